@@ -1,0 +1,1 @@
+"""Randomised exam sheets, a terminal drill and fair autograding."""

@@ -1,0 +1,71 @@
+"""The `qbank` command. Each command's module is loaded only when it is needed."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from qbank.errors import QbankError, did_you_mean
+
+# Command -> summary. `qbank/cli/NAME.py` holds it as `command`.
+COMMANDS = {
+    "demo": "Generate and mark a sample course, showing each command.",
+    "init": "Start a course folder with an exam file and a roster.",
+    "list": "List the questions in the bank.",
+    "show": "Show one variant of a question.",
+    "solve": "Work through a question with your own numbers.",
+    "generate": "Issue a different sheet to each student.",
+    "key": "Print the answers of an issued exam.",
+    "grade": "Mark answer files and write the gradebook.",
+    "review": "Decide the answers that need a person.",
+    "quiz": "Practise in the terminal.",
+    "mock": "Sit a whole paper against the clock.",
+    "practice": "Print a practice sheet with solutions at the back.",
+    "progress": "Show what you have mastered and what is due.",
+    "new": "Start a question of your own.",
+    "preview": "See a question's variants in the browser as you edit it.",
+    "check": "Test questions over many draws.",
+    "export": "Write an exam's questions for Moodle or Canvas.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = import_module(f"qbank.cli.{cmd_name}").command
+            return command
+        if not ctx.resilient_parsing:
+            ctx.fail(f"There is no command '{cmd_name}'.{did_you_mean(cmd_name, COMMANDS)}")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except QbankError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has left
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="qbank")
+def cli() -> None:
+    """Randomised exam sheets, practice and marking for machine-learning courses."""
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cli(prog_name="qbank")

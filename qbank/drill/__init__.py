@@ -1,0 +1,1 @@
+"""The quiz, its schedule and its history."""

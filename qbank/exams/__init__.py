@@ -1,0 +1,1 @@
+"""The exam file, the roster, the issued record, submissions, marks and their analysis."""

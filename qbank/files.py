@@ -1,0 +1,36 @@
+"""Reading users' text, and writing files so that none is ever seen half written."""
+
+import os
+from pathlib import Path
+
+from qbank.errors import QbankError
+
+
+def decode(raw: bytes, place: str) -> str:
+    """Text as editors and spreadsheets save it."""
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if best is None:
+        raise QbankError(f"{place}: this is not a text file. Save it as UTF-8 text.")
+    return str(best)
+
+
+def write_atomically(path: Path, content: bytes | str, *, durable: bool = False) -> None:
+    """Replace `path` in one step. `durable` also outlasts a power cut, at the cost of a flush."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise QbankError(
+            f"{path}: could not be written ({error.strerror}). Close it if it is open in another "
+            "program, check that the disk has room, and run the command again."
+        ) from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Read a typed answer, compare it, follow it through and diagnose it. No I/O."""

@@ -1,0 +1,1 @@
+"""Load templates, evaluate formulas, draw variants and derive the working."""

@@ -1,0 +1,1 @@
+"""Exact mathematics by topic. It knows no questions."""
