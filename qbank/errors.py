@@ -1,7 +1,10 @@
 """The errors that a user can put right."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class QbankError(Exception):
@@ -17,3 +20,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = get_close_matches(word.lower(), by_lower, n=1)
     return f" Did you mean '{by_lower[close[0]]}'?" if close else ""
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that a terminal only shows it."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

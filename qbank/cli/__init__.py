@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from qbank.errors import QbankError, did_you_mean
+from qbank.errors import QbankError, did_you_mean, printable
 
 # Command -> summary. `qbank/cli/NAME.py` holds it as `command`.
 COMMANDS = {
@@ -50,7 +50,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except QbankError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has left
         except OSError as error:
