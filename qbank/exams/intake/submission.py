@@ -1,0 +1,158 @@
+"""What students handed in, and whose it is. There are two entry points:
+
+    intake.read.read_submissions(
+        paths: Sequence[Path], labels: Sequence[str], column_map: Mapping[str, str] = {}
+    ) -> Intake
+
+`labels` are the exam's parts (`1a`, `1b`...). `column_map` takes a header to a label, or to
+`student`, `sheet`, `name`, `time` or `ignore`.
+
+    intake.match.match_submissions(
+        submissions: Iterable[Submission],
+        sheets: Mapping[str, Student | None],
+        decisions: Mapping[str, str] = {},
+    ) -> Matching
+
+`sheets` takes each sheet code to its owner, or to None for a numbered version. `decisions` takes
+a case's fingerprint to one of its `choices`, another student's ID or sheet code, or `IGNORE`.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from qbank.exams.roster import Student
+
+IGNORE = "ignore"
+
+
+def fingerprint_of(*content: object) -> str:
+    """A short stable name. It starts with a letter so that a spreadsheet leaves it as text."""
+    return "k" + hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, order=True)
+class Origin:
+    """Where a person can find something: `class.zip/week1.xlsx, sheet Marks, row 7`."""
+
+    file: str
+    worksheet: str = ""
+    rows: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        places = [self.file]
+        if self.worksheet:
+            places.append(f"sheet {self.worksheet}")
+        if len(self.rows) == 1:
+            places.append(f"row {self.rows[0]}")
+        elif self.rows:
+            places.append(f"{len(self.rows)} rows from {self.rows[0]} to {self.rows[-1]}")
+        return ", ".join(places)
+
+
+@dataclass(frozen=True)
+class Timestamp:
+    """A time as written, and read both ways. The readings differ only if nothing settles it."""
+
+    text: str
+    day_first: datetime
+    month_first: datetime
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One attempt at the paper, as its file gives it."""
+
+    origin: Origin
+    ids: tuple[str, ...] = ()  # IDs and emails
+    name: str = ""
+    sheet: str = ""
+    hints: tuple[str, ...] = ()  # from file and folder names: used if nothing above identifies it
+    time: Timestamp | None = None
+    unfinished: bool = False  # an LMS attempt that was never handed in
+    answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
+    repeated: tuple[str, ...] = ()  # labels answered twice, differently: a person must choose
+    strays: Mapping[str, str] = field(default_factory=dict)  # under labels the exam lacks
+    problem: str = ""  # why the file could not be read
+    checksum: str = ""  # of a file that could not be read
+
+    @property
+    def fingerprint(self) -> str:
+        """Depends on content alone, so it outlasts moving files and sorting rows."""
+        who = sorted(self.ids), self.name, self.sheet, sorted(self.hints)
+        return fingerprint_of(who, dict(self.answers), dict(self.strays), self.checksum)
+
+
+@dataclass(frozen=True)
+class Account:
+    """What became of one file, or one worksheet. Every row of a table is in one of the counts."""
+
+    origin: Origin
+    outcome: Literal["read", "empty", "ignored", "unreadable"]
+    reason: str = ""
+    submissions: int = 0
+    rows_read: int = 0
+    rows_skipped: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # by reason
+    unused_columns: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Intake:
+    """An unreadable file is in both: as an account, and as a submission with a `problem`."""
+
+    submissions: tuple[Submission, ...]
+    accounts: tuple[Account, ...]
+
+
+@dataclass(frozen=True)
+class Match:
+    """The submission to mark for a student, against the sheet with this code."""
+
+    student: Student
+    sheet: str
+    submission: Submission
+
+
+CaseKind = Literal["unknown", "ambiguous", "disagreement", "conflict", "unreadable", "stray"]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question for the instructor.
+
+    unknown, ambiguous, disagreement: whose is it? `choices` are likely students (or versions).
+    conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order.
+    unreadable: a file that could not be read. Type its answers into another file, then ignore it.
+    stray: answers under labels the exam lacks. The rest is marked; `IGNORE` closes the case.
+    """
+
+    kind: CaseKind
+    fingerprint: str
+    why: str
+    submissions: tuple[Submission, ...]
+    students: tuple[str, ...] = ()  # the IDs of those it is known to concern
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, order=True)
+class Note:
+    """Something settled without asking. `student` is empty if it concerns nobody known."""
+
+    student: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Each student on the roster is in exactly one of `matches`, `waiting` and `absent`."""
+
+    matches: tuple[Match, ...]
+    cases: tuple[Case, ...]  # still open
+    waiting: tuple[str, ...]  # handed something in, but have no mark until a case is decided
+    absent: tuple[str, ...]
+    notes: tuple[Note, ...]
+    decided: tuple[str, ...]  # fingerprints of the decisions that applied; the others have lapsed
