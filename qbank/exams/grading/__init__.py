@@ -1,0 +1,1 @@
+"""From answer files and decisions to marks, gradebooks and feedback."""

@@ -1,0 +1,103 @@
+"""A marked class. The JSON, gradebooks, feedback, report and flags all come from this one value.
+
+The analysis takes it up through two functions:
+
+    qbank.exams.analysis.flags.find_flags(record, students: Sequence[StudentResult])
+        -> tuple[Flag, ...]
+    qbank.exams.analysis.report.class_report(result: ClassResult) -> str
+
+`record` is the issued exam as amended, so it holds the keys of absent students too.
+"""
+
+from fractions import Fraction
+
+from msgspec import Struct
+
+AWAITING = ("unreadable", "pending")
+"""The statuses of parts that earn nothing until a person has looked."""
+MANUAL = "manual"
+"""The status of a part whose mark the instructor set."""
+
+
+class PartResult(Struct, frozen=True, gc=False):
+    label: str
+    """As printed on the sheet: `1a`."""
+    question: str
+    """The question's id. Under one label it differs between sheets if drawn from a pool."""
+    name: str
+    kind: str
+    typed: str
+    value: Fraction | None
+    """The number as read, if it was one."""
+    status: str
+    """One of the marking rules' statuses, or `MANUAL`."""
+    score: Fraction
+    max: Fraction
+    counts: bool = True
+    """False if void, or in an optional question that was not among the student's best."""
+    void: bool = False
+    mistake: str | None = None
+    did: str = ""
+    """The mistake as a phrase for reports: "read the axes the wrong way round"."""
+    comment: str = ""
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.status in AWAITING and not self.void
+
+
+class StudentResult(Struct, frozen=True, gc=False):
+    student: str
+    name: str
+    sheet: str
+    """The code of the sheet that was marked."""
+    score: Fraction
+    max: Fraction
+    """Both totals are over the parts that count."""
+    parts: tuple[PartResult, ...]
+
+    @property
+    def awaiting(self) -> int:
+        return sum(part.awaits_review for part in self.parts)
+
+
+class Case(Struct, frozen=True):
+    """Something that a person must decide: one answer, or whose a submission is."""
+
+    kind: str
+    """`unreadable`, `pending` or `changed` for an answer; otherwise why a submission is held."""
+    reason: str
+    fingerprint: str
+    """Changes with the answer or submission, so that a decision never outlives its subject."""
+    student: str = ""
+    label: str = ""
+    """Empty when the case is about a whole submission."""
+    typed: str = ""
+    source: str = ""
+    """The file and row."""
+    candidates: tuple[str, ...] = ()
+    """The students whose submission it may be."""
+
+
+class Flag(Struct, frozen=True):
+    """Wrong answers that fit another sheet's key too often for chance. It changes no mark."""
+
+    student: str
+    """Who typed the answers."""
+    other: str
+    """The owner of the sheet that they fit."""
+    labels: tuple[str, ...]
+    evidence: str = ""
+    """In plain words, with the innocent reading."""
+
+
+class ClassResult(Struct, frozen=True):
+    title: str
+    students: tuple[StudentResult, ...]
+    """Those who have a grade, in the roster's order."""
+    missing: tuple[str, ...] = ()
+    """Students who handed nothing in."""
+    held: tuple[str, ...] = ()
+    """Students with no grade yet, because their submission awaits review."""
+    review: tuple[Case, ...] = ()
+    flags: tuple[Flag, ...] = ()
