@@ -1,0 +1,112 @@
+"""Every fixed word on a sheet or an answer page, so that an exam file can replace it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.solver.numbers import plain
+
+_BLANK = re.compile(r"\{(\w*)\}")
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Plain text. A word in braces is filled in; an empty phrase is left off the sheet."""
+
+    language: str = "en"
+    name: str = "Name"
+    student: str = "Student ID"
+    sheet: str = "Sheet code"
+    version: str = "Version {number}"
+    date: str = "Date"
+    duration: str = "Time allowed"
+    total: str = "Total"
+    instructions: str = "Instructions"
+    question: str = "Question {number}"
+    continued: str = "Question {number}, continued"
+    mark: str = "1 mark"
+    marks: str = "{marks} marks"
+    page: str = "Page {page} of {pages}"
+    blank_page: str = "This page is intentionally blank."
+    end: str = "End of paper"
+    working: str = "Working"
+    answer: str = "Answer"
+    solutions: str = "Worked solutions"
+    key: str = "Marking key"
+    by_hand: str = "by rubric"
+    choose: str = "Answer any {choose} of these {count} questions."
+
+    rule_boxes: str = "Write each final answer in its box."
+    rule_rounding: str = (
+        "Give numerical answers to {places}, or as exact fractions. An answer within {margin} of "
+        "the exact value is correct, as is one worked from earlier steps rounded to {places}."
+    )
+    rule_margins: str = "{relative} or {absolute}, whichever is larger,"
+    rule_follow_through: str = (
+        "One slip costs marks once: an answer that follows correctly from your own earlier "
+        "answers earns {credit}."
+    )
+    rule_no_follow_through: str = "An answer worked from an earlier wrong answer earns no marks."
+    rule_imprecise: str = "A right answer given to one decimal place too few earns {credit}."
+    rule_penalty: str = "A wrong answer loses {credit}."
+    rule_blank: str = "A blank answer earns {credit}."
+    rule_exception: str = "In {parts}: {rule}"
+    credit_full: str = "full marks"
+    credit_half: str = "half the marks"
+    credit_none: str = "no marks"
+    credit_share: str = "{percent} of the marks"
+
+    no_places: str = "the nearest whole number"
+    place: str = "1 decimal place"
+    places: str = "{places} decimal places"
+    how_whole: str = "whole number"
+    how_label: str = "name or label"
+    how_choice: str = "one letter"
+    how_multiple: str = "all the letters that apply"
+    how_order: str = "the letters, in order"
+    how_term: str = "a word or phrase"
+    how_formula: str = "a formula"
+
+    typing: str = (
+        "Type your answers on this page; this browser keeps them as you go. When you have "
+        "finished, press the button at the foot of the page and hand in the file that it saves."
+    )
+    save: str = "Save answer file"
+    saved: str = "Saved {file}. Hand in that file."
+    answered: str = "{answered} of {count} answered"
+    clear: str = "Clear"
+    not_kept: str = "This browser is not keeping your answers: save the file before you leave."
+    no_script: str = "This page needs JavaScript to keep and save your answers."
+
+    def marks_of(self, marks: Fraction) -> str:
+        return self.mark if marks == 1 else fill(self.marks, marks=plain(marks, 2))
+
+    def places_of(self, places: int) -> str:
+        return {0: self.no_places, 1: self.place}.get(places, fill(self.places, places=places))
+
+
+def fill(phrase: str, **values: object) -> str:
+    """Unlike `str.format`, this runs nothing, and a stray brace is only a brace."""
+    return _BLANK.sub(lambda found: str(values.get(found[1], found[0])), phrase)
+
+
+def reworded(phrases: Mapping[str, str], place: str) -> Wording:
+    """The wording with some phrases replaced. `place` names their table in messages."""
+    usual = asdict(Wording())
+    for key, phrase in phrases.items():
+        if key not in usual:
+            raise QbankError(f"{place}: there is no phrase '{key}'.{did_you_mean(key, usual)}")
+        for blank in _BLANK.findall(phrase):
+            if blank not in _BLANK.findall(usual[key]):
+                raise QbankError(
+                    f"{place}: '{key}' has nothing to put in {{{blank}}}. Use only the words in "
+                    f"braces of the phrase that it replaces: '{usual[key]}'."
+                )
+    wording = Wording(**phrases)
+    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z]{2})?", wording.language):
+        raise QbankError(
+            f"{place}: language '{wording.language}' is not a code such as 'de' or 'pt-BR'."
+        )
+    return wording
