@@ -1,0 +1,151 @@
+"""The frozen record of an issued exam, from which it is marked and its files are restored.
+
+record = load_record(folder)
+for sheet in record.sheets:
+    for question in record.questions(sheet):  # variants, with labels and marks
+        ...
+    record.keyed(sheet)  # labels, marks and keys alone, which is far quicker
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from qbank.errors import QbankError
+from qbank.exams.blueprint import Blueprint, Slot
+from qbank.exams.exam import Exam
+from qbank.exams.exam_file import parse_exam
+from qbank.exams.sheet import IssuedSheet, KeyedPart, SetQuestion
+from qbank.files import write_atomically
+from qbank.questions.template import Source
+from qbank.render.paper import part_label
+
+FORMAT = 1
+STUDENTS = "students"
+INSTRUCTOR = "instructor"
+RECORD = Path(INSTRUCTOR, "record.json")
+
+
+@dataclass(frozen=True)
+class Record:
+    blueprint: Blueprint
+    exam_text: str
+    logo: bytes
+    formats: tuple[str, ...]
+    sheets: tuple[IssuedSheet, ...]
+    """In the order of issue, which within a run is the roster's."""
+
+    @property
+    def exam(self) -> Exam:
+        return self.blueprint.exam
+
+    @property
+    def by_version(self) -> bool:
+        """Whether the sheets are numbered versions, which belong to no one."""
+        return self.sheets[0].student is None
+
+    def questions(self, sheet: IssuedSheet) -> tuple[SetQuestion, ...]:
+        return self.blueprint.questions(sheet.dealt)
+
+    def keyed(self, sheet: IssuedSheet) -> tuple[KeyedPart, ...]:
+        return tuple(part for parts in self.blueprint.keyed(sheet.dealt) for part in parts)
+
+    def labels(self) -> tuple[str, ...]:
+        """Every label on any sheet, in order. Sheets differ where a pool's questions do."""
+        most = [0] * len(self.blueprint.slots)
+        for sheet in self.sheets:
+            most = [max(n, len(dealt.keys)) for n, dealt in zip(most, sheet.dealt, strict=True)]
+        return tuple(part_label(number, at) for number, n in enumerate(most, 1) for at in range(n))
+
+
+class _Versioned(Struct):
+    format: int
+
+
+class _Sealed(_Versioned):
+    sha256: str
+    record: msgspec.Raw
+
+
+class _Stored(Struct):
+    exam: str
+    seed: str
+    logo: bytes
+    formats: tuple[str, ...]
+    slots: tuple[Slot, ...]
+    sources: tuple[Source, ...]
+    sheets: tuple[IssuedSheet, ...]
+
+
+def save_record(folder: Path, record: Record) -> None:
+    plan = record.blueprint
+    sources = tuple(plan.sources.values())
+    stored = _Stored(
+        record.exam_text, plan.seed, record.logo, record.formats, plan.slots, sources, record.sheets
+    )
+    body = msgspec.json.encode(stored)
+    sealed = _Sealed(FORMAT, sha256(body).hexdigest(), msgspec.Raw(body))
+    write_atomically(folder / RECORD, msgspec.json.encode(sealed), durable=True)
+
+
+def load_record(folder: Path) -> Record:
+    path = _record_path(folder)
+    raw = path.read_bytes()
+    damaged = QbankError(
+        f"{path}: the record is damaged or has been edited, so its keys cannot be trusted. "
+        "Restore this file from a backup."
+    )
+    try:
+        version = msgspec.json.decode(raw, type=_Versioned).format
+        if version > FORMAT:
+            raise QbankError(
+                f"{path}: a newer qbank wrote this record (format {version}; this one reads up to "
+                f"{FORMAT}). Upgrade qbank."
+            )
+        sealed = msgspec.json.decode(raw, type=_Sealed)
+        if sha256(sealed.record).hexdigest() != sealed.sha256:
+            raise damaged
+        stored = msgspec.json.decode(sealed.record, type=_Stored)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise damaged from error
+    exam = parse_exam(stored.exam, str(path)).exam
+    sources = {source.id: source for source in stored.sources}
+    blueprint = Blueprint(exam, stored.seed, stored.slots, sources)
+    return Record(blueprint, stored.exam, stored.logo, stored.formats, stored.sheets)
+
+
+@contextmanager
+def locked(folder: Path, *, issued: bool = True) -> Iterator[None]:
+    """Hold the one lock on an exam's folder. The system frees it if the process is killed."""
+    from filelock import FileLock, Timeout
+
+    if issued:
+        _record_path(folder)
+    lock = FileLock(folder / INSTRUCTOR / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise QbankError(
+            f"{folder}: another qbank command is working in this folder. Wait for it to finish, "
+            "then run this one again."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _record_path(folder: Path) -> Path:
+    if (folder / RECORD).is_file():
+        return folder / RECORD
+    near = [path.parents[1] for path in (folder.parent / RECORD, *folder.glob(f"*/{RECORD}"))]
+    found = next((other for other in near if (other / RECORD).is_file()), None)
+    raise QbankError(
+        f"{folder}: no exam has been issued here (there is no {RECORD}). Give the folder that "
+        "followed --out in `qbank generate`." + (f" Did you mean '{found}'?" if found else "")
+    )

@@ -1,0 +1,90 @@
+"""An ordered map over all cores."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing import get_context, parent_process
+from signal import SIG_IGN, SIGINT, signal
+from types import ModuleType
+from typing import TypeVar
+
+from qbank.errors import QbankError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how many are finished, and how many there are."""
+
+# Each worker holds its own compiler and templates, so memory sets a limit as well as the cores.
+MOST_WORKERS = 8
+
+
+def no_progress(doing: str, done: int, total: int) -> None:
+    pass
+
+
+def parallel_map(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    chunk: int = 10,
+    serial_below: int = 40,
+) -> Iterator[Result]:
+    """`map(work, items)`, with only a few chunks of results in memory at once.
+
+    `work` is a module's function or a `functools.partial` of one, and is pickled with each chunk.
+    Fewer than `serial_below` items are not worth starting processes for.
+    """
+    workers = min(os.cpu_count() or 1, MOST_WORKERS, -(-len(items) // chunk))
+    if workers < 2 or len(items) < serial_below:
+        yield from map(work, items)
+        return
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+    waiting: deque[Future[list[Result]]] = deque()
+    try:
+        for start in range(0, len(items), chunk):
+            with _main_module_hidden():
+                waiting.append(pool.submit(_work_through, work, items[start : start + chunk]))
+            if len(waiting) > 2 * workers:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+    except BrokenProcessPool as error:
+        raise QbankError(
+            "A worker process was stopped, perhaps for lack of memory. Run the command again."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """A spawned process would run the caller's script again, and no worker needs it."""
+    main = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _work_through(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return [work(item) for item in items]
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it even if it is killed."""
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal(SIGINT, SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
