@@ -1,0 +1,35 @@
+"""Bounds on the work that a template may ask for, so that a runaway formula ends quickly."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+MOST_WORK = 500_000
+"""Units for one question or page; a unit is about one operation on one number."""
+MOST_BITS = 20_000
+"""The size of a numerator or denominator: about 6,000 digits."""
+
+_left: ContextVar[list[int] | None] = ContextVar("work_left", default=None)
+
+
+class TooMuch(Exception):
+    """A calculation went past a limit."""
+
+
+@contextmanager
+def metered(units: int = MOST_WORK) -> Iterator[None]:
+    """Count the work done inside. Where these nest, the outermost allowance holds."""
+    token = _left.set(_left.get() or [units])
+    try:
+        yield
+    finally:
+        _left.reset(token)
+
+
+def spend(units: int) -> None:
+    """Declare work before doing it. A function whose loop an argument controls must call this."""
+    left = _left.get()
+    if left is not None:
+        left[0] -= units
+        if left[0] < 0:
+            raise TooMuch("it takes too much work: use shorter lists or fewer repetitions")

@@ -1,0 +1,246 @@
+"""Exact numbers: integers, fractions, and irrationals that remember how they were made."""
+
+from __future__ import annotations
+
+import decimal
+import operator
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from functools import total_ordering
+from typing import Any, TypeAlias
+
+from qbank.solver.limits import MOST_BITS, TooMuch, spend
+
+# Working carries twenty digits more than comparisons trust.
+_WORKING = decimal.Context(prec=70, Emax=2000, Emin=-2000)
+_TRUSTED = decimal.Context(prec=50, Emax=2000, Emin=-2000)
+_LONGEST_RECIPE = 300
+
+
+class Undefined(ArithmeticError):
+    """A quantity has no value; the message says why."""
+
+
+@total_ordering
+class Irrational:
+    """A root, logarithm or exponential, or arithmetic on one.
+
+    Its 50 digits settle comparisons and rounding. SymPy derives its exact form from the recipe, on
+    request only, because SymPy's import and arithmetic are too slow for every draw.
+    """
+
+    __slots__ = ("digits", "operands", "operation", "size")
+
+    def __init__(self, digits: Decimal, operation: str, operands: tuple[Number, ...]) -> None:
+        self.digits = digits
+        self.operation = operation
+        self.size: int = 1 + sum(x.size if isinstance(x, Irrational) else 1 for x in operands)
+        self.operands = operands if self.size <= _LONGEST_RECIPE else ()
+
+    def __add__(self, other: Number) -> Number:
+        return _combine("add", self, other)
+
+    def __radd__(self, other: Number) -> Number:
+        return _combine("add", other, self)
+
+    def __sub__(self, other: Number) -> Number:
+        return _combine("subtract", self, other)
+
+    def __rsub__(self, other: Number) -> Number:
+        return _combine("subtract", other, self)
+
+    def __mul__(self, other: Number) -> Number:
+        return _combine("multiply", self, other)
+
+    def __rmul__(self, other: Number) -> Number:
+        return _combine("multiply", other, self)
+
+    def __truediv__(self, other: Number) -> Number:
+        return _combine("divide", self, other)
+
+    def __rtruediv__(self, other: Number) -> Number:
+        return _combine("divide", other, self)
+
+    def __pow__(self, other: Number) -> Number:
+        return power(self, other)
+
+    def __neg__(self) -> Number:
+        return Irrational(self.digits.copy_negate(), "multiply", (-1, self))
+
+    def __abs__(self) -> Number:
+        return -self if self.digits < 0 else self
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, NUMBER):
+            return NotImplemented
+        return _agree(self.digits, _digits(other))
+
+    def __lt__(self, other: Number) -> bool:
+        return self != other and self.digits < _digits(other)
+
+    def __hash__(self) -> int:
+        return hash(_TRUSTED.plus(self.digits))
+
+    def __float__(self) -> float:
+        return float(self.digits)
+
+    def __repr__(self) -> str:
+        return f"{self.digits:.12}..."
+
+
+Number: TypeAlias = int | Fraction | Irrational
+NUMBER = (int, Irrational, Fraction)
+"""For `isinstance`."""
+
+
+def _digits(x: Number) -> Decimal:
+    return x.digits if isinstance(x, Irrational) else _WORKING.divide(x.numerator, x.denominator)
+
+
+def _agree(a: Decimal, b: Decimal) -> bool:
+    return _WORKING.subtract(a, b).copy_abs() <= _WORKING.scaleb(a.copy_abs(), -_TRUSTED.prec)
+
+
+def _combine(operation: str, a: Number, b: Number) -> Any:
+    if not (isinstance(a, NUMBER) and isinstance(b, NUMBER)):
+        return NotImplemented
+    if operation == "divide" and b == 0:
+        raise Undefined("it divides by zero")
+    x, y = _digits(a), _digits(b)
+    if operation in ("add", "subtract") and _agree(x, y.copy_negate() if operation == "add" else y):
+        return 0
+    return _made(operation, (a, b), x, y)
+
+
+def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Number:
+    spend(20 if operation in ("ln", "exp", "power") else 2)
+    try:
+        result = getattr(_WORKING, operation)(*digits)
+        trusted = _TRUSTED.normalize(result)
+    except decimal.Overflow:
+        raise TooMuch("a number is too large") from None
+    # Half the trusted digits are zeros only where the irrational parts cancel, as in √2 × √2.
+    if len(trusted.as_tuple().digits) <= _TRUSTED.prec // 2:
+        return tidy(Fraction(trusted))
+    return Irrational(result, operation, operands)
+
+
+def tidy(x: Fraction) -> int | Fraction:
+    """A whole number as an `int`, so that it can count and index."""
+    return x.numerator if x.denominator == 1 else x
+
+
+def rational(x: Number) -> Fraction:
+    """The number itself or, for an irrational, its 50 digits."""
+    if isinstance(x, Irrational):
+        return Fraction(_TRUSTED.plus(x.digits))
+    return Fraction(x) if isinstance(x, int) else x
+
+
+def divide(a: Number, b: Number) -> Number:
+    """`a / b`, which Python would make a float for two integers."""
+    if b == 0:
+        raise Undefined("it divides by zero")
+    return tidy(Fraction(a, b)) if isinstance(a, int) and isinstance(b, int) else a / b  # type: ignore[return-value]
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if base == 0 and exponent < 0:
+        raise Undefined("it divides by zero")
+    whole = not isinstance(exponent, Irrational) and exponent.denominator == 1
+    if whole and not isinstance(base, Irrational):
+        times = rational(exponent).numerator
+        if abs(times) * (max(abs(base.numerator), base.denominator).bit_length() - 1) > MOST_BITS:
+            raise TooMuch("a power is too large")
+        return tidy(rational(base) ** times)
+    if base < 0 and not whole:
+        raise Undefined("it takes a root of a negative number")
+    if exponent == Fraction(1, 2):
+        return sqrt(base)
+    return _made("power", (base, exponent), _digits(base), _digits(exponent))
+
+
+def sqrt(x: Number) -> Number:
+    if x < 0:
+        raise Undefined("it takes a root of a negative number")
+    if isinstance(x, Fraction):
+        top, bottom = sqrt(x.numerator), sqrt(x.denominator)
+        if isinstance(top, int) and isinstance(bottom, int):
+            return tidy(Fraction(top, bottom))
+    return _made("sqrt", (x,), _digits(x))
+
+
+def ln(x: Number) -> Number:
+    if x <= 0:
+        raise Undefined("it takes the logarithm of a number that is not positive")
+    return _made("ln", (x,), _digits(x))
+
+
+def exp(x: Number) -> Number:
+    return _made("exp", (x,), _digits(x))
+
+
+def to_sympy(x: Number) -> Any:
+    import sympy
+
+    if not isinstance(x, Irrational):
+        return sympy.Rational(x.numerator, x.denominator)
+    if not x.operands:
+        return sympy.Float(str(x.digits), 30)
+    operations: dict[str, Callable[..., Any]] = {
+        "add": operator.add,
+        "subtract": operator.sub,
+        "multiply": operator.mul,
+        "divide": operator.truediv,
+        "power": operator.pow,
+        "sqrt": sympy.sqrt,
+        "ln": sympy.log,
+        "exp": sympy.exp,
+    }
+    return operations[x.operation](*map(to_sympy, x.operands))
+
+
+def exact_text(x: Number) -> str:
+    """Such as `18/23` or `2*sqrt(5)`, in the notation that the marker reads."""
+    if isinstance(x, Irrational):
+        return str(to_sympy(x)).replace("log(", "ln(").replace("E", "exp(1)")
+    # Decimal, unlike `str`, prints an integer of any length.
+    top = f"{Decimal(x.numerator)}"
+    return top if x.denominator == 1 else f"{top}/{Decimal(x.denominator)}"
+
+
+def _units(x: Number, places: int) -> int:
+    """The number in units of its last place, rounded half away from zero."""
+    top, bottom = (rational(x) if isinstance(x, Irrational) else x).as_integer_ratio()
+    units: int = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
+    return units if top >= 0 else -units
+
+
+def rounded(x: Number, places: int) -> Fraction:
+    """Half away from zero, as by hand."""
+    return Fraction(_units(x, places), 10**places)
+
+
+def ends_within(x: Number, places: int) -> bool:
+    """Whether the number can be written exactly with so many decimals."""
+    return not isinstance(x, Irrational) and 10**places % x.denominator == 0
+
+
+def fixed(x: Number, places: int) -> str:
+    """With exactly so many decimals, and never `-0.000`."""
+    units = _units(x, places)
+    digits = f"{Decimal(abs(units))}".rjust(places + 1, "0")
+    sign = "-" if units < 0 else ""
+    return f"{sign}{digits[:-places]}.{digits[-places:]}" if places else sign + digits
+
+
+def plain(x: Number, places: int = 3) -> str:
+    """With at most so many decimals."""
+    text = fixed(x, places)
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def leading_place(x: Number) -> int:
+    """The decimal place of the first significant digit: 1 for 0.7, 3 for 0.007, -1 for 70."""
+    return -_TRUSTED.plus(_digits(x)).adjusted()
