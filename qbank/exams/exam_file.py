@@ -176,7 +176,7 @@ def _check_sections(file: ExamFile) -> None:
     count = sum(entry.count for entry in exam.entries)
     if not 0 < count <= MOST_QUESTIONS:
         raise QbankError(
-            f"{file.place}: an exam has from 1 to {MOST_QUESTIONS} questions, and this has {count}. "
+            f"{file.place}: an exam has 1 to {MOST_QUESTIONS} questions, and this has {count}. "
             'Each is a [[question]] heading with a line such as use = "kappa".'
         )
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from qbank.errors import QbankError
+from qbank.errors import QbankError, did_you_mean
 from qbank.exams.blueprint import Blueprint, Slot
 from qbank.exams.exam import Exam
 from qbank.exams.exam_file import parse_exam
@@ -61,6 +61,16 @@ class Record:
         for sheet in self.sheets:
             most = [max(n, len(dealt.keys)) for n, dealt in zip(most, sheet.dealt, strict=True)]
         return tuple(part_label(number, at) for number, n in enumerate(most, 1) for at in range(n))
+
+
+def check_columns(record: Record, place: str) -> None:
+    labels = record.labels() if record.exam.columns else ()
+    for header, label in record.exam.columns.items():
+        if label not in labels:
+            raise QbankError(
+                f"{place}, [columns]: '{header}' is mapped to '{label}', which labels no part."
+                f"{did_you_mean(label, labels)} The labels run from 1a to {labels[-1]}."
+            )
 
 
 class _Versioned(Struct):

@@ -52,11 +52,15 @@ class IssuedSheet(Struct, frozen=True):
 
     @property
     def dealt(self) -> tuple[Dealt, ...]:
-        return _QUESTIONS.decode(self.packed)
+        return unpack(self.packed)
 
 
 def pack(questions: tuple[Dealt, ...]) -> msgspec.Raw:
     return msgspec.Raw(msgspec.json.encode(questions))
+
+
+def unpack(packed: msgspec.Raw) -> tuple[Dealt, ...]:
+    return _QUESTIONS.decode(packed)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,126 @@
+"""Changing how an issued exam is marked, while what was printed stays as it was."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams.blueprint import Blueprint
+from qbank.exams.exam import Exam, ExamFile
+from qbank.exams.exam_file import in_toml
+from qbank.exams.planning import check_marks
+from qbank.exams.record import Record, check_columns
+from qbank.exams.sheet import Dealt, IssuedSheet, pack
+from qbank.questions.bank import Bank
+from qbank.questions.template import Source
+from qbank.questions.variant import Variant
+from qbank.render.paper import problem_of
+
+AMENDABLE = ("marks", "tolerance", "relative_tolerance", "credits", "void", "columns")
+MOST_LISTED = 12
+
+
+class Difference(NamedTuple):
+    words: str
+    amendable: bool
+    """Whether it touches only the marking."""
+
+
+def differences(issued: Exam, now: Exam) -> list[Difference]:
+    return list(_compare(issued, now, (), amendable=False))
+
+
+def listed(found: Sequence[Difference]) -> str:
+    more = [f"and {len(found) - MOST_LISTED} more"] if len(found) > MOST_LISTED else []
+    lines = [difference.words for difference in found[:MOST_LISTED]] + more
+    return "".join(f"\n  {line}" for line in lines) + "\n"
+
+
+def _compare(old: Any, new: Any, path: tuple[str, ...], amendable: bool) -> Iterator[Difference]:
+    if old == new:
+        return
+    if isinstance(old or new, Struct):
+        old, new = old or type(new)(), new or type(old)()
+        for key in old.__struct_fields__:
+            inner = amendable or key in AMENDABLE
+            yield from _compare(getattr(old, key), getattr(new, key), (*path, key), inner)
+    elif isinstance(old, dict):
+        for key in old | new:
+            yield from _compare(old.get(key), new.get(key), (*path, key), amendable)
+    elif isinstance(old, tuple) and isinstance((old + new)[0], Struct):
+        if len(old) != len(new):
+            yield Difference(f"{', '.join(path)}s: were {len(old)}, now {len(new)}", False)
+        for number, (was, now) in enumerate(zip(old, new, strict=False), 1):
+            yield from _compare(was, now, (*path[:-1], f"{path[-1]} {number}"), amendable)
+    else:
+        yield Difference(f"{', '.join(path)}: was {_said(old)}, now {_said(new)}", amendable)
+
+
+def _said(value: object) -> str:
+    if isinstance(value, tuple) and len(value) == 1:
+        value = value[0]
+    return "not set" if value in (None, (), "") else in_toml(value)
+
+
+def corrections(record: Record, bank: Bank, *ids: str) -> tuple[Source, ...]:
+    """The bank's text of the named questions, or of all the exam's, where it has been changed."""
+    frozen = record.blueprint.sources
+    for id in ids:
+        if id not in frozen:
+            raise QbankError(f"The exam has no question '{id}'.{did_you_mean(id, frozen)}")
+    current = (bank.get(id).source for id in ids or frozen if ids or id in bank.ids)
+    return tuple(
+        now
+        for now in current
+        if (now.template, now.solution) != (frozen[now.id].template, frozen[now.id].solution)
+    )
+
+
+def amend(record: Record, file: ExamFile | None = None, corrected: Iterable[Source] = ()) -> Record:
+    """The record with an exam file's marking, and with `corrections` worked on its frozen numbers.
+
+    Nothing is written: the record on disk always stays as issued.
+    """
+    if sources := {source.id: source for source in corrected}:
+        mended = replace(record.blueprint, sources={**record.blueprint.sources, **sources})
+        sheets = tuple(_rekeyed(one, record.blueprint, mended, sources) for one in record.sheets)
+        record = replace(record, blueprint=mended, sheets=sheets)
+    if file is None:
+        return record
+    if printed := [one for one in differences(record.exam, file.exam) if not one.amendable]:
+        raise QbankError(
+            f"{file.place}: these changes would alter the sheets that were handed out:"
+            f"{listed(printed)}Undo them. After issue only these can change: "
+            f"{', '.join(AMENDABLE)}. To take a question out, set void = true on it."
+        )
+    blueprint = replace(record.blueprint, exam=file.exam)
+    record = replace(record, blueprint=blueprint, exam_text=file.text)
+    check_marks(file, blueprint, (pair for one in record.sheets for pair in enumerate(one.dealt)))
+    check_columns(record, file.place)
+    return record
+
+
+def _rekeyed(
+    sheet: IssuedSheet, issued: Blueprint, mended: Blueprint, sources: dict[str, Source]
+) -> IssuedSheet:
+    questions = list(sheet.dealt)
+    for at, dealt in enumerate(questions):
+        if dealt.id in sources:
+            variant = Variant(mended.template(dealt.id), dealt.draw, mended.settings[at])
+            if _printed(variant) != _printed(issued.question(at, dealt).variant):
+                raise QbankError(
+                    f"{sources[dealt.id].place}: this would change the wording, parts or options "
+                    f"of question {at + 1} on sheet {sheet.code}. Correct only its formulas, "
+                    "mistakes and solution, or set void = true on the question."
+                )
+            questions[at] = Dealt.of(variant)
+    return msgspec.structs.replace(sheet, packed=pack(tuple(questions)))
+
+
+def _printed(variant: Variant) -> object:
+    problem = problem_of(variant, 1, 1, solved=False)
+    boxes = [(box.prompt, box.options, box.rules.places) for box in problem.boxes]
+    return problem.text, boxes, [part.name for part in variant.parts]

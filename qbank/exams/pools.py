@@ -1,0 +1,146 @@
+"""Settling, once for the whole class, which questions may fill each place on a sheet."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams.exam import Entry
+from qbank.questions.bank import Bank
+from qbank.questions.stream import Stream
+from qbank.questions.template import Template
+
+Pool = tuple[Template, ...]
+KINDS = ("concept", "numerical", "written")
+DIFFICULTIES = ("easy", "medium", "hard")
+
+
+def profile(template: Template) -> tuple[int, int]:
+    """Kind and difficulty, in the order in which a paper would put them."""
+    return KINDS.index(template.kind), DIFFICULTIES.index(template.difficulty)
+
+
+def alike(first: Template, second: Template) -> bool:
+    """Of one kind and difficulty, and within a minute or a quarter of each other's time."""
+    short, long = sorted((first.minutes, second.minutes))
+    return profile(first) == profile(second) and long - short <= max(1, short / 4)
+
+
+def settle_pools(
+    entries: Sequence[Entry], places: Sequence[str], bank: Bank, seed: str
+) -> list[list[Pool]]:
+    """For each entry, a pool for each of its `count` questions."""
+    pools = [_named(entry, place, bank) for entry, place in zip(entries, places, strict=True)]
+    named = {id for entry in entries for id in entry.use}
+    # Taken in an order of their own, so that moving a pick about the file changes nothing.
+    picks = sorted(
+        (at for at, entry in enumerate(entries) if not entry.use),
+        key=lambda at: (_criteria(entries[at]), entries[at].count),
+    )
+    wanted: list[tuple[int, list[Template]]] = []
+    holders: dict[str, int] = {}
+    for at in picks:
+        matching = _matching(entries[at], places[at], bank)
+        free = [template for template in matching if template.id not in named]
+        free = list(Stream(seed, "pick", _criteria(entries[at])).shuffled(free))
+        for met in range(entries[at].count):
+            wanted.append((at, free))
+            if not _claim(len(wanted) - 1, wanted, holders, set()):
+                raise QbankError(_shortfall(entries[at], places[at], bank, len(matching), met))
+    for (at, _), pool in zip(wanted, _widened(wanted, holders), strict=True):
+        pools[at].append(pool)
+    return [sorted(each, key=lambda pool: profile(pool[0])) for each in pools]
+
+
+def _named(entry: Entry, place: str, bank: Bank) -> list[Pool]:
+    """A pool of mixed difficulty is split, if the count allows, so all sheets get the same mix."""
+    for id in entry.use:
+        if id in bank.topics and id not in bank.ids:
+            raise QbankError(
+                f"{place}: '{id}' is a topic. To pick from it, write topic = \"{id}\"."
+            )
+        if id not in bank.ids:
+            raise QbankError(
+                f"{place}: there is no question '{id}'.{did_you_mean(id, bank.ids)} "
+                "`qbank list` shows the bank."
+            )
+    if not entry.use:
+        return []
+    templates = sorted(map(bank.get, sorted(entry.use)), key=profile)
+    groups = [tuple(group) for _, group in groupby(templates, key=profile)]
+    if entry.count < len(groups):
+        return [tuple(templates)] * entry.count
+    shares = [1] * len(groups)
+    while sum(shares) < entry.count:
+        shares[max(range(len(groups)), key=lambda at: len(groups[at]) / shares[at])] += 1
+    return [group for group, share in zip(groups, shares, strict=True) for _ in range(share)]
+
+
+def _criteria(entry: Entry) -> str:
+    said = {"topic": entry.topic, "kind": entry.kind, "difficulty": entry.difficulty}
+    return ", ".join(f"{key} {' or '.join(sorted(names))}" for key, names in said.items() if names)
+
+
+def _in_topics(entry: Entry, bank: Bank) -> list[Template]:
+    # A question may share its id with a topic, so the topic of each is checked as well.
+    found = {template.id: template for template in bank.select(*entry.topic)}
+    return [found[id] for id in sorted(found) if found[id].topic in (entry.topic or bank.topics)]
+
+
+def _matching(entry: Entry, place: str, bank: Bank) -> list[Template]:
+    for topic in entry.topic:
+        if topic not in bank.topics:
+            raise QbankError(
+                f"{place}: there is no topic '{topic}'.{did_you_mean(topic, bank.topics)} "
+                f"The topics are {', '.join(bank.topics)}."
+            )
+    kinds = entry.kind or (("numerical",) if entry.as_choice else KINDS)
+    return [
+        template
+        for template in _in_topics(entry, bank)
+        if template.kind in kinds and template.difficulty in (entry.difficulty or DIFFICULTIES)
+    ]
+
+
+def _claim(
+    slot: int, wanted: list[tuple[int, list[Template]]], holders: dict[str, int], tried: set[str]
+) -> bool:
+    """Give the slot a question of its own, moving an earlier pick to another if that helps."""
+    for template in sorted(wanted[slot][1], key=lambda template: template.id in holders):
+        if template.id not in tried:
+            tried.add(template.id)
+            if template.id not in holders or _claim(holders[template.id], wanted, holders, tried):
+                holders[template.id] = slot
+                return True
+    return False
+
+
+def _widened(wanted: list[tuple[int, list[Template]]], holders: dict[str, int]) -> list[Pool]:
+    """The slots take turns to add a like question. No two share one, so no sheet has a repeat."""
+    pools = [
+        [template for template in free if holders.get(template.id) == slot]
+        for slot, (_, free) in enumerate(wanted)
+    ]
+    taken, before = set(holders), 0
+    while len(taken) > before:
+        before = len(taken)
+        for pool, (_, free) in zip(pools, wanted, strict=True):
+            for template in free:
+                if template.id not in taken and all(alike(template, other) for other in pool):
+                    pool.append(template)
+                    taken.add(template.id)
+                    break
+    return [tuple(sorted(pool, key=lambda template: template.id)) for pool in pools]
+
+
+def _shortfall(entry: Entry, place: str, bank: Bank, matching: int, met: int) -> str:
+    stock = sorted(map(profile, _in_topics(entry, bank)))
+    counts = ", ".join(
+        f"{len(list(group))} {DIFFICULTIES[difficulty]} {KINDS[kind]}"
+        for (kind, difficulty), group in groupby(stock)
+    )
+    elsewhere = f", and the rest of the exam needs {matching - met}" if matching > met else ""
+    return (
+        f"{place}: it picks {entry.count} with {_criteria(entry)}, but the bank has {matching}"
+        f"{elsewhere}. Available in {' and '.join(entry.topic) or 'the bank'}: {counts}. "
+        "Lower the count or widen the pick."
+    )

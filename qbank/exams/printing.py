@@ -1,0 +1,67 @@
+"""From dealt questions to the paper that every format prints."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qbank.errors import QbankError
+from qbank.exams.blueprint import Blueprint
+from qbank.exams.exam import Exam, ExamFile
+from qbank.exams.sheet import IssuedSheet, SetQuestion
+from qbank.render.paper import Heading, Problem, Section, Sheet, problem_of
+from qbank.render.wording import reworded
+
+LARGEST_LOGO = 500_000
+
+
+def heading_of(exam: Exam, logo: bytes = b"") -> Heading:
+    return Heading(
+        title=exam.title,
+        institution=exam.institution,
+        course=exam.course,
+        date=exam.date,
+        duration=exam.duration if isinstance(exam.duration, str) else f"{exam.duration} minutes",
+        instructions=exam.instructions,
+        header=exam.header,
+        logo=logo,
+        paper=exam.paper,
+        wording=reworded(exam.wording, "[wording]"),
+    )
+
+
+def read_logo(file: ExamFile) -> bytes:
+    if not file.exam.logo:
+        return b""
+    path = Path(file.place).parent / file.exam.logo
+    if not path.is_file():
+        raise QbankError(
+            f"{file.place}: there is no logo at {path}. Give its path from the exam file's folder."
+        )
+    if path.stat().st_size > LARGEST_LOGO:
+        raise QbankError(f"{path}: every sheet holds the logo, so keep it under 500 kB.")
+    logo = path.read_bytes()
+    if not (logo.startswith((b"\x89PNG", b"\xff\xd8")) or b"<svg" in logo):
+        raise QbankError(f"{path}: this is not a PNG, JPEG or SVG picture. Save the logo as one.")
+    return logo
+
+
+def problems_of(
+    exam: Exam, questions: Sequence[SetQuestion], *, solved: bool = True
+) -> tuple[Problem, ...]:
+    sections = [Section(one.title, one.instructions, one.answer_any) for one in exam.sections]
+    return tuple(
+        problem_of(
+            question.variant,
+            question.number,
+            [part.marks for part in question.keyed],
+            sections[question.section],
+            solved=solved,
+        )
+        for question in questions
+    )
+
+
+def printed_sheet(blueprint: Blueprint, sheet: IssuedSheet, *, solved: bool = True) -> Sheet:
+    problems = problems_of(blueprint.exam, blueprint.questions(sheet.dealt), solved=solved)
+    if sheet.student is None:
+        return Sheet("", "", sheet.code, problems, version=int(sheet.code.removeprefix("V")))
+    return Sheet(sheet.student.id, sheet.student.name, sheet.code, problems)
