@@ -27,8 +27,8 @@ _SIGNS = str.maketrans(
     | {"٪": "%", "√": " sqrt ", "{": "(", "}": ")", "$": ""}
 )
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_VULGAR = re.compile(rf"(?:(\d+) ?)?([¼-¾⅐-⅞]|[{_RAISED}]+[⁄/][₀-₉]+)")
-_SUPERSCRIPT = re.compile(rf"[⁺⁻⁽]*[{_RAISED}][{_RAISED}⁺⁻⁽⁾]*(?:[.·˙][{_RAISED}]+)?")
+_VULGAR = re.compile(rf"(?:(?<!\d)(\d+) ?)?([¼-¾⅐-⅞]|[{_RAISED}]{{1,9}}[⁄/][₀-₉]+)")
+_SUPERSCRIPT = re.compile(rf"[⁺⁻⁽]{{0,3}}[{_RAISED}][{_RAISED}⁺⁻⁽⁾]*(?:[.·˙][{_RAISED}]+)?")
 _SUBSCRIPT = re.compile("[₀-₉]+")
 _GREEK = re.compile("[Α-ΡΣ-Ωα-ω]")
 
@@ -74,7 +74,7 @@ def standard(typed: str) -> str:
         text = "".join(char for char in text if not _invisible(char))
         # These go first: compatibility forms would turn 2³ into 23, and 1½ into 11/2.
         text = _VULGAR.sub(lambda m: f"({m[1]}+{m[2]})" if m[1] else f"({m[2]})", text)
-        text = re.sub(rf"([{_RAISED}]+)[⁄/]([₀-₉]+)", lambda m: _compatible(m[0]), text)
+        text = re.sub(rf"[{_RAISED}]{{1,9}}[⁄/][₀-₉]+", lambda m: _compatible(m[0]), text)
         text = _SUPERSCRIPT.sub(lambda m: f"^({re.sub('[·˙]', '.', m[0])})", text)
         text = _SUBSCRIPT.sub(r"_{\g<0>}", text)
         text = re.sub(r"\d", lambda m: str(int(m[0])), _compatible(text))

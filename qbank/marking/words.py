@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from qbank.marking.choices import read_choice, read_choices
-from qbank.marking.notation import Unreadable, check_length, standard
+from qbank.marking.notation import MAX_LENGTH, Unreadable, check_length, standard
 
 __all__ = ["read_choice", "read_choices", "read_term"]
 
 Words = tuple[str, ...]
 
 _LEAD_IN = re.compile(r"^(?:(?:it|this|that)(?: is|'s)(?: called)?|(?:the )?answer(?: is)?)\b:? ")
-_NAMED = re.compile(r"^[^=:]*[^\W\d][^=:]*[=:] ?(?=\S)")
+_NAMED = re.compile(r"^(?=[^=:]*[^\W\d])[^=:]*[=:] ?(?=\S)")
 _KIND = re.compile(r"^(?:the )?(?:predicted )?(?:class|label|cluster|category|group)(?![a-z]) ?")
 _GENERIC = re.compile(
     r" (?:class|learning|regression|regulari[sz]ation|penalty|method|algorithm|technique|model"
@@ -41,6 +41,7 @@ def read_term(typed: str, groups: Sequence[Sequence[str]]) -> int | None:
     """The position of the group of synonyms meant; None if the answer is none of them."""
     check_length(typed)
     text = _tidy(typed)
+    check_length(text, 2 * MAX_LENGTH)  # one ligature can stand for a whole phrase
     if not _words(text):
         raise Unreadable("Type the term in words.")
     names = [(at, _tidy(name)) for at, group in enumerate(groups) for name in group]
