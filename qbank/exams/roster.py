@@ -1,6 +1,20 @@
-"""The class list."""
+"""The class list, from a clean CSV, a department's sheet or an LMS export."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
+
+from qbank.errors import QbankError, printable
+from qbank.exams.intake.archive import read_bytes, require
+from qbank.exams.intake.grid import HEADER_ROWS, Grid, Row, read_grids
+from qbank.exams.intake.headers import IDS, NAMES, Role, fold, role_of, words
+from qbank.exams.intake.limits import Unreadable
+from qbank.exams.intake.person import full_name, is_not_a_student, repeats
+
+# An LMS leaves these blank for some students, who are then known by their next best ID.
+_OPTIONAL = {"sisuserid", "sisloginid", "idnumber"}
 
 
 class Student(msgspec.Struct, frozen=True):
@@ -13,3 +27,126 @@ class Student(msgspec.Struct, frozen=True):
     id: str
     name: str = ""
     columns: dict[str, str] = {}
+
+
+def read_roster(path: Path) -> tuple[Student, ...]:
+    """The students in the file's order, from every worksheet that lists some."""
+    require(path)
+    try:
+        grids = [grid for grid in read_grids(read_bytes(path)) if grid.rows and not grid.hidden]
+    except Unreadable as error:
+        raise QbankError(f"{path}: {error}") from error
+    tables = [_Table(path, grid, at) for grid in grids if (at := _header_at(grid)) is not None]
+    if not tables and grids:
+        tables = [_Table(path, _with_header(path, grids[0]), 0)]
+    tables = [table for table in tables if table.ids] or tables
+
+    seen: dict[str, tuple[Student, _Table, Row]] = {}
+    for table in tables:
+        for row, student in table.students():
+            first, first_table, first_row = seen.setdefault(fold(student.id), (student, table, row))
+            listed_again = first_table is not table and student.name in ("", first.name)
+            if first is not student and not listed_again:
+                remedy = "Remove or correct one" if table.ids else "Add a column of IDs"
+                raise QbankError(
+                    f"{path}, {table.place(row)}: '{printable(student.id)}' is also on "
+                    f"{first_table.place(first_row)}, as '{printable(first.id)}'. Each student "
+                    f"needs an ID of their own, whatever its letter case. {remedy}."
+                )
+    if not seen:
+        raise QbankError(f"{path}: it lists no students. Add a row for each, under 'student,name'.")
+    return tuple(student for student, _, _ in seen.values())
+
+
+def _header_at(grid: Grid) -> int | None:
+    scores = [
+        (len({role_of(cell) for cell in row.cells} & {*IDS, *NAMES}), len(row.filled()))
+        for row in grid.rows[:HEADER_ROWS]
+    ]
+    return scores.index(max(scores)) if max(scores)[0] else None
+
+
+def _with_header(path: Path, grid: Grid) -> Grid:
+    """A bare list of IDs or emails, perhaps with names, needs no header."""
+    first = grid.rows[0]
+    if len(first.cells) > 2 or not re.fullmatch(r"(?=.*[\d@])\S+", first.cells[0]):
+        raise QbankError(
+            f"{path}, row {first.number}: no header names a column of students (found "
+            f"'{printable(', '.join(first.filled()))[:80]}'). Head the IDs 'student' and the "
+            "names 'name'."
+        )
+    return Grid((Row(0, ("student", "name")), *grid.rows), worksheet=grid.worksheet)
+
+
+class _Table:
+    def __init__(self, path: Path, grid: Grid, header_at: int) -> None:
+        self.path, self.worksheet = path, grid.worksheet
+        self.header = grid.rows[header_at]
+        self.rows = [
+            row
+            for row in grid.rows[header_at + 1 :]
+            if not repeats(row, self.header) and not is_not_a_student(row)
+        ]
+        self.roles = [role_of(cell) for cell in self.header.cells]
+        if Role.STUDENT in self.roles and self._student_holds_names():
+            self.roles[self.roles.index(Role.STUDENT)] = Role.NAME
+        columns = [at for role in IDS for at, its in enumerate(self.roles) if its is role]
+        filled = [at for at in columns if any(row.cell(at) for row in self.rows)]
+        self.ids = filled or self._unfamiliar_ids()
+        self.carried: dict[str, int] = {}
+        for at, heading in enumerate(self.header.cells):
+            clean = self.roles[at] is (Role.NAME if fold(heading) == "name" else Role.STUDENT)
+            if heading and not (clean and fold(heading) in ("student", "name")):
+                self.carried[f"{heading} ({at + 1})" if heading in self.carried else heading] = at
+
+    def _student_holds_names(self) -> bool:
+        if any(role in NAMES for role in self.roles):
+            return False
+        cells = [row.cell(self.roles.index(Role.STUDENT)) for row in self.rows]
+        like_names = sum(" " in cell and not re.search(r"\d", cell) for cell in cells)
+        return "sisloginid" in map(fold, self.header.cells) or 2 * like_names > len(cells)
+
+    def _unfamiliar_ids(self) -> list[int]:
+        """Such as `Scholar No.`, but neither a serial number nor a telephone's."""
+        others = {"s", "sr", "sl", "serial", "phone", "mobile", "contact", "room", "group", "batch"}
+        return [
+            at
+            for at, heading in enumerate(map(words, self.header.cells))
+            if len(heading) > 1
+            and heading[-1] in ("id", "no", "nr", "number")
+            and others.isdisjoint(heading)
+            and len({row.cell(at) for row in self.rows}) == len(self.rows)
+        ]
+
+    def place(self, row: Row) -> str:
+        return f"sheet {printable(self.worksheet)}, " * bool(self.worksheet) + f"row {row.number}"
+
+    def students(self) -> Iterator[tuple[Row, Student]]:
+        for row in self.rows:
+            if any(row.cells[len(self.header.cells) :]):
+                raise QbankError(
+                    f"{self.path}, {self.place(row)}: it has more cells than the header. "
+                    'Put quotes round a name that holds a comma: "Rao, Asha".'
+                )
+            name = full_name(zip(self.roles, row.cells, strict=False))
+            columns = {heading: row.cell(at) for heading, at in self.carried.items()}
+            yield row, Student(self._id(row, name), name, columns)
+
+    def _id(self, row: Row, name: str) -> str:
+        id = "" if self.ids else name
+        for at in self.ids:
+            id = row.cell(at)
+            if id or fold(self.header.cells[at]) not in _OPTIONAL:
+                break
+        where = f"{self.path}, {self.place(row)}"
+        if not id:
+            raise QbankError(
+                f"{where}: '{printable(name or row.filled()[0])}' has no ID. "
+                "Fill it in, or delete the row."
+            )
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", id):
+            raise QbankError(
+                f"{where}: a spreadsheet has cut this ID down to '{id}'. "
+                "Export the list again, with the column formatted as text."
+            )
+        return " ".join(id.split())

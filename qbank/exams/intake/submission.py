@@ -22,11 +22,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from qbank.exams.roster import Student
 
 IGNORE = "ignore"
+EACH = "each"  # settles a conflict over a numbered version: different people sat it
 
 
 def fingerprint_of(*content: object) -> str:
@@ -70,7 +72,10 @@ class Submission:
     ids: tuple[str, ...] = ()  # IDs and emails
     name: str = ""
     sheet: str = ""
-    hints: tuple[str, ...] = ()  # from file and folder names: used if nothing above identifies it
+    headings: Mapping[str, str] = field(default_factory=dict)  # the header over each ID
+    hints: tuple[str, ...] = ()  # whose an LMS says it is, in the names that it gives files
+    clues: tuple[str, ...] = ()  # the file's own name, then other words in its path
+    columns: tuple[str, ...] = ()  # the labels that its table has columns for
     time: Timestamp | None = None
     unfinished: bool = False  # an LMS attempt that was never handed in
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
@@ -80,10 +85,15 @@ class Submission:
     checksum: str = ""  # of a file that could not be read
 
     @property
+    def work(self) -> tuple[object, ...]:
+        """Equal for two copies of the same answers."""
+        return dict(self.answers), dict(self.strays), self.checksum
+
+    @cached_property
     def fingerprint(self) -> str:
         """Depends on content alone, so it outlasts moving files and sorting rows."""
         who = sorted(self.ids), self.name, self.sheet, sorted(self.hints)
-        return fingerprint_of(who, dict(self.answers), dict(self.strays), self.checksum)
+        return fingerprint_of(who if any(who) else self.clues[:1], self.work)
 
 
 @dataclass(frozen=True)
@@ -124,8 +134,10 @@ CaseKind = Literal["unknown", "ambiguous", "disagreement", "conflict", "unreadab
 class Case:
     """A question for the instructor.
 
-    unknown, ambiguous, disagreement: whose is it? `choices` are likely students (or versions).
-    conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order.
+    unknown, ambiguous, disagreement: whose is it? `choices` are likely students (or versions);
+        `S001 on CODE` marks that student against another's sheet.
+    conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order,
+        then `EACH` if they may be different people's.
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the exam lacks. The rest is marked; `IGNORE` closes the case.
     """

@@ -1,0 +1,131 @@
+"""What a column's header, or a line's opening, says about the values under it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Role(Enum):
+    STUDENT = auto()  # the clean files' own header; Canvas puts names under it
+    ID = auto()  # a number that the institution gave
+    PLAIN_ID = auto()  # `ID` and no more, which may be some system's own counter
+    LOGIN = auto()
+    EMAIL = auto()
+    NAME = auto()
+    FIRST_NAME = auto()
+    SURNAME = auto()
+    SHEET = auto()
+    TIME = auto()
+    DATE_OR_CLOCK = auto()
+    STATE = auto()
+    PART = auto()
+    ANSWER = auto()
+
+
+IDS = (Role.STUDENT, Role.ID, Role.PLAIN_ID, Role.LOGIN, Role.EMAIL)  # the best first
+NAMES = (Role.NAME, Role.FIRST_NAME, Role.SURNAME)
+WHO = (*IDS, *NAMES, Role.SHEET)
+
+_NUMBER = "(id|no|nr|num|number|code)"
+_FILLER = {"please", "enter", "type", "write", "what", "is", "your", "the", "of", "s", "here"}
+# Matched against the whole header with its spaces, accents and filler words taken out.
+_WORDS = {
+    Role.STUDENT: "student|students|candidate",
+    Role.ID: (
+        f"(student|candidate|university|college|school|exam|seat|admission|index){_NUMBER}+"
+        f"|(student|university|class|exam)?(roll|reg|regd|register|registration|enroll?ment|matric"
+        f"|matriculation|matrikel|prn|usn|hallticket|gr){_NUMBER}*|matrikelnummer|matricul[ae]"
+        f"|id(no|number|nummer|\\d)|sis(user)?id|sid|uid|uin|orgdefinedid|numero(d?etudiant"
+        "|didentification)"
+    ),
+    Role.PLAIN_ID: "id",
+    Role.LOGIN: "username|userid|(sis)?login(id)?|netid",
+    Role.EMAIL: (
+        r"(student|university|college|institute|official|school)?e?mail(address|adresse|id)?\d?"
+        "|adresse(de)?(e?mail|messagerie|courriel)|courriel|(direccionde)?correo(electronico)?"
+    ),
+    Role.NAME: (
+        r"(student|candidate)?(full)?names?(student|candidate)?\d?|nom|nombre|nome|naam"
+        "|nomcomplet|nombrecompleto"
+    ),
+    Role.FIRST_NAME: "(first|given|fore)names?|first|vorname|prenom",
+    Role.SURNAME: "surname|(last|family)name|last|nachname|nomdefamille|apellidos?",
+    Role.SHEET: f"(sheet|version){_NUMBER}?",
+    Role.TIME: (
+        "timestamp|completiontime|completed|(submitted|saved)(at|on)?|submission(time|date)"
+        "|(date|time)submitted|datetime|zeitstempel|horodateur|marcatemporal|carimbodedatahora"
+        "|fertigstellungszeit|heuredefin|horadefinalizacion"
+    ),
+    Role.DATE_OR_CLOCK: "date|time",
+    Role.STATE: "state|status",
+    Role.PART: f"(question|part|label|item|q)({_NUMBER}|label|part)?",
+    Role.ANSWER: "(student)?(answers?|responses?)|value|typed",
+}
+_PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
+
+_NUMBERED = r"(?P<word>(?:question|ques|q|part|answer|ans)[.\s_#-]{0,3})?0?(?P<number>\d{1,3})"
+_LETTERED = re.compile(
+    _NUMBERED + r"(?P<gap>[.\s_)-]{0,3})(?P<open>[(\[])?(?P<letter>[a-z]{1,2})"
+    r"(?(open)[)\]]|(?![^\W_]))",
+    re.IGNORECASE,
+)
+_BARE = re.compile(_NUMBERED + r"(?![^\W_]|[.,]\d|\s*/)", re.IGNORECASE)
+
+
+def fold(text: str) -> str:
+    """An ID as it is compared: without case, spaces or the width of its characters."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, without punctuation or Latin accents."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
+
+
+@lru_cache(maxsize=4096)
+def role_of(header: str) -> Role | None:
+    if len(header) > 200:
+        return None
+    bare = re.sub(r"(?<=.)\([^()]*\)", "", header)
+    key = "".join(word for word in words(bare) if word not in _FILLER)
+    return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(key)), None)
+
+
+class Labels:
+    """The exam's part labels, and the ways that people write them."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self.all = tuple(labels)
+        self.known = frozenset(labels)
+        self.by_question: dict[str, list[str]] = {}
+        for label in labels:
+            self.by_question.setdefault(re.sub(r"\D", "", label), []).append(label)
+
+    def opening(self, text: str) -> tuple[str, str] | None:
+        """The label that opens `text`, which the exam may lack, and the rest of the text."""
+        lettered, bare = _LETTERED.match(text), _BARE.match(text)
+        if lettered:
+            label, rest = lettered["number"] + lettered["letter"].lower(), text[lettered.end() :]
+            # In `3. A spam filter...` and `3. B`, the letter belongs to what follows the number.
+            loose = " " in lettered["gap"] and not lettered["open"]
+            closed = rest.lstrip().startswith((")", ":", "=")) and label in self.known
+            spaced = lettered["gap"] == " " and label in self.known and not self._only(bare)
+            if not (bare and loose) or closed or spaced:
+                return label, rest
+        if bare:
+            return self._only(bare) or bare["number"], text[bare.end() :]
+        return None
+
+    def exactly(self, text: str) -> str | None:
+        """The label, if `text` is that and nothing more."""
+        found = self.opening(text) if text else None
+        if found and words(found[1]):
+            found = self.opening("".join(text.split()))
+        return found[0] if found and not words(found[1]) else None
+
+    def _only(self, bare: re.Match[str] | None) -> str | None:
+        parts = self.by_question.get(bare["number"], []) if bare else []
+        return parts[0] if len(parts) == 1 else None

@@ -1,0 +1,24 @@
+"""How much intake will read. docs/answer-files.md states these figures."""
+
+from qbank.errors import QbankError
+
+MB = 1_000_000
+MAX_FILE_BYTES = 50 * MB
+MAX_STUDENT_FILE_BYTES = 1 * MB
+MAX_WORKBOOK_BYTES = 250 * MB  # unpacked
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 5_000_000
+MAX_BROKEN_QUOTES = 100
+MAX_ZIP_BYTES = 1_000 * MB  # unpacked; a zip inside another gets a tenth of what that one gets
+MAX_ZIP_DEPTH = 3
+MAX_ZIP_MEMBERS = 50_000
+
+
+class Unreadable(QbankError):
+    """A file that cannot be used. The message is the cause and remedy; callers add the place."""
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise Unreadable(f"it has over {limit:,} {what}, which is the limit. Split or trim it.")

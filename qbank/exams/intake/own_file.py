@@ -1,0 +1,231 @@
+"""One student's own file: lines of text, two columns of a worksheet, or JSON."""
+
+import html
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from qbank.exams.intake.entries import Entries, undated
+from qbank.exams.intake.grid import Grid, tidy
+from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold, role_of
+from qbank.exams.intake.limits import Unreadable
+from qbank.exams.intake.submission import Account, Origin, Submission
+from qbank.exams.intake.times import read_times
+
+_DETAILS = (*WHO, Role.TIME)
+_DETAIL = re.compile(r"([^:=：\t]{1,60})[:=：\t](.*)")
+# What may stand between a label and its answer. A dash needs a space, or it is a minus sign.
+_SEPARATOR = re.compile(r"(?:\s*\([^()]*\)(?=\s*:))?(?:\.|\s*\))?(?:\s*[:=：]|\s*[-–—]\s|\t)?")
+NO_ANSWERS = (
+    "no answers were found in it. A table needs headers such as 'student,1a,1b' (the exam file "
+    "can map others); a student's own file needs lines such as '1a: 0.74'."
+)
+
+
+@dataclass
+class _Reader:
+    """Takes a file's entries in order. A second `student:` opens another student's answers."""
+
+    labels: Labels
+    students: list[Entries] = field(default_factory=lambda: [Entries()])
+    unused: list[int] = field(default_factory=list)
+
+    def add(self, key: str, value: str) -> bool:
+        entries, role = self.students[-1], role_of(key)
+        if role in _DETAILS:
+            assert role
+            if role in IDS and entries.typed and fold(entries.value(role)) not in ("", fold(value)):
+                self.students.append(entries := Entries())
+            entries.details.append((role, key, value))
+        elif found := self.labels.opening(key):
+            entries.typed.append((self.labels.exactly(key) or found[0], value))
+        else:
+            return False
+        return True
+
+    def result(self, origin: Origin, read: int, **skipped: Iterable[int]) -> "Result":
+        if not any(label in self.labels.known for one in self.students for label, _ in one.typed):
+            first = self.students[0].submission(origin, self.labels, None)
+            raise NoAnswers(replace(first, strays={}))
+        stamps = [one.value(Role.TIME) for one in self.students]
+        times = read_times(stamps)
+        submissions = [
+            one.submission(origin, self.labels, time)
+            for one, time in zip(self.students, times, strict=True)
+        ]
+        rows = {why: tuple(numbers) for why, numbers in skipped.items()}
+        rows["neither a detail nor an answer"] = tuple(self.unused)
+        return submissions, Account(
+            origin,
+            "read",
+            submissions=len(submissions),
+            rows_read=read - len(self.unused),
+            rows_skipped={why: numbers for why, numbers in rows.items() if numbers},
+            notes=tuple(
+                f"the time '{stamp}' could not be read, so it counts as undated"
+                for stamp, time in zip(stamps, times, strict=True)
+                if stamp and not time
+            ),
+        )
+
+
+Result = tuple[list[Submission], Account]
+
+
+class NoAnswers(Unreadable):
+    """`whose` holds any details that the file does give."""
+
+    def __init__(self, whose: Submission) -> None:
+        super().__init__(NO_ANSWERS)
+        self.whose = whose
+
+
+def read_text(text: str, labels: Labels, origin: Origin) -> Result:
+    reader = _Reader(labels)
+    entries: list[tuple[str, list[str]]] = []
+    answered: set[str] = set()
+    lines = textwrap.dedent(text.replace("\xa0", " ")).rstrip().split("\n")
+    answering, comments, empty = False, [], []
+    for number, line in enumerate(lines, 1):
+        plain = tidy(line)
+        if answering and (not plain or line.startswith(("  ", "\t"))):
+            entries[-1][1].append(line.removeprefix("  ").rstrip())
+        elif not plain:
+            empty.append(number)
+        elif plain.startswith("#"):
+            comments.append(number)
+        elif (detail := _DETAIL.fullmatch(plain)) and role_of(detail[1]) in _DETAILS:
+            entries.append((detail[1], [detail[2]]))
+            answering, answered = False, set()
+        elif answer := _answer_line(plain, labels, answered):
+            entries.append((answer[0], [answer[1]]))
+            answered.add(answer[0])
+            answering = True
+        elif answering:
+            entries[-1][1].append(plain)
+        else:
+            reader.unused.append(number)
+    for key, value in entries:
+        reader.add(key, tidy("\n".join(value)))
+    read = len(lines) - len(comments) - len(empty)
+    return reader.result(origin, read, comment=comments, empty=empty)
+
+
+def _answer_line(line: str, labels: Labels, answered: set[str]) -> tuple[str, str] | None:
+    """The label and answer, unless the line is more of the last answer, as `2x = 4` may be."""
+    label, rest = labels.opening(line) or ("", line)
+    separator = _SEPARATOR.match(rest)
+    mark = separator[0].strip(" ") if separator else ""
+    written = line[: len(line) - len(rest)]
+    if not label:
+        return None
+    if written.isdigit():  # a bare number may as well be a value, or a point in a list
+        is_label = mark.endswith(":") or (
+            label in labels.known
+            and label not in answered
+            and bool(mark and rest[1:].strip())
+            and not mark.endswith(("-", "–", "—"))
+        )
+    elif label in labels.known:
+        is_label = bool(mark) or not rest or rest[0] == " "
+    else:
+        is_label = mark.endswith((":", ")", ".")) or not line[0].isdigit() or written[-1] == ")"
+    return (label, rest[separator.end() if separator else 0 :]) if is_label else None
+
+
+def read_online_text(page: str, labels: Labels, origin: Origin) -> Result:
+    """What a student pasted into an LMS's text box, which comes down as a web page."""
+    lines = re.sub(r"(?i)<br[^<>]*>\n?|</(p|div|li|h\d|title)>\s*", "\n", page)
+    return read_text(html.unescape(re.sub(r"<[^<>]*>", "", lines)), labels, origin)
+
+
+def read_pairs(grid: Grid, labels: Labels, origin: Origin) -> Result:
+    """Labels down one column and answers beside them, or under a header `answer`."""
+    if all(len(row.filled()) == 1 for row in grid.rows):
+        cells = {row.number: row.filled()[0] for row in grid.rows}
+        lines = (undated(cells.get(at, "")) for at in range(1, grid.rows[-1].number + 1))
+        return read_text("\n".join(lines), labels, origin)
+    reader = _Reader(labels)
+    answer_column = None
+    for row in grid.rows:
+        key, *values = row.filled()
+        roles = [role_of(cell) for cell in row.cells]
+        if role_of(key) is Role.PART and Role.ANSWER in roles:
+            answer_column = roles.index(Role.ANSWER)
+        if labels.opening(key) and not role_of(key):
+            values = values if answer_column is None else [row.cell(answer_column)]
+            values = [undated(value) for value in values]
+            if len(values) > 1 and not key.isdigit() and labels.exactly(key) in labels.known:
+                raise Unreadable(
+                    f"row {row.number} has several cells beside '{key}'. Head the columns 'part' "
+                    "and 'answer', or give each student a row under 'student,1a,1b'."
+                )
+        detail = _DETAIL.fullmatch(key) if not values else None
+        if detail:
+            key, values = detail[1], [tidy(detail[2])]
+        if len(values) > 1 or not reader.add(key, "".join(values)):
+            reader.unused.append(row.number)
+    return reader.result(origin, len(grid.rows), empty=grid.empty_rows)
+
+
+class _Object(list[tuple[str, object]]):
+    """A JSON object that keeps its repeated keys."""
+
+
+def read_json(text: str, labels: Labels, origin: Origin) -> Result:
+    reader = _Reader(labels, students=[])
+    unused: dict[str, None] = {}
+    try:
+        # Numbers stay as typed, since their digits bear on the mark.
+        whole = json.loads(
+            text, object_pairs_hook=_Object, parse_float=str, parse_int=str, parse_constant=str
+        )
+        for record in _records(whole):
+            reader.students.append(Entries())
+            unused |= {key: None for key, value in _pairs(record) if not reader.add(key, value)}
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"line {error.lineno} is not valid JSON ({error.msg}).") from error
+    except RecursionError as error:
+        raise Unreadable("its JSON is nested too deeply.") from error
+    reader.students = reader.students or [Entries()]
+    submissions, account = reader.result(origin, len(reader.students))
+    return submissions, replace(account, unused_columns=tuple(unused))
+
+
+def _records(value: object) -> Iterator[_Object]:
+    """One student's object, a list of them, or an object of them by ID."""
+    if isinstance(value, _Object):
+        nested = all(isinstance(inner, list) for _, inner in value)
+        if not nested or any(role_of(key) is Role.ANSWER for key, _ in value):
+            yield value
+            return
+        for key, inner in value:
+            if isinstance(inner, _Object):
+                yield _Object([("student", key), *inner])
+            else:
+                yield from _records(inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _records(inner)
+
+
+def _pairs(record: _Object) -> Iterator[tuple[str, str]]:
+    by_role = {role_of(key): value for key, value in record}
+    if isinstance(part := by_role.get(Role.PART), str) and Role.ANSWER in by_role:
+        yield _typed(part), _typed(by_role[Role.ANSWER])
+        return
+    for key, value in record:
+        if isinstance(value, list) and role_of(key) in (Role.ANSWER, Role.STUDENT):
+            for inner in [value] if isinstance(value, _Object) else value:
+                yield from _pairs(inner) if isinstance(inner, _Object) else ()
+        else:
+            yield _typed(key), _typed(value)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_typed, value))
+    # JSON can spell half a character, which no file could then hold.
+    return "" if value is None else tidy(str(value)).encode(errors="replace").decode()

@@ -1,0 +1,120 @@
+"""From files and folders to submissions, with an account of every file."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from qbank.exams.intake import limits, own_file
+from qbank.exams.intake.archive import TABLES, File, files_under
+from qbank.exams.intake.grid import HEADER_ROWS, Grid, read_grids, text_of
+from qbank.exams.intake.headers import WHO, Labels, role_of
+from qbank.exams.intake.layout import ColumnMap, checked_map, find_layout
+from qbank.exams.intake.limits import Unreadable, check_limit
+from qbank.exams.intake.own_file import NoAnswers, Result
+from qbank.exams.intake.submission import Account, Intake, Origin, Submission
+from qbank.exams.intake.table import read_table
+
+# Moodle's number is the participant's in that assignment alone, and so no ID.
+_MOODLE = re.compile(r"(.+?)_\d+_assignsubmission_")
+_CANVAS = re.compile(r"([^\W\d_]+(?:-+[^\W\d_]+)*)_(?:(?i:late)_)?(\d+)_(?:\d{4,}_|text\.html)")
+
+
+def read_submissions(
+    paths: Sequence[Path], labels: Sequence[str], column_map: Mapping[str, str] | None = None
+) -> Intake:
+    """Only a path that does not exist, or a faulty `column_map`, is an error."""
+    parts = Labels(labels)
+    targets = checked_map(column_map or {}, parts)
+    submissions: list[Submission] = []
+    accounts: list[Account] = []
+    for file in files_under(paths):
+        for found, account in _read(file, parts, targets):
+            submissions += [_named(found[0], file)] if len(found) == 1 else found
+            accounts.append(account)
+    return Intake(tuple(submissions), tuple(accounts))
+
+
+def _read(file: File, labels: Labels, column_map: ColumnMap) -> list[Result]:
+    origin = Origin(file.place)
+    if file.ignored:
+        return [([], Account(origin, "ignored", file.ignored))]
+    try:
+        if file.problem or not file.raw.strip():
+            raise Unreadable(file.problem or "it is empty.")
+        if file.suffix not in TABLES:
+            text = text_of(file.raw)
+            if file.suffix == ".json":
+                return [own_file.read_json(text, labels, origin)]
+            if not _is_table(text, labels):
+                check_limit(len(file.raw), limits.MAX_STUDENT_FILE_BYTES, "bytes")
+                read = own_file.read_online_text if file.suffix == ".html" else own_file.read_text
+                return [read(text, labels, origin)]
+        return _read_grids(file, labels, column_map)
+    except Unreadable as error:
+        return [_refused(file, origin, error)]
+
+
+def _is_table(text: str, labels: Labels) -> bool:
+    """Spreadsheets also save tables as `.txt`."""
+    for line in text.split("\n", HEADER_ROWS)[:HEADER_ROWS]:
+        cells = [cell.strip('" ') for cell in re.split("[,;\t]", line, maxsplit=50)]
+        if line.startswith("#") or labels.opening(line):
+            return False
+        if len(cells) > 2 and any(role_of(cell) in WHO for cell in cells):
+            return True
+    return False
+
+
+def _read_grids(file: File, labels: Labels, column_map: ColumnMap) -> list[Result]:
+    grids = read_grids(file.raw)
+    results: list[Result] = []
+    lacking: list[tuple[Origin, NoAnswers]] = []
+    for grid in grids:
+        origin = Origin(file.place, grid.worksheet if len(grids) > 1 else "")
+        try:
+            results.append(_read_grid(grid, labels, column_map, origin))
+        except NoAnswers as error:
+            lacking.append((origin, error))
+        except Unreadable as error:
+            results.append(_refused(file, origin, error))
+    # Beside a worksheet of answers, one of instructions or totals is no cause for alarm.
+    if any(found for found, _ in results):
+        return results + [([], Account(at, "ignored", "it has no answers")) for at, _ in lacking]
+    return results + [_refused(file, origin, error) for origin, error in lacking]
+
+
+def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin) -> Result:
+    if grid.hidden:
+        return [], Account(origin, "ignored", "the worksheet is hidden")
+    if not grid.rows:
+        return [], Account(origin, "empty", "it has nothing in it")
+    if layout := find_layout(grid, labels, column_map):
+        return read_table(grid, layout, labels, origin)
+    return own_file.read_pairs(grid, labels, origin)
+
+
+def _refused(file: File, origin: Origin, error: Unreadable) -> Result:
+    whose = error.whose if isinstance(error, NoAnswers) else Submission(origin)
+    submission = replace(whose, problem=str(error), checksum=file.checksum + origin.worksheet)
+    return [submission], Account(origin, "unreadable", str(error))
+
+
+def _named(submission: Submission, file: File) -> Submission:
+    """With what the names of its file and folders say of whose it is."""
+    hints = submission.hints
+    for name in file.trail:
+        if packed := _MOODLE.match(name) or _CANVAS.match(name):
+            hints = packed.groups()
+    return replace(submission, hints=hints, clues=tuple(dict.fromkeys(_clues(file))))
+
+
+def _clues(file: File) -> Iterator[str]:
+    """`S001/answers.txt`, `Asha Rao.pdf`, `midterm_S001 (2).txt`; but 2 there is nobody's ID."""
+    stem = PurePosixPath(file.trail[-1]).stem
+    for name in (stem, *(folder.removesuffix(".zip") for folder in file.trail[-2:-1])):
+        yield name
+        name = re.sub(r" ?\(\d+\)$", "", name)
+        yield re.sub(r"(?i)[-_ ]*answers?[-_ ]*", "", name)
+        for pieces in (re.split(r"[\s_]+", name), re.split(r"[\s_.-]+", name)):
+            yield from (piece for piece in pieces if len(piece) > 2 and re.search(r"[\d@]", piece))

@@ -1,0 +1,202 @@
+"""A class's answers in one table: a row a student (wide), or a row an answer (long)."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from qbank.exams.intake.entries import Entries, undated
+from qbank.exams.intake.grid import Grid, Row
+from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold
+from qbank.exams.intake.layout import Layout
+from qbank.exams.intake.limits import Unreadable
+from qbank.exams.intake.person import is_not_a_student, repeats
+from qbank.exams.intake.submission import Account, Origin, Submission, Timestamp
+from qbank.exams.intake.times import latest, on_one_clock, read_times
+
+_CLOZE_PART = re.compile(r"(?:^|; ?)part (\d{1,3}):", re.IGNORECASE)
+_UNFINISHED = {"inprogress", "overdue", "neversubmitted", "notstarted"}
+_TOO_LONG = (
+    "the row has more cells than the header, so its answers may be under the wrong parts. "
+    'Put quotes round any that holds the separator, as in "0,74".'
+)
+
+
+def read_table(
+    grid: Grid, layout: Layout, labels: Labels, origin: Origin
+) -> tuple[list[Submission], Account]:
+    table = _Table(grid, layout, labels, origin)
+    submissions = table.long() if layout.is_long else table.wide()
+    account = Account(
+        origin,
+        "read" if submissions else "empty",
+        reason="" if submissions else "it has a header and no answers",
+        submissions=len(submissions),
+        rows_read=len(table.rows),
+        rows_skipped={why: tuple(rows) for why, rows in table.skipped.items() if rows},
+        unused_columns=table.unused_columns(),
+        notes=tuple(table.notes),
+    )
+    return submissions, account
+
+
+class _Table:
+    def __init__(self, grid: Grid, layout: Layout, labels: Labels, origin: Origin) -> None:
+        self.layout, self.labels, self.origin = layout, labels, origin
+        self.notes: list[str] = []
+        self.skipped: dict[str, list[int]] = defaultdict(list, empty=list(grid.empty_rows))
+        self.rows: list[Row] = []
+        for row in grid.rows:
+            if row.number < layout.header.number:
+                self.skipped["above the header"].append(row.number)
+            elif row is layout.header or repeats(row, layout.header):
+                self.skipped["header"].append(row.number)
+            elif is_not_a_student(row):
+                self.skipped["not a student"].append(row.number)
+            else:
+                self.rows.append(row)
+        if not layout.says_whose and len(self.rows) > 1:
+            raise Unreadable(
+                f"no header on row {layout.header.number} says whose each row is. Head the "
+                "column of IDs 'student', or map its header to \"student\" in the exam file."
+            )
+        self.who = [(at, role) for at, role in layout.roles.items() if role in WHO]
+        self.clock = layout.columns(Role.TIME)[:1] or layout.columns(Role.DATE_OR_CLOCK)
+        self.times = self._times()
+        self.used = {layout.canvas_id, *self.clock, *dict(self.who), *layout.columns(Role.STATE)}
+
+    def _times(self) -> list[Timestamp | None]:
+        texts = [" ".join(row.cell(at) for at in self.clock).strip(" -") for row in self.rows]
+        google = fold(self.layout.header.filled()[0]) == "timestamp"
+        times = read_times(texts, in_order=google)
+        unread = [
+            (row.number, text)
+            for row, text, time in zip(self.rows, texts, times, strict=True)
+            if text and not time
+        ]
+        if unread:
+            self.notes.append(
+                f"rows whose time could not be read count as undated: {len(unread)}, "
+                f"the first being row {unread[0][0]} ('{unread[0][1]}')"
+            )
+        return times
+
+    def _submission(
+        self, row: Row, time: Timestamp | None, typed: list[tuple[str, str]]
+    ) -> Submission:
+        header = self.layout.header
+        details = [(role, header.cell(at), row.cell(at)) for at, role in self.who]
+        origin = Origin(self.origin.file, self.origin.worksheet, (row.number,))
+        submission = Entries(details, typed).submission(origin, self.labels, time)
+        if self.layout.canvas_id is not None:
+            submission = replace(submission, hints=(row.cell(self.layout.canvas_id),))
+        if any(row.cells[len(header.cells) :]):
+            checksum = "|".join(row.cells)
+            return replace(submission, answers={}, strays={}, problem=_TOO_LONG, checksum=checksum)
+        return submission
+
+    def wide(self) -> list[Submission]:
+        columns, questions = self._answer_columns()
+        self.used |= {*columns, *questions}
+        covered = {*columns.values()}.union(
+            *(self.labels.by_question[n] for n in questions.values())
+        )
+        present = tuple(label for label in self.labels.all if label in covered)
+        if absent := [label for label in self.labels.all if label not in covered]:
+            self.notes.append(f"it has no column for {', '.join(absent)}")
+        states = self.layout.columns(Role.STATE)
+        submissions = []
+        for row, time in zip(self.rows, self.times, strict=True):
+            typed = [(label, row.cell(at)) for at, label in columns.items()]
+            for at, number in questions.items():
+                typed += self._cloze(number, row.cell(at))
+            blank = "-" if self.layout.questions else ""
+            typed = [(label, undated(answer)) for label, answer in typed if answer != blank]
+            one = self._submission(row, time, typed)
+            unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
+            if one.ids or one.name or one.sheet or one.hints or any(one.work):
+                submissions.append(replace(one, columns=present, unfinished=unfinished))
+            else:
+                self.skipped["neither a student nor answers"].append(row.number)
+        idle = set(self.skipped["neither a student nor answers"])
+        self.rows = [row for row in self.rows if row.number not in idle]
+        return submissions
+
+    def _answer_columns(self) -> tuple[dict[int, str], dict[int, str]]:
+        """The columns that hold one part, and those that hold a whole question."""
+        responses, questions = self.layout.questions, self.labels.by_question
+        one_a_part = len(responses) == len(self.labels.all) > len(questions)
+        cells = (row.cell(at) for row in self.rows for at in responses)
+        if one_a_part and not any(map(_CLOZE_PART.match, cells)):
+            self.notes.append("it has a response for each part, so they were taken in order")
+            in_order = sorted(responses, key=lambda at: int(responses[at]))
+            return dict(zip(in_order, self.labels.all, strict=True)) | self.layout.labels, {}
+        return self.layout.labels, {at: n for at, n in responses.items() if n in questions}
+
+    def _cloze(self, number: str, cell: str) -> list[tuple[str, str]]:
+        parts = self.labels.by_question[number]
+        if not _CLOZE_PART.match(cell):
+            return [(parts[0] if len(parts) == 1 else number, cell)]
+        pieces = _CLOZE_PART.split(cell)
+        return [
+            (parts[at - 1] if 0 < at <= len(parts) else f"{number} part {at}", answer.strip())
+            for at, answer in zip(map(int, pieces[1::2]), pieces[2::2], strict=True)
+        ]
+
+    def long(self) -> list[Submission]:
+        parts, answer = self.layout.columns(Role.PART), self.layout.columns(Role.ANSWER)[0]
+        self.used |= {*parts, answer}
+        keys = [at for at, role in self.who if role in (*IDS, Role.SHEET)]
+        students: dict[tuple[str, ...], dict[str, list[tuple[Row, Timestamp | None]]]] = {}
+        label_of: dict[tuple[str, ...], str] = {}
+        submissions = []
+        for row, time in zip(self.rows, self.times, strict=True):
+            if any(row.cells[len(self.layout.header.cells) :]):
+                submissions.append(self._submission(row, time, []))
+                continue
+            written = tuple(row.cell(at) for at in parts)
+            if written not in label_of:
+                label_of[written] = self._label(written)
+            key = tuple(fold(row.cell(at)) for at in keys)
+            key = key if any(key) else tuple(fold(row.cell(at)) for at, _ in self.who)
+            students.setdefault(key, {}).setdefault(label_of[written], []).append((row, time))
+        return submissions + [self._gathered(rows, answer) for rows in students.values()]
+
+    def _label(self, cells: tuple[str, ...]) -> str:
+        """From one column, or from two: the question's number and the part's letter."""
+        texts = ("".join(cells), "".join(reversed(cells)), *cells)
+        found = [self.labels.exactly(text) for text in texts]
+        found += [opening[0] for cell in cells if (opening := self.labels.opening(cell))]
+        lettered = found[0] and not found[0].isdigit()
+        known = (label for label in found[: 1 if lettered else None] if label in self.labels.known)
+        return next(known, None) or " ".join(cells).strip() or "no label"
+
+    def _gathered(
+        self, by_label: dict[str, list[tuple[Row, Timestamp | None]]], answer: int
+    ) -> Submission:
+        typed = []
+        for label, rows in by_label.items():
+            answers = [undated(row.cell(answer)) for row, _ in rows]
+            if len(set(answers)) > 1:
+                tries = [
+                    self._submission(row, time, [(label, text)])
+                    for (row, time), text in zip(rows, answers, strict=True)
+                ]
+                if last := latest(tries):
+                    answers = [answers[tries.index(last)]]
+                    self.notes.append(f"row {last.origin.rows[0]} replaces an earlier {label}")
+            typed += [(label, text) for text in answers]
+        rows = [pair for pairs in by_label.values() for pair in pairs]
+        times = (time for _, time in rows if time)
+        time = max(times, key=lambda one: (on_one_clock(one.day_first), one.text), default=None)
+        fullest = max((row for row, _ in rows), key=lambda row: [row.cell(a) for a, _ in self.who])
+        numbers = tuple(sorted(row.number for row, _ in rows))
+        return replace(
+            self._submission(fullest, time, typed), origin=replace(self.origin, rows=numbers)
+        )
+
+    def unused_columns(self) -> tuple[str, ...]:
+        return tuple(
+            heading or f"column {at + 1}"
+            for at, heading in enumerate(self.layout.header.cells)
+            if at not in self.used and (heading or any(row.cell(at) for row in self.rows))
+        )
