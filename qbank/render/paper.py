@@ -1,7 +1,7 @@
 """What is on an exam paper, whichever way it is printed. Every value here can be pickled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
@@ -31,7 +31,7 @@ class Heading:
     logo: bytes = b""
     """PNG, JPEG or SVG."""
     paper: Literal["a4", "letter"] = "a4"
-    wording: Wording = Wording()
+    wording: Wording = field(default_factory=Wording)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Box:
     """One line of Markdown, or empty."""
     marks: Fraction
     kind: str = "number"
-    rules: Rules = Rules()
+    rules: Rules = field(default_factory=Rules)
     options: tuple[tuple[str, str], ...] = ()
     """Each letter with its Markdown."""
     lines: int = 0

@@ -1,0 +1,145 @@
+"""Markdown as HTML, and the page that every HTML output shares."""
+
+import re
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from qbank.questions.figure import Figure
+from qbank.render.document import (
+    Block,
+    Blocks,
+    Code,
+    Divider,
+    Emphasis,
+    Equation,
+    Inline,
+    Inlines,
+    Items,
+    LineBreak,
+    Listing,
+    Maths,
+    Paragraph,
+    Quote,
+    Text,
+    Title,
+)
+from qbank.render.maths.mathml import to_mathml
+from qbank.render.maths.tree import pieces, width
+from qbank.render.skeleton import Converter
+from qbank.render.svg import to_svg
+from qbank.render.tables import Cell, Table, digits_wide
+
+_RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "ps", "yi")
+# Whatever a page holds, it can fetch nothing from another site.
+_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; "
+    "connect-src 'self'"
+)
+
+
+def to_html(markdown: str) -> str:
+    return _CONVERTER.convert(markdown)
+
+
+def inline_html(markdown: str) -> str:
+    """One line of Markdown, with no paragraph round it."""
+    return _CONVERTER.inline(markdown)
+
+
+def page(title: str, body: str, *, style: str = "", script: str = "", language: str = "en") -> str:
+    """A whole page that needs no network. `title` is plain text; the rest is trusted source."""
+    direction = "rtl" if language.split("-")[0].lower() in _RIGHT_TO_LEFT else "ltr"
+    return (
+        f'<!doctype html>\n<html lang="{escape(language)}" dir="{direction}">\n<head>\n'
+        '<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f"<title>{escape(title)}</title>\n<style>{asset('page.css')}{style}</style>\n</head>\n"
+        f"<body>\n<main>\n{body}\n</main>\n{script and f'<script>{script}</script>'}\n"
+        "</body>\n</html>\n"
+    )
+
+
+@cache
+def asset(name: str) -> str:
+    """A stylesheet or script that ships in this package, without its comments."""
+    text = files("qbank.render").joinpath("assets", name).read_text(encoding="utf-8")
+    return re.sub(r"/\*.*?\*/\n?", "", text, flags=re.S)
+
+
+def blocks_html(blocks: Blocks) -> str:
+    return "".join(map(_block, blocks))
+
+
+def inlines_html(content: Inlines) -> str:
+    return "".join(map(_inline, content))
+
+
+def _inline(inline: Inline) -> str:
+    match inline:
+        case Text(text):
+            return escape(text, quote=False)
+        case Code(text):
+            return f"<code>{escape(text, quote=False)}</code>"
+        case Maths(row):
+            # Browsers never break a line inside one math element.
+            return "<wbr>".join(map(to_mathml, pieces(row) if width(row) > 30 else [row]))
+        case Emphasis(style, content):
+            return f"<{style}>{inlines_html(content)}</{style}>"
+        case LineBreak():
+            return "<br>"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(content):
+            return f"<p>{inlines_html(content)}</p>\n"
+        case Title(level, content):
+            tag = f"h{min(level + 2, 6)}"  # below the page's and the question's own headings
+            return f"<{tag}>{inlines_html(content)}</{tag}>\n"
+        case Equation(row, lead, centred):
+            maths = "<wbr>".join(to_mathml(piece, full_size=True) for piece in pieces(row))
+            kind = "step centred" if centred else "step"
+            return f'<p class="{kind}">{inlines_html(lead)}{" " * bool(lead)}{maths}</p>\n'
+        case Listing(text):
+            return f"<pre><code>{escape(text, quote=False)}</code></pre>\n"
+        case Items(items, start):
+            inside = "".join(f"<li>{blocks_html(item)}</li>" for item in items)
+            return (
+                f"<ul>{inside}</ul>\n" if start is None else f'<ol start="{start}">{inside}</ol>\n'
+            )
+        case Quote(blocks):
+            return f"<blockquote>{blocks_html(blocks)}</blockquote>\n"
+        case Divider():
+            return "<hr>\n"
+        case Figure():
+            caption = block.caption and f"<figcaption>{escape(block.caption)}</figcaption>"
+            return f"<figure>{to_svg(block)}{caption}</figure>\n"
+        case Table():
+            return _table(block.written(inlines_html))
+
+
+def _table(table: Table[str]) -> str:
+    rows = [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
+    head = f"<thead>{rows.pop(0)}</thead>" if table.headed else ""
+    body = f"<tbody>{''.join(rows)}</tbody>"
+    return f'<div class="scroll"><table class="ruled">{head}{body}</table></div>\n'
+
+
+def _cell(cell: Cell[str]) -> str:
+    opening, closing = _cell_tags(cell.align, cell.heading, cell.before, cell.after)
+    return opening + cell.content + closing
+
+
+@cache
+def _cell_tags(align: str, heading: bool, before: str, after: str) -> tuple[str, str]:
+    tag = "th" if heading else "td"
+    opening = f"<{tag}>" if align == "center" else f'<{tag} class="{align}">'
+    if not before and not after:
+        return opening, f"</{tag}>"
+    left, right = (digits_wide(unseen, minus=1.1) for unseen in (before, after))
+    return f'{opening}<span style="padding:0 {right}ch 0 {left}ch">', f"</span></{tag}>"
+
+
+_CONVERTER = Converter(blocks_html, inlines_html, _table)

@@ -1,0 +1,82 @@
+"""A table, with its headings told from its data and its numbers lined up on the decimal point."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Generic, Literal, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+Content = TypeVar("Content")
+Align: TypeAlias = Literal["left", "center", "right"]
+
+_NUMBER = re.compile(r"[*$]*([-−+]?)([0-9][0-9,]*)((?:\.[0-9]+)?)\\?(%?)[*$]*")
+_BRIEF = 16
+
+
+class Cell(Struct, Generic[Content], frozen=True):
+    content: Content
+    align: Align
+    heading: bool = False
+    before: str = ""
+    after: str = ""
+    """Unseen characters: with room left for them on each side, centred numbers line up."""
+
+
+class Table(Struct, Generic[Content], frozen=True):
+    rows: tuple[tuple[Cell[Content], ...], ...]
+    headed: bool
+    """Whether the first row names the columns."""
+
+    def written(self, write: Callable[[Content], str]) -> "Table[str]":
+        rows = tuple(
+            tuple(Cell(write(c.content), c.align, c.heading, c.before, c.after) for c in row)
+            for row in self.rows
+        )
+        return Table(rows, self.headed)
+
+
+def table_of(
+    sources: Sequence[Sequence[str]], aligns: Sequence[Align | None], read: Callable[[str], Content]
+) -> Table[Content]:
+    """From each cell's Markdown, header first. `read` turns that into the cell's content."""
+    corner, *names = sources[0]
+    # A table with one list a row has data where Markdown demands a header.
+    across = bool(corner and names) and all(_NUMBER.fullmatch(name) for name in names)
+    headed = any(sources[0]) and not across
+    rows = sources if any(sources[0]) or len(sources) == 1 else sources[1:]
+    columns = []
+    for position, (column, declared) in enumerate(
+        zip(zip(*rows, strict=True), aligns, strict=True)
+    ):
+        stub = position == 0 and (across or (headed and not corner))
+        body = column[headed:]
+        numbers = [_NUMBER.fullmatch(source) for source in body]
+        numeric = not across and not stub and declared != "left" and any(numbers)
+        wordy = stub or any(len(source) > _BRIEF and source[0] != "$" for source in body)
+        align: Align = "center" if numeric else declared or ("left" if wordy else "center")
+        pads = _pads(numbers) if numeric else [("", "")] * len(body)
+        cells = [Cell(read(column[0]), align, bool(column[0]))] if headed else []
+        cells += [Cell(read(text), align, stub, *pad) for text, pad in zip(body, pads, strict=True)]
+        columns.append(cells)
+    return Table(tuple(zip(*columns, strict=True)), headed)
+
+
+def _pads(numbers: list[re.Match[str] | None]) -> list[tuple[str, str]]:
+    whole = max([len(number[2]) for number in numbers if number])
+    decimals = ".".ljust(max([len(number[3]) for number in numbers if number]), "0").rstrip(".")
+    # A sign or a percent sign is balanced on the other side, so that it moves no digit.
+    return [
+        (
+            "0" * (whole - len(number[2])) + number[4],
+            decimals[len(number[3]) :] + "−" * len(number[1]),
+        )
+        if number
+        else ("", "")
+        for number in numbers
+    ]
+
+
+def digits_wide(unseen: str, *, minus: float) -> float:
+    """The width of a cell's unseen characters, in digits, in a font whose minus is `minus`."""
+    narrower = unseen.count(".") * 0.45 - unseen.count("%") * 0.6
+    return round(len(unseen) - narrower + unseen.count("−") * (minus - 1), 2)

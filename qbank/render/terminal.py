@@ -1,0 +1,166 @@
+"""Markdown for a terminal. Only bold and italic are used, which suit any background."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+
+from qbank.errors import printable
+from qbank.questions.figure import Figure
+from qbank.render.cells import to_cells
+from qbank.render.document import (
+    Block,
+    Blocks,
+    Code,
+    Divider,
+    Emphasis,
+    Equation,
+    Inlines,
+    Items,
+    LineBreak,
+    Listing,
+    Maths,
+    Paragraph,
+    Quote,
+    Text,
+    Title,
+)
+from qbank.render.markdown import parse, parse_inline
+from qbank.render.maths.text import columns, side_by_side, to_lines, to_text
+from qbank.render.maths.tree import Row, kind_of, pieces
+from qbank.render.tables import Cell, Table
+
+_WIDEST = 100
+"""Longer lines of prose are hard to follow."""
+_INDENT = 4
+
+
+def to_terminal(markdown: str) -> RenderableType:
+    return _Flow(parse(markdown))
+
+
+def to_plain(markdown: str) -> str:
+    """One line of Markdown as one line of text."""
+    return " ".join(_text(parse_inline(markdown)).plain.split())
+
+
+@dataclass(frozen=True)
+class _Flow:
+    """Blocks, with `first` before their first line and `rest` before each of the others."""
+
+    blocks: Blocks
+    first: str = ""
+    rest: str = ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        room = options.update(width=max(1, min(options.max_width, _WIDEST) - len(self.first)))
+        margin = self.first
+        for position, block in enumerate(self.blocks):
+            if position and not (self.first and isinstance(block, Items)):
+                yield from (Segment(self.rest.rstrip()), Segment.line())
+            for piece in _block(block, room.max_width):
+                for line in console.render_lines(piece, room.reset_height(), pad=False):
+                    yield from (Segment(margin), *line, Segment.line())
+                    margin = self.rest
+
+
+def _text(content: Inlines) -> RichText:
+    text = RichText(overflow="fold")
+    for inline in content:
+        match inline:
+            case Text(words) | Code(words):
+                text.append(printable(words))
+            case Maths(row):
+                text.append(printable(to_text(row)))
+            case Emphasis(style, inside):
+                start = len(text)
+                text.append(_text(inside)).stylize("bold" if style == "strong" else "italic", start)
+            case LineBreak():
+                text.append("\n")
+    return text
+
+
+def _block(block: Block, width: int) -> Iterator[RenderableType]:
+    match block:
+        case Paragraph(content):
+            yield _text(content)
+        case Title(_, content):
+            yield _text((Emphasis("strong", content),))
+        case Equation():
+            yield from _equation(block, width)
+        case Listing(text):
+            yield from (_literal(" " * _INDENT + line) for line in text.split("\n"))
+        case Items(items, start):
+            for number, item in enumerate(items, start or 0):
+                marker = "• " if start is None else f"{number}. "
+                yield _Flow(item, marker, " " * len(marker))
+        case Quote(blocks):
+            yield _Flow(blocks, "│ ", "│ ")
+        case Divider():
+            yield _literal("─" * width)
+        case Figure():
+            yield from map(_literal, to_cells(block, width))
+        case Table():
+            yield _table(block, width)
+
+
+def _literal(line: str) -> RichText:
+    return RichText(printable(line), overflow="fold")
+
+
+def _equation(equation: Equation, width: int) -> Iterator[RichText]:
+    """On one line if it fits; if not, carried on under its first equals sign."""
+    lead = _text(equation.lead).append(" ") if equation.lead else RichText("  " * equation.centred)
+    sides: list[list[Row]] = []
+    for piece in pieces(equation.row):
+        if not sides or kind_of(piece[0]) == "relation":
+            sides.append([])
+        sides[-1].append(piece)
+
+    def span(row: Row) -> int:
+        return max(map(columns, to_lines(row)))
+
+    whole = [sum(side, ()) for side in sides] or [()]
+    indent = lead.cell_len + span(whole[0]) + 1
+    if indent + max(map(span, whole[1:]), default=width) > width:
+        indent = _INDENT
+    rows: list[Row] = [()]
+    for side, joined in zip(sides, whole, strict=False):
+        for piece in [joined] if indent + span(joined) <= width else side:
+            start = indent if len(rows) > 1 else lead.cell_len
+            if start + span(rows[-1] + piece) > width and (rows[-1] or equation.lead):
+                rows.append(())
+            rows[-1] += piece
+    for position, row in enumerate(rows):
+        margin = lead if position == 0 else RichText(" " * indent)
+        lines = side_by_side([to_lines(row)])
+        for number, line in enumerate(lines):
+            start_of = (
+                margin if number == (len(lines) - 1) // 2 else RichText(" " * margin.cell_len)
+            )
+            yield RichText.assemble(start_of, printable(line.rstrip()), overflow="fold")
+
+
+def _table(table: Table[Inlines], width: int) -> RichTable:
+    def cell(cell: Cell[Inlines]) -> RichText:
+        # Rich trims spaces before it centres a line, but leaves a zero-width space be.
+        after = " " * len(cell.after) + "\u2060" * bool(cell.after)
+        text = RichText.assemble(" " * len(cell.before), _text(cell.content), after)
+        text.stylize("bold" if cell.heading else "")
+        return text
+
+    rows = [[cell(each) for each in row] for row in table.rows]
+    widths = [max(text.cell_len for text in column) for column in zip(*rows, strict=True)]
+    tight = sum(widths) + 3 * len(widths) + 1 > width and len(widths) > 6
+    ruled = RichTable(
+        box=box.SQUARE, show_header=table.headed, header_style="", padding=(0, int(not tight))
+    )
+    for first, text in zip(table.rows[0], rows[0], strict=True):
+        ruled.add_column(text if table.headed else "", justify=first.align, overflow="fold")
+    for row in rows[table.headed :]:
+        ruled.add_row(*row)
+    return ruled
