@@ -92,6 +92,9 @@ class Irrational:
 Number: TypeAlias = int | Fraction | Irrational
 NUMBER = (int, Irrational, Fraction)
 """For `isinstance`."""
+PI = Irrational(
+    Decimal("3.141592653589793238462643383279502884197169399375105820974944592307816"), "pi", ()
+)
 
 
 def _digits(x: Number) -> Decimal:
@@ -131,6 +134,23 @@ def tidy(x: Fraction) -> int | Fraction:
     return x.numerator if x.denominator == 1 else x
 
 
+def sized(x: Any) -> Any:
+    """The result of an operation, tidied, paid for, and refused if it has grown too long."""
+    if type(x) is Fraction:
+        top, bottom = x.as_integer_ratio()
+        bits = max(top.bit_length(), bottom.bit_length())
+        x = top if bottom == 1 else x
+    elif type(x) is int:
+        bits = x.bit_length()
+    else:
+        return x
+    if bits > 128:
+        if bits > MOST_BITS:
+            raise TooMuch("a number has too many digits")
+        spend(bits // 128)
+    return x
+
+
 def rational(x: Number) -> Fraction:
     """The number itself or, for an irrational, its 50 digits."""
     if isinstance(x, Irrational):
@@ -142,7 +162,10 @@ def divide(a: Number, b: Number) -> Number:
     """`a / b`, which Python would make a float for two integers."""
     if b == 0:
         raise Undefined("it divides by zero")
-    return tidy(Fraction(a, b)) if isinstance(a, int) and isinstance(b, int) else a / b  # type: ignore[return-value]
+    if isinstance(a, int) and isinstance(b, int):
+        return tidy(Fraction(a, b))
+    quotient: Number = operator.truediv(a, b)
+    return quotient
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -186,7 +209,7 @@ def to_sympy(x: Number) -> Any:
 
     if not isinstance(x, Irrational):
         return sympy.Rational(x.numerator, x.denominator)
-    if not x.operands:
+    if x.size > _LONGEST_RECIPE:
         return sympy.Float(str(x.digits), 30)
     operations: dict[str, Callable[..., Any]] = {
         "add": operator.add,
@@ -197,6 +220,7 @@ def to_sympy(x: Number) -> Any:
         "sqrt": sympy.sqrt,
         "ln": sympy.log,
         "exp": sympy.exp,
+        "pi": lambda: sympy.pi,
     }
     return operations[x.operation](*map(to_sympy, x.operands))
 

@@ -1,0 +1,58 @@
+"""What several commands share: finding the bank, completing names, and printing JSON."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from qbank.errors import QbankError
+
+if TYPE_CHECKING:
+    from qbank.questions.bank import Bank
+
+bank_option = click.option(
+    "--bank",
+    "banks",
+    multiple=True,
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="A folder with your own templates/ and solutions/.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_bank(banks: tuple[Path, ...], beside: Path | None = None) -> "Bank":
+    """The built-in questions, then those beside the exam file (or here), then each --bank."""
+    from qbank.questions.bank import Bank
+
+    for folder in banks:
+        if not (folder / "templates").is_dir():
+            raise QbankError(
+                f"{folder}: there is no templates folder in it. "
+                "Give --bank the folder that holds templates/ and solutions/."
+            )
+    nearby = Path() if beside is None else beside if beside.is_dir() else beside.parent
+    return Bank(nearby, *banks)
+
+
+def _bank_being_typed(ctx: click.Context) -> "Bank":
+    from qbank.questions.bank import Bank
+
+    return Bank(Path(), *map(Path, ctx.params.get("banks") or ()))
+
+
+def complete_ids(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    return [id for id in _bank_being_typed(ctx).ids if id.startswith(start)]
+
+
+def complete_topics(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    return [topic for topic in _bank_being_typed(ctx).topics if topic.startswith(start)]
+
+
+def complete_ids_and_topics(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    return complete_topics(ctx, param, start) + complete_ids(ctx, param, start)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))

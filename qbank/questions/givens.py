@@ -1,0 +1,83 @@
+"""A user's own givens, pinned in an exam or typed into `solve`: checked, but of any size."""
+
+import re
+from collections.abc import Mapping
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.questions.evaluate import holds
+from qbank.questions.template import Template
+from qbank.questions.values import LARGEST_EXPONENT, Label, Names, Value, exactly, from_json
+from qbank.solver.lists import flatten
+from qbank.solver.numbers import NUMBER, divide
+
+_NUMERAL = r"[-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,4})?"
+_SHAPES = ("a single value", "a list, such as [1, 2, 3]", "a table, such as [[1, 2], [3, 4]]")
+_KINDS = {
+    "count": ("a whole number, 0 or more", lambda x: isinstance(x, int) and x >= 0),
+    "integer": ("a whole number", lambda x: isinstance(x, int)),
+    "proportion": ("a number from 0 to 1", lambda x: isinstance(x, NUMBER) and 0 <= x <= 1),
+    "number": ("a number", lambda x: isinstance(x, NUMBER) and abs(x) < 10**LARGEST_EXPONENT),
+    "label": ("a label", lambda x: True),
+}
+
+
+def read_atom(text: str) -> Value:
+    """A number such as `0.5` or `3/4`, or else a word."""
+    found = re.fullmatch(rf"({_NUMERAL})(?:/({_NUMERAL}))?", text.replace("−", "-"))
+    if not found or (found[2] and exactly(found[2]) == 0):
+        return Label(text)
+    return from_json(divide(exactly(found[1]), exactly(found[2] or "1")))
+
+
+def _depth(value: Value) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, tuple) else 0
+
+
+def _as_numbers(value: Value) -> Value:
+    if isinstance(value, tuple):
+        return tuple(map(_as_numbers, value))
+    return read_atom(value) if isinstance(value, str) else value
+
+
+def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
+    """`like` is one draw of the template, which shows whether each is a value, list or table."""
+    givens = {}
+    for name, data in supplied.items():
+        if name not in like:
+            hint = did_you_mean(name, like) or f" It has {', '.join(like) or 'none'}."
+            raise QbankError(f"{template.id} has no given '{name}'.{hint}")
+        try:
+            givens[name] = _fitted(template, name, from_json(data), like[name])
+        except ValueError as error:
+            raise QbankError(f"{template.id}: {name}: {error}.") from None
+    return givens
+
+
+def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
+    depth = _depth(like)
+    if depth == 1 and _depth(value) == 0:
+        value = (value,)
+    elif depth == 2 and _depth(value) == 1:
+        value = tuple((item,) for item in value)  # one feature a row
+    even = not isinstance(value, tuple) or len({_depth(item) for item in value}) == 1
+    if _depth(value) != depth or not even or not flatten((value,)):
+        raise ValueError(f"it must be {_SHAPES[min(depth, 2)]}")
+    wordy = any(isinstance(item, str) for item in flatten((like,)))
+    entry = template.graph.givens.get(name)
+    kind = "label" if wordy else entry.kind if entry else "number"
+    if kind != "label":
+        value = _as_numbers(value)
+    wanted, fits = _KINDS[kind]
+    for item in flatten((value,)):
+        if not fits(item) or (isinstance(item, bool) and not isinstance(flatten((like,))[0], bool)):
+            shown = float(item) if isinstance(item, NUMBER) and not isinstance(item, int) else item
+            raise ValueError(f"'{shown}' is not {wanted}")
+    return value
+
+
+def invalid(template: Template, givens: Names) -> str | None:
+    """The message of the first `valid` condition that these givens break."""
+    for condition, message in template.graph.valid.items():
+        if condition.uses <= givens.keys() and not holds(template, "valid", condition, givens):
+            return message.rstrip(".")
+    return None

@@ -1,0 +1,26 @@
+"""What counts as right for a part, and what each named mistake would give."""
+
+from qbank.questions.part import Part
+from qbank.questions.routes import earns_nothing
+from qbank.questions.values import Value
+from qbank.questions.variant import Variant
+
+
+def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
+    """The key, then each value reached by rounding earlier steps. Add the part's margin."""
+    if not part.step:
+        return (part.value,)
+    found = variant.routes.accepted(part, part.rules.places)
+    usual = variant.setting.rules.places
+    if usual == part.rules.places:
+        return found
+    return tuple(dict.fromkeys(found + variant.routes.accepted(part, usual)))
+
+
+def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
+    """Each mistake's value for the part, where it can be told from the key."""
+    if not part.step:
+        return {}
+    right = accepted(variant, part)
+    values = {id: part.pick(values) for id, values in variant.routes.mistaken.items()}
+    return {id: value for id, value in values.items() if earns_nothing(part, value, right)}

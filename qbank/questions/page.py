@@ -1,0 +1,122 @@
+"""What a template's text can see and call, for one set of numbers."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from qbank.errors import TemplateError, did_you_mean
+from qbank.questions import display, sketch
+from qbank.questions.formula import parse_formula
+from qbank.questions.graph import Step
+from qbank.questions.sandbox import CALL, PLACES, TextError, fill
+from qbank.questions.template import Template
+from qbank.questions.values import Gap, Names, Value, checked
+from qbank.questions.working import Working, capitalised
+from qbank.solver import lists
+
+_FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "strips")
+
+
+class Page:
+    def __init__(
+        self,
+        template: Template,
+        values: Names,
+        story: str | None,
+        asked: Collection[str],
+        places: int,
+    ) -> None:
+        self.template = template
+        self.values = values
+        self.story = template.stories.get(story or "", {})
+        self.asked = asked
+        self.places = places
+
+    @cached_property
+    def _needed(self) -> frozenset[str]:
+        return self.template.graph.leading_to(self.asked)
+
+    @cached_property
+    def _names(self) -> Names:
+        own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
+        helpers = (*own, names, *(getattr(sketch, name) for name in _FIGURES))
+        calls = {CALL + helper.__name__: helper for helper in helpers}
+        return self.values | calls | {"story": self.story, PLACES: self.places}
+
+    def fill(self, text: str, **extra: Value) -> str:
+        """Any text of the template, with errors placed in its file."""
+        try:
+            return fill(text, self._names | extra if extra else self._names).strip()
+        except TextError as error:
+            source = self.template.source
+            if text is source.solution:
+                place = f"{source.solution_place}:{error.line}"
+            elif text is self.template.text:
+                above = source.template.count("\n") - text.count("\n")
+                place = f"{source.place}:{above + error.line}"
+            else:
+                place = f"{source.place}:{source.line_of(text) + error.line - 1}"
+            ending = "" if str(error).endswith((".", "?")) else "."
+            raise TemplateError(f"{place}: {error}{ending}") from None
+
+    def working(self, step: Step) -> Working:
+        places = max(self.places, step.entry.places)
+        return Working(self.template.graph, self.values, step, places)
+
+    def option_text(self, step: Step, option: Value) -> str:
+        """How a label, or the id of a choice's option, reads."""
+        texts = step.entry.options
+        if isinstance(option, tuple):
+            return ", ".join(self.option_text(step, item) for item in option)
+        if isinstance(texts, dict) and option in texts:
+            return self.fill(texts[option])
+        return display.show(option, self.places)
+
+    def table(self, header: Sequence[Value], rows: Sequence[Sequence[Value]]) -> str:
+        return display.table(header, rows, self.places)
+
+    def columns(self, header: Sequence[Value], *cells: Sequence[Value]) -> str:
+        return self.table(header, list(zip(*cells, strict=True)))
+
+    def across(self, header: Sequence[Value], *cells: Sequence[Value]) -> str:
+        if len(cells[0]) > 10:  # too wide for a page or a terminal
+            return self.columns(header, *cells)
+        rows = [(name, *row) for name, row in zip(header, cells, strict=True)]
+        return self.table(rows[0], rows[1:])
+
+    def calc(self, text: str, /, **extra: Value) -> Value:
+        formula = parse_formula(text)
+        if formula.random:
+            raise ValueError("only a given, draw or alike may be random")
+        known = self.values | {f"story.{field}": value for field, value in self.story.items()}
+        known |= {name: checked(value) for name, value in extra.items()}
+        for name in formula.uses - known.keys():
+            raise ValueError(f"there is no name '{name}'.{did_you_mean(name, known)}")
+        return formula.value(known)
+
+    def _check(self, name: str, known: Collection[str]) -> None:
+        if name not in known:
+            raise ValueError(f"there is no step '{name}'.{did_you_mean(name, known)}")
+
+    def has(self, *quantities: str) -> bool:
+        for name in quantities:
+            self._check(name, self.values)
+        return not any(isinstance(self.values[name], Gap) for name in quantities)
+
+    def asks(self, *steps: str) -> bool:
+        """Whether any of them is needed, and has a value."""
+        return any(self.has(name) and name in self._needed for name in steps)
+
+    def work(self, *steps: str) -> str:
+        lines = []
+        for name in steps:
+            self._check(name, self.template.graph.steps)
+            step, value = self.template.graph.steps[name], self.values[name]
+            if name in self._needed and not (isinstance(value, Gap) and value.lacks):
+                wordy = step.entry.kind in ("label", "choice") or isinstance(value, str | bool)
+                shown = self.option_text(step, value) if wordy else ""
+                lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))
+        return "\n\n" + "\n\n".join(lines) + "\n\n"
+
+
+def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
+    return listed if len(listed) == count else [f"{word} {n + 1}" for n in lists.range_(count)]

@@ -1,0 +1,68 @@
+"""What makes a random draw good: kind to work by hand, and able to tell mistakes from the key."""
+
+from fractions import Fraction
+from itertools import combinations
+
+from qbank.questions.keys import accepted, mistaken
+from qbank.questions.part import DECIMAL, NUMERIC, Part
+from qbank.questions.routes import told_apart
+from qbank.questions.values import Gap, Value
+from qbank.questions.variant import Variant
+from qbank.solver.numbers import rational
+
+# Rounding the steps may move a key by so many margins, or by this share of it.
+MOST_DRIFT = 10
+MOST_RELATIVE_DRIFT = Fraction(2, 100)
+
+
+def flaw(variant: Variant) -> str | None:
+    """Why the draw should be rejected, or None."""
+    for part in variant.parts:
+        if isinstance(part.value, Gap):
+            return f"{part.name} is undefined: {part.value.reason}"
+        if found := _flaw_in_key(variant, part):
+            return found
+    return _flaw_in_mistakes(variant)
+
+
+def _flaw_in_key(variant: Variant, part: Part) -> str | None:
+    step = variant.template.graph.steps[part.step]
+    if part.kind in NUMERIC and not step.allows(rational(part.value)):
+        return f"{part.name} is outside its range"
+    if part.kind not in DECIMAL:
+        moved = part.kind != "formula" and len(accepted(variant, part)) > 1
+        return f"rounding the steps changes {part.name}" if moved else None
+    key = rational(part.value)
+    if key != 0 and abs(key) * 10 ** max(variant.setting.rules.places, step.entry.places) < 10:
+        return f"{part.name} shows under two significant digits"
+    for route in accepted(variant, part)[1:]:
+        drift = abs(rational(route) - key)
+        if drift > MOST_DRIFT * part.rules.margin(key) and drift > MOST_RELATIVE_DRIFT * abs(key):
+            return f"rounding the steps moves {part.name} far"
+    return None
+
+
+def _flaw_in_mistakes(variant: Variant) -> str | None:
+    parts, ancestors = variant.parts, variant.template.graph.ancestors
+    wrong = {part.name: mistaken(variant, part) for part in parts}
+    seen: dict[str, dict[str, Value]] = {}
+    for id, values in variant.routes.mistaken.items():
+        mistake = variant.template.mistakes[id]
+        seen[id] = {part.name: wrong[part.name][id] for part in parts if id in wrong[part.name]}
+        shown = {part.step for part in parts if part.name in seen[id]}
+        moved = {part.step for part in parts if part.pick(values) != part.value}
+        # A later part may come out right by chance, but not the first that the mistake changes.
+        first = {step for step in moved if moved.isdisjoint(ancestors[step])}
+        named = {part.step for part in parts} & {*mistake.formulas, *mistake.shows}
+        if hidden := sorted((first | named) - shown):
+            return f"the mistake '{id}' cannot be told from the key on {hidden[0]}"
+        if not shown:
+            return f"the mistake '{id}' changes no part"
+    for a, b in combinations(seen, 2):
+        if seen[a].keys() == seen[b].keys() and not any(
+            told_apart(part, seen[a][part.name], (seen[b][part.name],))
+            for part in parts
+            if part.name in seen[a]
+        ):
+            return f"the mistakes '{a}' and '{b}' give the same answers"
+    return None

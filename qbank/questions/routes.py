@@ -1,0 +1,114 @@
+"""The other values that one set of givens leads to: by honest rounding, and by mistakes."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from qbank.errors import TemplateError
+from qbank.questions.evaluate import apply, holds, needs_rounding, rework
+from qbank.questions.graph import Mistake
+from qbank.questions.part import DECIMAL, NUMERIC, Part
+from qbank.questions.template import Template
+from qbank.questions.values import Gap, Names, Value
+from qbank.solver.numbers import NUMBER, Number, leading_place, rational, rounded
+from qbank.solver.symbolic import Symbolic
+
+EXTRA_PLACES = 3
+"""Rounding to more places than this beyond those asked moves no answer visibly."""
+MOST_MIXED = 4
+
+
+class Routes:
+    def __init__(self, template: Template, values: Names) -> None:
+        self.template = template
+        self.values = values
+        self._rounded: dict[int, list[Names]] = {}
+        self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
+
+    def rounding(self, places: int) -> dict[str, int]:
+        """Every step, to the places asked."""
+        return {n: max(places, s.entry.places) for n, s in self.template.graph.steps.items()}
+
+    def _plans(self, places: int) -> Iterator[dict[str, int]]:
+        used = frozenset().union(*self.template.graph.ancestors.values())
+        for extra in range(EXTRA_PLACES + 1):
+            plan = {name: to + extra for name, to in self.rounding(places).items() if name in used}
+            inexact = [name for name, to in plan.items() if needs_rounding(self.values[name], to)]
+            if inexact:
+                yield plan
+            if extra == 0 and 1 < len(inexact) <= MOST_MIXED:
+                # People round what they write down and keep the rest in the calculator.
+                for name in inexact:
+                    yield {name: plan[name]}
+                    if len(inexact) > 2:
+                        yield {other: to for other, to in plan.items() if other != name}
+
+    def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
+        """The key, then each other value that rounding the earlier steps to `places` reaches."""
+        if (part.name, places) not in self._accepted:
+            if places not in self._rounded:
+                plans = self._plans(places)
+                self._rounded[places] = [rework(self.template, self.values, {}, p) for p in plans]
+            right, found = part.pick(self.values), [part.value]
+            for value in map(part.pick, self._rounded[places]):
+                if value is not right and not isinstance(value, Gap) and value not in found:
+                    found.append(value)
+            # A key frozen at issue stands even if the formulas now give another.
+            self._accepted[part.name, places] = tuple(found if right == part.value else found[:1])
+        return self._accepted[part.name, places]
+
+    def slip(self, mistake: Mistake, values: Names) -> Names | None:
+        """The values that a mistake puts in place of these; None if it cannot be made."""
+        key = f"mistake.{mistake.id}"
+        try:
+            if not holds(self.template, key, mistake.when, values):
+                return None
+            return {n: apply(self.template, key, f, values) for n, f in mistake.formulas.items()}
+        except TemplateError:
+            if values is self.values:
+                raise
+            return None  # a student's own numbers can break a sound formula
+
+    @cached_property
+    def slips(self) -> dict[str, Names]:
+        found = {id: self.slip(m, self.values) for id, m in self.template.mistakes.items()}
+        return {id: slip for id, slip in found.items() if slip is not None}
+
+    @cached_property
+    def mistaken(self) -> dict[str, Names]:
+        """Every step's value under each mistake that these givens allow."""
+        return {id: rework(self.template, self.values, slip) for id, slip in self.slips.items()}
+
+
+def is_imprecise(part: Part, typed: Number) -> bool:
+    """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
+    if part.kind not in DECIMAL or typed == 0 or part.value == 0:
+        return False
+    key, value = rational(part.value), rational(typed)
+    for places in (max(part.rules.places - 1, 0), leading_place(key) + 2):
+        scale = rational(10) ** places
+        if (value * scale).denominator == 1 and 2 * abs(value - key) * scale <= 1:
+            return True
+    return False
+
+
+def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
+    """Whether no answer could be taken both for this value and for one of the others."""
+    if isinstance(value, Gap | tuple):
+        return False
+    if part.kind in NUMERIC and not isinstance(value, NUMBER):
+        return False
+    if part.kind == "formula":
+        return isinstance(value, Symbolic) and value not in others
+    if part.kind not in DECIMAL:
+        return value not in others
+    near = rational(value)
+    margin = part.rules.margin(near)
+    return all(
+        abs(near - (b := rational(other))) > margin + part.rules.margin(b) for other in others
+    )
+
+
+def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:
+    if value is part.value or not told_apart(part, value, accepted):
+        return False
+    return part.kind not in DECIMAL or not is_imprecise(part, rounded(value, part.rules.places))

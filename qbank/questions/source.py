@@ -1,0 +1,47 @@
+"""A question's text, as read from a bank or frozen in an exam's record."""
+
+import re
+
+import msgspec
+
+from qbank.errors import TemplateError
+
+_FENCED = re.compile(r"\A\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
+
+
+class Source(msgspec.Struct, frozen=True):
+    id: str
+    topic: str
+    template: str
+    solution: str = ""
+    place: str = ""
+    """The template's path, for messages."""
+
+    @property
+    def solution_place(self) -> str:
+        return "solutions".join(self.place.rsplit("templates", 1))
+
+    def halves(self) -> tuple[str, str]:
+        """The declaration, padded so that its lines are numbered as in the file, and the text."""
+        found = _FENCED.match(self.template)
+        if not found:
+            raise TemplateError(
+                f"{self.place}:1: a template starts with its declaration between two +++ lines."
+            )
+        return "\n" * self.template.count("\n", 0, found.start(1)) + found[1], found[2]
+
+    def line_of(self, *clues: str) -> int:
+        """The line reached by finding each clue after the last, as far as they are found."""
+        position = 0
+        for clue in clues:
+            pattern = re.compile(rf"(?<![\w-]){re.escape(clue.strip().splitlines()[0])}(?![\w-])")
+            found = pattern.search(self.template, position) if clue.strip() else None
+            position = found.start() if found else position
+        return self.template.count("\n", 0, position) + 1
+
+    def fault(self, key: str, cause: str, *clues: str) -> TemplateError:
+        """An error at a key of the declaration, such as `step.recall`."""
+        path = [key] if key in self.template else key.split(".")
+        line = self.line_of(*path, *filter(str.strip, clues))
+        ending = "" if cause.endswith((".", "?")) else "."
+        return TemplateError(f"{self.place}:{line}: {key}: {cause}{ending}")

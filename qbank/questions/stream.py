@@ -1,0 +1,41 @@
+"""Reproducible randomness.
+
+A hash stream gives the same draws on every version of Python and NumPy, which their own
+generators do not promise.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Stream:
+    def __init__(self, *key: object) -> None:
+        self._key = json.dumps([str(part) for part in key]).encode()
+        self._drawn = 0
+
+    def below(self, n: int) -> int:
+        """A whole number from 0 to n − 1. With 256 bits to reduce, the bias is negligible."""
+        self._drawn += 1
+        return int.from_bytes(hashlib.sha256(b"%b%d" % (self._key, self._drawn)).digest()) % n
+
+    def choice(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def sample(self, items: Sequence[T], k: int) -> tuple[T, ...]:
+        """k different positions' items, in random order, without copying a long range."""
+        if not 0 <= k <= len(items):
+            raise ValueError(f"cannot take {k} of {len(items)} values")
+        moved: dict[int, int] = {}
+        taken = []
+        for position in range(k):
+            other = position + self.below(len(items) - position)
+            taken.append(items[moved.get(other, other)])
+            moved[other] = moved.get(position, position)
+        return tuple(taken)
+
+    def shuffled(self, items: Sequence[T]) -> tuple[T, ...]:
+        return self.sample(items, len(items))

@@ -1,0 +1,105 @@
+"""The values that formulas work on: exact numbers, text, and lists of them as tuples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from qbank.solver.limits import TooMuch, spend
+from qbank.solver.numbers import Irrational, sized
+from qbank.solver.symbolic import Symbolic
+
+Value: TypeAlias = Any
+Names: TypeAlias = dict[str, Value]
+
+DEEPEST_LIST = 4
+LARGEST_EXPONENT = 400
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Stands where a quantity has no value."""
+
+    reason: str
+    lacks: frozenset[str] = frozenset()
+    """The givens that were not supplied, if that is the cause."""
+
+
+class Stated(Fraction):
+    """A given number. It is printed in full, so that the key follows from what was printed."""
+
+    __slots__ = ()
+
+
+class Label(str):
+    """A given word. It may be a user's, so it is never read as Markdown."""
+
+    __slots__ = ()
+
+
+def checked(value: Value, depth: int = 0) -> Value:
+    """A function's result or a new list: exact, immutable, paid for, and within the limits."""
+    if isinstance(value, tuple | list):
+        if depth == DEEPEST_LIST:
+            raise TooMuch("lists are nested too deeply")
+        spend(len(value))
+        return tuple([checked(item, depth + 1) for item in value])
+    if isinstance(value, int | str | Irrational | Symbolic | Fraction):
+        return sized(value)
+    raise TypeError(f"it gives a {type(value).__name__}, not an exact number, text or a list")
+
+
+def elementwise(operation: Callable[[Value, Value], Value], a: Value, b: Value) -> Value:
+    """Lists pair up element by element, and a single value goes with every element."""
+    if type(a) is tuple:
+        spend(len(a))
+        if type(b) is not tuple:
+            return tuple([elementwise(operation, x, b) for x in a])
+        if len(a) != len(b):
+            raise ValueError(f"lists of {len(a)} and {len(b)} values cannot be paired")
+        return tuple([elementwise(operation, x, y) for x, y in zip(a, b, strict=True)])
+    if type(b) is tuple:
+        spend(len(b))
+        return tuple([elementwise(operation, a, y) for y in b])
+    return sized(operation(a, b))
+
+
+def exactly(number: float | Decimal | str) -> Fraction:
+    """The decimal that was written, not the nearest binary float."""
+    written = Decimal(str(number))
+    if not written.is_finite() or abs(written.adjusted()) > LARGEST_EXPONENT:
+        raise ValueError(f"{number} is not a number that can be worked with")
+    return Fraction(written)
+
+
+def from_json(data: object, word: Callable[[str], str] = Label) -> Value:
+    """A value from TOML, JSON or Python."""
+    match data:
+        case int():
+            return data
+        case str():
+            return word(data)
+        case list() | tuple():
+            return tuple([from_json(item, word) for item in data])
+        case {"fraction": str(text)}:
+            return Stated(text)
+        case float() | Decimal() | Fraction():
+            number = data if isinstance(data, Fraction) else exactly(data)
+            return number.numerator if number.denominator == 1 else Stated(number)
+    raise ValueError(f"'{data}' is not a number, a word or a list")
+
+
+def to_json(value: Value, *, exact: bool = True) -> Any:
+    """The reverse of `from_json`. A fraction that no float spells is tagged, if `exact`."""
+    if isinstance(value, tuple):
+        return [to_json(item, exact=exact) for item in value]
+    if isinstance(value, int):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if not isinstance(value, Fraction):
+        raise ValueError("a given must be a number that can be printed exactly: round it")
+    if not exact or exactly(float(value)) == value:
+        return float(value)
+    return {"fraction": str(value)}

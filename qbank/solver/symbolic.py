@@ -1,0 +1,142 @@
+"""Expressions in named variables, for answers that are formulas."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from qbank.solver import numbers
+from qbank.solver.limits import TooMuch, spend
+from qbank.solver.numbers import NUMBER, Number
+
+__all__ = ["coefficient", "derivative", "substitute", "variable"]
+
+MOST_TERMS = 60
+HIGHEST_POWER = 8
+
+
+@dataclass(frozen=True)
+class Symbolic:
+    """A SymPy expression, kept multiplied out and small."""
+
+    expression: Any
+
+    def __add__(self, other: Symbolic | Number) -> Symbolic:
+        return _expanded(self.expression + _sympy(other))
+
+    def __mul__(self, other: Symbolic | Number) -> Symbolic:
+        return _expanded(self.expression * _sympy(other))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Symbolic:
+        return self * -1
+
+    def __sub__(self, other: Symbolic | Number) -> Symbolic:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Symbolic:
+        return -self + other
+
+    def __truediv__(self, other: Symbolic | Number) -> Symbolic:
+        return _expanded(self.expression / _sympy(other))
+
+    def __rtruediv__(self, other: Number) -> Symbolic:
+        return _expanded(_sympy(other) / self.expression)
+
+    def __pow__(self, times: Number) -> Symbolic:
+        if not isinstance(times, int) or not 0 <= times <= HIGHEST_POWER:
+            raise TooMuch(f"a variable's power must be a whole number from 0 to {HIGHEST_POWER}")
+        return math.prod([self] * times, start=Symbolic(_sympy(1)))
+
+    def __str__(self) -> str:
+        return str(self.expression).replace("**", "^").replace("log(", "ln(")
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(sorted(symbol.name for symbol in self.expression.free_symbols))
+
+    def latex(self) -> str:
+        import sympy
+
+        return str(sympy.latex(self.expression, ln_notation=True))
+
+    def apply(self, function: str) -> Symbolic:
+        """`sqrt`, `ln` or `exp` of the expression."""
+        import sympy
+
+        return _expanded(getattr(sympy, function)(self.expression))
+
+    def at(self, point: Mapping[str, Number]) -> Number:
+        return _value(self.expression, point)
+
+
+def _sympy(x: Symbolic | Number) -> Any:
+    if isinstance(x, Symbolic):
+        return x.expression
+    if not isinstance(x, NUMBER):
+        raise TypeError("a formula combines only with numbers and formulas")
+    return numbers.to_sympy(x)
+
+
+def _expanded(expression: Any) -> Symbolic:
+    import sympy
+
+    result = sympy.expand(expression)
+    if result.has(sympy.zoo, sympy.nan):
+        raise numbers.Undefined("it divides by zero")
+    size = sum(1 for _ in sympy.preorder_traversal(result))
+    spend(50 * size)
+    if len(sympy.Add.make_args(result)) > MOST_TERMS or size > 10 * MOST_TERMS:
+        raise TooMuch(f"a formula has more than {MOST_TERMS} terms")
+    return Symbolic(result)
+
+
+def _value(expression: Any, point: Mapping[str, Number]) -> Number:
+    # SymPy's own `subs` takes milliseconds a call.
+    if expression.is_Rational:
+        return numbers.tidy(Fraction(expression.p, expression.q))
+    if expression.is_Symbol:
+        return point[expression.name]
+    parts = [_value(part, point) for part in expression.args]
+    match type(expression).__name__:
+        case "Add":
+            return sum(parts)
+        case "Mul":
+            return math.prod(parts)
+        case "Pow":
+            return numbers.power(*parts)
+        case "log":
+            return numbers.ln(*parts)
+        case "exp" | "Exp1":
+            return numbers.exp(parts[0] if parts else 1)
+    raise numbers.Undefined("it is not a real number")
+
+
+def variable(name: str) -> Symbolic:
+    """A variable of a formula, such as `variable("theta1")`."""
+    import sympy
+
+    if not (name.isascii() and name.isalnum() and name[0].isalpha()):
+        raise ValueError("a variable's name is a letter, then letters or digits")
+    return Symbolic(sympy.Symbol(name))
+
+
+def derivative(formula: Symbolic, name: str) -> Symbolic:
+    """The partial derivative with respect to the named variable."""
+    return _expanded(_sympy(formula).diff(variable(name).expression))
+
+
+def coefficient(formula: Symbolic, name: str, degree: int = 1) -> Symbolic | Number:
+    """What multiplies a power of the named variable."""
+    found = Symbolic(_sympy(formula).coeff(variable(name).expression, degree))
+    return found if found.variables else found.at({})
+
+
+def substitute(formula: Symbolic, names: tuple[str, ...], values: tuple[Number, ...]) -> Number:
+    """A formula's value when the named variables take these values."""
+    return formula.at(dict(zip(names, values, strict=True)))
