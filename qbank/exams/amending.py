@@ -71,7 +71,7 @@ def corrections(record: Record, bank: Bank, *ids: str) -> tuple[Source, ...]:
     for id in ids:
         if id not in frozen:
             raise QbankError(f"The exam has no question '{id}'.{did_you_mean(id, frozen)}")
-    current = (bank.get(id).source for id in ids or frozen if ids or id in bank.ids)
+    current = (bank.source(id) for id in ids or frozen if ids or id in bank.ids)
     return tuple(
         now
         for now in current

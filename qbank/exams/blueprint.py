@@ -8,9 +8,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from qbank.exams.exam import Entry, Exam
-from qbank.exams.sheet import Dealt, KeyedPart, SetQuestion
+from qbank.exams.sheet import Dealt, IssuedVariant, KeyedPart, SetQuestion
 from qbank.questions.template import Source, Template, parse_template
-from qbank.questions.variant import Setting, Variant
+from qbank.questions.variant import Setting
 from qbank.render.paper import part_label
 
 
@@ -51,7 +51,9 @@ class Blueprint:
 
     def question(self, index: int, dealt: Dealt) -> SetQuestion:
         """The question at a position from 0, rebuilt with no randomness."""
-        variant = Variant(self.template(dealt.id), dealt.draw, self.settings[index])
+        variant = IssuedVariant(
+            self.template(dealt.id), dealt.draw, self.settings[index], dealt.keys
+        )
         return SetQuestion(index + 1, self.slots[index].section, variant, self._keyed(index, dealt))
 
     def questions(self, questions: Sequence[Dealt]) -> tuple[SetQuestion, ...]:

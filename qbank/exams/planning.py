@@ -27,16 +27,15 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
     slots, samples, sources = [], [], {}
     for at, entry in enumerate(exam.entries):
         for pool in pools[at]:
+            setting = entry.setting(exam.rules)
             try:
-                variants = [
-                    draw_variant(one, seed, setting=entry.setting(exam.rules)) for one in pool
-                ]
+                variants = [draw_variant(bank.get(one.id), seed, setting=setting) for one in pool]
+                samples += [(len(slots), Dealt.of(variant)) for variant in variants]
             except QbankError as error:
                 raise type(error)(f"{places[at]}: {error}") from error
             ids, usual = tuple(one.id for one in pool), max(map(_usual_marks, variants))
-            samples += [(len(slots), Dealt.of(variant)) for variant in variants]
             slots.append(Slot(sections[at], at, ids, str(usual)))
-            sources |= {one.id: one.source for one in pool}
+            sources |= {one.template.id: one.template.source for one in variants}
     blueprint = Blueprint(exam, seed, tuple(slots), sources)
     check_marks(file, blueprint, samples)
     return blueprint
@@ -48,7 +47,7 @@ def _usual_marks(variant: Variant) -> Fraction:
 
 
 def check_marks(file: ExamFile, blueprint: Blueprint, filled: Iterable[tuple[int, Dealt]]) -> None:
-    """Check the marks against questions that fill the slots, each given with its slot's position."""
+    """Check the marks against questions that fill the slots, each with its slot's position."""
     places = entry_places(file)
     shapes = {(at, dealt.id, tuple(key.name for key in dealt.keys)) for at, dealt in filled}
     totals: dict[int, Fraction] = {}

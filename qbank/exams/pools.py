@@ -6,20 +6,21 @@ from itertools import groupby
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.exam import Entry
 from qbank.questions.bank import Bank
+from qbank.questions.bank import Entry as Listed
 from qbank.questions.stream import Stream
 from qbank.questions.template import Template
 
-Pool = tuple[Template, ...]
+Pool = tuple[Listed, ...]
 KINDS = ("concept", "numerical", "written")
 DIFFICULTIES = ("easy", "medium", "hard")
 
 
-def profile(template: Template) -> tuple[int, int]:
+def profile(question: Listed | Template) -> tuple[int, int]:
     """Kind and difficulty, in the order in which a paper would put them."""
-    return KINDS.index(template.kind), DIFFICULTIES.index(template.difficulty)
+    return KINDS.index(question.kind), DIFFICULTIES.index(question.difficulty)
 
 
-def alike(first: Template, second: Template) -> bool:
+def alike(first: Listed, second: Listed) -> bool:
     """Of one kind and difficulty, and within a minute or a quarter of each other's time."""
     short, long = sorted((first.minutes, second.minutes))
     return profile(first) == profile(second) and long - short <= max(1, short / 4)
@@ -36,11 +37,11 @@ def settle_pools(
         (at for at, entry in enumerate(entries) if not entry.use),
         key=lambda at: (_criteria(entries[at]), entries[at].count),
     )
-    wanted: list[tuple[int, list[Template]]] = []
+    wanted: list[tuple[int, list[Listed]]] = []
     holders: dict[str, int] = {}
     for at in picks:
         matching = _matching(entries[at], places[at], bank)
-        free = [template for template in matching if template.id not in named]
+        free = [question for question in matching if question.id not in named]
         free = list(Stream(seed, "pick", _criteria(entries[at])).shuffled(free))
         for met in range(entries[at].count):
             wanted.append((at, free))
@@ -65,10 +66,10 @@ def _named(entry: Entry, place: str, bank: Bank) -> list[Pool]:
             )
     if not entry.use:
         return []
-    templates = sorted(map(bank.get, sorted(entry.use)), key=profile)
-    groups = [tuple(group) for _, group in groupby(templates, key=profile)]
+    questions = sorted((one for one in _by_id(bank, entry.use) if one.id in entry.use), key=profile)
+    groups = [tuple(group) for _, group in groupby(questions, key=profile)]
     if entry.count < len(groups):
-        return [tuple(templates)] * entry.count
+        return [tuple(questions)] * entry.count
     shares = [1] * len(groups)
     while sum(shares) < entry.count:
         shares[max(range(len(groups)), key=lambda at: len(groups[at]) / shares[at])] += 1
@@ -80,13 +81,16 @@ def _criteria(entry: Entry) -> str:
     return ", ".join(f"{key} {' or '.join(sorted(names))}" for key, names in said.items() if names)
 
 
-def _in_topics(entry: Entry, bank: Bank) -> list[Template]:
-    # A question may share its id with a topic, so the topic of each is checked as well.
-    found = {template.id: template for template in bank.select(*entry.topic)}
-    return [found[id] for id in sorted(found) if found[id].topic in (entry.topic or bank.topics)]
+def _by_id(bank: Bank, names: Sequence[str]) -> list[Listed]:
+    """A name may be both an id and a topic, so callers keep only what they meant."""
+    return sorted(bank.entries(*names), key=lambda question: question.id)
 
 
-def _matching(entry: Entry, place: str, bank: Bank) -> list[Template]:
+def _in_topics(entry: Entry, bank: Bank) -> list[Listed]:
+    return [one for one in _by_id(bank, entry.topic) if one.topic in (entry.topic or bank.topics)]
+
+
+def _matching(entry: Entry, place: str, bank: Bank) -> list[Listed]:
     for topic in entry.topic:
         if topic not in bank.topics:
             raise QbankError(
@@ -95,41 +99,41 @@ def _matching(entry: Entry, place: str, bank: Bank) -> list[Template]:
             )
     kinds = entry.kind or (("numerical",) if entry.as_choice else KINDS)
     return [
-        template
-        for template in _in_topics(entry, bank)
-        if template.kind in kinds and template.difficulty in (entry.difficulty or DIFFICULTIES)
+        question
+        for question in _in_topics(entry, bank)
+        if question.kind in kinds and question.difficulty in (entry.difficulty or DIFFICULTIES)
     ]
 
 
 def _claim(
-    slot: int, wanted: list[tuple[int, list[Template]]], holders: dict[str, int], tried: set[str]
+    slot: int, wanted: list[tuple[int, list[Listed]]], holders: dict[str, int], tried: set[str]
 ) -> bool:
     """Give the slot a question of its own, moving an earlier pick to another if that helps."""
-    for template in sorted(wanted[slot][1], key=lambda template: template.id in holders):
-        if template.id not in tried:
-            tried.add(template.id)
-            if template.id not in holders or _claim(holders[template.id], wanted, holders, tried):
-                holders[template.id] = slot
+    for question in sorted(wanted[slot][1], key=lambda question: question.id in holders):
+        if question.id not in tried:
+            tried.add(question.id)
+            if question.id not in holders or _claim(holders[question.id], wanted, holders, tried):
+                holders[question.id] = slot
                 return True
     return False
 
 
-def _widened(wanted: list[tuple[int, list[Template]]], holders: dict[str, int]) -> list[Pool]:
+def _widened(wanted: list[tuple[int, list[Listed]]], holders: dict[str, int]) -> list[Pool]:
     """The slots take turns to add a like question. No two share one, so no sheet has a repeat."""
     pools = [
-        [template for template in free if holders.get(template.id) == slot]
+        [question for question in free if holders.get(question.id) == slot]
         for slot, (_, free) in enumerate(wanted)
     ]
     taken, before = set(holders), 0
     while len(taken) > before:
         before = len(taken)
         for pool, (_, free) in zip(pools, wanted, strict=True):
-            for template in free:
-                if template.id not in taken and all(alike(template, other) for other in pool):
-                    pool.append(template)
-                    taken.add(template.id)
+            for question in free:
+                if question.id not in taken and all(alike(question, other) for other in pool):
+                    pool.append(question)
+                    taken.add(question.id)
                     break
-    return [tuple(sorted(pool, key=lambda template: template.id)) for pool in pools]
+    return [tuple(sorted(pool, key=lambda question: question.id)) for pool in pools]
 
 
 def _shortfall(entry: Entry, place: str, bank: Bank, matching: int, met: int) -> str:

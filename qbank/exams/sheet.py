@@ -1,13 +1,17 @@
 """An issued sheet: what is frozen of it, and the questions rebuilt from that."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import msgspec
 from msgspec import Struct
 
+from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.questions.part import Part
+from qbank.questions.part import NUMERIC, Part
+from qbank.questions.values import Label, exactly
 from qbank.questions.variant import Draw, Variant
 
 
@@ -61,6 +65,39 @@ def pack(questions: tuple[Dealt, ...]) -> msgspec.Raw:
 
 def unpack(packed: msgspec.Raw) -> tuple[Dealt, ...]:
     return _QUESTIONS.decode(packed)
+
+
+@dataclass(frozen=True, eq=False)
+class IssuedVariant(Variant):
+    """A variant whose keys stay as they were issued, even if a later solver gives others."""
+
+    keys: tuple[Key, ...] = ()
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        parts = Variant.parts.func(self)
+        if [part.name for part in parts] != [key.name for key in self.keys]:
+            raise QbankError(
+                f"This qbank gives '{self.template.id}' other parts than it was issued with. "
+                "Use the version of qbank that issued the exam."
+            )
+        return tuple(map(_held, parts, self.keys))
+
+
+def _held(part: Part, key: Key) -> Part:
+    if part.json_value == key.value or key.value is None:
+        return part
+    if part.kind in NUMERIC:
+        ratio = re.fullmatch(r"-?\d+(/\d+)?", key.exact)
+        value = Fraction(key.exact) if ratio else exactly(key.value)
+        return replace(part, value=value.numerator if value.denominator == 1 else value)
+    if part.kind in ("choice", "label"):
+        options = tuple(
+            replace(one, right=key.value in (one.text, str(one.value))) for one in part.options
+        )
+        right = next((one.value for one in options if one.right), Label(key.answer))
+        return replace(part, value=right, options=options)
+    return part
 
 
 @dataclass(frozen=True)
