@@ -35,7 +35,7 @@ def read_choices(typed: str, texts: Sequence[str]) -> tuple[int, ...]:
     """The positions of the options meant, in the order typed."""
     check_length(typed, MAX_CHOICES_LENGTH)
     options = tuple(texts)
-    whole = _by_text(typed, options)
+    whole = _one(typed, options) if len(typed.strip()) == 1 else _by_text(typed, options)
     choices = (whole,) if whole is not None else _run(typed, options) or _listed(typed, options)
     if not choices:
         raise Unreadable(f"Give letters from {_letters(texts)}, with commas between them.")
@@ -55,9 +55,9 @@ def _one(typed: str, texts: tuple[str, ...]) -> int | None:
         return _by_text(typed, texts)
     if lettered[2] is None:
         # Where options are themselves letters, only `(b)` or `option B` surely means the second.
-        bare = len(lettered[0].rstrip(".")) == 1
-        named = _by_text(typed, texts) if bare else None
-        return position if named is None else named
+        # A symbol such as $C$ is no letter: the sheet asks for letters, and the key prints one.
+        bare = lettered[0].rstrip(".").upper()
+        return next((at for at, text in enumerate(texts) if text.upper() == bare), position)
     if (named := _by_text(typed, texts)) is not None:
         return named
     rest = lettered[2].strip("-:.() ") if lettered[2].strip()[0] == "(" else lettered[2]

@@ -40,6 +40,8 @@ def test_a_letter_or_its_text(typed):
         ("option A", ["B", "A", "neither"], 0),
         ("A. B", ["B", "A", "neither"], 0),
         ("n", ["$N$", "$n$"], 1),
+        ("A (B)", ["B", "A", "neither"], 0),
+        ("B", ["$C$", "$w$", "$b$"], 1),
     ],
 )
 def test_options_quoted(typed, texts, position):
