@@ -1,0 +1,150 @@
+"""A sheet as a web page: one to type answers into, and one of worked solutions."""
+
+from base64 import b64encode
+from hashlib import sha256
+from html import escape
+
+from qbank.render.html import asset, inline_html, page, to_html
+from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules, owner
+from qbank.render.paper import Box, Heading, Problem, Sheet
+from qbank.render.wording import Wording, fill
+
+_TYPING = 'autocomplete="off" autocapitalize="off" spellcheck="false" dir="auto"'
+
+
+def answer_page(heading: Heading, sheet: Sheet) -> str:
+    """It works offline, saves the answer file that `grade` reads, and holds no answer."""
+    words = heading.wording
+    rules = filter(None, (words.typing, *marking_rules(words, sheet)))
+    body = [
+        masthead(heading, "", facts(heading, sheet)),
+        f'<noscript><p class="bad">{escape(words.no_script)}</p></noscript>',
+        _identity(words, sheet),
+        f'<div class="panel"><h3>{escape(words.instructions)}</h3>{to_html(heading.instructions)}',
+        f"<ul>{''.join(f'<li>{escape(rule)}</li>' for rule in rules)}</ul></div>",
+    ]
+    for section, problems in sheet.sections:
+        if section.title:
+            body.append(f'<h2 class="section">{escape(section.title)}</h2>')
+        if choice := choice_of(words, section, len(problems)):
+            body.append(f"<p><strong>{escape(choice)}</strong></p>")
+        body.append(to_html(section.instructions))
+        body += [_question(words, problem) for problem in problems]
+    questions = "\n".join(body)
+    # Pages opened from disk share one store, so the key must tell exams apart as well as sheets.
+    printed = (heading.title, heading.date, sheet.code, *(each.text for each in sheet.problems))
+    data = {
+        "store": "qbank:" + sha256("\n".join((sheet.student, *printed)).encode()).hexdigest()[:24],
+        "student": sheet.student,
+        "sheet": sheet.code,
+        "saved": words.saved,
+        "answered": words.answered,
+        "lost": words.not_kept,
+    }
+    attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in data.items())
+    form = (
+        f'<form id="sheet" {attributes}>{questions}\n<footer><button type="button" id="save">'
+        f'{escape(words.save)}</button><span id="count" class="soft"></span>'
+        '<span id="status" role="status"></span></footer></form>'
+    )
+    return _page(heading, sheet, form, asset("answers.js"))
+
+
+def solutions_page(heading: Heading, sheet: Sheet) -> str:
+    words = heading.wording
+    body = [masthead(heading, f"{words.solutions} · {owner(words, sheet)}", [])]
+    for problem in sheet.problems:
+        lists = dict.fromkeys(box.options for box in problem.boxes if box.options)
+        answers = "".join(
+            f"<p><b>{box.label}</b> {inline_html(box.prompt)} <b>{escape(box.answer)}</b></p>"
+            for box in problem.boxes
+            if box.kind != "written"
+        )
+        body += [
+            f"<section>{_title(words, problem)}{to_html(problem.text)}",
+            *map(options_html, lists),
+            answers and f'<div class="panel answers">{answers}</div>',
+            f"{to_html(problem.solution)}</section>",
+        ]
+    return _page(heading, sheet, "\n".join(body))
+
+
+def options_html(options: tuple[tuple[str, str], ...]) -> str:
+    """Lettered options, to be read only."""
+    return "".join(f"<p><b>{letter}</b>&ensp;{inline_html(text)}</p>" for letter, text in options)
+
+
+def masthead(heading: Heading, subtitle: str, pairs: list[tuple[str, str]]) -> str:
+    kinds = {b"\x89P": "png", b"\xff\xd8": "jpeg"}
+    source = f"data:image/{kinds.get(heading.logo[:2], 'svg+xml')};base64,"
+    logo = f'<img alt="" src="{source}{b64encode(heading.logo).decode()}">' if heading.logo else ""
+    above = filter(None, (heading.header, heading.institution, heading.course))
+    below = "".join(
+        f"<span><b>{escape(name)}:</b> {escape(value)}</span> " for name, value in pairs
+    )
+    return (
+        f"<header>{logo}{''.join(f'<p>{escape(line)}</p>' for line in above)}"
+        f"<h1>{escape(heading.title)}</h1><p>{escape(subtitle)}{below}</p></header>"
+    )
+
+
+def _page(heading: Heading, sheet: Sheet, body: str, script: str = "") -> str:
+    title = f"{heading.title} · {owner(heading.wording, sheet)}"
+    language = heading.wording.language
+    return page(title, body, style=asset("sheet.css"), script=script, language=language)
+
+
+def _identity(words: Wording, sheet: Sheet) -> str:
+    typed = f'<input id="student" aria-label="{escape(words.student)}" {_TYPING}>'
+    fields = (
+        (words.name, escape(sheet.name)),
+        (words.student, escape(sheet.student) or typed),
+        (words.sheet, escape(sheet.code)),
+    )
+    cells = (
+        f"<div><dt>{escape(name)}</dt><dd>{value}</dd></div>" for name, value in fields if value
+    )
+    return f'<dl class="identity">{"".join(cells)}</dl>'
+
+
+def _title(words: Wording, problem: Problem) -> str:
+    number = escape(fill(words.question, number=problem.number))
+    return f"<h2>{_marks(words, problem)}{number} <span>{escape(problem.title)}</span></h2>"
+
+
+def _marks(words: Wording, earner: Problem | Box) -> str:
+    return f'<span class="marks">{escape(words.marks_of(earner.marks))}</span>'
+
+
+def _question(words: Wording, problem: Problem) -> str:
+    shared = problem.shared_options
+    parts = "\n".join(_part(words, box, problem, bool(shared)) for box in problem.boxes)
+    text = to_html(problem.text) + options_html(shared)
+    return f"<section>{_title(words, problem)}{text}{parts}</section>"
+
+
+def _part(words: Wording, box: Box, problem: Problem, listed: bool) -> str:
+    """`listed` options are already on the page, so that their letters are enough."""
+    label, how = box.label, escape(how_to_answer(words, box))
+    marks = _marks(words, box) if len(problem.boxes) > 1 else ""
+    prompt = f"{marks}<b>{label}</b> {inline_html(box.prompt) or escape(words.answer)}"
+    if box.kind in ("choice", "multiple"):
+        kind = "radio" if box.kind == "choice" else "checkbox"
+        options = "".join(
+            f'<label><input type="{kind}" name="{label}" value="{letter}"><b>{letter}</b> '
+            f"<span>{'' if listed else inline_html(text)}</span></label>"
+            for letter, text in box.options
+        )
+        clear = f'<button type="button" data-clears="{label}">{escape(words.clear)}</button>'
+        return (
+            f'<fieldset class="part{" letters" * listed}"><legend>{prompt} '
+            f'<small class="soft">({how})</small></legend>{options}{clear}</fieldset>'
+        )
+    named = f'id="part-{label}" name="{label}"'
+    caption = f'<label for="part-{label}">{prompt}</label>'
+    if box.kind == "written":
+        field = f'<textarea {named} rows="{max(box.lines, 3)}" dir="auto"></textarea>'
+        return f'<div class="part">{caption}{field}</div>'
+    options = "" if listed else options_html(box.options)
+    field = f'<span><input {named} {_TYPING}><small class="soft">{how}</small></span>'
+    return f'{options}<div class="part short">{caption}{field}</div>'

@@ -1,0 +1,87 @@
+"use strict";
+const form = document.getElementById("sheet");
+const given = form.dataset;
+const typedId = document.getElementById("student");
+const notice = document.getElementById("status");
+const fields = [...form.querySelectorAll("[name]")];
+const labels = [...new Set(fields.map((field) => field.name))];
+const isTicked = (field) => field.type === "radio" || field.type === "checkbox";
+const fill = (phrase, values) => phrase.replace(/\{(\w+)\}/g, (all, name) => values[name] ?? all);
+
+function answer(label) {
+  return fields
+    .filter((field) => field.name === label && (field.checked || !isTicked(field)))
+    .map((field) => field.value)
+    .join(", ");
+}
+
+function tell(text, tone) {
+  notice.textContent = text;
+  notice.className = tone;
+}
+
+function count() {
+  const answered = labels.filter((label) => answer(label).trim()).length;
+  document.getElementById("count").textContent = fill(given.answered, { answered, count: labels.length });
+}
+
+function keep() {
+  count();
+  const kept = Object.fromEntries(labels.map((label) => [label, answer(label)]));
+  try {
+    localStorage.setItem(given.store, JSON.stringify({ ...kept, student: typedId?.value }));
+    /* A file saved before this change is out of date. */
+    tell("", "");
+  } catch {
+    tell(given.lost, "bad");
+  }
+}
+
+function restore() {
+  try {
+    const kept = JSON.parse(localStorage.getItem(given.store)) ?? {};
+    for (const field of fields) {
+      const value = kept[field.name] ?? "";
+      if (isTicked(field)) field.checked = value.split(", ").includes(field.value);
+      else field.value = value;
+    }
+    if (typedId) typedId.value = kept.student ?? "";
+  } catch {
+    tell(given.lost, "bad");
+  }
+  count();
+}
+
+function now() {
+  const time = new Date();
+  const east = -time.getTimezoneOffset();
+  const two = (number) => String(Math.floor(number)).padStart(2, "0");
+  const local = new Date(time.getTime() + east * 60000).toISOString().slice(0, 19);
+  return `${local}${east < 0 ? "-" : "+"}${two(Math.abs(east) / 60)}:${two(Math.abs(east) % 60)}`;
+}
+
+function save() {
+  const student = given.student || typedId.value.trim();
+  const entries = [["sheet", given.sheet], ["saved", now()], ...labels.map((label) => [label, answer(label)])];
+  if (student) entries.unshift(["student", student]);
+  /* Indented, no line of a written answer can pass for another part's. */
+  const lines = entries.map(([name, value]) =>
+    `${name}: ${value.trim().split(/\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/).join("\n  ")}`.trimEnd());
+  const link = document.createElement("a");
+  link.download = `answers-${(student || given.sheet).replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "_")}.txt`;
+  link.href = URL.createObjectURL(new Blob([lines.join("\n") + "\n"], { type: "text/plain;charset=utf-8" }));
+  link.click();
+  tell(fill(given.saved, { file: link.download }), "good");
+}
+
+form.addEventListener("input", keep);
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("click", ({ target }) => {
+  if (!target.dataset.clears) return;
+  for (const field of fields) if (field.name === target.dataset.clears) field.checked = false;
+  keep();
+});
+document.getElementById("save").addEventListener("click", save);
+/* Another tab with the same sheet must not write old answers over new ones. */
+addEventListener("storage", ({ key }) => key === given.store && restore());
+restore();

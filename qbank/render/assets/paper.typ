@@ -1,0 +1,172 @@
+// The look of every PDF. Text arrives here only as strings.
+
+#let soft = luma(90)
+#let hair = .4pt + luma(130)
+#let ink = .6pt + black
+#let small(body) = text(8.5pt, fill: soft, body)
+
+// Where the bundled fonts lack a script, these are tried before any other that the system has.
+#let fonts = ("New Computer Modern", "Libertinus Serif", "New Computer Modern Math")
+
+#let paper(title, size, lang, header, owner, page-words, first-page: 0, body) = {
+  set document(title: title, date: none)
+  set text(font: fonts, size: 10.5pt, lang: lang, hyphenate: false)
+  set par(leading: .6em, spacing: .95em)
+  set list(indent: .3em, spacing: .65em)
+  set enum(indent: .3em, spacing: .65em)
+  set page(
+    paper: size,
+    margin: (x: 19mm, top: 21mm, bottom: 20mm),
+    header: small[#header#h(1fr)#owner],
+    footer: context align(center, small(
+      page-words
+        .replace("{page}", str(here().page() + first-page))
+        .replace("{pages}", if "{pages}" in page-words { str(counter(page).final().first()) } else { "" }),
+    )),
+  )
+  body
+}
+
+// ---- Markdown's blocks
+
+#let subheading(body) = block(sticky: true, above: 1.2em, below: .8em, strong(body))
+#let quotation(body) = block(inset: (left: 1em, y: .2em), stroke: (left: 1.5pt + luma(180)), body)
+#let step(body) = par(leading: 1.15em, spacing: 1.25em, hanging-indent: 2em, body)
+
+// What cannot be broken is made smaller rather than let run off the page.
+#let fitted(body, room: 160mm) = context {
+  let body = box(body)
+  let wide = measure(body).width
+  if wide <= room { body } else {
+    box(baseline: 35%, scale(room / wide * 100%, reflow: true, box(width: wide, body)))
+  }
+}
+
+#let ruled(aligns, headed, stub, long, wide, ..cells) = {
+  let body = table(
+    columns: aligns.len(),
+    align: aligns,
+    stroke: .5pt + luma(70),
+    inset: (x: if wide { .45em } else { .8em }, y: .48em),
+    fill: (x, y) => if (headed and y == 0) or (stub and x == 0) { luma(238) },
+    ..cells,
+  )
+  align(center, block(breakable: long, if wide and not long { fitted(body, room: 170mm) } else { body }))
+}
+
+#let picture(svg, caption) = align(center, block(breakable: false, {
+  image(bytes(svg), format: "svg")
+  if caption != "" { block(above: .5em, text(9.5pt, style: "italic", caption)) }
+}))
+
+// ---- The first page
+
+#let masthead(logo, institution, course, title, subtitle, facts) = {
+  let names = align(center, {
+    set par(spacing: .75em)
+    if institution != "" { par(text(13pt, smallcaps(institution))) }
+    if course != "" { par(text(11.5pt, course)) }
+    par(text(17pt, weight: "bold", title))
+    if subtitle != "" { par(text(12pt, subtitle)) }
+  })
+  if logo == none { names } else {
+    let mark = image(logo, width: 28mm, height: 19mm, fit: "contain")
+    grid(columns: (28mm, 1fr, 28mm), column-gutter: 3mm, align: horizon, mark, names)
+  }
+  if facts != () {
+    align(center, facts.map(((name, value)) => box[#strong(name + ":") #value]).join(h(2em, weak: true)))
+  }
+}
+
+#let identity(..fields) = table(
+  columns: (2.4fr, 1.4fr, 1fr),
+  stroke: ink,
+  inset: (x: .7em, y: .55em),
+  ..fields.pos().map(((name, value)) => {
+    block(below: .6em, small(name))
+    if value == "" { block(height: 1.3em, above: 0pt) } else { block(above: 0pt, text(11.5pt, value)) }
+  }),
+)
+
+#let instructions(title, own, rules) = block(width: 100%, stroke: (bottom: ink), inset: (bottom: .9em), {
+  set text(9.5pt)
+  set par(spacing: .75em)
+  strong(title)
+  own
+  list(..rules)
+})
+
+// ---- Questions
+
+#let section(title, body) = block(sticky: true, above: 1.6em, below: 1em, width: 100%, {
+  if title != "" {
+    block(width: 100%, fill: luma(232), inset: .55em, text(12pt, weight: "bold", title))
+  }
+  body
+})
+
+#let question(number, title, marks) = block(sticky: true, above: 1.6em, below: .9em, grid(
+  columns: (1fr, auto),
+  column-gutter: 1em,
+  text(11.5pt)[#strong(number)#h(.8em)#title], text(9.5pt)[\[#marks\]],
+))
+
+// A block that stays on one page with the block after it, unless it is too long for that.
+#let kept(short, body) = block(sticky: short, breakable: not short, width: 100%, body)
+
+// Working space takes up whatever the page has left, so that no page ends in waste.
+#let working(label, least) = {
+  block(sticky: true, breakable: false, height: least, width: 100%, below: 0pt,
+    stroke: (top: (paint: luma(150), thickness: .5pt, dash: "dotted")), inset: (top: .5em), small(label))
+  v(1fr)
+}
+
+#let options(..pairs) = pad(left: .3em, grid(
+  columns: (1.7em, 1fr),
+  row-gutter: .75em,
+  ..pairs.pos().map(((letter, body)) => (strong(letter), body)).flatten(),
+))
+
+#let part(label, prompt, marks, how, choices, wide, held) = block(
+  sticky: held, breakable: false, above: 2.2mm, below: 2.2mm,
+  grid(
+    columns: (2.6em, 1fr, auto, if wide { 72mm } else { 44mm }),
+    column-gutter: (0pt, .8em, .6em),
+    align: horizon,
+    ..if choices == none { (strong(label), prompt) } else {
+      (grid.cell(align: top, pad(top: 2mm, strong(label))), grid.cell(align: top, pad(y: 2mm, prompt + choices)))
+    },
+    grid.cell(align: bottom, block(height: 10mm, align(horizon, text(9pt, marks)))),
+    grid.cell(align: bottom, block(width: 100%, height: 10mm, stroke: ink, inset: 2pt, text(6.5pt, fill: soft, {
+      place(top + start, label)
+      place(bottom + end, how)
+    }))),
+  ),
+)
+
+#let writing(label, prompt, marks, lines) = block(breakable: lines > 20, width: 100%, {
+  block(sticky: true, below: 0pt)[#strong(label)#h(1em)#prompt#h(1fr)#text(9pt, marks)]
+  grid(columns: 1fr, rows: (8.5mm,) * lines, stroke: (bottom: hair), ..([],) * lines)
+})
+
+// The closing words stand in the margin, where they can never cost a page.
+#let ending(words) = place(bottom + center, dy: 4.5mm, text(9pt, smallcaps(words)))
+
+// ---- Solutions, keys and feedback
+
+#let answers(body) = block(width: 100%, fill: luma(243), inset: .7em, par(leading: .75em, body))
+
+#let verbatim(label, body) = par(hanging-indent: 1.5em, {
+  if label != "" { strong(label + " ") }
+  body
+})
+
+#let key-line(who, name, ..answers) = block(
+  breakable: false, spacing: 0pt, inset: (y: .5em), stroke: (top: hair),
+  text(8.5pt, grid(
+    columns: (36mm, 1fr),
+    column-gutter: 2mm,
+    [#strong(who)\ #name],
+    answers.pos().map(((label, answer, share)) => box(width: share)[#text(7pt, fill: soft, label) #answer]).join(),
+  )),
+)

@@ -1,0 +1,108 @@
+"""A sheet, and its solutions, as calls to the layout in assets/paper.typ."""
+
+from collections.abc import Iterable, Iterator
+
+from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules
+from qbank.render.maths.typst import quoted
+from qbank.render.paper import Heading, Problem, Sheet
+from qbank.render.typeset import inline_typst, to_typst
+from qbank.render.wording import Wording, fill
+
+_MOST_LINES = 36
+"""Text of more lines than this may not fit on one page, and so must be free to break."""
+_MOST_PARTS = 12
+_WIDE = ("label", "term", "formula")
+
+
+def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] = ()) -> str:
+    logo = 'read("logo",encoding:none)' if heading.logo else "none"
+    names = map(quoted, (heading.institution, heading.course, heading.title, subtitle))
+    return f"#masthead({logo},{','.join(names)},({_pairs(pairs)}))"
+
+
+def questions(heading: Heading, sheet: Sheet) -> str:
+    words = heading.wording
+    version = "" if sheet.version is None else fill(words.version, number=sheet.version)
+    fields = ((words.name, sheet.name), (words.student, sheet.student), (words.sheet, sheet.code))
+    rules = filter(None, (words.rule_boxes, *marking_rules(words, sheet)))
+    body = [
+        masthead(heading, version, facts(heading, sheet)),
+        f"#identity({_pairs(fields)})",
+        f"#instructions({quoted(words.instructions)},[{to_typst(heading.instructions)}],",
+        f"({''.join(quoted(rule) + ',' for rule in rules)}))",
+    ]
+    for section, problems in sheet.sections:
+        choice = choice_of(words, section, len(problems))
+        notes = (choice and f"#par(strong({quoted(choice)}))") + to_typst(section.instructions)
+        if section.title or notes:
+            body.append(f"#section({quoted(section.title)},[{notes}])")
+        for problem in problems:
+            body += _question(words, problem)
+    return "".join(body) + f"#ending({quoted(words.end)})"
+
+
+def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
+    """`restate` prints each question before its solution."""
+    words, body = heading.wording, []
+    for problem in sheet.problems:
+        body.append(_title(words, problem))
+        if restate:
+            body.append(to_typst(problem.text))
+            lists = dict.fromkeys(box.options for box in problem.boxes if box.options)
+            body += [f"#{_options(options)}" for options in lists]
+        answers = "#linebreak()".join(
+            f"#strong({quoted(box.label)})#h(.8em){inline_typst(box.prompt)}"
+            f"#h(.8em,weak:true)#strong({quoted(box.answer)})"
+            for box in problem.boxes
+            if box.kind != "written"
+        )
+        body += [answers and f"#answers[{answers}]", to_typst(problem.solution)]
+    return "".join(body)
+
+
+def _question(words: Wording, problem: Problem) -> Iterator[str]:
+    shared, boxes = problem.shared_options, problem.boxes
+    # A lone choice has no prompt of its own, so its options can take the page's whole width.
+    listed = shared or (boxes[0].options if len(boxes) == 1 and not boxes[0].prompt else ())
+    short = _lines(problem.text) + sum(_lines(text) for _, text in listed) <= _MOST_LINES
+    yield _title(words, problem)
+    yield f"#kept({_flag(short)})[{to_typst(problem.text)}{f'#{_options(listed)}' if listed else ''}]"
+    if problem.working:
+        yield f"#working({quoted(words.working)},{min(12 + 4 * problem.working, 70)}mm)"
+    for position, box in enumerate(boxes, 1):
+        prompt = inline_typst(box.prompt) or f"#{quoted(words.answer)}"
+        marks = f"[{words.marks_of(box.marks)}]" if len(boxes) > 1 else ""
+        start = f"{quoted(box.label)},[{prompt}],{quoted(marks)}"
+        if box.kind == "written":
+            yield f"#writing({start},{max(box.lines, 1)})"
+            continue
+        options = _options(box.options) if box.options and not listed else "none"
+        held = position < len(boxes) <= _MOST_PARTS
+        how = quoted(how_to_answer(words, box))
+        yield f"#part({start},{how},{options},{_flag(box.kind in _WIDE)},{_flag(held)})"
+
+
+def _title(words: Wording, problem: Problem) -> str:
+    number = fill(words.question, number=problem.number)
+    texts = (number, problem.title, words.marks_of(problem.marks))
+    return f"#question({','.join(map(quoted, texts))})"
+
+
+def _options(options: tuple[tuple[str, str], ...]) -> str:
+    pairs = (f"({quoted(letter)},[{inline_typst(text)}])" for letter, text in options)
+    return f"options({','.join(pairs)})"
+
+
+def _lines(markdown: str) -> float:
+    """A generous guess at the height of a text."""
+    lines = [line for line in markdown.split("\n") if not line.startswith('{"')]
+    prose = sum(1.4 + len(line) // 85 if line else 0.5 for line in lines)
+    return prose + 15 * markdown.count("```figure") + 1.5 * markdown.count("\\\\")
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"({quoted(name)},{quoted(value)})," for name, value in pairs)
+
+
+def _flag(value: bool) -> str:
+    return str(value).lower()
