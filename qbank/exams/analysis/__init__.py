@@ -1,0 +1,1 @@
+"""What the marks say about the class and the paper. Nothing here changes a mark."""
