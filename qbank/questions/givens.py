@@ -1,7 +1,7 @@
 """A user's own givens, pinned in an exam or typed into `solve`: checked, but of any size."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.questions.evaluate import holds
@@ -12,7 +12,7 @@ from qbank.solver.numbers import NUMBER, divide
 
 _NUMERAL = r"[-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,4})?"
 _SHAPES = ("a single value", "a list, such as [1, 2, 3]", "a table, such as [[1, 2], [3, 4]]")
-_KINDS = {
+_KINDS: dict[str, tuple[str, Callable[[Value], bool]]] = {
     "count": ("a whole number, 0 or more", lambda x: isinstance(x, int) and x >= 0),
     "integer": ("a whole number", lambda x: isinstance(x, int)),
     "proportion": ("a number from 0 to 1", lambda x: isinstance(x, NUMBER) and 0 <= x <= 1),

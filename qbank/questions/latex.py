@@ -229,7 +229,7 @@ class InNumbers(Writer):
         if not isinstance(first, tuple) or len(first) > MOST_TERMS or tuple in map(type, first):
             return []
         factors = [[self.write(node, names, at) for node in lists] for at in range(len(first))]
-        terms = [self.times(*pair) if len(pair) == 2 else pair[0] for pair in factors]
+        terms = [self.times(pair[0], pair[1]) if len(pair) == 2 else pair[0] for pair in factors]
         if len(lists) == 1 and sum(len(term.text) for term in terms) > WIDEST_SUM:
             return [self.number(value) for value in first]
         return terms

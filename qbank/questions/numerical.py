@@ -54,9 +54,9 @@ def _check_kind(page: Page, step: Step, value: Value) -> None:
 def _enough_places(rules: Rules, step: Step, value: Value) -> Rules:
     """Zero earns nothing for a non-zero key, so a key must never be asked to round to zero."""
     places = max(rules.places, step.entry.places)
-    if step.entry.kind in DECIMAL and isinstance(value, NUMBER):
-        if value != 0 and 2 * abs(value) * 10**places < 1:
-            places = min(leading_place(value) + 1, MOST_PLACES)
+    decimal = step.entry.kind in DECIMAL and isinstance(value, NUMBER)
+    if decimal and value != 0 and 2 * abs(value) * 10**places < 1:
+        places = min(leading_place(value) + 1, MOST_PLACES)
     return rules if places == rules.places else replace(rules, places=places)
 
 

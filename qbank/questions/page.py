@@ -38,7 +38,7 @@ class Page:
     @cached_property
     def _names(self) -> Names:
         own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
-        helpers = (*own, names, *(getattr(sketch, name) for name in _FIGURES))
+        helpers = (*own, names, prefixed, headed, *(getattr(sketch, name) for name in _FIGURES))
         calls = {CALL + helper.__name__: helper for helper in helpers}
         return self.values | calls | {"story": self.story, PLACES: self.places}
 
@@ -120,3 +120,12 @@ class Page:
 
 def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
     return listed if len(listed) == count else [f"{word} {n + 1}" for n in lists.range_(count)]
+
+
+def prefixed(start: str, words: Sequence[Value]) -> Sequence[str]:
+    return [display.show(start, 3) + display.show(word, 3) for word in checked(words)]
+
+
+def headed(heads: Sequence[Value], rows: Sequence[Sequence[Value]]) -> Sequence[Sequence[Value]]:
+    """A table's rows, each with its name in bold at the left."""
+    return [(f"**{display.show(head, 3)}**", *row) for head, row in zip(heads, rows, strict=True)]

@@ -80,8 +80,11 @@ def _reasons(variant: Variant) -> list[str]:
     ]
 
 
-def mistake_text(variant: Variant, mistake: str) -> str:
-    return variant.page.fill(variant.template.mistakes[mistake].say)
+def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
+    try:
+        return variant.page.fill(variant.template.mistakes[mistake].say, part=part)
+    except Lacking:
+        return f"It looks as if you {variant.template.mistakes[mistake].did}."
 
 
 def hints(variant: Variant, part: Part) -> tuple[str, ...]:

@@ -129,7 +129,7 @@ class _Meter(NodeTransformer):
         return node
 
 
-def _filtered(node: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Filter:
+def _filtered(node: nodes.Node, name: str, *arguments: nodes.Expr) -> nodes.Filter:
     return nodes.Filter(node, name, list(arguments), [], None, None, lineno=node.lineno)
 
 
@@ -153,7 +153,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             hint = did_you_mean(str(argument), map(str, obj)) if isinstance(obj, dict) else ""
             return self.undefined(f"there is no field or position '{argument}'.{hint}")
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         named = {key: _known(value) for key, value in kwargs.items() if not key.startswith("_")}
         return _known(function)(*map(_known, args), **named)
 

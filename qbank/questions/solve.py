@@ -68,7 +68,8 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
         needed = [name for name in entries if name not in givens]
         shown = " ".join(f"{name}={spell(like[name])}" for name in entries if name not in defaults)
         raise QbankError(
-            f"{template.id} needs {', '.join(needed)}. For example: qbank solve {template.id} {shown}"
+            f"{template.id} needs {', '.join(needed)}. "
+            f"For example: qbank solve {template.id} {shown}"
         )
     return Solved(Variant(template, draw, Setting(parts, Rules(places))).sharing(whole), left_out)
 

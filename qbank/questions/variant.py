@@ -25,7 +25,7 @@ class Setting:
 
     parts: tuple[str, ...] = ()
     """Step or part names, in order; by default, those that the template asks."""
-    rules: Rules = Rules()
+    rules: Rules = field(default_factory=Rules)
     part_rules: Mapping[str, Rules] = field(default_factory=dict)
     pinned: Mapping[str, object] = field(default_factory=dict)
     story: str | None = None

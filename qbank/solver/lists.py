@@ -132,7 +132,7 @@ def sorted_(values: Values, reverse: bool = False) -> Values:
 
 
 def argsort(values: Values, reverse: bool = False) -> Values:
-    """The positions of the elements in sorted order; ties keep their order. `x[argsort(x)]` sorts."""
+    """The positions in sorted order, so that `x[argsort(x)]` sorts. Ties keep their order."""
     return tuple(sorted(range(len(values)), key=values.__getitem__, reverse=reverse))
 
 

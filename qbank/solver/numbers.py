@@ -8,7 +8,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import total_ordering
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from qbank.solver.limits import MOST_BITS, TooMuch, spend
 
@@ -105,9 +105,9 @@ def _agree(a: Decimal, b: Decimal) -> bool:
     return _WORKING.subtract(a, b).copy_abs() <= _WORKING.scaleb(a.copy_abs(), -_TRUSTED.prec)
 
 
-def _combine(operation: str, a: Number, b: Number) -> Any:
+def _combine(operation: str, a: Number, b: Number) -> Number:
     if not (isinstance(a, NUMBER) and isinstance(b, NUMBER)):
-        return NotImplemented
+        return cast(Number, NotImplemented)
     if operation == "divide" and b == 0:
         raise Undefined("it divides by zero")
     x, y = _digits(a), _digits(b)

@@ -1,0 +1,79 @@
+"""Whether an answer is the same as a value, within a part's tolerance."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+
+from qbank.marking.expression import Formula
+from qbank.marking.notation import Unreadable
+from qbank.questions.part import DECIMAL, Part
+from qbank.questions.stream import Stream
+from qbank.questions.values import Gap, Value
+from qbank.solver.numbers import NUMBER, Undefined, fixed, rational, rounded
+from qbank.solver.symbolic import Symbolic
+
+TEST_POINTS = 12
+
+
+def agrees(part: Part, answer: Value, target: Value) -> bool:
+    if isinstance(target, Gap):
+        return False
+    if part.kind in DECIMAL:
+        if not isinstance(target, NUMBER) or (answer == 0 and target != 0):
+            return False
+        centre = rational(target)
+        # The value rounded as asked is right, however tight an exam makes the tolerance.
+        return bool(
+            abs(answer - centre) <= part.rules.margin(centre)
+            or answer == rounded(centre, part.rules.places)
+        )
+    if part.kind == "choice" and isinstance(part.value, NUMBER) and isinstance(target, NUMBER):
+        texts = (option.text for option in part.options if option.value == answer)
+        return any(fixed(target, len(text.partition(".")[2])) == text for text in texts)
+    return bool(answer == target)
+
+
+def ranges(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
+    """The stretches of numbers that agree with any of the targets, in order."""
+    merged: list[tuple[Fraction, Fraction]] = []
+    for centre in sorted(map(rational, targets)):
+        margin, printed = part.rules.margin(centre), rounded(centre, part.rules.places)
+        low, high = min(centre - margin, printed), max(centre + margin, printed)
+        if merged and low <= merged[-1][1]:
+            low = merged.pop()[0]
+        merged.append((low, high))
+    return merged
+
+
+@cache
+def _points(variables: tuple[str, ...]) -> list[dict[str, Fraction]]:
+    """Awkward values between about 1 and 4, the later ones of either sign."""
+    stream = Stream("formula")
+    return [
+        {
+            name: Fraction(stream.below(3001) + 1009, 997)
+            * (stream.choice((1, -1)) if n > 3 else 1)
+            for name in variables
+        }
+        for n in range(TEST_POINTS)
+    ]
+
+
+def equivalent(part: Part, answer: Formula, target: Value, variables: tuple[str, ...]) -> bool:
+    """Equal wherever both are tried, allowing for coefficients rounded to the places asked."""
+    if not isinstance(target, Symbolic):
+        return False
+    tried = 0
+    for point in _points(variables):
+        try:
+            right = rational(target.at(point))
+        except Undefined:
+            continue
+        try:
+            given = answer(point)
+        except (Undefined, Unreadable):
+            return False
+        if abs(given - right) > part.rules.margin(right) * (1 + sum(map(abs, point.values()))) / 2:
+            return False
+        tried += 1
+    return tried > 0

@@ -1,0 +1,91 @@
+"""Why an answer is wrong: a named mistake if one fits, or else a common kind of slip."""
+
+from collections.abc import Iterator, Mapping
+
+from qbank.marking.compare import agrees
+from qbank.marking.follow import inputs, overrides
+from qbank.marking.outcome import Answer
+from qbank.questions.evaluate import rework
+from qbank.questions.keys import accepted
+from qbank.questions.part import DECIMAL, NUMERIC, Part
+from qbank.questions.values import Value
+from qbank.questions.variant import Variant
+from qbank.solver.numbers import NUMBER, divide, rounded
+
+
+def _gives(part: Part, answer: Value, value: Value) -> bool:
+    if agrees(part, answer, value):
+        return True
+    coarse = part.kind in DECIMAL and isinstance(value, NUMBER) and abs(value) * 10 >= 1
+    return coarse and answer == rounded(value, max(part.rules.places - 1, 0))
+
+
+def suspects(
+    variant: Variant, part: Part, answer: Value, earlier: Mapping[str, Answer]
+) -> dict[str, Value]:
+    """Each named mistake that gives this answer, with the value that it gives."""
+    found = {}
+    for id, value in _mistaken_values(variant, part, earlier):
+        if id not in found and _gives(part, answer, value):
+            found[id] = value
+    return found
+
+
+def _mistaken_values(
+    variant: Variant, part: Part, earlier: Mapping[str, Answer]
+) -> Iterator[tuple[str, Value]]:
+    """Made on the right values, exactly or with rounding, or on the student's own."""
+    template, routes = variant.template, variant.routes
+    needed = template.graph.leading_to([part.step])
+    relevant = [m for m in template.mistakes.values() if not needed.isdisjoint(m.formulas)]
+    if not relevant:
+        return
+    rounding = routes.rounding(variant.setting.rules.places)
+    own = overrides(variant, inputs(variant, part, earlier))
+    theirs = rework(template, variant.values, own, only=needed) if own else variant.values
+    for mistake in relevant:
+        if mistake.id in routes.slips:
+            slip = routes.slips[mistake.id]
+            value = part.pick(rework(template, variant.values, slip, only=needed))
+            if value != part.value:
+                yield mistake.id, value
+                if part.step not in slip:
+                    yield (
+                        mistake.id,
+                        part.pick(rework(template, variant.values, slip, rounding, needed)),
+                    )
+        if own and part.step in mistake.formulas and (on_own := routes.slip(mistake, theirs)):
+            value = part.pick(on_own)
+            if value != part.pick(theirs):
+                yield mistake.id, value
+
+
+def likeliest(variant: Variant, ids: list[str], answers: Mapping[str, Answer]) -> str:
+    """Of mistakes that give one answer, that which accounts for most of the others."""
+
+    def explains(id: str) -> int:
+        values = variant.routes.mistaken.get(id, variant.values)
+        return sum(_gives(a.part, a.value, a.part.pick(values)) for a in answers.values())
+
+    return ids[0] if len(ids) == 1 else max(ids, key=explains)
+
+
+def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
+    if part.kind not in NUMERIC or answer == 0:
+        return ""
+    right = accepted(variant, part)
+    if any(agrees(part, -answer, value) for value in right):
+        return "The size is right, but check the sign."
+    if part.kind not in DECIMAL:
+        return ""
+    places = part.rules.places
+    if any(answer == rounded(part.value, fewer) for fewer in range(places)):
+        return f"Too few digits: give {part.how}."
+    if any(agrees(part, divide(answer, scale), part.value) for scale in (10, 100, 1000)):
+        return "The digits are right, but check the decimal point."
+    for other in variant.parts:
+        if other.kind in DECIMAL and other is not part and agrees(other, answer, other.value):
+            return "This is the answer to another part: check what is asked."
+    if abs(answer - part.value) <= 5 * part.rules.margin(abs(rounded(part.value, places))):
+        return f"Close, but outside the tolerance: keep {part.how} or more in your working."
+    return ""

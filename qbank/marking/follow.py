@@ -1,0 +1,71 @@
+"""Follow-through: what a part comes to from the student's own earlier answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from qbank.marking.outcome import Answer
+from qbank.questions.evaluate import rework
+from qbank.questions.part import NUMERIC, Part
+from qbank.questions.values import Gap, Names, Value
+from qbank.questions.variant import Variant
+from qbank.solver.numbers import NUMBER, rational, rounded
+
+
+def inputs(variant: Variant, part: Part, answers: Mapping[str, Answer]) -> list[Answer]:
+    """The earlier answers that feed the part, with no other answer in between."""
+    steps = variant.template.graph.steps
+    found: list[Answer] = []
+    waiting, seen = list(steps[part.step].formula.uses), set()
+    while waiting:
+        name = waiting.pop()
+        if name in steps and name not in seen:
+            seen.add(name)
+            answered = [answer for answer in answers.values() if answer.part.step == name]
+            found += answered
+            whole = variant.values[name]
+            if len(answered) < (len(whole) if isinstance(whole, tuple) else 1):
+                waiting += steps[name].formula.uses
+    return found
+
+
+def overrides(variant: Variant, used: Sequence[Answer], *, unrounded: bool = False) -> Names:
+    replaced: Names = {}
+    for answer in used:
+        step, index = answer.part.step, answer.part.index
+        value = answer.unrounded if unrounded else answer.value
+        if index is not None:
+            whole = replaced.get(step, variant.values[step])
+            value = (*whole[:index], value, *whole[index + 1 :])
+        replaced[step] = value
+    return replaced
+
+
+def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Value]:
+    """Each value that honest work from these answers reaches."""
+    graph, right = variant.template.graph, variant.values
+    needed = graph.leading_to([part.step])
+    own = [overrides(variant, used), overrides(variant, used, unrounded=True)]
+    # A part that was left blank may have been worked from the student's answers, or truly.
+    skipped = {p.step for p in variant.parts} & graph.ancestors[part.step] - own[0].keys()
+    own += [{name: right[name] for name in skipped} | names for names in own]
+    between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
+    written_down = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
+    places = sorted({part.rules.places, variant.setting.rules.places})
+    plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
+    distinct = [names for at, names in enumerate(own) if names not in own[:at]]
+    for names in distinct if between else distinct[:2]:
+        for rounding in [None, *(plans if written_down else ())]:
+            value = part.pick(rework(variant.template, right, names, rounding, needed))
+            if not isinstance(value, Gap):
+                yield value
+
+
+def is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer]) -> bool:
+    """Whether earlier answers could have been chosen to make this one free."""
+    steps = variant.template.graph.steps
+    numbers = [answer for answer in used if answer.part.kind in NUMERIC]
+    if not all(steps[answer.part.step].allows(rational(answer.value)) for answer in numbers):
+        return True
+    if part.kind not in NUMERIC or not isinstance(result, NUMBER):
+        return False
+    places = part.rules.places
+    return rounded(result, places) in (0, 1, *(rounded(answer.value, places) for answer in numbers))

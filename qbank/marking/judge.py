@@ -1,0 +1,83 @@
+"""The status of an answer to a numerical's part."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from qbank.marking import follow
+from qbank.marking.choices import read_choice
+from qbank.marking.compare import agrees
+from qbank.marking.outcome import Answer, credit
+from qbank.marking.reading import Unreadable, agree, read_number
+from qbank.marking.words import read_term
+from qbank.questions.keys import accepted
+from qbank.questions.part import NUMERIC, Part
+from qbank.questions.routes import is_imprecise
+from qbank.questions.values import Value
+from qbank.questions.variant import Variant
+from qbank.solver.numbers import NUMBER, sized
+
+
+def judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]) -> Answer:
+    """Raises `Unreadable`."""
+    if part.kind == "choice":
+        chosen = part.options[read_choice(typed, [option.text for option in part.options])]
+        if chosen.right:
+            return Answer(part, "correct", chosen.value, part.value)
+        if isinstance(part.value, NUMBER):  # among printed numbers, a slip shows itself
+            return Answer(part, "wrong", chosen.value, chosen.value)
+        return _best(variant, part, chosen.value, earlier)
+    if part.kind not in NUMERIC:
+        return _best(variant, part, _read_label(part, typed), earlier)
+    readings = [
+        replace(r, value=r.value / Fraction(100), places=(r.places or 0) + 2)
+        if part.kind == "proportion" and r.bare and r.value > 1
+        else r
+        for r in read_number(typed)
+    ]
+    if len(readings) == 1:
+        return _best(variant, part, sized(readings[0].value), earlier)
+    # `1,791` is the reading nearer the key; of `540/690 = 0.78`, the better side is marked.
+    nearest = min(readings, key=lambda reading: abs(reading.value - part.value))
+    sides = [sized(r.value) for r in readings if r is nearest or agree(r, nearest)]
+    best = max(
+        (_best(variant, part, value, earlier) for value in reversed(sides)),
+        key=lambda answer: (credit(part.rules, answer.status), answer.status == "correct"),
+    )
+    return replace(best, unrounded=sides[0]) if best.status == "wrong" else best
+
+
+def _read_label(part: Part, typed: str) -> Value:
+    if all(isinstance(option.value, NUMBER) for option in part.options):
+        try:
+            return sized(read_number(typed)[0].value)
+        except Unreadable:
+            pass  # it may yet be a label in words, such as "class 1"
+    position = read_term(typed, [[option.text] for option in part.options])
+    if position is not None:
+        return part.options[position].value
+    if len(part.options) > 1:
+        raise Unreadable("This is not one of the labels in the question.")
+    return typed
+
+
+def _best(variant: Variant, part: Part, value: Value, earlier: Mapping[str, Answer]) -> Answer:
+    if agrees(part, value, part.value):
+        return Answer(part, "correct", value, part.value)
+    for route in accepted(variant, part)[1:]:
+        if agrees(part, value, route):
+            return Answer(part, "correct", value, route)
+    found = []
+    if used := follow.inputs(variant, part, earlier):
+        sound = all(answer.status == "correct" for answer in used)
+        for result in follow.results(variant, part, used):
+            if agrees(part, value, result):
+                if sound:
+                    return Answer(part, "correct", value, result)
+                if not follow.is_bought(variant, part, result, used):
+                    found.append(Answer(part, "follow-through", value, result))
+                    break
+    if is_imprecise(part, value):
+        found.append(Answer(part, "imprecise", value, part.value))
+    found.append(Answer(part, "wrong", value, value))
+    return max(found, key=lambda answer: credit(part.rules, answer.status))

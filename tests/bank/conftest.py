@@ -1,0 +1,24 @@
+import pytest
+
+from qbank.questions.bank import Bank
+from qbank.questions.prose import solution_text
+from qbank.questions.solve import solve_with
+from qbank.render.html import to_html
+
+
+@pytest.fixture(scope="session")
+def bank():
+    return Bank()
+
+
+@pytest.fixture(scope="session")
+def solved(bank):
+    """Each part's value for the givens, which may be NumPy's. The solution must render too."""
+
+    def solve(id, **givens):
+        plain = {name: v.tolist() if hasattr(v, "tolist") else v for name, v in givens.items()}
+        variant = solve_with(bank.get(id), plain).variant
+        to_html(solution_text(variant))
+        return {part.name: part.json_value for part in variant.parts}
+
+    return solve
