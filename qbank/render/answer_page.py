@@ -6,7 +6,7 @@ from html import escape
 
 from qbank.render.html import asset, inline_html, page, to_html
 from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules, owner
-from qbank.render.paper import Box, Heading, Problem, Sheet
+from qbank.render.paper import Box, Heading, Options, Problem, Sheet
 from qbank.render.wording import Wording, fill
 
 _TYPING = 'autocomplete="off" autocapitalize="off" spellcheck="false" dir="auto"'
@@ -54,7 +54,6 @@ def solutions_page(heading: Heading, sheet: Sheet) -> str:
     words = heading.wording
     body = [masthead(heading, f"{words.solutions} · {owner(words, sheet)}", [])]
     for problem in sheet.problems:
-        lists = dict.fromkeys(box.options for box in problem.boxes if box.options)
         answers = "".join(
             f"<p><b>{box.label}</b> {inline_html(box.prompt)} <b>{escape(box.answer)}</b></p>"
             for box in problem.boxes
@@ -62,14 +61,14 @@ def solutions_page(heading: Heading, sheet: Sheet) -> str:
         )
         body += [
             f"<section>{_title(words, problem)}{to_html(problem.text)}",
-            *map(options_html, lists),
+            *map(options_html, problem.option_lists),
             answers and f'<div class="panel answers">{answers}</div>',
             f"{to_html(problem.solution)}</section>",
         ]
     return _page(heading, sheet, "\n".join(body))
 
 
-def options_html(options: tuple[tuple[str, str], ...]) -> str:
+def options_html(options: Options) -> str:
     """Lettered options, to be read only."""
     return "".join(f"<p><b>{letter}</b>&ensp;{inline_html(text)}</p>" for letter, text in options)
 

@@ -1,6 +1,7 @@
 """The ranges and ticks of a figure's axes, and the figure's rings as lines."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from qbank.errors import TemplateError
@@ -43,7 +44,7 @@ def axes_of(figure: Figure, most_ticks: int = 8) -> tuple[Axis, Axis]:
 
 def bar_width(layer: Layer) -> float:
     places = sorted(set(layer.x))
-    return 0.8 * min((b - a for a, b in zip(places, places[1:], strict=False)), default=1)
+    return 0.8 * min((b - a for a, b in pairwise(places)), default=1)
 
 
 def _axis(values: list[float], limits: tuple[float, float] | None, most_ticks: int) -> Axis:
@@ -77,7 +78,7 @@ def clipped(layer: Layer, x: Axis, y: Axis) -> list[tuple[float, float, float, f
     segments = []
     for path in paths:
         shares = [(x.share(a), y.share(b)) for a, b in path]
-        for (a, b), (c, d) in zip(shares, shares[1:], strict=False):
+        for (a, b), (c, d) in pairwise(shares):
             start, end = 0.0, 1.0
             for origin, run in ((a, c - a), (b, d - b)):
                 if run:

@@ -31,6 +31,9 @@ from qbank.render.svg import to_svg
 from qbank.render.tables import Cell, Table, digits_wide
 
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "ps", "yi")
+# Browsers would carry the comma after a formula to the next line.
+_BEFORE_STOP = re.compile(r"<math>(?:(?!<math>).)*</math>[.,;:?)]+")
+_TIED = r'<span style="white-space:nowrap">\g<0></span>'
 # Whatever a page holds, it can fetch nothing from another site.
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; "
@@ -73,7 +76,7 @@ def blocks_html(blocks: Blocks) -> str:
 
 
 def inlines_html(content: Inlines) -> str:
-    return "".join(map(_inline, content))
+    return _BEFORE_STOP.sub(_TIED, "".join(map(_inline, content)))
 
 
 def _inline(inline: Inline) -> str:

@@ -25,9 +25,9 @@ def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
 
 
 def owner(words: Wording, sheet: Sheet) -> str:
-    """Whose sheet this is, on one line."""
+    """Whose sheet this is, on one line. The name comes last, in case it runs right to left."""
     version = "" if sheet.version is None else fill(words.version, number=sheet.version)
-    return " · ".join(filter(None, (sheet.student, sheet.name, version, sheet.code)))
+    return " · ".join(filter(None, (sheet.student, version, sheet.code, sheet.name)))
 
 
 def choice_of(words: Wording, section: Section, count: int) -> str:

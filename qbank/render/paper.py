@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from qbank.questions.rules import Rules
 from qbank.render.wording import Wording
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from qbank.questions.variant import Variant
 
 LETTERED = ("choice", "multiple", "order")
+Options: TypeAlias = tuple[tuple[str, str], ...]
+"""Each letter with its Markdown."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,7 @@ class Box:
     marks: Fraction
     kind: str = "number"
     rules: Rules = field(default_factory=Rules)
-    options: tuple[tuple[str, str], ...] = ()
-    """Each letter with its Markdown."""
+    options: Options = ()
     lines: int = 0
     answer: str = ""
     """For keys and solutions: nothing that is handed out reads it."""
@@ -77,7 +78,11 @@ class Problem:
         return sum((box.marks for box in self.boxes), Fraction(0))
 
     @property
-    def shared_options(self) -> tuple[tuple[str, str], ...]:
+    def option_lists(self) -> list[Options]:
+        return list(dict.fromkeys(box.options for box in self.boxes if box.options))
+
+    @property
+    def shared_options(self) -> Options:
         """The options of a matching question, which are printed once for all its parts."""
         lists = {box.options for box in self.boxes}
         return lists.pop() if len(self.boxes) > 1 and len(lists) == 1 else ()

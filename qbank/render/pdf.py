@@ -90,7 +90,7 @@ def document_pdf(heading: Heading, blocks: Sequence[str | Plain], subtitle: str 
 
 def figure_png(figure: Figure) -> bytes:
     """Without its caption, at three pixels to each of the SVG's: 288 to the inch."""
-    page = '#set page(width:auto,height:auto,margin:0pt)\n#set text(font:"Libertinus Serif")\n'
+    page = "#set page(width:auto,height:auto,margin:0pt)\n"
     image = f'#image(bytes({quoted(to_svg(figure))}),format:"svg")'
     return compiled(page + image, format="png", ppi=288)
 

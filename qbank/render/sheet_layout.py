@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules
 from qbank.render.maths.typst import quoted
-from qbank.render.paper import Heading, Problem, Sheet
+from qbank.render.paper import Heading, Options, Problem, Sheet
 from qbank.render.typeset import inline_typst, to_typst
 from qbank.render.wording import Wording, fill
 
@@ -47,9 +47,7 @@ def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
     for problem in sheet.problems:
         body.append(_title(words, problem))
         if restate:
-            body.append(to_typst(problem.text))
-            lists = dict.fromkeys(box.options for box in problem.boxes if box.options)
-            body += [f"#{_options(options)}" for options in lists]
+            body.append(_kept(problem.text, problem.option_lists))
         answers = "#linebreak()".join(
             f"#strong({quoted(box.label)})#h(.8em){inline_typst(box.prompt)}"
             f"#h(.8em,weak:true)#strong({quoted(box.answer)})"
@@ -64,9 +62,8 @@ def _question(words: Wording, problem: Problem) -> Iterator[str]:
     shared, boxes = problem.shared_options, problem.boxes
     # A lone choice has no prompt of its own, so its options can take the page's whole width.
     listed = shared or (boxes[0].options if len(boxes) == 1 and not boxes[0].prompt else ())
-    short = _lines(problem.text) + sum(_lines(text) for _, text in listed) <= _MOST_LINES
     yield _title(words, problem)
-    yield f"#kept({_flag(short)})[{to_typst(problem.text)}{f'#{_options(listed)}' if listed else ''}]"
+    yield _kept(problem.text, [listed] if listed else [])
     if problem.working:
         yield f"#working({quoted(words.working)},{min(12 + 4 * problem.working, 70)}mm)"
     for position, box in enumerate(boxes, 1):
@@ -88,7 +85,14 @@ def _title(words: Wording, problem: Problem) -> str:
     return f"#question({','.join(map(quoted, texts))})"
 
 
-def _options(options: tuple[tuple[str, str], ...]) -> str:
+def _kept(text: str, lists: list[Options]) -> str:
+    """A question's text and options, on one page with what follows them if they can be."""
+    lines = _lines(text) + sum(_lines(option) for options in lists for _, option in options)
+    listed = "".join(f"#{_options(options)}" for options in lists)
+    return f"#kept({_flag(lines <= _MOST_LINES)})[{to_typst(text)}{listed}]"
+
+
+def _options(options: Options) -> str:
     pairs = (f"({quoted(letter)},[{inline_typst(text)}])" for letter, text in options)
     return f"options({','.join(pairs)})"
 

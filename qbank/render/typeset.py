@@ -68,7 +68,8 @@ def _inline(inline: Inline) -> str:
 def _block(block: Block) -> str:
     match block:
         case Paragraph(content):
-            return f"#par[{inlines_typst(content)}]"
+            leads_in = isinstance(content[-1], Text) and content[-1].text.rstrip().endswith(":")
+            return f"#{'lead-in' if leads_in else 'par'}[{inlines_typst(content)}]"
         case Title(_, content):
             return f"#subheading[{inlines_typst(content)}]"
         case Equation(row, lead, centred):

@@ -5,13 +5,18 @@
 #let ink = .6pt + black
 #let small(body) = text(8.5pt, fill: soft, body)
 
-// Where the bundled fonts lack a script, these are tried before any other that the system has.
-#let fonts = ("New Computer Modern", "Libertinus Serif", "New Computer Modern Math")
+#let in-fonts(fonts, body) = {
+  set text(font: fonts)
+  show math.equation: set text(font: ("New Computer Modern Math", ..fonts))
+  body
+}
 
 #let paper(title, size, lang, header, owner, page-words, first-page: 0, body) = {
   set document(title: title, date: none)
-  set text(font: fonts, size: 10.5pt, lang: lang, hyphenate: false)
+  set text(size: 10.5pt, lang: lang, hyphenate: false)
   set par(leading: .6em, spacing: .95em)
+  // A formula may reach into the space between lines by a share of this; fractions would touch.
+  show math.equation: set par(leading: .2em)
   set list(indent: .3em, spacing: .65em)
   set enum(indent: .3em, spacing: .65em)
   set page(
@@ -30,8 +35,9 @@
 // ---- Markdown's blocks
 
 #let subheading(body) = block(sticky: true, above: 1.2em, below: .8em, strong(body))
+#let lead-in(body) = block(sticky: true, par(body))
 #let quotation(body) = block(inset: (left: 1em, y: .2em), stroke: (left: 1.5pt + luma(180)), body)
-#let step(body) = par(leading: 1.15em, spacing: 1.25em, hanging-indent: 2em, body)
+#let step(body) = par(leading: .9em, spacing: 1.1em, hanging-indent: 2em, body)
 
 // What cannot be broken is made smaller rather than let run off the page.
 #let fitted(body, room: 160mm) = context {
@@ -63,7 +69,7 @@
 
 #let masthead(logo, institution, course, title, subtitle, facts) = {
   let names = align(center, {
-    set par(spacing: .75em)
+    set par(spacing: .9em)
     if institution != "" { par(text(13pt, smallcaps(institution))) }
     if course != "" { par(text(11.5pt, course)) }
     par(text(17pt, weight: "bold", title))
@@ -137,7 +143,7 @@
       (grid.cell(align: top, pad(top: 2mm, strong(label))), grid.cell(align: top, pad(y: 2mm, prompt + choices)))
     },
     grid.cell(align: bottom, block(height: 10mm, align(horizon, text(9pt, marks)))),
-    grid.cell(align: bottom, block(width: 100%, height: 10mm, stroke: ink, inset: 2pt, text(6.5pt, fill: soft, {
+    grid.cell(align: bottom, block(width: 100%, height: 10mm, stroke: ink, inset: 2pt, text(7pt, fill: soft, {
       place(top + start, label)
       place(bottom + end, how)
     }))),

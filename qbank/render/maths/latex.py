@@ -183,10 +183,10 @@ class _Reader:
                 return Group(self.closed_by(r"\right"), left, self.bracket(r"\right"))
             case r"\begin":
                 return self.environment()
-            case "\\\n":
-                return SYMBOLS["~"]
-        known = [*SYMBOLS, *_RATIOS, *_ACCENTS, *_FONTS, *_TEXTS, *_OTHERS]
-        self.fail(f"{name} is not a command that qbank knows", did_you_mean(name, known))
+        if not name[1:].isspace():
+            known = [*SYMBOLS, *_RATIOS, *_ACCENTS, *_FONTS, *_TEXTS, *_OTHERS]
+            self.fail(f"{name} is not a command that qbank knows", did_you_mean(name, known))
+        return SYMBOLS["~"]
 
     def bracket(self, command: str) -> str:
         if self.peek().startswith("."):

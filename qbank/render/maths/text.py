@@ -196,5 +196,5 @@ def _grid_lines(grid: Grid, left: str, right: str) -> list[str]:
 def _tall(bracket: str, height: int) -> list[str]:
     if height == 1 or bracket not in _TALL:
         return [bracket] * height
-    top, middle, bottom = _TALL[bracket]
+    top, middle, bottom = tuple(_TALL[bracket])
     return [top, *[middle] * (height - 2), bottom]

@@ -64,8 +64,8 @@ def _node(node: Node) -> str:
             inside = f"{_bracket(left, 'opening')}{row(body)}{_bracket(right, 'closing')}"
             return f"lr({inside})" if (left or right) and is_tall(body) else inside
         case Grid(rows, "aligned"):
-            lines = " \\ ".join("&".join(map(row, cells)) for cells in rows)
-            return f"#box(baseline:50%-.25em,$display({lines})$);"
+            lines = ("&".join(f"display({row(cell)})" for cell in cells) for cells in rows)
+            return f"mat(delim:#none,row-gap:#.7em,{';'.join(lines)})"
         case Grid(rows, layout):
             cells = ";".join(",".join(map(row, cells)) for cells in rows)
             side = "align:#left,column-gap:#1em" if layout == "cases" else "column-gap:#.8em"
