@@ -15,7 +15,7 @@ from qbank.exams.planning import check_marks
 from qbank.exams.record import Record, check_columns
 from qbank.exams.sheet import Dealt, IssuedSheet, pack
 from qbank.questions.bank import Bank
-from qbank.questions.template import Source
+from qbank.questions.source import Source
 from qbank.questions.variant import Variant
 from qbank.render.paper import problem_of
 

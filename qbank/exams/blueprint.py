@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from qbank.exams.exam import Entry, Exam
 from qbank.exams.sheet import Dealt, IssuedVariant, KeyedPart, SetQuestion
-from qbank.questions.template import Source, Template, parse_template
+from qbank.questions.source import Source
+from qbank.questions.template import Template, parse_template
 from qbank.questions.variant import Setting
 from qbank.render.paper import part_label
 

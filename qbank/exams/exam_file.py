@@ -152,7 +152,12 @@ def _ordinary(value: object) -> bool:
 
 def in_toml(value: object) -> str:
     """A value much as the file spells it, cut short if it is long."""
-    text = msgspec.json.Encoder(decimal_format="number").encode(value).decode()
+    if isinstance(value, list | tuple):
+        text = f"[{', '.join(map(in_toml, value))}]"
+    elif isinstance(value, str | bool):
+        text = msgspec.json.encode(value).decode()
+    else:
+        text = "a table" if isinstance(value, dict) else str(value)
     return text if len(text) <= 60 else text[:59] + "…"
 
 

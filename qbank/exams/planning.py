@@ -13,6 +13,7 @@ from qbank.exams.pools import profile, settle_pools
 from qbank.exams.sheet import Dealt
 from qbank.questions.bank import Bank
 from qbank.questions.draw import draw_variant
+from qbank.questions.source import Source
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import plain
 
@@ -24,7 +25,9 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
         seed = secrets.token_hex(16) if exam.seed is None else str(exam.seed)
     sections = [at for at, section in enumerate(exam.sections) for _ in section.question]
     pools = settle_pools(exam.entries, places, bank, seed)
-    slots, samples, sources = [], [], {}
+    slots: list[Slot] = []
+    samples: list[tuple[int, Dealt]] = []
+    sources: dict[str, Source] = {}
     for at, entry in enumerate(exam.entries):
         for pool in pools[at]:
             setting = entry.setting(exam.rules)

@@ -7,7 +7,7 @@ for sheet in record.sheets:
     record.keyed(sheet)  # labels, marks and keys alone, which is far quicker
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
@@ -22,13 +22,14 @@ from qbank.exams.exam import Exam
 from qbank.exams.exam_file import parse_exam
 from qbank.exams.sheet import IssuedSheet, KeyedPart, SetQuestion
 from qbank.files import write_atomically
-from qbank.questions.template import Source
+from qbank.questions.source import Source
 from qbank.render.paper import part_label
 
 FORMAT = 1
 STUDENTS = "students"
 INSTRUCTOR = "instructor"
 RECORD = Path(INSTRUCTOR, "record.json")
+LOCK = Path(INSTRUCTOR, ".lock")
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,10 @@ class Record:
     def keyed(self, sheet: IssuedSheet) -> tuple[KeyedPart, ...]:
         return tuple(part for parts in self.blueprint.keyed(sheet.dealt) for part in parts)
 
-    def labels(self) -> tuple[str, ...]:
-        """Every label on any sheet, in order. Sheets differ where a pool's questions do."""
+    def labels(self, sheets: Sequence[IssuedSheet] = ()) -> tuple[str, ...]:
+        """Every label on these sheets or on any, in order. Sheets differ where pools do."""
         most = [0] * len(self.blueprint.slots)
-        for sheet in self.sheets:
+        for sheet in sheets or self.sheets:
             most = [max(n, len(dealt.keys)) for n, dealt in zip(most, sheet.dealt, strict=True)]
         return tuple(part_label(number, at) for number, n in enumerate(most, 1) for at in range(n))
 
@@ -136,7 +137,7 @@ def locked(folder: Path, *, issued: bool = True) -> Iterator[None]:
 
     if issued:
         _record_path(folder)
-    lock = FileLock(folder / INSTRUCTOR / ".lock", timeout=0)
+    lock = FileLock(folder / LOCK, timeout=0)
     try:
         lock.acquire()
     except Timeout as error:

@@ -75,7 +75,7 @@ class IssuedVariant(Variant):
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        parts = Variant.parts.func(self)
+        parts = super().parts
         if [part.name for part in parts] != [key.name for key in self.keys]:
             raise QbankError(
                 f"This qbank gives '{self.template.id}' other parts than it was issued with. "

@@ -1,0 +1,102 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from qbank.cli.options import bank_option, open_bank
+from qbank.errors import printable
+from qbank.exams.formats import FORMATS
+
+if TYPE_CHECKING:
+    from qbank.exams.issuing import Issue
+
+_HOLDS = {
+    "students": "to hand out: a sheet and a blank answer file each",
+    "print": "the sheets in one file, to print on one side or both",
+    "solutions": "worked solutions for each sheet",
+    "key": "the marking key",
+    "class": "a blank table for the class's answers",
+}
+
+
+@click.command()
+@click.argument("exam", metavar="EXAM.toml")
+@click.option("--roster", type=click.Path(path_type=Path), metavar="FILE", help="The class list.")
+@click.option(
+    "--versions",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Numbered versions, in place of a roster.",
+)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="The folder to issue the exam in.",
+)
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="May be repeated. By default pdf, or whatever DIR already has.",
+)
+@bank_option
+def command(
+    exam: str,
+    roster: Path | None,
+    versions: int | None,
+    out: Path,
+    formats: tuple[str, ...],
+    banks: tuple[Path, ...],
+) -> None:
+    """Issue a different sheet to each student.
+
+    EXAM.toml is an exam file, or a ready paper: model-evaluation, midterm or supervised-learning.
+    Run it again to add late students or a format, or to restore missing files.
+    """
+    from qbank.cli.progress_bar import progress_bar
+    from qbank.exams.exam_file import find_exam
+    from qbank.exams.issuing import generate
+
+    if (roster is None) == (versions is None):
+        raise click.UsageError("Give either --roster FILE or --versions N.")
+    bank = open_bank(banks, beside=find_exam(exam))
+    with progress_bar() as progress:
+        issue = generate(
+            exam,
+            out,
+            roster=roster,
+            versions=versions,
+            formats=formats,
+            bank=bank,
+            progress=progress,
+        )
+    for note in issue.notes:
+        click.echo(printable(f"Note: {note}"), err=True)
+    click.echo(printable("\n".join([_headline(issue), *_files(issue, out)])))
+
+
+def _headline(issue: "Issue") -> str:
+    from qbank.exams.printing import printed_sheet
+    from qbank.solver.numbers import plain
+
+    record = issue.record
+    kept = len(record.sheets) - issue.added
+    first = printed_sheet(record.blueprint, record.sheets[0], solved=False)
+    counts = {
+        "Issued {}.": (issue.added, "new sheet" if kept else "sheet"),
+        "Kept {} as issued.": (kept, "sheet"),
+        "Restored {}.": (len(issue.restored), "missing file"),
+    }
+    done = [say.format(f"{n:,} {noun}{'s' * (n != 1)}") for say, (n, noun) in counts.items() if n]
+    return f"{record.exam.title}, out of {plain(first.marks, 2)}. {' '.join(done)}"
+
+
+def _files(issue: "Issue", out: Path) -> list[str]:
+    """A folder of sheets or solutions is one line."""
+    shown = dict.fromkeys(p.parent if p.parent.name in _HOLDS else p for p in issue.written)
+    rows = [(str(out / p), _HOLDS[kind]) for p in shown if (kind := p.stem.split("-")[0]) in _HOLDS]
+    width = max((len(path) for path, _ in rows), default=0)
+    return [f"  {path:<{width}}  {holds}" for path, holds in sorted(rows, reverse=True)]

@@ -1,0 +1,39 @@
+"""The empty files into which answers are typed."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from qbank.exams.sheet import IssuedSheet
+from qbank.render.instructions import how_to_answer
+from qbank.render.paper import Heading, Sheet
+from qbank.render.terminal import to_plain
+from qbank.render.wording import fill
+
+
+def answer_file(heading: Heading, sheet: Sheet) -> str:
+    words = heading.wording
+    lines = [f"student: {sheet.student}", f"sheet: {sheet.code}"]
+    for problem in sheet.problems:
+        number = fill(words.question, number=problem.number)
+        lines += ["", _comment(f"{number}. {problem.title}")]
+        for box in problem.boxes:
+            prompt, how = to_plain(box.prompt) or words.answer, how_to_answer(words, box)
+            lines += [_comment(f"{prompt} ({how})" if how else prompt), f"{box.label}: "]
+    return "\n".join(lines) + "\n"
+
+
+def _comment(text: str) -> str:
+    return "# " + " ".join(text.split())
+
+
+def class_table(sheets: Sequence[IssuedSheet], labels: Sequence[str]) -> bytes:
+    table = io.StringIO()
+    rows = csv.writer(table)
+    rows.writerow(["student" if sheets[0].student else "sheet", *labels])
+    for sheet in sheets:
+        # An ID that a spreadsheet would run as a formula gives way to the sheet's code.
+        owner = sheet.code if sheet.owner.startswith(("=", "+", "-", "@")) else sheet.owner
+        rows.writerow([owner, *[""] * len(labels)])
+    # Excel reads a CSV as UTF-8 only if it is marked so.
+    return table.getvalue().encode("ascii" if table.getvalue().isascii() else "utf-8-sig")

@@ -1,0 +1,46 @@
+"""The formats in which an exam can be issued. Each one's name is its files' suffix."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from html import escape
+
+from qbank.render.answer_page import answer_page, masthead, solutions_page
+from qbank.render.html import asset, page
+from qbank.render.paper import Heading, Sheet
+from qbank.render.pdf import KeyLine, key_pdf, sheet_pdf, solutions_pdf
+
+
+@dataclass(frozen=True)
+class Format:
+    sheet: Callable[[Heading, Sheet], bytes | str]
+    solutions: Callable[[Heading, Sheet], bytes | str]
+    key: str = "html"
+    """The format of the marking key that goes with it."""
+
+
+def key_page(heading: Heading, lines: Iterable[KeyLine]) -> str:
+    words = heading.wording
+    body = [masthead(heading, words.key, [])]
+    for line in lines:
+        who = " · ".join(filter(None, (line.student, line.name, line.code)))
+        answers = " ".join(
+            f"<span><b>{label}</b> {escape(answer or words.by_hand)}</span>"
+            for label, answer in line.answers
+        )
+        body.append(f'<div class="key"><b dir="auto">{escape(who)}</b><p>{answers}</p></div>')
+    style = (
+        ".key{border-top:1px solid #bbb;padding:.4em 0;break-inside:avoid}.key p{margin:0}"
+        ".key span{display:inline-block;min-width:6em;padding-inline-end:.8em}"
+    )
+    title, style = f"{heading.title} · {words.key}", asset("sheet.css") + style
+    return page(title, "\n".join(body), style=style, language=words.language)
+
+
+FORMATS = {
+    "pdf": Format(sheet_pdf, solutions_pdf, key="pdf"),
+    "html": Format(answer_page, solutions_page),
+}
+KEYS: dict[str, Callable[[Heading, Iterable[KeyLine]], bytes | str]] = {
+    "pdf": key_pdf,
+    "html": key_page,
+}

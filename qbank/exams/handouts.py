@@ -1,0 +1,105 @@
+"""Every file of an issued exam, each made from the record alone and written only once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from qbank.exams.blanks import answer_file, class_table
+from qbank.exams.blueprint import Blueprint
+from qbank.exams.file_names import file_stems
+from qbank.exams.formats import FORMATS, KEYS
+from qbank.exams.printing import heading_of, printed_sheet
+from qbank.exams.record import INSTRUCTOR, STUDENTS, Record
+from qbank.exams.sheet import IssuedSheet
+from qbank.exams.workers import Progress, parallel_map
+from qbank.files import write_atomically
+from qbank.render.compiler import check_fonts
+from qbank.render.paper import Heading, Sheet
+from qbank.render.pdf import KeyLine, print_pdf
+
+SOLUTIONS = Path(INSTRUCTOR, "solutions")
+EXAM_AS_ISSUED = Path(INSTRUCTOR, "exam-as-issued.toml")
+SHEETS_A_PRINT_FILE = 500
+
+
+class _OwnFile(NamedTuple):
+    path: Path
+    render: Callable[[Heading, Sheet], bytes | str]
+
+
+class Handouts:
+    """Paths are relative to the exam's folder. New files wait in `drafts`."""
+
+    def __init__(self, record: Record, folder: Path, drafts: Path) -> None:
+        self.record, self.folder, self.drafts = record, folder, drafts
+        self.heading = heading_of(record.exam, record.logo)
+        self.stems = file_stems(sheet.owner for sheet in record.sheets)
+        self.own = [(sheet, list(self._own_files(sheet))) for sheet in record.sheets]
+        self.shared = dict(self._shared_files())
+
+    def paths(self) -> list[Path]:
+        return [*(file.path for _, files in self.own for file in files), *self.shared]
+
+    def draft(self, wanted: set[Path], progress: Progress) -> None:
+        jobs = [(one, [file for file in files if file.path in wanted]) for one, files in self.own]
+        jobs = [(sheet, files) for sheet, files in jobs if files]
+        if "pdf" in self.record.formats:
+            students = [sheet.student for sheet, _ in jobs if sheet.student]
+            check_fonts(text for student in students for text in (student.name, student.id))
+        write = partial(_write_own, self.record.blueprint, self.heading, self.drafts)
+        for done, _ in enumerate(parallel_map(write, jobs), 1):
+            progress("Making sheets", done, len(jobs))
+        shared = [path for path in self.shared if path in wanted]
+        for done, path in enumerate(shared, 1):
+            write_atomically(self.drafts / path, self.shared[path]())
+            progress("Making the class's files", done, len(shared))
+
+    def _own_files(self, sheet: IssuedSheet) -> Iterator[_OwnFile]:
+        stem = self.stems[sheet.owner]
+        yield _OwnFile(Path(STUDENTS, f"{stem}.txt"), answer_file)
+        for name in self.record.formats:
+            yield _OwnFile(Path(STUDENTS, f"{stem}.{name}"), FORMATS[name].sheet)
+            yield _OwnFile(SOLUTIONS / f"{stem}.{name}", FORMATS[name].solutions)
+
+    def _shared_files(self) -> Iterator[tuple[Path, Callable[[], bytes | str]]]:
+        """Each run's sheets have files of their own, so that late students change none."""
+        for batch, group in groupby(self.record.sheets, key=lambda sheet: sheet.batch):
+            sheets, late = list(group), f"-late-{batch - 1}" * (batch > 1)
+            if "pdf" in self.record.formats:
+                starts = range(0, len(sheets), SHEETS_A_PRINT_FILE)
+                for number, start in enumerate(starts, 1):
+                    part = f"-{number}-of-{len(starts)}" * (len(starts) > 1)
+                    some = sheets[start : start + SHEETS_A_PRINT_FILE]
+                    yield Path(f"print{late}{part}.pdf"), partial(self._print_file, some)
+            for name in dict.fromkeys(FORMATS[name].key for name in self.record.formats):
+                key = partial(KEYS[name], self.heading, map(self._key_line, sheets))
+                yield Path(INSTRUCTOR, f"key{late}.{name}"), key
+            yield Path(INSTRUCTOR, f"class-answers{late}.csv"), partial(self._class_table, sheets)
+        yield EXAM_AS_ISSUED, lambda: self.record.exam_text
+
+    def _print_file(self, sheets: Sequence[IssuedSheet]) -> bytes:
+        paths = (Path(STUDENTS, f"{self.stems[sheet.owner]}.pdf") for sheet in sheets)
+        return print_pdf(
+            (
+                self.drafts / path if (self.drafts / path).exists() else self.folder / path
+            ).read_bytes()
+            for path in paths
+        )
+
+    def _key_line(self, sheet: IssuedSheet) -> KeyLine:
+        answers = tuple((part.label, part.key.answer) for part in self.record.keyed(sheet))
+        student, name = (sheet.student.id, sheet.student.name) if sheet.student else ("", "")
+        return KeyLine(student, name, sheet.code, answers)
+
+    def _class_table(self, sheets: Sequence[IssuedSheet]) -> bytes:
+        return class_table(sheets, self.record.labels(sheets))
+
+
+def _write_own(
+    blueprint: Blueprint, heading: Heading, drafts: Path, job: tuple[IssuedSheet, list[_OwnFile]]
+) -> None:
+    sheet = printed_sheet(blueprint, job[0])
+    for file in job[1]:
+        write_atomically(drafts / file.path, file.render(heading, sheet))

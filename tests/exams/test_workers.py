@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+import pytest
+
+from qbank.exams.workers import parallel_map
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+
+
+def test_a_workers_error_reaches_the_caller():
+    with pytest.raises(ValueError, match="'x'"):
+        list(parallel_map(int, ["1"] * 60 + ["x"]))
+
+
+def test_a_script_without_a_main_guard_runs_once_and_gets_results_in_order(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os\n"
+        "from qbank.exams.workers import parallel_map\n"
+        "os.cpu_count = lambda: 2\n"
+        "print(list(parallel_map(abs, range(-200, 0))) == list(range(200, 0, -1)))\n"
+    )
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (run.stdout, run.stderr) == ("True\n", "")
