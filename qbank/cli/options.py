@@ -56,3 +56,11 @@ def complete_ids_and_topics(ctx: click.Context, param: click.Parameter, start: s
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
+
+
+def print_markdown(*blocks: str) -> None:
+    from rich.console import Console
+
+    from qbank.render.terminal import to_terminal
+
+    Console().print(to_terminal("\n\n".join(blocks)))

@@ -69,6 +69,29 @@ class Bank:
     def select(self, *ids_or_topics: str) -> tuple["Template", ...]:
         return tuple(map(self.get, self.named(*ids_or_topics)))
 
+    def sources(self, *names: str) -> tuple[Source, ...]:
+        """For ids, topics, template files and folders of them; with no names, every question."""
+        paths = [path for name in names for path in self._paths(name)]
+        return tuple(
+            map(read_source, dict.fromkeys(paths or map(self.paths.__getitem__, self.ids)))
+        )
+
+    def _paths(self, name: str) -> list[Path]:
+        path = Path(name)
+        if name in self.ids + self.topics or not (path.exists() or path.suffix or path.parent.name):
+            return [self.paths[id] for id in self.named(name)]
+        if not path.exists():
+            hint = did_you_mean(name, map(str, path.parent.glob("*")))
+            raise QbankError(f"{name}: there is no such file or folder.{hint}")
+        if path.is_file():
+            return [path.absolute()]
+        inside = path.absolute()
+        everything = _find_templates(inside) or _find_templates(bank_of(inside / "any.md"))
+        found = [one for one in everything.values() if one.is_relative_to(inside)]
+        if not found:
+            raise QbankError(f"{name}: there are no templates in it. They go in templates/TOPIC/.")
+        return found
+
     def entries(self, *ids_or_topics: str) -> tuple[Entry, ...]:
         return tuple(_entry(self.paths[id]) for id in self.named(*ids_or_topics))
 

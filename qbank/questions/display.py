@@ -11,6 +11,7 @@ from qbank.solver.numbers import NUMBER, Irrational, Number, ends_within, leadin
 from qbank.solver.symbolic import Symbolic
 
 EXACT_PLACES = 6
+LARGEST_DENOMINATOR = 99_999
 _MARKUP = re.compile(r"[\\`*_$<>\[\]|&~#]")
 
 
@@ -53,9 +54,9 @@ def show(value: Value, places: int) -> str:
     return str(value)
 
 
-def fraction(x: Number, largest: int) -> str | None:
+def fraction(x: Number) -> str | None:
     """LaTeX for a fraction whose denominator is small enough to be of use to a reader."""
-    if isinstance(x, Irrational) or x.denominator > largest or abs(x.numerator) > 10**9:
+    if isinstance(x, Irrational) or x.denominator > LARGEST_DENOMINATOR or abs(x.numerator) > 10**9:
         return None
     return rf"{'-' if x < 0 else ''}\frac{{{abs(x.numerator)}}}{{{x.denominator}}}"
 
@@ -69,7 +70,7 @@ def exact(value: Value, places: int) -> str:
         return "(" + r",\ ".join(exact(item, places) for item in value) + ")"
     if not isinstance(value, NUMBER):
         return show(value, places)
-    return in_full(value) or fraction(value, 99_999) or decimal(value, places)
+    return in_full(value) or fraction(value) or decimal(value, places)
 
 
 def words(text: str) -> str:

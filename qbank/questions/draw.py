@@ -144,8 +144,9 @@ class _Dealer:
         return Draw(given, self.story, orders)
 
     def _flaw(self, whole: Variant, names: Names) -> str | None:
-        known = names | whole.values
         for condition in self.graph.good:
+            # One on the givens alone spares working the steps of a draw that it rejects.
+            known = names if condition.uses <= names.keys() else names | whole.values
             if not holds(self.template, "good", condition, known):
                 return f"good: {condition.text}"
         return flaw(whole)

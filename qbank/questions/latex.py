@@ -195,7 +195,7 @@ class InNumbers(Writer):
         if not isinstance(value, NUMBER):
             raise Unwritable
         text = display.in_full(int(value) if isinstance(value, bool) else value)
-        text = text or display.fraction(value, 999)
+        text = text or display.fraction(value)
         if not text:
             # Two more places than asked, so that the line can be checked on a calculator.
             text, self.exact = display.decimal(value, self.places + 2), False

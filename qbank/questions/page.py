@@ -5,7 +5,7 @@ from functools import cached_property
 
 from qbank.errors import TemplateError, did_you_mean
 from qbank.questions import display, sketch
-from qbank.questions.formula import parse_formula
+from qbank.questions.formula import Lacking, parse_formula
 from qbank.questions.graph import Step
 from qbank.questions.sandbox import CALL, PLACES, TextError, fill
 from qbank.questions.template import Template
@@ -57,6 +57,13 @@ class Page:
                 place = f"{source.place}:{source.line_of(text) + error.line - 1}"
             ending = "" if str(error).endswith((".", "?")) else "."
             raise TemplateError(f"{place}: {error}{ending}") from None
+
+    def strictly(self, text: str) -> str:
+        """Text that cannot do without any of its values."""
+        try:
+            return self.fill(text)
+        except Lacking as error:
+            raise self.template.source.misprint(f"it uses an undefined value: {error}.") from None
 
     def working(self, step: Step) -> Working:
         places = max(self.places, step.entry.places)

@@ -17,6 +17,7 @@ LETTERS = string.ascii_uppercase
 DECIMAL = ("number", "proportion")
 WHOLE = ("count", "integer")
 NUMERIC = DECIMAL + WHOLE
+LETTERED = ("choice", "multiple", "order")
 
 _HOW = {
     "count": "whole number",
@@ -29,6 +30,12 @@ _HOW = {
     "formula": "a formula",
     "written": "in your own words",
 }
+
+
+def part_letters(position: int) -> str:
+    """From position 0: a to z, then aa, ab and so on."""
+    before, last = divmod(position, len(LETTERS))
+    return (part_letters(before - 1) if before else "") + LETTERS[last].lower()
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,7 @@ def _paragraphs(*texts: str) -> str:
 
 
 def question_text(variant: Variant) -> str:
-    try:
-        return _paragraphs(variant.page.fill(variant.template.text))
-    except Lacking as error:
-        raise variant.template.source.fault("+++", f"its text lacks a value: {error}") from None
+    return _paragraphs(variant.page.strictly(variant.template.text))
 
 
 def solution_text(variant: Variant) -> str:

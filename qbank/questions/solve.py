@@ -1,7 +1,7 @@
 """A question worked on the user's own numbers."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from qbank.errors import QbankError, TemplateError
@@ -116,3 +116,22 @@ def read_value(text: str) -> Value:
     if rows:
         return (*rows, items) if items else tuple(rows)
     return items[0] if len(items) == 1 else items
+
+
+def read_assignments(words: Sequence[str]) -> dict[str, Value]:
+    """`NAME=VALUE` arguments. A shell splits `x=[1, 2]` at its space, so pieces are rejoined."""
+    texts: dict[str, str] = {}
+    name = ""
+    for word in words:
+        if "=" in word:
+            name, _, word = (piece.strip() for piece in word.partition("="))
+            if name in texts:
+                raise QbankError(f"{name} is given twice. Give it once.")
+        texts[name] = f"{texts.get(name, '')} {word}"
+    values = {}
+    for name, text in texts.items():
+        try:
+            values[name] = read_value(text.strip())
+        except ValueError as error:
+            raise QbankError(f"{name}: {error}. Write a list as {name}=1,2,3.") from None
+    return values

@@ -45,3 +45,13 @@ class Source(msgspec.Struct, frozen=True):
         line = self.line_of(*path, *filter(str.strip, clues))
         ending = "" if cause.endswith((".", "?")) else "."
         return TemplateError(f"{self.place}:{line}: {key}: {cause}{ending}")
+
+    def misprint(self, cause: str) -> TemplateError:
+        """An error in filled-in text, placed by what its message quotes from that text."""
+        quoted = [a or b for a, b in re.findall(r"'([^']+)'|\$([^$]+)\$", cause)]
+        for clue in (*quoted, *re.findall(r"\\[A-Za-z]+", cause)):
+            for place, text in ((self.place, self.template), (self.solution_place, self.solution)):
+                if clue in text:
+                    line = text.count("\n", 0, text.index(clue)) + 1
+                    return TemplateError(f"{place}:{line}: {cause}")
+        return TemplateError(f"{self.place}: {cause}")

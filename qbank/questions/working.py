@@ -73,7 +73,7 @@ class Working:
         full = display.in_full(value)
         if full and ends_within(value, self.places):
             return f" = {full}" if exact else rf" \approx {full}"
-        precise = (full or display.fraction(value, 99_999)) if exact else None
+        precise = (full or display.fraction(value)) if exact else None
         rounded = rf" \approx {display.decimal(value, self.places)}"
         return f" = {precise}{rounded}" if precise else rounded
 

@@ -1,0 +1,165 @@
+"""Testing a question over many draws, as a student and a marker would meet it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from qbank.errors import QbankError
+from qbank.marking.mark import mark_question
+from qbank.questions.draw import draw_variant
+from qbank.questions.keys import mistaken
+from qbank.questions.outline import key_outline, question_outline, solved_outline
+from qbank.questions.part import NUMERIC, Part
+from qbank.questions.prose import hints, mistake_text, solution_text, steps_towards
+from qbank.questions.solve import solve_with
+from qbank.questions.source import Source
+from qbank.questions.template import Template, parse_template
+from qbank.questions.values import Value
+from qbank.questions.variant import Setting, Variant
+from qbank.render.html import to_html
+from qbank.render.paper import Heading
+from qbank.render.pdf import document_pdf
+from qbank.render.terminal import to_terminal
+
+CLASS_SIZE = 10
+"""Draws that share a seed, and so their class-wide values."""
+THOROUGH_EVERY = 10
+"""Hints, `solve` and multiple choice vary little between draws, and cost the most to try."""
+
+
+@dataclass
+class Findings:
+    id: str
+    fault: str = ""
+    draws: int = 0
+    distinct: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    answers: dict[str, Counter[str]] = field(default_factory=dict)
+    """How often each label or choice was the key."""
+
+    @property
+    def rejection_rate(self) -> float:
+        return self.rejected.total() / max(self.rejected.total() + self.draws, 1)
+
+
+def sweep(source: Source, draws: int) -> Findings:
+    found = Findings(source.id)
+    try:
+        _sweep(parse_template(source), draws, found)
+    except QbankError as error:
+        found.fault = str(error)
+    return found
+
+
+def _sweep(template: Template, draws: int, found: Findings) -> None:
+    seen, made = set(), set()
+    names: list[str] = []
+    for number in range(draws):
+        seed, place = divmod(number, CLASS_SIZE)
+        variant = draw_variant(template, str(seed), str(place or ""), rejected=found.rejected)
+        if place and names != [part.name for part in variant.parts]:
+            raise template.source.fault(
+                "ask", "students of one class get different parts: draw the sizes under `alike`"
+            )
+        names = [part.name for part in variant.parts]
+        texts = list(_texts(variant))
+        if number % THOROUGH_EVERY == 0:
+            texts += _further_texts(variant)
+        _render(variant, texts, everywhere=number == 0)
+        _check_key(variant)
+        made |= _check_mistakes(variant)
+        seen.add(repr(variant.draw))
+        found.draws, found.distinct = number + 1, len(seen)
+        _tally(variant, found)
+    for id in template.mistakes.keys() - made if draws >= 100 else ():
+        raise template.source.fault(f"mistake.{id}", "its `when` held on no draw")
+
+
+def _texts(variant: Variant) -> Iterator[str]:
+    yield question_outline(variant)
+    # `solution_text` would hide a solution that lacks a value behind the bare steps.
+    yield variant.page.strictly(variant.template.source.solution)
+    yield solution_text(variant)
+    yield key_outline(variant)
+
+
+def _further_texts(variant: Variant) -> Iterator[str]:
+    template = variant.template
+    for part in variant.parts:
+        yield from hints(variant, part)
+        yield from (mistake_text(variant, id, part.step) for id in mistaken(variant, part))
+        yield from (option.why for option in part.options)
+    if template.kind != "numerical":
+        return
+    for part in variant.parts:
+        steps = steps_towards(variant, part)
+        yield from (step.prompt for step in steps.parts)
+        _check_key(steps)
+    yield solved_outline(solve_with(template, variant.draw.given).variant)
+    for setting in (Setting(pinned=variant.draw.given), Setting(as_choice=True)):
+        other = draw_variant(template, repr(variant.draw), setting=setting)
+        yield question_outline(other)
+        _check_key(other)
+
+
+def _render(variant: Variant, texts: list[str], *, everywhere: bool) -> None:
+    try:
+        for text in texts:
+            to_html(text)
+        if everywhere:
+            from rich.console import Console
+
+            console = Console(width=80)
+            console.render_lines(to_terminal("\n\n".join(texts)))
+            document_pdf(Heading(variant.template.title), texts)
+    except QbankError as error:
+        raise variant.template.source.misprint(str(error)) from None
+
+
+def _check_key(variant: Variant) -> None:
+    keyed = [part for part in variant.parts if part.kind != "written"]
+    marks = mark_question(variant, {part.name: part.answer for part in keyed})
+    for part, mark in zip(keyed, marks, strict=False):
+        if mark.status != "correct":
+            raise variant.template.source.fault(
+                f"step.{part.step}" if part.step else "option",
+                f"its printed key '{mark.typed}' is marked {mark.status} ({variant.draw.given})",
+            )
+
+
+def typed(part: Part, value: Value) -> str:
+    """What a student who reached this value would write."""
+    letters = [option.letter for option in part.options if option.value == value]
+    return letters[0] if part.kind == "choice" and letters else part.printed(value)
+
+
+def _check_mistakes(variant: Variant) -> set[str]:
+    """Answer the whole question under each mistake. Gives the mistakes that could be made."""
+    template = variant.template
+    if not template.mistakes:
+        return set()
+    whole = Variant(template, variant.draw, Setting(template.ask + template.spare)).sharing(variant)
+    wrong = {part.name: mistaken(whole, part) for part in whole.parts}
+    for id in whole.routes.mistaken:
+        answers = {
+            part.name: typed(part, wrong[part.name].get(id, part.value)) for part in whole.parts
+        }
+        marks = [mark for mark in mark_question(whole, answers) if id in wrong[mark.part]]
+        if id not in {mark.mistake for mark in marks}:
+            taken = marks[0].mistake or marks[0].status
+            raise template.source.fault(
+                f"mistake.{id}",
+                f"its answer to {marks[0].part} is taken for '{taken}' ({variant.draw.given})",
+            )
+    return set(whole.routes.mistaken)
+
+
+def _tally(variant: Variant, found: Findings) -> None:
+    for part in variant.parts:
+        if part.kind in NUMERIC:
+            value = float(part.value)
+            low, high = found.ranges.get(part.name, (value, value))
+            found.ranges[part.name] = min(low, value), max(high, value)
+        elif part.step and part.kind != "formula":
+            found.answers.setdefault(part.name, Counter())[str(part.value)] += 1
