@@ -82,7 +82,12 @@ def _loosely(id: str) -> str:
     if "@" in id:
         return id
     id = re.sub(r"^(\d+)[.,]0$", r"\1", id)
-    return re.sub(r"(?<!\d)0+(?=\d)", "", "".join(words(id)))
+    # S01 may be a slip for S010 as easily as for S001; only plain numbers lose zeros by themselves.
+    return _without_zeros(id) if id.isdigit() else "".join(words(id))
+
+
+def _without_zeros(id: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)", "", id)
 
 
 def _name_keys(name: str) -> set[str]:
@@ -94,4 +99,5 @@ def _name_keys(name: str) -> set[str]:
 def _slips(key: str) -> Iterator[str]:
     if 1 < len(key) <= _LONGEST:
         yield key
+        yield _without_zeros(key)
         yield from (key[:at] + key[at + 1 :] for at in range(len(key)))

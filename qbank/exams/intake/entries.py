@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from qbank.exams.intake.headers import IDS, Labels, Role, fold
+from qbank.exams.intake.grid import Row
+from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold, role_of
 from qbank.exams.intake.person import full_name
 from qbank.exams.intake.submission import Origin, Submission, Timestamp
 
-_DAY = r"(0?[1-9]|[12]\d|3[01])"
-_DATE = re.compile(
-    rf"((19|20)\d\d([/.-]){_DAY}\3{_DAY}|{_DAY}([/.-]){_DAY}\7(19|20)?\d\d)([ T]\d+:.*)?"
-)
+DETAILS = (*WHO, Role.TIME)
+DETAIL = re.compile(r"([^:=：\t]{1,60})[:=：\t](.*)")
 _NOBODY = {"anonymous", "anonym", "anonyme", "anónimo", "-"}
 
 
-def undated(cell: str) -> str:
-    """A spreadsheet turns 3/4 into 2026-03-04, which must not be worked out as a subtraction."""
-    return f"{cell} (a date)" if _DATE.fullmatch(cell) else cell
+def detail_in(row: Row) -> tuple[Role, str, str] | None:
+    """`student: S001`, in one cell or two."""
+    found = DETAIL.fullmatch("\t".join(row.filled()))
+    role = role_of(found[1]) if found else None
+    if found and role and role in DETAILS and len(row.filled()) <= 2:
+        return role, found[1], found[2].strip()
+    return None
 
 
 @dataclass

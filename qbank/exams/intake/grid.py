@@ -16,6 +16,7 @@ from qbank.files import decode
 HEADER_ROWS = 50  # how far down a header is looked for
 _SAMPLE = 8_000  # characters; finding the separator in a whole class's file would take minutes
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e]")
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # round text copied from a chat
 _GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet off leading zeros
 
 
@@ -49,7 +50,8 @@ def text_of(raw: bytes) -> str:
         text = decode(raw, "it cannot be read")
     except QbankError as error:
         raise Unreadable(str(error)) from error
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return _FENCE.sub("", text.lstrip("\ufeff").rstrip("\x1a"))
 
 
 def tidy(text: str) -> str:
@@ -88,7 +90,7 @@ def _csv_rows(text: str) -> Iterator[list[str]]:
     else:
         sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
         # Backslashes and apostrophes in answers would pass for escapes and quotes.
-        sample = re.sub(r"[\\'~\0]", "", sample or text[:_SAMPLE])
+        sample = re.sub(r"[\\'~]", "", sample or text[:_SAMPLE])
         dialect = clevercsv.Detector().detect(sample, delimiters=",;\t")
         separator = (dialect and dialect.delimiter) or ","
     csv.field_size_limit(limits.MAX_FILE_BYTES)

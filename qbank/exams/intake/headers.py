@@ -73,6 +73,8 @@ _LETTERED = re.compile(
 )
 _BARE = re.compile(_NUMBERED + r"(?![^\W_]|[.,]\d|\s*/)", re.IGNORECASE)
 
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type
+
 
 def fold(text: str) -> str:
     """An ID as it is compared: without case, spaces or the width of its characters."""
@@ -89,7 +91,7 @@ def words(text: str) -> list[str]:
 def role_of(header: str) -> Role | None:
     if len(header) > 200:
         return None
-    bare = re.sub(r"(?<=.)\([^()]*\)", "", header)
+    bare = re.sub(r"(?<=.)\([^()]*\)", "", header.translate(_NARROW))
     key = "".join(word for word in words(bare) if word not in _FILLER)
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(key)), None)
 
@@ -106,7 +108,8 @@ class Labels:
 
     def opening(self, text: str) -> tuple[str, str] | None:
         """The label that opens `text`, which the exam may lack, and the rest of the text."""
-        lettered, bare = _LETTERED.match(text), _BARE.match(text)
+        start = text[:40].translate(_NARROW)
+        lettered, bare = _LETTERED.match(start), _BARE.match(start)
         if lettered:
             label, rest = lettered["number"] + lettered["letter"].lower(), text[lettered.end() :]
             # In `3. A spam filter...` and `3. B`, the letter belongs to what follows the number.
@@ -125,6 +128,10 @@ class Labels:
         if found and words(found[1]):
             found = self.opening("".join(text.split()))
         return found[0] if found and not words(found[1]) else None
+
+    def is_lettered(self, text: str) -> bool:
+        """Whether `text` is one of the labels, and could not be a mere number."""
+        return not text.isdigit() and self.exactly(text) in self.known
 
     def _only(self, bare: re.Match[str] | None) -> str | None:
         parts = self.by_question.get(bare["number"], []) if bare else []

@@ -65,7 +65,7 @@ def find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | N
     rows = grid.rows[:HEADER_ROWS]
     layouts = [_layout(row, labels, column_map) for row in rows]
     # `student | 3` and `1a | 2` are one student's entries, though 3 and 2 could be labels.
-    downwards = any(_is_lettered(row.filled()[0], labels) for row in rows)
+    downwards = any(labels.is_lettered(row.filled()[0]) for row in rows)
 
     def is_header(layout: Layout) -> bool:
         if layout.is_long or layout.questions:
@@ -77,10 +77,6 @@ def find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | N
 
     headers = filter(is_header, layouts)
     return max(headers, key=lambda one: (one.says_whose, len(one.labels)), default=None)
-
-
-def _is_lettered(cell: str, labels: Labels) -> bool:
-    return not cell.isdigit() and labels.exactly(cell) in labels.known
 
 
 def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
@@ -123,8 +119,7 @@ def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
         first = next(at for at, cell in enumerate(header.cells) if cell)
         roles.pop(first, None)  # the response's number, which may well be some student's ID too
         roles.setdefault(first + 2, Role.TIME)
-        if role_of(header.cell(first + 1)) is None and header.cell(first + 3):
-            roles.setdefault(first + 3, Role.EMAIL)
+        roles.setdefault(first + 3, Role.EMAIL)
     return Layout(header, roles, answers | mapped, questions, canvas_id)
 
 
@@ -136,10 +131,8 @@ def _opening(text: str, labels: Labels) -> tuple[str, str]:
 def _is_microsoft_form(header: Row) -> bool:
     """In any language they open with ID, two times, the email and the name."""
     cells = header.filled()
-    if len(cells) < 5 or fold(cells[0]) != "id" or role_of(cells[1]) or cells[1][0].isdigit():
+    if len(cells) < 5 or fold(cells[0]) != "id" or re.search(r"\d", cells[1] + cells[2]):
         return False
-    return role_of(cells[2]) is Role.TIME or (
-        not role_of(cells[2])
-        and [*map(role_of, cells[3:5])] == [Role.EMAIL, Role.NAME]
-        and not any(map(str.isdigit, cells[1] + cells[2]))
-    )
+    start, end, email, name = map(role_of, cells[1:5])
+    known = (end is Role.TIME) + (email is Role.EMAIL) + (name is Role.NAME)
+    return start is None and end in (None, Role.TIME) and known > 1

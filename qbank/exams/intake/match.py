@@ -134,7 +134,7 @@ class _Matcher:
         last = latest([claim.submission for claim in rivals])
         alike = all(claim.submission.work == rivals[0].submission.work for claim in rivals)
         one_person = len({claim.sheet for claim in rivals}) == 1 and (alike or not _unnamed(claims))
-        if last and one_person and (last.answers or not answered):
+        if last and one_person and (last.answers or not answered) and _covers(last, rivals):
             others = [claim.submission for claim in claims if claim.submission is not last]
             self.notes.update(Note(who, _passed_over(other, last)) for other in others)
             return [next(claim for claim in rivals if claim.submission is last)]
@@ -183,6 +183,12 @@ def _unnamed(claims: Sequence[Match]) -> bool:
     return claims[0].student.id == claims[0].sheet
 
 
+def _covers(last: Submission, rivals: Sequence[Match]) -> bool:
+    """A form that asks for only some parts must not wipe out the others."""
+    answered = {label for claim in rivals for label in claim.submission.answers}
+    return not last.columns or answered <= set(last.columns)
+
+
 def _portions(claims: Sequence[Match]) -> list[Sequence[Match]]:
     """Tables with no part in common, such as a worksheet a question, add up to one paper."""
     by_columns: dict[tuple[str, ...], list[Match]] = defaultdict(list)
@@ -205,8 +211,8 @@ def _conflict(claims: Sequence[Match]) -> Case:
         cause = "they answer different sheets"
     elif not all(one.time for one in ones.values()):
         cause = "not all of them are dated"
-    elif latest(list(ones.values())):
-        cause = "the last is blank"
+    elif last := latest(list(ones.values())):
+        cause = "they cover different parts" if last.answers else "the last is blank"
     elif any(one.time and one.time.day_first != one.time.month_first for one in ones.values()):
         cause = "which is last depends on whether their dates put the day or the month first"
     else:

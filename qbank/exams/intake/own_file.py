@@ -7,15 +7,14 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from qbank.exams.intake.entries import Entries, undated
+from qbank.exams.intake.entries import DETAIL, DETAILS, Entries, detail_in, undated
 from qbank.exams.intake.grid import Grid, tidy
 from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold, role_of
 from qbank.exams.intake.limits import Unreadable
 from qbank.exams.intake.submission import Account, Origin, Submission
 from qbank.exams.intake.times import read_times
 
-_DETAILS = (*WHO, Role.TIME)
-_DETAIL = re.compile(r"([^:=：\t]{1,60})[:=：\t](.*)")
+_LATE_DETAILS = (*IDS, Role.NAME, Role.SHEET, Role.TIME)  # `First: ...` may be part of an essay
 # What may stand between a label and its answer. A dash needs a space, or it is a minus sign.
 _SEPARATOR = re.compile(r"(?:\s*\([^()]*\)(?=\s*:))?(?:\.|\s*\))?(?:\s*[:=：]|\s*[-–—]\s|\t)?")
 NO_ANSWERS = (
@@ -34,9 +33,8 @@ class _Reader:
 
     def add(self, key: str, value: str) -> bool:
         entries, role = self.students[-1], role_of(key)
-        if role in _DETAILS:
-            assert role
-            if role in IDS and entries.typed and fold(entries.value(role)) not in ("", fold(value)):
+        if role and role in DETAILS:
+            if role in WHO and entries.typed and fold(entries.value(role)) not in ("", fold(value)):
                 self.students.append(entries := Entries())
             entries.details.append((role, key, value))
         elif found := self.labels.opening(key):
@@ -96,7 +94,9 @@ def read_text(text: str, labels: Labels, origin: Origin) -> Result:
             empty.append(number)
         elif plain.startswith("#"):
             comments.append(number)
-        elif (detail := _DETAIL.fullmatch(plain)) and role_of(detail[1]) in _DETAILS:
+        elif (detail := DETAIL.fullmatch(plain)) and role_of(detail[1]) in (
+            _LATE_DETAILS if answering else DETAILS
+        ):
             entries.append((detail[1], [detail[2]]))
             answering, answered = False, set()
         elif answer := _answer_line(plain, labels, answered):
@@ -115,6 +115,7 @@ def read_text(text: str, labels: Labels, origin: Origin) -> Result:
 
 def _answer_line(line: str, labels: Labels, answered: set[str]) -> tuple[str, str] | None:
     """The label and answer, unless the line is more of the last answer, as `2x = 4` may be."""
+    line = re.sub(r"^(\d+[.)])([A-Z])$", r"\1 \2", line)  # `3.B` is a choice, not part 3b
     label, rest = labels.opening(line) or ("", line)
     separator = _SEPARATOR.match(rest)
     mark = separator[0].strip(" ") if separator else ""
@@ -162,10 +163,9 @@ def read_pairs(grid: Grid, labels: Labels, origin: Origin) -> Result:
                     f"row {row.number} has several cells beside '{key}'. Head the columns 'part' "
                     "and 'answer', or give each student a row under 'student,1a,1b'."
                 )
-        detail = _DETAIL.fullmatch(key) if not values else None
-        if detail:
-            key, values = detail[1], [tidy(detail[2])]
-        if len(values) > 1 or not reader.add(key, "".join(values)):
+        if detail := detail_in(row):
+            reader.add(*detail[1:])
+        elif len(values) > 1 or not reader.add(key, "".join(values)):
             reader.unused.append(row.number)
     return reader.result(origin, len(grid.rows), empty=grid.empty_rows)
 
@@ -182,9 +182,9 @@ def read_json(text: str, labels: Labels, origin: Origin) -> Result:
         whole = json.loads(
             text, object_pairs_hook=_Object, parse_float=str, parse_int=str, parse_constant=str
         )
-        for record in _records(whole):
+        for pairs in _by_student(_records(whole)):
             reader.students.append(Entries())
-            unused |= {key: None for key, value in _pairs(record) if not reader.add(key, value)}
+            unused |= {key: None for key, value in pairs if not reader.add(key, value)}
     except json.JSONDecodeError as error:
         raise Unreadable(f"line {error.lineno} is not valid JSON ({error.msg}).") from error
     except RecursionError as error:
@@ -211,9 +211,21 @@ def _records(value: object) -> Iterator[_Object]:
             yield from _records(inner)
 
 
+def _by_student(records: Iterable[_Object]) -> Iterable[list[tuple[str, str]]]:
+    """Records of one answer each add up, as the rows of a long table do."""
+    students: dict[object, list[tuple[str, str]]] = {}
+    for at, record in enumerate(records):
+        pairs = list(_pairs(record))
+        who = tuple(fold(value) for key, value in pairs if role_of(key) in WHO)
+        is_one_answer = any(role_of(key) is Role.PART for key, _ in record)
+        students.setdefault(who if is_one_answer else at, []).extend(pairs)
+    return students.values()
+
+
 def _pairs(record: _Object) -> Iterator[tuple[str, str]]:
     by_role = {role_of(key): value for key, value in record}
     if isinstance(part := by_role.get(Role.PART), str) and Role.ANSWER in by_role:
+        yield from ((key, _typed(value)) for key, value in record if role_of(key) in DETAILS)
         yield _typed(part), _typed(by_role[Role.ANSWER])
         return
     for key, value in record:

@@ -1,7 +1,7 @@
 """What rosters and answer tables have in common: names, and rows that are nobody."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from qbank.exams.intake.grid import Row
 from qbank.exams.intake.headers import Role
@@ -14,9 +14,10 @@ _NOBODY = re.compile(
 )
 
 
-def is_not_a_student(row: Row) -> bool:
-    """Canvas's extra rows and its test student, totals, rules and footers."""
-    return bool(_NOBODY.fullmatch(next(cell for cell in row.cells if cell)))
+def is_not_a_student(row: Row, but: Container[int] = ()) -> bool:
+    """Canvas's extra rows and test student, totals and footers. `but` are columns of answers."""
+    cells = (cell for at, cell in enumerate(row.cells) if cell and at not in but)
+    return bool(_NOBODY.fullmatch(next(cells, "")))
 
 
 def repeats(row: Row, header: Row) -> bool:

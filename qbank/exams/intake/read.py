@@ -61,7 +61,8 @@ def _is_table(text: str, labels: Labels) -> bool:
         cells = [cell.strip('" ') for cell in re.split("[,;\t]", line, maxsplit=50)]
         if line.startswith("#") or labels.opening(line):
             return False
-        if len(cells) > 2 and any(role_of(cell) in WHO for cell in cells):
+        several = len(cells) > 2 or labels.is_lettered(cells[-1])
+        if several and any(role_of(cell) in WHO for cell in cells):
             return True
     return False
 

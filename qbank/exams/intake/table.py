@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from qbank.exams.intake.entries import Entries, undated
+from qbank.exams.intake.entries import Entries, detail_in, undated
 from qbank.exams.intake.grid import Grid, Row
 from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold
 from qbank.exams.intake.layout import Layout
@@ -45,12 +45,13 @@ class _Table:
         self.notes: list[str] = []
         self.skipped: dict[str, list[int]] = defaultdict(list, empty=list(grid.empty_rows))
         self.rows: list[Row] = []
+        answers = {*layout.labels, *layout.questions, *layout.columns(Role.ANSWER)}
         for row in grid.rows:
             if row.number < layout.header.number:
                 self.skipped["above the header"].append(row.number)
             elif row is layout.header or repeats(row, layout.header):
                 self.skipped["header"].append(row.number)
-            elif is_not_a_student(row):
+            elif is_not_a_student(row, but=answers):
                 self.skipped["not a student"].append(row.number)
             else:
                 self.rows.append(row)
@@ -59,6 +60,9 @@ class _Table:
                 f"no header on row {layout.header.number} says whose each row is. Head the "
                 "column of IDs 'student', or map its header to \"student\" in the exam file."
             )
+        # A student's own sheet may give their details above its one row.
+        above = (row for row in grid.rows if row.number < layout.header.number)
+        self.details = [] if layout.says_whose else list(filter(None, map(detail_in, above)))
         self.who = [(at, role) for at, role in layout.roles.items() if role in WHO]
         self.clock = layout.columns(Role.TIME)[:1] or layout.columns(Role.DATE_OR_CLOCK)
         self.times = self._times()
@@ -86,7 +90,7 @@ class _Table:
         header = self.layout.header
         details = [(role, header.cell(at), row.cell(at)) for at, role in self.who]
         origin = Origin(self.origin.file, self.origin.worksheet, (row.number,))
-        submission = Entries(details, typed).submission(origin, self.labels, time)
+        submission = Entries(details + self.details, typed).submission(origin, self.labels, time)
         if self.layout.canvas_id is not None:
             submission = replace(submission, hints=(row.cell(self.layout.canvas_id),))
         if any(row.cells[len(header.cells) :]):

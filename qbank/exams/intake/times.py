@@ -22,10 +22,16 @@ def read_times(column: Sequence[str], *, in_order: bool = False) -> list[Timesta
     if in_order and len(possible) == 2:
         possible = [way for way in possible if _ascending([both[way] for both in dated])]
 
+    # A spreadsheet set to the other order keeps 13/4 as text, and turns 12/4 into 4 December.
+    spelt = [both for text, both in readings.items() if _DAY_AND_MONTH.search(text[:80])]
+    half_converted = spelt and not any(map(all, spelt))
+
     def settled(text: str) -> Timestamp | None:
         both = readings[text]
         ways = [both[way] for way in possible or (0, 1)]
         times = [time for time in ways if time]
+        if half_converted and times and times[0].day <= 12:
+            times.append(times[0].replace(month=times[0].day, day=times[0].month))
         return Timestamp(text, times[0], times[-1]) if times else None
 
     return [settled(text) for text in column]

@@ -1,0 +1,117 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+
+def one(intake):
+    (submission,) = intake.submissions
+    return submission
+
+
+def test_the_file_that_is_handed_out(read):
+    intake = read(
+        "# Midterm\r\nstudent: S1\r\nsheet: K1\r\nname: Asha Rao\r\nsaved: 2026-03-04T10:00:00.5Z\r\n"
+        "\r\n# Accuracy\r\n1a: 0.74\r\n# Recall\r\n1b:\r\n\r\n# Why?\r\n3a: It overfits.\r\n"
+        "  1b: not a label\r\n\r\n  # not a comment\r\n  student: S2\r\n",
+        "a.txt",
+    )
+    found = one(intake)
+    assert (found.ids, found.sheet, found.name) == (("S1",), "K1", "Asha Rao")
+    assert found.time.day_first == datetime(2026, 3, 4, 10, 0, 0, 500_000, tzinfo=UTC)
+    essay = "It overfits.\n1b: not a label\n\n# not a comment\nstudent: S2"
+    assert found.answers == {"1a": "0.74", "3a": essay}
+    assert intake.accounts[0].rows_skipped["comment"] == (1, 7, 9, 12)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("1a: ", "1a:", "1A : ", "1a) ", "1(a) = ", "1(a) ", "Q1a. ", "1.a: ", "1 a) ", "1a "),
+        *("1a\t", "1a - ", "1a：", "1a (accuracy): ", "Question 1 (a): ", " 1a: ", "1a:\n"),
+    ],
+)
+@pytest.mark.parametrize("answer", ["0.74", "-0.3", ".5", "(1+2)/4", "A"])
+def test_ways_to_open_an_answer(read, opening, answer):
+    found = one(read(f"Roll No: S1\n2a: 7\n{opening}{answer}\n", "a.txt"))
+    assert (found.ids, found.answers) == (("S1",), {"1a": answer, "2a": "7"})
+
+
+@pytest.mark.parametrize("line", ["3: B", "Q3: B", "3. B", "3) B", "Q3 B", "3a. B", "3.B"])
+def test_a_bare_number_is_a_question_with_one_part(read, line):
+    assert one(read(f"student: S1\n1a: 1\n{line}\n", "a.txt")).answers == {"1a": "1", "3a": "B"}
+
+
+def test_an_unindented_essay_stays_whole(read):
+    essay = "Two causes.\n1. noise\n2. bias\nFirst: 2x = 4\n2x = 4\n3 folds\n2 - 1\n2.5"
+    found = one(read(f"student: S1\n2a: 7\n3a: {essay}\n", "a.txt"))
+    assert (found.answers, found.strays) == ({"2a": "7", "3a": essay}, {})
+
+
+def test_repeated_and_unknown_labels_do_not_vanish(read):
+    intake = read("My answers\nstudent: S1\n1a: 0.7\n1a: 0.8\n1c: 5\nQ1: 6\n2a:\n2a: 3\n", "a.txt")
+    found = one(intake)
+    assert (found.answers, found.repeated) == ({"1a": "0.7 or 0.8", "2a": "3"}, ("1a",))
+    assert found.strays == {"1": "6", "1c": "5"}
+    assert intake.accounts[0].rows_skipped == {"neither a detail nor an answer": (1,)}
+
+
+def test_files_pasted_together(read):
+    text = "sheet: K1\nstudent: S1\n1a: 1\nsheet: K2\nstudent: S2\n1a: 2\n"
+    found = read(text, "all.txt").submissions
+    assert [(each.ids, each.sheet, each.answers) for each in found] == [
+        (("S1",), "K1", {"1a": "1"}),
+        (("S2",), "K2", {"1a": "2"}),
+    ]
+
+
+def test_a_file_without_answers_is_still_its_students(read):
+    found = one(read("student: S1\nThe accuracy is 0.7\n", "a.txt"))
+    assert found.ids == ("S1",)
+    assert "no answers were found" in found.problem
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"student": "S1", "answers": {"1a": 0.780, "1b": null, "3": ["A", "C"]}}',
+        '{"Student ID": "S1", "Q1a": "0.780", "3a": "A, C"}',
+        '[{"student": "S1", "answers": [{"label": "1a", "answer": 0.780}], "3a": "A, C"}]',
+        '{"S1": {"1a": 0.780, "3a": "A, C"}}',
+        '[{"student": "S1", "part": "1a", "answer": 0.780},'
+        ' {"student": "S1", "part": "3a", "answer": "A, C"}]',
+    ],
+)
+def test_json(read, text):
+    found = one(read(text, "a.json"))
+    assert (found.ids, found.answers) == (("S1",), {"1a": "0.780", "3a": "A, C"})
+
+
+def test_json_keeps_repeated_keys(read):
+    assert one(read('{"student": 7, "1a": 1, "1a": 2}', "a.json")).repeated == ("1a",)
+
+
+@pytest.mark.parametrize("text", ['{"1a": 1,', "[" * 100_000, "3", json.dumps({"a": [[]]}), "{}"])
+def test_bad_json_is_only_unreadable(read, text):
+    assert one(read(text, "a.json")).problem
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["student", 3], ["1a", 2], ["1b", 0.5]],
+        [
+            ["Roll No:", 3],
+            [],
+            ["Part", "Prompt", "Answer"],
+            ["1a", "How many?", 2],
+            ["1b", "", 0.5],
+        ],
+        [["student: 3"], ["1a: 2"], ["1b: 0.5"]],
+        [["student", "1a", "1b"], [3, 2, 0.5]],
+        [["student", 3], ["1a", "1b"], [2, 0.5]],
+    ],
+)
+def test_a_students_own_workbook(read, workbook, rows):
+    found = one(read(workbook(Mine=rows), "a.xlsx"))
+    assert (found.ids, found.answers) == (("3",), {"1a": "2", "1b": "0.5"})
