@@ -130,7 +130,7 @@ class _Matcher:
         rivals = finished if any(claim.submission.answers for claim in finished) else claims
         answered = [claim for claim in rivals if claim.submission.answers]
         if answered and not all(claim.submission.time for claim in rivals):
-            rivals = answered  # a class sheet's empty row, beside that student's own file
+            rivals = answered  # the file as it was handed out, beside the filled one
         last = latest([claim.submission for claim in rivals])
         alike = all(claim.submission.work == rivals[0].submission.work for claim in rivals)
         one_person = len({claim.sheet for claim in rivals}) == 1 and (alike or not _unnamed(claims))

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from qbank.exams.intake.entries import DETAIL, DETAILS, Entries, detail_in, undated
+from qbank.exams.intake.entries import DETAIL, DETAILS, Entries, detail_in
 from qbank.exams.intake.grid import Grid, tidy
 from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold, role_of
 from qbank.exams.intake.limits import Unreadable
@@ -146,7 +146,7 @@ def read_pairs(grid: Grid, labels: Labels, origin: Origin) -> Result:
     """Labels down one column and answers beside them, or under a header `answer`."""
     if all(len(row.filled()) == 1 for row in grid.rows):
         cells = {row.number: row.filled()[0] for row in grid.rows}
-        lines = (undated(cells.get(at, "")) for at in range(1, grid.rows[-1].number + 1))
+        lines = (cells.get(at, "") for at in range(1, grid.rows[-1].number + 1))
         return read_text("\n".join(lines), labels, origin)
     reader = _Reader(labels)
     answer_column = None
@@ -157,7 +157,6 @@ def read_pairs(grid: Grid, labels: Labels, origin: Origin) -> Result:
             answer_column = roles.index(Role.ANSWER)
         if labels.opening(key) and not role_of(key):
             values = values if answer_column is None else [row.cell(answer_column)]
-            values = [undated(value) for value in values]
             if len(values) > 1 and not key.isdigit() and labels.exactly(key) in labels.known:
                 raise Unreadable(
                     f"row {row.number} has several cells beside '{key}'. Head the columns 'part' "

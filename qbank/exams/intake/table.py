@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from qbank.exams.intake.entries import Entries, detail_in, undated
+from qbank.exams.intake.entries import Entries, detail_in
 from qbank.exams.intake.grid import Grid, Row
 from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold
 from qbank.exams.intake.layout import Layout
@@ -114,14 +114,15 @@ class _Table:
             for at, number in questions.items():
                 typed += self._cloze(number, row.cell(at))
             blank = "-" if self.layout.questions else ""
-            typed = [(label, undated(answer)) for label, answer in typed if answer != blank]
+            typed = [(label, answer) for label, answer in typed if answer != blank]
             one = self._submission(row, time, typed)
             unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
-            if one.ids or one.name or one.sheet or one.hints or any(one.work):
+            # A list of the whole class keeps an empty row for those who never came.
+            if any(one.work) or ((time or unfinished) and (one.ids or one.name or one.sheet)):
                 submissions.append(replace(one, columns=present, unfinished=unfinished))
             else:
-                self.skipped["neither a student nor answers"].append(row.number)
-        idle = set(self.skipped["neither a student nor answers"])
+                self.skipped["no answers"].append(row.number)
+        idle = set(self.skipped["no answers"])
         self.rows = [row for row in self.rows if row.number not in idle]
         return submissions
 
@@ -179,7 +180,7 @@ class _Table:
     ) -> Submission:
         typed = []
         for label, rows in by_label.items():
-            answers = [undated(row.cell(answer)) for row, _ in rows]
+            answers = [row.cell(answer) for row, _ in rows]
             if len(set(answers)) > 1:
                 tries = [
                     self._submission(row, time, [(label, text)])

@@ -156,8 +156,15 @@ def test_two_files_may_order_day_and_month_differently(match):
     assert [case.kind for case in matching.cases] == ["conflict"]
 
 
-def test_copies_and_empty_rows_are_no_conflict(match):
-    matching = match("student,1a\n077,x\nben1@u.edu,x\n077,\n0077,\n")
+def test_an_untouched_row_is_an_absence_and_a_dash_is_not(match):
+    matching = match("student,1a\n077,\n0077,-\n")
+    assert marked(matching) == {"0077": "-"}
+    assert "077" in matching.absent
+
+
+def test_copies_and_blank_files_are_no_conflict(match):
+    table = "student,1a\n077,x\nben1@u.edu,x\n"
+    matching = match(table, "student: 077\n1a:\n", "student: 0077\n1a:\n")
     assert (marked(matching), matching.cases) == ({"077": "x", "0077": None}, ())
     assert all(text in notes(matching) for text in ("same answers", "is blank", "marked as blank"))
 

@@ -11,7 +11,8 @@ def one(intake):
 
 def test_the_file_that_is_handed_out(read):
     intake = read(
-        "# Midterm\r\nstudent: S1\r\nsheet: K1\r\nname: Asha Rao\r\nsaved: 2026-03-04T10:00:00.5Z\r\n"
+        "# Midterm\r\nstudent: S1\r\nsheet: K1\r\nname: Asha Rao\r\n"
+        "saved: 2026-03-04T10:00:00.5Z\r\n"
         "\r\n# Accuracy\r\n1a: 0.74\r\n# Recall\r\n1b:\r\n\r\n# Why?\r\n3a: It overfits.\r\n"
         "  1b: not a label\r\n\r\n  # not a comment\r\n  student: S2\r\n",
         "a.txt",

@@ -1,6 +1,6 @@
 import csv
 import io
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from pathlib import Path
 
 import pytest
@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from qbank.errors import QbankError
 from qbank.exams.intake.read import read_submissions
+from qbank.marking.notation import Unreadable
+from qbank.marking.reading import read_number
 
 
 def answers(intake):
@@ -66,7 +68,7 @@ def test_workbook_cells_read_as_they_look(read, suffix):
     name = f"class.{suffix}"
     intake = read((Path(__file__).parent / "files" / name).read_bytes(), name)
     assert answers(intake) == {
-        "123": {"1a": "0.3", "1b": "2026-03-04 (a date)", "2a": "0.75", "3a": "très"},
+        "123": {"1a": "0.3", "1b": "2026-03-04", "2a": "0.75", "3a": "très"},
         "202612345678": {"1a": "50", "1b": "18/23", "2a": "-1.234e-05", "3a": "#DIV/0!"},
     }
     assert str(intake.submissions[1].origin).endswith("sheet Answers, row 6")
@@ -74,13 +76,17 @@ def test_workbook_cells_read_as_they_look(read, suffix):
     assert outcomes == {"Answers": "read", "Notes": "ignored", "Old": "ignored"}
 
 
-@pytest.mark.parametrize(
-    "date", ["2026-03-04", "3/4/2026", "03/04/26", "4.3.2026", "2026/3/4 0:00"]
-)
-def test_dates_in_a_csv_are_not_left_as_arithmetic(read, date):
-    assert answers(read(f"student,1a,1b,3a\nS1,{date},3/4,2-1-3\n")) == {
-        "S1": {"1a": f"{date} (a date)", "1b": "3/4", "3a": "2-1-3"}
-    }
+@pytest.mark.parametrize("cell", [datetime(2026, 3, 4), datetime(2026, 3, 4, 9), time(1, 30)])
+def test_a_cell_turned_into_a_date_is_never_worked_out(read, workbook, cell):
+    intake = read(workbook(A=[["student", "1a"], ["S1", cell]]), "class.xlsx")
+    with pytest.raises(Unreadable):
+        read_number(answers(intake)["S1"]["1a"])
+
+
+@pytest.mark.xfail(reason="decode takes some short UTF-8 files for cp1252", strict=True)
+def test_signs_in_a_short_utf8_file(read):
+    intake = read("student: S001\n1a: 7.83×10^-1\n2a: −0.316\n", "a.txt")
+    assert answers(intake) == {"S001": {"1a": "7.83×10^-1", "2a": "−0.316"}}
 
 
 def test_an_open_quote_costs_one_cell(read):
@@ -163,7 +169,8 @@ def test_moodle_responses(read):
         "Question 2,Response 1,Response 2,Right answer 2,Response 3\n"
         "Rao,Asha,a@u.edu,Finished,4 March 2026  9:00 AM,4 March 2026  1:39 PM,4 hours,7,"
         "Find it,part 1: 0.7; part 2: 1;2,-,0.9,part 1: B\n"
-        "Li,Ben,b@u.edu,In progress,4 March 2026  9:00 AM,-,-,-,Find it,part 1: ; part 2: 3,-,0.9,-\n"
+        "Li,Ben,b@u.edu,In progress,4 March 2026  9:00 AM,-,-,-,Find it,"
+        "part 1: ; part 2: 3,-,0.9,-\n"
         "Overall average,,,,,,,7,,,,,\n"
     ).submissions
     assert (done.name, done.answers) == ("Asha Rao", {"1a": "0.7", "1b": "1;2", "3a": "B"})
@@ -201,7 +208,7 @@ def test_tables_that_cannot_be_read_say_why(read, text, reason):
     assert reason in account.reason
 
 
-typed = st.text("0123456789.,;/ \t\n\"'\\é≈AB%", max_size=6).map(str.strip)
+typed = st.text("0123456789.,;/ \t\n\"'\\AB%", max_size=6).map(str.strip)
 
 
 @settings(max_examples=150)
@@ -213,4 +220,6 @@ def test_whatever_a_csv_writer_saves_comes_back(tmp_path_factory, rows, separato
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     path.write_bytes(text.getvalue().encode())
     found = read_submissions([path], ["1a", "1b"]).submissions
-    assert [(one.answers.get("1a", ""), one.answers.get("1b", "")) for one in found] == rows
+    assert [(one.answers.get("1a", ""), one.answers.get("1b", "")) for one in found] == [
+        row for row in rows if any(row)
+    ]
