@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -153,7 +154,7 @@ def _inlines(tokens: Iterator["Token"]) -> Inlines:
     for token in tokens:
         match token.type:
             case "text" if token.content:
-                content.append(Text(with_minus(token.content.replace("\n", " "))))
+                content.append(Text(token.content.replace("\n", " ")))
             case "softbreak":
                 content.append(Text(" "))
             case "hardbreak":
@@ -168,7 +169,12 @@ def _inlines(tokens: Iterator["Token"]) -> Inlines:
                 content.append(Emphasis("em", _inlines(tokens)))
             case "strong_close" | "em_close":
                 break
-    return tuple(content)
+    runs = groupby(content, key=lambda each: isinstance(each, Text))
+    return tuple(each for prose, run in runs for each in (_as_one(run) if prose else run))
+
+
+def _as_one(texts: Iterator[Any]) -> list[Text]:
+    return [Text(with_minus("".join(each.text for each in texts)))]
 
 
 def _table(tokens: Iterator["Token"]) -> Block:

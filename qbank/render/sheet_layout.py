@@ -1,16 +1,19 @@
 """A sheet, and its solutions, as calls to the layout in assets/paper.typ."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules
 from qbank.render.maths.typst import quoted
-from qbank.render.paper import Heading, Options, Problem, Sheet
+from qbank.render.paper import Box, Heading, Options, Problem, Sheet
 from qbank.render.typeset import inline_typst, to_typst
 from qbank.render.wording import Wording, fill
 
 _MOST_LINES = 36
 """Text of more lines than this may not fit on one page, and so must be free to break."""
-_MOST_PARTS = 12
+_MOST_PARTS = 8
+_SHORT_PROMPT = 50
+_COMMAND = re.compile(r"\\[a-z]+|[${}_^]")
 _WIDE = ("label", "term", "formula")
 
 
@@ -65,18 +68,33 @@ def _question(words: Wording, problem: Problem) -> Iterator[str]:
     yield _title(words, problem)
     yield _kept(problem.text, [listed] if listed else [])
     if problem.working:
-        yield f"#working({quoted(words.working)},{min(12 + 4 * problem.working, 70)}mm)"
+        yield f"#working({quoted(words.working)},{min(15 + 5 * problem.working, 75)}mm)"
+    longest = max(len(_COMMAND.sub("", box.prompt)) for box in boxes)
+    narrow = all(
+        box.kind not in (*_WIDE, "written") and (listed or not box.options) for box in boxes
+    )
+    if narrow and (len(boxes) > 1 or not listed) and longest <= _SHORT_PROMPT:
+        across = 4 if longest <= _SHORT_PROMPT * 0.6 else 3
+        for start in range(0, len(boxes), across):
+            tiles = ",".join(
+                f"({_about(words, box, len(boxes) > 1)})" for box in boxes[start : start + across]
+            )
+            yield f"#tiles({across},{_flag(start + across < len(boxes) <= 2 * _MOST_PARTS)},{tiles})"
+        return
     for position, box in enumerate(boxes, 1):
-        prompt = inline_typst(box.prompt) or f"#{quoted(words.answer)}"
-        marks = f"[{words.marks_of(box.marks)}]" if len(boxes) > 1 else ""
-        start = f"{quoted(box.label)},[{prompt}],{quoted(marks)}"
+        about = _about(words, box, len(boxes) > 1)
         if box.kind == "written":
-            yield f"#writing({start},{max(box.lines, 1)})"
-            continue
-        options = _options(box.options) if box.options and not listed else "none"
-        held = position < len(boxes) <= _MOST_PARTS
-        how = quoted(how_to_answer(words, box))
-        yield f"#part({start},{how},{options},{_flag(box.kind in _WIDE)},{_flag(held)})"
+            yield f"#writing({about},{max(box.lines, 1)})"
+        else:
+            options = _options(box.options) if box.options and not listed else "none"
+            held = position < len(boxes) <= _MOST_PARTS
+            yield f"#part({about},{options},{_flag(box.kind in _WIDE)},{_flag(held)})"
+
+
+def _about(words: Wording, box: Box, with_marks: bool) -> str:
+    prompt = inline_typst(box.prompt) or f"#{quoted(words.answer)}"
+    marks = f"[{words.marks_of(box.marks)}]" if with_marks else ""
+    return f"{quoted(box.label)},[{prompt}],{quoted(how_to_answer(words, box))},{quoted(marks)}"
 
 
 def _title(words: Wording, problem: Problem) -> str:

@@ -26,13 +26,15 @@ class Table(Struct, Generic[Content], frozen=True):
     rows: tuple[tuple[Cell[Content], ...], ...]
     headed: bool
     """Whether the first row names the columns."""
+    characters: int
+    """Its width, going by the longest Markdown in each column."""
 
     def written(self, write: Callable[[Content], str]) -> "Table[str]":
         rows = tuple(
             tuple(Cell(write(c.content), c.align, c.heading, c.before, c.after) for c in row)
             for row in self.rows
         )
-        return Table(rows, self.headed)
+        return Table(rows, self.headed, self.characters)
 
 
 def table_of(
@@ -58,7 +60,8 @@ def table_of(
         cells = [Cell(read(column[0]), align, bool(column[0]))] if headed else []
         cells += [Cell(read(text), align, stub, *pad) for text, pad in zip(body, pads, strict=True)]
         columns.append(cells)
-    return Table(tuple(zip(*columns, strict=True)), headed)
+    characters = sum(max(map(len, column)) for column in zip(*rows, strict=True))
+    return Table(tuple(zip(*columns, strict=True)), headed, characters)
 
 
 def _pads(numbers: list[re.Match[str] | None]) -> list[tuple[str, str]]:
@@ -78,5 +81,5 @@ def _pads(numbers: list[re.Match[str] | None]) -> list[tuple[str, str]]:
 
 def digits_wide(unseen: str, *, minus: float) -> float:
     """The width of a cell's unseen characters, in digits, in a font whose minus is `minus`."""
-    narrower = unseen.count(".") * 0.45 - unseen.count("%") * 0.6
+    narrower = unseen.count(".") * 0.44 - unseen.count("%") * 0.67
     return round(len(unseen) - narrower + unseen.count("−") * (minus - 1), 2)

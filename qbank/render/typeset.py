@@ -1,7 +1,7 @@
 """Markdown as Typst markup. All text goes in as quoted strings, so none is ever read as markup."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from qbank.questions.figure import Figure
 from qbank.render.document import (
@@ -28,8 +28,12 @@ from qbank.render.skeleton import Converter
 from qbank.render.svg import to_svg
 from qbank.render.tables import Cell, Table, digits_wide
 
+_LINE = 80
+"""Characters that fit on a line, with room to spare."""
 _SHORT = 50
-"""Characters of mathematics that are sure to fit on a line."""
+"""Mathematics that fits on a line even if all its numbers are long."""
+_TALL = re.compile(r"frac\(|mat\(|vec\(|sqrt\(|root\(|[∑∏∫]")
+_PLAIN_NUMBER = re.compile(r'(?:#"(−?[0-9.]+)")?')
 _OPENING = re.compile(r"""(?<![^\s(\[])(?!'s\b)["'](?=\w)""")
 _CLOSING = str.maketrans("\"'", "”’")
 
@@ -92,7 +96,7 @@ def _block(block: Block) -> str:
 
 def _wrapping(row: Row) -> str:
     """Left to itself, Typst would break a line after an equals sign, not before it."""
-    if width(row) <= _SHORT:
+    if width(row) <= _LINE and all(width(piece) <= _SHORT for piece in pieces(row)):
         return f"$display({to_typst_maths(row)})$"
     written = ""
     for piece in pieces(row):
@@ -107,25 +111,37 @@ def _wrapping(row: Row) -> str:
 
 
 def _table(table: Table[str]) -> str:
+    last = table.rows[-1]
+    # If no cell will wrap, a row without tall mathematics has the height of one line.
+    roomy = table.characters + 3 * len(last) <= _LINE
     rows = [",".join(map(_cell, row)) for row in table.rows]
-    if table.headed:
-        rows[0] = f"table.header({rows[0]})"
-    first = table.rows[-1]
-    aligns = "".join(f"{cell.align}+horizon," for cell in first)
-    stub, long = first[0].heading, len(rows) > 20
-    flags = f"{table.headed},{stub},{long},{len(first) > 8}".lower()
-    return f"#ruled(({aligns}),{flags},{','.join(rows)})"
+    heights = "".join("1.65em," if roomy and not _TALL.search(row) else "auto," for row in rows)
+    columns = zip(*table.rows[table.headed :] or table.rows, strict=True)
+    widths = "".join(f"{_digits_width(column) if roomy else 'auto'}," for column in columns)
+    aligns = "".join(f"{cell.align}+horizon," for cell in last)
+    flags = f"{table.headed},{last[0].heading},{len(rows) > 20},{len(last) > 6 and not roomy}"
+    return f"#ruled(({widths}),({heights}),({aligns}),{flags.lower()},{','.join(rows)})"
+
+
+def _digits_width(column: tuple[Cell[str], ...]) -> str:
+    """The width of a column that holds only plain numbers."""
+    widest = 0.0
+    for cell in column:
+        if not (number := _PLAIN_NUMBER.fullmatch(cell.content)):
+            return "auto"
+        widest = max(widest, _ems(cell.before + (number[1] or "") + cell.after))
+    return f"{widest}em"
 
 
 def _cell(cell: Cell[str]) -> str:
-    before, after = _balance(cell.before, cell.after)
+    before = cell.before and f"#h({_ems(cell.before)}em)"
+    after = cell.after and f"#h({_ems(cell.after)}em)"
     return f"[{before}{cell.content}{after}]"
 
 
-@cache
-def _balance(before: str, after: str) -> tuple[str, str]:
-    left, right = (digits_wide(unseen, minus=1.556) / 2 for unseen in (before, after))
-    return f"#h({left}em)" if left else "", f"#h({right}em)" if right else ""
+@lru_cache(maxsize=4096)
+def _ems(number: str) -> float:
+    return digits_wide(number, minus=1.556) / 2
 
 
 _CONVERTER = Converter(blocks_typst, inlines_typst, _table)

@@ -15,8 +15,6 @@
   set document(title: title, date: none)
   set text(size: 10.5pt, lang: lang, hyphenate: false)
   set par(leading: .6em, spacing: .95em)
-  // A formula may reach into the space between lines by a share of this; fractions would touch.
-  show math.equation: set par(leading: .2em)
   set list(indent: .3em, spacing: .65em)
   set enum(indent: .3em, spacing: .65em)
   set page(
@@ -37,7 +35,11 @@
 #let subheading(body) = block(sticky: true, above: 1.2em, below: .8em, strong(body))
 #let lead-in(body) = block(sticky: true, par(body))
 #let quotation(body) = block(inset: (left: 1em, y: .2em), stroke: (left: 1.5pt + luma(180)), body)
-#let step(body) = par(leading: .9em, spacing: 1.1em, hanging-indent: 2em, body)
+#let step(body) = par(leading: .9em, spacing: 1.1em, hanging-indent: 2em, {
+  // A formula may reach beyond its line by a share of this, and fractions would then touch.
+  show math.equation: set par(leading: .2em)
+  body
+})
 
 // What cannot be broken is made smaller rather than let run off the page.
 #let fitted(body, room: 160mm) = context {
@@ -48,14 +50,21 @@
   }
 }
 
-#let ruled(aligns, headed, stub, long, wide, ..cells) = {
-  let body = table(
-    columns: aligns.len(),
+// Typst sets a cell once for each size that it must find, so sizes that are known are given.
+#let ruled(columns, rows, aligns, headed, stub, long, wide, ..cells) = context {
+  let inset = if wide { .45em } else { .8em }
+  let cells = cells.pos()
+  let names = if headed { cells.slice(0, aligns.len()) } else { (none,) * aligns.len() }
+  let body = grid(
+    columns: columns.zip(names).map(((digits, name)) => if digits == auto { auto } else {
+      calc.max(digits.to-absolute(), if headed { measure(name).width } else { 0pt }) + 2 * inset + .1pt
+    }),
+    rows: rows,
     align: aligns,
     stroke: .5pt + luma(70),
-    inset: (x: if wide { .45em } else { .8em }, y: .48em),
+    inset: (x: inset, y: .48em),
     fill: (x, y) => if (headed and y == 0) or (stub and x == 0) { luma(238) },
-    ..cells,
+    ..if headed and long { (grid.header(..names), ..cells.slice(aligns.len())) } else { cells },
   )
   align(center, block(breakable: long, if wide and not long { fitted(body, room: 170mm) } else { body }))
 }
@@ -111,7 +120,7 @@
   body
 })
 
-#let question(number, title, marks) = block(sticky: true, above: 1.6em, below: .9em, grid(
+#let question(number, title, marks) = block(sticky: true, above: 2.1em, below: .9em, grid(
   columns: (1fr, auto),
   column-gutter: 1em,
   text(11.5pt)[#strong(number)#h(.8em)#title], text(9.5pt)[\[#marks\]],
@@ -133,24 +142,33 @@
   ..pairs.pos().map(((letter, body)) => (strong(letter), body)).flatten(),
 ))
 
-#let part(label, prompt, marks, how, choices, wide, held) = block(
-  sticky: held, breakable: false, above: 2.2mm, below: 2.2mm,
+#let answer-box(how, marks) = {
+  rect(width: 100%, height: 10mm, stroke: ink)
+  block(above: 1.3mm, text(8pt)[#text(fill: soft, how)#h(1fr)#marks])
+}
+
+// Parts with short prompts stand side by side, which leaves more of the page for working.
+#let tiles(across, held, ..parts) = block(sticky: held, breakable: false, above: 3.5mm, grid(
+  columns: (1fr,) * across,
+  column-gutter: 4mm,
+  align: bottom,
+  ..parts.pos().map(((label, prompt, how, marks)) => {
+    block(below: 2mm)[#strong(label)#h(.6em)#prompt]
+    answer-box(how, marks)
+  }),
+))
+
+#let part(label, prompt, how, marks, choices, wide, held) = block(
+  sticky: held, breakable: false, above: 3mm,
   grid(
-    columns: (2.6em, 1fr, auto, if wide { 72mm } else { 44mm }),
-    column-gutter: (0pt, .8em, .6em),
-    align: horizon,
-    ..if choices == none { (strong(label), prompt) } else {
-      (grid.cell(align: top, pad(top: 2mm, strong(label))), grid.cell(align: top, pad(y: 2mm, prompt + choices)))
-    },
-    grid.cell(align: bottom, block(height: 10mm, align(horizon, text(9pt, marks)))),
-    grid.cell(align: bottom, block(width: 100%, height: 10mm, stroke: ink, inset: 2pt, text(7pt, fill: soft, {
-      place(top + start, label)
-      place(bottom + end, how)
-    }))),
+    columns: (2.6em, 1fr, if wide { 72mm } else { 40mm }),
+    column-gutter: (0pt, 1.2em),
+    inset: (x, y) => if x < 2 { (top: 3.7mm) } else { 0pt },
+    strong(label), prompt + choices, align(bottom, answer-box(how, marks)),
   ),
 )
 
-#let writing(label, prompt, marks, lines) = block(breakable: lines > 20, width: 100%, {
+#let writing(label, prompt, how, marks, lines) = block(breakable: lines > 20, width: 100%, {
   block(sticky: true, below: 0pt)[#strong(label)#h(1em)#prompt#h(1fr)#text(9pt, marks)]
   grid(columns: 1fr, rows: (8.5mm,) * lines, stroke: (bottom: hair), ..([],) * lines)
 })

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -86,6 +87,7 @@ COMBINING = {
 }
 _HYPHEN = re.compile(r"(?<![^\s(\[{=])-(?=[0-9])")
 _NUMBER = re.compile(r"−?[0-9][0-9.]*")
+_BETWEEN_TERMS = (Atom("+", "binary"), Atom("−", "binary"))
 _NARROW = 30
 """About as many characters as fit across a phone."""
 
@@ -172,10 +174,16 @@ def _terms(side: Row) -> list[Row]:
     terms: list[list[Node]] = [[]]
     for node in _unbracketed(side):
         last = terms[-1][-1] if terms[-1] else None
-        if last and (kind_of(node) == "binary" or kind_of(last) == "punctuation"):
+        if last and (node in _BETWEEN_TERMS or kind_of(last) == "punctuation"):
             terms.append([])
         terms[-1].append(node)
-    return [tuple(term) for term in terms]
+    return [factor for term in terms for factor in _factors(term)]
+
+
+def _factors(term: list[Node]) -> list[Row]:
+    long = width(tuple(term)) > _NARROW + 6
+    cuts = [at for at, node in enumerate(term) if at and long and kind_of(node) == "binary"]
+    return [tuple(term[start:stop]) for start, stop in pairwise([0, *cuts, len(term)])]
 
 
 def _unbracketed(row: Row) -> Row:
