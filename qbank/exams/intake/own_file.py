@@ -36,7 +36,8 @@ class _Reader:
         if role and role in DETAILS:
             if role in WHO and entries.typed and fold(entries.value(role)) not in ("", fold(value)):
                 self.students.append(entries := Entries())
-            entries.details.append((role, key, value))
+            if value:
+                entries.details.append((role, key, value))
         elif found := self.labels.opening(key):
             entries.typed.append((self.labels.exactly(key) or found[0], value))
         else:
