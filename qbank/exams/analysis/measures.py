@@ -65,8 +65,19 @@ def _judged(student: StudentResult) -> Iterator[PartResult]:
             yield part
 
 
+def _unmarked(students: Sequence[StudentResult]) -> set[tuple[str, str]]:
+    """Parts whose answers mostly await review. Until then only their blanks have a mark."""
+    balance = Counter[tuple[str, str]]()
+    for student in students:
+        for part in student.parts:
+            if part.status != "blank":
+                balance[part.question, part.name] += 1 if part.awaits_review else -1
+    return set(+balance)
+
+
 def items(students: Sequence[StudentResult]) -> list[Item]:
     tallies: dict[tuple[str, str], _Tally] = defaultdict(_Tally)
+    unmarked = _unmarked(students)
     for student in students:
         grouped: dict[tuple[str, str], list[PartResult]] = defaultdict(list)
         for part in _judged(student):
@@ -92,6 +103,7 @@ def items(students: Sequence[StudentResult]) -> list[Item]:
             _discrimination(tally),
         )
         for (question, name), tally in tallies.items()
+        if (question, name) not in unmarked
     ]
 
     def place(item: Item) -> tuple[object, ...]:
@@ -119,16 +131,17 @@ def reliability(students: Sequence[StudentResult]) -> tuple[float, int] | str:
     if len(students) < FEWEST:
         return f"it needs at least {FEWEST} students"
     scores: dict[str, list[float]] = defaultdict(list)
+    unmarked = _unmarked(students)
     for student in students:
         own: dict[str, float] = defaultdict(float)
         for part in student.parts:
-            if part.counts and part.max:
+            if part.counts and part.max and (part.question, part.name) not in unmarked:
                 own[_number(part)] += float(part.score)
         for number, score in own.items():
             scores[number].append(score)
     common = [each for each in scores.values() if len(each) == len(students)]
     if len(common) < 2:
-        return "it needs at least two questions that count for everyone"
+        return "it needs at least two marked questions that count for everyone"
     spread = pvariance([sum(row) for row in zip(*common, strict=True)])
     if spread < _NO_SPREAD:
         return "everyone has the same total"

@@ -174,6 +174,26 @@ def _discrimination(part: Item) -> str:
     return f'<span class="warn">{shown} weak</span>' if value < WEAK else shown
 
 
+def _scatter(parts: list[Item]) -> str:
+    points = sorted(
+        (part.discrimination, 100 * part.share, part.labels[0])
+        for part in parts
+        if not isinstance(part.discrimination, str)
+    )
+    if not points:
+        return ""
+    y, x, _ = zip(*points, strict=True)
+    # A name is written up and to the right of its point, so only where that space is free.
+    crowds = [
+        sum(-7 < b - x0 < 10 and 0 <= a - y0 < 0.12 for a, b, _ in points) for y0, x0, _ in points
+    ]
+    names = tuple(point[2] * (crowd == 1) for point, crowd in zip(points, crowds, strict=True))
+    layers = (Layer("points", x, y, names=names), Layer("dashed", (0, 100), (WEAK, WEAK)))
+    caption = "One point a part: hard ones to the left, weak ones below the line"
+    limits = (min(0, y[0] - 0.1), 1)
+    return _figure(Figure(layers, "Marks earned (%)", "Discrimination", caption, (0, 100), limits))
+
+
 def _parts(parts: list[Item]) -> str:
     if not parts:
         return "<p>No part has been marked yet.</p>"
@@ -183,25 +203,6 @@ def _parts(parts: list[Item]) -> str:
         f"{WEAK} it barely tells strong students from weak ones, and if it is negative, check the "
         "wording and the key."
     )
-    measured = [
-        (100 * part.share, part.discrimination, part.labels[0])
-        for part in parts
-        if not isinstance(part.discrimination, str)
-    ]
-    plot = ""
-    if measured:
-        x, y, labels = zip(*measured, strict=True)
-        # Only the points that need a look are named, so that the names stay legible.
-        named = [n if a < 100 * (1 - HARD) or b < WEAK else "" for a, b, n in measured]
-        layers = (
-            Layer("points", x, y, names=tuple(named) if len(labels) > 4 else labels),
-            Layer("dashed", (0, 100), (WEAK, WEAK)),
-        )
-        caption = "One point a part: hard ones to the left, weak ones below the line"
-        limits = (min(0, min(y) - 0.1), 1)
-        plot = _figure(
-            Figure(layers, "Marks earned (%)", "Discrimination", caption, (0, 100), limits)
-        )
     rows = (
         (
             ", ".join(part.labels),
@@ -214,7 +215,7 @@ def _parts(parts: list[Item]) -> str:
         for part in parts
     )
     header = ("Label", "Part", "Students", "Marks earned", "Blank", "Discrimination")
-    return explained + plot + _table(header, rows)
+    return explained + _scatter(parts) + _table(header, rows)
 
 
 def _reliability(result: ClassResult) -> str:
@@ -227,7 +228,7 @@ def _reliability(result: ClassResult) -> str:
         return f"<p>Reliability cannot be measured: {found}.</p>{explained}"
     alpha, questions = found
     return (
-        f"<p>Alpha is <strong>{_decimal(alpha, 2)}</strong>, over the {questions} questions that "
+        f"<p>Alpha is <strong>{_decimal(alpha, 2)}</strong>, over the {questions} marked questions that "
         f"count for everyone.</p>{explained}"
     )
 

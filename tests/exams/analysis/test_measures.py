@@ -44,7 +44,7 @@ def test_alpha_is_over_questions(marked, scores):
     [
         ([[1] * 6, [0] * 6], "too few students", "it needs at least 5 students"),
         ([[1] * 6] * 9, "all scored the same", "everyone has the same total"),
-        ([[1], [0]] * 4, "no spread elsewhere", "it needs at least two questions"),
+        ([[1], [0]] * 4, "no spread elsewhere", "it needs at least two marked"),
     ],
 )
 def test_what_cannot_be_measured_is_said_in_words(marked, rows, discrimination, alpha):
@@ -73,6 +73,16 @@ def test_only_parts_that_say_something_are_counted(part, student):
     each = [passed_over, tried_but_dropped, void, unmarked, part("1a", 1)]
     (item,) = items([student(at, [one]) for at, one in enumerate(each)])
     assert (item.students, item.share) == (2, 0.5)
+
+
+def test_an_essay_awaiting_marks_is_not_judged_by_its_blanks(part, student):
+    essays = [part("3a", 0, status=status) for status in ["blank"] * 2 + ["pending"] * 4]
+    students = [
+        student(at, [part("1a", at % 2), part("2a", at % 2), essay])
+        for at, essay in enumerate(essays)
+    ]
+    assert [item.labels for item in items(students)] == [("1a",), ("2a",)]
+    assert reliability(students) == (pytest.approx(1), 2)  # two questions that always agree
 
 
 def test_a_mistake_counts_once_a_student_among_those_who_had_the_question(part, student):
