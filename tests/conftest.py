@@ -29,3 +29,22 @@ def browser():
 def page(browser):
     with browser.new_context(offline=True) as context:
         yield context.new_page()
+
+
+@pytest.fixture(scope="session")
+def bank():
+    from qbank.questions.bank import Bank
+
+    return Bank()
+
+
+@pytest.fixture(scope="session")
+def written():
+    """A template from its declaration, text and solution."""
+    from qbank.questions.template import Source, parse_template
+
+    def template(declaration, text="Text.", solution=""):
+        whole = f'+++\ntitle = "A question"\n{declaration.strip()}\n+++\n{text}\n'
+        return parse_template(Source("own", "course", whole, solution, "templates/own.md"))
+
+    return template

@@ -9,12 +9,11 @@ from qbank.marking.mark import mark_question
 from qbank.questions.draw import draw_variant
 from qbank.questions.keys import mistaken
 from qbank.questions.outline import key_outline, question_outline, solved_outline
-from qbank.questions.part import NUMERIC, Part
+from qbank.questions.part import NUMERIC
 from qbank.questions.prose import hints, mistake_text, solution_text, steps_towards
 from qbank.questions.solve import solve_with
 from qbank.questions.source import Source
 from qbank.questions.template import Template, parse_template
-from qbank.questions.values import Value
 from qbank.questions.variant import Setting, Variant
 from qbank.render.html import to_html
 from qbank.render.paper import Heading
@@ -128,12 +127,6 @@ def _check_key(variant: Variant) -> None:
             )
 
 
-def typed(part: Part, value: Value) -> str:
-    """What a student who reached this value would write."""
-    letters = [option.letter for option in part.options if option.value == value]
-    return letters[0] if part.kind == "choice" and letters else part.printed(value)
-
-
 def _check_mistakes(variant: Variant) -> set[str]:
     """Answer the whole question under each mistake. Gives the mistakes that could be made."""
     template = variant.template
@@ -143,7 +136,7 @@ def _check_mistakes(variant: Variant) -> set[str]:
     wrong = {part.name: mistaken(whole, part) for part in whole.parts}
     for id in whole.routes.mistaken:
         answers = {
-            part.name: typed(part, wrong[part.name].get(id, part.value)) for part in whole.parts
+            part.name: part.spelt(wrong[part.name].get(id, part.value)) for part in whole.parts
         }
         marks = [mark for mark in mark_question(whole, answers) if id in wrong[mark.part]]
         if id not in {mark.mistake for mark in marks}:

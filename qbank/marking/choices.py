@@ -60,7 +60,7 @@ def _one(typed: str, texts: tuple[str, ...]) -> int | None:
         return next((at for at, text in enumerate(texts) if text.upper() == bare), position)
     if (named := _by_text(typed, texts)) is not None:
         return named
-    rest = lettered[2].strip("-:.() ") if lettered[2].strip()[0] == "(" else lettered[2]
+    rest = lettered[2].strip(":.() ") if lettered[2].strip()[0] == "(" else lettered[2]
     named = _by_text(rest, texts)
     if named is None and len(start := _loose(rest)) > 3:
         begun = [at for at, text in enumerate(texts) if _loose(text).startswith(start)]

@@ -79,6 +79,11 @@ class Part:
             return numbers.fixed(value, self.rules.places)
         return numbers.plain(value, 6) if isinstance(value, NUMBER) else str(value)
 
+    def spelt(self, value: Value) -> str:
+        """What a student who reached this value would write."""
+        letters = [option.letter for option in self.options if option.value == value]
+        return letters[0] if self.kind == "choice" and letters else self.printed(value)
+
     @property
     def _right(self) -> list[Option]:
         return [option for option in self.options if option.right]

@@ -59,7 +59,7 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     try:
         values = whole.values
     except TemplateError as error:
-        raise QbankError(f"{template.id} cannot be worked with these numbers. {error}") from None
+        raise TemplateError(f"{template.id} cannot be worked with these numbers. {error}") from None
     wanted = [name for name in template.graph.steps if name in template.ask + template.spare]
     gaps = {name: values[name] for name in wanted if isinstance(values[name], Gap)}
     left_out = {name: tuple(sorted(gap.lacks)) for name, gap in gaps.items() if gap.lacks}

@@ -72,6 +72,8 @@ class Working:
             return f" = {display.exact(value, self.places)}"
         full = display.in_full(value)
         if full and ends_within(value, self.places):
+            if self.step.entry.kind == "proportion" and value not in (0, 1):
+                full = display.decimal(value, self.places)
             return f" = {full}" if exact else rf" \approx {full}"
         precise = (full or display.fraction(value)) if exact else None
         rounded = rf" \approx {display.decimal(value, self.places)}"

@@ -1,14 +1,8 @@
 import pytest
 
-from qbank.questions.bank import Bank
 from qbank.questions.prose import solution_text
 from qbank.questions.solve import solve_with
 from qbank.render.html import to_html
-
-
-@pytest.fixture(scope="session")
-def bank():
-    return Bank()
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,48 @@
+"""`check` finds each kind of fault, and reports what an author needs to tune a question."""
+
+import pytest
+from click.testing import CliRunner
+
+from qbank.authoring.sweep import sweep
+from qbank.cli import cli
+
+SQUARE = 'ask = ["area"]\ngiven.width = "integer(1, 4)"\nstep.area = "width**2"\n'
+
+
+def test_variety_rejections_ranges_and_collisions(written):
+    doubled = 'mistake.doubled = { area = "2 * width", say = "Square it." }'
+    found = sweep(written(SQUARE + doubled).source, 200)
+    # Only a width of 2 has 2w = w², so a quarter of the draws go and three variants remain.
+    assert (found.fault, found.distinct, found.ranges) == ("", 3, {"area": (1, 16)})
+    assert list(found.rejected) == ["the mistake 'doubled' cannot be told from the key on area"]
+    assert found.rejection_rate == pytest.approx(0.25, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("more", "text", "solution", "fault"),
+    [
+        ("", "One.\n\n$\\frax{1}{2}$", "", "templates/own.md:9:"),
+        ("", "Text.", "One.\n$\\sqr{2}$", "solutions/own.md:2:"),
+        ('step.x = "1 / (width - width)"', "Text.", "<< x >>", "undefined value"),
+        ('mistake.m = { area = "0", say = "No.", when = "width > 9" }', "Text.", "", "no draw"),
+    ],
+)
+def test_faults(written, more, text, solution, fault):
+    assert fault in sweep(written(SQUARE + more, text, solution).source, 100).fault
+
+
+def test_a_class_must_get_the_same_parts(written):
+    uneven = 'ask = ["y"]\ngiven.x = "integers(1, 9, integer(2, 4))"\nstep.y = "2 * x"'
+    assert "under `alike`" in sweep(written(uneven).source, 20).fault
+
+
+def test_a_fault_fails_the_command_but_not_the_other_questions(tmp_path):
+    (tmp_path / "templates").mkdir()
+    for id, declaration in (("sound", SQUARE), ("faulty", SQUARE.replace("width**", "widht**"))):
+        (tmp_path / "templates" / f"{id}.md").write_text(
+            f'+++\ntitle = "T"\n{declaration}+++\nText.'
+        )
+    result = CliRunner().invoke(cli, ["check", str(tmp_path), "--variants", "5"])
+    assert result.exit_code == 1
+    assert "faulty.md:5: step.area" in result.stdout
+    assert "ok    sound" in result.stdout

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from qbank.cli import cli
+
+
+def run(line):
+    return CliRunner().invoke(cli, ["solve", *line.split()])
+
+
+def parts(line):
+    return {part["name"]: part for part in json.loads(run(f"{line} --json").stdout)["parts"]}
+
+
+def test_the_textbook_matrix():
+    line = "confusion-matrix tp=540 fp=150 fn=110 tn=200"
+    names = ("accuracy", "precision", "recall", "f1", "tpr", "fpr", "tnr", "fnr")
+    answers = " ".join(parts(line)[name]["answer"] for name in names)
+    assert answers == "0.740 0.783 0.831 0.806 0.831 0.429 0.571 0.169"
+    assert "P = TP/(TP + FP) = 540/(540 + 150) = 18/23 ≈ 0.783" in run(line).stdout
+
+
+def test_the_textbook_story():
+    found = parts("confusion-story positives=950 negatives=150 tp=900 tn=130").values()
+    assert [part["answer"] for part in found] == ["50", "20", "0.936", "0.978", "0.947", "0.963"]
+    assert [part["exact"] for part in found] == ["50", "20", "103/110", "45/46", "18/19", "180/187"]
+
+
+@pytest.mark.parametrize("x", ["1,2,4", "[1,2,4]", "[1, 2, 4]", "1 2 4", "(1,2,8/2)", "1.0,2,4,"])
+def test_ways_to_write_a_list(x):
+    assert parts(f"linear-regression x={x} y=3,5,9")["slope"]["value"] == 2
+
+
+def test_parts_that_lack_a_given_are_left_out_and_named():
+    result = run("confusion-matrix tp=3 fp=1 --json")
+    assert [part["name"] for part in json.loads(result.stdout)["parts"]] == ["precision"]
+    assert "recall" in result.stderr
+    assert "give fn, tn" in result.stderr
+
+
+def test_an_undefined_quantity_has_its_reason():
+    line = "confusion-matrix tp=0 fp=0 fn=5 tn=5"
+    assert (parts(line)["precision"]["value"], parts(line)["recall"]["value"]) == (None, 0)
+    assert "undefined, because nothing was predicted positive" in run(line).stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "words"),
+    [
+        ("kapa", 1, "Did you mean 'kappa'"),
+        ("kappa", 1, "For example: qbank solve kappa table="),
+        ("kappa tabel=1", 1, "Did you mean 'table'"),
+        ("kappa table=[[1,2],[3,4]", 1, "never closed"),
+        ("kappa 12", 2, "NAME=VALUE"),
+        ("linear-regression x=1,2,3 y=1,2", 1, "same number of values"),
+        ("linear-regression x=1,,3 y=1,2", 1, "missing"),
+        ("linear-regression x=1,two y=1,2", 1, "'two' is not a number"),
+        ("linear-regression x=1,1e9999 y=1,2", 1, "not a number"),
+        ("linear-regression x=1,2 x=3,4", 1, "twice"),
+        ("linear-regression x= y=1,2", 1, "must be a list"),
+        ("confusion-story positives=5 tp=6", 1, "cannot be more than"),
+    ],
+)
+def test_bad_input(line, code, words):
+    result = run(line)
+    assert (result.exit_code, result.stdout) == (code, "")
+    assert words in result.stderr

@@ -1,0 +1,91 @@
+import hashlib
+import pickle
+from collections import Counter
+
+import msgspec
+import pytest
+from scipy.stats import chisquare
+
+from qbank.errors import QbankError
+from qbank.questions.draw import draw_variant
+from qbank.questions.prose import question_text
+from qbank.questions.stream import Stream
+from qbank.questions.variant import Draw, Setting, Variant
+
+DICE = """
+ask = ["total"]
+given.a = "integer(1, 1000000)"
+given.b = "integer(1, 1000000)"
+step.total = "a + b"
+"""
+
+
+def test_a_draw_is_a_hash_of_its_key(written):
+    digest = hashlib.sha256(b'["2027", "S001", "own", "0", "a", "0"]1').hexdigest()
+    drawn = draw_variant(written(DICE), "2027", "S001").draw.given
+    assert drawn["a"] == 1 + int(digest, 16) % 1_000_000
+
+
+def test_a_new_given_disturbs_no_other(written):
+    before = draw_variant(written(DICE), "1").draw.given
+    after = draw_variant(written('given.c = "integer(1, 9)"' + DICE), "1").draw.given
+    assert before.items() < after.items()
+
+
+def test_every_order_is_equally_likely():
+    stream = Stream("orders")
+    counts = Counter(stream.shuffled("abcd") for _ in range(4800))
+    assert len(counts) == 24
+    assert chisquare(list(counts.values())).pvalue > 0.01
+
+
+@pytest.mark.parametrize(
+    "id", ["confusion-matrix", "confusion-story", "kappa", "linear-regression"]
+)
+def test_a_class_gets_different_numbers_and_the_same_work(bank, id):
+    variants = [draw_variant(bank.get(id), "exam", f"S{n}") for n in range(150)]
+    assert len({repr(variant.draw.given) for variant in variants}) == 150
+    assert len({variant.draw.story for variant in variants}) >= 4
+    lists = (v for variant in variants for v in variant.givens.values() if isinstance(v, tuple))
+    assert len(set(map(len, lists))) <= 1
+
+
+def test_the_parts_asked_do_not_change_the_numbers(bank):
+    template = bank.get("confusion-matrix")
+    few = draw_variant(template, "1", setting=Setting(("f1",)))
+    assert few.draw == draw_variant(template, "1").draw
+
+
+def test_a_variant_is_rebuilt_exactly_from_its_draw(written):
+    pinned = {"a": "1/3", "b": 0.12345678}
+    template = written(DICE, "<< a >> and << b >>")
+    variant = draw_variant(template, "1", setting=Setting(pinned=pinned))
+    draw = msgspec.json.decode(msgspec.json.encode(variant.draw), type=Draw)
+    for rebuilt in (Variant(template, draw), pickle.loads(pickle.dumps(variant))):
+        assert rebuilt.parts[0].exact == "68518517/150000000"  # (50000000 + 18518517) / 1.5e8
+        assert question_text(rebuilt) == "1/3 and 0.12345678"
+
+
+@pytest.mark.parametrize(
+    ("id", "pinned", "message"),
+    [
+        ("linear-regression", {"x": [1, 2, 3], "y": [1, 2]}, "same number of values"),
+        ("linear-regression", {"x": [2, 2], "y": [1, 2]}, "all the values of x are equal"),
+        ("confusion-matrix", {"tpp": 1}, "Did you mean 'tp'"),
+        ("confusion-matrix", {"tp": -1}, "0 or more"),
+        ("confusion-matrix", {"tp": 1.5}, "whole number"),
+        ("confusion-matrix", {"tp": [1, 2]}, "single value"),
+        ("confusion-matrix", {"tp": float("nan")}, "not a number"),
+        ("confusion-matrix", {"tp": 0, "fp": 0, "fn": 1, "tn": 1}, "nothing was predicted"),
+        ("kappa", {"table": [[1, 2], [3]]}, "square"),
+    ],
+)
+def test_pinned_numbers_must_be_valid(bank, id, pinned, message):
+    with pytest.raises(QbankError, match=message):
+        draw_variant(bank.get(id), "1", setting=Setting(pinned=pinned))
+
+
+def test_the_rest_is_drawn_around_what_is_pinned(bank):
+    setting = Setting(pinned={"x": [1, 2, 4, 8, 9, 11, 15]})
+    given = draw_variant(bank.get("linear-regression"), "1", setting=setting).draw.given
+    assert (given["x"], len(given["y"])) == ([1, 2, 4, 8, 9, 11, 15], 7)

@@ -1,0 +1,56 @@
+import pytest
+
+from qbank.questions.draw import draw_variant
+from qbank.questions.prose import hints, solution_text, steps_towards
+from qbank.questions.variant import Setting
+
+GIVENS = 'ask = ["z"]\ngiven.a = "-3"\ngiven.b = "2"\ngiven.x = "[1, -2]"\n'
+
+
+@pytest.mark.parametrize(
+    ("formula", "line"),
+    [
+        ("b - a", "$z = b - a = 2 - (-3) = 5$"),
+        ("a**2", "$z = a^{2} = (-3)^{2} = 9$"),
+        ("b - (a + b)", "$z = b - (a + b) = 2 - (-3 + 2) = 3$"),
+        ("-(a + b)", "$z = -(a + b) = -(-3 + 2) = 1$"),
+        ("b / 3", r"$z = \frac{b}{3} = \frac{2}{3} \approx 0.667$"),
+        ("sqrt(b)", r"$z = \sqrt{b} = \sqrt{2} \approx 1.414$"),
+        ("sum(x**2)", r"$z = \sum x_{i}^{2} = 1^{2} + (-2)^{2} = 5$"),
+        ("b + 1 if a < 0 else b", "$z = b + 1 = 2 + 1 = 3$"),
+    ],
+)
+def test_the_working_follows_the_authors_formula(written, formula, line):
+    assert solution_text(draw_variant(written(f'{GIVENS}step.z = "{formula}"'), "1")) == line
+
+
+def test_a_list_is_one_part_and_one_line_an_element(written):
+    step = r"""step.z = { is = "x + b", symbol = '\theta_{#}' }"""
+    variant = draw_variant(written(GIVENS + step), "1")
+    assert [(part.name, part.answer) for part in variant.parts] == [
+        ("z[0]", "3.000"),
+        ("z[1]", "0.000"),
+    ]
+    assert r"$\theta_{1} = -2 + 2 = 0$" in solution_text(variant)
+
+
+@pytest.fixture
+def kappa(bank):
+    setting = Setting(("kappa",), pinned={"table": [[20, 5], [10, 15]]})  # po 0.7, pe 0.5
+    return draw_variant(bank.get("kappa"), "1", setting=setting)
+
+
+def test_hints_climb_without_giving_the_key(kappa):
+    idea, formula, substitution = hints(kappa, kappa.parts[0])
+    assert "beyond chance" in idea
+    assert formula == r"$\kappa = \frac{p_o - p_e}{1 - p_e}$"
+    assert substitution == r"$\kappa = \frac{0.7 - 0.5}{1 - 0.5}$"
+
+
+def test_step_by_step_asks_the_quantities_on_the_way(kappa):
+    answers = [part.answer for part in steps_towards(kappa, kappa.parts[0]).parts]
+    assert answers == ["50", "25", "25", "30", "20", "0.700", "0.500", "0.400"]
+
+
+def test_a_solution_leaves_out_what_was_not_asked(kappa):
+    assert "Strength of agreement" not in solution_text(kappa)
