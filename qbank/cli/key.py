@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from qbank.exams.record import Record
     from qbank.exams.sheet import IssuedSheet
 
+LONGEST_EXACT = 24
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -49,8 +51,8 @@ def _table(record: "Record", sheet: "IssuedSheet") -> str:
     rows = [("part", "question", "name", "answer", "exact", "marks")]
     for part in record.keyed(sheet):
         key = part.key
-        exact = key.exact if not isinstance(key.value, str) and key.exact != key.answer else ""
-        exact = textwrap.shorten(exact, 28, placeholder="")
+        adds = not isinstance(key.value, str) and key.exact != key.answer
+        exact = key.exact if adds and len(key.exact) <= LONGEST_EXACT else ""
         marks = "void" if part.void else plain(part.marks, 2)
         rows.append((part.label, part.question, key.name, key.answer or "by rubric", exact, marks))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -1,9 +1,8 @@
 """The empty files into which answers are typed."""
 
-import csv
-import io
 from collections.abc import Sequence
 
+from qbank.exams.grading.spreadsheet import guarded, to_csv
 from qbank.exams.sheet import IssuedSheet
 from qbank.render.instructions import how_to_answer
 from qbank.render.paper import Heading, Sheet
@@ -28,12 +27,7 @@ def _comment(text: str) -> str:
 
 
 def class_table(sheets: Sequence[IssuedSheet], labels: Sequence[str]) -> bytes:
-    table = io.StringIO()
-    rows = csv.writer(table)
-    rows.writerow(["student" if sheets[0].student else "sheet", *labels])
-    for sheet in sheets:
-        # An ID that a spreadsheet would run as a formula gives way to the sheet's code.
-        owner = sheet.code if sheet.owner.startswith(("=", "+", "-", "@")) else sheet.owner
-        rows.writerow([owner, *[""] * len(labels)])
-    # Excel reads a CSV as UTF-8 only if it is marked so.
-    return table.getvalue().encode("ascii" if table.getvalue().isascii() else "utf-8-sig")
+    # An ID that a spreadsheet would run as a formula gives way to the sheet's code.
+    owners = (one.owner if guarded(one.owner) == one.owner else one.code for one in sheets)
+    header = ["student" if sheets[0].student else "sheet", *labels]
+    return to_csv([header, *([owner, *[""] * len(labels)] for owner in owners)])

@@ -95,7 +95,11 @@ class _Stored(Struct):
 
 def save_record(folder: Path, record: Record) -> None:
     plan = record.blueprint
-    sources = tuple(plan.sources.values())
+    # A record may be passed to a colleague, so it keeps no path from this computer.
+    sources = tuple(
+        msgspec.structs.replace(source, place=f"templates/{source.topic}/{source.id}.md")
+        for source in plan.sources.values()
+    )
     stored = _Stored(
         record.exam_text, plan.seed, record.logo, record.formats, plan.slots, sources, record.sheets
     )

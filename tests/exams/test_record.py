@@ -35,7 +35,8 @@ def edit(tmp_path, old, new):
 def test_a_saved_record_needs_no_bank(tmp_path, record):
     save_record(tmp_path, record)
     edit(tmp_path, "a + b", "a - b")
-    assert load_record(tmp_path) == record
+    assert load_record(tmp_path).sheets == record.sheets
+    assert tmp_path.name.encode() not in (tmp_path / RECORD).read_bytes()
     assert statuses(load_record(tmp_path), total="4", share="0.25") == ["correct", "correct"]
 
 
