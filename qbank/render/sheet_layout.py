@@ -36,7 +36,7 @@ def questions(heading: Heading, sheet: Sheet) -> str:
     ]
     for section, problems in sheet.sections:
         choice = choice_of(words, section, len(problems))
-        notes = (choice and f"#par(strong({quoted(choice)}))") + to_typst(section.instructions)
+        notes = (choice and f"#par(bold({quoted(choice)}))") + to_typst(section.instructions)
         if section.title or notes:
             body.append(f"#section({quoted(section.title)},[{notes}])")
         for problem in problems:
@@ -52,8 +52,8 @@ def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
         if restate:
             body.append(_kept(problem.text, problem.option_lists))
         answers = "#linebreak()".join(
-            f"#strong({quoted(box.label)})#h(.8em){inline_typst(box.prompt)}"
-            f"#h(.8em,weak:true)#strong({quoted(box.answer)})"
+            f"#bold({quoted(box.label)})#h(.8em){inline_typst(box.prompt)}"
+            f"#h(.8em,weak:true)#bold({quoted(box.answer)})"
             for box in problem.boxes
             if box.kind != "written"
         )

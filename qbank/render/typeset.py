@@ -32,8 +32,8 @@ _LINE = 80
 """Characters that fit on a line, with room to spare."""
 _SHORT = 50
 """Mathematics that fits on a line even if all its numbers are long."""
-_TALL = re.compile(r"frac\(|mat\(|vec\(|sqrt\(|root\(|[∑∏∫]")
-_PLAIN_NUMBER = re.compile(r'(?:#"(−?[0-9.]+)")?')
+_MOST_ROWS = 20
+_OUTSIZE = re.compile(r"(?:frac|mat|vec|display)\(|[\u2e80-\ud7ff]")
 _OPENING = re.compile(r"""(?<![^\s(\[])(?!'s\b)["'](?=\w)""")
 _CLOSING = str.maketrans("\"'", "”’")
 
@@ -64,7 +64,7 @@ def _inline(inline: Inline) -> str:
         case Maths(row):
             return f"${to_typst_maths(row)}$"
         case Emphasis(style, content):
-            return f"#{'emph' if style == 'em' else 'strong'}[{inlines_typst(content)}]"
+            return f"#{'emph' if style == 'em' else 'bold'}[{inlines_typst(content)}]"
         case LineBreak():
             return "#linebreak()"
 
@@ -111,26 +111,16 @@ def _wrapping(row: Row) -> str:
 
 
 def _table(table: Table[str]) -> str:
-    last = table.rows[-1]
-    # If no cell will wrap, a row without tall mathematics has the height of one line.
-    roomy = table.characters + 3 * len(last) <= _LINE
+    last, long = table.rows[-1], len(table.rows) > _MOST_ROWS
     rows = [",".join(map(_cell, row)) for row in table.rows]
-    heights = "".join("1.65em," if roomy and not _TALL.search(row) else "auto," for row in rows)
-    columns = zip(*table.rows[table.headed :] or table.rows, strict=True)
-    widths = "".join(f"{_digits_width(column) if roomy else 'auto'}," for column in columns)
+    # Typst sets a cell once more to find its height, so give that where no cell will wrap.
+    roomy = table.characters + 3 * len(last) <= _LINE
+    heights = "1.65em" if roomy and not any(map(_OUTSIZE.search, rows)) else "auto"
+    if table.headed and long:
+        rows[0] = f"grid.header({rows[0]})"
     aligns = "".join(f"{cell.align}+horizon," for cell in last)
-    flags = f"{table.headed},{last[0].heading},{len(rows) > 20},{len(last) > 6 and not roomy}"
-    return f"#ruled(({widths}),({heights}),({aligns}),{flags.lower()},{','.join(rows)})"
-
-
-def _digits_width(column: tuple[Cell[str], ...]) -> str:
-    """The width of a column that holds only plain numbers."""
-    widest = 0.0
-    for cell in column:
-        if not (number := _PLAIN_NUMBER.fullmatch(cell.content)):
-            return "auto"
-        widest = max(widest, _ems(cell.before + (number[1] or "") + cell.after))
-    return f"{widest}em"
+    flags = f"{table.headed},{last[0].heading},{long},{len(last) > 6 and not roomy and not long}"
+    return f"#ruled({heights},({aligns}),{flags.lower()},{','.join(rows)})"
 
 
 def _cell(cell: Cell[str]) -> str:
@@ -139,7 +129,7 @@ def _cell(cell: Cell[str]) -> str:
     return f"[{before}{cell.content}{after}]"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _ems(number: str) -> float:
     return digits_wide(number, minus=1.556) / 2
 

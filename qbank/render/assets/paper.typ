@@ -3,6 +3,7 @@
 #let soft = luma(90)
 #let hair = .4pt + luma(130)
 #let ink = .6pt + black
+#let bold = text.with(weight: 700)
 #let small(body) = text(8.5pt, fill: soft, body)
 
 #let in-fonts(fonts, body) = {
@@ -32,7 +33,7 @@
 
 // ---- Markdown's blocks
 
-#let subheading(body) = block(sticky: true, above: 1.2em, below: .8em, strong(body))
+#let subheading(body) = block(sticky: true, above: 1.2em, below: .8em, bold(body))
 #let lead-in(body) = block(sticky: true, par(body))
 #let quotation(body) = block(inset: (left: 1em, y: .2em), stroke: (left: 1.5pt + luma(180)), body)
 #let step(body) = par(leading: .9em, spacing: 1.1em, hanging-indent: 2em, {
@@ -50,23 +51,17 @@
   }
 }
 
-// Typst sets a cell once for each size that it must find, so sizes that are known are given.
-#let ruled(columns, rows, aligns, headed, stub, long, wide, ..cells) = context {
-  let inset = if wide { .45em } else { .8em }
-  let cells = cells.pos()
-  let names = if headed { cells.slice(0, aligns.len()) } else { (none,) * aligns.len() }
+#let ruled(rows, aligns, headed, stub, long, wide, ..cells) = {
   let body = grid(
-    columns: columns.zip(names).map(((digits, name)) => if digits == auto { auto } else {
-      calc.max(digits.to-absolute(), if headed { measure(name).width } else { 0pt }) + 2 * inset + .1pt
-    }),
+    columns: aligns.len(),
     rows: rows,
     align: aligns,
     stroke: .5pt + luma(70),
-    inset: (x: inset, y: .48em),
+    inset: (x: if wide { .45em } else { .8em }, y: .48em),
     fill: (x, y) => if (headed and y == 0) or (stub and x == 0) { luma(238) },
-    ..if headed and long { (grid.header(..names), ..cells.slice(aligns.len())) } else { cells },
+    ..cells,
   )
-  align(center, block(breakable: long, if wide and not long { fitted(body, room: 170mm) } else { body }))
+  align(center, block(breakable: long, if wide { fitted(body, room: 170mm) } else { body }))
 }
 
 #let picture(svg, caption) = align(center, block(breakable: false, {
@@ -89,7 +84,7 @@
     grid(columns: (28mm, 1fr, 28mm), column-gutter: 3mm, align: horizon, mark, names)
   }
   if facts != () {
-    align(center, facts.map(((name, value)) => box[#strong(name + ":") #value]).join(h(2em, weak: true)))
+    align(center, facts.map(((name, value)) => box[#bold(name + ":") #value]).join(h(2em, weak: true)))
   }
 }
 
@@ -106,7 +101,7 @@
 #let instructions(title, own, rules) = block(width: 100%, stroke: (bottom: ink), inset: (bottom: .9em), {
   set text(9.5pt)
   set par(spacing: .75em)
-  strong(title)
+  bold(title)
   own
   list(..rules)
 })
@@ -123,7 +118,7 @@
 #let question(number, title, marks) = block(sticky: true, above: 2.1em, below: .9em, grid(
   columns: (1fr, auto),
   column-gutter: 1em,
-  text(11.5pt)[#strong(number)#h(.8em)#title], text(9.5pt)[\[#marks\]],
+  text(11.5pt)[#bold(number)#h(.8em)#title], text(9.5pt)[\[#marks\]],
 ))
 
 // A block that stays on one page with the block after it, unless it is too long for that.
@@ -139,7 +134,7 @@
 #let options(..pairs) = pad(left: .3em, grid(
   columns: (1.7em, 1fr),
   row-gutter: .75em,
-  ..pairs.pos().map(((letter, body)) => (strong(letter), body)).flatten(),
+  ..pairs.pos().map(((letter, body)) => (bold(letter), body)).flatten(),
 ))
 
 #let answer-box(how, marks) = {
@@ -153,7 +148,7 @@
   column-gutter: 4mm,
   align: bottom,
   ..parts.pos().map(((label, prompt, how, marks)) => {
-    block(below: 2mm)[#strong(label)#h(.6em)#prompt]
+    block(below: 2mm)[#bold(label)#h(.6em)#prompt]
     answer-box(how, marks)
   }),
 ))
@@ -164,12 +159,12 @@
     columns: (2.6em, 1fr, if wide { 72mm } else { 40mm }),
     column-gutter: (0pt, 1.2em),
     inset: (x, y) => if x < 2 { (top: 3.7mm) } else { 0pt },
-    strong(label), prompt + choices, align(bottom, answer-box(how, marks)),
+    bold(label), prompt + choices, align(bottom, answer-box(how, marks)),
   ),
 )
 
 #let writing(label, prompt, how, marks, lines) = block(breakable: lines > 20, width: 100%, {
-  block(sticky: true, below: 0pt)[#strong(label)#h(1em)#prompt#h(1fr)#text(9pt, marks)]
+  block(sticky: true, below: 0pt)[#bold(label)#h(1em)#prompt#h(1fr)#text(9pt, marks)]
   grid(columns: 1fr, rows: (8.5mm,) * lines, stroke: (bottom: hair), ..([],) * lines)
 })
 
@@ -181,7 +176,7 @@
 #let answers(body) = block(width: 100%, fill: luma(243), inset: .7em, par(leading: .75em, body))
 
 #let verbatim(label, body) = par(hanging-indent: 1.5em, {
-  if label != "" { strong(label + " ") }
+  if label != "" { bold(label + " ") }
   body
 })
 
@@ -190,7 +185,7 @@
   text(8.5pt, grid(
     columns: (36mm, 1fr),
     column-gutter: 2mm,
-    [#strong(who)\ #name],
+    [#bold(who)\ #name],
     answers.pos().map(((label, answer, share)) => box(width: share)[#text(7pt, fill: soft, label) #answer]).join(),
   )),
 )
