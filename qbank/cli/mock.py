@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from qbank.cli.options import bank_option, open_bank
+from qbank.cli.quiz import seed_option
+
+
+@click.command()
+@click.argument("paper", default="midterm", metavar="[PAPER]")
+@click.option(
+    "--minutes",
+    type=click.IntRange(1, 24 * 60),
+    metavar="N",
+    help="The time allowed, in place of the paper's own.",
+)
+@seed_option
+@bank_option
+def command(paper: str, minutes: int | None, seed: int | None, banks: tuple[Path, ...]) -> None:
+    """Sit a whole paper against the clock.
+
+    PAPER is an exam file, or a ready paper: midterm (the default), model-evaluation or
+    supervised-learning. Marks, solutions and what to revise come at the end.
+    """
+    from qbank.drill.mock import Mock
+    from qbank.drill.syllabus import practice_seed
+    from qbank.exams.exam_file import find_exam, read_exam
+    from qbank.exams.planning import plan_exam
+
+    bank = open_bank(banks, beside=find_exam(paper))
+    Mock(plan_exam(read_exam(paper), bank, practice_seed(seed)), minutes).run()

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import click
+
+from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank
+
+names_argument = click.argument(
+    "names", nargs=-1, metavar="[ID_OR_TOPIC]...", shell_complete=complete_ids_and_topics
+)
+kind_option = click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice(["numerical", "concept", "written"], case_sensitive=False),
+    help="Only this kind. May be repeated.",
+)
+difficulty_option = click.option(
+    "--difficulty",
+    "difficulties",
+    multiple=True,
+    type=click.Choice(["easy", "medium", "hard"], case_sensitive=False),
+    help="Only this difficulty. May be repeated.",
+)
+seed_option = click.option(
+    "--seed", type=int, metavar="N", help="The same questions and numbers every time."
+)
+
+
+@click.command()
+@names_argument
+@click.option(
+    "--count",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many questions. By default 10, or each named question once.",
+)
+@click.option(
+    "--minutes", type=click.IntRange(min=1), metavar="N", help="Stop after about this long."
+)
+@kind_option
+@difficulty_option
+@seed_option
+@bank_option
+def command(
+    names: tuple[str, ...],
+    count: int | None,
+    minutes: int | None,
+    kinds: tuple[str, ...],
+    difficulties: tuple[str, ...],
+    seed: int | None,
+    banks: tuple[Path, ...],
+) -> None:
+    """Practise in the terminal.
+
+    It asks what is due, then what is weak, then what is new, always with fresh numbers.
+    Type ? at any prompt for the commands. Answers may be piped in, one a line.
+    """
+    import sys
+
+    from qbank.drill.quiz import Quiz
+    from qbank.drill.syllabus import Syllabus
+
+    # A script has no right answer to give to a written question.
+    written = sys.stdin.isatty() and seed is None
+    syllabus = Syllabus(open_bank(banks), names, kinds, difficulties, seed, written=written)
+    Quiz(syllabus, count, minutes).run()

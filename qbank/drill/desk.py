@@ -1,0 +1,159 @@
+"""The student's terminal, or the pipe that stands in for it."""
+
+import sys
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from importlib import import_module
+from typing import NamedTuple
+
+from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
+from rich.text import Text
+
+from qbank.errors import printable
+
+WIDEST = 100
+LONGEST_LINE = 10_000
+# The terminal's own red and green suit its background, and a sign always says the same.
+GOOD, BAD, QUIET = "bold green", "bold red", "dim"
+_ALIASES = {"help": "?", "exit": "quit", "hints": "hint"}
+
+
+class Leave(Exception):
+    """The student typed quit, or the input ended."""
+
+
+class Reply(NamedTuple):
+    command: str
+    """Empty for an answer."""
+    text: str
+    """The answer, or what followed the command."""
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.live = sys.stdin.isatty()
+        """Only a person at a terminal is asked anything but the questions."""
+        self.console = Console(highlight=False, markup=False, emoji=False)
+        self._unread: str | None = None
+        if self.live:
+            with suppress(ImportError):  # the Windows console edits lines itself
+                import_module("readline")
+
+    @property
+    def width(self) -> int:
+        return min(self.console.width, WIDEST)
+
+    def print(self, *blocks: RenderableType) -> None:
+        for block in blocks or ("",):
+            self.console.print(block, width=self.width)
+
+    def indented(self, block: RenderableType) -> None:
+        room = self.console.options.update(width=max(self.width - 2, 1))
+        for line in self.console.render_lines(block, room, pad=False, new_lines=True):
+            self.print(Segments([Segment("  "), *line]))
+
+    def say(self, text: str, style: str = "", *, lead: str = "", lead_style: str = "") -> None:
+        """Plain text. After a `lead`, its later lines hang under its first."""
+        start = Text.assemble((printable(lead), lead_style))
+        room = max(self.width - start.cell_len, 10)
+        for line in Text(printable(text), style).wrap(self.console, room, overflow="fold"):
+            line.rstrip()
+            self.print(Text.assemble(start, line))
+            start = Text(" " * start.cell_len)
+
+    def rule(self, title: str) -> None:
+        heading = Text.assemble("── ", (printable(title), "bold"), " ")
+        self.print("", heading.append("─" * (self.width - heading.cell_len)))
+
+    def read(self, prompt: str) -> str:
+        """One line. Piped lines are echoed, so that the output reads as a transcript."""
+        if self.live:
+            try:
+                return input(prompt)[:LONGEST_LINE].strip()
+            except EOFError:
+                self.print()
+                raise Leave from None
+        print(prompt, end="", flush=True)
+        line = self._piped_line()
+        print(printable(line or ""), flush=True)
+        if line is None:
+            raise Leave
+        return line
+
+    def read_if(self, start: str, prompt: str) -> str:
+        """The next piped line if it starts so. Any other is left for the next prompt."""
+        self._unread = self._piped_line()
+        return self.read(prompt) if (self._unread or "").lower().startswith(start) else ""
+
+    def _piped_line(self) -> str | None:
+        if self._unread is not None:
+            line, self._unread = self._unread, None
+            return line
+        line = rest = sys.stdin.readline(LONGEST_LINE)
+        while len(rest) == LONGEST_LINE and not rest.endswith("\n"):
+            rest = sys.stdin.readline(LONGEST_LINE)
+        return line.lstrip("\ufeff").strip() if line else None
+
+    def ask(self, prompt: str, commands: Mapping[str, str], answers: Collection[str] = ()) -> Reply:
+        """An answer or one of `commands`; help, the calculator and quit are dealt with here.
+
+        A command's key may name an argument, as in `go N`. A word among `answers` is taken as an
+        answer, and a colon in front makes any word a command.
+        """
+        arguments = {name.split()[0]: " " in name for name in (*commands, "?", "quit", "calc X")}
+        while True:
+            line = self.read(prompt)
+            word, _, rest = line.removeprefix(":").partition(" ")
+            word = _ALIASES.get(word.lower(), word.lower())
+            if line.startswith("="):
+                word, rest = "calc", line[1:]
+            if line.lower() in answers or word not in arguments or (rest and not arguments[word]):
+                if not (line.startswith(":") and word.isalpha()):
+                    return Reply("", line)
+                self.say("There is no such command here. ? lists them.", lead="  ")
+            elif word == "quit":
+                raise Leave
+            elif word == "?":
+                self._help(commands)
+            elif word == "calc":
+                self.say(calculate(rest), lead="  ")
+            else:
+                return Reply(word, rest.strip())
+
+    def agrees(self, question: str) -> bool:
+        """Yes unless refused; but a pipe is never asked, and so never agrees."""
+        while self.live:
+            word = self.ask(f"{question} [Y/n] ", {}).text.lower()
+            if word in ("", "y", "yes", "n", "no"):
+                return not word.startswith("n")
+        return False
+
+    def _help(self, commands: Mapping[str, str]) -> None:
+        listed = {
+            "= 540/690": "calculator: shows the value and submits nothing (also: calc 540/690)",
+            **commands,
+            "quit": "stop; every answer so far is saved (also: Ctrl-C, Ctrl-D)",
+        }
+        for name, meaning in listed.items():
+            self.say(meaning, lead=f"  {name:11}", lead_style="bold")
+        self.say(
+            "Anything else is your answer, arithmetic included: 0.783, 18/23, 78.3% or "
+            "540/(540+150). Arithmetic may use ^, sqrt, ln, log2 and exp. What cannot be read "
+            "costs nothing.",
+            lead="  ",
+        )
+
+
+def calculate(typed: str) -> str:
+    from qbank.marking.reading import Unreadable, read_number
+    from qbank.solver.limits import TooMuch
+    from qbank.solver.numbers import plain
+
+    if not typed.strip():
+        return "Put the arithmetic after it, as in = 540/690."
+    try:
+        values = dict.fromkeys(plain(reading.value, 8) for reading in read_number(typed.strip()))
+    except (Unreadable, TooMuch) as reason:
+        return f"That cannot be worked out. {reason}"
+    return f"= {' or '.join(values)}"

@@ -1,0 +1,55 @@
+"""When each question is due, found by replaying the log through FSRS."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from fsrs import Card, Rating, Scheduler
+
+from qbank.drill.attempt import Attempt
+
+PASS = 0.6
+"""A strength below this counts as not knowing the question."""
+REST = timedelta(minutes=10)
+"""How soon a failed question returns."""
+
+# The exam is about a week away, so nothing waits longer than six days. Fuzz is random, and would
+# give the same log another schedule at each replay. Learning steps would bring back a long
+# numerical within minutes for one hint, so only a failure returns on the same day.
+_FSRS = Scheduler(
+    desired_retention=0.9,
+    learning_steps=(),
+    relearning_steps=(),
+    maximum_interval=6,
+    enable_fuzzing=False,
+)
+
+
+@dataclass(frozen=True)
+class Memory:
+    card: Card
+    last: Attempt
+
+    @property
+    def due(self) -> datetime:
+        return self.last.at + REST if rating(self.last) == Rating.Again else self.card.due
+
+
+def rating(attempt: Attempt) -> Rating:
+    """Never Easy: one right answer, which may be a guess, does not earn a week off."""
+    if attempt.flawless:
+        return Rating.Good
+    return Rating.Hard if attempt.strength >= PASS else Rating.Again
+
+
+def memories(attempts: Iterable[Attempt]) -> dict[str, Memory]:
+    """By question id, from attempts in the order in which they were made."""
+    known: dict[str, Memory] = {}
+    for attempt in attempts:
+        if attempt.first_tries:
+            before, at = known.get(attempt.question), attempt.at.astimezone(UTC)
+            card = before.card if before else Card(card_id=0, due=at)
+            known[attempt.question] = Memory(
+                _FSRS.review_card(card, rating(attempt), at)[0], attempt
+            )
+    return known

@@ -1,0 +1,141 @@
+"""Questions, marks and solutions as the quiz and the mock exam both show them."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+from qbank.drill.desk import BAD, GOOD, QUIET, Desk
+from qbank.drill.history import data_folder
+from qbank.files import write_atomically
+from qbank.questions.part import LETTERED, NUMERIC, Part, part_letters
+from qbank.questions.prose import question_text, solution_text
+from qbank.questions.variant import Variant
+from qbank.render.terminal import to_plain, to_terminal
+
+if TYPE_CHECKING:
+    from qbank.marking.outcome import Mark
+
+VIEWING = {"show": "print the question again", "open": "see the question in your browser"}
+_VERDICTS = {
+    "correct": ("✓", "Right.", GOOD),
+    "follow-through": ("✓", "Follow-through.", GOOD),
+    "imprecise": ("~", "Nearly.", "bold"),
+    "wrong": ("✗", "Not right.", BAD),
+    "blank": ("✗", "No answer.", BAD),
+    "unreadable": ("?", "That could not be read, and costs nothing.", "bold"),
+}
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{round(number, 2):g} {noun}{'s' * (number != 1)}"
+
+
+def answers_like_commands(part: Part) -> set[str]:
+    """The words that answer this part, and so must not be taken for commands."""
+    names = (name for option in part.options for name in (option.text, *option.also))
+    return {name.lower() for name in (part.answer, *names)}
+
+
+def _options(part: Part) -> list[tuple[str, str]]:
+    return [(option.letter, option.text) for option in part.options if part.kind in LETTERED]
+
+
+def _shared_options(variant: Variant) -> list[tuple[str, str]]:
+    """A matching question's one list."""
+    matching = variant.template.kind == "concept" and len(variant.parts) > 1
+    return _options(variant.parts[0]) if matching else []
+
+
+def _list_options(desk: Desk, options: Sequence[tuple[str, str]]) -> None:
+    for name, text in options:
+        desk.say(to_plain(text), lead=f"  {name}  ", lead_style="bold")
+
+
+def show_question(desk: Desk, variant: Variant) -> None:
+    text = question_text(variant)
+    desk.print("", to_terminal(text))
+    if "```figure" in text:
+        desk.say("Type open to see the figure in your browser.", QUIET)
+    if shared := _shared_options(variant):
+        desk.print()
+        for position, part in enumerate(variant.parts):
+            desk.say(to_plain(part.prompt), lead=f"  ({part_letters(position)}) ")
+        desk.print()
+        _list_options(desk, shared)
+
+
+def show_part(desk: Desk, variant: Variant, part: Part, label: str) -> None:
+    desk.print()
+    if part.prompt:
+        desk.say(to_plain(part.prompt), "bold", lead=label and f"{label} ", lead_style="bold")
+    if not _shared_options(variant):
+        _list_options(desk, _options(part))
+
+
+def key_of(part: Part) -> str:
+    """The right answer as plain text, with a choice's words after its letter."""
+    right = [option for option in part.options if option.right and part.kind == "choice"]
+    return f"{right[0].letter} ({to_plain(right[0].text).rstrip('.')})" if right else part.answer
+
+
+def show_aside(desk: Desk, markdown: str) -> None:
+    if markdown:
+        desk.indented(to_terminal(markdown))
+
+
+def was_worked_out(part: Part, typed: str) -> bool:
+    """Whether a numerical answer is anything but a plain decimal."""
+    return part.kind in NUMERIC and not re.fullmatch(r"-?[0-9]*\.?[0-9]+", typed)
+
+
+def sign_of(share: float) -> tuple[str, str]:
+    """The sign, and its style, for earning this share of the marks."""
+    return ("✓ ", GOOD) if share >= 1 else ("~ ", "bold") if share > 0 else ("✗ ", BAD)
+
+
+def show_mark(desk: Desk, part: Part, mark: "Mark") -> None:
+    sign, verdict, style = _VERDICTS[mark.status]
+    read_as = to_plain(mark.read_as) if part.kind == "term" else mark.read_as
+    same = re.sub(r"[ ,]", "", mark.typed.lower()) == re.sub(r"[ ,]", "", read_as.lower())
+    as_percentage = part.kind == "proportion" and not mark.typed.startswith(("0", "."))
+    telling = part.kind not in NUMERIC or was_worked_out(part, mark.typed) or as_percentage
+    note = f" Read as {read_as}." if read_as and telling and not same else ""
+    desk.say(note, lead=f"{sign} {verdict}", lead_style=style)
+    show_aside(desk, mark.why)
+
+
+def show_solution(desk: Desk, variant: Variant) -> None:
+    desk.print()
+    desk.say("Solution", "bold underline")
+    desk.print("", to_terminal(solution_text(variant)))
+
+
+def view(desk: Desk, command: str, variant: Variant, part: Part, label: str) -> None:
+    """Carry out one of `VIEWING`."""
+    if command == "show":
+        show_question(desk, variant)
+        show_part(desk, variant, part, label)
+        return
+    import webbrowser
+
+    path = (data_folder() / "question.html").resolve()
+    write_atomically(path, _page(variant))
+    opened = webbrowser.open(path.as_uri())
+    desk.say("Opened in your browser:" if opened else "Open this in a browser:", lead="  ")
+    desk.console.print(f"  {path.as_uri()}", soft_wrap=True)
+
+
+def _page(variant: Variant) -> str:
+    from qbank.render.html import inline_html, page, to_html
+
+    def listed(options: Sequence[tuple[str, str]]) -> str:
+        return "".join(f"<p><b>{name}.</b> {inline_html(text)}</p>" for name, text in options)
+
+    title, shared = variant.template.title, _shared_options(variant)
+    body = f"<h1>{escape(title)}</h1>{to_html(question_text(variant))}"
+    for position, part in enumerate(variant.parts):
+        if part.prompt:
+            body += f"<p>({part_letters(position)}) {inline_html(part.prompt)}</p>"
+        body += "" if shared else listed(_options(part))
+    return page(title, body + listed(shared))

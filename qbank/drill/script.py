@@ -1,0 +1,99 @@
+"""A student's answers to a mock paper, saved as they are given and marked as an exam would be."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from qbank.drill.attempt import answer_of, begin
+from qbank.drill.history import History
+from qbank.exams.blueprint import Blueprint
+from qbank.exams.dealing import deal_sheet
+from qbank.exams.grading.result import PartResult
+from qbank.exams.grading.scheme import Scheme
+from qbank.exams.sheet import SetQuestion
+from qbank.marking.mark import Mark, mark_question
+from qbank.questions.part import Part
+
+
+@dataclass(frozen=True)
+class Place:
+    """One answer box."""
+
+    label: str
+    question: SetQuestion
+    part: Part
+    marks: Fraction
+
+
+class Script:
+    def __init__(self, blueprint: Blueprint, history: History) -> None:
+        self.blueprint, self.history = blueprint, history
+        self.questions = blueprint.questions(deal_sheet(blueprint, ""))
+        self.places = [
+            Place(keyed.label, question, part, keyed.marks)
+            for question in self.questions
+            for keyed, part in question.parts
+        ]
+        self.typed: dict[str, str] = {}
+        """By label."""
+        self.attempts = {q.number: begin(q.variant, "mock") for q in self.questions}
+        self._claimed: dict[int, Fraction] = {}
+
+    def marks(self, question: SetQuestion) -> tuple[Mark, ...]:
+        typed = {part.name: self.typed.get(keyed.label, "") for keyed, part in question.parts}
+        return mark_question(question.variant, typed)
+
+    def refusal(self, place: Place, typed: str) -> str:
+        """Why an answer cannot be read, if it cannot. This says nothing of its being right."""
+        marks = mark_question(place.question.variant, {place.part.name: typed})
+        return next((mark.why for mark in marks if mark.status == "unreadable"), "")
+
+    def write(self, place: Place, typed: str) -> None:
+        self.typed[place.label] = typed
+        self._save(place.question, [m for m in self.marks(place.question) if m.status != "blank"])
+
+    def hand_in(self) -> None:
+        """The blanks in a question that was begun now count against it."""
+        for question in self.questions:
+            if self.attempts[question.number].answers:
+                self._save(question, list(self.marks(question)))
+
+    def claim(self, question: SetQuestion, credit: Fraction) -> None:
+        """The student's own mark for a written answer."""
+        self._claimed[question.number] = credit
+        self.attempts[question.number] = self.attempts[question.number].self_marked(credit)
+        self.history.save(self.attempts[question.number])
+
+    def results(self) -> dict[str, PartResult]:
+        """By label."""
+        scheme = Scheme(self.blueprint)
+        counted = scheme.counted([self._results(scheme, one) for one in self.questions])
+        return {result.label: result for result in counted}
+
+    def _results(self, scheme: Scheme, question: SetQuestion) -> tuple[PartResult, ...]:
+        worth = scheme.worth(question.number - 1, question.keyed)
+        claimed = self._claimed.get(question.number)
+        return tuple(
+            PartResult(
+                keyed.label,
+                keyed.question,
+                part.name,
+                part.kind,
+                mark.typed,
+                mark.value,
+                mark.status if claimed is None else "self-marked",
+                keyed.marks * (mark.credit if claimed is None else claimed),
+                keyed.marks,
+                counts=not keyed.void,
+                void=keyed.void,
+            )
+            for keyed, part, mark in zip(
+                worth, question.variant.parts, self.marks(question), strict=True
+            )
+        )
+
+    def _save(self, question: SetQuestion, marks: list[Mark]) -> None:
+        answers = tuple(answer_of(question.variant, mark) for mark in marks)
+        self.attempts[question.number] = replace(self.attempts[question.number], answers=answers)
+        self.history.save(self.attempts[question.number])

@@ -1,0 +1,206 @@
+"""Teaching one question: hints, a second try, then step by step, then the answer."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from qbank.drill import screen
+from qbank.drill.attempt import Attempt, answer_of, begin
+from qbank.drill.desk import QUIET, Desk
+from qbank.drill.written import finish_writing, self_mark
+from qbank.questions.part import NUMERIC, Part, part_letters
+from qbank.questions.prose import hints, steps_towards
+from qbank.questions.variant import Variant
+
+if TYPE_CHECKING:
+    from qbank.marking.outcome import Mark
+
+COMMANDS = {
+    "hint": "the idea; then the formula; then the formula with your numbers",
+    "steps": "work up to this part one quantity at a time",
+    "next": "leave this part; later parts may follow from your own answer",
+    "solution": "give up on this question and see it worked",
+    "skip": "leave this question; what you have not answered does not count",
+    "another": "the question that you last answered, with fresh numbers",
+    **screen.VIEWING,
+}
+STEPS_AS_HINTS = 2
+RIGHT = ("correct", "follow-through")
+
+
+class Stop(Exception):
+    """The student left the question with the command that this holds."""
+
+
+def _mark(variant: Variant, part: Part, typed: dict[str, str]) -> "Mark":
+    from qbank.marking.mark import mark_question  # not needed to show the first question
+
+    return next(mark for mark in mark_question(variant, typed) if mark.part == part.name)
+
+
+class Tutor:
+    def __init__(self, desk: Desk, variant: Variant, save: Callable[[Attempt], None]) -> None:
+        self.desk, self.variant, self.save = desk, variant, save
+        self.attempt = begin(variant, "quiz")
+        self.typed: dict[str, str] = {}
+        """The latest answers, on which later parts may build."""
+        self.settled: set[str] = set()
+        """Parts and steps whose right value the student has found or been told."""
+        self.superseded: dict[str, str] = {}
+        """Wrong answers whose key has since been shown."""
+        self.hinted = Counter[str]()
+        self.stepped: set[str] = set()
+
+    def run(self) -> str:
+        """The command that ended the question, if one did."""
+        parts = self.variant.parts
+        screen.show_question(self.desk, self.variant)
+        try:
+            for position, part in enumerate(parts):
+                label = f"({part_letters(position)})" * (len(parts) > 1)
+                screen.show_part(self.desk, self.variant, part, label)
+                (self._written if part.kind == "written" else self._part)(part, label)
+        except Stop as stop:
+            if str(stop) == "solution":
+                tried = {answer.part for answer in self.attempt.first_tries}
+                for part in (part for part in parts if part.name not in tried):
+                    self._record(self.variant, _mark(self.variant, part, {}))
+            return str(stop)
+        return ""
+
+    def _part(self, part: Part, label: str) -> None:
+        # Of two options, a second try could only be the other one.
+        tries = 1 if part.kind in ("choice", "label") and len(part.options) == 2 else 2
+        while True:
+            steps = self._steps_left(part)
+            outcome = self._try(self.variant, part, label) if tries else "steps"
+            if outcome in (*RIGHT, "next"):
+                return
+            if outcome == "steps":
+                self._step_by_step(part, steps)
+                if steps:
+                    screen.show_part(self.desk, self.variant, part, label)
+                tries = max(tries, 1)
+                continue
+            tries -= 1
+            if tries:
+                offers = "hint, steps or next" if steps else "hint or next"
+                self.desk.say(f"Try again, or type {offers}.", QUIET, lead="  ")
+            elif not (steps and self.desk.agrees("  Go step by step, to find the slip?")):
+                self._reveal(self.variant, part)
+                return
+
+    def _try(self, variant: Variant, part: Part, label: str) -> str:
+        """The status of one readable answer, or the command `next` or `steps`."""
+        is_step, again = variant is not self.variant, part.name in self.typed
+        while True:
+            command, text = self._listen(variant, part, label)
+            if command == "steps":
+                return command
+            if not (command or text or again):
+                continue
+            mark = _mark(variant, part, self.typed | {part.name: text})
+            if mark.status == "blank":
+                if not (again or is_step):
+                    self._record(variant, mark)
+                return "next"
+            if self._builds_on_old_slip(variant, part, mark):
+                self.desk.say(
+                    "Your method is right, but this builds on your earlier slip. "
+                    "Use the right value, shown above.",
+                    lead="~ ",
+                )
+                continue
+            if mark.status != "unreadable":
+                self.typed[part.name] = text
+                self._record(variant, mark)
+            screen.show_mark(self.desk, part, mark)
+            if mark.status == "correct":
+                self.settled.add(part.name)
+            if mark.status != "unreadable":
+                return mark.status
+
+    def _listen(self, variant: Variant, part: Part, label: str) -> tuple[str, str]:
+        while True:
+            reply = self.desk.ask(f"{part.how} › ", COMMANDS, screen.answers_like_commands(part))
+            if reply.command in ("solution", "skip", "another"):
+                raise Stop(reply.command)
+            if reply.command in screen.VIEWING:
+                screen.view(self.desk, reply.command, variant, part, label)
+            elif reply.command == "hint":
+                self._hint(variant, part)
+            elif reply.command == "steps" and (variant is not self.variant or not part.step):
+                self.desk.say("There are no smaller steps here. Try hint.", lead="  ")
+            else:
+                return reply
+
+    def _builds_on_old_slip(self, variant: Variant, part: Part, mark: "Mark") -> bool:
+        if mark.status != "wrong" or not self.superseded:
+            return False
+        typed = self.superseded | self.typed | {part.name: mark.typed}
+        return _mark(variant, part, typed).status == "follow-through"
+
+    def _hint(self, variant: Variant, part: Part) -> None:
+        ladder, taken = hints(variant, part), self.hinted[part.name]
+        if taken == len(ladder):
+            offer = "steps or solution" if self._steps_left(part) else "solution"
+            self.desk.say(f"There are no {'more ' * bool(taken)}hints. Try {offer}.", lead="  ")
+            return
+        self.hinted[part.name] += 1
+        screen.show_aside(self.desk, f"**Hint {taken + 1} of {len(ladder)}.** {ladder[taken]}")
+
+    def _steps_left(self, part: Part) -> list[Part]:
+        if not part.step or part.name in self.stepped:
+            return []
+        steps = steps_towards(self.variant, part).parts[:-1]
+        return [step for step in steps if step.name not in self.settled]
+
+    def _step_by_step(self, part: Part, steps: list[Part]) -> None:
+        if not steps:
+            self.desk.say("You have all that this part needs. Try hint.", lead="  ")
+            return
+        self.stepped.add(part.name)
+        variant, slipped = steps_towards(self.variant, part), False
+        for number, step in enumerate(steps, 1):
+            label = f"Step {number} of {len(steps)}:"
+            screen.show_part(self.desk, variant, step, label)
+            outcome = self._try(variant, step, label)
+            if outcome == "correct":
+                continue
+            if outcome != "next" and not slipped:
+                self.desk.say("This is the first slip.", "bold", lead="  ")
+            slipped = True
+            self._reveal(variant, step)
+        if not slipped and part.name in self.typed:
+            self.desk.say("Every step is right, so the slip is in the last one.", lead="  ")
+
+    def _reveal(self, variant: Variant, part: Part) -> None:
+        self.settled.add(part.name)
+        if part.name in self.typed:
+            self.superseded[part.name] = self.typed.pop(part.name)
+        self.desk.say(f"The answer is {screen.key_of(part)}.", "bold", lead="  ")
+        if part.kind in NUMERIC and (ladder := hints(variant, part)) and ladder[-1][0] == "$":
+            screen.show_aside(self.desk, ladder[-1])
+
+    def _written(self, part: Part, label: str) -> None:
+        if self.desk.live:
+            self.desk.say("Answer here or on paper. An empty line shows the model answer.", QUIET)
+        command, first_line = self._listen(self.variant, part, label)
+        if command:
+            raise Stop("solution")
+        text = finish_writing(self.desk, first_line)
+        mark = replace(_mark(self.variant, part, {}), typed=text, status="pending")
+        self._record(self.variant, mark)
+        if (credit := self_mark(self.desk, self.variant)) is not None:
+            self.attempt = self.attempt.self_marked(credit)
+            self.save(self.attempt)
+
+    def _record(self, variant: Variant, mark: "Mark") -> None:
+        helped = self.hinted[mark.part] + STEPS_AS_HINTS * (mark.part in self.stepped)
+        answer = answer_of(variant, mark, helped, step=variant is not self.variant)
+        answers = (*self.attempt.answers, answer)
+        self.attempt = msgspec.structs.replace(self.attempt, answers=answers)
+        self.save(self.attempt)

@@ -1,0 +1,58 @@
+"""Written answers, which the student marks against the rubric."""
+
+import re
+from fractions import Fraction
+
+from qbank.drill.desk import Desk
+from qbank.drill.screen import counted
+from qbank.questions.variant import Variant
+from qbank.render.terminal import to_plain, to_terminal
+
+
+def finish_writing(desk: Desk, first_line: str) -> str:
+    """At a terminal an answer runs on to an empty line; in a pipe it is one line."""
+    lines = [first_line]
+    while desk.live and lines[-1]:
+        lines.append(desk.read("… "))
+    return "\n".join(lines).strip()
+
+
+def self_mark(desk: Desk, variant: Variant) -> Fraction | None:
+    """The share of the marks claimed, or None if the student claims nothing either way."""
+    rubric = variant.parts[0].rubric
+    if model := variant.page.fill(variant.template.source.solution).strip():
+        desk.print()
+        desk.say("A model answer", "bold underline")
+        desk.print("", to_terminal(model))
+    desk.print()
+    desk.say("Which of these points did you make?", "bold")
+    for number, point in enumerate(rubric, 1):
+        worth = counted(float(point.marks), "mark")
+        desk.say(f"{to_plain(point.point)} ({worth})", lead=f"  {number}  ", lead_style="bold")
+    made = _points_made(desk, len(rubric))
+    if made is None:
+        desk.say("Left unmarked.", lead="  ")
+        return None
+    earned, most = sum(rubric[n - 1].marks for n in made), sum(point.marks for point in rubric)
+    desk.say(f"You gave yourself {float(earned):g} of {counted(float(most), 'mark')}.", lead="  ")
+    return Fraction(earned) / most
+
+
+def _points_made(desk: Desk, count: int) -> set[int] | None:
+    numbers = {str(number) for number in range(1, count + 1)}
+    while True:
+        if desk.live:
+            reply = desk.ask("their numbers, all or none › ", {"skip": "leave it unmarked"})
+            if reply.command:
+                return None
+            line = reply.text
+        else:
+            line = desk.read_if("points", "points 1 2, points all or points none › ")
+            if not line:
+                return None
+        words = set(re.findall(r"[^\s,;]+", line.lower())) - {"points", "and"}
+        if words in ({"none"}, {"0"}):
+            return set()
+        if words == {"all"} or (words and words <= numbers):
+            return set(map(int, numbers if "all" in words else words))
+        desk.say(f"Give numbers from 1 to {count}, or all, or none.", lead="  ")
