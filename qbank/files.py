@@ -10,7 +10,9 @@ def decode(raw: bytes, place: str) -> str:
     """Text as editors and spreadsheets save it."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Valid Unicode is no accident, though its minus signs can also pass for cp1252 letters.
+    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:
         raise QbankError(f"{place}: this is not a text file. Save it as UTF-8 text.")
     return str(best)

@@ -97,7 +97,7 @@ mistake.no-chain = { slope = "slope / x", say = "Use the chain rule." }
     ("typed", "status", "mistake"),
     [
         ("6(3w + b - 1)/7", "correct", None),
-        ("dJ/dw = 18/7 w + 6b/7 - 6/7", "correct", None),
+        ("dJ/dw = (18/7)w + 6b/7 - 6/7", "correct", None),
         ("2.571w + 0.857b - 0.857", "correct", None),
         ("2.6w + 0.9b - 0.9", "wrong", None),
         ("2(3w + b - 1)/7", "wrong", "no-chain"),

@@ -83,7 +83,6 @@ def test_a_cell_turned_into_a_date_is_never_worked_out(read, workbook, cell):
         read_number(answers(intake)["S1"]["1a"])
 
 
-@pytest.mark.xfail(reason="decode takes some short UTF-8 files for cp1252", strict=True)
 def test_signs_in_a_short_utf8_file(read):
     intake = read("student: S001\n1a: 7.83×10^-1\n2a: −0.316\n", "a.txt")
     assert answers(intake) == {"S001": {"1a": "7.83×10^-1", "2a": "−0.316"}}

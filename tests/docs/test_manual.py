@@ -1,0 +1,110 @@
+"""The manual's examples run, its links lead somewhere, and its generated pages are current."""
+
+import doctest
+import re
+import runpy
+import shlex
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from qbank.authoring.sweep import sweep
+from qbank.cli import cli
+from qbank.marking.mark import mark_question
+from qbank.questions.draw import draw_variant
+from qbank.questions.prose import question_text
+from qbank.questions.variant import Setting
+from qbank.render.html import to_html
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def read(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(name):
+    """Each fenced block: the file name above it if any, its language, and its text."""
+    return re.findall(r"(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)```", read(name), re.DOTALL)
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    printed = ""
+    for path, language, text in blocks("authoring.md"):
+        if path.endswith(".md"):
+            assert Path(path).exists()
+            Path(path).write_text(text, encoding="utf-8")
+        elif language == "sh":
+            for line in text.splitlines():
+                result = CliRunner().invoke(cli, shlex.split(line)[1:])
+                assert result.exit_code == 0, result.output
+                printed = result.stdout
+        elif language == "text":
+            assert set(text.splitlines()) <= set(printed.splitlines())
+        elif language == "python":
+            exec(text, names := {})
+            assert names["harmonic"]((1, 3)) == Fraction(3, 2)
+    assert sum(len(path.read_bytes().splitlines()) for path in Path().rglob("specificity.md")) <= 20
+
+
+@pytest.mark.parametrize("declaration", [text for _, _, text in blocks("templates.md")], ids=len)
+def test_the_references_declarations(written, declaration):
+    assert sweep(written(declaration).source, 10).fault == ""
+
+
+def test_the_references_text(written):
+    declaration = """
+        ask = ["f1"]
+        story.plain = { thing = "email", classes = ["a", "b"] }
+        given = { tp = "3", x = "[1, 2]", y = "[3, 5]", X = "[[1, 2], [3, 4]]", classes = "['a', 'b']" }
+        step = { x_mean = "mean(x)", rows = "X", sxx = "1", slope = "2", prediction = "3", f1 = "tp / 4", fitted = "y" }
+    """
+    section = read("templates.md").split("| in text |")[1].split("\n\n")[0].replace(r"\|", "|")
+    examples = re.findall(r"`(\$?<[<%].*?[>%]>\$?)`", section)
+    assert len(examples) > 15
+    for example in examples:
+        text = example.replace("<< x |", "<< f1 |") + (
+            "Yes<% endif %>" if "<% if" in example else ""
+        )
+        assert to_html(question_text(draw_variant(written(declaration, text), "1")))
+
+
+def test_the_ways_to_write_a_number(bank):
+    setting = Setting(("precision",), pinned={"tp": 540, "fp": 150, "fn": 110, "tn": 200})
+    variant = draw_variant(bank.get("confusion-matrix"), "1", setting=setting)
+    rows = read("marking.md").split("| | examples |")[1].split("\n\n")[0].splitlines()[2:]
+    assert rows
+    for row in rows:
+        marks = [mark_question(variant, {"precision": t})[0] for t in re.findall("`(.*?)`", row)]
+        assert {mark.status for mark in marks} == {
+            "unreadable" if "unreadable" in row else "correct"
+        }
+
+
+def test_the_python_api(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = read("api.md").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text, {}, "api.md", "api.md", 0)
+    failed, tried = doctest.DocTestRunner().run(examples)
+    assert (failed, tried > 5) == (0, True)
+
+
+def test_generated_pages_are_current():
+    for name, write in runpy.run_path(str(ROOT / "scripts" / "write_docs.py"))["PAGES"].items():
+        assert read(name) == write(), "run: python scripts/write_docs.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(
+        r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
