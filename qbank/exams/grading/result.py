@@ -40,10 +40,12 @@ class PartResult(Struct, frozen=True, gc=False):
     did: str = ""
     """The mistake as a phrase for reports: "read the axes the wrong way round"."""
     comment: str = ""
+    reopened: bool = False
+    """The answer has changed since the instructor decided it."""
 
     @property
     def awaits_review(self) -> bool:
-        return self.status in AWAITING and not self.void
+        return (self.status in AWAITING or self.reopened) and not self.void
 
 
 class StudentResult(Struct, frozen=True, gc=False):
@@ -75,8 +77,10 @@ class Case(Struct, frozen=True):
     typed: str = ""
     source: str = ""
     """The file and row."""
-    candidates: tuple[str, ...] = ()
-    """The students whose submission it may be."""
+    concerns: tuple[str, ...] = ()
+    """Everyone whose grade it may alter."""
+    choices: tuple[str, ...] = ()
+    """Likely ways to settle a case about a submission."""
 
 
 class Flag(Struct, frozen=True):

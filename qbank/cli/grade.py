@@ -1,0 +1,65 @@
+from pathlib import Path
+
+import click
+
+from qbank.cli.options import bank_option, json_option, open_bank
+
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+
+
+@click.command()
+@folder_argument
+@click.argument("files", metavar="[FILE_OR_FOLDER]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--add", is_flag=True, help="Mark these files together with the last run's.")
+@click.option("--restore", is_flag=True, help="Bring back files whose students lost their grade.")
+@click.option("--exam", metavar="EXAM.toml", help="Take marks, tolerances and voids from this.")
+@click.option("--void", multiple=True, metavar="2|2b", help="Leave a question or part out.")
+@click.option("--corrected", multiple=True, metavar="ID", help="Use this question as it now is.")
+@click.option(
+    "--undo",
+    multiple=True,
+    metavar="WHAT",
+    help="Take back an amendment: 2, 2b, a question's ID, exam or all.",
+)
+@click.option("--pdf/--no-pdf", default=None, help="Write feedback as PDF too, from now on.")
+@bank_option
+@json_option
+def command(
+    folder: Path,
+    files: tuple[Path, ...],
+    add: bool,
+    restore: bool,
+    exam: str | None,
+    void: tuple[str, ...],
+    corrected: tuple[str, ...],
+    undo: tuple[str, ...],
+    pdf: bool | None,
+    banks: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Mark answer files, and write the gradebook, feedback and class report.
+
+    The marks cover the files named. With none, the last run's are marked again, from copies kept
+    in DIR. Amendments (--exam, --void, --corrected) hold for later runs until they are undone.
+    """
+    from qbank.cli.options import print_json
+    from qbank.cli.progress_bar import progress_bar
+    from qbank.exams.exam_file import read_exam
+    from qbank.exams.grading.amendments import Amend
+    from qbank.exams.grading.grade import grade
+    from qbank.exams.grading.summary import summary
+
+    if add and not files:
+        raise click.UsageError("Name the files to add.")
+    file = read_exam(exam) if exam else None
+    # Without --exam, the exam file most likely lies beside the folder that it was issued in.
+    beside = Path(file.place) if file else None if Path("templates").is_dir() else folder / ".."
+    bank = open_bank(banks, beside) if corrected else None
+    amend = Amend(file, void, corrected, bank, undo)
+    with progress_bar() as progress:
+        grading = grade(
+            folder, files, add=add, restore=restore, amend=amend, pdf=pdf, progress=progress
+        )
+    click.echo(summary(grading), nl=False, err=as_json)
+    if as_json:
+        print_json(grading.to_json())

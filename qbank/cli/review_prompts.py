@@ -1,0 +1,195 @@
+"""The conversation of `qbank review`."""
+
+import sys
+from collections.abc import Sequence
+from fractions import Fraction
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.text import Text
+
+from qbank.errors import QbankError, printable
+from qbank.exams.grading.decisions import AUTO, FULL, read_mark
+from qbank.exams.grading.feedback import (
+    LONGEST_SHOWN,
+    VERDICTS,
+    marks_of,
+    options_markdown,
+    problem,
+)
+from qbank.exams.grading.review import Answer, Review
+from qbank.exams.grading.script import MarkedPart
+from qbank.exams.grading.spreadsheet import printed
+from qbank.exams.grading.summary import one_line
+from qbank.exams.intake.submission import EACH, IGNORE, Case, Submission
+from qbank.render.terminal import to_plain, to_terminal
+
+MOST_SHOWN = 8
+
+
+class Quit(Exception):
+    """The instructor has stopped, or the input has ended."""
+
+
+class Prompts:
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.console = Console(markup=False, highlight=False, emoji=False)
+        self.last_question = ""
+
+    def say(self, text: str, style: str = "") -> None:
+        self.console.print(Text(printable(text), style))
+
+    def ask(self, prompt: str) -> str:
+        self.console.print(Text(prompt, "bold"), end=" ")
+        line = sys.stdin.readline()
+        if not sys.stdin.isatty():
+            self.say(line.strip())
+        if not line:
+            raise Quit
+        return line.strip()
+
+    def choose(self, keys: str) -> str:
+        """Empty to skip."""
+        self.say(f"{keys}  s skip  q quit", "dim")
+        reply = self.ask(">")
+        if reply.lower() in ("q", "quit"):
+            raise Quit
+        return "" if reply.lower() in ("s", "skip") else reply
+
+    def settle_submissions(self) -> None:
+        """One decision may raise another, as when a matched file turns out to be a second."""
+        seen: set[str] = set()
+        while cases := [c for c in self.review.submissions() if c.fingerprint not in seen]:
+            seen.add(cases[0].fingerprint)
+            self.console.print(
+                Rule(Text(f"Submission {len(seen)} of {len(seen) + len(cases) - 1}"))
+            )
+            self._settle(cases[0])
+
+    def _settle(self, case: Case) -> None:
+        self.say(case.why[0].upper() + case.why[1:], "yellow")
+        # Letters, because a student's ID may itself be 1 or 2.
+        choices = dict(zip("abcdefgh", case.choices, strict=False))
+        rivals = {one.fingerprint: one for one in case.submissions if case.kind == "conflict"}
+        for one in () if rivals else case.submissions[:MOST_SHOWN]:
+            self.say(f"  {_described(one, case.submissions)}")
+        names = {one.id: one.name for one in self.review.sitting.roster}
+        for letter, choice in choices.items():
+            text = "mark each: they are different people's" if choice == EACH else choice
+            text = _described(rivals[choice], case.submissions) if choice in rivals else text
+            self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
+        keys = ["a letter"] * bool(choices)
+        keys += ["an ID or sheet code"] * (case.kind in ("unknown", "ambiguous", "disagreement"))
+        ignored = "those answers" if case.kind == "stray" else "them all" if rivals else "it"
+        while reply := self.choose(f"{', or '.join(keys)}  i ignore {ignored}".strip()):
+            try:
+                self.review.match(case, {**choices, "i": IGNORE}.get(reply.lower(), reply))
+                self.say("Saved.", "green")
+                return
+            except QbankError as error:
+                self.say(str(error), "red")
+
+    def walk(self, groups: Sequence[Sequence[Answer]]) -> None:
+        waiting, done = list(reversed(groups)), 0
+        while waiting:
+            group = waiting.pop()
+            title = f"Answer {done + 1} of {done + len(waiting) + 1} · part {group[0].label}"
+            self.console.print(Rule(Text(title)))
+            if self._decide(group, self._show(group)):
+                done += 1
+            else:
+                waiting += [[answer] for answer in reversed(group)]
+
+    def _show(self, group: Sequence[Answer]) -> MarkedPart:
+        answer = group[0]
+        question, part = self.review.marked(answer)
+        written = part.result.kind == "written"
+        set_out = problem(question, solved=written)
+        box = set_out.boxes[question.parts.index(part)]
+        asked = [f"**{set_out.title}**", set_out.text, f"**{box.label}** {box.prompt}"]
+        asked += options_markdown(box.options)
+        asked += ["**Model answer**", set_out.solution] if written else []
+        if (markdown := "\n\n".join(asked)) != self.last_question:
+            self.console.print(to_terminal(markdown))
+        else:
+            self.say("(The same question as above.)", "dim")
+        self.last_question = markdown
+        self.say("")
+        for other in group[:MOST_SHOWN]:
+            student, its = other.script.student, self.review.marked(other)[1]
+            key = "" if written else f"   key {its.key.answer}"
+            key += f" (accepted: {its.mark.accepted})" * (its.mark.accepted != its.key.answer)
+            self.say(f"{one_line(student.id)}  {one_line(student.name)}{key}", "bold")
+        if len(group) > MOST_SHOWN:
+            self.say(f"and {len(group) - MOST_SHOWN:,} more")
+        self.say("typed:" if len(group) == 1 else f"all {len(group):,} typed:")
+        typed = printable(part.result.typed[:LONGEST_SHOWN]) or "(nothing)"
+        self.console.print(Padding.indent(Text(typed, "cyan"), 4))
+        if answer.reason:
+            self.say(answer.reason, "yellow")
+        if part.result.status not in ("unreadable", "pending"):
+            self.say(f"Now: {_outcome(part)} {part.result.comment}")
+        return part
+
+    def _decide(self, group: Sequence[Answer], part: MarkedPart) -> bool:
+        """False if the group is to be taken one by one."""
+        keys = [f"m MARK [COMMENT] (out of {printed(part.result.max)})"]
+        keys += ["r VALUE read it as this"] * (part.result.kind != "written")
+        keys += ["a automatic mark"] * (part.mark.status not in ("unreadable", "pending"))
+        keys += ["e each in turn"] * (len(group) > 1)
+        while reply := self.choose("  ".join(keys)):
+            key, rest = _first_word(reply)
+            try:
+                if key in ("e", "each") and len(group) > 1:
+                    return False
+                if key in ("m", "mark") and rest:
+                    self.set_mark(group, *_first_word(rest))
+                elif key in ("r", "read") and rest:
+                    self._tell(group, self.review.decide(group, reading=rest))
+                elif key in ("a", AUTO):
+                    self.set_mark(group, AUTO, rest)
+                else:
+                    # A bare number could be a mark or a reading, and a guess could cost marks.
+                    raise QbankError("Start with a key, as in 'm 1.5 Good method' or 'r 0.783'.")
+                break
+            except QbankError as error:
+                self.say(str(error), "red")
+        return True
+
+    def set_mark(self, answers: Sequence[Answer], text: str, comment: str) -> None:
+        labels = list(dict.fromkeys(answer.label for answer in answers))
+        if len(labels) != 1:
+            raise QbankError(f"Name one part of this student's sheet. {', '.join(labels)}")
+        mark: Fraction | None = None
+        if text.lower() != AUTO:
+            worth = self.review.sitting.worth(answers[0].script, labels[0])
+            mark = read_mark(text if text.lower() == FULL else text.rstrip(",:;"), worth)
+        self._tell(answers, self.review.decide(answers, mark=mark, comment=comment))
+
+    def _tell(self, group: Sequence[Answer], parts: Sequence[MarkedPart]) -> None:
+        for answer, part in list(zip(group, parts, strict=True))[:MOST_SHOWN]:
+            self.say(f"Saved. {one_line(answer.script.student.id)}: {_outcome(part)}", "green")
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, _, rest = text.partition(" ")
+    return first.lower(), rest.strip()
+
+
+def _outcome(part: MarkedPart) -> str:
+    status = part.result.status
+    words = "your mark" if status == "manual" else VERDICTS[status].lower()
+    why = to_plain(part.mark.why) if status == "wrong" else ""
+    return f"{marks_of([part.result])}, {words}. {why}".strip()
+
+
+def _described(one: Submission, among: Sequence[Submission]) -> str:
+    """With the answers that tell it from the others, if there are any."""
+    labels = dict.fromkeys(label for other in among for label in other.answers)
+    differing = [a for a in labels if len({other.answers.get(a) for other in among}) > 1]
+    answers = "; ".join(f"{a}: {one.answers.get(a, '-')}" for a in differing or labels)
+    facts = (str(one.origin), *one.ids, one.name, one.sheet, one.time.text if one.time else "")
+    shown = one_line(" · ".join(filter(None, facts)), 200)
+    return f"{shown}\n       {one_line(answers, 200)}" if answers else shown

@@ -1,0 +1,55 @@
+"""Files for Moodle's and Canvas's grade import. Only students who have a grade are in them."""
+
+import re
+from collections.abc import Sequence
+
+from qbank.exams.grading.result import ClassResult
+from qbank.exams.grading.spreadsheet import Cell, to_csv
+from qbank.exams.intake.headers import IDS, role_of
+from qbank.exams.roster import Student
+
+_CANVAS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+# Canvas drops a column so headed, and takes a closing "(2027)" for an assignment's number.
+_CANVAS_TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+_CANVAS_NUMBER = re.compile(r"\((\d+)\)$")
+
+
+def moodle_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
+    students = {student.id: student for student in roster}
+    graded = [(students[one.student], one.score) for one in result.students]
+    headings = dict.fromkeys(heading for student, _ in graded for heading in student.columns)
+    # Moodle gives a row with a blank ID to the student above it, so offer only full columns.
+    ids = [
+        heading
+        for heading in headings
+        if role_of(heading) in IDS and all(student.columns.get(heading) for student, _ in graded)
+    ]
+    rows: list[Sequence[Cell]] = [("student", "name", *ids, result.title)]
+    rows += [(one.id, one.name, *map(one.columns.__getitem__, ids), score) for one, score in graded]
+    return to_csv(rows, for_excel=False)
+
+
+def canvas_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
+    students = {student.id: student for student in roster}
+    title = _CANVAS_TOTALS.sub(lambda found: found[0].capitalize(), result.title)
+    rows: list[Sequence[Cell]] = [(*_CANVAS, _CANVAS_NUMBER.sub(r"\1", title))]
+    rows += [("    Points Possible", "", "", "", "", one.max) for one in result.students[:1]]
+    rows += [(*_for_canvas(students[one.student]), one.score) for one in result.students]
+    return to_csv(rows, for_excel=False)
+
+
+def _for_canvas(student: Student) -> tuple[str, ...]:
+    """Canvas trusts `ID` above all else, so it is filled only from Canvas's own export."""
+    columns = student.columns
+    if {"ID", "SIS Login ID", "Section"} <= columns.keys():
+        return student.name, *(columns.get(heading, "") for heading in _CANVAS[1:])
+    ids = (student.id, *(text for heading, text in columns.items() if role_of(heading) in IDS))
+    email = next((text for text in ids if "@" in text), "")
+    number = "" if student.id in (email, student.name) else student.id
+    return (
+        student.name or student.id,
+        "",
+        columns.get("SIS User ID", number),
+        columns.get("SIS Login ID", email),
+        "",
+    )

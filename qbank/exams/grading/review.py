@@ -1,0 +1,154 @@
+"""Working through the review queue, and setting marks. Each decision is saved at once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+from qbank.errors import QbankError
+from qbank.exams.grading.amendments import labels_in
+from qbank.exams.grading.decisions import Decision, check_mark, student_code, with_decided
+from qbank.exams.grading.decisions_file import load_decisions, save_decisions
+from qbank.exams.grading.grade import CHUNK, SERIAL_BELOW
+from qbank.exams.grading.result import Case
+from qbank.exams.grading.scheme import Scheme
+from qbank.exams.grading.script import MarkedPart, MarkedQuestion, Script, mark_script
+from qbank.exams.grading.sitting import Sitting, open_sitting
+from qbank.exams.grading.state import load_state
+from qbank.exams.intake import submission as intake
+from qbank.exams.record import load_record, locked
+from qbank.exams.workers import Progress, no_progress, parallel_map
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One student's answer to one part."""
+
+    script: Script
+    label: str
+    reason: str = ""
+    """Why it is in the queue, if it is."""
+
+
+class Review:
+    """Get one from `reviewing`."""
+
+    def __init__(self, folder: Path, sitting: Sitting) -> None:
+        self.folder, self.sitting = folder, sitting
+        self.made = 0
+        self._saved = sitting.decisions
+
+    def submissions(self) -> tuple[intake.Case, ...]:
+        """The open questions of whose a submission is, or which counts. Settle these first."""
+        return self.sitting.matching.cases
+
+    def match(self, case: intake.Case, choice: str) -> None:
+        """`choice` is one of the case's, a student's ID, a sheet code or `ignore`."""
+        shown = next(
+            c for c in self.sitting.submission_cases() if c.fingerprint == case.fingerprint
+        )
+        why = f"{shown.source}: {shown.reason}"
+        decision = Decision(case.fingerprint, shown.student, why=why, match=choice.strip())
+        trial = replace(self.sitting, rows=with_decided(self._saved, [decision]))
+        if case.fingerprint not in trial.matching.decided:
+            raise QbankError(f"'{choice}' does not settle this.")
+        self._save([decision])
+        self.sitting = trial
+
+    def queue(self, progress: Progress = no_progress) -> list[list[Answer]]:
+        """The answers that await a person, part by part, with identical ones together."""
+        sitting = self.sitting
+        scripts = list(sitting.scripts.values())
+        found = parallel_map(
+            partial(_cases, sitting.scheme), scripts, chunk=CHUNK, serial_below=SERIAL_BELOW
+        )
+        groups: dict[tuple[int, str, str, str], list[Answer]] = defaultdict(list)
+        for done, (script, cases) in enumerate(zip(scripts, found, strict=True), 1):
+            progress("Reading", done, len(scripts))
+            for case, question in cases:
+                key = sitting.labels.index(case.label), question, case.reason, case.typed
+                groups[key].append(Answer(script, case.label, case.reason))
+        return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
+
+    def answers(self, student: str | None = None, part: str | None = None) -> list[Answer]:
+        """Any answers, in the queue or not: a student's, a part's or question's, or both."""
+        sitting = self.sitting
+        one = sitting.decided(sitting.script_of(student)) if student else None
+        labels = labels_in(part, sitting.labels) if part else sitting.labels
+        return [
+            Answer(script, keyed.label)
+            for script in ([one] if one else sitting.scripts.values())
+            for keyed in sitting.record.keyed(script.sheet)
+            if keyed.label in labels
+        ]
+
+    def marked(self, answer: Answer, *trial: Decision) -> tuple[MarkedQuestion, MarkedPart]:
+        """As it stands after the decisions so far."""
+        whose = student_code(answer.script.student.id)
+        mine = with_decided([one for one in self._saved if one.whose == whose], trial)
+        marked = mark_script(self.sitting.scheme, replace(answer.script, decisions=mine))
+        return next(
+            (question, part)
+            for question in marked.questions
+            for part in question.parts
+            if part.result.label == answer.label
+        )
+
+    def decide(
+        self,
+        answers: Sequence[Answer],
+        *,
+        reading: str = "",
+        mark: Fraction | None = None,
+        comment: str = "",
+    ) -> list[MarkedPart]:
+        """With neither a reading nor a mark, the marking rules' mark stands again."""
+        decisions, outcomes = [], []
+        for answer in answers:
+            script, label = answer.script, answer.label
+            worth = self.sitting.worth(script, label)
+            if mark is not None:
+                check_mark(mark, worth)
+            decision = Decision(
+                *(script.case(label), script.student.id, label, script.typed(label), answer.reason),
+                reading=reading.strip(),
+                mark=mark,
+                out_of=worth,
+                automatic=mark is None and not reading.strip(),
+                comment=comment.strip(),
+            )
+            outcomes.append(self.marked(answer, decision)[1])
+            decisions.append(decision)
+        self._save(decisions)
+        return outcomes
+
+    def _save(self, decisions: Sequence[Decision]) -> None:
+        """The file is read afresh, in case it has been edited meanwhile."""
+        rows = [
+            self.sitting.tied(row) if row.filled and not row.case else row
+            for row in load_decisions(self.folder)
+        ]
+        save_decisions(self.folder, with_decided(rows, decisions), self.sitting.lapsed)
+        self._saved = with_decided(self._saved, decisions)
+        self.made += len(decisions)
+
+
+def _cases(scheme: Scheme, script: Script) -> list[tuple[Case, str]]:
+    """Each with its question and story, since the same words may answer another badly."""
+    marked = mark_script(scheme, script)
+    asked: dict[str, str] = {}
+    for question, parts in marked.questions:
+        template, story = question.variant.template, question.variant.draw.story
+        said = f"{template.id} {story}" if template.kind == "written" else template.id
+        asked |= {part.result.label: said for part in parts}
+    return [(case, asked[case.label]) for case in marked.cases]
+
+
+@contextmanager
+def reviewing(folder: Path) -> Iterator[Review]:
+    """Holds the exam's lock. Afterwards, `grade(folder)` applies what was decided."""
+    with locked(folder):
+        yield Review(folder, open_sitting(folder, load_record(folder), load_state(folder)))

@@ -1,0 +1,61 @@
+"""What one run of `grade` leaves for the next. The issued record is never touched."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from qbank.errors import QbankError
+from qbank.exams.grading.amendments import Amendments
+from qbank.exams.grading.handed_in import Kept
+from qbank.exams.record import INSTRUCTOR
+from qbank.files import write_atomically
+
+FORMAT = 1
+STATE = Path(INSTRUCTOR, "grading.json")
+
+
+class Grade(Struct, frozen=True, array_like=True, gc=False):
+    """A student's marks as the gradebook printed them."""
+
+    score: str
+    max: str
+    parts: dict[str, str]
+
+
+class State(Struct, frozen=True):
+    format: int
+    files: tuple[Kept, ...] = ()
+    """Those that the marks cover, the latest last."""
+    amendments: Amendments = Amendments()
+    pdf: bool = False
+    graded_from: dict[str, Kept] = {}
+    """What last gave each student a grade, even if it has been left out since."""
+    grades: dict[str, Grade] | None = None
+    """None until a run has finished."""
+    written: tuple[str, ...] = ()
+    """Checksums of the outputs. A file with any other has been edited by hand."""
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def load_state(folder: Path) -> State:
+    path = folder / STATE
+    if not path.exists():
+        return State(FORMAT)
+    raw = path.read_bytes()
+    try:
+        if msgspec.json.decode(raw, type=_Versioned).format > FORMAT:
+            raise QbankError(f"{path}: a newer qbank marked this exam. Upgrade qbank.")
+        return msgspec.json.decode(raw, type=State)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise QbankError(
+            f"{path}: it is damaged. Restore it from a backup, or delete it and grade again, "
+            "naming all the answer files and any amendments. Your decisions are not affected."
+        ) from error
+
+
+def save_state(folder: Path, state: State) -> None:
+    write_atomically(folder / STATE, msgspec.json.encode(state), durable=True)

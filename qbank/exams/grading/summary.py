@@ -1,0 +1,166 @@
+"""An account of a run, in plain text. The terminal gets the start of each list, a file all."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import mean, median
+
+from qbank.errors import printable
+from qbank.exams.grading.grading import Change, Grading
+from qbank.exams.grading.result import Case
+from qbank.exams.grading.spreadsheet import printed
+from qbank.exams.grading.state import Grade
+from qbank.exams.intake.submission import Account
+from qbank.exams.record import INSTRUCTOR
+
+SUMMARY = Path(INSTRUCTOR, "summary.txt")
+MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
+_OUTPUTS = {
+    "gradebook.xlsx, gradebook.csv": "marks by part and in total",
+    "moodle.csv, canvas.csv": "ready to import",
+    "feedback/": "a page for each student",
+    "report.html": "how the class did, and what to teach again",
+    "summary.txt": "this summary, with every list in full",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def one_line(text: str, longest: int = 60) -> str:
+    text = printable(" ".join(text.split()))
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def summary(grading: Grading, *, whole: bool = False) -> str:
+    result, folder = grading.result, shlex.quote(grading.folder.as_posix())
+
+    def section(title: str, lines: Sequence[str], advice: str = "") -> list[str]:
+        shown = lines if whole or len(lines) <= MOST_LINES + 1 else lines[:MOST_LINES]
+        shown = [one_line(line, len(line) * 9 if whole else LONGEST_LINE) for line in shown]
+        more = [f"… and {len(lines) - len(shown):,} more"] * (len(shown) < len(lines))
+        body = [f"  {line}" for line in (*shown, *more, *advice.splitlines())]
+        return ["", title, *body] if lines else []
+
+    def names(students: Sequence[str]) -> list[str]:
+        if whole or not students:
+            return list(students)
+        more = f" and {len(students) - MOST_NAMES:,} more" * (len(students) > MOST_NAMES)
+        return [", ".join(students[:MOST_NAMES]) + more]
+
+    notes = [": ".join(filter(None, (one.student, one.text))) for one in grading.matching.notes]
+    flags = [f"{one.student} and {one.other}: {one.evidence}" for one in result.flags]
+    edited = [f"{name} is kept as {path}" for name, path in grading.edited.items()]
+    lost_files = ", ".join(list(dict.fromkeys(grading.lost.values()))[:3])
+    lines = [
+        _headline(grading),
+        *section(_accounting(grading), list(_accounts(grading.intake.accounts, whole))),
+        *section("Amended since issue:", grading.amendments),
+        *section(f"Notes ({len(notes) + len(grading.notes):,}):", [*grading.notes, *notes]),
+        *section(f"Absent, with no grade ({len(result.missing):,}):", names(result.missing)),
+        *section(f"No grade until reviewed ({len(result.held):,}):", names(result.held)),
+        *section(
+            f"Awaiting review ({len(result.review):,}): {_kinds(result.review)}",
+            [_case(case) for case in result.review],
+            f"Run `qbank review {folder}`, or fill in {INSTRUCTOR}/decisions.csv and grade again.",
+        ),
+        *section(f"Flags ({len(flags):,}), which change no mark:", flags),
+        *section(
+            f"Marks changed since the last run ({len(grading.changes or ()):,}):",
+            [_change(change) for change in grading.changes or ()],
+            f"The last gradebook is kept in {INSTRUCTOR}/previous/.",
+        ),
+        *(["", "No marks have changed since the last run."] if grading.changes == () else []),
+        "",
+        f"In {grading.folder / INSTRUCTOR}:",
+        *(f"  {name:<30} {holds}" for name, holds in _OUTPUTS.items()),
+        *section(
+            "WARNING: your edits by hand are not in the new files.",
+            edited,
+            f"To make a mark last: `qbank review {folder} --student ID --part 1a`.",
+        ),
+        *section(
+            f"WARNING: {counted(len(grading.lost), 'student')} had a grade earlier, from files "
+            "that these marks leave out.",
+            names(list(grading.lost)),
+            f"Their answers were in {one_line(lost_files, 200)}. To bring them back, run "
+            f"`qbank grade {folder} --restore`.\n"
+            "To add a late file to those of the last run, use --add.",
+        ),
+    ]
+    return printable("\n".join(lines)).encode(errors="replace").decode() + "\n"
+
+
+def _headline(grading: Grading) -> str:
+    students, title = grading.result.students, one_line(grading.result.title, 100)
+    if not students:
+        return f"{title}: nobody has a grade yet."
+    scores = [one.score for one in students]
+    return (
+        f"{title}: marked {counted(len(students), 'student')}, out of {printed(students[0].max)}. "
+        f"Mean {printed(mean(scores))}, median {printed(median(scores))}, "
+        f"from {printed(min(scores))} to {printed(max(scores))}."
+    )
+
+
+def _accounting(grading: Grading) -> str:
+    intake, matching = grading.intake, grading.matching
+    files = len({account.origin.file for account in intake.accounts})
+    found, marked = len(intake.submissions), len(matching.matches)
+    held = sum(len(case.submissions) for case in matching.cases if case.kind != "stray")
+    fates = {"marked": marked, "held for review": held, "in the notes": found - marked - held}
+    told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)
+    return f"Read {counted(files, 'file')} with {counted(found, 'submission')}: {told}."
+
+
+def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:
+    """Troubles first. The terminal gives one line to all the students' own files."""
+    plain = [one for one in accounts if _account(one) == "1 submission"]
+    unread = [one for one in accounts if one.outcome == "unreadable"]
+    set_apart = set(map(id, (*plain, *unread)))
+    rest = sorted((a for a in accounts if id(a) not in set_apart), key=lambda a: -a.submissions)
+    if len(plain) > 1 and not whole:
+        yield f"{len(plain):,} files with one submission each"
+        plain = []
+    for account in (*unread, *rest, *plain):
+        yield f"{account.origin}: {_account(account)}"
+        if account.unused_columns:
+            yield f"{account.origin}: columns not used: {', '.join(account.unused_columns)}"
+
+
+def _account(account: Account) -> str:
+    if account.outcome != "read":
+        return f"{account.outcome}: {account.reason}"
+    told = [counted(account.submissions, "submission")]
+    if account.submissions > 1 or account.unused_columns:
+        told[0] += f" from {counted(account.rows_read, 'row')}"
+    told += [
+        f"passed over {counted(len(rows), 'row')} ({why})"
+        for why, rows in account.rows_skipped.items()
+        if (why, len(rows)) != ("header", 1)
+    ]
+    return "; ".join((*told, *account.notes))
+
+
+def _kinds(cases: Sequence[Case]) -> str:
+    words = {"unreadable": "unreadable", "pending": "to mark", "changed": "changed since decided"}
+    kinds = Counter(words[case.kind] if case.label else "about a submission" for case in cases)
+    return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+
+
+def _case(case: Case) -> str:
+    if case.label:
+        return f"{case.student}, {case.label}: '{one_line(case.typed, 40)}'. {case.reason}"
+    return f"{case.source}: {case.reason}"
+
+
+def _change(change: Change) -> str:
+    def shown(grade: Grade | None) -> str:
+        return f"{grade.score} / {grade.max}" if grade else "no grade"
+
+    where = f" ({', '.join(change.labels)})" * bool(
+        change.before and change.after and change.labels
+    )
+    return f"{change.student}: {shown(change.before)} → {shown(change.after)}{where}"
