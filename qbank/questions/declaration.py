@@ -59,6 +59,7 @@ class GivenEntry(Struct, frozen=True):
     kind: GivenKind = "number"
     default: Any = None
     alike: bool = False
+    or_table: bool = False
 
 
 class StepEntry(Struct, frozen=True):

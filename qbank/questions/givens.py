@@ -54,7 +54,8 @@ def read_givens(template: Template, supplied: Mapping[str, object], like: Names)
 
 
 def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
-    depth = _depth(like)
+    entry = template.graph.givens.get(name)
+    depth = 2 if entry and entry.or_table and _depth(value) > 1 else _depth(like)
     if depth == 1 and _depth(value) == 0:
         value = (value,)
     elif depth == 2 and _depth(value) == 1:
@@ -63,7 +64,6 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
     if _depth(value) != depth or not even or not flatten((value,)):
         raise ValueError(f"it must be {_SHAPES[min(depth, 2)]}")
     wordy = any(isinstance(item, str) for item in flatten((like,)))
-    entry = template.graph.givens.get(name)
     kind = "label" if wordy else entry.kind if entry else "number"
     if kind != "label":
         value = _as_numbers(value)

@@ -129,6 +129,13 @@ def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Num
     return Irrational(result, operation, operands)
 
 
+def approximate(x: Number) -> Number:
+    """The number to working precision, for an iteration whose exact values grow too long."""
+    near = Irrational(_digits(x), "approximate", ())
+    near.size = _LONGEST_RECIPE + 1  # with no recipe, it is reported by its digits
+    return near
+
+
 def tidy(x: Fraction) -> int | Fraction:
     """A whole number as an `int`, so that it can count and index."""
     return x.numerator if x.denominator == 1 else x
