@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from qbank.errors import QbankError, printable
@@ -70,9 +72,12 @@ def _run(body: str, characters: str, system: bool, logo: bytes = b"", **options:
     main = (
         f'#import "paper.typ": *\n#show:in-fonts.with({font_list(characters, installed)})\n{body}'
     )
-    sources = {"main.typ": main.encode(), "paper.typ": _style(), "logo": logo}
+    sources = {"main.typ": main.encode(errors="replace"), "paper.typ": _style()}
     options = {"format": "pdf", "timestamp": 0, "pdf_tags": False} | options
-    return bytes(compiler.compile(sources, **options))
+    # Typst reads files only under its root, so a link in an SVG logo can reach none of the user's.
+    with TemporaryDirectory() as root:
+        Path(root, "logo").write_bytes(logo)
+        return bytes(compiler.compile(sources, root=root, **options))
 
 
 @cache

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
+from qbank.questions.part import DECIMAL, NUMERIC
 from qbank.questions.rules import Rules
 from qbank.render.paper import Box, Heading, Section, Sheet
 from qbank.render.wording import Wording, fill
 from qbank.solver.numbers import plain
-
-_ROUNDED = ("number", "proportion")
-_NUMERICAL = (*_ROUNDED, "count", "integer")
 
 
 def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
@@ -37,7 +35,7 @@ def choice_of(words: Wording, section: Section, count: int) -> str:
 
 
 def how_to_answer(words: Wording, box: Box) -> str:
-    if box.kind in _ROUNDED:
+    if box.kind in DECIMAL:
         return words.places_of(box.rules.places)
     return {
         "count": words.how_whole,
@@ -55,12 +53,12 @@ def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     """For each rule, what holds for most parts, and then the parts that differ."""
     boxes = [box for problem in sheet.problems for box in problem.boxes]
     later = [box for problem in sheet.problems for box in problem.boxes[1:]]
-    rounded = [box for box in boxes if box.kind in _ROUNDED]
+    rounded = [box for box in boxes if box.kind in DECIMAL]
     marked = [box for box in boxes if box.kind != "written"]
     return [
         *_stated(words, rounded, _rounding),
         *_stated(words, rounded, _imprecise),
-        *_stated(words, [box for box in later if box.kind in _NUMERICAL], _follow_through),
+        *_stated(words, [box for box in later if box.kind in NUMERIC], _follow_through),
         *_stated(words, marked, _guessing),
     ]
 

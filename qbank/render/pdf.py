@@ -16,7 +16,8 @@ from qbank.render.sheet_layout import masthead, questions, solutions
 from qbank.render.svg import to_svg
 from qbank.render.typeset import to_typst
 
-_KEYS_AT_ONCE = 500
+_KEYS_AT_ONCE = 100
+"""Typst remembers its last ten documents, at about 0.2 MB for each sheet in a key."""
 _KEY_COLUMNS = 8
 _KEY_COLUMN_CHARACTERS = 11
 

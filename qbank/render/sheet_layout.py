@@ -12,9 +12,10 @@ from qbank.render.wording import Wording, fill
 _MOST_LINES = 36
 """Text of more lines than this may not fit on one page, and so must be free to break."""
 _MOST_PARTS = 8
+"""Likewise for answer boxes, one under another."""
 _SHORT_PROMPT = 50
 _COMMAND = re.compile(r"\\[a-z]+|[${}_^]")
-_WIDE = ("label", "term", "formula")
+_WIDE = ("label", "term", "formula", "written")
 
 
 def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] = ()) -> str:
@@ -63,24 +64,28 @@ def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
 
 def _question(words: Wording, problem: Problem) -> Iterator[str]:
     shared, boxes = problem.shared_options, problem.boxes
-    # A lone choice has no prompt of its own, so its options can take the page's whole width.
-    listed = shared or (boxes[0].options if len(boxes) == 1 and not boxes[0].prompt else ())
     yield _title(words, problem)
-    yield _kept(problem.text, [listed] if listed else [])
+    yield _kept(problem.text, [shared] if shared else [])
     if problem.working:
         yield f"#working({quoted(words.working)},{min(15 + 5 * problem.working, 75)}mm)"
     longest = max(len(_COMMAND.sub("", box.prompt)) for box in boxes)
-    narrow = all(
-        box.kind not in (*_WIDE, "written") and (listed or not box.options) for box in boxes
-    )
-    if narrow and (len(boxes) > 1 or not listed) and longest <= _SHORT_PROMPT:
-        across = 4 if longest <= _SHORT_PROMPT * 0.6 else 3
-        for start in range(0, len(boxes), across):
-            tiles = ",".join(
-                f"({_about(words, box, len(boxes) > 1)})" for box in boxes[start : start + across]
-            )
-            yield f"#tiles({across},{_flag(start + across < len(boxes) <= 2 * _MOST_PARTS)},{tiles})"
-        return
+    narrow = all(box.kind not in _WIDE and (shared or not box.options) for box in boxes)
+    if len(boxes) == 1 and boxes[0].options and not boxes[0].prompt:
+        yield f"#choice({_options(boxes[0].options)},{_about(words, boxes[0], False)})"
+    elif narrow and longest <= _SHORT_PROMPT:
+        yield from _tiles(words, boxes, across=4 if longest <= _SHORT_PROMPT * 0.6 else 3)
+    else:
+        yield from _rows(words, boxes, listed=bool(shared))
+
+
+def _tiles(words: Wording, boxes: tuple[Box, ...], across: int) -> Iterator[str]:
+    for start in range(0, len(boxes), across):
+        row = (f"({_about(words, box, len(boxes) > 1)})" for box in boxes[start : start + across])
+        held = start + across < len(boxes) <= 2 * _MOST_PARTS
+        yield f"#tiles({across},{_flag(held)},{','.join(row)})"
+
+
+def _rows(words: Wording, boxes: tuple[Box, ...], listed: bool) -> Iterator[str]:
     for position, box in enumerate(boxes, 1):
         about = _about(words, box, len(boxes) > 1)
         if box.kind == "written":

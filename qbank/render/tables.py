@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 from msgspec import Struct
 
 Content = TypeVar("Content")
+Written = TypeVar("Written")
 Align: TypeAlias = Literal["left", "center", "right"]
 
 _NUMBER = re.compile(r"[*$]*([-−+]?)([0-9][0-9,]*)((?:\.[0-9]+)?)\\?(%?)[*$]*")
@@ -29,7 +30,7 @@ class Table(Struct, Generic[Content], frozen=True):
     characters: int
     """Its width, going by the longest Markdown in each column."""
 
-    def written(self, write: Callable[[Content], str]) -> "Table[str]":
+    def written(self, write: Callable[[Content], Written]) -> "Table[Written]":
         rows = tuple(
             tuple(Cell(write(c.content), c.align, c.heading, c.before, c.after) for c in row)
             for row in self.rows

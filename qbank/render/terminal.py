@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rich import box
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
-from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from qbank.errors import printable
@@ -32,7 +30,8 @@ from qbank.render.document import (
 from qbank.render.markdown import parse, parse_inline
 from qbank.render.maths.text import columns, side_by_side, to_lines, to_text
 from qbank.render.maths.tree import Row, kind_of, pieces
-from qbank.render.tables import Cell, Table
+from qbank.render.tables import Table
+from qbank.render.terminal_table import ruled_tables
 
 _WIDEST = 100
 """Longer lines of prose are hard to follow."""
@@ -105,7 +104,7 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
         case Figure():
             yield from map(_literal, to_cells(block, width))
         case Table():
-            yield _table(block, width)
+            yield from ruled_tables(block.written(_text), width)
 
 
 def _literal(line: str) -> RichText:
@@ -143,24 +142,3 @@ def _equation(equation: Equation, width: int) -> Iterator[RichText]:
                 margin if number == (len(lines) - 1) // 2 else RichText(" " * margin.cell_len)
             )
             yield RichText.assemble(start_of, printable(line.rstrip()), overflow="fold")
-
-
-def _table(table: Table[Inlines], width: int) -> RichTable:
-    def cell(cell: Cell[Inlines]) -> RichText:
-        # Rich trims spaces before it centres a line, but leaves a zero-width space be.
-        after = " " * len(cell.after) + "\u2060" * bool(cell.after)
-        text = RichText.assemble(" " * len(cell.before), _text(cell.content), after)
-        text.stylize("bold" if cell.heading else "")
-        return text
-
-    rows = [[cell(each) for each in row] for row in table.rows]
-    widths = [max(text.cell_len for text in column) for column in zip(*rows, strict=True)]
-    tight = sum(widths) + 3 * len(widths) + 1 > width and len(widths) > 6
-    ruled = RichTable(
-        box=box.SQUARE, show_header=table.headed, header_style="", padding=(0, int(not tight))
-    )
-    for first, text in zip(table.rows[0], rows[0], strict=True):
-        ruled.add_column(text if table.headed else "", justify=first.align, overflow="fold")
-    for row in rows[table.headed :]:
-        ruled.add_row(*row)
-    return ruled

@@ -142,21 +142,29 @@
   block(above: 1.3mm, text(8pt)[#text(fill: soft, how)#h(1fr)#marks])
 }
 
+#let tile(label, prompt, how, marks) = {
+  block(below: 2mm)[#bold(label)#h(.6em)#prompt]
+  answer-box(how, marks)
+}
+
+#let choice(choices, ..part) = block(breakable: false, grid(
+  columns: (1fr, 36mm),
+  column-gutter: 1.5em,
+  choices, align(bottom, tile(..part)),
+))
+
 // Parts with short prompts stand side by side, which leaves more of the page for working.
-#let tiles(across, held, ..parts) = block(sticky: held, breakable: false, above: 3.5mm, grid(
+#let tiles(across, held, ..parts) = block(sticky: held, breakable: false, above: 4.5mm, grid(
   columns: (1fr,) * across,
   column-gutter: 4mm,
   align: bottom,
-  ..parts.pos().map(((label, prompt, how, marks)) => {
-    block(below: 2mm)[#bold(label)#h(.6em)#prompt]
-    answer-box(how, marks)
-  }),
+  ..parts.pos().map(part => tile(..part)),
 ))
 
 #let part(label, prompt, how, marks, choices, wide, held) = block(
   sticky: held, breakable: false, above: 3mm,
   grid(
-    columns: (2.6em, 1fr, if wide { 72mm } else { 40mm }),
+    columns: (2.8em, 1fr, if wide { 72mm } else { 40mm }),
     column-gutter: (0pt, 1.2em),
     inset: (x, y) => if x < 2 { (top: 3.7mm) } else { 0pt },
     bold(label), prompt + choices, align(bottom, answer-box(how, marks)),

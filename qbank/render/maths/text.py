@@ -156,6 +156,7 @@ def _unit(row: Row, product: bool = False) -> str:
     single = len(row) == 1 and not _is_fraction(row[0]) and not text.startswith("−")
     name = text.isalpha() and text.isupper()
     call = len(row) == 2 and kind_of(row[0]) in ("function", "word") and text.endswith(")")
+    single = single and not (kind_of(row[0]) == "text" and " " in text)
     bare = single or name or call or (product and " " not in text)
     return text if bare else f"({text})"
 
