@@ -1,6 +1,7 @@
 """Which of the lettered options a student picked, by letter or by text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -94,7 +95,9 @@ def _by_text(typed: str, texts: tuple[str, ...]) -> int | None:
 
 @lru_cache(maxsize=4096)
 def _values(text: str) -> tuple[Reading, ...]:
-    if any(char.isnumeric() for char in text):
+    """Nothing for a statement such as "Its mean is 0", which is more than its number."""
+    words = re.findall(r"[^\W\d]{2,}", standard(text))
+    if len(words) < 2 and any(char.isnumeric() for char in text):
         with suppress(Unreadable):
             return read_number(text)
     return ()
@@ -108,7 +111,9 @@ def _tidy(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _loose(text: str) -> str:
     """Without the markup, brackets and spacing that are lost in retyping; digits stay apart."""
-    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|(?<=\bk)-", "", _tidy(text))
+    text = unicodedata.normalize("NFD", _tidy(text)).replace("‖", "\\|")
+    text = re.sub("(.)\u0302", r"hat\1", re.sub("(.)\u0304", r"bar\1", text))
+    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|(?<=\bk)-|\^(?=t)", "", text)
     text = re.sub(r"(?<=\d)[*·,() ]+(?=\d)", ";", text)
     return re.sub(r"[*·_'\",()\[\] ]", "", text)
 

@@ -39,6 +39,8 @@ def test_a_letter_or_its_text(typed):
         ("c", ["B", "A", "neither"], 2),
         ("option A", ["B", "A", "neither"], 0),
         ("A. B", ["B", "A", "neither"], 0),
+        ("ŷ = θᵀx̄ + ‖w‖²", ["$y$", r"$\hat{y} = \theta^T \bar{x} + \|w\|^2$"], 1),
+        ("3", ["$k = 1$", "$k = 3$"], 1),
         ("n", ["$N$", "$n$"], 1),
         ("A (B)", ["B", "A", "neither"], 0),
         ("B", ["$C$", "$w$", "$b$"], 1),
@@ -76,6 +78,13 @@ def test_a_number_that_is_no_option(typed):
 )
 def test_several_choices_in_the_order_typed(typed, positions):
     assert read_choices(typed, BANDS) == positions
+
+
+def test_a_statement_is_not_matched_by_the_number_it_ends_with():
+    texts = ["Its shape stays", "Its mean is 0", "Its spread is 1, or so"]
+    assert read_choices("Its shape stays, Its mean is 0", texts) == (0, 1)
+    with pytest.raises(Unreadable):
+        read_choice("Its spread is 0", texts)
 
 
 @pytest.mark.parametrize("typed", ["A, A", "A, slight", "A or C", "A, E", "A-C", "none", ","])
