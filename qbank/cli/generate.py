@@ -42,6 +42,12 @@ _HOLDS = {
     type=click.Choice(list(FORMATS), case_sensitive=False),
     help="May be repeated. By default pdf, or whatever DIR already has.",
 )
+@click.option(
+    "--solutions",
+    multiple=True,
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="Write the worked solutions in this format as well as html.",
+)
 @bank_option
 def command(
     exam: str,
@@ -49,6 +55,7 @@ def command(
     versions: int | None,
     out: Path,
     formats: tuple[str, ...],
+    solutions: tuple[str, ...],
     banks: tuple[Path, ...],
 ) -> None:
     """Issue a different sheet to each student.
@@ -70,6 +77,7 @@ def command(
             roster=roster,
             versions=versions,
             formats=formats,
+            solutions=solutions,
             bank=bank,
             progress=progress,
         )

@@ -15,17 +15,14 @@ WIDTH = 24
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A terminal gets one line that is redrawn and then wiped; a log gets a line every quarter."""
-    started, terminal = monotonic(), sys.stderr.isatty()
-    shown: tuple[str, int] | None = None
-    width = 0
+    """A terminal gets one line that is redrawn and then wiped; a log gets a line now and then."""
+    terminal, due, width = sys.stderr.isatty(), monotonic() + QUIET_SECONDS, 0
 
     def report(doing: str, done: int, total: int) -> None:
-        nonlocal shown, width
-        step = (doing, done * (200 if terminal else 4) // max(total, 1))
-        if step == shown or monotonic() - started < QUIET_SECONDS:
+        nonlocal due, width
+        if monotonic() < due:
             return
-        shown = step
+        due = monotonic() + (0.1 if terminal else 5)
         line = f"{doing} [{'#' * (done * WIDTH // max(total, 1)):-<{WIDTH}}] {done}/{total}"
         width = max(width, len(line))
         click.echo(f"\r{line:<{width}}" if terminal else line, nl=not terminal, err=True)
@@ -33,5 +30,5 @@ def progress_bar() -> Iterator[Progress]:
     try:
         yield report
     finally:
-        if terminal and shown:
+        if terminal and width:
             click.echo(f"\r{'':<{width}}\r", nl=False, err=True)

@@ -14,8 +14,9 @@ from qbank.render.pdf import KeyLine, key_pdf, sheet_pdf, solutions_pdf
 class Format:
     sheet: Callable[[Heading, Sheet], bytes | str]
     solutions: Callable[[Heading, Sheet], bytes | str]
-    key: str = "html"
-    """The format of the marking key that goes with it."""
+    key_as: str = "html"
+    solutions_as: str = "html"
+    """The formats of the marking key and of the worked solutions that come with its sheets."""
 
 
 def key_page(heading: Heading, lines: Iterable[KeyLine]) -> str:
@@ -37,7 +38,8 @@ def key_page(heading: Heading, lines: Iterable[KeyLine]) -> str:
 
 
 FORMATS = {
-    "pdf": Format(sheet_pdf, solutions_pdf, key="pdf"),
+    # Solutions take four times as long to typeset as sheets, so PDFs of them are on request.
+    "pdf": Format(sheet_pdf, solutions_pdf, key_as="pdf"),
     "html": Format(answer_page, solutions_page),
 }
 KEYS: dict[str, Callable[[Heading, Iterable[KeyLine]], bytes | str]] = {

@@ -45,22 +45,23 @@ class Handouts:
     def draft(self, wanted: set[Path], progress: Progress) -> None:
         jobs = [(one, [file for file in files if file.path in wanted]) for one, files in self.own]
         jobs = [(sheet, files) for sheet, files in jobs if files]
-        if "pdf" in self.record.formats:
+        if "pdf" in (*self.record.formats, *self.record.solutions):
             students = [sheet.student for sheet, _ in jobs if sheet.student]
             check_fonts(text for student in students for text in (student.name, student.id))
         write = partial(_write_own, self.record.blueprint, self.heading, self.drafts)
         for done, _ in enumerate(parallel_map(write, jobs), 1):
             progress("Making sheets", done, len(jobs))
         shared = [path for path in self.shared if path in wanted]
-        for done, path in enumerate(shared, 1):
-            write_atomically(self.drafts / path, self.shared[path]())
+        for done, path in enumerate(shared):
             progress("Making the class's files", done, len(shared))
+            write_atomically(self.drafts / path, self.shared[path]())
 
     def _own_files(self, sheet: IssuedSheet) -> Iterator[_OwnFile]:
         stem = self.stems[sheet.owner]
         yield _OwnFile(Path(STUDENTS, f"{stem}.txt"), answer_file)
         for name in self.record.formats:
             yield _OwnFile(Path(STUDENTS, f"{stem}.{name}"), FORMATS[name].sheet)
+        for name in self.record.solutions:
             yield _OwnFile(SOLUTIONS / f"{stem}.{name}", FORMATS[name].solutions)
 
     def _shared_files(self) -> Iterator[tuple[Path, Callable[[], bytes | str]]]:
@@ -73,7 +74,7 @@ class Handouts:
                     part = f"-{number}-of-{len(starts)}" * (len(starts) > 1)
                     some = sheets[start : start + SHEETS_A_PRINT_FILE]
                     yield Path(f"print{late}{part}.pdf"), partial(self._print_file, some)
-            for name in dict.fromkeys(FORMATS[name].key for name in self.record.formats):
+            for name in dict.fromkeys(FORMATS[name].key_as for name in self.record.formats):
                 key = partial(KEYS[name], self.heading, map(self._key_line, sheets))
                 yield Path(INSTRUCTOR, f"key{late}.{name}"), key
             yield Path(INSTRUCTOR, f"class-answers{late}.csv"), partial(self._class_table, sheets)

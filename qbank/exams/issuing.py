@@ -56,18 +56,20 @@ def generate(
     roster: Path | None = None,
     versions: int | None = None,
     formats: Sequence[str] = (),
+    solutions: Sequence[str] = (),
     bank: Bank | None = None,
     progress: Progress = no_progress,
 ) -> Issue:
     """Issue a sheet to each student on the roster, or so many numbered versions, who lack one.
 
     `exam` is a file or a ready paper's name. `formats` add to those already issued, and are PDF
-    if there are none. `bank` is by default the built-in questions and those beside the exam file.
+    if there are none; `solutions` are further formats for the worked solutions. `bank` is by
+    default the built-in questions and those beside the exam file.
     """
     file = read_exam(exam)
     bank = bank or Bank(Path(file.place).parent)
     everyone = _everyone(roster, versions)
-    for name in formats:
+    for name in (*formats, *solutions):
         if name not in FORMATS:
             raise QbankError(f"There is no format '{name}'.{did_you_mean(name, FORMATS)}")
     with _drafts_in(out) as drafts:
@@ -81,14 +83,13 @@ def generate(
         added = deal_class(
             before.blueprint, _newcomers(before, everyone, out), before.sheets, progress
         )
-        all_formats = tuple(dict.fromkeys([*before.formats, *formats])) or ("pdf",)
-        record = replace(before, formats=all_formats, sheets=before.sheets + added)
+        record = replace(_with_formats(before, formats, solutions), sheets=before.sheets + added)
         check_columns(record, file.place)
         issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
         handouts = Handouts(record, out, drafts)
         missing = _missing(out, handouts.paths(), issued)
         handouts.draft(set(missing), progress)
-        if added or all_formats != before.formats:
+        if record != before:
             save_record(out, record)
         for path in missing:
             (out / path).parent.mkdir(exist_ok=True)
@@ -104,6 +105,12 @@ def _everyone(roster: Path | None, versions: int | None) -> Sequence[Student | s
     if not 0 < (count := versions or len(students)) <= MOST_SHEETS:
         raise QbankError(f"An exam has 1 to {MOST_SHEETS:,} sheets, and this would have {count:,}.")
     return students or [f"V{number:03}" for number in range(1, count + 1)]
+
+
+def _with_formats(record: Record, formats: Sequence[str], solutions: Sequence[str]) -> Record:
+    formats = tuple(dict.fromkeys([*record.formats, *formats])) or ("pdf",)
+    solutions = [*record.solutions, *solutions, *(FORMATS[name].solutions_as for name in formats)]
+    return replace(record, formats=formats, solutions=tuple(dict.fromkeys(solutions)))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Settling, once for the whole class, which questions may fill each place on a sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import groupby
 
 from qbank.errors import QbankError, did_you_mean
@@ -20,10 +21,15 @@ def profile(question: Listed | Template) -> tuple[int, int]:
     return KINDS.index(question.kind), DIFFICULTIES.index(question.difficulty)
 
 
-def alike(first: Listed, second: Listed) -> bool:
-    """Of one kind and difficulty, and within a minute or a quarter of each other's time."""
+def _alike(first: Listed, second: Listed, template: Callable[[str], Template]) -> bool:
+    """Of one kind, difficulty and form, and within a minute or a quarter of each other's time."""
     short, long = sorted((first.minutes, second.minutes))
-    return profile(first) == profile(second) and long - short <= max(1, short / 4)
+    return (
+        profile(first) == profile(second)
+        and long - short <= max(1, short / 4)
+        # One letter in four is far easier to guess than an order or a term.
+        and template(first.id).form == template(second.id).form
+    )
 
 
 def settle_pools(
@@ -47,7 +53,7 @@ def settle_pools(
             wanted.append((at, free))
             if not _claim(len(wanted) - 1, wanted, holders, set()):
                 raise QbankError(_shortfall(entries[at], places[at], bank, len(matching), met))
-    for (at, _), pool in zip(wanted, _widened(wanted, holders), strict=True):
+    for (at, _), pool in zip(wanted, _widened(wanted, holders, bank), strict=True):
         pools[at].append(pool)
     return [sorted(each, key=lambda pool: profile(pool[0])) for each in pools]
 
@@ -118,18 +124,22 @@ def _claim(
     return False
 
 
-def _widened(wanted: list[tuple[int, list[Listed]]], holders: dict[str, int]) -> list[Pool]:
+def _widened(
+    wanted: list[tuple[int, list[Listed]]], holders: dict[str, int], bank: Bank
+) -> list[Pool]:
     """The slots take turns to add a like question. No two share one, so no sheet has a repeat."""
     pools = [
         [question for question in free if holders.get(question.id) == slot]
         for slot, (_, free) in enumerate(wanted)
     ]
-    taken, before = set(holders), 0
+    taken, before, template = set(holders), 0, cache(bank.get)
     while len(taken) > before:
         before = len(taken)
         for pool, (_, free) in zip(pools, wanted, strict=True):
             for question in free:
-                if question.id not in taken and all(alike(question, other) for other in pool):
+                if question.id not in taken and all(
+                    _alike(question, one, template) for one in pool
+                ):
                     pool.append(question)
                     taken.add(question.id)
                     break

@@ -40,6 +40,8 @@ class Record:
     formats: tuple[str, ...]
     sheets: tuple[IssuedSheet, ...]
     """In the order of issue, which within a run is the roster's."""
+    solutions: tuple[str, ...] = ()
+    """The formats of the worked solutions, as `formats` are those of the sheets."""
 
     @property
     def exam(self) -> Exam:
@@ -88,6 +90,7 @@ class _Stored(Struct):
     seed: str
     logo: bytes
     formats: tuple[str, ...]
+    solutions: tuple[str, ...]
     slots: tuple[Slot, ...]
     sources: tuple[Source, ...]
     sheets: tuple[IssuedSheet, ...]
@@ -101,7 +104,14 @@ def save_record(folder: Path, record: Record) -> None:
         for source in plan.sources.values()
     )
     stored = _Stored(
-        record.exam_text, plan.seed, record.logo, record.formats, plan.slots, sources, record.sheets
+        record.exam_text,
+        plan.seed,
+        record.logo,
+        record.formats,
+        record.solutions,
+        plan.slots,
+        sources,
+        record.sheets,
     )
     body = msgspec.json.encode(stored)
     sealed = _Sealed(FORMAT, sha256(body).hexdigest(), msgspec.Raw(body))
@@ -131,7 +141,9 @@ def load_record(folder: Path) -> Record:
     exam = parse_exam(stored.exam, str(path)).exam
     sources = {source.id: source for source in stored.sources}
     blueprint = Blueprint(exam, stored.seed, stored.slots, sources)
-    return Record(blueprint, stored.exam, stored.logo, stored.formats, stored.sheets)
+    return Record(
+        blueprint, stored.exam, stored.logo, stored.formats, stored.sheets, stored.solutions
+    )
 
 
 @contextmanager

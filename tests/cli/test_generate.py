@@ -50,7 +50,7 @@ def test_the_default_outputs():
     stems = ("S1", "ME-21-045")
     assert set(files()) == {
         *(f"students/{stem}.{suffix}" for stem in stems for suffix in ("pdf", "txt")),
-        *(f"instructor/solutions/{stem}.pdf" for stem in stems),
+        *(f"instructor/solutions/{stem}.html" for stem in stems),
         "print.pdf",
         "instructor/key.pdf",
         "instructor/class-answers.csv",
@@ -117,8 +117,9 @@ def test_late_students_change_no_file_and_get_the_frozen_questions():
 
 
 def test_missing_files_are_restored_byte_for_byte():
-    run(f"{HTML} --format pdf")
+    run(f"{HTML} --format pdf --solutions pdf")
     before = files()
+    assert "instructor/solutions/S1.pdf" in before
     for name in before.keys() - {RECORD.as_posix(), "students/S1.pdf"}:
         (OUT / name).unlink()
     Path("templates/own/share.md").unlink()
