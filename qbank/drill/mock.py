@@ -1,6 +1,7 @@
 """Sitting a paper against the clock, with no word on any answer until the end."""
 
 import math
+import re
 import threading
 from contextlib import suppress
 from datetime import timedelta
@@ -32,6 +33,15 @@ COMMANDS = {
     **screen.VIEWING,
     "finish": "hand the paper in and see your marks",
 }
+LONGEST = 24 * 60
+
+
+def stated_minutes(duration: int | str) -> int:
+    """The minutes in `90`, `"2 hours"` or `"1 h 30 min"`; 0 if the text names none."""
+    if isinstance(duration, int):
+        return duration
+    amounts = re.findall(r"(?<![\d./])(\d{1,4}(?:\.\d+)?) ?([hm])", duration.lower())
+    return round(sum(float(amount) * (60 if unit == "h" else 1) for amount, unit in amounts))
 
 
 class Mock:
@@ -39,8 +49,8 @@ class Mock:
         history, exam = History(), blueprint.exam
         history.read()  # a damaged history is reported now, and not after the first answer
         self.desk, self.script = Desk(), Script(blueprint, history)
-        stated = exam.duration if isinstance(exam.duration, int) else None
-        self.minutes = minutes or stated or estimated_minutes(blueprint)
+        allowed = minutes or stated_minutes(exam.duration) or estimated_minutes(blueprint)
+        self.minutes = min(allowed, LONGEST)
         self.sheet = Sheet("", "", "", problems_of(exam, self.script.questions, solved=False))
         self.words = heading_of(exam).wording
         self.on_screen: SetQuestion | None = None
@@ -187,10 +197,7 @@ class Mock:
     def _list(self) -> None:
         for question in self.script.questions:
             typed = {keyed.label: self.script.typed.get(keyed.label) for keyed in question.keyed}
-            listed = "   ".join(
-                f"{label}:\u00a0{_brief(text) if text else '(blank)'}"
-                for label, text in typed.items()
-            )
+            listed = "  ".join(f"{label}:{_brief(text or '____')}" for label, text in typed.items())
             self.desk.say(listed, lead="  ")
 
 

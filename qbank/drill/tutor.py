@@ -1,6 +1,6 @@
 """Teaching one question: hints, a second try, then step by step, then the answer."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -52,6 +52,7 @@ class Tutor:
         self.superseded: dict[str, str] = {}
         """Wrong answers whose key has since been shown."""
         self.hinted = Counter[str]()
+        self.told: dict[str, list[str]] = defaultdict(list)
         self.stepped: set[str] = set()
 
     def run(self) -> str:
@@ -116,6 +117,7 @@ class Tutor:
                 continue
             if mark.status != "unreadable":
                 self.typed[part.name] = text
+                self.told[part.name] += filter(None, [mark.why])
                 self._record(variant, mark)
             screen.show_mark(self.desk, part, mark)
             if mark.status == "correct":
@@ -144,13 +146,16 @@ class Tutor:
         return _mark(variant, part, typed).status == "follow-through"
 
     def _hint(self, variant: Variant, part: Part) -> None:
-        ladder, taken = hints(variant, part), self.hinted[part.name]
-        if taken == len(ladder):
+        told, taken = self.told[part.name], self.hinted[part.name]
+        # A hint that only rules out what has just been marked wrong is no help.
+        left = [hint for hint in hints(variant, part) if not any(map(hint.endswith, told))]
+        if not left:
             offer = "steps or solution" if self._steps_left(part) else "solution"
             self.desk.say(f"There are no {'more ' * bool(taken)}hints. Try {offer}.", lead="  ")
             return
         self.hinted[part.name] += 1
-        screen.show_aside(self.desk, f"**Hint {taken + 1} of {len(ladder)}.** {ladder[taken]}")
+        told.append(left[0])
+        screen.show_aside(self.desk, f"**Hint {taken + 1} of {taken + len(left)}.** {left[0]}")
 
     def _steps_left(self, part: Part) -> list[Part]:
         if not part.step or part.name in self.stepped:
