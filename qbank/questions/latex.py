@@ -189,7 +189,7 @@ class InNumbers(Writer):
 
     def number(self, value: Value) -> Tex:
         if isinstance(value, Symbolic):
-            return Tex(value.latex(), SUM)
+            return Tex(value.latex(), ATOM if str(value).isalnum() else SUM)
         if isinstance(value, str):
             return Tex(display.words(value))
         if not isinstance(value, NUMBER):
