@@ -47,6 +47,8 @@ def command(
     from qbank.exams.exam_file import find_exam, read_exam, ready_papers
 
     out = out or next(p for n in counting(1) if not (p := Path(f"practice-{n}.pdf")).exists())
+    if out.suffix.lower() != ".pdf":
+        raise click.UsageError("A practice sheet is a PDF: give --out a name that ends in .pdf.")
     if out.exists():
         raise QbankError(f"{out}: it already exists, and was left alone. Choose another --out.")
     if any(name in ready_papers() or name.lower().endswith(".toml") for name in names):

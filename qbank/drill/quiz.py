@@ -1,7 +1,7 @@
 """A sitting of the quiz: question after question, and a summary however it ends."""
 
+import sys
 from collections import Counter
-from itertools import count as counting
 
 from qbank.drill import screen
 from qbank.drill.attempt import Attempt, now
@@ -11,6 +11,7 @@ from qbank.drill.history import History
 from qbank.drill.screen import counted
 from qbank.drill.syllabus import Syllabus
 from qbank.drill.tutor import Tutor
+from qbank.errors import TemplateError, printable
 
 _AFTERWARDS = {
     "another": "this question again, with fresh numbers (also: a)",
@@ -43,17 +44,32 @@ class Quiz:
     def _ask_all(self) -> None:
         again: Pick | None = None
         answered: Pick | None = None
-        for number in counting(1):
-            pick = again or self._next(number)
-            if pick is None:
-                return
-            tutor = Tutor(self.desk, self.syllabus.deal(pick), self._save)
-            self._heading(number, pick)
-            command = self._teach(tutor, last=number == self.count)
+        number = 1
+        while pick := again or self._next(number):
+            saved = len(self.attempts)
+            try:
+                tutor = Tutor(self.desk, self.syllabus.deal(pick), self._save)
+                self._heading(number, pick)
+                command = self._teach(tutor, last=number == self.count)
+            except TemplateError as fault:
+                # One faulty question in a course's bank must not bar the way to the rest.
+                if self.syllabus.by_name or len(self.syllabus.entries) == 1:
+                    raise
+                print(
+                    printable(f"A question has a fault, and is left out from now on: {fault}"),
+                    file=sys.stderr,
+                )
+                self.syllabus.entries.remove(pick.entry)
+                again = answered = None
+                number += len(self.attempts) - saved
+                continue
             answered = pick if tutor.attempt.answers else answered
             again = Pick((answered or pick).entry) if command == "another" else None
-            if again and self.count:
+            # An extra question lengthens the quiz; one that was only glanced at has no number.
+            if again and self.count and answered:
                 self.count += 1
+            if not again or tutor.attempt.answers:
+                number += 1
 
     def _next(self, number: int) -> Pick | None:
         if self.count and number > self.count:

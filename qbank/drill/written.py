@@ -1,9 +1,10 @@
 """Written answers, which the student marks against the rubric."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 
-from qbank.drill.desk import Desk
+from qbank.drill.desk import Desk, Leave
 from qbank.drill.screen import counted
 from qbank.questions.variant import Variant
 from qbank.render.terminal import to_plain, to_terminal
@@ -12,8 +13,9 @@ from qbank.render.terminal import to_plain, to_terminal
 def finish_writing(desk: Desk, first_line: str) -> str:
     """At a terminal an answer runs on to an empty line; in a pipe it is one line."""
     lines = [first_line]
-    while desk.live and lines[-1]:
-        lines.append(desk.read("… "))
+    with suppress(Leave):  # Ctrl-D is another way to say that the text is complete
+        while desk.live and lines[-1]:
+            lines.append(desk.read("… "))
     return "\n".join(lines).strip()
 
 

@@ -26,3 +26,4 @@ def test_no_file_is_overwritten(course):
 
 def test_a_paper_takes_no_filters():
     assert "name it alone" in run("practice exam.toml --count 2", code=2)
+    assert "ends in .pdf" in run("practice share --out sheet.docx", code=2)

@@ -114,8 +114,9 @@ def test_skip_records_nothing_but_solution_counts_as_not_knowing():
 
 
 def test_another_returns_to_the_question_last_answered():
-    output = run("quiz share pairs", "0.273", "0.545", "another", "skip")
-    assert asked(output)[:3] == ["share", "pairs", "share"]
+    output = run("quiz share pairs", "0.273", "0.545", "another", "skip", "skip")
+    assert asked(output) == ["share", "pairs", "share", "pairs"]
+    assert "Question 3 of 3" in output
 
 
 @pytest.mark.parametrize("ending", [(), ("quit",)])
@@ -187,6 +188,14 @@ def test_a_removed_question_does_no_harm(course, clock):
     clock.time += timedelta(days=1)
     assert "share" not in asked(run("quiz toys --count 3", *[":skip"] * 3))
     assert "You gave the odds" in run("progress")
+
+
+def test_a_faulty_question_is_left_out_unless_it_was_named(course):
+    broken = SHARE.replace("x + y", "x + z")
+    (course / "templates" / "toys" / "share.md").write_text(broken, encoding="utf-8")
+    output = run("quiz toys --count 2", ":skip", ":skip")
+    assert "left out" in output and sorted(asked(output)) == ["pairs", "word"]
+    assert "share.md" in run("quiz share", code=1)
 
 
 def test_typed_text_stays_text():
