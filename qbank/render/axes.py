@@ -39,6 +39,10 @@ def axes_of(figure: Figure, most_ticks: int = 8) -> tuple[Axis, Axis]:
             ys.append(0)
             named = tuple(zip(layer.x, layer.names, strict=False)) or named
     x, y = _axis(xs, figure.x_range, most_ticks), _axis(ys, figure.y_range, most_ticks)
+    if figure.square:  # With equal scales, a short range would make the plot a sliver.
+        least = 0.8 * max(x.span, y.span)
+        x = _axis(xs, figure.x_range, most_ticks, least)
+        y = _axis(ys, figure.y_range, most_ticks, least)
     return (Axis(min(xs), max(xs), named) if named else x), y
 
 
@@ -47,8 +51,13 @@ def bar_width(layer: Layer) -> float:
     return 0.8 * min((b - a for a, b in pairwise(places)), default=1)
 
 
-def _axis(values: list[float], limits: tuple[float, float] | None, most_ticks: int) -> Axis:
+def _axis(
+    values: list[float], limits: tuple[float, float] | None, most_ticks: int, least: float = 0
+) -> Axis:
     low, high = sorted(limits) if limits else (min(values, default=0), max(values, default=1))
+    if not limits and (short := least - (high - low)) > 0:
+        below = min(short / 2, low) if low >= 0 else short / 2
+        low, high = low - below, high + short - below
     if high - low <= 1e-9 * abs(high):
         reach = max(1, abs(high) / 10)
         low, high = low - reach, high + reach

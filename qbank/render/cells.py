@@ -109,13 +109,15 @@ def _framed(canvas: _Canvas, margin: int, title: str) -> list[str]:
         f"{up.get(row, ''):>{margin - 1}} {'┤' if row in up else '│'}{''.join(cells)}"
         for row, cells in enumerate(canvas.cells)
     ]
-    rule, labels = ["─"] * (canvas.width + 1), ""
+    rule, labels = ["─"] * (canvas.width + 1), [""]
     for value, text in canvas.x.ticks:
-        start = margin + 1 + canvas.column(value) - len(text) // 2
-        if start > len(labels):
-            rule[canvas.column(value)] = "┬"
-            labels = labels.ljust(start) + text
-    lines += [" " * margin + "└" + "".join(rule), labels]
+        rule[canvas.column(value)] = "┬"
+        start = max(1, margin + 1 + canvas.column(value) - len(text) // 2)
+        if all(len(line) >= start for line in labels):  # a crowded label drops a line
+            labels.append("")
+        free = next(row for row, line in enumerate(labels) if len(line) < start)
+        labels[free] = labels[free].ljust(start) + text
+    lines += [" " * margin + "└" + "".join(rule), *labels]
     return [*lines, " " * margin + title.center(canvas.width)] if title else lines
 
 

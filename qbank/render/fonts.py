@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from qbank.render.maths.typst import quoted
 
 _BUNDLED = ("New Computer Modern", "Libertinus Serif", "New Computer Modern Math")
-# The last two have a glyph for everything, but draw it as a box or leave letters unjoined.
-_UNFIT = re.compile("New Computer Modern|Libertinus|Last ?Resort|Unifont")
+# The rest of what is bundled; and two that have every glyph, but as a box or left unjoined.
+_UNFIT = re.compile("New Computer Modern|Libertinus|DejaVu Sans Mono|Last ?Resort|Unifont")
 _JOINED = r"\u0600-\u1cff"
 _CJK = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH", "BOPOMOFO")
 _USUAL = (
@@ -26,12 +26,16 @@ def font_list(characters: str, installed: Iterable[str]) -> str:
     families = [name for name in sorted(installed, reverse=True) if not _UNFIT.search(name)]
     made_for = [name for name in families if name.startswith(starts)]  # Serif before Sans
     usual = [name for name in _USUAL if name in families]
-    # The bundled fonts have letters of some joined scripts, but not the rules that join them.
-    covers = f",covers:regex({quoted(f'[^{_JOINED}]')})" * bool(
+    # New Computer Modern has the letters of Devanagari, but not the rules that join them. One font
+    # must stay unlimited: otherwise Typst drops a missing character, and no check can notice.
+    limit = f",covers:regex({quoted(f'[^{_JOINED}]')})" * bool(
         re.search(f"[{_JOINED}]", characters)
     )
-    bundled = [f"(name:{quoted(name)}{covers})" for name in _BUNDLED]
-    return f"({','.join([*bundled, *map(quoted, dict.fromkeys(made_for + usual + families))])})"
+    entries = (
+        f"(name:{quoted(name)}{limit * name.startswith('New Computer')})"
+        for name in dict.fromkeys([*_BUNDLED, *made_for, *usual, *families])
+    )
+    return f"({','.join(entries)})"
 
 
 def to_install(missing: str) -> str:

@@ -1,6 +1,7 @@
 """Every PDF that qbank makes, as bytes. The layout itself is in assets/paper.typ."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -83,7 +84,7 @@ def document_pdf(heading: Heading, blocks: Sequence[str | Plain], subtitle: str 
     body = "".join(
         to_typst(block)
         if isinstance(block, str)
-        else f"#verbatim({quoted(block.label)},{quoted(block.text)})"
+        else f"#verbatim({quoted(block.label)},{quoted(_breakable(block.text))})"
         for block in blocks
     )
     return _pdf(heading, subtitle, masthead(heading, subtitle) + body)
@@ -103,6 +104,11 @@ def _pdf(heading: Heading, whose: str, body: str, pages_before: int = 0) -> byte
     texts = (heading.title, size, language, heading.header or heading.title, whose, words.page)
     settings = f"{','.join(map(quoted, texts))},first-page:{pages_before}"
     return compiled(f"#show:paper.with({settings})\n{body}", heading.logo)
+
+
+def _breakable(text: str) -> str:
+    """A run of characters too long for any line would go off the page."""
+    return re.sub(r"[!-~]{50}(?=[!-~])", "\\g<0>\u200b", text)
 
 
 def _key_line(line: KeyLine, by_hand: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules
 from qbank.render.maths.typst import quoted
@@ -11,11 +12,12 @@ from qbank.render.wording import Wording, fill
 
 _MOST_LINES = 36
 """Text of more lines than this may not fit on one page, and so must be free to break."""
-_MOST_PARTS = 8
-"""Likewise for answer boxes, one under another."""
-_SHORT_PROMPT = 50
+_MOST_ROWS = 6
+"""Likewise for rows of answer boxes."""
+_PROMPT_OF_FOUR, _PROMPT_OF_THREE = 34, 64
+"""The longest prompts over boxes that stand four and three abreast."""
 _COMMAND = re.compile(r"\\[a-z]+|[${}_^]")
-_WIDE = ("label", "term", "formula", "written")
+_WIDE = ("term", "formula", "written")
 
 
 def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] = ()) -> str:
@@ -67,38 +69,46 @@ def _question(words: Wording, problem: Problem) -> Iterator[str]:
     yield _title(words, problem)
     yield _kept(problem.text, [shared] if shared else [])
     if problem.working:
-        yield f"#working({quoted(words.working)},{min(15 + 5 * problem.working, 75)}mm)"
-    longest = max(len(_COMMAND.sub("", box.prompt)) for box in boxes)
-    narrow = all(box.kind not in _WIDE and (shared or not box.options) for box in boxes)
+        yield f"#working({quoted(words.working)},{min(14 + 4 * problem.working, 62)}mm)"
     if len(boxes) == 1 and boxes[0].options and not boxes[0].prompt:
-        yield f"#choice({_options(boxes[0].options)},{_about(words, boxes[0], False)})"
-    elif narrow and longest <= _SHORT_PROMPT:
-        yield from _tiles(words, boxes, across=4 if longest <= _SHORT_PROMPT * 0.6 else 3)
-    else:
-        yield from _rows(words, boxes, listed=bool(shared))
+        yield f"#choice({_options(boxes[0].options)},{_about(words, problem, boxes[0])})"
+        return
+
+    def small(box: Box) -> bool:
+        own_options = box.options and not shared
+        return box.kind not in _WIDE and not own_options and _length(box) <= _PROMPT_OF_THREE
+
+    rows: list[tuple[str, str]] = []
+    for tiled, run in groupby(boxes, key=small):
+        rows += (
+            _tiles(words, problem, list(run)) if tiled else [_row(words, problem, b) for b in run]
+        )
+    for position, (layout, arguments) in enumerate(rows, 1):
+        yield f"#{layout}({_flag(position < len(rows) <= _MOST_ROWS)},{arguments})"
 
 
-def _tiles(words: Wording, boxes: tuple[Box, ...], across: int) -> Iterator[str]:
-    for start in range(0, len(boxes), across):
-        row = (f"({_about(words, box, len(boxes) > 1)})" for box in boxes[start : start + across])
-        held = start + across < len(boxes) <= 2 * _MOST_PARTS
-        yield f"#tiles({across},{_flag(held)},{','.join(row)})"
+def _tiles(words: Wording, problem: Problem, boxes: list[Box]) -> list[tuple[str, str]]:
+    across = 4 if max(map(_length, boxes)) <= _PROMPT_OF_FOUR else 3
+    tiles = [f"({_about(words, problem, box)})" for box in boxes]
+    starts = range(0, len(tiles), across)
+    return [("tiles", f"{across},{','.join(tiles[at : at + across])}") for at in starts]
 
 
-def _rows(words: Wording, boxes: tuple[Box, ...], listed: bool) -> Iterator[str]:
-    for position, box in enumerate(boxes, 1):
-        about = _about(words, box, len(boxes) > 1)
-        if box.kind == "written":
-            yield f"#writing({about},{max(box.lines, 1)})"
-        else:
-            options = _options(box.options) if box.options and not listed else "none"
-            held = position < len(boxes) <= _MOST_PARTS
-            yield f"#part({about},{options},{_flag(box.kind in _WIDE)},{_flag(held)})"
+def _row(words: Wording, problem: Problem, box: Box) -> tuple[str, str]:
+    about = _about(words, problem, box)
+    if box.kind == "written":
+        return "writing", f"{about},{max(box.lines, 1)}"
+    options = _options(box.options) if box.options and not problem.shared_options else "none"
+    return "part", f"{about},{options},{_flag(box.kind in _WIDE)}"
 
 
-def _about(words: Wording, box: Box, with_marks: bool) -> str:
+def _length(box: Box) -> int:
+    return len(_COMMAND.sub("", box.prompt))
+
+
+def _about(words: Wording, problem: Problem, box: Box) -> str:
     prompt = inline_typst(box.prompt) or f"#{quoted(words.answer)}"
-    marks = f"[{words.marks_of(box.marks)}]" if with_marks else ""
+    marks = f"[{words.marks_of(box.marks)}]" if len(problem.boxes) > 1 else ""
     return f"{quoted(box.label)},[{prompt}],{quoted(how_to_answer(words, box))},{quoted(marks)}"
 
 

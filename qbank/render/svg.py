@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from html import escape
+from textwrap import wrap
 from typing import NamedTuple
 
 from qbank.errors import printable
@@ -66,7 +67,8 @@ def _plot(figure: Figure) -> _Drawing:
         width, height = scale * x.span, scale * y.span
     left = 14 + 18 * bool(figure.y) + _LETTER * max((len(text) for _, text in y.ticks), default=0)
     frame = _Frame(x, y, left, width, height)
-    shapes, legend = list(_axes(figure, frame)), []
+    labels = _labels(x, width)
+    shapes, legend = list(_axes(figure, frame, labels)), []
     seen: Counter[str] = Counter()
     for position, layer in enumerate(figure.layers):
         style, colour = seen[layer.kind], _COLOURS[position % len(_COLOURS)]
@@ -81,10 +83,31 @@ def _plot(figure: Figure) -> _Drawing:
         shapes.append(drawn)
         if layer.label:
             legend.append((sample, layer.label))
-    return shapes, left + width + 16, _TOP + height + 22 + 17 * bool(figure.x), legend
+    return (
+        shapes,
+        left + width + 16,
+        _TOP + height + 9 + _depth(labels) + 17 * bool(figure.x),
+        legend,
+    )
 
 
-def _axes(figure: Figure, frame: _Frame) -> Iterator[str]:
+def _labels(axis: Axis, width: float) -> list[list[str]]:
+    """The lines under each tick. Where they crowd, names wrap and some numbers are left out."""
+    texts = [text for _, text in axis.ticks]
+    room = max(1, int(width / _LETTER / max(len(texts), 1)))
+    if all(len(text) <= room for text in texts):
+        return [[text] for text in texts]
+    if any(character.isalpha() for character in "".join(texts)):
+        return [wrap(text, room, break_long_words=False) for text in texts]
+    stride = max(map(len, texts)) // room + 1
+    return [[] if position % stride else [text] for position, text in enumerate(texts)]
+
+
+def _depth(labels: list[list[str]]) -> int:
+    return 13 * max([1, *map(len, labels)])
+
+
+def _axes(figure: Figure, frame: _Frame, labels: list[list[str]]) -> Iterator[str]:
     x, y, left, width, height = frame
     bottom = _TOP + height
     across = [(left + x.share(value) * width, text) for value, text in x.ticks]
@@ -93,12 +116,11 @@ def _axes(figure: Figure, frame: _Frame) -> Iterator[str]:
     grid += [f"M{left:.1f} {at:.1f}h{width:.1f}" for at, _ in up]
     yield f'<path d="{"".join(grid)}" stroke="#d4d4d4" stroke-width=".6"/>'
     yield _box(left, _TOP, width, height, "none")
-    crowded = sum(len(text) + 1 for _, text in across) * _LETTER > width
-    for at, text in across[:: 2 if crowded and not any(s.names for s in figure.layers) else 1]:
-        yield _text(at, bottom + 15, text)
+    for (at, _), lines in zip(across, labels, strict=True):
+        yield from (_text(at, bottom + 15 + 13 * n, line) for n, line in enumerate(lines))
     for at, text in up:
         yield _text(left - 5, at + 4, text, "end")
-    yield _text(left + width / 2, bottom + 33, figure.x)
+    yield _text(left + width / 2, bottom + 20 + _depth(labels), figure.x)
     yield f'<g transform="rotate(-90)">{_text(-_TOP - height / 2, 13, figure.y)}</g>'
 
 

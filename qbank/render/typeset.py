@@ -22,7 +22,7 @@ from qbank.render.document import (
     Text,
     Title,
 )
-from qbank.render.maths.tree import Row, kind_of, pieces, width
+from qbank.render.maths.tree import Row, is_tall, kind_of, pieces, width
 from qbank.render.maths.typst import quoted, to_typst_maths
 from qbank.render.skeleton import Converter
 from qbank.render.svg import to_svg
@@ -33,7 +33,7 @@ _LINE = 80
 _SHORT = 50
 """Mathematics that fits on a line even if all its numbers are long."""
 _MOST_ROWS = 20
-_OUTSIZE = re.compile(r"(?:frac|mat|vec|display)\(|[\u2e80-\ud7ff]")
+_OUTSIZE = re.compile(r"(?:frac|mat|vec|tall)\(|[\u2e80-\ud7ff]")
 _OPENING = re.compile(r"""(?<![^\s(\[])(?!'s\b)["'](?=\w)""")
 _CLOSING = str.maketrans("\"'", "”’")
 
@@ -61,6 +61,8 @@ def _inline(inline: Inline) -> str:
             return "#" + quoted(opened.translate(_CLOSING))
         case Code(text):
             return f"#raw({quoted(text)})"
+        case Maths(row) if is_tall(row) and width(row) <= _SHORT:
+            return f"#tall(${to_typst_maths(row)}$)"
         case Maths(row):
             return f"${to_typst_maths(row)}$"
         case Emphasis(style, content):

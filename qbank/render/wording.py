@@ -59,11 +59,11 @@ class Wording:
     place: str = "1 decimal place"
     places: str = "{places} decimal places"
     how_whole: str = "whole number"
-    how_label: str = "name or label"
+    how_label: str = "one label"
     how_choice: str = "one letter"
     how_multiple: str = "all the letters that apply"
-    how_order: str = "the letters, in order"
-    how_term: str = "a word or phrase"
+    how_order: str = "the letters in order"
+    how_term: str = "a word or short phrase"
     how_formula: str = "a formula"
 
     typing: str = (

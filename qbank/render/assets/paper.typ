@@ -36,8 +36,13 @@
 #let subheading(body) = block(sticky: true, above: 1.2em, below: .8em, bold(body))
 #let lead-in(body) = block(sticky: true, par(body))
 #let quotation(body) = block(inset: (left: 1em, y: .2em), stroke: (left: 1.5pt + luma(180)), body)
+
+// A formula may reach beyond its line by a share of the leading, and fractions would then touch.
+#let tall(maths) = box({
+  set par(leading: .3em)
+  maths
+})
 #let step(body) = par(leading: .9em, spacing: 1.1em, hanging-indent: 2em, {
-  // A formula may reach beyond its line by a share of this, and fractions would then touch.
   show math.equation: set par(leading: .2em)
   body
 })
@@ -154,24 +159,24 @@
 ))
 
 // Parts with short prompts stand side by side, which leaves more of the page for working.
-#let tiles(across, held, ..parts) = block(sticky: held, breakable: false, above: 4.5mm, grid(
+#let tiles(held, across, ..parts) = block(sticky: held, breakable: false, above: 4.5mm, grid(
   columns: (1fr,) * across,
   column-gutter: 4mm,
   align: bottom,
   ..parts.pos().map(part => tile(..part)),
 ))
 
-#let part(label, prompt, how, marks, choices, wide, held) = block(
+#let part(held, label, prompt, how, marks, choices, wide) = block(
   sticky: held, breakable: false, above: 3mm,
   grid(
-    columns: (2.8em, 1fr, if wide { 72mm } else { 40mm }),
+    columns: (2.8em, 1fr, if wide { 84mm } else { 40mm }),
     column-gutter: (0pt, 1.2em),
     inset: (x, y) => if x < 2 { (top: 3.7mm) } else { 0pt },
     bold(label), prompt + choices, align(bottom, answer-box(how, marks)),
   ),
 )
 
-#let writing(label, prompt, how, marks, lines) = block(breakable: lines > 20, width: 100%, {
+#let writing(held, label, prompt, how, marks, lines) = block(sticky: held, breakable: lines > 20, width: 100%, {
   block(sticky: true, below: 0pt)[#bold(label)#h(1em)#prompt#h(1fr)#text(9pt, marks)]
   grid(columns: 1fr, rows: (8.5mm,) * lines, stroke: (bottom: hair), ..([],) * lines)
 })

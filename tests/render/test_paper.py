@@ -1,0 +1,87 @@
+import pickle
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+from qbank.errors import QbankError
+from qbank.questions.bank import Bank
+from qbank.questions.draw import draw_variant
+from qbank.questions.rules import Rules
+from qbank.questions.variant import Setting
+from qbank.render.instructions import marking_rules
+from qbank.render.paper import Box, Problem, Sheet, part_label, problem_of
+from qbank.render.wording import Wording, fill, reworded
+
+
+def rules_for(*rules):
+    boxes = tuple(
+        Box(part_label(1, n), "", Fraction(1), rules=each) for n, each in enumerate(rules)
+    )
+    return " ".join(marking_rules(Wording(), Sheet("", "", "V1", (Problem(1, "", "", boxes),))))
+
+
+def test_labels_go_on_past_z():
+    labels = [part_label(2, position) for position in (0, 25, 26, 27, 701, 702)]
+    assert labels == ["2a", "2z", "2aa", "2ab", "2zz", "2aaa"]
+
+
+def test_only_the_best_of_a_choice_counts_towards_the_total(sheet):
+    assert sheet.marks == 4 + 3 + 2 + 6
+
+
+def test_a_variant_becomes_a_problem_that_can_go_to_a_worker(heading):
+    setting = Setting(("precision", "recall"), pinned={"tp": 540, "fp": 150, "fn": 110, "tn": 200})
+    problem = problem_of(draw_variant(Bank().get("confusion-matrix"), "1", setting=setting), 3, 5)
+    assert [(box.label, box.marks, box.answer) for box in problem.boxes] == [
+        ("3a", Fraction(5, 2), "0.783"),
+        ("3b", Fraction(5, 2), "0.831"),
+    ]
+    assert pickle.loads(pickle.dumps((heading, problem))) == (heading, problem)
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        (Rules(), "to 3 decimal places, or as exact fractions. An answer within 0.001 of"),
+        (Rules(places=1, tolerance=Fraction(1, 20)), "1 decimal place, or"),
+        (Rules(tolerance=Fraction(1, 20)), "within 0.05 of"),
+        (Rules(relative_tolerance=Fraction(1, 200)), "within 0.5% of"),
+        (Rules(tolerance=Fraction(1), relative_tolerance=Fraction(1, 50)), "2% or 1, whichever"),
+        (Rules(follow_through=Fraction(3, 4)), "earlier answers earns 75% of the marks"),
+        (Rules(follow_through=Fraction(0)), "earlier wrong answer earns no marks"),
+        (Rules(wrong=Fraction(-1, 4)), "A wrong answer loses 25% of the marks."),
+    ],
+)
+def test_the_sheet_states_the_rules_that_will_mark_it(rules, words):
+    assert words in rules_for(rules, rules)
+
+
+def test_parts_with_rules_of_their_own_are_named():
+    stated = rules_for(Rules(), Rules(places=5, wrong=Fraction(-1, 2)), Rules())
+    assert stated.startswith("Give numerical answers to 3 decimal places")
+    assert "In 1b: Give numerical answers to 5 decimal places" in stated
+    assert "In 1b: A wrong answer loses half the marks." in stated
+
+
+def test_rules_that_cannot_apply_are_left_off(sheet):
+    assert "slip" not in rules_for(Rules())
+    assert marking_rules(Wording(), replace(sheet, problems=sheet.problems[1:])) == []
+
+
+@pytest.mark.parametrize(
+    ("phrases", "cause"),
+    [
+        ({"qestion": "Frage"}, "Did you mean 'question'?"),
+        ({"question": "Frage {nummer}"}, "nothing to put in {nummer}"),
+        ({"language": "German"}, "not a code"),
+    ],
+)
+def test_bad_wording_names_its_place_and_cause(phrases, cause):
+    with pytest.raises(QbankError, match=r"^exam.toml: ") as raised:
+        reworded(phrases, "exam.toml")
+    assert cause in str(raised.value)
+
+
+def test_filling_a_phrase_runs_nothing():
+    assert fill("{n} {n.__class__} {", n=1) == "1 {n.__class__} {"
