@@ -63,9 +63,13 @@ def _mistaken_values(
 def likeliest(variant: Variant, ids: list[str], answers: Mapping[str, Answer]) -> str:
     """Of mistakes that give one answer, that which accounts for most of the others."""
 
-    def explains(id: str) -> int:
+    def explains(id: str) -> list[int]:
         values = variant.routes.mistaken.get(id, variant.values)
-        return sum(_gives(a.part, a.value, a.part.pick(values)) for a in answers.values())
+        # On a tie, a fit to the places asked beats one that needs coarser rounding.
+        return [
+            sum(fits(a.part, a.value, a.part.pick(values)) for a in answers.values())
+            for fits in (_gives, agrees)
+        ]
 
     return ids[0] if len(ids) == 1 else max(ids, key=explains)
 

@@ -287,6 +287,14 @@ def test_mistakes_are_named(bank, id, givens, part, typed, mistake):
     assert mark(bank, id, known, {part: typed})[part].mistake == mistake
 
 
+def test_the_mistake_that_fits_more_closely_is_named(bank):
+    # Step 1 gives θ = (1.05, 4.2). The stale error, −3, leads on to (1.11, 4.38); keeping the
+    # first rate leads to (1.109, 4.376), which is the same to two places.
+    givens = {"x": [4, 3], "y": [19, 16], "theta": [1, 4], "a": 0.1, "b": 3}
+    found = mark(bank, "stochastic-steps", givens, listed("theta_new", ["1.110", "4.380"]))
+    assert found["theta_new[1]"].mistake == "stale-parameters"
+
+
 def test_a_wrong_gradient_costs_marks_once(bank):
     typed = {"gradient[0]": "-5", "theta_new[0]": "0.5"}
     found = mark(bank, "gradient-descent", DESCENT, typed)
