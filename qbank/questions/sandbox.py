@@ -112,6 +112,10 @@ class _Meter(NodeTransformer):
         node.recursive = False
         return node
 
+    def visit_Const(self, node: nodes.Const) -> nodes.Node:
+        # A decimal is made exact at once, since comparisons cannot be intercepted.
+        return _filtered(node, "<paid>") if isinstance(node.value, float) else node
+
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         self.generic_visit(node)
         return _filtered(nodes.List(node.nodes), "join")

@@ -75,6 +75,11 @@ def test_latex_braces_survive(written):
     assert text == r"$\frac{{a}}{2}$ 0.25"
 
 
+def test_decimals_in_text_compare_exactly(written):
+    text = "<< 1 / 10 == 0.1 >> << calc('sqrt(2)') > 1.4 >>"
+    assert question_text(draw_variant(written(SOUND, text), "1")) == "yes yes"
+
+
 def test_a_course_adds_to_and_replaces_the_bank(tmp_path):
     folder = tmp_path / "templates" / "geometry"
     folder.mkdir(parents=True)
