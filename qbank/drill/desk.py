@@ -14,6 +14,8 @@ from qbank.errors import printable
 
 WIDEST = 100
 LONGEST_LINE = 10_000
+PART_LINES = 4
+"""What a part usually takes: a gap, its prompt, the answer and its mark."""
 # The terminal's own red and green suit its background, and a sign always says the same.
 GOOD, BAD, QUIET = "bold green", "bold red", "dim"
 _ALIASES = {"help": "?", "exit": "quit", "hints": "hint"}
@@ -36,6 +38,9 @@ class Desk:
         """Only a person at a terminal is asked anything but the questions."""
         self.console = Console(highlight=False, markup=False, emoji=False)
         self._unread: str | None = None
+        self.lines = 0
+        """How many have been shown."""
+        self._pinned = range(0)
         if self.live:
             with suppress(ImportError):  # the Windows console edits lines itself
                 import_module("readline")
@@ -44,14 +49,23 @@ class Desk:
     def width(self) -> int:
         return min(self.console.width, WIDEST)
 
-    def print(self, *blocks: RenderableType) -> None:
+    def print(self, *blocks: RenderableType, indent: str = "") -> None:
+        room = self.console.options.update(width=max(self.width - len(indent), 1))
         for block in blocks or ("",):
-            self.console.print(block, width=self.width)
+            for line in self.console.render_lines(block, room, pad=False, new_lines=True):
+                self.console.print(Segments([Segment(indent), *line]))
+                self.lines += 1
 
-    def indented(self, block: RenderableType) -> None:
-        room = self.console.options.update(width=max(self.width - 2, 1))
-        for line in self.console.render_lines(block, room, pad=False, new_lines=True):
-            self.print(Segments([Segment("  "), *line]))
+    def pin(self, first_line: int) -> None:
+        """Note that the lines from this one on should stay in view."""
+        self._pinned = range(first_line, self.lines)
+
+    @property
+    def pin_is_lost(self) -> bool:
+        """Whether the pinned lines are scrolling off a screen that has room to show them again."""
+        height = self.console.height
+        scrolled = self.lines - self._pinned.start > height
+        return self.live and scrolled and len(self._pinned) + 2 * PART_LINES <= height
 
     def say(self, text: str, style: str = "", *, lead: str = "", lead_style: str = "") -> None:
         """Plain text. After a `lead`, its later lines hang under its first."""
@@ -68,6 +82,7 @@ class Desk:
 
     def read(self, prompt: str) -> str:
         """One line. Piped lines are echoed, so that the output reads as a transcript."""
+        self.lines += 1
         if self.live:
             try:
                 return input(prompt)[:LONGEST_LINE].strip()
@@ -125,8 +140,9 @@ class Desk:
         """Yes unless refused; but a pipe is never asked, and so never agrees."""
         while self.live:
             word = self.ask(f"{question} [Y/n] ", {}).text.lower()
-            if word in ("", "y", "yes", "n", "no"):
+            if word in ("", "y", "yes", "steps", "n", "no", "next"):
                 return not word.startswith("n")
+            self.say("Type y or n.", lead="  ")
         return False
 
     def _help(self, commands: Mapping[str, str]) -> None:

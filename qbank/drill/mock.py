@@ -175,7 +175,7 @@ class Mock:
             desk.rule(f"Question {number}: {question.variant.template.title} ({worth})")
             screen.show_question(desk, question.variant)
         self.on_screen = question
-        screen.show_part(desk, question.variant, place.part, place.label)
+        screen.pose(desk, question.variant, place.part, place.label)
         if typed := self.script.typed.get(place.label):
             desk.say(f"You answered {typed}. Enter keeps it.", QUIET)
         if place.part.kind == "written" and desk.live:

@@ -53,7 +53,7 @@ def _list_options(desk: Desk, options: Sequence[tuple[str, str]]) -> None:
 
 
 def show_question(desk: Desk, variant: Variant) -> None:
-    text = question_text(variant)
+    text, first_line = question_text(variant), desk.lines
     desk.print("", to_terminal(text))
     if "```figure" in text:
         desk.say("Type open to see the figure in your browser.", QUIET)
@@ -63,6 +63,14 @@ def show_question(desk: Desk, variant: Variant) -> None:
             desk.say(to_plain(part.prompt), lead=f"  ({part_letters(position)}) ")
         desk.print()
         _list_options(desk, shared)
+    desk.pin(first_line)
+
+
+def pose(desk: Desk, variant: Variant, part: Part, label: str) -> None:
+    """A part to be answered, after the question again if its numbers have scrolled away."""
+    if desk.pin_is_lost:
+        show_question(desk, variant)
+    show_part(desk, variant, part, label)
 
 
 def show_part(desk: Desk, variant: Variant, part: Part, label: str) -> None:
@@ -81,7 +89,7 @@ def key_of(part: Part) -> str:
 
 def show_aside(desk: Desk, markdown: str) -> None:
     if markdown:
-        desk.indented(to_terminal(markdown))
+        desk.print(to_terminal(markdown), indent="  ")
 
 
 def was_worked_out(part: Part, typed: str) -> bool:

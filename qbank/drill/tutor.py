@@ -62,7 +62,7 @@ class Tutor:
         try:
             for position, part in enumerate(parts):
                 label = f"({part_letters(position)})" * (len(parts) > 1)
-                screen.show_part(self.desk, self.variant, part, label)
+                screen.pose(self.desk, self.variant, part, label)
                 (self._written if part.kind == "written" else self._part)(part, label)
         except Stop as stop:
             if str(stop) == "solution":
@@ -83,7 +83,7 @@ class Tutor:
             if outcome == "steps":
                 self._step_by_step(part, steps)
                 if steps:
-                    screen.show_part(self.desk, self.variant, part, label)
+                    screen.pose(self.desk, self.variant, part, label)
                 tries = max(tries, 1)
                 continue
             tries -= 1
@@ -171,7 +171,7 @@ class Tutor:
         variant, slipped = steps_towards(self.variant, part), False
         for number, step in enumerate(steps, 1):
             label = f"Step {number} of {len(steps)}:"
-            screen.show_part(self.desk, variant, step, label)
+            screen.pose(self.desk, variant, step, label)
             outcome = self._try(variant, step, label)
             if outcome == "correct":
                 continue

@@ -61,13 +61,14 @@ def test_a_wrong_answer_is_tutored_and_another_offered(start):
     answer(child, "places › ", "0.375")
     feedback = answer(child, "places › ", "0.25")
     assert "These are the odds." in feedback and COLOUR.search(feedback)
-    answer(child, "find the slip? [Y/n] ", "")
+    answer(child, "find the slip? [Y/n] ", "0.3")
+    assert "Type y or n." in answer(child, "find the slip? [Y/n] ", "")
     answer(child, "whole number › ", "12")
     assert "first slip" in answer(child, "places › ", "3/11")
     answer(child, "places › ", "6/11")
     assert "Solution" in answer(child, "q: quit › ", "a")
     assert "Question 2 of 2" in answer(child, "places › ", "3/11")
-    answer(child, "places › ", "6/11")
+    assert "red balls" not in answer(child, "places › ", "6/11")
     assert "Solution" not in answer(child, "q: quit › ", "s")
     assert "Solution" in answer(child, "q: quit › ", "")
     assert "Score: 3 of 4" in finish(child)
@@ -84,6 +85,14 @@ def test_line_editing_no_colour_and_ctrl_c(start):
     child.sendintr()
     assert "1 of 1, unfinished" in finish(child)
     assert typed() == ["3/11"]
+
+
+def test_a_question_that_has_scrolled_away_is_shown_again(start):
+    child = start("quiz share", LINES="12")
+    answer(child, "places › ", "?")
+    answer(child, "places › ", "3/11")
+    assert "red balls" in answer(child, "places › ", "quit")
+    finish(child)
 
 
 def test_two_at_once_and_one_killed_lose_no_answer(start):
