@@ -10,7 +10,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from qbank.errors import QbankError, printable
-from qbank.exams.grading.decisions import AUTO, FULL, read_mark
+from qbank.exams.grading.decisions import AUTO, read_mark
 from qbank.exams.grading.feedback import (
     LONGEST_SHOWN,
     VERDICTS,
@@ -18,6 +18,7 @@ from qbank.exams.grading.feedback import (
     options_markdown,
     problem,
 )
+from qbank.exams.grading.result import AWAITING, MANUAL
 from qbank.exams.grading.review import Answer, Review
 from qbank.exams.grading.script import MarkedPart
 from qbank.exams.grading.spreadsheet import printed
@@ -39,7 +40,7 @@ class Prompts:
         self.last_question = ""
 
     def say(self, text: str, style: str = "") -> None:
-        self.console.print(Text(printable(text), style))
+        self.console.print(Text(printable(text), style), soft_wrap=True)
 
     def ask(self, prompt: str) -> str:
         self.console.print(Text(prompt, "bold"), end=" ")
@@ -93,6 +94,8 @@ class Prompts:
 
     def walk(self, groups: Sequence[Sequence[Answer]]) -> None:
         waiting, done = list(reversed(groups)), 0
+        if not groups:
+            self.say("There are no answers to review.")
         while waiting:
             group = waiting.pop()
             title = f"Answer {done + 1} of {done + len(waiting) + 1} · part {group[0].label}"
@@ -129,7 +132,7 @@ class Prompts:
         self.console.print(Padding.indent(Text(typed, "cyan"), 4))
         if answer.reason:
             self.say(answer.reason, "yellow")
-        if part.result.status not in ("unreadable", "pending"):
+        if part.result.status not in AWAITING:
             self.say(f"Now: {_outcome(part)} {part.result.comment}")
         return part
 
@@ -137,7 +140,7 @@ class Prompts:
         """False if the group is to be taken one by one."""
         keys = [f"m MARK [COMMENT] (out of {printed(part.result.max)})"]
         keys += ["r VALUE read it as this"] * (part.result.kind != "written")
-        keys += ["a automatic mark"] * (part.mark.status not in ("unreadable", "pending"))
+        keys += ["a automatic mark"] * (part.mark.status not in AWAITING)
         keys += ["e each in turn"] * (len(group) > 1)
         while reply := self.choose("  ".join(keys)):
             key, rest = _first_word(reply)
@@ -161,11 +164,12 @@ class Prompts:
     def set_mark(self, answers: Sequence[Answer], text: str, comment: str) -> None:
         labels = list(dict.fromkeys(answer.label for answer in answers))
         if len(labels) != 1:
-            raise QbankError(f"Name one part of this student's sheet. {', '.join(labels)}")
+            among = f", such as {labels[0]}" if labels else " of this student's sheet"
+            raise QbankError(f"A mark is for one part. Name one{among}.")
         mark: Fraction | None = None
         if text.lower() != AUTO:
             worth = self.review.sitting.worth(answers[0].script, labels[0])
-            mark = read_mark(text if text.lower() == FULL else text.rstrip(",:;"), worth)
+            mark = read_mark(text.rstrip(",:;"), worth)
         self._tell(answers, self.review.decide(answers, mark=mark, comment=comment))
 
     def _tell(self, group: Sequence[Answer], parts: Sequence[MarkedPart]) -> None:
@@ -180,7 +184,7 @@ def _first_word(text: str) -> tuple[str, str]:
 
 def _outcome(part: MarkedPart) -> str:
     status = part.result.status
-    words = "your mark" if status == "manual" else VERDICTS[status].lower()
+    words = "your mark" if status == MANUAL else VERDICTS[status].lower()
     why = to_plain(part.mark.why) if status == "wrong" else ""
     return f"{marks_of([part.result])}, {words}. {why}".strip()
 

@@ -103,6 +103,14 @@ def check_mark(mark: Fraction, out_of: Fraction | None) -> None:
         )
 
 
+def by_student(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:
+    """By `student_code`."""
+    found: dict[str, list[Decision]] = {}
+    for one in decisions:
+        found.setdefault(one.whose, []).append(one)
+    return found
+
+
 def with_decided(old: Sequence[Decision], new: Sequence[Decision]) -> tuple[Decision, ...]:
     """Deciding a case again replaces its row, and keeps the instructor's own columns."""
     rows = {one.case: one for one in new}

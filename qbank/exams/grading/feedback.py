@@ -87,7 +87,7 @@ def marks_of(parts: Sequence[PartResult]) -> str:
 def problem(marked: MarkedQuestion, *, solved: bool = True) -> Problem:
     question = marked.question
     marks = [part.marks for part in question.keyed]
-    return problem_of(question.variant, question.number, marks, solved=solved and marked.as_issued)
+    return problem_of(question.variant, question.number, marks, solved=solved)
 
 
 def _whose(script: MarkedScript) -> str:
@@ -163,7 +163,7 @@ def feedback_pdf(heading: Heading, script: MarkedScript) -> bytes:
             verdict, facts, why = said(part)
             blocks.append(f"**{box.label}** {box.prompt} — **{verdict}**")
             blocks += options_markdown(() if set_out.shared_options else box.options)
-            blocks += [*(Plain(text, f"{label}:") for label, text in facts), why]
+            blocks += [Plain("  ·  ".join(f"{label}: {text}" for label, text in facts)), why]
         blocks += ["## Worked solution", set_out.solution] if set_out.solution else []
     return document_pdf(heading, blocks, _whose(script))
 

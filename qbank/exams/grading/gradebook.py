@@ -59,17 +59,23 @@ class Gradebook:
         book = xlsxwriter.Workbook(file, {"in_memory": True})
         # With no clock in it, the same marks give the same bytes.
         book.set_properties({"created": datetime(2000, 1, 1)})
-        heading = book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1})
-        text, grey = book.add_format({"num_format": "@"}), book.add_format({"font_color": "gray"})
+        heading, over_marks = (
+            book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1, "align": side})
+            for side in ("left", "center")
+        )
+        text, whole = book.add_format({"num_format": "@"}), book.add_format({"align": "center"})
+        grey = book.add_format({"font_color": "gray", "align": "center"})
+        numeric = {*TOTALS[2:], *self.labels}
         marks, amber, bold = (
-            book.add_format({"num_format": "0.00", **more})
+            book.add_format({"num_format": "0.00", "align": "center", **more})
             for more in ({}, {"bg_color": AMBER}, {"bold": True})
         )
 
         def table(name: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
             sheet = book.add_worksheet(name)
             for column, title in enumerate(header):
-                sheet.write_string(0, column, printable(title), heading)
+                top = over_marks if title in numeric else heading
+                sheet.write_string(0, column, printable(title), top)
                 words = (len(cell) for row in rows if isinstance(cell := row[column], str))
                 sheet.set_column(column, column, min(max(len(title) + 2, *words, 5), 36) + 2)
             for line, row in enumerate(rows, 1):
@@ -80,7 +86,7 @@ class Gradebook:
                         style = bold if title == "score" else amber if title in waiting else marks
                         sheet.write_number(line, column, float(cell), style)
                     elif isinstance(cell, int):
-                        sheet.write_number(line, column, cell)
+                        sheet.write_number(line, column, cell, whole)
                     elif cell:
                         style = grey if title in self.labels else text
                         sheet.write_string(line, column, printable(cell), style)

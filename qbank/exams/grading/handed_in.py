@@ -57,7 +57,7 @@ def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
 
 def _keep(store: Path, path: Path, draft: Path) -> Kept:
     real = path.resolve()
-    inside = Path(real.parent.name or "_", real.name)
+    inside = Path(_text(real.parent.name) or "_", _text(real.name))
     (draft / inside).parent.mkdir(parents=True)
     problems = dict(_copy(real, draft / inside, "", set()))
     name = checksum = _checksum(draft)
@@ -73,12 +73,12 @@ def _keep(store: Path, path: Path, draft: Path) -> Kept:
 
 
 def _text(name: str) -> str:
-    return name.encode(errors="replace").decode()
+    """A name on disk may hold bytes that are no characters. Distinct names must stay so."""
+    return name.encode(errors="xmlcharrefreplace").decode()
 
 
 def _copy(path: Path, copy: Path, rest: str, seen: set[Path]) -> Iterator[tuple[str, str]]:
     """Yields what could not be copied, and why. A fault in writing is an error."""
-    copy = copy.with_name(_text(copy.name))
     try:
         if path.is_dir():
             children = [] if path.resolve() in seen else sorted(path.iterdir())
@@ -98,10 +98,11 @@ def _copy(path: Path, copy: Path, rest: str, seen: set[Path]) -> Iterator[tuple[
         return
     copy.mkdir()
     for child in children:
-        if child.name.startswith("."):
-            (copy / _text(child.name)).touch()  # to be listed as hidden, but never read
+        name = _text(child.name)
+        if name.startswith("."):
+            (copy / name).touch()  # to be listed as hidden, but never read
         else:
-            yield from _copy(child, copy / child.name, f"{rest}/{_text(child.name)}", seen)
+            yield from _copy(child, copy / name, f"{rest}/{name}", seen)
 
 
 def _checksum(top: Path) -> str:
@@ -141,7 +142,7 @@ def read_kept(
                 f"{copy}: the copy of {one.place} has gone. Grade again, naming all the answer "
                 "files."
             )
-        intake, start = read_submissions([copy], labels, columns), len(_text(copy.as_posix()))
+        intake, start = read_submissions([copy], labels, columns), len(copy.as_posix())
         paths = {one.path + account.origin.file[start:] for account in intake.accounts}
         submissions: list[Submission] = []
         accounts: list[Account] = []

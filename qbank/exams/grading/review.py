@@ -7,15 +7,22 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 
 from qbank.errors import QbankError
 from qbank.exams.grading.amendments import labels_in
-from qbank.exams.grading.decisions import Decision, check_mark, student_code, with_decided
+from qbank.exams.grading.decisions import (
+    Decision,
+    by_student,
+    check_mark,
+    student_code,
+    with_decided,
+)
 from qbank.exams.grading.decisions_file import load_decisions, save_decisions
 from qbank.exams.grading.grade import CHUNK, SERIAL_BELOW
 from qbank.exams.grading.result import Case
 from qbank.exams.grading.scheme import Scheme
-from qbank.exams.grading.script import MarkedPart, MarkedQuestion, Script, mark_script
+from qbank.exams.grading.script import MarkedPart, MarkedQuestion, Script, mark_one, mark_script
 from qbank.exams.grading.sitting import Sitting, open_sitting
 from qbank.exams.grading.state import load_state
 from qbank.exams.intake import submission as intake
@@ -39,7 +46,7 @@ class Review:
     def __init__(self, folder: Path, sitting: Sitting) -> None:
         self.folder, self.sitting = folder, sitting
         self.made = 0
-        self._saved = sitting.decisions
+        self._saved = by_student(sitting.decisions)
 
     def submissions(self) -> tuple[intake.Case, ...]:
         """The open questions of whose a submission is, or which counts. Settle these first."""
@@ -52,7 +59,7 @@ class Review:
         )
         why = f"{shown.source}: {shown.reason}"
         decision = Decision(case.fingerprint, shown.student, why=why, match=choice.strip())
-        trial = replace(self.sitting, rows=with_decided(self._saved, [decision]))
+        trial = replace(self.sitting, rows=with_decided(self._all(), [decision]))
         if case.fingerprint not in trial.matching.decided:
             raise QbankError(f"'{choice}' does not settle this.")
         self._save([decision])
@@ -87,15 +94,9 @@ class Review:
 
     def marked(self, answer: Answer, *trial: Decision) -> tuple[MarkedQuestion, MarkedPart]:
         """As it stands after the decisions so far."""
-        whose = student_code(answer.script.student.id)
-        mine = with_decided([one for one in self._saved if one.whose == whose], trial)
-        marked = mark_script(self.sitting.scheme, replace(answer.script, decisions=mine))
-        return next(
-            (question, part)
-            for question in marked.questions
-            for part in question.parts
-            if part.result.label == answer.label
-        )
+        script, at = self._now(answer, *trial), int(answer.label.rstrip(ascii_lowercase)) - 1
+        question = mark_one(self.sitting.scheme, script, at, script.sheet.dealt[at])
+        return question, next(one for one in question.parts if one.result.label == answer.label)
 
     def decide(
         self,
@@ -108,17 +109,19 @@ class Review:
         """With neither a reading nor a mark, the marking rules' mark stands again."""
         decisions, outcomes = [], []
         for answer in answers:
-            script, label = answer.script, answer.label
+            script, label = self._now(answer), answer.label
+            old = script.decision(label)
             worth = self.sitting.worth(script, label)
             if mark is not None:
                 check_mark(mark, worth)
             decision = Decision(
                 *(script.case(label), script.student.id, label, script.typed(label), answer.reason),
-                reading=reading.strip(),
+                # Later parts may follow through from an earlier reading.
+                reading=reading.strip() or ("" if mark is None else old.reading),
                 mark=mark,
                 out_of=worth,
                 automatic=mark is None and not reading.strip(),
-                comment=comment.strip(),
+                comment=comment.strip() or ("" if old.settles else old.comment),
             )
             outcomes.append(self.marked(answer, decision)[1])
             decisions.append(decision)
@@ -132,8 +135,15 @@ class Review:
             for row in load_decisions(self.folder)
         ]
         save_decisions(self.folder, with_decided(rows, decisions), self.sitting.lapsed)
-        self._saved = with_decided(self._saved, decisions)
+        self._saved = by_student(with_decided(self._all(), decisions))
         self.made += len(decisions)
+
+    def _all(self) -> list[Decision]:
+        return [one for theirs in self._saved.values() for one in theirs]
+
+    def _now(self, answer: Answer, *trial: Decision) -> Script:
+        mine = self._saved.get(student_code(answer.script.student.id), [])
+        return replace(answer.script, decisions=with_decided(mine, trial))
 
 
 def _cases(scheme: Scheme, script: Script) -> list[tuple[Case, str]]:

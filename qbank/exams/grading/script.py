@@ -1,27 +1,21 @@
 """Marking one student's script. No I/O."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import isclose
 from typing import NamedTuple
 
 from qbank.errors import QbankError
 from qbank.exams.grading.decisions import Decision, answer_case
-from qbank.exams.grading.result import MANUAL, Case, PartResult, StudentResult
+from qbank.exams.grading.result import AWAITING, MANUAL, Case, PartResult, StudentResult
 from qbank.exams.grading.scheme import Scheme, total
 from qbank.exams.intake.submission import Submission
 from qbank.exams.roster import Student
-from qbank.exams.sheet import IssuedSheet, Key, KeyedPart, SetQuestion
+from qbank.exams.sheet import Dealt, IssuedSheet, Key, KeyedPart, SetQuestion
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.part import DECIMAL, Part
+from qbank.questions.part import Part
 from qbank.render.terminal import to_plain
 
 _REPEATED = "This part was answered more than once, and the answers differ."
-_DRIFTED = (
-    "This version of qbank works the question differently from the one that issued it. The key "
-    "as issued stands, and this answer is not that key."
-)
 
 
 @dataclass(frozen=True)
@@ -68,11 +62,6 @@ class MarkedQuestion(NamedTuple):
     question: SetQuestion
     parts: tuple[MarkedPart, ...]
 
-    @property
-    def as_issued(self) -> bool:
-        """Whether working it again still gives the frozen keys."""
-        return all(_same_key(part, keyed.key) for keyed, part in self.question.parts)
-
 
 class MarkedScript(NamedTuple):
     result: StudentResult
@@ -81,36 +70,39 @@ class MarkedScript(NamedTuple):
 
 
 def mark_script(scheme: Scheme, script: Script) -> MarkedScript:
-    questions = [
-        replace(question, keyed=scheme.worth(at, question.keyed))
-        for at, question in enumerate(scheme.blueprint.questions(script.sheet.dealt))
-    ]
-    marked = [_mark_question(question, script) for question in questions]
-    results = scheme.counted([tuple(part.result for part in parts) for parts in marked])
+    marked = [mark_one(scheme, script, at, one) for at, one in enumerate(script.sheet.dealt)]
+    results = scheme.counted([tuple(part.result for part in one.parts) for one in marked])
     final = iter(results)
-    marked = [tuple(part._replace(result=next(final)) for part in parts) for parts in marked]
+    questions = tuple(
+        MarkedQuestion(question, tuple(part._replace(result=next(final)) for part in parts))
+        for question, parts in marked
+    )
+    awaiting = (part for one in questions for part in one.parts if part.result.awaits_review)
     counting = [part for part in results if part.counts]
     score, most = total(part.score for part in counting), total(part.max for part in counting)
     student = script.student
     return MarkedScript(
         StudentResult(student.id, student.name, script.sheet.code, score, most, results),
-        tuple(map(MarkedQuestion, questions, marked)),
-        tuple(_case(script, one) for parts in marked for one in parts if one.result.awaits_review),
+        questions,
+        tuple(_case(script, part) for part in awaiting),
     )
 
 
-def _mark_question(question: SetQuestion, script: Script) -> tuple[MarkedPart, ...]:
+def mark_one(scheme: Scheme, script: Script, at: int, dealt: Dealt) -> MarkedQuestion:
+    """The question at a position from 0, as if it were sure to count."""
+    question = scheme.blueprint.question(at, dealt)
+    question = replace(question, keyed=scheme.worth(at, question.keyed))
     decisions = [script.decision(keyed.label) for keyed in question.keyed]
     repeated = script.submission.repeated if script.submission else ()
-    typed: Mapping[str, str] = {
+    typed = {
         keyed.key.name: one.reading
         or ("" if keyed.label in repeated else script.typed(keyed.label))
         for keyed, one in zip(question.keyed, decisions, strict=True)
     }
-    marks: Sequence[Mark] = mark_question(question.variant, typed)
+    marks = mark_question(question.variant, typed)
     parts = []
     for (keyed, part), mark, decision in zip(question.parts, marks, decisions, strict=True):
-        if decision.reading and mark.status in ("unreadable", "pending") and decision.mark is None:
+        if decision.reading and mark.status in AWAITING and decision.mark is None:
             raise QbankError(
                 f"{decision.place}{': ' * bool(decision.place)}'{decision.reading}' cannot be "
                 f"marked as an answer to {keyed.label}. "
@@ -118,11 +110,9 @@ def _mark_question(question: SetQuestion, script: Script) -> tuple[MarkedPart, .
             )
         if keyed.label in repeated and not decision.reading:
             mark = replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
-        if not _same_key(part, keyed.key):
-            mark = _by_frozen_key(mark, part, keyed.key)
         result = _result(question, script, keyed, part, mark, decision)
         parts.append(MarkedPart(result, mark, keyed.key, decision.reading))
-    return tuple(parts)
+    return MarkedQuestion(question, tuple(parts))
 
 
 def _result(
@@ -153,28 +143,6 @@ def _result(
         comment=decision.comment,
         reopened=script.overtaken(keyed.label) is not None,
     )
-
-
-def _same_key(part: Part, key: Key) -> bool:
-    now = part.json_value
-    if isinstance(now, float) and isinstance(key.value, float):
-        return isclose(now, key.value, rel_tol=1e-9)
-    return now == key.value
-
-
-def _by_frozen_key(mark: Mark, part: Part, key: Key) -> Mark:
-    """Rounded routes and follow-through need the working, so a person judges all but the key."""
-    mark = replace(mark, accepted=key.answer, mistake=None)
-    if mark.status in ("blank", "unreadable"):
-        return mark
-    right = mark.typed.strip().casefold() == key.answer.casefold()
-    if mark.value is not None and isinstance(key.value, int | float):
-        value = Fraction(str(key.value))
-        margin = part.rules.margin(value) if part.kind in DECIMAL and mark.value else 0
-        right = right or abs(mark.value - value) <= margin
-    if right:
-        return replace(mark, status="correct", credit=part.rules.correct, why="")
-    return replace(mark, status="pending", credit=Fraction(0), why=_DRIFTED)
 
 
 def _case(script: Script, part: MarkedPart) -> Case:

@@ -1,6 +1,5 @@
 """All that the marks depend on: the record as amended, the answer files and the decisions."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.grading.amendments import labels_in
-from qbank.exams.grading.decisions import Decision, check_mark, student_code
+from qbank.exams.grading.decisions import Decision, by_student, check_mark, student_code
 from qbank.exams.grading.decisions_file import load_decisions
 from qbank.exams.grading.handed_in import HandedIn, read_kept
 from qbank.exams.grading.result import Case
@@ -78,6 +77,12 @@ class Sitting:
             if (first.verdict, first.extras) != (one.verdict, one.extras):
                 line = first.place.rpartition(", ")[2]
                 raise QbankError(f"{row.place}: It decides the same case as {line}. Keep only one.")
+        for case in self.submission_cases():
+            if (row := found.get(case.fingerprint, Decision())).match:
+                raise QbankError(
+                    f"{row.place}: '{row.match}' does not settle this case."
+                    f"{did_you_mean(row.match, case.choices)} Try {' or '.join(case.choices)}."
+                )
         return tuple(found.values())
 
     def tied(self, row: Decision) -> Decision:
@@ -139,10 +144,7 @@ class Sitting:
 
     @cached_property
     def _by_student(self) -> dict[str, list[Decision]]:
-        found = defaultdict(list)
-        for one in self.decisions:
-            found[one.whose].append(one)
-        return found
+        return by_student(self.decisions)
 
     def decided(self, script: Script) -> Script:
         mine = self._by_student.get(student_code(script.student.id), ())

@@ -11,7 +11,7 @@ from qbank.solver.numbers import plain
 
 Cell = str | Fraction | int
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]")
 
 
 def printed(marks: Fraction | int) -> str:

@@ -54,6 +54,8 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
     flags = [f"{one.student} and {one.other}: {one.evidence}" for one in result.flags]
     edited = [f"{name} is kept as {path}" for name, path in grading.edited.items()]
     lost_files = ", ".join(list(dict.fromkeys(grading.lost.values()))[:3])
+    just_lost = any(change.student in grading.lost for change in grading.changes or ())
+    alarm = "WARNING" if just_lost else "Note"
     lines = [
         _headline(grading),
         *section(_accounting(grading), list(_accounts(grading.intake.accounts, whole))),
@@ -82,11 +84,11 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
             f"To make a mark last: `qbank review {folder} --student ID --part 1a`.",
         ),
         *section(
-            f"WARNING: {counted(len(grading.lost), 'student')} had a grade earlier, from files "
+            f"{alarm}: {counted(len(grading.lost), 'student')} had a grade earlier, from files "
             "that these marks leave out.",
             names(list(grading.lost)),
-            f"Their answers were in {one_line(lost_files, 200)}. To bring them back, run "
-            f"`qbank grade {folder} --restore`.\n"
+            f"Their answers were in {one_line(lost_files, 200)}, and a copy is kept.\n"
+            f"To bring them back, run `qbank grade {folder} --restore`.\n"
             "To add a late file to those of the last run, use --add.",
         ),
     ]

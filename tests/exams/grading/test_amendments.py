@@ -1,0 +1,66 @@
+import pytest
+
+from tests.exams.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
+from tests.exams.small_course import exam_text
+
+
+def totals(course, *arguments):
+    return [(one["score"], one["max"]) for one in course.grade(*arguments)["students"]]
+
+
+def test_a_void_leaves_score_and_max_until_it_is_undone(course):
+    issued = course.outputs()["record.json"]
+    path = course.answers(("S1", "800", "0.1 or 0.2", "42"))
+    assert totals(course, path, "--void", "Q1(b)") == [(5, 5)]
+    assert course.grade()["review"] == []
+    assert totals(course, path, "--void", "2") == [(2, 2)]
+    assert "void: 1b, 2a" in course.say()
+    assert totals(course, "--undo", "1") == [(2, 4)]
+    assert totals(course, "--undo", "all") == [(5, 7)]
+    assert course.outputs()["record.json"] == issued
+
+
+@pytest.mark.parametrize("option", [("--void", "3"), ("--void", "1z"), ("--undo", "exan")])
+def test_an_unknown_amendment_is_refused_and_forgotten(course, option):
+    course.say(course.answers(("S1", *RIGHT)))
+    assert f"'{option[1]}'" in course.refusal(*option)
+    assert totals(course) == [(7, 7)]
+
+
+def test_an_amended_exam_file_outlasts_the_file(course):
+    header = ("student", "1a", "1b", "Doubled")
+    course.say(course.answers(("S1", "800", "0.39", "42"), header=header))
+    amended = course.home / "exam.toml"
+    share = SHARE.replace("marks = 4", "marks = 10\ntolerance = 0.02")
+    amended.write_text(exam_text(share, DOUBLE, top='seed = 1\ncolumns = { Doubled = "2a" }'))
+    assert totals(course, "--exam", amended) == [(13, 13)]
+    amended.unlink()
+    assert totals(course) == [(13, 13)]
+    assert totals(course, "--undo", "exam") == [(2, 7)]
+
+
+def test_a_manual_mark_keeps_its_share_when_the_marks_change(course):
+    course.say(course.answers(("S1", "", "", "41")))
+    course.review(options=("--student", "S1", "--part", "2a", "--mark", "1.5"))
+    amended = course.home / "exam.toml"
+    amended.write_text(exam_text(SHARE, DOUBLE.replace("marks = 3", "marks = 1")))
+    assert totals(course, "--exam", amended) == [(0.5, 5)]
+
+
+def test_a_corrected_template_is_worked_on_the_frozen_numbers(course):
+    course.say(course.answers(("S1", "", "", "63")))
+    assert "just as it was issued" in course.refusal("--corrected", "few", "--bank", course.home)
+    template = course.home / "templates/own/few.md"
+    template.write_text(template.read_text().replace("2 * n", "3 * n"))
+    assert totals(course, "--corrected", "few", "--bank", course.home) == [(3, 7)]
+    template.unlink()
+    assert totals(course) == [(3, 7)]
+    assert totals(course, "--undo", "few") == [(0, 7)]
+
+
+def test_a_void_that_would_give_unequal_maxima_is_refused(tmp_path):
+    course = Course(tmp_path, 'use = ["share", "few"]\nmarks = 4')
+    assert {sheet.dealt[0].id for sheet in course.record.sheets} == {"share", "few"}
+    course.say(course.answers(*((sheet.owner, "1") for sheet in course.record.sheets)))
+    assert "Void the whole question" in course.refusal("--void", "1a")
+    assert totals(course) == [(0, 4)] * 3

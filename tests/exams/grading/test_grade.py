@@ -1,0 +1,193 @@
+import shutil
+import zipfile
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qbank.exams.grading import grade as grading
+from qbank.exams.record import save_record
+from qbank.exams.roster import Student
+from qbank.exams.sheet import pack
+from tests.exams.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
+
+
+def test_json_follows_the_contract(course):
+    # 300 / 750 = 0.4 follows from the wrong total.
+    result = course.grade(
+        course.answers(("S1", "800", "0.625", ""), ("S2", "750", "0.4", "4 or 2"))
+    )
+    first, second = result["students"]
+    assert (first["student"], first["score"], first["max"]) == ("S1", 2, 7)
+    wanted = {"label": "1b", "name": "share", "typed": "0.625", "status": "wrong", "score": 0}
+    assert first["parts"][1].items() >= {**wanted, "max": 2, "mistake": "other"}.items()
+    assert [part["status"] for part in second["parts"]] == ["wrong", "follow-through", "unreadable"]
+    assert result["missing"] == ["007"]
+    assert [(case["student"], case["label"]) for case in result["review"]] == [("S2", "2a")]
+    assert result["flags"] == []
+
+
+def test_the_summary_accounts_for_every_file_and_row(course):
+    header = ("student", "1a", "1b", "2a", "Remarks")
+    rows = [("S1", *RIGHT, "neat"), (), ("S9", *RIGHT, ""), ("S1", *RIGHT, "")]
+    course.answers(*rows, name="in/class.csv", header=header)
+    (course.home / "in/scan.pdf").write_bytes(b"%PDF")
+    (course.home / "in/.DS_Store").write_bytes(b"x")
+    said = course.say(course.home / "in")
+    assert "Read 3 files with 4 submissions: 1 marked, 2 held for review, 1 in the notes." in said
+    assert "class.csv: 3 submissions from 3 rows; passed over 1 row (empty)" in said
+    for words in ("columns not used: Remarks", "scan.pdf: unreadable", ".DS_Store: ignored"):
+        assert words in said
+    assert "Absent, with no grade (2):\n  S2, 007" in said
+    assert "handed-in" not in said
+
+
+def test_long_lists_go_to_a_file_and_workers_give_the_same_marks(tmp_path, monkeypatch):
+    course = Course(tmp_path, students=[Student(f"S{n:03}") for n in range(60)])
+    path = course.answers(*((f"S{n:03}", "800", "?!", n + 20) for n in range(30)))
+    assert len(course.say(path).splitlines()) < 30
+    whole = (course.instructor / "summary.txt").read_text(encoding="utf-8")
+    assert all(f"S{n:03}" in whole for n in range(60))
+    serial = course.outputs()
+    monkeypatch.setattr(grading, "SERIAL_BELOW", 0)
+    assert course.scores() == {f"S{n:03}": 5 if n == 22 else 2 for n in range(30)}
+    assert all(course.outputs()[name] == serial[name] for name in serial if "feedback" in name)
+
+
+def test_a_student_whose_submission_is_in_doubt_is_neither_missing_nor_graded(course):
+    result = course.grade(course.answers(("S1", *RIGHT), ("S1", "1", "1", "1"), ("S2", *RIGHT)))
+    assert (result["held"], result["missing"]) == (["S1"], ["007"])
+    rows = [(r["status"], r["score"], r["awaiting review"]) for r in course.table("gradebook.csv")]
+    assert rows == [("in review", "", "1"), ("marked", "7", "0"), ("absent", "", "0")]
+
+
+def test_a_part_answered_twice_goes_to_review_even_if_both_could_be_read_as_one(course):
+    path = course.home / "one.txt"
+    path.write_text("student: S1\n1a: 800\n1a: 801\n2a: 42\n")
+    assert [case["label"] for case in course.grade(path)["review"]] == ["1a"]
+
+
+def test_marks_outlast_the_downloads(course):
+    folder = course.home / "downloads"
+    (folder / "S1").mkdir(parents=True)
+    (folder / "S1/answers.txt").write_text("1a: 800\n")
+    with zipfile.ZipFile(folder / "lms.zip", "w") as packed:
+        packed.writestr("S2.txt", "2a: 42\n")
+    assert course.scores(folder / "S1/answers.txt", folder / "lms.zip") == {"S1": 2, "S2": 3}
+    shutil.rmtree(folder)
+    assert course.scores() == {"S1": 2, "S2": 3}
+
+
+def test_grading_only_a_late_file_calls_out_who_lost_a_grade_until_they_are_restored(course):
+    course.say(course.answers(("S1", *RIGHT)))
+    before = course.outputs()["gradebook.csv"]
+    course.say(course.answers(("S2", *RIGHT), name="late.csv"))
+    assert before in [path.read_bytes() for path in course.instructor.glob("previous/*")]
+    assert not (course.instructor / "feedback/S1.html").exists()
+    said = course.say(course.answers(("007", *RIGHT), name="later.csv"))
+    assert "WARNING: 2 students had a grade earlier" in said
+    assert "--restore" in said
+    assert "Note: 2 students had a grade earlier" in course.say()
+    assert course.scores("--restore") == {"S1": 7, "S2": 7, "007": 7}
+    assert "grade earlier" not in course.say()
+
+
+def test_add_keeps_the_earlier_files_and_a_corrected_file_replaces_itself(course):
+    course.answers(("S1", "1", "", ""), name="in/one.csv")
+    course.answers(("S2", *RIGHT), name="in/two.csv")
+    course.say(course.home / "in")
+    course.say("--add", course.answers(("007", "800", "", ""), name="other/one.csv"))
+    result = course.grade("--add", course.answers(("S1", *RIGHT), name="in/one.csv"))
+    assert [one["score"] for one in result["students"]] == [7, 7, 2]
+    assert (result["changed"], result["review"]) == (["S1"], [])
+
+
+def test_a_download_that_reuses_a_name_can_be_restored_beside_its_successor(course):
+    course.say(course.answers(("S1", *RIGHT)))
+    assert course.grade("--add", course.answers(("S2", *RIGHT)))["lost"] == ["S1"]
+    assert course.scores("--restore") == course.scores() == {"S1": 7, "S2": 7}
+
+
+def test_a_rerun_says_whose_marks_changed(course):
+    assert "changed" not in course.say(course.answers(("S1", *RIGHT), ("S2", *RIGHT)))
+    assert "No marks have changed" in course.say()
+    assert not (course.instructor / "previous").exists()
+    said = course.say(course.answers(("S1", *RIGHT), ("S2", "800", "0.375", "41")))
+    assert "since the last run (1):\n  S2: 7 / 7 → 4 / 7 (2a)" in said
+
+
+def test_the_wrong_file_changes_nothing(course):
+    assert "no answers have been marked" in course.refusal()
+    course.say(course.answers(("S1", *RIGHT)))
+    shopping = course.answers(("eggs", "6"), name="list.csv", header=("item", "count"))
+    assert "No answers were found" in course.refusal(shopping)
+    assert "Did you mean 'class.csv'?" in course.refusal(course.home / "clas.csv")
+    assert "holds the exam's own keys" in course.refusal(course.home)
+    assert course.scores() == {"S1": 7}
+
+
+def test_numbered_versions(tmp_path):
+    course = Course(tmp_path, students=["V1", "V2"])
+    path = course.answers(("V2", *RIGHT), header=("sheet", "1a", "1b", "2a"))
+    assert course.scores(path) == {"V2": 7}
+    course.review(options=("--student", "V2", "--part", "2a", "--mark", "1"))
+    assert course.gradebook() == {"V2": "5"}
+
+
+def test_the_frozen_key_rules_if_the_working_ever_disagrees(course):
+    def rekeyed(sheet):
+        first, second = sheet.dealt
+        key = msgspec.structs.replace(second.keys[0], answer="43", value=43, exact="43")
+        packed = pack((first, msgspec.structs.replace(second, keys=(key,))))
+        return msgspec.structs.replace(sheet, packed=packed)
+
+    record = course.record
+    sheets = tuple(map(rekeyed, record.sheets))
+    save_record(course.out, type(record)(record.blueprint, record.exam_text, b"", (), sheets))
+    result = course.grade(course.answers(("S1", "", "", "43"), ("S2", "", "", "42")))
+    assert [one["parts"][2]["status"] for one in result["students"]] == ["correct", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [('{"format": 99}', "newer qbank"), ('{"format": 1, "fi', "damaged")]
+)
+def test_a_strange_state_is_refused(course, text, message):
+    (course.instructor / "grading.json").write_text(text)
+    assert message in course.refusal(course.answers(("S1", *RIGHT)))
+
+
+def optional(*questions):
+    entries = "".join(f"[[section.question]]\n{question}\n" for question in questions)
+    return f"[[section]]\nanswer_any = 2\n{entries}"
+
+
+FOUR = DOUBLE.replace("marks = 3", "marks = 4")
+
+
+def test_the_best_two_of_three_count(tmp_path):
+    course = Course(tmp_path, optional(SHARE, FOUR, FOUR))
+    path = course.answers(("S1", "800", "0.9", "42", "42"), ("S2", "", "", "", "1"))
+    first, second = course.grade(path)["students"]
+    assert [(one["score"], one["max"]) for one in (first, second)] == [(8, 8), (0, 8)]
+    assert [part["counts"] for part in first["parts"]] == [False, False, True, True]
+    assert second["parts"][3]["counts"]
+    assert course.table("gradebook.csv")[0]["1a"] == "not counted"
+    assert b"2 / 4, not counted" in course.outputs()["feedback/S1.html"]
+
+
+@settings(max_examples=12)
+@given(st.lists(st.booleans(), min_size=4, max_size=4), st.sampled_from(["", "1b", "2"]))
+def test_optional_questions_stay_fair_when_one_is_voided(tmp_path_factory, right, void):
+    course = Course(tmp_path_factory.mktemp("any"), optional(SHARE, FOUR, FOUR))
+    typed = [key if good else "9" for key, good in zip((*RIGHT, "42"), right, strict=True)]
+    path = course.answers(("S1", *typed), ("S2", "1", "", "", ""))
+    one, other = course.grade(path, *(("--void", void) if void else ()))["students"]
+    a, b, second, third = right
+    earned, wanted = {
+        "": ([2 * a + 2 * b, 4 * second, 4 * third], 2),
+        "1b": ([4 * a, 4 * second, 4 * third], 2),
+        "2": ([2 * a + 2 * b, 4 * third], 1),
+    }[void]
+    assert one["score"] == sum(sorted(earned)[-wanted:]) == sum(p["score"] for p in one["parts"])
+    assert one["max"] == other["max"] == 4 * wanted
