@@ -55,7 +55,8 @@ def solutions_page(heading: Heading, sheet: Sheet) -> str:
     body = [masthead(heading, f"{words.solutions} · {owner(words, sheet)}", [])]
     for problem in sheet.problems:
         answers = "".join(
-            f"<p><b>{box.label}</b> {inline_html(box.prompt)} <b>{escape(box.answer)}</b></p>"
+            f"<p><b>{box.label}</b> <span>{_prompt(words, box)}</span> "
+            f"<b>{escape(box.answer)}</b></p>"
             for box in problem.boxes
             if box.kind != "written"
         )
@@ -111,6 +112,10 @@ def _title(words: Wording, problem: Problem) -> str:
     return f"<h2>{_marks(words, problem)}{number} <span>{escape(problem.title)}</span></h2>"
 
 
+def _prompt(words: Wording, box: Box) -> str:
+    return inline_html(box.prompt) or escape(words.answer)
+
+
 def _marks(words: Wording, earner: Problem | Box) -> str:
     return f'<span class="marks">{escape(words.marks_of(earner.marks))}</span>'
 
@@ -126,7 +131,7 @@ def _part(words: Wording, box: Box, problem: Problem, listed: bool) -> str:
     """`listed` options are already on the page, so that their letters are enough."""
     label, how = box.label, escape(how_to_answer(words, box))
     marks = _marks(words, box) if len(problem.boxes) > 1 else ""
-    prompt = f"{marks}<b>{label}</b> {inline_html(box.prompt) or escape(words.answer)}"
+    prompt = f"{marks}<b>{label}</b> {_prompt(words, box)}"
     if box.kind in ("choice", "multiple"):
         kind = "radio" if box.kind == "choice" else "checkbox"
         options = "".join(

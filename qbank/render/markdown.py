@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 _PRICE = re.compile(r"\$[0-9][^$]*+(?:(?<=[\s(])\$|\$[0-9]|\Z)")
 _TABLE_LINE = re.compile(r"^ *\|.*\$.*", re.M)
 _FORMULA = re.compile(r"(?<![\\0-9])\$(?!\s|\| )(?:[^$|]|(?<! )\||\|(?! ))++(?<![\s\\])\$(?![0-9])")
+_DEEPEST = 20
 _BARS = {"|": r"\vert ", r"\|": r"\Vert "}
 
 
@@ -163,6 +164,8 @@ def _inlines(tokens: Iterator["Token"]) -> Inlines:
                 content.append(Code(token.content))
             case "math_inline" | "math_inline_double":
                 content.append(Maths(parse_latex(token.content)))
+            case "strong_open" | "em_open" if token.level > _DEEPEST:
+                raise TemplateError(f"Emphasis is nested more than {_DEEPEST} deep. Use fewer *s.")
             case "strong_open":
                 content.append(Emphasis("strong", _inlines(tokens)))
             case "em_open":

@@ -14,7 +14,7 @@ _MOST_LINES = 36
 """Text of more lines than this may not fit on one page, and so must be free to break."""
 _MOST_ROWS = 6
 """Likewise for rows of answer boxes."""
-_PROMPT_OF_FOUR, _PROMPT_OF_THREE = 34, 64
+_PROMPT_OF_FOUR, _PROMPT_OF_THREE = 34, 90
 """The longest prompts over boxes that stand four and three abreast."""
 _COMMAND = re.compile(r"\\[a-z]+|[${}_^]")
 _WIDE = ("term", "formula", "written")
@@ -55,8 +55,8 @@ def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
         if restate:
             body.append(_kept(problem.text, problem.option_lists))
         answers = "#linebreak()".join(
-            f"#bold({quoted(box.label)})#h(.8em){inline_typst(box.prompt)}"
-            f"#h(.8em,weak:true)#bold({quoted(box.answer)})"
+            f"#bold({quoted(box.label)})#h(.8em){_prompt(words, box)}"
+            f"#leader#bold({quoted(box.answer)})"
             for box in problem.boxes
             if box.kind != "written"
         )
@@ -79,19 +79,17 @@ def _question(words: Wording, problem: Problem) -> Iterator[str]:
         return box.kind not in _WIDE and not own_options and _length(box) <= _PROMPT_OF_THREE
 
     rows: list[tuple[str, str]] = []
+    across = 4 if max(map(_length, boxes)) <= _PROMPT_OF_FOUR else 3
     for tiled, run in groupby(boxes, key=small):
-        rows += (
-            _tiles(words, problem, list(run)) if tiled else [_row(words, problem, b) for b in run]
-        )
+        alike = list(run)
+        if tiled:
+            tiles = [f"({_about(words, problem, box)})" for box in alike]
+            starts = range(0, len(tiles), across)
+            rows += [("tiles", f"{across},{','.join(tiles[at : at + across])}") for at in starts]
+        else:
+            rows += [_row(words, problem, box) for box in alike]
     for position, (layout, arguments) in enumerate(rows, 1):
         yield f"#{layout}({_flag(position < len(rows) <= _MOST_ROWS)},{arguments})"
-
-
-def _tiles(words: Wording, problem: Problem, boxes: list[Box]) -> list[tuple[str, str]]:
-    across = 4 if max(map(_length, boxes)) <= _PROMPT_OF_FOUR else 3
-    tiles = [f"({_about(words, problem, box)})" for box in boxes]
-    starts = range(0, len(tiles), across)
-    return [("tiles", f"{across},{','.join(tiles[at : at + across])}") for at in starts]
 
 
 def _row(words: Wording, problem: Problem, box: Box) -> tuple[str, str]:
@@ -107,9 +105,13 @@ def _length(box: Box) -> int:
 
 
 def _about(words: Wording, problem: Problem, box: Box) -> str:
-    prompt = inline_typst(box.prompt) or f"#{quoted(words.answer)}"
+    prompt = _prompt(words, box)
     marks = f"[{words.marks_of(box.marks)}]" if len(problem.boxes) > 1 else ""
     return f"{quoted(box.label)},[{prompt}],{quoted(how_to_answer(words, box))},{quoted(marks)}"
+
+
+def _prompt(words: Wording, box: Box) -> str:
+    return inline_typst(box.prompt) or f"#{quoted(words.answer)}"
 
 
 def _title(words: Wording, problem: Problem) -> str:

@@ -67,3 +67,8 @@ def test_a_table_with_one_list_a_row_has_no_header():
 def test_a_broken_figure_is_the_templates_fault():
     with pytest.raises(TemplateError, match="figure could not be read"):
         parse('```figure\n{"layers": 3}\n```')
+
+
+def test_runaway_emphasis_is_refused():
+    with pytest.raises(TemplateError, match="nested"):
+        parse("*" * 3000 + "a" + "*" * 3000)

@@ -186,6 +186,7 @@
 
 // ---- Solutions, keys and feedback
 
+#let leader = h(.5em) + box(width: 1fr, stroke: (bottom: (paint: luma(150), thickness: .5pt, dash: "dotted"))) + h(.5em)
 #let answers(body) = block(width: 100%, fill: luma(243), inset: .7em, par(leading: .75em, body))
 
 #let verbatim(label, body) = par(hanging-indent: 1.5em, {

@@ -22,7 +22,7 @@ from qbank.render.maths.tree import (
     with_minus,
 )
 
-MAX_DEPTH = 40
+MAX_DEPTH = 32
 
 _TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\.?[0-9]+(?:(?:\.|\{,\})[0-9]+)*|:=|\S|\Z)", re.S)
 _RATIOS: dict[str, Any] = {r"\frac": "", r"\dfrac": "display", r"\tfrac": "inline"}

@@ -8,7 +8,8 @@ from qbank.render.maths.tree import Accent, Atom, Group, Node, Row, Scripts, Spa
 
 _BARS = ("|", "‖")
 _OPERATORS = ("binary", "relation", "sign", "open", "punctuation", "large", "function")
-_DEEPEST = 20
+_DEEPEST = 6
+"""Brackets nested deeper stay unpaired, which keeps the tree shallow."""
 
 
 class RowBuilder:
