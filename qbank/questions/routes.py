@@ -14,7 +14,8 @@ from qbank.solver.symbolic import Symbolic
 
 EXTRA_PLACES = 3
 """Rounding to more places than this beyond those asked moves no answer visibly."""
-MOST_MIXED = 4
+MOST_MIXED = 8
+"""With more inexact steps than this, only the routes that round them all are tried."""
 
 
 class Routes:
