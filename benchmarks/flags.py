@@ -3,18 +3,20 @@
 import argparse
 import time
 from collections import Counter
-from fractions import Fraction
+from dataclasses import replace
 
 from qbank.exams.analysis.flags import find_flags
 from qbank.exams.dealing import deal_class
 from qbank.exams.exam_file import parse_exam
-from qbank.exams.grading.result import PartResult, StudentResult
+from qbank.exams.grading.result import StudentResult
+from qbank.exams.grading.scheme import Scheme
+from qbank.exams.grading.script import Script, mark_script
+from qbank.exams.intake.submission import Origin, Submission
 from qbank.exams.planning import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedSheet
 from qbank.exams.simulate import simulate_class
-from qbank.marking.mark import mark_question
 from qbank.questions.bank import Bank
 from qbank.questions.stream import Stream
 
@@ -37,16 +39,12 @@ def issue(questions: tuple[str, ...], size: int, seed: str) -> Record:
 
 
 def marked(record: Record, sheet: IssuedSheet, typed: dict[str, str]) -> StudentResult:
-    parts = []
-    for question in record.questions(sheet):
-        by_name = {part.name: typed.get(keyed.label, "") for keyed, part in question.parts}
-        marks = mark_question(question.variant, by_name)
-        for (keyed, part), mark in zip(question.parts, marks, strict=True):
-            known = (keyed.label, keyed.question, part.name, part.kind, mark.typed, mark.value)
-            score = mark.credit * keyed.marks
-            parts.append(PartResult(*known, mark.status, score, keyed.marks, mistake=mark.mistake))
-    score, most = (sum((getattr(p, f) for p in parts), Fraction(0)) for f in ("score", "max"))
-    return StudentResult(sheet.owner, "", sheet.code, score, most, tuple(parts))
+    script = Script(Student(sheet.owner), sheet, Submission(Origin("simulated"), answers=typed))
+    return mark_script(Scheme(record.blueprint), script).result
+
+
+def key_of(record: Record, sheet: IssuedSheet) -> dict[str, str]:
+    return {part.label: part.key.answer for part in record.keyed(sheet)}
 
 
 def with_copiers(record: Record, seed: str, each: int) -> tuple[Typed, dict[str, tuple[str, str]]]:
@@ -56,8 +54,7 @@ def with_copiers(record: Record, seed: str, each: int) -> tuple[Typed, dict[str,
     copied = {}
     for what in ("key", "classmate") * each:
         copier, source = next(chosen), next(chosen)
-        key = {part.label: part.key.answer for part in record.keyed(source)}
-        typed[copier.owner] = key if what == "key" else typed[source.owner]
+        typed[copier.owner] = key_of(record, source) if what == "key" else typed[source.owner]
         copied[copier.owner] = (source.owner, what)
     return typed, copied
 
@@ -74,7 +71,20 @@ def trial(questions: tuple[str, ...], size: int, seed: str, each: int) -> Counte
     for copier, (whom, what) in copied.items():
         counts[f"copied a {what}"] += 1
         counts[f"found with a {what}'s answers"] += (copier, whom) in flags
+    missed = [one for one in students if one.student in copied.keys() - dict(flags).keys()]
+    for student in missed:
+        numbers = sum(part.value is not None for part in student.parts)
+        counts[f"missed with {numbers} numbers typed"] += 1
     return counts
+
+
+def worst_case(questions: tuple[str, ...], size: int, seed: str) -> Counter[str]:
+    """Everyone gives the key of a sheet that nobody holds: all wrong, and all plausible."""
+    both = issue(questions, 2 * size, seed)
+    record = replace(both, sheets=both.sheets[:size])
+    pairs = zip(record.sheets, both.sheets[size:], strict=True)
+    students = [marked(record, own, key_of(both, unissued)) for own, unissued in pairs]
+    return Counter({"students": size, "false flags": len(find_flags(record, students))})
 
 
 def main() -> None:
@@ -82,12 +92,14 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=1000)
     parser.add_argument("--classes", type=int, default=5, help="seeds for each paper")
     parser.add_argument("--paper", choices=PAPERS, action="append")
+    parser.add_argument("--worst-case", action="store_true", help=worst_case.__doc__)
     options = parser.parse_args()
     for paper in options.paper or PAPERS:
         total = Counter[str]()
         for seed in range(options.classes):
+            run = (PAPERS[paper], options.students, f"class {seed}")
             each = max(options.students // 50, 1)
-            total.update(trial(PAPERS[paper], options.students, f"class {seed}", each))
+            total.update(worst_case(*run) if options.worst_case else trial(*run, each))
         print(f"{paper}: " + ", ".join(f"{name} {count}" for name, count in total.items()))
 
 

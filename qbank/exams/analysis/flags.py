@@ -15,8 +15,8 @@ from qbank.exams.analysis.key_index import RAREST, KeyIndex, is_own_work
 from qbank.exams.grading.result import Flag, PartResult, StudentResult
 from qbank.exams.record import Record
 
-FALSE_ALARMS = 0.01
-"""The chance of any false flag in a class that the threshold allows, were the estimates exact."""
+MARGIN = 10
+"""A fit must be this much rarer than one in all the class's pairs of student and sheet."""
 LEAST_EVIDENCE = 6
 """However small the class."""
 COMMON = 600
@@ -45,7 +45,7 @@ def find_flags(record: Record, students: Sequence[StudentResult]) -> tuple[Flag,
         return ()
     index = KeyIndex(record.sheets, students)
     pairs = len(students) * (len(record.sheets) - 1)
-    needed = max(log10(pairs / FALSE_ALARMS), LEAST_EVIDENCE)
+    needed = max(log10(pairs * MARGIN), LEAST_EVIDENCE)
     flags = []
     for student in students:
         own = index.position[student.sheet]

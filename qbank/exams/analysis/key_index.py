@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import islice
 
 from qbank.exams.grading.result import PartResult, StudentResult
 from qbank.exams.sheet import IssuedSheet
@@ -11,6 +12,8 @@ from qbank.render.paper import part_label
 
 NEIGHBOURS = 20
 """How many sheets around a value show how crowded its region is."""
+SAMPLE = 400
+"""How many sheets show how the parts of a question depend on one another."""
 RAREST = 1e-6
 """No one match is taken to be less likely than this."""
 
@@ -95,9 +98,8 @@ class KeyIndex:
         import numpy as np
 
         columns = [self.keys[each] for each in (label, *known)]
-        rows = [
-            [keys[at] for keys in columns] for at in columns[0] if all(at in k for k in columns)
-        ]
+        sample = islice(columns[0], SAMPLE)
+        rows = [[k[at] for k in columns] for at in sample if all(at in k for k in columns)]
         spare = len(rows) - len(columns)
         if not known or spare < 3:  # too few sheets to tell
             return 1.0

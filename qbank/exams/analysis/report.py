@@ -228,8 +228,8 @@ def _reliability(result: ClassResult) -> str:
         return f"<p>Reliability cannot be measured: {found}.</p>{explained}"
     alpha, questions = found
     return (
-        f"<p>Alpha is <strong>{_decimal(alpha, 2)}</strong>, over the {questions} marked questions that "
-        f"count for everyone.</p>{explained}"
+        f"<p>Alpha is <strong>{_decimal(alpha, 2)}</strong>, over the {questions} marked questions "
+        f"that count for everyone.</p>{explained}"
     )
 
 

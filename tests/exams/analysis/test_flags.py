@@ -3,7 +3,7 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from benchmarks.flags import KAPPA, LINE, MATRIX, PAPERS, issue, marked, trial
+from benchmarks.flags import KAPPA, LINE, MATRIX, PAPERS, issue, key_of, marked, trial, worst_case
 from qbank.exams.analysis.flags import find_flags
 from qbank.exams.dealing import deal_class
 from qbank.exams.exam_file import parse_exam
@@ -19,7 +19,7 @@ def record():
 
 
 def key(record, at):
-    return {part.label: part.key.answer for part in record.keyed(record.sheets[at])}
+    return key_of(record, record.sheets[at])
 
 
 def results(record, typed):
@@ -40,6 +40,10 @@ def test_in_a_simulated_class_copiers_are_flagged_and_no_one_else():
     assert counts["found with a key's answers"] == 6
     assert counts["found with a classmate's answers"] == 6
     assert counts["false flags"] == 0
+
+
+def test_wrong_answers_that_would_be_right_on_an_unissued_sheet_are_no_flag():
+    assert worst_case((MATRIX, LINE), 60, "quick") == {"students": 60, "false flags": 0}
 
 
 def test_a_flag_gives_the_evidence_and_the_innocent_reading(record):
