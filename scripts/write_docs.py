@@ -46,8 +46,8 @@ def catalogue():
     rows.append(["all", *(sum(counts[topic, k] for topic in bank.topics) for k in KINDS)])
     page = [
         f"# Catalogue\n\n{NOTICE}",
-        "`qbank show ID` shows a question. Minutes are for all its parts. A given marked `?` has a\n"
-        "default in `solve`. Parts in brackets are asked only if an exam names them.\n",
+        "`qbank show ID` shows a question. Minutes are for all its parts. A given marked `?` has\n"
+        "a default in `solve`. Parts in brackets are asked only if an exam names them.\n",
         table(["topic", *KINDS], rows),
     ]
     extra = {"numerical": ["givens", "parts"], "concept": ["form"], "written": []}
@@ -74,8 +74,8 @@ def _function_row(name, function):
 def functions():
     page = [
         f"# Functions\n\n{NOTICE}",
-        "What a [template](templates.md)'s formulas may call. Positions count from 0. To add your own,\n"
-        "see [writing questions](authoring.md#new-functions).\n",
+        "What a [template](templates.md)'s formulas may call. Positions count from 0. To add\n"
+        "your own, see [writing questions](authoring.md#new-functions).\n",
     ]
     first = ("chance", "elementary", "lists", "matrices", "symbolic")
 

@@ -58,10 +58,10 @@ def test_the_references_declarations(written, declaration):
 
 def test_the_references_text(written):
     declaration = """
-        ask = ["f1"]
+        ask = ["f1", "sxx"]
         story.plain = { thing = "email", classes = ["a", "b"] }
-        given = { tp = "3", x = "[1, 2]", y = "[3, 5]", X = "[[1, 2], [3, 4]]", classes = "['a', 'b']" }
-        step = { x_mean = "mean(x)", rows = "X", sxx = "1", slope = "2", prediction = "3", f1 = "tp / 4", fitted = "y" }
+        given = { tp = "3", x = "[1, 2]", y = "[3, 5]", X = "[x, y]", classes = "['a', 'b']" }
+        step = { x_mean="1", rows="X", sxx="1", slope="2", prediction="3", f1="tp / 4", fitted="y" }
     """
     section = read("templates.md").split("| in text |")[1].split("\n\n")[0].replace(r"\|", "|")
     examples = re.findall(r"`(\$?<[<%].*?[>%]>\$?)`", section)

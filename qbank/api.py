@@ -1,0 +1,91 @@
+"""The commands' operations, for Python. Bad input raises `QbankError`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from qbank.authoring.sweep import Findings, sweep
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams import issuing
+from qbank.exams.exam_file import find_exam
+from qbank.exams.grading import grade as grading
+from qbank.exams.grading.grading import Grading
+from qbank.exams.keys import sheet_key
+from qbank.exams.record import load_record
+from qbank.marking.mark import Mark, mark_question
+from qbank.questions.bank import Bank, Entry
+from qbank.questions.draw import draw_variant
+from qbank.questions.prose import question_text, solution_text
+from qbank.questions.solve import solve_with
+from qbank.questions.variant import Variant
+
+Place: TypeAlias = str | Path
+
+
+def _bank(*folders: Place | None) -> Bank:
+    return Bank(*(Path(folder) for folder in folders if folder is not None))
+
+
+def list_questions(*ids_or_topics: str, bank: Place | None = None) -> tuple[Entry, ...]:
+    return _bank(bank).entries(*ids_or_topics)
+
+
+def draw(id: str, seed: int = 0, *, bank: Place | None = None) -> Variant:
+    """The variant that `qbank show ID --seed N` shows."""
+    return draw_variant(_bank(bank).get(id), str(seed))
+
+
+def solve(id: str, /, *, bank: Place | None = None, **givens: object) -> Variant:
+    """The question on your own numbers, without the parts that lack a given."""
+    return solve_with(_bank(bank).get(id), givens).variant
+
+
+def question(variant: Variant) -> str:
+    """Its text, as Markdown with LaTeX."""
+    return question_text(variant)
+
+
+def solution(variant: Variant) -> str:
+    """Its worked solution, as Markdown with LaTeX."""
+    return solution_text(variant)
+
+
+def mark(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
+    """Each part's mark, by name. A part that `typed` lacks is blank."""
+    names = [part.name for part in variant.parts]
+    for name in typed.keys() - names:
+        raise QbankError(f"{variant.template.id} has no part '{name}'.{did_you_mean(name, names)}")
+    return {one.part: one for one in mark_question(variant, typed)}
+
+
+def generate(
+    exam: Place,
+    out: Place,
+    *,
+    roster: Place | None = None,
+    versions: int | None = None,
+    formats: Sequence[str] = (),
+    bank: Place | None = None,
+) -> issuing.Issue:
+    return issuing.generate(
+        exam,
+        Path(out),
+        roster=None if roster is None else Path(roster),
+        versions=versions,
+        formats=formats,
+        bank=_bank(find_exam(exam).parent, bank),
+    )
+
+
+def key(folder: Place) -> list[dict[str, object]]:
+    """The `sheets` of `qbank key --json`."""
+    record = load_record(Path(folder))
+    return [sheet_key(record, sheet) for sheet in record.sheets]
+
+
+def grade(folder: Place, *files: Place, add: bool = False) -> Grading:
+    return grading.grade(Path(folder), [Path(file) for file in files], add=add)
+
+
+def check(*ids_or_paths: str, variants: int = 100, bank: Place | None = None) -> list[Findings]:
+    return [sweep(source, variants) for source in _bank(bank).sources(*ids_or_paths)]

@@ -1,0 +1,59 @@
+import itertools
+import shlex
+from contextlib import chdir
+from pathlib import Path
+
+import click
+
+from qbank.errors import QbankError
+
+_TO_OPEN = {
+    "issued/students/S001.pdf": "one student's sheet",
+    "issued/students/S001.html": "the same sheet, to type into",
+    "issued/instructor/solutions/S001.pdf": "its worked solutions",
+    "issued/instructor/feedback/S001.html": "that student's marks, with the reasons",
+    "issued/instructor/gradebook.xlsx": "the class's marks",
+    "issued/instructor/report.html": "what to teach again",
+}
+
+
+@click.command("demo")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def command(folder: Path | None) -> None:
+    """Generate and mark a sample course, showing each command.
+
+    Its students and their answers are simulated. It goes in a new folder, by default qbank-demo.
+    """
+    from qbank.exams.sample import write_answers, write_course
+
+    folder = folder or _unused_folder()
+    if folder.exists() and any(folder.iterdir()):
+        raise QbankError(f"{folder}: it is not empty, and was left alone. Choose a new folder.")
+    write_course(folder)
+    click.echo(f"Wrote exam.toml, and roster.csv for a simulated class, in {folder}.")
+    click.secho(f"\n$ cd {shlex.quote(str(folder))}", bold=True, nl=False)
+    with chdir(folder):
+        _run(
+            "generate exam.toml --roster roster.csv --out issued --format pdf --format html --solutions pdf"
+        )
+        write_answers(Path("issued"), Path("answers"))
+        click.echo("\nThe simulated students sat the exam. Their answer files are in answers/.")
+        _run("grade issued answers")
+    click.echo("\nOpen these:")
+    width = max(len(str(folder / path)) for path in _TO_OPEN)
+    for path, holds in _TO_OPEN.items():
+        click.echo(f"  {folder / path!s:{width}}  {holds}")
+    review = shlex.quote(str(folder / "issued"))
+    click.echo(f"\nThen try 'qbank review {review}', or 'qbank quiz' to practise.")
+
+
+def _unused_folder() -> Path:
+    names = (f"qbank-demo-{n}" if n > 1 else "qbank-demo" for n in itertools.count(1))
+    return next(Path(name) for name in names if not Path(name).exists())
+
+
+def _run(line: str) -> None:
+    from qbank.cli import cli
+
+    click.secho(f"\n$ qbank {line}", bold=True)
+    cli.main(line.split(), prog_name="qbank", standalone_mode=False)
