@@ -33,9 +33,8 @@ def command(folder: Path | None) -> None:
     click.echo(f"Wrote exam.toml, and roster.csv for a simulated class, in {folder}.")
     click.secho(f"\n$ cd {shlex.quote(str(folder))}", bold=True, nl=False)
     with chdir(folder):
-        _run(
-            "generate exam.toml --roster roster.csv --out issued --format pdf --format html --solutions pdf"
-        )
+        formats = "--format pdf --format html --solutions pdf"
+        _run(f"generate exam.toml --roster roster.csv --out issued {formats}")
         write_answers(Path("issued"), Path("answers"))
         click.echo("\nThe simulated students sat the exam. Their answer files are in answers/.")
         _run("grade issued answers")
