@@ -61,6 +61,10 @@ def test_cosine_similarity(solved, size):
     )
 
 
+def test_one_vector_alone_has_only_a_length(solved):
+    assert solved("cosine-similarity", b=[3, 4]) == {"length_b": 5}
+
+
 @pytest.mark.parametrize("size", [3, 6, 11, 200])
 def test_jaccard_and_hamming(solved, size):
     a, b = np.random.default_rng(size).integers(0, 2, (2, size))
