@@ -30,6 +30,10 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
     sources: dict[str, Source] = {}
     for at, entry in enumerate(exam.entries):
         for pool in pools[at]:
+            if entry.as_choice and entry.use and all(one.kind != "numerical" for one in pool):
+                raise QbankError(
+                    f"{places[at]}: as_choice is for numericals, and '{pool[0].id}' is not one."
+                )
             setting = entry.setting(exam.rules)
             try:
                 variants = [draw_variant(bank.get(one.id), seed, setting=setting) for one in pool]

@@ -132,6 +132,7 @@ def test_a_numerical_as_multiple_choice(bank):
     [
         ('use = "shar"', "question 1: there is no question 'shar'. Did you mean 'share'"),
         ('use = "sums"', "is a topic"),
+        ('use = "essay"\nas_choice = true', "'essay' is not one"),
         ('topic = "sum"', "Did you mean 'sums'"),
         ('topic = "sums"\ncount = 10', "has 9. Available in sums: 6 easy numerical, 3 hard"),
         ('topic = "sums"\nkind = "written"', "the bank has 0"),
