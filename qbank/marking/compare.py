@@ -9,7 +9,7 @@ from qbank.marking.notation import Unreadable
 from qbank.questions.part import DECIMAL, Part
 from qbank.questions.stream import Stream
 from qbank.questions.values import Gap, Value
-from qbank.solver.numbers import NUMBER, Undefined, fixed, rational, rounded
+from qbank.solver.numbers import NUMBER, Undefined, fixed, rational, rounded, within
 from qbank.solver.symbolic import Symbolic
 
 TEST_POINTS = 12
@@ -21,12 +21,9 @@ def agrees(part: Part, answer: Value, target: Value) -> bool:
     if part.kind in DECIMAL:
         if not isinstance(target, NUMBER) or (answer == 0 and target != 0):
             return False
-        centre = rational(target)
         # The value rounded as asked is right, however tight an exam makes the tolerance.
-        return bool(
-            abs(answer - centre) <= part.rules.margin(centre)
-            or answer == rounded(centre, part.rules.places)
-        )
+        near = within(answer, target, part.rules.margin(target))
+        return near or bool(answer == rounded(target, part.rules.places))
     if part.kind == "choice" and isinstance(part.value, NUMBER) and isinstance(target, NUMBER):
         texts = (option.text for option in part.options if option.value == answer)
         return any(fixed(target, len(text.partition(".")[2])) == text for text in texts)

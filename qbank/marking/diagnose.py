@@ -28,7 +28,21 @@ def suspects(
     for id, value in _mistaken_values(variant, part, earlier):
         if id not in found and _gives(part, answer, value):
             found[id] = value
-    return found
+    if part.kind in DECIMAL:
+        return found
+    return {id: value for id, value in found.items() if _borne_out(variant, part, id, earlier)}
+
+
+def _borne_out(variant: Variant, part: Part, id: str, earlier: Mapping[str, Answer]) -> bool:
+    """A letter or a small count can fit a mistake by chance, so the working must point to it too."""
+    mistake = variant.template.mistakes[id]
+    if part.step in mistake.formulas:
+        return True
+    values = variant.routes.mistaken[id]
+    used = inputs(variant, part, earlier)
+    if not used:
+        return part.kind in NUMERIC or part.step in mistake.shows
+    return all(_gives(answer.part, answer.value, answer.part.pick(values)) for answer in used)
 
 
 def _mistaken_values(

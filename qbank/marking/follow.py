@@ -33,7 +33,7 @@ def overrides(variant: Variant, used: Sequence[Answer], *, unrounded: bool = Fal
         step, index = answer.part.step, answer.part.index
         value = answer.unrounded if unrounded else answer.value
         if index is not None:
-            whole = replaced.setdefault(step, variant.values[step])
+            whole = (variant.values | replaced)[step]
             value = (*whole[:index], value, *whole[index + 1 :])
         replaced[step] = value
     return replaced

@@ -1,5 +1,6 @@
 """The status of an answer to a numerical's part."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -16,6 +17,9 @@ from qbank.questions.routes import is_imprecise
 from qbank.questions.values import Value
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import NUMBER, sized
+
+_NUMBERED = re.compile(r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?")
+"""A thing named by its number: `Player 3`."""
 
 
 def judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]) -> Answer:
@@ -49,10 +53,11 @@ def judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer
 
 def _read_label(part: Part, typed: str) -> Value:
     if all(isinstance(option.value, NUMBER) for option in part.options):
+        numbered = _NUMBERED.fullmatch(typed)
         try:
-            return sized(read_number(typed)[0].value)
+            return sized(read_number(numbered[1] if numbered else typed)[0].value)
         except Unreadable:
-            pass  # it may yet be a label in words, such as "class 1"
+            pass  # it may yet be a label in words
     position = read_term(typed, [[option.text] for option in part.options])
     if position is not None:
         return part.options[position].value

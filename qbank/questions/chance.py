@@ -7,13 +7,14 @@ from typing import Any
 from qbank.questions.stream import Stream
 from qbank.solver.limits import spend
 from qbank.solver.lists import Values
-from qbank.solver.numbers import Number, Undefined, divide, rational
+from qbank.solver.numbers import Number, Undefined, divide, ratio
 
 
 def _positions(low: Number, high: Number, step: Number) -> range:
     if high < low:
         raise Undefined("a range to draw from is empty")
-    return range(rational(divide(high - low, step)) // 1 + 1)
+    top, bottom = ratio(divide(high - low, step) if step != 1 else high - low)
+    return range(top // bottom + 1)
 
 
 def number(stream: Stream, low: Number, high: Number, step: Number) -> Number:
@@ -24,7 +25,8 @@ def number(stream: Stream, low: Number, high: Number, step: Number) -> Number:
 def numbers(stream: Stream, low: Number, high: Number, step: Number, n: int) -> Values:
     """A list of n draws of `number`."""
     spend(max(n, 0))
-    return tuple(number(stream, low, high, step) for _ in range(n))
+    positions = _positions(low, high, step)
+    return tuple(low + step * stream.choice(positions) for _ in range(n))
 
 
 def integer(stream: Stream, low: int, high: int) -> Number:
@@ -55,6 +57,8 @@ def split(stream: Stream, total: int, n: int, least: int = 1) -> Values:
 
 def choice(stream: Stream, values: Values) -> Any:
     """One element of a list."""
+    if not values:
+        raise Undefined("a list to draw from is empty")
     return stream.choice(values)
 
 

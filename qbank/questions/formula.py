@@ -3,7 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 from typing import TypeAlias
 
 from qbank.errors import did_you_mean
@@ -235,7 +235,8 @@ class Formula:
         def call(names: Names) -> Value:
             values = [argument(names) for argument in arguments]
             spend(1 + sum(map(_cells, values)))
-            return checked(function(*values, **{key: run(names) for key, run in named.items()}))
+            keywords = {key: run(names) for key, run in named.items()} if named else named
+            return checked(function(*values, **keywords))
 
         return call
 
@@ -247,12 +248,14 @@ def _cells(value: Value) -> int:
 
 
 def _chain(hows: list[ast.cmpop], sides: list[Runner]) -> Runner:
+    if len(hows) == 1 and type(hows[0]) in _COMPARISONS:
+        (a, b), operation = sides, _COMPARISONS[type(hows[0])]
+        return lambda names: elementwise(operation, a(names), b(names))
+
     def compare(names: Names) -> Value:
         values = [side(names) for side in sides]
-        result = _compare(hows[0], values[0], values[1])
-        for how, a, b in zip(hows[1:], values[1:], values[2:], strict=False):
-            result = elementwise(operator.and_, result, _compare(how, a, b))
-        return result
+        results = map(_compare, hows, values, values[1:])
+        return reduce(partial(elementwise, operator.and_), results)
 
     return compare
 

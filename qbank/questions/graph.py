@@ -76,6 +76,17 @@ class Graph:
             found[name] = uses.union(*(found.get(used, ()) for used in uses))
         return found
 
+    @cached_property
+    def good_after(self) -> dict[str | None, list[Formula]]:
+        """The conditions that each draw completes; under None, those that need the steps."""
+        order = [*self.draws]
+        found: dict[str | None, list[Formula]] = {}
+        for condition in self.good:
+            early = condition.uses.isdisjoint(self.steps)
+            drawn = condition.uses & self.draws.keys() if early else ()
+            found.setdefault(max(drawn, key=order.index, default=None), []).append(condition)
+        return found
+
     def leading_to(self, steps: Iterable[str]) -> frozenset[str]:
         return frozenset().union(*(self.ancestors.get(name, set()) | {name} for name in steps))
 
@@ -105,6 +116,9 @@ def build_graph(
     steps = {name: _step(source, name, entry, quantities) for name, entry in declared.step.items()}
     for key, names in (("ask", declared.ask), ("spare", declared.spare)):
         _check_known(source, key, names, steps, "step")
+    good = tuple(_formula(source, "good", text, [*anything, *steps]) for text in declared.good)
+    # What the first conditions need is drawn first, so that a bad draw costs little.
+    draws = {name: draws[name] for c in good for name in sorted(c.uses & draws.keys())} | draws
     formulas = {name: step.formula for name, step in steps.items()}
     return Graph(
         givens,
@@ -113,10 +127,11 @@ def build_graph(
         {name: steps[name] for name in _in_order(source, formulas, {})},
         {name: _mistake(source, name, e, quantities) for name, e in declared.mistake.items()},
         {_formula(source, "valid", text, givens): say for text, say in declared.valid.items()},
-        tuple(_formula(source, "good", text, [*anything, *steps]) for text in declared.good),
+        good,
         {
-            name: _formula(source, f"story.{name}", str(story.get("when", True)), alike)
+            name: _formula(source, f"story.{name}", str(story["when"]), alike)
             for name, story in declared.story.items()
+            if "when" in story
         },
     )
 

@@ -55,7 +55,7 @@ def _enough_places(rules: Rules, step: Step, value: Value) -> Rules:
     """Zero earns nothing for a non-zero key, so a key must never be asked to round to zero."""
     places = max(rules.places, step.entry.places)
     decimal = step.entry.kind in DECIMAL and isinstance(value, NUMBER)
-    if decimal and value != 0 and 2 * abs(value) * 10**places < 1:
+    if decimal and value != 0 and leading_place(value) > places and rounded(value, places) == 0:
         places = min(leading_place(value) + 1, MOST_PLACES)
     return rules if places == rules.places else replace(rules, places=places)
 

@@ -8,7 +8,7 @@ from qbank.questions.part import DECIMAL, NUMERIC, Part
 from qbank.questions.routes import told_apart
 from qbank.questions.values import Gap, Value
 from qbank.questions.variant import Variant
-from qbank.solver.numbers import rational
+from qbank.solver.numbers import leading_place, rational, within
 
 # Rounding the steps may move a key by so many margins, or by this share of it.
 MOST_DRIFT = 10
@@ -32,12 +32,12 @@ def _flaw_in_key(variant: Variant, part: Part) -> str | None:
     if part.kind not in DECIMAL:
         moved = part.kind != "formula" and len(accepted(variant, part)) > 1
         return f"rounding the steps changes {part.name}" if moved else None
-    key = rational(part.value)
-    if key != 0 and abs(key) * 10 ** max(variant.setting.rules.places, step.entry.places) < 10:
+    key, places = part.value, max(variant.setting.rules.places, step.entry.places)
+    if key != 0 and leading_place(key) >= places:
         return f"{part.name} shows under two significant digits"
     for route in accepted(variant, part)[1:]:
-        drift = abs(rational(route) - key)
-        if drift > MOST_DRIFT * part.rules.margin(key) and drift > MOST_RELATIVE_DRIFT * abs(key):
+        near = within(route, key, part.rules.margin(key), MOST_DRIFT)
+        if not (near or within(route, key, MOST_RELATIVE_DRIFT * abs(key))):
             return f"rounding the steps moves {part.name} far"
     return None
 
@@ -50,7 +50,13 @@ def _flaw_in_mistakes(variant: Variant) -> str | None:
         mistake = variant.template.mistakes[id]
         seen[id] = {part.name: wrong[part.name][id] for part in parts if id in wrong[part.name]}
         shown = {part.step for part in parts if part.name in seen[id]}
-        moved = {part.step for part in parts if part.pick(values) != part.value}
+        moved = shown | {
+            part.step
+            for part in parts
+            if part.step not in shown
+            and (value := part.pick(values)) is not part.value
+            and value != part.value
+        }
         # A later part may come out right by chance, but not the first that the mistake changes.
         first = {step for step in moved if moved.isdisjoint(ancestors[step])}
         named = {part.step for part in parts} & {*mistake.formulas, *mistake.shows}

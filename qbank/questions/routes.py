@@ -9,7 +9,7 @@ from qbank.questions.graph import Mistake
 from qbank.questions.part import DECIMAL, NUMERIC, Part
 from qbank.questions.template import Template
 from qbank.questions.values import Gap, Names, Value
-from qbank.solver.numbers import NUMBER, Number, leading_place, rational, rounded
+from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
 from qbank.solver.symbolic import Symbolic
 
 EXTRA_PLACES = 3
@@ -84,10 +84,11 @@ def is_imprecise(part: Part, typed: Number) -> bool:
     """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
     if part.kind not in DECIMAL or typed == 0 or part.value == 0:
         return False
-    key, value = rational(part.value), rational(typed)
-    for places in (max(part.rules.places - 1, 0), leading_place(key) + 2):
-        scale = rational(10) ** places
-        if (value * scale).denominator == 1 and 2 * abs(value - key) * scale <= 1:
+    (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.value)
+    for places in (max(part.rules.places - 1, 0), leading_place(part.value) + 2):
+        up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
+        units, remainder = divmod(top * up, bottom * down)
+        if not remainder and 2 * abs(units * key_bottom * down - key_top * up) <= key_bottom * down:
             return True
     return False
 
@@ -102,11 +103,10 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
         return isinstance(value, Symbolic) and value not in others
     if part.kind not in DECIMAL:
         return value not in others
-    near = rational(value)
-    margin = part.rules.margin(near)
-    return all(
-        abs(near - (b := rational(other))) > margin + part.rules.margin(b) for other in others
-    )
+    margin = part.rules.margin
+    if part.rules.relative_tolerance is None:
+        return not any(within(value, other, margin(0), times=2) for other in others)
+    return not any(within(value, other, margin(value) + margin(other)) for other in others)
 
 
 def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:

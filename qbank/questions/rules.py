@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+
+from qbank.solver.numbers import Number, rational
 
 
 @dataclass(frozen=True)
@@ -16,8 +19,15 @@ class Rules:
     wrong: Fraction = Fraction(0)
     blank: Fraction = Fraction(0)
 
-    def margin(self, around: Fraction) -> Fraction:
+    @cached_property
+    def unit(self) -> Fraction:
+        """One unit of the last place."""
+        return Fraction(1, 10**self.places)
+
+    def margin(self, around: Number) -> Fraction:
         """How far an answer may lie from `around`, bounds included."""
         if self.relative_tolerance is not None:
-            return max(abs(around) * self.relative_tolerance, self.tolerance or Fraction(0))
-        return Fraction(1, 10**self.places) if self.tolerance is None else self.tolerance
+            return max(
+                abs(rational(around)) * self.relative_tolerance, self.tolerance or Fraction(0)
+            )
+        return self.unit if self.tolerance is None else self.tolerance

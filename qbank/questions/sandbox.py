@@ -14,7 +14,7 @@ from jinja2.visitor import NodeTransformer
 from qbank.errors import did_you_mean
 from qbank.questions import display
 from qbank.questions.formula import ARITHMETIC, FormulaError, Lacking
-from qbank.questions.values import Gap, Names, Value, elementwise, exactly
+from qbank.questions.values import Gap, Label, Names, Value, elementwise, exactly
 from qbank.solver import numbers
 from qbank.solver.limits import TooMuch, metered, spend
 from qbank.solver.lists import range_, sum_
@@ -31,7 +31,18 @@ _OPERATORS = {
     "//": ast.FloorDiv,
     "%": ast.Mod,
 }
-_FILTERS = ("capitalize", "first", "last", "length", "list", "lower", "max", "min", "upper")
+_FILTERS: dict[str, Callable[[Value], Value]] = {
+    "abs": abs,
+    "capitalize": str.capitalize,
+    "first": lambda values: values[0],
+    "last": lambda values: values[-1],
+    "length": len,
+    "list": tuple,
+    "lower": str.lower,
+    "max": max,
+    "min": min,
+    "upper": str.upper,
+}
 _LOOP = ("index", "index0", "first", "last", "length")
 _NOT_ALLOWED = (
     nodes.Include,
@@ -95,6 +106,15 @@ def _join(context: Context, values: Any, between: str = "") -> str:
     texts = [display.show(_known(value), context[PLACES]) for value in _known(values)]
     spend(len(texts) * (1 + len(between) // 20) + sum(map(len, texts)) // 20)
     return between.join(texts)
+
+
+def _on_known(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
+    def apply(value: Value) -> Value:
+        result = function(_known(value))
+        # A user's word stays text, whatever its case.
+        return Label(result) if isinstance(value, Label) and isinstance(result, str) else result
+
+    return apply
 
 
 def _rounded_to(function: Callable[[Value, int], str], usual: int) -> Callable[..., str]:
@@ -177,14 +197,13 @@ _SANDBOX = _Sandbox(
 )
 _SANDBOX.globals = {f"{CALL}range": range_}
 _SANDBOX.filters = {
-    **{name: _SANDBOX.filters[name] for name in _FILTERS},
+    **{name: _on_known(function) for name, function in _FILTERS.items()},
     **{
         name: _with_places(getattr(display, name))
         for name in ("exact", "signed", "bracket", "matrix")
     },
     "fixed": _rounded_to(numbers.fixed, 3),
     "percent": _rounded_to(display.percent, 1),
-    "abs": lambda value: abs(_known(value)),
     "sum": lambda values: sum_(_paid(values)),
     "join": _join,
     "<each>": _each,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from qbank.errors import QbankError, TemplateError
-from qbank.questions.draw import example
+from qbank.questions.dealer import example
 from qbank.questions.givens import invalid, read_atom, read_givens
 from qbank.questions.rules import Rules
 from qbank.questions.template import PLAIN, Template

@@ -5,8 +5,8 @@ generators do not promise.
 """
 
 import hashlib
-import json
 from collections.abc import Sequence
+from json.encoder import encode_basestring_ascii
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 class Stream:
     def __init__(self, *key: object) -> None:
-        self._key = json.dumps([str(part) for part in key]).encode()
+        self._key = f"[{', '.join([encode_basestring_ascii(str(part)) for part in key])}]".encode()
         self._drawn = 0
 
     def below(self, n: int) -> int:

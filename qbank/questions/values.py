@@ -40,12 +40,14 @@ class Label(str):
 
 def checked(value: Value, depth: int = 0) -> Value:
     """A function's result or a new list: exact, immutable, paid for, and within the limits."""
-    if isinstance(value, tuple | list):
+    if type(value) is int and value.bit_length() < 64:
+        return value
+    if isinstance(value, (tuple, list)):
         if depth == DEEPEST_LIST:
             raise TooMuch("lists are nested too deeply")
         spend(len(value))
         return tuple([checked(item, depth + 1) for item in value])
-    if isinstance(value, int | str | Irrational | Symbolic | Fraction):
+    if isinstance(value, (int, str, Irrational, Symbolic, Fraction)):
         return sized(value)
     raise TypeError(f"it gives a {type(value).__name__}, not an exact number, text or a list")
 

@@ -106,6 +106,8 @@ def ceil(x: Any) -> Any:
 
 def round_(x: Any, places: int = 0) -> Any:
     """Rounded half away from zero; negative places round to tens, hundreds and so on."""
+    if 0 <= places <= 100:
+        return each(lambda item: numbers.rounded(item, places), x)
     unit = numbers.power(Fraction(1, 10), places)
     return each(lambda item: numbers.rounded(numbers.divide(item, unit), 0) * unit, x)
 

@@ -1,7 +1,5 @@
 """Bounds on the work that a template may ask for, so that a runaway formula ends quickly."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 MOST_WORK = 500_000
@@ -16,14 +14,17 @@ class TooMuch(Exception):
     """A calculation went past a limit."""
 
 
-@contextmanager
-def metered(units: int = MOST_WORK) -> Iterator[None]:
+class metered:
     """Count the work done inside. Where these nest, the outermost allowance holds."""
-    token = _left.set(_left.get() or [units])
-    try:
-        yield
-    finally:
-        _left.reset(token)
+
+    def __init__(self, units: int = MOST_WORK) -> None:
+        self._allowance = [units]
+
+    def __enter__(self) -> None:
+        self._token = _left.set(_left.get() or self._allowance)
+
+    def __exit__(self, *_: object) -> None:
+        _left.reset(self._token)
 
 
 def spend(units: int) -> None:

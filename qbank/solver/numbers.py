@@ -176,6 +176,8 @@ def divide(a: Number, b: Number) -> Number:
 
 
 def power(base: Number, exponent: Number) -> Number:
+    if type(exponent) is int and exponent == 2:
+        return base * base
     if base == 0 and exponent < 0:
         raise Undefined("it divides by zero")
     whole = not isinstance(exponent, Irrational) and exponent.denominator == 1
@@ -241,9 +243,20 @@ def exact_text(x: Number) -> str:
     return top if x.denominator == 1 else f"{top}/{Decimal(x.denominator)}"
 
 
+def ratio(x: Number) -> tuple[int, int]:
+    """Numerator and denominator, for comparisons that `Fraction` would make ten times slower."""
+    return (rational(x) if isinstance(x, Irrational) else x).as_integer_ratio()
+
+
+def within(a: Number, b: Number, distance: Number, times: int = 1) -> bool:
+    """Whether |a − b| ≤ times × distance."""
+    (p, q), (r, s), (top, bottom) = ratio(a), ratio(b), ratio(distance)
+    return abs(p * s - r * q) * bottom <= times * top * q * s
+
+
 def _units(x: Number, places: int) -> int:
     """The number in units of its last place, rounded half away from zero."""
-    top, bottom = (rational(x) if isinstance(x, Irrational) else x).as_integer_ratio()
+    top, bottom = ratio(x)
     units: int = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
     return units if top >= 0 else -units
 

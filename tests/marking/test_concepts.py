@@ -107,3 +107,19 @@ mistake.no-chain = { slope = "slope / x", say = "Use the chain rule." }
 def test_a_formula_is_marked_by_equivalence(written, typed, status, mistake):
     mark = one(draw_variant(written(DERIVATIVE), "1"), typed)
     assert (mark.status, mark.mistake) == (status, mistake)
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        ("2", "correct"),
+        ("k = 2.0", "correct"),
+        ("Player 2", "correct"),
+        ("player no. 3", "wrong"),
+        ("not 2", "unreadable"),
+        ("2 or 3", "unreadable"),
+    ],
+)
+def test_a_label_that_is_a_number(written, typed, status):
+    step = 'step.best = { is = "1 + 1", kind = "label", options = "[1, 2, 3]" }'
+    assert one(draw_variant(written(f'ask = ["best"]\n{step}'), "1"), typed).status == status

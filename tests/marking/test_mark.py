@@ -245,3 +245,9 @@ def test_a_nearer_answer_in_full_never_earns_less(marks, offset, percent):
         return marks("confusion-matrix", MATRIX, precision=typed)[0].credit
 
     assert credit(int(offset * percent / 100)) >= credit(offset) == (abs(offset) <= 1000)
+
+
+def test_a_letter_alone_convicts_of_no_mistake(marks):
+    # po − pe = 0.060 would be "slight", but this student's kappa was not that.
+    marked = marks("kappa", {"table": [[4, 8], [6, 72]]}, kappa="0.5", band="slight")
+    assert [mark.mistake for mark in marked] == [None, None]

@@ -2,6 +2,7 @@ import pytest
 
 from qbank.questions.draw import draw_variant
 from qbank.questions.prose import hints, solution_text, steps_towards
+from qbank.questions.solve import solve_with
 from qbank.questions.variant import Setting
 
 GIVENS = 'ask = ["z"]\ngiven.a = "-3"\ngiven.b = "2"\ngiven.x = "[1, -2]"\n'
@@ -54,3 +55,9 @@ def test_step_by_step_asks_the_quantities_on_the_way(kappa):
 
 def test_a_solution_leaves_out_what_was_not_asked(kappa):
     assert "Strength of agreement" not in solution_text(kappa)
+
+
+def test_a_solution_that_needs_a_missing_given_gives_way_to_the_steps(written):
+    template = written(f'{GIVENS}step.z = "a + b"', solution="<< x | length >> values.")
+    variant = solve_with(template, {"a": 1, "b": 2}).variant
+    assert solution_text(variant) == "$z = a + b = 1 + 2 = 3$"
