@@ -98,7 +98,7 @@ class Part:
             return self.printed(self.value)
         letter, text = self._right[0].letter, self._right[0].text
         brief = len(text) <= 20 and all(c.isalnum() or c in " .-" for c in text)
-        return f"{letter} ({text})" if brief and len(text) > 1 else letter
+        return f"{letter} ({text})" if brief else letter
 
     @property
     def exact(self) -> str:
