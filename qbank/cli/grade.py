@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import click
@@ -42,7 +43,6 @@ def command(
     The marks cover the files named. With none, the last run's are marked again, from copies kept
     in DIR. Amendments (--exam, --void, --corrected) hold for later runs until they are undone.
     """
-    from qbank.cli.options import print_json
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import read_exam
     from qbank.exams.grading.amendments import Amend
@@ -62,4 +62,4 @@ def command(
         )
     click.echo(summary(grading), nl=False, err=as_json)
     if as_json:
-        print_json(grading.to_json())
+        click.echo(json.dumps(grading.to_json()))  # indenting a large class's triples the memory

@@ -19,13 +19,13 @@ from qbank.exams.grading.gradebook import Gradebook
 from qbank.exams.grading.grading import Grading, changes, grades_of
 from qbank.exams.grading.handed_in import Kept, keep, with_restored
 from qbank.exams.grading.lms import canvas_csv, moodle_csv
-from qbank.exams.grading.publish import FEEDBACK, keep_previous, publish, scratch, stage
+from qbank.exams.grading.publish import FEEDBACK, PREVIOUS, keep_previous, publish, scratch, stage
 from qbank.exams.grading.result import Case, ClassResult, StudentResult
 from qbank.exams.grading.scheme import Scheme
 from qbank.exams.grading.script import Script, mark_script
 from qbank.exams.grading.sitting import Sitting, open_sitting
 from qbank.exams.grading.state import State, load_state, save_state
-from qbank.exams.grading.summary import SUMMARY, summary
+from qbank.exams.grading.summary import SUMMARY, counted, summary
 from qbank.exams.printing import heading_of
 from qbank.exams.record import load_record, locked
 from qbank.exams.workers import Progress, no_progress, parallel_map
@@ -75,7 +75,12 @@ def grade(
         save_state(folder, replace(state, written=tuple(sorted(ours))))
         notes += _update_decisions(folder, sitting, result.review)
         edited = publish(folder, draft, staged, ours, set(stems.values()))
-        grades = grades_of(result)
+        grades, decided = grades_of(result), tuple(one.case for one in sitting.decisions)
+        if gone := set(before.decided) - set(decided):
+            notes.append(
+                f"{DECISIONS.name} has lost {counted(len(gone), 'decision')} since the last run. "
+                f"If that was not meant, its earlier copies are in {PREVIOUS}/."
+            )
         grading = Grading(
             folder=folder,
             result=result,
@@ -88,7 +93,8 @@ def grade(
             notes=tuple(notes),
         )
         write_atomically(folder / SUMMARY, summary(grading, whole=True))
-        save_state(folder, replace(state, grades=grades, written=tuple(staged.values())))
+        state = replace(state, grades=grades, decided=decided, written=tuple(staged.values()))
+        save_state(folder, state)
         return grading
 
 

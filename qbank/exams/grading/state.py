@@ -33,6 +33,8 @@ class State(Struct, frozen=True):
     """What last gave each student a grade, even if it has been left out since."""
     grades: dict[str, Grade] | None = None
     """None until a run has finished."""
+    decided: tuple[str, ...] = ()
+    """The cases that had a decision, so that one cannot go missing unremarked."""
     written: tuple[str, ...] = ()
     """Checksums of the outputs. A file with any other has been edited by hand."""
 

@@ -88,6 +88,14 @@ def test_a_bad_row_is_refused_with_its_line_and_left_alone(course, rows, at, cel
     assert course.outputs() == before
 
 
+def test_saving_an_old_copy_over_newer_decisions_is_noticed_and_loses_nothing(course, rows):
+    course.review("s", "m 1")
+    decided = course.outputs()["decisions.csv"]
+    course.decide(rows)
+    assert "has lost 2 decisions" in course.say()
+    assert decided in [path.read_bytes() for path in course.instructor.glob("previous/*")]
+
+
 def test_two_rows_may_not_disagree(course, rows):
     course.decide([MARK, MARK | {"mark": "2"}])
     assert "line 3: It decides the same case as line 2" in course.refusal()
