@@ -20,6 +20,8 @@ _GENERIC = re.compile(
     r"|problem|task|score|function)$"
 )
 _HEDGE = re.compile(r"\b(?:or|and|vs|versus|maybe|aka|i\.e)\b\.?|[,;/|&()]")
+_ASIDE = re.compile(r"([^()]+) \(([^()]+)\) ([^()]+)")
+"""A bracket inside a term: `instance-based (lazy) learning`."""
 _WORD = re.compile(r"(?<![\w+-])[-+] ?(?=\d)|\d+(?:\.\d+)?|[^\s\d!-/:-@\[-`{-~]+|[+#<>]|-$|^-")
 _NUMBERS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "zero": "0", "one": "1", "two": "2"}
 _SPELLINGS = (("iz", "is"), ("yz", "ys"), ("our", "or"), ("tre", "ter"), ("ll", "l"))
@@ -47,6 +49,10 @@ def read_term(typed: str, groups: Sequence[Sequence[str]]) -> int | None:
     names = [(at, _tidy(name)) for at, group in enumerate(groups) for name in group]
     exact = [at for at, group in enumerate(groups) if typed.strip() in group]
     meant = set(exact[:1]) or _meant(text, names)
+    if not meant and (aside := _ASIDE.fullmatch(text)):
+        around, inside = f"{aside[1]} {aside[3]}", f"{aside[2]} {aside[3]}"
+        if meant := _meant(around, names):
+            meant |= _meant(inside, names) or _meant(aside[2], names)
     if not meant:
         pieces = [piece.strip() for piece in _HEDGE.split(text) if _words(piece)]
         each = [_meant(piece, names) for piece in pieces]
@@ -77,7 +83,9 @@ def _meant(text: str, names: list[tuple[int, str]]) -> set[int]:
     label = _KIND.sub("", unnamed)
     forms = dict.fromkeys((text, plain, unnamed, label, _GENERIC.sub("", label)))
     spellings = [words for form in forms if (words := _words(form))]
-    known = [(at, _words(form)) for at, name in names for form in {name, _KIND.sub("", name)}]
+    # `Class B` is also `B`, but a `class attribute` is not just any attribute.
+    short = [(at, rest) for at, name in names if len(rest := _KIND.sub("", name)) <= 2]
+    known = [(at, _words(name)) for at, name in (*names, *short)]
     for key in ("".join, _sound):
         for words in spellings:
             if found := {at for at, name in known if key(name) == key(words)}:

@@ -216,3 +216,15 @@ def test_anything_is_read_or_refused(typed):
             assert read(typed, against) <= allowed
         except Unreadable as refusal:
             assert str(refusal).endswith(".")
+
+
+def test_a_bracket_inside_a_term():
+    groups = [["instance-based learning", "lazy learning"], ["model-based learning"]]
+    assert read_term("instance-based (lazy) learning", groups) == 0
+    with pytest.raises(Unreadable):
+        read_term("instance-based (model-based) learning", groups)
+
+
+def test_class_is_part_of_a_longer_term():
+    groups = [["target", "class attribute"], ["feature", "attribute"]]
+    assert [read_term(typed, groups) for typed in ("class attribute", "attribute")] == [0, 1]
