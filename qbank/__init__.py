@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from qbank.api import (
         check,
         draw,
+        export,
         generate,
         grade,
         key,
@@ -23,6 +24,7 @@ __all__ = [
     "QbankError",
     "check",
     "draw",
+    "export",
     "generate",
     "grade",
     "key",

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from qbank.authoring.sweep import Findings, sweep
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams import issuing
+from qbank.exams import exporting, issuing
 from qbank.exams.exam_file import find_exam
 from qbank.exams.grading import grade as grading
 from qbank.exams.grading.grading import Grading
@@ -89,3 +89,11 @@ def grade(folder: Place, *files: Place, add: bool = False) -> Grading:
 
 def check(*ids_or_paths: str, variants: int = 100, bank: Place | None = None) -> list[Findings]:
     return [sweep(source, variants) for source in _bank(bank).sources(*ids_or_paths)]
+
+
+def export(
+    exam: Place, out: Place, *, to: str, variants: int = 10, bank: Place | None = None
+) -> exporting.Export:
+    """`to` is "moodle" or "canvas". The result's `notes` say where its marking will differ."""
+    questions = _bank(find_exam(exam).parent, bank)
+    return exporting.export(exam, Path(out), to=to, variants=variants, bank=questions)

@@ -1,0 +1,204 @@
+"""A part's marking, as the lists of ranges, options and spellings that another system can hold."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from qbank.marking.compare import ranges
+from qbank.marking.mark import mark_question
+from qbank.questions.keys import accepted, mistaken
+from qbank.questions.part import DECIMAL, NUMERIC, Part
+from qbank.questions.prose import mistake_text
+from qbank.questions.routes import is_imprecise
+from qbank.questions.values import Value
+from qbank.questions.variant import Variant
+from qbank.render.lms.markup import inline, literal
+from qbank.render.terminal import to_plain
+from qbank.solver.numbers import NUMBER, leading_place, plain, rational, rounded
+
+Form: TypeAlias = Literal["number", "choice", "multiple", "order", "text", "essay"]
+Stretch: TypeAlias = tuple[Fraction, Fraction]
+
+FINER = 3
+"""Bounds are exact for answers with up to this many more places than were asked."""
+_RESPELLINGS = (
+    (r"(?<=\w)-(?=\w)", " "),
+    (r"(?<=\w) (?=\w)", "-"),
+    (r"(?<=\w)-(?=\w)", ""),
+    (r"(?<=\w{3}[iy])s(?=e|at|ing)", "z"),
+    (r"(?<=\w{3})our", "or"),
+)
+
+
+@dataclass(frozen=True)
+class Band:
+    """Numbers that earn the same, bounds included. The first band to hold an answer marks it."""
+
+    low: Fraction
+    high: Fraction
+    credit: Fraction
+    why: str = ""
+    """Markdown, as in `Reply`."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An option to pick, or a spelling to type."""
+
+    text: str
+    html: str
+    right: bool
+    why: str = ""
+    letter: str = ""
+
+    @property
+    def listed(self) -> str:
+        """Plain text for a drop-down. Solutions name options by their letters."""
+        return f"{self.letter}. {self.text}" if self.letter else self.text
+
+    @property
+    def shown(self) -> str:
+        return f"{self.letter}. {self.html}" if self.letter else self.html
+
+
+def form_of(part: Part) -> Form:
+    match part.kind:
+        case "label" if len(part.options) > 1:
+            return "choice"
+        case "label":
+            return "number" if isinstance(part.value, NUMBER) else "text"
+        case "choice" | "multiple" | "order":
+            return part.kind
+        case "term":
+            return "text"
+        case _:
+            return "number" if part.kind in NUMERIC else "essay"
+
+
+def digits(number: Fraction) -> str:
+    """A bound in full, never with an exponent."""
+    places = 0
+    while (number * 10**places).denominator > 1:
+        places += 1
+    return plain(number, places)
+
+
+def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Band]:
+    """The answers that earn something, best first."""
+    found = [Band(*each, Fraction(1)) for each in _stretches(part, accepted(variant, part))]
+    if part.rules.imprecise > 0:
+        why = f"The value is right, but too coarsely rounded: give {part.how}."
+        found += [
+            Band(value, value, part.rules.imprecise, why)
+            for value in _coarse(part)
+            if not any(band.low <= value <= band.high for band in found)
+        ]
+    if part.kind != "proportion" or not percentages:
+        return found
+    # A bare number above 1 is a percentage.
+    above = 1 + _grain(part)
+    read = [
+        each
+        for band in found
+        for each in (
+            replace(band, high=min(band.high, Fraction(1))),
+            replace(band, low=max(100 * band.low, above), high=100 * band.high),
+        )
+    ]
+    return [band for band in read if band.low <= band.high]
+
+
+def slips(variant: Variant, part: Part) -> list[tuple[Value, str]]:
+    """The value that each named mistake gives, and what to tell a student who reached it."""
+    found = mistaken(variant, part)
+    return [(value, mistake_text(variant, id, part.step)) for id, value in found.items()]
+
+
+def slip_bands(variant: Variant, part: Part) -> list[Band]:
+    return [
+        Band(*stretch, Fraction(0), why)
+        for value, why in slips(variant, part)
+        if isinstance(value, NUMBER)
+        for stretch in _stretches(part, (value,))
+    ]
+
+
+def _grain(part: Part) -> Fraction:
+    return Fraction(1, 10 ** (part.rules.places + FINER))
+
+
+def _stretches(part: Part, targets: tuple[Value, ...]) -> list[Stretch]:
+    if part.kind not in DECIMAL:
+        numbers = (rounded(one, 6) for one in targets if isinstance(one, NUMBER))
+        return [(number, number) for number in dict.fromkeys(numbers)]
+    rules, grain = part.rules, _grain(part)
+    # However tight the tolerance, a value rounded as asked is right; what lies between is not.
+    if rules.tolerance is not None or rules.relative_tolerance is not None:
+        part = replace(part, rules=replace(rules, places=rules.places + FINER))
+    found = [
+        (math.ceil(low / grain) * grain, math.floor(high / grain) * grain)
+        for low, high in ranges(part, targets)
+    ]
+    for printed in dict.fromkeys(rounded(target, rules.places) for target in targets):
+        if not any(low <= printed <= high for low, high in found):
+            found.append((printed, printed))
+    return found if targets[0] == 0 else [each for one in found for each in _nonzero(one, grain)]
+
+
+def _nonzero(stretch: Stretch, grain: Fraction) -> list[Stretch]:
+    low, high = stretch
+    sides = ((low, min(high, -grain)), (max(low, grain), high))
+    return [(start, end) for start, end in sides if start <= end]
+
+
+def _coarse(part: Part) -> list[Fraction]:
+    if part.kind not in DECIMAL or part.value == 0:
+        return []
+    key = rational(part.value)
+    units = (Fraction(10) ** -n for n in (max(part.rules.places - 1, 0), leading_place(key) + 2))
+    near = {end(key / unit) * unit for unit in units for end in (math.floor, math.ceil)}
+    return sorted(value for value in near if is_imprecise(part, value))
+
+
+def options(variant: Variant, part: Part) -> list[Reply]:
+    """In their printed order. Labels were never printed, so theirs must give nothing away."""
+    listed = part.options
+    if part.kind == "label":
+        listed = tuple(sorted(listed, key=lambda one: (isinstance(one.value, str), one.value)))
+    named = bool(part.step) and (part.kind == "label" or not isinstance(part.value, NUMBER))
+    right, wrong = (accepted(variant, part), slips(variant, part)) if named else ((), [])
+    replies = []
+    for one in listed:
+        why = next((why for value, why in wrong if value == one.value), one.why)
+        if one.mistake:
+            why = mistake_text(variant, one.mistake, part.step)
+        bare = part.kind == "label" and isinstance(one.value, str)
+        text, html = (
+            (one.text, literal(one.text)) if bare else (to_plain(one.text), inline(one.text))
+        )
+        replies.append(Reply(text, html, one.right or one.value in right, why, one.letter))
+    return replies
+
+
+def spellings(variant: Variant, part: Part) -> list[Reply]:
+    """Each name with its usual other spellings, the right ones first, as qbank marks them."""
+    replies: dict[str, Reply] = {}
+    for option in sorted(part.options, key=lambda option: not option.right):
+        typed = option.text if part.step else to_plain(option.text).replace("−", "-")
+        for name in (typed, *option.also):
+            for text in _spelt(name):
+                marks = {mark.part: mark for mark in mark_question(variant, {part.name: text})}
+                # A name as the author gave it stands even where typing it is not foreseen.
+                if text == name or (marks[part.name].status == "correct") == option.right:
+                    why = "" if option.right else option.why
+                    replies.setdefault(text.lower(), Reply(text, literal(text), option.right, why))
+    return list(replies.values())
+
+
+def _spelt(name: str) -> list[str]:
+    forms = [name]
+    for pattern, other in _RESPELLINGS:
+        forms += [re.sub(pattern, other, form) for form in forms]
+    return list(dict.fromkeys(forms))

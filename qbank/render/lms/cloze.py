@@ -1,0 +1,92 @@
+"""Moodle's embedded answers: `{2:NUMERICAL:=0.783:0.001~%0%0.831:0.001#That is the recall.}`."""
+
+import math
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from html import escape
+
+from qbank.questions.part import DECIMAL, Part
+from qbank.questions.variant import Variant
+from qbank.render.lms.answers import Band, bands, digits, form_of, options, slip_bands, spellings
+from qbank.render.lms.markup import lettered, prompt
+from qbank.render.lms.quiz import Posed
+from qbank.render.terminal import to_plain
+from qbank.render.wording import Wording
+from qbank.solver.numbers import rounded
+
+_OPENS_A_GAP = re.compile(r"\{(?=[0-9]*:|#)")
+_ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "&}#~\\"} | {60: "&lt;", 62: "&gt;"}
+
+
+def weights(posed: Posed) -> list[int]:
+    """The parts' marks if they are whole, or else the least whole numbers in the same ratio."""
+    marks = [asked.marks for asked in posed.asked]
+    scale = math.lcm(*(share.denominator for share in marks))
+    whole = [int(share * scale) for share in marks]
+    if not any(whole):
+        return [1] * len(whole)
+    return whole if scale == 1 else [weight // math.gcd(*whole) for weight in whole]
+
+
+def cloze_text(stem: str, posed: Posed, words: Wording) -> str:
+    """The question's HTML, followed by a line and a gap for each part."""
+    lines = [_inert(stem + (lettered(posed.asked[0].part) if posed.matching else ""))]
+    for asked, weight in zip(posed.asked, weights(posed), strict=True):
+        kind, answers = _gap(posed, asked.part)
+        lead = _inert(prompt(asked, words, labelled=len(posed.asked) > 1))
+        gap = f"{{{weight}:{kind}:{'~'.join(answers)}}}"
+        # A column of buttons is a block, which cannot stand inside a paragraph.
+        column = kind in ("MULTICHOICE_V", "MULTIRESPONSE")
+        lines.append(f"<p>{lead}</p><div>{gap}</div>" if column else f"<p>{lead} {gap}</p>")
+    return "\n".join(lines)
+
+
+def without_wildcards(text: str) -> str:
+    return text.replace("*", r"\*")
+
+
+def _inert(html: str) -> str:
+    return _OPENS_A_GAP.sub("&#123;", html)
+
+
+def _gap(posed: Posed, part: Part) -> tuple[str, list[str]]:
+    form = form_of(part)
+    if form == "number":
+        return "NUMERICAL", list(_numbers(posed.variant, part))
+    if form == "text":
+        names = spellings(posed.variant, part)
+        return "SHORTANSWER", [_answer(r.right, without_wildcards(r.text), r.why) for r in names]
+    replies = options(posed.variant, part)
+    if form == "multiple":
+        return "MULTIRESPONSE", [_answer(1 if r.right else -1, r.shown, r.why) for r in replies]
+    if posed.matching:  # an option's reason is about another item, unless the option is right
+        return "MULTICHOICE", [_answer(r.right, escape(r.listed, quote=False)) for r in replies]
+    if part.kind == "label":
+        return "MULTICHOICE", [_answer(r.right, escape(r.text), r.why) for r in replies]
+    return "MULTICHOICE_V", [_answer(r.right, r.shown, r.why) for r in replies]
+
+
+def _numbers(variant: Variant, part: Part) -> Iterator[str]:
+    earning = bands(variant, part)
+    if part.kind in DECIMAL:
+        # Moodle shows the first answer as the right one, so that must be the key as printed.
+        key = rounded(part.value, part.rules.places)
+        room = [min(key - band.low, band.high - key) for band in earning if band.credit == 1]
+        reach = max([Fraction(0), *room])
+        earning.insert(0, Band(key - reach, key + reach, Fraction(1)))
+    for band in dict.fromkeys(earning + slip_bands(variant, part)):
+        middle, tolerance = (band.low + band.high) / 2, (band.high - band.low) / 2
+        yield _answer(band.credit, f"{digits(middle)}:{digits(tolerance)}", band.why)
+
+
+def _answer(credit: Fraction | int, answer: str, why: str = "") -> str:
+    """Feedback is plain text, because it appears in a pop-up that MathJax may not reach."""
+    share = "=" if credit == 1 else f"%{round(credit * 100)}%"
+    feedback = why and "#" + _quoted(escape(to_plain(why), quote=False))
+    return share + _quoted(answer) + feedback
+
+
+def _quoted(text: str) -> str:
+    """Moodle decodes entities once, and then drops a backslash from before } and #."""
+    return re.sub(r"\\(?=[}#])", r"\\\\", text).translate(_ENTITIES)

@@ -1,0 +1,113 @@
+"""Where Moodle or Canvas cannot mark as qbank does, in words for the instructor."""
+
+from collections.abc import Callable, Iterator
+
+from qbank.questions.part import DECIMAL, Part
+from qbank.render.lms.answers import form_of
+from qbank.render.lms.cloze import weights
+from qbank.render.lms.moodle import question_type
+from qbank.render.lms.qti import PLACES, shift
+from qbank.render.lms.quiz import Posed, Quiz
+
+Differences = Callable[[Posed], Iterator[str]]
+
+
+_ANSWER_ANY = (
+    "A choice of questions (answer_any) cannot be expressed: all of the section's questions are "
+    "set and count, so the total is higher. Remove the spare ones from the quiz."
+)
+
+
+def described(quiz: Quiz, differences: Differences) -> list[str]:
+    """Each difference once, with the questions that it touches."""
+    touched: dict[str, dict[str, None]] = {}
+    for group in quiz.groups:
+        offered = sum(other.section is group.section for other in quiz.groups)
+        optional = (group.section.choose or offered) < offered
+        for posed in group.variants:
+            for difference in (*differences(posed), *[_ANSWER_ANY] * optional):
+                question = f"{group.number} {posed.variant.template.id}"
+                touched.setdefault(difference, {})[question] = None
+    return [f"{text} In: {', '.join(questions)}." for text, questions in touched.items()]
+
+
+def in_moodle(posed: Posed) -> Iterator[str]:
+    kind, parts = question_type(posed), [asked.part for asked in posed.asked]
+    if any(part.kind == "formula" for part in parts):
+        yield (
+            "A formula answer cannot be marked automatically, so the whole question is an essay "
+            "to mark by hand, with the keys in its information for graders."
+        )
+    if kind == "essay":
+        return
+    yield from _in_both(posed)
+    if kind == "cloze" and sum(weights(posed)) != posed.marks:
+        yield (
+            "Fractional marks become whole weights in the same ratio, and Moodle takes their sum "
+            "for the default mark. In the quiz, enter the marks that the category's name gives."
+        )
+    if kind == "ordering":
+        yield "Ordering questions need Moodle 4.4 or later, or the Ordering plugin."
+    for part in parts:
+        if part.kind == "multiple" and len(part.value) > 1:
+            yield (
+                "All-or-nothing multiple choice cannot be expressed: some of the right options, "
+                "with no wrong one, earn their share of the marks."
+            )
+        if part.kind in DECIMAL and (part.rules.imprecise * 100).denominator > 1:
+            yield "The credit for an imprecise answer is rounded to a whole percentage."
+
+
+def in_canvas(posed: Posed) -> Iterator[str]:
+    yield from _in_both(posed)
+    for part in (asked.part for asked in posed.asked):
+        if part.kind == "formula":
+            yield "A formula answer cannot be marked automatically: it is an essay to mark by hand."
+        if part.kind == "multiple" and len(part.value) > 1:
+            yield (
+                "All-or-nothing multiple choice cannot be expressed: each right tick earns a "
+                "share of the marks, and each wrong tick loses one."
+            )
+        if part.kind == "order":
+            yield "All-or-nothing ordering cannot be expressed: each right place earns a share."
+        if part.kind in DECIMAL and 0 < part.rules.imprecise < 1:
+            yield (
+                "Part credit for an imprecise answer (half credit by default) cannot be "
+                "expressed: it earns nothing."
+            )
+        if shift(part):
+            yield (
+                f"Canvas keeps {PLACES} decimal places, so an answer that needs more is asked "
+                "for multiplied by a power of ten."
+            )
+
+
+def _in_both(posed: Posed) -> Iterator[str]:
+    for part in (asked.part for asked in posed.asked):
+        form, rules = form_of(part), part.rules
+        if form == "essay":
+            continue
+        if rules.follow_through > 0 and _follows(posed, part):
+            yield (
+                "Follow-through cannot be expressed: an answer worked correctly from an earlier "
+                "wrong one earns nothing."
+            )
+        if form == "number":
+            yield "Fractions, arithmetic and % signs are not read: answers must be plain numbers."
+        if form == "text":
+            yield (
+                "Typo forgiveness cannot be expressed: only the term, its synonyms and their "
+                "hyphenated and American spellings are accepted, in any case."
+            )
+        if form == "choice" and part.kind == "label":
+            yield "A label is picked from those in the question, and not typed."
+        if rules.correct != 1 or rules.wrong or rules.blank or rules.imprecise < 0:
+            yield (
+                "The credits for correct, wrong and blank answers, and any penalty, are not "
+                "exported: a right answer earns full marks and the others nothing."
+            )
+
+
+def _follows(posed: Posed, part: Part) -> bool:
+    earlier = posed.variant.template.graph.ancestors[part.step] if part.step else frozenset()
+    return any(asked.part.step in earlier for asked in posed.asked)

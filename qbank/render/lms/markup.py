@@ -1,0 +1,138 @@
+"""Markdown as HTML for another system's page: no stylesheet, MathJax's maths, figures as files."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from hashlib import sha256
+from html import escape
+
+from qbank.questions.figure import Figure
+from qbank.questions.part import DECIMAL, WHOLE, Part
+from qbank.render import document as doc
+from qbank.render.instructions import how_to_answer
+from qbank.render.lms.quiz import Asked
+from qbank.render.lms.tex import to_tex
+from qbank.render.markdown import parse, parse_inline
+from qbank.render.maths.tree import Row, kind_of, pieces, width
+from qbank.render.paper import Box
+from qbank.render.pdf import figure_png
+from qbank.render.tables import Cell, Table
+from qbank.render.wording import Wording
+
+# What would open a formula in MathJax or a blank in Canvas. Neither looks across a tag.
+_OPENER = re.compile(r"\\(?=[(\[$]|begin|ref|eqref)|\$(?=\$)|\[(?=[\w-]+\])")
+_CELL = "border:1px solid #999;padding:0.2em 0.7em;text-align:"
+_SHARPNESS = 3
+"""Pixels of a figure's PNG to each on the page."""
+_png = lru_cache(maxsize=64)(figure_png)
+
+
+def literal(text: str) -> str:
+    return _OPENER.sub(r"<span>\g<0></span>", escape(text, quote=False))
+
+
+def inline(markdown: str) -> str:
+    return _inlines(parse_inline(markdown))
+
+
+def lettered(part: Part) -> str:
+    """The options, for a question whose drop-downs cannot show their maths."""
+    if not any("$" in option.text for option in part.options):
+        return ""
+    lines = (f"<strong>{one.letter}.</strong> {inline(one.text)}" for one in part.options)
+    return f"<p>{'<br>'.join(lines)}</p>"
+
+
+def prompt(asked: Asked, words: Wording, *, labelled: bool) -> str:
+    """A part's label, its question and the form of its answer."""
+    part = asked.part
+    typed = part.kind in (*DECIMAL, *WHOLE, "term", "formula")
+    how = how_to_answer(words, Box("", "", asked.marks, part.kind, part.rules)) if typed else ""
+    label = f"<strong>{asked.label}</strong>" if labelled else ""
+    return " ".join(
+        filter(None, (label, inline(part.prompt), how and f"<em>({literal(how)})</em>"))
+    )
+
+
+@dataclass(frozen=True)
+class Markup:
+    folder: str
+    """What stands before a figure's file name in its address."""
+    figures: dict[str, bytes] = field(default_factory=dict)
+    """Each PNG that the HTML so far needs, by name."""
+
+    def html(self, markdown: str) -> str:
+        return self._blocks(parse(markdown))
+
+    def _blocks(self, blocks: doc.Blocks) -> str:
+        return "".join(map(self._block, blocks))
+
+    def _block(self, block: doc.Block) -> str:
+        match block:
+            case Figure():
+                return self._figure(block)
+            case Table():
+                rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
+                return f'<table style="border-collapse:collapse;margin:1em 0">{rows}</table>'
+            case doc.Equation(row, lead, centred):
+                style = ' style="text-align:center"' * centred
+                maths = _maths(pieces(row), r"\displaystyle ")
+                return f"<p{style}>{_inlines(lead)}{' ' * bool(lead)}{maths}</p>"
+            case doc.Paragraph(content):
+                return f"<p>{_inlines(content)}</p>"
+            case doc.Title(_, content):
+                return f"<h4>{_inlines(content)}</h4>"
+            case doc.Listing(text):
+                return f"<pre>{literal(text)}</pre>"
+            case doc.Items(items, start):
+                tag, first = ("ul", "") if start is None else ("ol", f' start="{start}"')
+                listed = "".join(f"<li>{self._blocks(item)}</li>" for item in items)
+                return f"<{tag}{first}>{listed}</{tag}>"
+            case doc.Quote(blocks):
+                return f"<blockquote>{self._blocks(blocks)}</blockquote>"
+            case doc.Divider():
+                return "<hr>"
+
+    def _figure(self, figure: Figure) -> str:
+        png = _png(figure)
+        name = f"figure-{sha256(png).hexdigest()[:12]}.png"
+        self.figures[name] = png
+        wide = int.from_bytes(png[16:20]) // _SHARPNESS
+        caption = figure.caption and f"<br><em>{literal(figure.caption)}</em>"
+        return (
+            f'<p><img src="{self.folder}/{name}" alt="{escape(figure.caption or "Figure")}" '
+            f'width="{wide}" style="max-width:100%">{caption}</p>'
+        )
+
+
+def _cell(cell: Cell[doc.Inlines]) -> str:
+    tag = "th" if cell.heading else "td"
+    return f'<{tag} style="{_CELL}{cell.align}">{_inlines(cell.content)}</{tag}>'
+
+
+def _inlines(content: doc.Inlines) -> str:
+    return "".join(map(_inline, content))
+
+
+def _inline(each: doc.Inline) -> str:
+    match each:
+        case doc.Maths(row):
+            return _maths(pieces(row) if width(row) > 30 else [row])
+        case doc.Emphasis(style, content):
+            return f"<{style}>{_inlines(content)}</{style}>"
+        case doc.Code(text):
+            return f"<code>{literal(text)}</code>"
+        case doc.Text(text):
+            return literal(text)
+        case doc.LineBreak():
+            return "<br>"
+
+
+def _maths(rows: list[Row], style: str = "") -> str:
+    """MathJax never breaks a line inside a formula, so a long one comes in pieces."""
+    written = (
+        style + "{}" * (at > 0 and kind_of(row[0]) == "binary") + escape(to_tex(row), quote=False)
+        for at, row in enumerate(rows)
+        if row
+    )
+    return " ".join(rf"\({tex}\)" for tex in written)

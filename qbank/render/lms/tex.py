@@ -1,0 +1,109 @@
+"""Formulas as the LaTeX that MathJax knows without extensions, which an author's may not be."""
+
+import re
+
+from qbank.render.maths.symbols import SYMBOLS, WITH_LIMITS
+from qbank.render.maths.tree import (
+    Accent,
+    Atom,
+    Grid,
+    Group,
+    Node,
+    Ratio,
+    Root,
+    Row,
+    Scripts,
+    Space,
+    is_tall,
+)
+
+# These are spelt out because HTML, a cloze or a Canvas blank would read them too.
+_SPELT = {
+    "{": r"\lbrace",
+    "}": r"\rbrace",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "<": r"\lt",
+    ">": r"\gt",
+    "≔": ":=",
+    "^": r"\hat{}",
+    "~": r"\sim",
+}
+_COMMANDS = {atom: name for name, atom in reversed(SYMBOLS.items()) if isinstance(atom, Atom)}
+_BY_TEXT = {atom.text: name for atom, name in _COMMANDS.items()}
+_FONTS = {
+    "bold": r"\mathbf",
+    "bold italic": r"\boldsymbol",
+    "double-struck": r"\mathbb",
+    "script": r"\mathcal",
+}
+_RATIOS = {"": r"\frac", "display": r"\dfrac", "inline": r"\tfrac"}
+_SPECIAL = re.compile(r"([\\{}\[\]<>$%#&_^~])")
+
+
+def to_tex(row: Row) -> str:
+    return " ".join(map(_node, row))
+
+
+def _braced(row: Row) -> str:
+    return "{" + to_tex(row) + "}"
+
+
+def _node(node: Node) -> str:
+    match node:
+        case Atom():
+            written = _atom(node)
+            return f"{_FONTS[node.font]}{{{written}}}" if node.font in _FONTS else written
+        case Space(em):
+            return rf"\hspace{{{em}em}}"
+        case Ratio(top, bottom, size, rule):
+            if rule:
+                return _RATIOS[size] + _braced(top) + _braced(bottom)
+            return rf"{{{to_tex(top)} \atop {to_tex(bottom)}}}"
+        case Root(body, index):
+            return (rf"\root {to_tex(index)} \of " if index else r"\sqrt") + _braced(body)
+        case Scripts(base, below, above):
+            written = _node(base) if isinstance(base, Atom) else _braced((base,))
+            return written + f"_{_braced(below)}" * bool(below) + f"^{_braced(above)}" * bool(above)
+        case Accent(name, body):
+            return f"\\{name}{_braced(body)}"
+        case Group(body, left, right):
+            if (left or right) and is_tall(body):
+                return rf"\left{_sign(left) or '.'} {to_tex(body)} \right{_sign(right) or '.'}"
+            return f"{{{_sign(left)} {to_tex(body)} {_sign(right)}}}"
+        case Grid(rows, layout):
+            lines = r" \\ ".join(" & ".join(map(to_tex, row)) for row in rows)
+            shape, columns = ("array", "{ll}") if layout == "cases" else (layout, "")
+            return rf"\begin{{{shape}}}{columns} {lines} \end{{{shape}}}"
+
+
+def _sign(text: str) -> str:
+    return _SPELT.get(text) or _BY_TEXT.get(text, text)
+
+
+def _atom(atom: Atom) -> str:
+    text = atom.text
+    if atom.kind == "number":
+        return text.replace("−", "{-}").replace(",", "{,}")
+    if atom.kind == "sign":
+        return f"{{{_sign(text)}}}"
+    if atom.kind == "text":
+        return _words(text, r"\textbf" if atom.font else r"\text")
+    if atom.kind == "function":
+        limits = r"\limits" if text in WITH_LIMITS else r"\nolimits"
+        return r"\mathop{" + _words(text, r"\text") + "}" + limits
+    if atom.kind == "binary" and text.isalpha():
+        return r"\bmod"
+    if atom.kind == "word" and text not in _BY_TEXT and text not in _SPELT:
+        return _words(text, r"\mathrm")
+    return _SPELT.get(text) or _COMMANDS.get(Atom(text, atom.kind)) or _sign(text)
+
+
+def _words(text: str, command: str) -> str:
+    """MathJax's versions differ over escapes inside text, so special signs stand outside it."""
+    pieces = filter(None, _SPECIAL.split(text))
+    written = [
+        f"{{{_sign(piece)}}}" if _SPECIAL.match(piece) else f"{command}{{{piece}}}"
+        for piece in pieces
+    ]
+    return written[0] if len(written) == 1 else "{" + "".join(written) + "}"
