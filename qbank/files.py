@@ -21,7 +21,7 @@ def decode(raw: bytes, place: str) -> str:
 def write_atomically(path: Path, content: bytes | str, *, durable: bool = False) -> None:
     """Replace `path` in one step. `durable` also outlasts a power cut, at the cost of a flush."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.qbank-draft")
     try:
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
@@ -36,3 +36,9 @@ def write_atomically(path: Path, content: bytes | str, *, durable: bool = False)
         ) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove what a killed `write_atomically` left here. Nothing else may be writing."""
+    for draft in folder.glob(".*.qbank-draft"):
+        draft.unlink()

@@ -10,18 +10,17 @@ for sheet in record.sheets:
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.blueprint import Blueprint, Slot
 from qbank.exams.exam import Exam
 from qbank.exams.exam_file import parse_exam
+from qbank.exams.sealed import load_sealed, save_sealed
 from qbank.exams.sheet import IssuedSheet, KeyedPart, SetQuestion
-from qbank.files import write_atomically
+from qbank.files import clear_drafts
 from qbank.questions.source import Source
 from qbank.render.paper import part_label
 
@@ -76,15 +75,6 @@ def check_columns(record: Record, place: str) -> None:
             )
 
 
-class _Versioned(Struct):
-    format: int
-
-
-class _Sealed(_Versioned):
-    sha256: str
-    record: msgspec.Raw
-
-
 class _Stored(Struct):
     exam: str
     seed: str
@@ -98,11 +88,6 @@ class _Stored(Struct):
 
 def save_record(folder: Path, record: Record) -> None:
     plan = record.blueprint
-    # A record may be passed to a colleague, so it keeps no path from this computer.
-    sources = tuple(
-        msgspec.structs.replace(source, place=f"templates/{source.topic}/{source.id}.md")
-        for source in plan.sources.values()
-    )
     stored = _Stored(
         record.exam_text,
         plan.seed,
@@ -110,34 +95,16 @@ def save_record(folder: Path, record: Record) -> None:
         record.formats,
         record.solutions,
         plan.slots,
-        sources,
+        tuple(source.portable() for source in plan.sources.values()),
         record.sheets,
     )
-    body = msgspec.json.encode(stored)
-    sealed = _Sealed(FORMAT, sha256(body).hexdigest(), msgspec.Raw(body))
-    write_atomically(folder / RECORD, msgspec.json.encode(sealed), durable=True)
+    save_sealed(folder / RECORD, stored, FORMAT)
 
 
 def load_record(folder: Path) -> Record:
     path = _record_path(folder)
-    raw = path.read_bytes()
-    damaged = QbankError(
-        f"{path}: the record is damaged or has been edited, so its keys cannot be trusted. "
-        "Restore this file from a backup."
-    )
-    try:
-        version = msgspec.json.decode(raw, type=_Versioned).format
-        if version > FORMAT:
-            raise QbankError(
-                f"{path}: a newer qbank wrote this record (format {version}; this one reads up to "
-                f"{FORMAT}). Upgrade qbank."
-            )
-        sealed = msgspec.json.decode(raw, type=_Sealed)
-        if sha256(sealed.record).hexdigest() != sealed.sha256:
-            raise damaged
-        stored = msgspec.json.decode(sealed.record, type=_Stored)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise damaged from error
+    remedy = "Its keys cannot be trusted, so restore it from a backup."
+    stored = load_sealed(path, _Stored, FORMAT, remedy)
     exam = parse_exam(stored.exam, str(path)).exam
     sources = {source.id: source for source in stored.sources}
     blueprint = Blueprint(exam, stored.seed, stored.slots, sources)
@@ -162,6 +129,7 @@ def locked(folder: Path, *, issued: bool = True) -> Iterator[None]:
             "then run this one again."
         ) from error
     try:
+        clear_drafts(folder / INSTRUCTOR)
         yield
     finally:
         lock.release()

@@ -21,6 +21,10 @@ class Source(msgspec.Struct, frozen=True):
     def solution_place(self) -> str:
         return "solutions".join(self.place.rsplit("templates", 1))
 
+    def portable(self) -> "Source":
+        """With no path from this computer, for files that may be moved or passed on."""
+        return msgspec.structs.replace(self, place=f"templates/{self.topic}/{self.id}.md")
+
     def halves(self) -> tuple[str, str]:
         """The declaration, padded so that its lines are numbered as in the file, and the text."""
         found = _FENCED.match(self.template)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -67,10 +68,10 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
                 f"'{id}' is just as it was issued, so there is no correction to apply. Give the "
                 "folder that holds your corrected templates/ with --bank."
             )
-        corrected[id] = found[0]
+        corrected[id] = found[0].portable()
     return Amendments(
         change.exam.text if change.exam else old.exam_text,
-        change.exam.place if change.exam else old.exam_place,
+        Path(change.exam.place).name if change.exam else old.exam_place,
         tuple(dict.fromkeys((*old.void, *void))),
         tuple(corrected.values()),
     )

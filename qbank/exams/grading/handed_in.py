@@ -1,5 +1,6 @@
 """Copies of the answer files. Marks come from these, so they outlast the downloads."""
 
+import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -25,7 +26,7 @@ class Kept(Struct, frozen=True):
     place: str
     """As the instructor named it."""
     path: str
-    """In full. A file at this path in a later run replaces the one kept here."""
+    """From the exam's folder. A file at this path in a later run replaces the one kept here."""
     copy: str
     """From `HANDED_IN`. It ends in the original's folder and name, which may say whose it is."""
     problems: dict[str, str] = {}
@@ -52,11 +53,11 @@ def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
                 f"{path}: this folder holds the exam's own keys and gradebook. Name the answer "
                 "files themselves, or a folder with only those in it."
             )
-    return tuple(_keep(folder / HANDED_IN, path, draft / "copy") for path in paths)
+    return tuple(_keep(folder, path, draft / "copy") for path in paths)
 
 
-def _keep(store: Path, path: Path, draft: Path) -> Kept:
-    real = path.resolve()
+def _keep(folder: Path, path: Path, draft: Path) -> Kept:
+    store, real, home = folder / HANDED_IN, path.resolve(), folder.resolve()
     inside = Path(_text(real.parent.name) or "_", _text(real.name))
     (draft / inside).parent.mkdir(parents=True)
     problems = dict(_copy(real, draft / inside, "", set()))
@@ -68,8 +69,10 @@ def _keep(store: Path, path: Path, draft: Path) -> Kept:
     else:
         store.mkdir(exist_ok=True)
         draft.rename(store / name)
-    place, full, copy = (_text(one.as_posix()) for one in (path, real, name / inside))
-    return Kept(place, full, copy, problems)
+    # A relative path still holds when the course is moved. None leads to another drive.
+    route = Path(os.path.relpath(real, home)) if real.anchor == home.anchor else real
+    place, where, copy = (_text(one.as_posix()) for one in (path, route, name / inside))
+    return Kept(place, where, copy, problems)
 
 
 def _text(name: str) -> str:

@@ -14,7 +14,7 @@ from tempfile import mkdtemp
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR
-from qbank.files import write_atomically
+from qbank.files import clear_drafts, write_atomically
 
 PREVIOUS = "previous"
 FEEDBACK = "feedback"
@@ -30,6 +30,7 @@ def scratch(folder: Path) -> Iterator[Path]:
     """Call with the exam's folder locked: this clears what a killed run left."""
     for left in (folder / INSTRUCTOR).glob(".grading-*"):
         shutil.rmtree(left, ignore_errors=True)
+    clear_drafts(folder / INSTRUCTOR / PREVIOUS)
     draft = Path(mkdtemp(prefix=".grading-", dir=folder / INSTRUCTOR))
     try:
         yield draft

@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
-from qbank.errors import QbankError
 from qbank.exams.grading.amendments import Amendments
 from qbank.exams.grading.handed_in import Kept
 from qbank.exams.record import INSTRUCTOR
-from qbank.files import write_atomically
+from qbank.exams.sealed import load_sealed, save_sealed
 
 FORMAT = 1
 STATE = Path(INSTRUCTOR, "grading.json")
@@ -24,7 +22,6 @@ class Grade(Struct, frozen=True, array_like=True, gc=False):
 
 
 class State(Struct, frozen=True):
-    format: int
     files: tuple[Kept, ...] = ()
     """Those that the marks cover, the latest last."""
     amendments: Amendments = Amendments()
@@ -39,25 +36,15 @@ class State(Struct, frozen=True):
     """Checksums of the outputs. A file with any other has been edited by hand."""
 
 
-class _Versioned(Struct):
-    format: int
-
-
 def load_state(folder: Path) -> State:
-    path = folder / STATE
-    if not path.exists():
-        return State(FORMAT)
-    raw = path.read_bytes()
-    try:
-        if msgspec.json.decode(raw, type=_Versioned).format > FORMAT:
-            raise QbankError(f"{path}: a newer qbank marked this exam. Upgrade qbank.")
-        return msgspec.json.decode(raw, type=State)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise QbankError(
-            f"{path}: it is damaged. Restore it from a backup, or delete it and grade again, "
-            "naming all the answer files and any amendments. Your decisions are not affected."
-        ) from error
+    if not (folder / STATE).exists():
+        return State()
+    remedy = (
+        "Restore it from a backup, or delete it and grade again, naming all the answer files and "
+        "any amendments. Your decisions are not affected."
+    )
+    return load_sealed(folder / STATE, State, FORMAT, remedy)
 
 
 def save_state(folder: Path, state: State) -> None:
-    write_atomically(folder / STATE, msgspec.json.encode(state), durable=True)
+    save_sealed(folder / STATE, state, FORMAT)
