@@ -37,10 +37,23 @@ def key_page(heading: Heading, lines: Iterable[KeyLine]) -> str:
     return page(title, "\n".join(body), style=style, language=words.language)
 
 
+def sheet_docx(heading: Heading, sheet: Sheet) -> bytes:
+    from qbank.render.word import sheets  # python-docx is slow to load
+
+    return sheets.sheet_docx(heading, sheet)
+
+
+def solutions_docx(heading: Heading, sheet: Sheet) -> bytes:
+    from qbank.render.word import sheets
+
+    return sheets.solutions_docx(heading, sheet)
+
+
 FORMATS = {
     # Solutions take four times as long to typeset as sheets, so PDFs of them are on request.
     "pdf": Format(sheet_pdf, solutions_pdf, key_as="pdf"),
     "html": Format(answer_page, solutions_page),
+    "docx": Format(sheet_docx, solutions_docx, solutions_as="docx"),
 }
 KEYS: dict[str, Callable[[Heading, Iterable[KeyLine]], bytes | str]] = {
     "pdf": key_pdf,

@@ -4,6 +4,7 @@ import string
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.declaration import StepKind
 from qbank.questions.rules import Rules
 from qbank.questions.template import Point
@@ -18,18 +19,6 @@ DECIMAL = ("number", "proportion")
 WHOLE = ("count", "integer")
 NUMERIC = DECIMAL + WHOLE
 LETTERED = ("choice", "multiple", "order")
-
-_HOW = {
-    "count": "whole number",
-    "integer": "whole number",
-    "label": "one label",
-    "choice": "one letter",
-    "multiple": "all the letters that apply",
-    "order": "the letters in order",
-    "term": "a word or short phrase",
-    "formula": "a formula",
-    "written": "in your own words",
-}
 
 
 def part_letters(position: int) -> str:
@@ -116,6 +105,12 @@ class Part:
         return self._right[0].text if self.kind == "choice" else self.answer
 
     @property
+    def form(self) -> str:
+        """Its kind, except that a label is a "value" if all that it could be are numbers."""
+        labels = [self.value, *(option.value for option in self.options)]
+        numeric = self.kind == "label" and all(isinstance(label, NUMBER) for label in labels)
+        return "value" if numeric else self.kind
+
+    @property
     def how(self) -> str:
-        places = self.rules.places
-        return _HOW.get(self.kind) or f"{places} decimal place{'' if places == 1 else 's'}"
+        return AnswerForms().how(self.form, self.rules.places)

@@ -5,7 +5,15 @@ from hashlib import sha256
 from html import escape
 
 from qbank.render.html import asset, inline_html, page, to_html
-from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules, owner
+from qbank.render.instructions import (
+    choice_of,
+    facts,
+    how_to_answer,
+    marking_rules,
+    owner,
+    part_marks,
+    question_marks,
+)
 from qbank.render.paper import Box, Heading, Options, Problem, Sheet
 from qbank.render.wording import Wording, fill
 
@@ -56,14 +64,13 @@ def solutions_page(heading: Heading, sheet: Sheet) -> str:
     for problem in sheet.problems:
         answers = "".join(
             f"<p><b>{box.label}</b> <span>{_prompt(words, box)}</span> "
-            f"<b>{escape(box.answer)}</b></p>"
+            f"<b>{escape(box.answer or words.by_hand)}</b></p>"
             for box in problem.boxes
-            if box.kind != "written"
         )
         body += [
-            f"<section>{_title(words, problem)}{to_html(problem.text)}",
-            *map(options_html, problem.option_lists),
-            answers and f'<div class="panel answers">{answers}</div>',
+            f"<section>{_title(words, problem)}{to_html(problem.restated)}",
+            options_html(problem.sole_options),
+            f'<div class="panel answers">{answers}</div>',
             f"{to_html(problem.solution)}</section>",
         ]
     return _page(heading, sheet, "\n".join(body))
@@ -109,15 +116,16 @@ def _identity(words: Wording, sheet: Sheet) -> str:
 
 def _title(words: Wording, problem: Problem) -> str:
     number = escape(fill(words.question, number=problem.number))
-    return f"<h2>{_marks(words, problem)}{number} <span>{escape(problem.title)}</span></h2>"
+    marks = _marks(question_marks(words, problem))
+    return f"<h2>{marks}{number} <span>{escape(problem.title)}</span></h2>"
 
 
 def _prompt(words: Wording, box: Box) -> str:
     return inline_html(box.prompt) or escape(words.answer)
 
 
-def _marks(words: Wording, earner: Problem | Box) -> str:
-    return f'<span class="marks">{escape(words.marks_of(earner.marks))}</span>'
+def _marks(marks: str) -> str:
+    return marks and f'<span class="marks">{escape(marks)}</span>'
 
 
 def _question(words: Wording, problem: Problem) -> str:
@@ -130,7 +138,7 @@ def _question(words: Wording, problem: Problem) -> str:
 def _part(words: Wording, box: Box, problem: Problem, listed: bool) -> str:
     """`listed` options are already on the page, so that their letters are enough."""
     label, how = box.label, escape(how_to_answer(words, box))
-    marks = _marks(words, box) if len(problem.boxes) > 1 else ""
+    marks = _marks(part_marks(words, problem, box))
     prompt = f"{marks}<b>{label}</b> {_prompt(words, box)}"
     if box.kind in ("choice", "multiple"):
         kind = "radio" if box.kind == "choice" else "checkbox"

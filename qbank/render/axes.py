@@ -1,6 +1,7 @@
 """The ranges and ticks of a figure's axes, and the figure's rings as lines."""
 
 import math
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -46,9 +47,28 @@ def axes_of(figure: Figure, most_ticks: int = 8) -> tuple[Axis, Axis]:
     return (Axis(min(xs), max(xs), named) if named else x), y
 
 
+def styles_of(figure: Figure) -> list[tuple[int, int]]:
+    """For each layer, its series' place among those of its kind, and among all of them.
+
+    Unlabelled lines of one kind, such as a margin's two edges, are one series. Unlabelled points
+    and bars are not: they would be two classes that nobody could tell apart.
+    """
+    series = [
+        (layer.kind, position if layer.label or layer.kind in ("points", "bars") else None)
+        for position, layer in enumerate(figure.layers)
+    ]
+    seen: Counter[str] = Counter()
+    styles = {}
+    for place, (kind, position) in enumerate(dict.fromkeys(series)):
+        styles[kind, position] = (seen[kind], place)
+        seen[kind] += 1
+    return [styles[each] for each in series]
+
+
 def bar_width(layer: Layer) -> float:
+    """Bars at numbers touch, as a histogram's do; named bars stand apart."""
     places = sorted(set(layer.x))
-    return 0.8 * min((b - a for a, b in pairwise(places)), default=1)
+    return (0.8 if layer.names else 1) * min((b - a for a, b in pairwise(places)), default=1)
 
 
 def _axis(

@@ -1,9 +1,7 @@
 """Figures drawn in character cells, for a terminal. They need no colour to be read."""
 
-from collections import Counter
-
 from qbank.questions.figure import Figure, Layer
-from qbank.render.axes import Axis, axes_of, bar_width, clipped
+from qbank.render.axes import Axis, axes_of, bar_width, clipped, styles_of
 
 _MARKS = {
     "points": "●□▲◇×",
@@ -83,10 +81,8 @@ def _plot(figure: Figure, width: int) -> list[str]:
         across, down = max(4, round(scale * x.span)), max(2, round(scale * y.span / 2))
     canvas = _Canvas(x, y, across, down)
     legend, names = [], []
-    seen: Counter[str] = Counter()
-    for layer in sorted(figure.layers, key=lambda layer: layer.kind == "points"):
-        style = seen[layer.kind]
-        seen[layer.kind] += 1
+    styled = zip(figure.layers, styles_of(figure), strict=True)
+    for layer, (style, _) in sorted(styled, key=lambda pair: pair[0].kind == "points"):
         mark = _MARKS[layer.kind][style % len(_MARKS[layer.kind])]
         if layer.kind == "points":
             names += canvas.points(layer, mark)

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from qbank.questions.part import DECIMAL, NUMERIC
 from qbank.questions.rules import Rules
-from qbank.render.paper import Box, Heading, Section, Sheet
-from qbank.render.wording import Wording, fill
+from qbank.render.paper import Box, Heading, Problem, Section, Sheet
+from qbank.render.wording import Wording, fill, is_round
 from qbank.solver.numbers import plain
 
 
@@ -22,10 +22,18 @@ def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
     return [(name, value) for name, value in pairs if name and value]
 
 
+def version_of(words: Wording, sheet: Sheet) -> str:
+    return "" if sheet.version is None else fill(words.version, number=sheet.version)
+
+
+def identity(words: Wording, sheet: Sheet) -> list[tuple[str, str]]:
+    return [(words.name, sheet.name), (words.student, sheet.student), (words.sheet, sheet.code)]
+
+
 def owner(words: Wording, sheet: Sheet) -> str:
     """Whose sheet this is, on one line. The name comes last, in case it runs right to left."""
-    version = "" if sheet.version is None else fill(words.version, number=sheet.version)
-    return " · ".join(filter(None, (sheet.student, version, sheet.code, sheet.name)))
+    names = (sheet.student, version_of(words, sheet), sheet.code, sheet.name)
+    return " · ".join(filter(None, names))
 
 
 def choice_of(words: Wording, section: Section, count: int) -> str:
@@ -35,18 +43,23 @@ def choice_of(words: Wording, section: Section, count: int) -> str:
 
 
 def how_to_answer(words: Wording, box: Box) -> str:
-    if box.kind in DECIMAL:
-        return words.places_of(box.rules.places)
-    return {
-        "count": words.how_whole,
-        "integer": words.how_whole,
-        "label": words.how_label,
-        "choice": words.how_choice,
-        "multiple": words.how_multiple,
-        "order": words.how_order,
-        "term": words.how_term,
-        "formula": words.how_formula,
-    }.get(box.kind, "")
+    return words.how(box.kind, box.rules.places)
+
+
+def question_marks(words: Wording, problem: Problem) -> str:
+    total = words.marks_of(problem.marks)
+    return fill(words.shared, marks=total) if _awkward(problem) else total
+
+
+def part_marks(words: Wording, problem: Problem, box: Box) -> str:
+    """Empty where the question's own marks say it all."""
+    return "" if len(problem.boxes) == 1 or _awkward(problem) else words.marks_of(box.marks)
+
+
+def _awkward(problem: Problem) -> bool:
+    """Whether its parts have equal shares that are no round number, as 6 marks among 7 are."""
+    shares = {box.marks for box in problem.boxes}
+    return len(problem.boxes) > 1 and len(shares) == 1 and not is_round(shares.pop())
 
 
 def marking_rules(words: Wording, sheet: Sheet) -> list[str]:

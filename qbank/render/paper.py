@@ -6,13 +6,15 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from qbank.questions.part import LETTERED, part_letters
 from qbank.questions.rules import Rules
 from qbank.render.wording import Wording
 
 if TYPE_CHECKING:
     from qbank.questions.variant import Variant
 
-LETTERED = ("choice", "multiple", "order")
+_ACROSS = 64
+"""Characters that fit on a line beside an answer box."""
 Options: TypeAlias = tuple[tuple[str, str], ...]
 """Each letter with its Markdown."""
 
@@ -54,11 +56,22 @@ class Box:
     """One line of Markdown, or empty."""
     marks: Fraction
     kind: str = "number"
+    """The part's `form`."""
     rules: Rules = field(default_factory=Rules)
     options: Options = ()
     lines: int = 0
     answer: str = ""
     """For keys and solutions: nothing that is handed out reads it."""
+
+    @property
+    def wide(self) -> bool:
+        return self.kind in ("term", "formula")
+
+    @property
+    def options_across(self) -> str:
+        """Its options as one line of Markdown, if they are brief enough for that."""
+        brief = sum(len(text) + 6 for _, text in self.options) <= _ACROSS
+        return "\u2003\u2003".join(map(_lettered, self.options)) * brief
 
 
 @dataclass(frozen=True)
@@ -78,14 +91,30 @@ class Problem:
         return sum((box.marks for box in self.boxes), Fraction(0))
 
     @property
-    def option_lists(self) -> list[Options]:
-        return list(dict.fromkeys(box.options for box in self.boxes if box.options))
-
-    @property
     def shared_options(self) -> Options:
         """The options of a matching question, which are printed once for all its parts."""
+        return self.sole_options if len(self.boxes) > 1 else ()
+
+    @property
+    def sole_options(self) -> Options:
+        """The options of every part, if they are the same."""
         lists = {box.options for box in self.boxes}
-        return lists.pop() if len(self.boxes) > 1 and len(lists) == 1 else ()
+        return lists.pop() if len(lists) == 1 else ()
+
+    @property
+    def restated(self) -> str:
+        """Its text, then each part that has options of its own: what goes above its solution."""
+        parts = (
+            f"**{box.label}** {box.prompt}\\\n"
+            + (box.options_across or "\\\n".join(map(_lettered, box.options)))
+            for box in self.boxes
+            if box.options and not self.sole_options
+        )
+        return "\n\n".join((self.text, *parts))
+
+
+def _lettered(option: tuple[str, str]) -> str:
+    return "**{}**\xa0\xa0{}".format(*option)
 
 
 @dataclass(frozen=True)
@@ -114,11 +143,7 @@ class Sheet:
 
 def part_label(number: int, position: int) -> str:
     """From position 0: 1a to 1z, then 1aa, 1ab and so on."""
-    letters = ""
-    while position >= 0:
-        position, last = divmod(position, 26)
-        letters, position = chr(ord("a") + last) + letters, position - 1
-    return f"{number}{letters}"
+    return f"{number}{part_letters(position)}"
 
 
 def problem_of(
@@ -139,7 +164,7 @@ def problem_of(
             part_label(number, position),
             part.prompt,
             share,
-            part.kind,
+            part.form,
             part.rules,
             tuple((option.letter, option.text) for option in part.options if part.kind in LETTERED),
             part.lines,

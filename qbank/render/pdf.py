@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from qbank.render.sheet_layout import masthead, questions, solutions
 from qbank.render.svg import to_svg
 from qbank.render.typeset import to_typst
 
+FIGURE_PPI, LOGO_PPI = 288, 600
+_SNUG_PAGE = "#set page(width:auto,height:auto,margin:0pt)\n"
 _KEYS_AT_ONCE = 100
 """Typst remembers its last ten documents, at about 0.2 MB for each sheet in a key."""
 _KEY_COLUMNS = 8
@@ -91,10 +94,17 @@ def document_pdf(heading: Heading, blocks: Sequence[str | Plain], subtitle: str 
 
 
 def figure_png(figure: Figure) -> bytes:
-    """Without its caption, at three pixels to each of the SVG's: 288 to the inch."""
-    page = "#set page(width:auto,height:auto,margin:0pt)\n"
+    """Without its caption, at three pixels to each of the SVG's."""
     image = f'#image(bytes({quoted(to_svg(figure))}),format:"svg")'
-    return compiled(page + image, format="png", ppi=288)
+    return compiled(_SNUG_PAGE + image, format="png", ppi=FIGURE_PPI)
+
+
+@lru_cache(maxsize=1)
+def logo_png(logo: bytes) -> bytes:
+    """A logo of any kind, in the space that a PDF's heading gives it."""
+    return compiled(
+        f'{_SNUG_PAGE}#emblem(read("logo",encoding:none))', logo, format="png", ppi=LOGO_PPI
+    )
 
 
 def _pdf(heading: Heading, whose: str, body: str, pages_before: int = 0) -> bytes:

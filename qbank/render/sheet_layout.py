@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
-from qbank.render.instructions import choice_of, facts, how_to_answer, marking_rules
+from qbank.render.instructions import (
+    choice_of,
+    facts,
+    how_to_answer,
+    identity,
+    marking_rules,
+    part_marks,
+    question_marks,
+    version_of,
+)
 from qbank.render.maths.typst import quoted
 from qbank.render.paper import Box, Heading, Options, Problem, Sheet
+from qbank.render.room import WRITING_LINE, is_short, room_for
 from qbank.render.typeset import inline_typst, to_typst
 from qbank.render.wording import Wording, fill
 
-_MOST_LINES = 36
-"""Text of more lines than this may not fit on one page, and so must be free to break."""
-_MOST_ROWS = 6
-"""Likewise for rows of answer boxes."""
-_PROMPT_OF_FOUR, _PROMPT_OF_THREE = 34, 90
-"""The longest prompts over boxes that stand four and three abreast."""
-_COMMAND = re.compile(r"\\[a-z]+|[${}_^]")
-_WIDE = ("term", "formula", "written")
+_MOST_WORKING = 60
+"""Millimetres. Working space also takes whatever its page has left."""
+_MOST_ANSWERS = 12
+"""A longer list of answers may break across pages."""
+_LAST_FIGURE = re.compile(r"(?<=\n\n)([^\s|`>0-9-](?:.|\n(?!\n))*+)(\s+```figure\n.+\n```\s*)\Z")
 
 
 def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] = ()) -> str:
@@ -28,12 +34,10 @@ def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] =
 
 def questions(heading: Heading, sheet: Sheet) -> str:
     words = heading.wording
-    version = "" if sheet.version is None else fill(words.version, number=sheet.version)
-    fields = ((words.name, sheet.name), (words.student, sheet.student), (words.sheet, sheet.code))
     rules = filter(None, (words.rule_boxes, *marking_rules(words, sheet)))
     body = [
-        masthead(heading, version, facts(heading, sheet)),
-        f"#identity({_pairs(fields)})",
+        masthead(heading, version_of(words, sheet), facts(heading, sheet)),
+        f"#identity({_pairs(identity(words, sheet))})",
         f"#instructions({quoted(words.instructions)},[{to_typst(heading.instructions)}],",
         f"({''.join(quoted(rule) + ',' for rule in rules)}))",
     ]
@@ -43,7 +47,7 @@ def questions(heading: Heading, sheet: Sheet) -> str:
         if section.title or notes:
             body.append(f"#section({quoted(section.title)},[{notes}])")
         for problem in problems:
-            body += _question(words, problem)
+            body += _question(words, problem, first=problem is sheet.problems[0])
     return "".join(body) + f"#ending({quoted(words.end)})"
 
 
@@ -53,61 +57,48 @@ def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
     for problem in sheet.problems:
         body.append(_title(words, problem))
         if restate:
-            body.append(_kept(problem.text, problem.option_lists))
+            body.append(_kept(problem.restated, problem.sole_options, is_short(problem)))
         answers = "#linebreak()".join(
             f"#bold({quoted(box.label)})#h(.8em){_prompt(words, box)}"
-            f"#leader#bold({quoted(box.answer)})"
+            f"#leader#bold({quoted(box.answer or words.by_hand)})"
             for box in problem.boxes
-            if box.kind != "written"
         )
-        body += [answers and f"#answers[{answers}]", to_typst(problem.solution)]
+        body += [
+            f"#answers({_flag(len(problem.boxes) > _MOST_ANSWERS)})[{answers}]",
+            _solution(problem.solution),
+        ]
     return "".join(body)
 
 
-def _question(words: Wording, problem: Problem) -> Iterator[str]:
+def _solution(markdown: str) -> str:
+    """A closing figure takes the paragraph before it along, and so is never alone on a page."""
+    if found := _LAST_FIGURE.search(markdown):
+        before, last, figure = map(to_typst, (markdown[: found.start()], *found.groups()))
+        return f"{before}#block(sticky:true,width:100%)[{last}]{figure}"
+    return to_typst(markdown)
+
+
+def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]:
+    """All that is asked comes before the space to work it out in."""
     shared, boxes = problem.shared_options, problem.boxes
+    room = room_for(problem, first=first, most_working=_MOST_WORKING)
     yield _title(words, problem)
-    yield _kept(problem.text, [shared] if shared else [])
-    if problem.working:
-        yield f"#working({quoted(words.working)},{min(14 + 4 * problem.working, 62)}mm)"
-    if len(boxes) == 1 and boxes[0].options and not boxes[0].prompt:
-        yield f"#choice({_options(boxes[0].options)},{_about(words, problem, boxes[0])})"
-        return
-
-    def small(box: Box) -> bool:
-        own_options = box.options and not shared
-        return box.kind not in _WIDE and not own_options and _length(box) <= _PROMPT_OF_THREE
-
-    rows: list[tuple[str, str]] = []
-    across = 4 if max(map(_length, boxes)) <= _PROMPT_OF_FOUR else 3
-    for tiled, run in groupby(boxes, key=small):
-        alike = list(run)
-        if tiled:
-            tiles = [f"({_about(words, problem, box)})" for box in alike]
-            starts = range(0, len(tiles), across)
-            rows += [("tiles", f"{across},{','.join(tiles[at : at + across])}") for at in starts]
+    yield _kept(problem.text, shared, room.text_held)
+    for box in boxes:
+        held = bool(room.working and room.working_held) if box is boxes[-1] else room.parts_held
+        about = f"{_flag(held)},{quoted(box.label)},[{_prompt(words, box)}]"
+        how, marks = quoted(how_to_answer(words, box)), quoted(part_marks(words, problem, box))
+        options = _options(box.options) if box.options and not shared else "none"
+        if box.kind == "written":
+            yield f"#writing({about},{marks},{max(box.lines, 1)},{WRITING_LINE}mm)"
+        elif len(boxes) == 1 and box.options and not box.prompt:
+            yield f"#choice({about},{how},{options})"
         else:
-            rows += [_row(words, problem, box) for box in alike]
-    for position, (layout, arguments) in enumerate(rows, 1):
-        yield f"#{layout}({_flag(position < len(rows) <= _MOST_ROWS)},{arguments})"
-
-
-def _row(words: Wording, problem: Problem, box: Box) -> tuple[str, str]:
-    about = _about(words, problem, box)
-    if box.kind == "written":
-        return "writing", f"{about},{max(box.lines, 1)}"
-    options = _options(box.options) if box.options and not problem.shared_options else "none"
-    return "part", f"{about},{options},{_flag(box.kind in _WIDE)}"
-
-
-def _length(box: Box) -> int:
-    return len(_COMMAND.sub("", box.prompt))
-
-
-def _about(words: Wording, problem: Problem, box: Box) -> str:
-    prompt = _prompt(words, box)
-    marks = f"[{words.marks_of(box.marks)}]" if len(problem.boxes) > 1 else ""
-    return f"{quoted(box.label)},[{prompt}],{quoted(how_to_answer(words, box))},{quoted(marks)}"
+            if box.options_across and not shared:
+                options = f"[{inline_typst(box.options_across)}]"
+            yield f"#part({about},{how},{marks},{options},{_flag(box.wide)})"
+    if room.working:
+        yield f"#working({quoted(words.working)},{room.working}mm)"
 
 
 def _prompt(words: Wording, box: Box) -> str:
@@ -116,27 +107,19 @@ def _prompt(words: Wording, box: Box) -> str:
 
 def _title(words: Wording, problem: Problem) -> str:
     number = fill(words.question, number=problem.number)
-    texts = (number, problem.title, words.marks_of(problem.marks))
+    texts = (number, problem.title, question_marks(words, problem))
     return f"#question({','.join(map(quoted, texts))})"
 
 
-def _kept(text: str, lists: list[Options]) -> str:
+def _kept(text: str, options: Options, held: bool) -> str:
     """A question's text and options, on one page with what follows them if they can be."""
-    lines = _lines(text) + sum(_lines(option) for options in lists for _, option in options)
-    listed = "".join(f"#{_options(options)}" for options in lists)
-    return f"#kept({_flag(lines <= _MOST_LINES)})[{to_typst(text)}{listed}]"
+    listed = f"#{_options(options)}" if options else ""
+    return f"#kept({_flag(held)})[{to_typst(text)}{listed}]"
 
 
 def _options(options: Options) -> str:
     pairs = (f"({quoted(letter)},[{inline_typst(text)}])" for letter, text in options)
     return f"options({','.join(pairs)})"
-
-
-def _lines(markdown: str) -> float:
-    """A generous guess at the height of a text."""
-    lines = [line for line in markdown.split("\n") if not line.startswith('{"')]
-    prose = sum(1.4 + len(line) // 85 if line else 0.5 for line in lines)
-    return prose + 15 * markdown.count("```figure") + 1.5 * markdown.count("\\\\")
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> str:

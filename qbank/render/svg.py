@@ -1,6 +1,5 @@
 """Figures as SVG. Series differ in shape and shade as well as colour, to survive a photocopier."""
 
-from collections import Counter
 from collections.abc import Iterator
 from html import escape
 from textwrap import wrap
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from qbank.errors import printable
 from qbank.questions.figure import Figure, Layer
-from qbank.render.axes import Axis, axes_of, bar_width, clipped
+from qbank.render.axes import Axis, axes_of, bar_width, clipped, styles_of
 
 _COLOURS = ("#0b5394", "#c4500a", "#00795b", "#8e3a80", "#444444")
 _SHADES = ("#e3edf7", "#0b5394", "#f0a860", "#ffffff", "#777777")
@@ -69,10 +68,8 @@ def _plot(figure: Figure) -> _Drawing:
     frame = _Frame(x, y, left, width, height)
     labels = _labels(x, width)
     shapes, legend = list(_axes(figure, frame, labels)), []
-    seen: Counter[str] = Counter()
-    for position, layer in enumerate(figure.layers):
-        style, colour = seen[layer.kind], _COLOURS[position % len(_COLOURS)]
-        seen[layer.kind] += 1
+    for layer, (style, place) in zip(figure.layers, styles_of(figure), strict=True):
+        colour = _COLOURS[place % len(_COLOURS)]
         if layer.kind == "points":
             drawn, sample = _points(layer, frame, style, colour)
         elif layer.kind == "bars":
@@ -158,7 +155,9 @@ def _line(layer: Layer, frame: _Frame, style: int, colour: str) -> tuple[str, st
 
 def _bars(layer: Layer, frame: _Frame, style: int, count: int) -> tuple[str, str]:
     """The bars of `count` layers stand side by side."""
-    shade, width = _SHADES[(style + 1) % len(_SHADES)], bar_width(layer) / count
+    # Bars that touch are pale, so that the lines between them show.
+    shade = _SHADES[(style + bool(layer.names)) % len(_SHADES)]
+    width = bar_width(layer) / count
     bars = []
     for x, y in zip(layer.x, layer.y, strict=True):
         low, high = (min(max(end, frame.y.low), frame.y.high) for end in sorted((0, y)))

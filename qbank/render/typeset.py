@@ -54,11 +54,15 @@ def inlines_typst(content: Inlines) -> str:
     return "".join(map(_inline, content))
 
 
+def curly(text: str) -> str:
+    """Prose with a printer's quotation marks."""
+    return _OPENING.sub(lambda mark: "“" if mark[0] == '"' else "‘", text).translate(_CLOSING)
+
+
 def _inline(inline: Inline) -> str:
     match inline:
         case Text(text):
-            opened = _OPENING.sub(lambda mark: "“" if mark[0] == '"' else "‘", text)
-            return "#" + quoted(opened.translate(_CLOSING))
+            return "#" + quoted(curly(text))
         case Code(text):
             return f"#raw({quoted(text)})"
         case Maths(row) if is_tall(row) and width(row) <= _SHORT:

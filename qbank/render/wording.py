@@ -6,13 +6,14 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 
 from qbank.errors import QbankError, did_you_mean
+from qbank.questions.answer_forms import AnswerForms
 from qbank.solver.numbers import plain
 
 _BLANK = re.compile(r"\{(\w*)\}")
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(AnswerForms):
     """Plain text. A word in braces is filled in; an empty phrase is left off the sheet."""
 
     language: str = "en"
@@ -27,10 +28,12 @@ class Wording:
     question: str = "Question {number}"
     mark: str = "1 mark"
     marks: str = "{marks} marks"
+    shared: str = "{marks}, shared equally"
     page: str = "Page {page} of {pages}"
     end: str = "End of paper"
     working: str = "Working"
     answer: str = "Answer"
+    figure: str = "Figure"
     solutions: str = "Worked solutions"
     key: str = "Marking key"
     by_hand: str = "by rubric"
@@ -55,17 +58,6 @@ class Wording:
     credit_half: str = "half the marks"
     credit_share: str = "{percent} of the marks"
 
-    no_places: str = "the nearest whole number"
-    place: str = "1 decimal place"
-    places: str = "{places} decimal places"
-    how_whole: str = "whole number"
-    how_label: str = "one label"
-    how_choice: str = "one letter"
-    how_multiple: str = "all the letters that apply"
-    how_order: str = "the letters in order"
-    how_term: str = "a word or short phrase"
-    how_formula: str = "a formula"
-
     typing: str = (
         "Type your answers on this page; this browser keeps them as you go. When you have "
         "finished, press the button at the foot of the page and hand in the file that it saves."
@@ -78,10 +70,13 @@ class Wording:
     no_script: str = "This page needs JavaScript to keep and save your answers."
 
     def marks_of(self, marks: Fraction) -> str:
-        return self.mark if marks == 1 else fill(self.marks, marks=plain(marks, 2))
+        """Exactly, so that the parts of a question add up to it."""
+        shown = plain(marks, 2) if is_round(marks) else marks
+        return self.mark if marks == 1 else fill(self.marks, marks=shown)
 
-    def places_of(self, places: int) -> str:
-        return {0: self.no_places, 1: self.place}.get(places, fill(self.places, places=places))
+
+def is_round(marks: Fraction) -> bool:
+    return 100 % marks.denominator == 0
 
 
 def fill(phrase: str, **values: object) -> str:

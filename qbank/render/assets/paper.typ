@@ -22,7 +22,7 @@
     paper: size,
     margin: (x: 19mm, top: 21mm, bottom: 20mm),
     header: small[#header#h(1fr)#owner],
-    footer: context align(center, small(
+    footer: context align(right, small(
       page-words
         .replace("{page}", str(here().page() + first-page))
         .replace("{pages}", if "{pages}" in page-words { str(counter(page).final().first()) } else { "" }),
@@ -76,6 +76,8 @@
 
 // ---- The first page
 
+#let emblem(logo) = image(logo, width: 28mm, height: 19mm, fit: "contain")
+
 #let masthead(logo, institution, course, title, subtitle, facts) = {
   let names = align(center, {
     set par(spacing: .9em)
@@ -85,8 +87,7 @@
     if subtitle != "" { par(text(12pt, subtitle)) }
   })
   if logo == none { names } else {
-    let mark = image(logo, width: 28mm, height: 19mm, fit: "contain")
-    grid(columns: (28mm, 1fr, 28mm), column-gutter: 3mm, align: horizon, mark, names)
+    grid(columns: (28mm, 1fr, 28mm), column-gutter: 3mm, align: horizon, emblem(logo), names)
   }
   if facts != () {
     align(center, facts.map(((name, value)) => box[#bold(name + ":") #value]).join(h(2em, weak: true)))
@@ -131,7 +132,7 @@
 
 // Working space takes up whatever the page has left, so that no page ends in waste.
 #let working(label, least) = {
-  block(sticky: true, breakable: false, height: least, width: 100%, below: 0pt,
+  block(breakable: false, height: least, width: 100%, above: 4mm, below: 0pt,
     stroke: (top: (paint: luma(150), thickness: .5pt, dash: "dotted")), inset: (top: .5em), small(label))
   v(1fr)
 }
@@ -142,52 +143,50 @@
   ..pairs.pos().map(((letter, body)) => (bold(letter), body)).flatten(),
 ))
 
-#let answer-box(how, marks) = {
-  rect(width: 100%, height: 10mm, stroke: ink)
-  block(above: 1.3mm, text(8pt)[#text(fill: soft, how)#h(1fr)#marks])
-}
+#let answer-box = rect(width: 100%, height: 9mm, stroke: ink)
+#let worth(marks) = if marks != "" { text(9pt, "[" + marks + "]") }
 
-#let tile(label, prompt, how, marks) = {
-  block(below: 2mm)[#bold(label)#h(.6em)#prompt]
-  answer-box(how, marks)
-}
-
-#let choice(choices, ..part) = block(breakable: false, grid(
-  columns: (1fr, 36mm),
+// The box of a question that is nothing but its options stands beside them.
+#let choice(held, label, prompt, how, choices) = block(sticky: held, breakable: false, grid(
+  columns: (1fr, 38mm),
   column-gutter: 1.5em,
-  choices, align(bottom, tile(..part)),
+  choices,
+  align(bottom, {
+    block(below: 1.6mm)[#bold(label)#h(.6em)#prompt]
+    answer-box
+    block(above: 1.3mm, small(how))
+  }),
 ))
 
-// Parts with short prompts stand side by side, which leaves more of the page for working.
-#let tiles(held, across, ..parts) = block(sticky: held, breakable: false, above: 4.5mm, grid(
-  columns: (1fr,) * across,
-  column-gutter: 4mm,
-  align: bottom,
-  ..parts.pos().map(part => tile(..part)),
-))
-
+// Every box is at the right margin, so that a marker's eye runs straight down the page.
 #let part(held, label, prompt, how, marks, choices, wide) = block(
-  sticky: held, breakable: false, above: 3mm,
+  sticky: held, breakable: false, above: 2mm, below: 2mm,
   grid(
-    columns: (2.8em, 1fr, if wide { 84mm } else { 40mm }),
-    column-gutter: (0pt, 1.2em),
-    inset: (x, y) => if x < 2 { (top: 3.7mm) } else { 0pt },
-    bold(label), prompt + choices, align(bottom, answer-box(how, marks)),
+    columns: (2.9em, 1fr, auto, if wide { 76mm } else { 38mm }),
+    column-gutter: (0pt, 1em, .7em),
+    inset: (x, y) => if x < 3 and y == 0 { (top: 3.2mm) } else { 0pt },
+    bold(label),
+    [#prompt#if how != "" [#h(.6em, weak: true)#box(small("(" + how + ")"))]],
+    worth(marks),
+    answer-box,
+    ..if choices != none { ([], grid.cell(colspan: 3, inset: (top: 1mm, bottom: 2mm), choices)) },
   ),
 )
 
-#let writing(held, label, prompt, how, marks, lines) = block(sticky: held, breakable: lines > 20, width: 100%, {
-  block(sticky: true, below: 0pt)[#bold(label)#h(1em)#prompt#h(1fr)#text(9pt, marks)]
-  grid(columns: 1fr, rows: (8.5mm,) * lines, stroke: (bottom: hair), ..([],) * lines)
+#let writing(held, label, prompt, marks, lines, gap) = block(sticky: held, breakable: lines > 20, width: 100%, {
+  block(sticky: true, below: 0pt)[#bold(label)#h(1em)#prompt#h(1fr)#worth(marks)]
+  grid(columns: 1fr, rows: (gap,) * lines, stroke: (bottom: hair), ..([],) * lines)
 })
 
-// The closing words stand in the margin, where they can never cost a page.
-#let ending(words) = place(bottom + center, dy: 4.5mm, text(9pt, smallcaps(words)))
+// The closing words take up no room, so they can never cost a page.
+#let ending(words) = place(center, dy: 6mm, text(9.5pt, smallcaps(words)))
 
 // ---- Solutions, keys and feedback
 
 #let leader = h(.5em) + box(width: 1fr, stroke: (bottom: (paint: luma(150), thickness: .5pt, dash: "dotted"))) + h(.5em)
-#let answers(body) = block(width: 100%, fill: luma(243), inset: .7em, par(leading: .75em, body))
+#let answers(long, body) = block(
+  sticky: not long, breakable: long, width: 100%, fill: luma(243), inset: .7em, par(leading: .75em, body),
+)
 
 #let verbatim(label, body) = par(hanging-indent: 1.5em, {
   if label != "" { bold(label + " ") }

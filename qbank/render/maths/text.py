@@ -24,12 +24,16 @@ _LOWERED = dict(zip("0123456789+−=ijknt", "₀₁₂₃₄₅₆₇₈₉₊�
 # Terminal fonts often lack the mathematical forms of these.
 _COMMON = str.maketrans({"⋅": "·", "∣": "|", "∗": "*", "∼": "~", "ϵ": "ε", "ϕ": "φ", "≔": ":="})
 _TALL = {"[": "⎡⎢⎣", "]": "⎤⎥⎦", "(": "⎛⎜⎝", ")": "⎞⎟⎠", "{": "⎧⎪⎩", "|": "│││"}
+_GAP = "\u2003"
+"""Stands for the spaces of a \\quad, which part two formulas and so must outlast the tidying."""
+_COMMON[ord(_GAP)] = " "
 _BETWEEN = ("binary", "relation", "punctuation")
 
 
 def to_text(row: Row) -> str:
     """On one line. A matrix reads [1, 2; 3, 4]."""
-    return re.sub(" {2,}", " ", "".join(_spaced(row))).strip().translate(_COMMON)
+    text = re.sub(" {2,}", " ", "".join(_spaced(row))).strip()
+    return re.sub(f" ?({_GAP}+) ?", r"\1", text).translate(_COMMON)
 
 
 def to_lines(row: Row) -> list[str]:
@@ -72,7 +76,7 @@ def _spaced(row: Row) -> list[str]:
     written = []
     for node in row:
         if isinstance(node, Space):
-            written.append(" " if node.em > 0 else "")
+            written.append(_GAP * (2 * int(node.em)) or " " * (node.em > 0))
             continue
         before, after = next(neighbours)
         text, kind = _node(node), kind_of(node)

@@ -1,0 +1,1 @@
+"""Sheets and solutions as Word documents."""
