@@ -10,7 +10,9 @@ from sklearn.dummy import DummyClassifier
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.draw import draw_variant
 from qbank.questions.keys import mistaken
+from qbank.questions.prose import solution_text
 from qbank.questions.solve import solve_with
 from qbank.solver.evaluation import outscored, roc_counts
 
@@ -277,7 +279,9 @@ def test_mistakes(bank, id, givens, mistake, part, value):
     [
         ("confusion-multiclass", {"table": [[1, 2], [3]]}, "square"),
         ("roc-auc", {"labels": [1, 2], "scores": [3, 4]}, "0 .negative. or 1"),
+        ("roc-auc", {"labels": ["+", "-"], "scores": [3, 4]}, "0 .negative. or 1"),
         ("roc-auc", {"labels": [1, 0], "scores": [3]}, "same number"),
+        ("log-loss", {"labels": [1, -1], "probabilities": [0.8, 0.3]}, "0 .negative. or 1"),
         ("log-loss", {"labels": [1, 0], "probabilities": [80, 30]}, "from 0 to 1"),
         ("regression-errors", {"y": [1, 2], "y_pred": [1]}, "same number"),
         ("confusion-margins", {"total": 9, "positives": 6, "flagged": 6, "tp": 2}, "too small"),
@@ -297,3 +301,20 @@ def test_bad_givens_are_explained(solved, id, givens, message):
 def test_a_table_of_rounded_discounts_earns_the_dcg(bank):
     variant = solve_with(bank.get("ndcg"), {"grades": [0, 4, 0, 4], "gain": "exponential"}).variant
     assert mark_question(variant, {"dcg": "15 * (0.631 + 0.431)"})[0].status == "correct"
+
+
+def test_unequal_errors_are_not_called_equal_when_no_positive_is_found(bank):
+    givens = {"tp": 0, "fp": 3, "fn": 5, "tn": 9}
+    solution = solution_text(solve_with(bank.get("confusion-matrix"), givens).variant)
+    assert "both are 0" in solution
+    assert "equally common" not in solution
+
+
+def test_trapezia_under_rounded_rates_earn_the_auc(bank):
+    for seed in range(20):
+        variant = draw_variant(bank.get("roc-auc"), str(seed))
+        given = variant.given_json()
+        curve = metrics.roc_curve(given["labels"], given["scores"], drop_intermediate=False)
+        fpr, tpr = np.round(np.array(curve[:2]) + 1e-9, 3)
+        area = np.round(np.diff(fpr) * (tpr[1:] + tpr[:-1]) / 2 + 1e-9, 3).sum()
+        assert mark_question(variant, {"auc": f"{area:.3f}"})[-1].status == "correct"

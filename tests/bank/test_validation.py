@@ -12,6 +12,8 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from qbank.errors import QbankError
+from qbank.marking.mark import mark_question
+from qbank.questions.draw import draw_variant
 from qbank.questions.keys import mistaken
 from qbank.questions.solve import solve_with
 from qbank.solver.evaluation import stopping_epoch
@@ -118,9 +120,18 @@ def test_bootstrap(solved, rng, size):
             "out_count": len(out),
             "out_mean": out.mean(),
             "chance": chance,
-            "expected": binom.mean(70, chance),
+            "expected": round(binom.mean(70, chance)),
         }
     )
+
+
+@pytest.mark.parametrize("places", [3, 4, 5])
+def test_a_rounded_chance_earns_the_expected_number(bank, places):
+    for seed in range(10):
+        variant = draw_variant(bank.get("bootstrap"), str(seed))
+        n, samples = len(variant.values["values"]), variant.values["samples"]
+        typed = f"{samples * round((1 - 1 / n) ** n, places) + 1e-9:.0f}"
+        assert mark_question(variant, {"expected": typed})[-1].status == "correct"
 
 
 def test_a_sample_may_leave_nothing_out_of_bag(solved):
@@ -151,7 +162,7 @@ def test_multiclass_schemes(solved, classes, per_class):
         (0.02, 0.25, "overfitting", "regularise"),
         (0.12, 0.3, "overfitting", "regularise"),
         (0.24, 0.25, "underfitting", "flexible"),
-        (0.08, 0.1, "it meets the target", "test set"),
+        (0.08, 0.1, "none: it meets the target", "test set"),
     ],
 )
 def test_learning_curve(solved, rng, size, training, validation, diagnosis, remedy):
