@@ -208,3 +208,33 @@ SCALES = {"X": [[10, 100], [20, 500]], "query": [12, 400]}
 def test_mistakes_are_named(bank, id, givens, part, typed, mistake):
     marks = mark_question(solve_with(bank.get(id), givens).variant, {part: typed})
     assert [(m.status, m.mistake) for m in marks if m.part == part] == [("wrong", mistake)]
+
+
+def lost(drawn, answers):
+    typed = {part: f"{value:.3f}" for part, value in answers.items()}
+    return [mark.part for mark in mark_question(drawn, typed) if mark.typed and mark.credit < 1]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rounding_the_scaled_squares_costs_nothing(bank, seed):
+    drawn = draw_variant(bank.get("knn-scaling"), str(seed))
+    data = drawn.given_json()
+    scale = MinMaxScaler().fit(data["X"]).transform
+    squares = ((scale(data["X"]) - scale([data["query"]])) ** 2).round(3)
+    assert lost(drawn, listed("scaled_distance", np.sqrt(squares.sum(1)))) == []
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_weights_may_be_normalised_first_or_last(bank, seed):
+    drawn = draw_variant(bank.get("knn-regression"), str(seed))
+    data = drawn.given_json()
+    far = distance.cdist([data["query"]], data["X"])[0]
+    near = far.argsort()[:3]
+    weights, y = (1 / far[near]).round(3), np.array(data["y"])[near]
+    for answer in (weights @ y / weights.sum(), (weights / weights.sum()).round(3) @ y):
+        assert lost(drawn, listed("weight", weights) | {"weighted_prediction": answer}) == []
+
+
+def test_binary_vectors_give_a_class_many_different_keys(bank):
+    drawn = (draw_variant(bank.get("jaccard-hamming"), "exam", str(n)) for n in range(100))
+    assert len({tuple(part.answer for part in variant.parts) for variant in drawn}) > 50

@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.draw import draw_variant
 from qbank.questions.solve import solve_with
 
 SHAPES = [(8, 1, 2), (12, 3, 2), (40, 4, 3), (150, 6, 5)]
@@ -120,6 +121,20 @@ def test_information_gain(solved, counts):
     )
 
 
+def test_rounding_every_term_of_an_entropy_costs_nothing(bank):
+    def written(x):
+        return np.round(x + np.sign(x) * 1e-9, 3)  # halves go away from zero
+
+    for seed in range(25):
+        drawn = draw_variant(bank.get("information-gain"), str(seed))
+        counts = np.array(drawn.given_json()["counts"])
+        p = written(counts / counts.sum(1, keepdims=True))
+        entropies = -written(p * written(np.log2(p))).sum(1)
+        after = written(written(counts.sum(1) / counts.sum()) * entropies).sum()
+        marks = mark_question(drawn, {"entropy_after": f"{after:.3f}"})
+        assert [mark.status for mark in marks if mark.typed] == ["correct"], counts
+
+
 @pytest.mark.parametrize(("rows", "features", "classes"), SHAPES)
 def test_best_root(solved, rows, features, classes):
     random, labels = labelled(rows, features, classes)
@@ -203,6 +218,7 @@ def test_ties_and_zeros_are_undefined(solved, id, givens, part):
         ("gaussian-naive-bayes", CURVES | {"priors": [0.5, 0.6]}, "add up to 1"),
         ("information-gain", {"counts": [[1, 2], [3]]}, "every class"),
         ("information-gain", {"counts": [[0, 0], [0, 0]]}, "at least one"),
+        ("information-gain", {"counts": [9, 5]}, "single node"),
         ("best-root", {"X": [[0, 1], [1]], "labels": [0, 1]}, "every attribute"),
         ("best-split", {"x": [2, 2], "labels": [0, 1]}, "two different"),
     ],
