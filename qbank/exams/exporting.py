@@ -20,13 +20,14 @@ from qbank.exams.workers import Progress, no_progress
 from qbank.files import write_atomically
 from qbank.questions.bank import Bank
 from qbank.questions.draw import draw_variant
+from qbank.questions.part import part_letters
 from qbank.questions.variant import Variant
 from qbank.render.lms.canvas import as_dealt, needs_versions, to_canvas
 from qbank.render.lms.differences import described, in_canvas, in_moodle
 from qbank.render.lms.moodle import to_moodle
 from qbank.render.lms.quiz import Asked, Group, Posed, Quiz
 from qbank.render.lms.seal import is_sealed
-from qbank.render.paper import Section, part_label
+from qbank.render.paper import Section
 
 TARGETS = {"moodle": (to_moodle, in_moodle), "canvas": (to_canvas, in_canvas)}
 MOST_VARIANTS = 10_000
@@ -131,8 +132,6 @@ def _shared_out(blueprint: Blueprint) -> list[list[str]]:
 class _Dealer:
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
-        # Sheets are drawn from the exam's own seed, so no export repeats their draws.
-        self.seed = f"{blueprint.seed}\nexport"
         self.turns = Counter[str]()
         self.seen: set[bytes] = set()
         self.spent: set[tuple[int, str]] = set()
@@ -142,7 +141,9 @@ class _Dealer:
         template, setting = self.blueprint.template(id), self.blueprint.settings[at]
         for _ in range(1 if (at, id) in self.spent else REDRAWS):
             self.turns[id] += 1
-            variant = draw_variant(template, self.seed, str(self.turns[id]), setting=setting)
+            # No student's ID starts with a line break, so this repeats no issued sheet's draw.
+            nobody = f"\nexport {self.turns[id]}"
+            variant = draw_variant(template, self.blueprint.seed, nobody, setting=setting)
             shown = msgspec.json.encode((id, variant.draw.given or variant.draw))
             if shown not in self.seen:
                 self.seen.add(shown)
@@ -155,7 +156,7 @@ def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[Asked, ...]
     entry, names = blueprint.entries[at], [part.name for part in variant.parts]
     marks = share_marks(entry, names, Fraction(blueprint.slots[at].usual_marks))
     return tuple(
-        Asked(part_label(at + 1, position), part, marks[position])
+        Asked(f"({part_letters(position)})", part, marks[position])
         for position, part in enumerate(variant.parts)
         if not entry.about(part.name).void
     )

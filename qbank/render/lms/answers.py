@@ -25,7 +25,6 @@ FINER = 3
 """Bounds are exact for answers with up to this many more places than were asked."""
 _RESPELLINGS = (
     (r"(?<=\w)-(?=\w)", " "),
-    (r"(?<=\w) (?=\w)", "-"),
     (r"(?<=\w)-(?=\w)", ""),
     (r"(?<=\w{3}[iy])s(?=e|at|ing)", "z"),
     (r"(?<=\w{3})our", "or"),

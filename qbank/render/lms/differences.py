@@ -97,7 +97,7 @@ def _in_both(posed: Posed) -> Iterator[str]:
         if form == "text":
             yield (
                 "Typo forgiveness cannot be expressed: only the term, its synonyms and their "
-                "hyphenated and American spellings are accepted, in any case."
+                "unhyphenated and American spellings are accepted, in any case."
             )
         if form == "choice" and part.kind == "label":
             yield "A label is picked from those in the question, and not typed."

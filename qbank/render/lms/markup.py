@@ -37,8 +37,10 @@ def inline(markdown: str) -> str:
 
 def lettered(part: Part) -> str:
     """The options, for a question whose drop-downs cannot show their maths."""
-    if not any("$" in option.text for option in part.options):
-        return ""
+    return printed_options(part) if any("$" in option.text for option in part.options) else ""
+
+
+def printed_options(part: Part) -> str:
     lines = (f"<strong>{one.letter}.</strong> {inline(one.text)}" for one in part.options)
     return f"<p>{'<br>'.join(lines)}</p>"
 

@@ -10,7 +10,7 @@ from qbank.questions.prose import question_text, solution_text
 from qbank.render.lms.answers import form_of, options, spellings
 from qbank.render.lms.cloze import cloze_text, without_wildcards
 from qbank.render.lms.elements import element, fields, serialised
-from qbank.render.lms.markup import Markup, inline, literal, prompt
+from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt
 from qbank.render.lms.quiz import Group, Posed, Quiz
 from qbank.render.lms.seal import sealed
 from qbank.render.wording import Wording, fill
@@ -83,8 +83,11 @@ def _question(posed: Posed, name: str, words: Wording) -> Element:
     if kind == "cloze":
         text, body = cloze_text(text, posed, words), []
     else:
-        prompts = (prompt(one, words, labelled=len(posed.asked) > 1) for one in posed.asked)
-        text += "".join(f"<p>{line}</p>" for line in prompts if line)
+        for asked in posed.asked:
+            line = prompt(asked, words, labelled=len(posed.asked) > 1)
+            text += line and f"<p>{line}</p>"
+            if kind == "essay" and asked.part.kind == "choice":
+                text += printed_options(asked.part)
         body = _essay(posed, solution, markup, words) if kind == "essay" else _BODIES[kind](posed)
     return element(
         "question",

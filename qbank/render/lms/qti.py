@@ -55,7 +55,7 @@ def items(posed: Posed, ident: str, title: str, markup: Markup, words: Wording) 
         folded = f"<details><summary>{literal(posed.title)}</summary>{stem}</details>"
         line = prompt(asked, words, labelled=several)
         text = (folded if at else stem) + (line and f"<p>{line}</p>")
-        name = f"{title} ({asked.label})" if several else title
+        name = f"{title} {asked.label}" if several else title
         body = _body(posed.variant, asked)
         made.append(_item(f"{ident}p{at}", name, text, asked.marks, body, solution * last))
     return made

@@ -11,6 +11,7 @@ from qbank.render.paper import Heading, Section
 @dataclass(frozen=True)
 class Asked:
     label: str
+    """Such as "(b)", with no number, since the other system numbers questions in its own way."""
     part: Part
     marks: Fraction
 

@@ -1,0 +1,120 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import qbank
+from qbank.cli import cli
+from tests.render.lms.readers import read_canvas, read_moodle
+
+EXAM = 'title = "R&D /"\nseed = "secret-seed"\n[[question]]\nuse = "kappa"\n'
+TARGETS = pytest.mark.parametrize("to", ["moodle", "canvas"])
+
+
+@pytest.fixture(autouse=True)
+def course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("exam.toml").write_text(EXAM)
+
+
+def export(to="moodle", *more, exam="exam.toml", variants=2, out="out"):
+    arguments = ["export", exam, "--to", to, "--variants", str(variants), "--out", out, *more]
+    return CliRunner().invoke(cli, arguments)
+
+
+def moodle():
+    return read_moodle(Path("out").read_bytes())
+
+
+def test_notes_go_once_to_stderr_with_their_questions():
+    Path("exam.toml").write_text(EXAM + '[[question]]\nuse = "linear-regression"\n')
+    result = export(variants=3)
+    assert result.exit_code == 0 and "2 questions, 3 variants of each" in result.stdout
+    [note] = [line for line in result.stderr.splitlines() if "Follow-through" in line]
+    assert note.endswith("In: 1 kappa, 2 linear-regression.") and "Note" not in result.stdout
+    assert [question.category[2] for question in moodle()] == ["R&D /"] * 6
+    assert len({question.text for question in moodle()}) == 6
+    assert b"secret-seed" not in Path("out").read_bytes()
+
+
+@TARGETS
+def test_bytes_repeat_and_an_earlier_export_is_replaced(to):
+    export(to)
+    first = Path("out").read_bytes()
+    assert export(to, variants=1).exit_code == 0 and Path("out").read_bytes() != first
+    assert export(to).exit_code == 0 and Path("out").read_bytes() == first
+
+
+@TARGETS
+def test_other_files_and_edited_exports_are_kept(to):
+    export(to)
+    for content in (b"mine", b"", b" " + Path("out").read_bytes()):
+        Path("out").write_bytes(content)
+        result = export(to)
+        assert result.exit_code == 1 and "another name" in result.stderr
+        assert Path("out").read_bytes() == content
+    assert "is a folder" in export(to, out=".").stderr
+
+
+def test_no_variant_is_an_issued_sheet():
+    Path("exam.toml").write_text(EXAM.replace("kappa", "confusion-matrix"))
+    qbank.generate("exam.toml", "issued", versions=5, formats=["html"])
+    assert qbank.export("exam.toml", "out", to="moodle", variants=5).questions == 1
+    for sheet in qbank.key("issued"):
+        counts = [sheet["questions"][0]["given"][name] for name in ("tp", "fp", "fn", "tn")]
+        assert not any(all(f">{n}<" in one.text for n in counts) for one in moodle())
+
+
+def test_a_pools_questions_are_equally_likely_and_never_met_twice():
+    pool = '["kappa", "confusion-matrix", "linear-regression"]'
+    Path("exam.toml").write_text(
+        EXAM.replace('"kappa"', pool) + 'marks = 4\n[[question]]\nuse = "kappa"'
+    )
+    export(variants=3)
+    titles = {}
+    for question in moodle():
+        titles.setdefault(question.category[-1], []).append(question.name.partition(" ")[2])
+    pooled, named = titles.values()
+    assert [pooled.count(title) for title in set(pooled)] == [2, 2]
+    assert len(named) == 3 and not set(named) & set(pooled)
+
+
+def test_a_ready_paper_with_sections_and_a_choice_of_questions():
+    result = export("canvas", exam="midterm", variants=1)
+    [quiz] = read_canvas(Path("out").read_bytes())
+    assert result.stderr.count("answer_any") == 1 and "one unpublished quiz" in result.stdout
+    assert quiz.settings["time_limit"] == "120" and quiz.settings["available"] == "false"
+    assert float(quiz.settings["points_possible"]) == pytest.approx(
+        sum(i.points for i in quiz.items)
+    )
+    assert sum(item.kind == "text_only_question" for item in quiz.items) == 3
+
+
+def test_void_parts_are_left_out():
+    Path("exam.toml").write_text(EXAM + "part.po.void = true\n")
+    assert "Void" in export(variants=1).stderr
+    assert len(moodle()[0].gaps) == 3 and "(a)" not in moodle()[0].text
+    Path("exam.toml").write_text(EXAM + "void = true\n")
+    assert "nothing to export" in export().stderr
+
+
+def test_a_bank_elsewhere():
+    Path("mine/templates/course").mkdir(parents=True)
+    Path("mine/templates/course/own.md").write_text(
+        '+++\ntitle = "Own"\nask = ["y"]\ngiven.x = "integer(2, 9)"\nstep.y = "2 * x"\n'
+        "+++\nx=<< x >>."
+    )
+    Path("exam.toml").write_text(EXAM.replace("kappa", "own"))
+    assert export().exit_code == 1 and not Path("out").exists()
+    assert export("moodle", "--bank", "mine").exit_code == 0
+    for question in moodle():
+        assert question.gaps[0].match(2 * int(question.text.split("x=")[1][0])).credit == 1
+
+
+def test_bad_requests_write_nothing():
+    assert export("blackboard").exit_code == export(variants=0).exit_code == 2
+    assert "1 to 10,000" in export(variants=10**9).stderr
+    assert "no such exam file" in export(exam="exma.toml").stderr
+    with pytest.raises(qbank.QbankError, match="Did you mean 'moodle'"):
+        qbank.export("exam.toml", "out", to="moodel")
+    assert not Path("out").exists()

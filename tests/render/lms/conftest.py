@@ -1,0 +1,58 @@
+from types import SimpleNamespace
+
+import pytest
+
+from qbank.exams.exam_file import parse_exam
+from qbank.exams.exporting import draw_quiz
+from qbank.exams.planning import plan_exam
+from qbank.questions.bank import Bank
+from qbank.render.lms.canvas import to_canvas
+from qbank.render.lms.differences import described, in_canvas, in_moodle
+from qbank.render.lms.moodle import to_moodle
+from tests.render.lms.readers import read_canvas, read_moodle
+
+
+def _exported(text, bank, variants):
+    file = parse_exam(f'seed = 5\ntitle = "Test"\n{text}', "exam.toml")
+    quiz = draw_quiz(file, plan_exam(file, bank), variants)
+    return SimpleNamespace(
+        posed=[posed for group in quiz.groups for posed in group.variants],
+        moodle=read_moodle(to_moodle(quiz, lambda: None)),
+        canvas=read_canvas(to_canvas(quiz, lambda: None)),
+        moodle_notes=described(quiz, in_moodle),
+        canvas_notes=described(quiz, in_canvas),
+    )
+
+
+@pytest.fixture
+def exported(bank):
+    """An exam's variants, and both of its exports as read back."""
+    return lambda text, variants=1: _exported(text, bank, variants)
+
+
+@pytest.fixture
+def own(tmp_path):
+    """The same for a question of the test's own."""
+
+    def export(declaration, text="Text.", entry=""):
+        folder = tmp_path / "templates" / "course"
+        folder.mkdir(parents=True, exist_ok=True)
+        source = f'+++\ntitle = "A <b> & ]]> c/d"\n{declaration}\n+++\n{text}\n'
+        (folder / "own.md").write_text(source, encoding="utf-8")
+        return _exported(f'[[question]]\nuse = "own"\n{entry}', Bank(tmp_path), 1)
+
+    return export
+
+
+@pytest.fixture(scope="session")
+def whole_bank(bank):
+    """For every built-in question: a variant, its Moodle question and its Canvas items."""
+    found = []
+    for start in range(0, len(bank.ids), 200):
+        entries = (f'[[question]]\nuse = "{id}"\n' for id in bank.ids[start : start + 200])
+        done = _exported("".join(entries), bank, 1)
+        for number, (posed, question) in enumerate(zip(done.posed, done.moodle, strict=True), 1):
+            items = [item for item in done.canvas[0].items if item.title.startswith(f"{number}.")]
+            found.append((posed, question, items))
+    assert [posed.variant.template.id for posed, _, _ in found] == list(bank.ids)
+    return found
