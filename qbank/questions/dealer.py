@@ -85,7 +85,7 @@ class Dealer:
                 return f"{name} cannot be drawn: {names[name].reason}"
             for condition in self.graph.good_after.get(name, ()) if good else ():
                 if not holds(self.template, "good", condition, names):
-                    return f"good: {condition.text}"
+                    return f"good: {condition}"
         return None
 
     def frozen(self, names: Names) -> Draw:

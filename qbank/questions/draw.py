@@ -61,7 +61,7 @@ def _flaw(whole: Variant, names: Names, conditions: Iterable[Formula]) -> str | 
     known = names | whole.values
     for condition in conditions:
         if not holds(whole.template, "good", condition, known):
-            return f"good: {condition.text}"
+            return f"good: {condition}"
     return flaw(whole)
 
 

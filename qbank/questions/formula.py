@@ -115,6 +115,9 @@ class Formula:
         except ValueError as error:
             raise FormulaError(str(error)) from None
 
+    def __str__(self) -> str:
+        return " ".join(self.text.split())
+
     def value(self, names: Names) -> Value:
         """Raises `Undefined` where these numbers give no value."""
         try:

@@ -22,8 +22,9 @@ _KINDS: dict[str, tuple[str, Callable[[Value], bool]]] = {
 
 
 def read_atom(text: str) -> Value:
-    """A number such as `0.5` or `3/4`, or else a word."""
-    found = re.fullmatch(rf"({_NUMERAL})(?:/({_NUMERAL}))?", text.replace("−", "-"))
+    """A number such as `0.5`, `3/4` or `20%`, or else a word."""
+    spelt = text.replace("−", "-").replace("%", "/100")
+    found = re.fullmatch(rf"({_NUMERAL})(?:/({_NUMERAL}))?", spelt)
     if not found or (found[2] and exactly(found[2]) == 0):
         return Label(text)
     return from_json(divide(exactly(found[1]), exactly(found[2] or "1")))
@@ -42,7 +43,11 @@ def _as_numbers(value: Value) -> Value:
 def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
     """`like` is one draw of the template, which shows whether each is a value, list or table."""
     givens = {}
-    for name, data in supplied.items():
+    by_lower = {name.lower(): name for name in like}
+    for typed, data in supplied.items():
+        name = typed if typed in like else by_lower.get(typed.lower().replace("-", "_"), typed)
+        if name in givens:
+            raise QbankError(f"{template.id}: {name} is given twice. Give it once.")
         if name not in like:
             hint = did_you_mean(name, like) or f" It has {', '.join(like) or 'none'}."
             raise QbankError(f"{template.id} has no given '{name}'.{hint}")

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from qbank.questions import display
@@ -61,8 +62,10 @@ def default_symbol(name: str) -> str:
     return f"\\{name}" if name in _GREEK.split() else display.words(name.replace("_", " "))
 
 
+@lru_cache(maxsize=4096)
 def symbol_at(symbol: str, position: int | str | None) -> str:
     """A list's symbol for one element, for a general one (`"i"`), or for the whole (None)."""
+    symbol = re.sub(r"^[A-Z]{2,}(?![a-z])", r"\\mathrm{\g<0>}", symbol)  # TP is not T times P
     if position is None:
         return re.sub(r"[_^](\{\(?[#@]\)?\}|[#@])|\(?[#@]\)?", "", symbol)
     second = position + 1 if isinstance(position, int) else position

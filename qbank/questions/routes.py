@@ -22,39 +22,50 @@ class Routes:
     def __init__(self, template: Template, values: Names) -> None:
         self.template = template
         self.values = values
-        self._rounded: dict[int, list[Names]] = {}
+        self._rounded: dict[tuple[int, bool], list[Names]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
 
     def rounding(self, places: int) -> dict[str, int]:
         """Every step, to the places asked."""
         return {n: max(places, s.entry.places) for n, s in self.template.graph.steps.items()}
 
-    def _plans(self, places: int) -> Iterator[dict[str, int]]:
+    def _plans(self, places: int, finer: bool) -> Iterator[dict[str, int]]:
         used = frozenset().union(*self.template.graph.ancestors.values())
-        for extra in range(EXTRA_PLACES + 1):
+        for extra in range(finer, EXTRA_PLACES + 1):
             plan = {name: to + extra for name, to in self.rounding(places).items() if name in used}
             inexact = [name for name, to in plan.items() if needs_rounding(self.values[name], to)]
-            if inexact:
+            if inexact and not finer:
                 yield plan
-            if extra == 0 and 1 < len(inexact) <= MOST_MIXED:
+            if (extra > 0) == finer and 1 < len(inexact) <= MOST_MIXED:
                 # People round what they write down and keep the rest in the calculator.
                 for name in inexact:
                     yield {name: plan[name]}
                     if len(inexact) > 2:
                         yield {other: to for other, to in plan.items() if other != name}
 
+    def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
+        if (places, finer) not in self._rounded:
+            plans = self._plans(places, finer)
+            self._rounded[places, finer] = [
+                rework(self.template, self.values, {}, p) for p in plans
+            ]
+        right, values = part.pick(self.values), map(part.pick, self._rounded[places, finer])
+        return [value for value in values if value is not right and not isinstance(value, Gap)]
+
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
         """The key, then each other value that rounding the earlier steps to `places` reaches."""
         if (part.name, places) not in self._accepted:
-            if places not in self._rounded:
-                plans = self._plans(places)
-                self._rounded[places] = [rework(self.template, self.values, {}, p) for p in plans]
-            right, found = part.pick(self.values), [part.value]
-            for value in map(part.pick, self._rounded[places]):
-                if value is not right and not isinstance(value, Gap) and value not in found:
-                    found.append(value)
             # A key frozen at issue stands even if the formulas now give another.
-            self._accepted[part.name, places] = tuple(found if right == part.value else found[:1])
+            found = self._reached(part, places) if part.pick(self.values) == part.value else []
+            # Mixtures with more places move an answer a tenth as far, so they seldom matter.
+            margin = part.rules.margin(part.value) if part.kind in DECIMAL else None
+            if margin is not None and not all(within(v, part.value, margin, 5) for v in found):
+                found += self._reached(part, places, finer=True)
+            distinct = [part.value]
+            for value in found:
+                if value not in distinct:
+                    distinct.append(value)
+            self._accepted[part.name, places] = tuple(distinct)
         return self._accepted[part.name, places]
 
     def slip(self, mistake: Mistake, values: Names) -> Names | None:

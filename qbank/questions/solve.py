@@ -9,7 +9,7 @@ from qbank.questions.dealer import example
 from qbank.questions.givens import invalid, read_atom, read_givens
 from qbank.questions.rules import Rules
 from qbank.questions.template import PLAIN, Template
-from qbank.questions.values import DEEPEST_LIST, Gap, Value, to_json
+from qbank.questions.values import DEEPEST_LIST, Gap, Value, from_json, to_json
 from qbank.questions.variant import Draw, Setting, Variant
 
 _TOKEN = re.compile(r"""[\[\](),;]|"[^"]*"|'[^']*'|[^\[\](),;\s][^\[\](),;]*""")
@@ -50,7 +50,7 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     entries = template.graph.givens
     defaults = {name: entry.default for name, entry in entries.items() if entry.default is not None}
     like = {name: example(template)[name] for name in entries}
-    givens = read_givens(template, defaults | dict(supplied), like)
+    givens = read_givens(template, defaults, like) | read_givens(template, supplied, like)
     if message := invalid(template, givens):
         raise QbankError(f"{template.id}: {message}.")
     story = PLAIN if PLAIN in template.stories else next(iter(template.stories), None)
@@ -65,11 +65,12 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     left_out = {name: tuple(sorted(gap.lacks)) for name, gap in gaps.items() if gap.lacks}
     parts = tuple(name for name in wanted if name not in left_out)
     if not parts:
-        needed = [name for name in entries if name not in givens]
+        needed = min(left_out.values(), key=len)
         shown = " ".join(f"{name}={spell(like[name])}" for name in entries if name not in defaults)
+        usual = " ".join(f"{name}={spell(from_json(value))}" for name, value in defaults.items())
         raise QbankError(
-            f"{template.id} needs {', '.join(needed)}. "
-            f"For example: qbank solve {template.id} {shown}"
+            f"{template.id} needs at least {', '.join(needed)}. For example:\n"
+            f"  qbank solve {template.id} {shown}" + (usual and f"\nUnless you give them, {usual}")
         )
     return Solved(Variant(template, draw, Setting(parts, Rules(places))).sharing(whole), left_out)
 

@@ -88,7 +88,10 @@ class Working:
             return f"**{lead}:** {shown}"
         start = f"**{lead}:** " if self.step.entry.symbol and self.step.entry.name else ""
         if not isinstance(value, tuple):
-            return start + self._chain(None, formula)
+            chain = self._chain(None, formula)
+            if self.step.entry.name and not self.step.entry.symbol:
+                return f"**{lead}** ${chain.removeprefix(f'${self.symbol()} ')}"
+            return start + chain
         if 0 < len(value) <= MOST_LINES and self._is_worked_by_element(value):
             general = [f"{start}${self.symbol('i')} = {formula}$"] if formula else [start.strip()]
             return "\n\n".join([*general, *(self._chain(at) for at in range(len(value)))])

@@ -28,13 +28,13 @@ def test_the_textbook_story():
     assert [part["exact"] for part in found] == ["50", "20", "103/110", "45/46", "18/19", "180/187"]
 
 
-@pytest.mark.parametrize("x", ["1,2,4", "[1,2,4]", "[1, 2, 4]", "1 2 4", "(1,2,8/2)", "1.0,2,4,"])
+@pytest.mark.parametrize("x", ["1,2,4", "[1,2,4]", "[1, 2, 4]", "1 2 4", "(1,2,8/2)", "100%,2,4,"])
 def test_ways_to_write_a_list(x):
     assert parts(f"linear-regression x={x} y=3,5,9")["slope"]["value"] == 2
 
 
 def test_parts_that_lack_a_given_are_left_out_and_named():
-    result = run("confusion-matrix tp=3 fp=1 --json")
+    result = run("confusion-matrix TP=3 fp=1 --json")
     assert [part["name"] for part in json.loads(result.stdout)["parts"]] == ["precision"]
     assert "recall" in result.stderr
     assert "give fn, tn" in result.stderr
@@ -50,7 +50,7 @@ def test_an_undefined_quantity_has_its_reason():
     ("line", "code", "words"),
     [
         ("kapa", 1, "Did you mean 'kappa'"),
-        ("kappa", 1, "For example: qbank solve kappa table="),
+        ("kappa", 1, "qbank solve kappa table="),
         ("kappa tabel=1", 1, "Did you mean 'table'"),
         ("kappa table=[[1,2],[3,4]", 1, "never closed"),
         ("kappa 12", 2, "NAME=VALUE"),

@@ -251,3 +251,11 @@ def test_a_letter_alone_convicts_of_no_mistake(marks):
     # po − pe = 0.060 would be "slight", but this student's kappa was not that.
     marked = marks("kappa", {"table": [[4, 8], [6, 72]]}, kappa="0.5", band="slight")
     assert [mark.mistake for mark in marked] == [None, None]
+
+
+@pytest.mark.parametrize("typed", ["47.619", "47.633", "47.667", "47.571", "47.614", "47.642"])
+def test_each_step_may_be_kept_exact_or_rounded(written, typed):
+    # 1000 × 1/3 × 1/7, then with 0.1429, 0.143, 0.333 or 0.3333 alone; 47.642 is no such route.
+    steps = 'step.a = "1 / 3"\nstep.b = "1 / 7"\nstep.z = "1000 * a * b"'
+    variant = draw_variant(written(f'ask = ["z"]\n{steps}'), "1")
+    assert (mark_question(variant, {"z": typed})[0].status == "correct") == (typed != "47.642")
