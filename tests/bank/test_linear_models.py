@@ -171,6 +171,13 @@ def test_stochastic_steps(solved, shape):
     )
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_drawn_learning_rates_need_no_rounding(bank, seed):
+    given = draw_variant(bank.get("stochastic-steps"), str(seed)).given_json()
+    rates = given["a"] / (np.array([1, 2]) + given["b"])
+    assert rates == pytest.approx(rates.round(3))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_mini_batch_step(solved, shape):
     x, y, theta = data(*shape)
@@ -256,6 +263,8 @@ PENALTY = {"theta": [5, 3, -4], "mse": 2, "alpha": 0.1}
         ),
         ("gradient-descent", DESCENT, "theta_new[0]", "-0.1*18/3", "wrong-sign"),
         ("gradient-descent", DESCENT | {"steps": 2}, "theta_new[0]", "2*0.6", "gradient-reused"),
+        ("gradient-descent", DESCENT, "gradient[1]", "(3 + 2*5 + 3*10)/3", "wrong-sign"),
+        ("mini-batch-step", BATCH, "gradient[0]", "(3 + 5 + 10)/3", "wrong-sign"),
         ("softmax", {"scores": [1, 2, 3]}, "p[0]", "1/6", "no-exponential"),
         (
             "linear-prediction",
@@ -293,6 +302,15 @@ def test_the_mistake_that_fits_more_closely_is_named(bank):
     givens = {"x": [4, 3], "y": [19, 16], "theta": [1, 4], "a": 0.1, "b": 3}
     found = mark(bank, "stochastic-steps", givens, listed("theta_new", ["1.110", "4.380"]))
     assert found["theta_new[1]"].mistake == "stale-parameters"
+
+
+@pytest.mark.parametrize(
+    ("id", "givens"), [("gradient-descent", DESCENT), ("mini-batch-step", BATCH)]
+)
+def test_a_step_up_the_right_gradient_is_named(bank, id, givens):
+    found = mark(bank, id, givens, {"gradient[0]": "-6", "theta_new[0]": "-0.6"})
+    assert found["gradient[0]"].status == "correct"
+    assert "climbs the cost" in found["theta_new[0]"].why
 
 
 def test_a_wrong_gradient_costs_marks_once(bank):
