@@ -18,6 +18,7 @@ from sklearn.preprocessing import (
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.prose import solution_text
 from qbank.questions.solve import solve_with
 from qbank.solver.preparation import alphabetical, largest_remainder
 
@@ -234,6 +235,16 @@ EIGHT = [4, 9, 2, 4, 7, 5, 4, 5]  # mean 5; squared deviations 1+16+9+1+4+0+1+0 
         ),
         ("encoding", {"nominal": list("cab"), "row": 3}, "label_code", "2", "counted-from-one"),
         ("stratified-sampling", {"counts": [80, 20], "size": 10}, "take[0]", "5", "equal-shares"),
+        # 3 of the 10 drawn, against 26 of the 100.
+        (
+            "stratified-sampling",
+            {"counts": [74, 26], "size": 10},
+            "last_share",
+            "26/100",
+            "share-before-rounding",
+        ),
+        # The eigenvalues are 6 and 1, and the first component is (2, 1) / sqrt(5).
+        ("pca", {"covariance": [[5, 2], [2, 2]]}, "component[0]", "-0.894", "wrong-sign"),
         ("resampling", {"majority": 90, "minority": 10}, "added", "90", "target-for-change"),
     ],
 )
@@ -249,6 +260,8 @@ def test_a_mistake_is_named(bank, id, givens, part, typed, mistake):
         ("correlation", {"x": [1, 2, 3], "y": [5, 5, 5]}, "r", None),
         ("correlation", {"x": [1, 2], "y": [7, 3]}, "r", -1),
         ("summary-statistics", {"x": [1, 2, 6]}, "mode", None),
+        ("summary-statistics", {"x": list(range(100))}, "mode", None),
+        ("summary-statistics", {"x": list(range(1000))}, "mode", None),
         ("summary-statistics", {"x": [3]}, "variance", None),
         ("outliers-iqr", {"x": [1, 2, 3, 4, 5, 6, 12]}, "outliers", 0),  # 6 + 1.5 × 4 = 12
         ("outliers-z-score", {"x": EIGHT, "limit": 2}, "outliers", 0),  # (9 − 5) / 2 = 2
@@ -280,3 +293,16 @@ def test_ties_and_edges(solved, id, givens, part, value):
 def test_bad_givens_are_explained(solved, id, givens, message):
     with pytest.raises(QbankError, match=message):
         solved(id, **givens)
+
+
+@pytest.mark.parametrize(
+    ("id", "givens", "shown"),
+    [
+        ("binning", {"x": [1, 2, 10, 20], "bins": 2}, "| 2 | 10, 20 | 15 |"),
+        ("summary-statistics", {"x": [7, 3, 5, 3, 7]}, "3, 7 each occur 2 times"),
+        # 3 × log10(1000 / 10) = 6
+        ("tf-idf", {"counts": [3], "documents": 1000, "containing": [10]}, "| 1 | 3 | 2 | 6 |"),
+    ],
+)
+def test_the_working_answers_a_textbook_exercise_that_no_part_does(bank, id, givens, shown):
+    assert shown in solution_text(solve_with(bank.get(id), givens).variant)
