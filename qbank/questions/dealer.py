@@ -12,6 +12,7 @@ from qbank.questions.stream import Stream
 from qbank.questions.template import PLAIN, Template
 from qbank.questions.values import Gap, Names, to_json
 from qbank.questions.variant import Draw
+from qbank.solver.limits import running_low
 
 MOST_ATTEMPTS = 2000
 
@@ -64,6 +65,8 @@ class Dealer:
     def attempts(self, most: int, rejected: Counter[str], *, good: bool = False) -> Iterator[Names]:
         """Valid givens, with their scaffolding. `good` also applies the conditions on them."""
         for attempt in range(most):
+            if attempt and running_low():
+                return
             names = dict(self.fixed)
             if reason := self._fill(names, attempt, good) or invalid(self.template, names):
                 rejected[reason] += 1

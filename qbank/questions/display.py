@@ -31,9 +31,11 @@ def in_full(x: Number) -> str | None:
     return None
 
 
-def decimal(x: Number, places: int) -> str:
-    """Rounded, with more places if it would otherwise show under two significant digits."""
-    return numbers.fixed(x, max(places, min(leading_place(x) + 1, 40)) if x != 0 else places)
+def decimal(x: Number, places: int, digits: int = 2) -> str:
+    """Rounded, with more places if it would otherwise show too few significant digits."""
+    return numbers.fixed(
+        x, max(places, min(leading_place(x) + digits - 1, 40)) if x != 0 else places
+    )
 
 
 def show(value: Value, places: int) -> str:

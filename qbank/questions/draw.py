@@ -47,7 +47,7 @@ def draw_variant(
     if template.kind == "written":
         return Variant(template, Draw({}, dealer.story), setting)
     search = _around_pinned if dealer.own_numbers else _first_good
-    with metered(4 * MOST_WORK):
+    with metered(5 * MOST_WORK):
         variant = search(dealer, setting, Counter() if rejected is None else rejected)
     return _with_choices(dealer, variant) if setting.as_choice else variant
 
@@ -69,6 +69,7 @@ def _first_good(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> Var
     template = dealer.template
     rules = Rules(setting.rules.places, setting.rules.tolerance, setting.rules.relative_tolerance)
     good: list[Variant] = []
+    before = rejected.total()
     for names in dealer.attempts(MOST_ATTEMPTS, rejected, good=True):
         whole = _whole(template, dealer.frozen(names))
         if reason := _flaw(whole, names, template.graph.good_after.get(None, ())):
@@ -85,7 +86,7 @@ def _first_good(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> Var
     story = f" of the story '{dealer.story}'" if dealer.story else ""
     tally = "; ".join(f"{why} ({n} times)" for why, n in rejected.most_common(3))
     other, _, condition = rejected.most_common(1)[0][0].partition("good: ")
-    cause = f"none of {MOST_ATTEMPTS:,} draws{story} was good: {tally}"
+    cause = f"none of {rejected.total() - before:,} draws{story} was good: {tally}"
     raise template.source.fault("given" if other else "good", cause, condition)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 
-from qbank.questions.formula import Formula, FormulaError, Lacking
+from qbank.questions.formula import TERMS, Formula, FormulaError, Lacking
 from qbank.questions.graph import Step
 from qbank.questions.template import Template
-from qbank.questions.values import Gap, Names, Value
+from qbank.questions.values import Gap, Names, Value, written_down
 from qbank.solver.limits import metered
-from qbank.solver.numbers import NUMBER, Undefined, ends_within, rounded, tidy
+from qbank.solver.numbers import NUMBER, Undefined, ends_within
 
 
 def evaluate(template: Template, givens: Names) -> Names:
@@ -36,16 +36,21 @@ def rework(
 ) -> Names:
     """The values when some are replaced, redoing just the steps that this changes.
 
-    A step in `rounding` is carried forward to so many places, but is itself reported in full.
+    A step in `rounding` is carried forward to so many places, but is itself reported in full. If
+    `TERMS` is in it, so is each term of a sum.
     """
     carried = right | overrides
     reported = dict(carried)
     changed = {name for name, value in overrides.items() if value != right[name]}
+    terms = rounding.get(TERMS) if rounding else None
     with metered():
         for name, step in template.graph.steps.items():
             if name in overrides or (only is not None and name not in only):
                 continue
-            if not changed.isdisjoint(step.formula.uses):
+            if terms is not None:
+                carried[TERMS] = max(terms, step.entry.places)
+            by_terms = terms is not None and step.formula.sums and type(right[name]) is not int
+            if by_terms or not changed.isdisjoint(step.formula.uses):
                 try:
                     carried[name] = reported[name] = _work(step, carried)
                 except FormulaError as error:
@@ -53,7 +58,7 @@ def rework(
                     carried[name] = reported[name] = Gap(str(error))
                 changed.add(name)
             if rounding and name in rounding and needs_rounding(carried[name], rounding[name]):
-                carried[name] = _written_down(carried[name], rounding[name])
+                carried[name] = written_down(carried[name], rounding[name])
                 changed.add(name)
     return reported
 
@@ -98,9 +103,3 @@ def needs_rounding(value: Value, places: int) -> bool:
     if isinstance(value, tuple):
         return any(needs_rounding(item, places) for item in value)
     return isinstance(value, NUMBER) and not ends_within(value, places)
-
-
-def _written_down(value: Value, places: int) -> Value:
-    if isinstance(value, tuple):
-        return tuple([_written_down(item, places) for item in value])
-    return tidy(rounded(value, places)) if isinstance(value, NUMBER) else value

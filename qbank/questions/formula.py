@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from qbank.errors import did_you_mean
 from qbank.questions.chance import RANDOM
-from qbank.questions.values import Gap, Names, Value, checked, elementwise, exactly
+from qbank.questions.values import Gap, Names, Value, checked, elementwise, exactly, written_down
 from qbank.solver import numbers
 from qbank.solver.elementary import each
 from qbank.solver.limits import TooMuch, spend
@@ -21,6 +21,8 @@ Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
 
 STREAM = "<stream>"
 """Where a draw finds its randomness among the names; no formula can spell it."""
+TERMS = "<terms>"
+"""Among the names, the places to which each term of a sum is rounded, as it would be by hand."""
 LONGEST_FORMULA = 2000
 
 
@@ -102,6 +104,7 @@ class Formula:
         self.text = text
         self.uses: set[str] = set()
         self.random = False
+        self.sums = False
         self.runners: dict[ast.AST, Runner] = {}
         if len(text) > LONGEST_FORMULA:
             raise FormulaError(f"it is longer than {LONGEST_FORMULA} characters")
@@ -234,9 +237,14 @@ class Formula:
         if name in RANDOM:
             self.random = True
             arguments = [operator.itemgetter(STREAM), *arguments]
+        sums = name in ("sum", "mean", "dot")
+        self.sums |= sums
 
         def call(names: Names) -> Value:
             values = [argument(names) for argument in arguments]
+            if sums and TERMS in names:
+                terms = reduce(partial(elementwise, operator.mul), values)
+                values = [written_down(terms, names[TERMS]), (1,) * len(terms)][: len(values)]
             spend(1 + sum(map(_cells, values)))
             keywords = {key: run(names) for key, run in named.items()} if named else named
             return checked(function(*values, **keywords))

@@ -201,7 +201,7 @@ class InNumbers(Writer):
         text = text or display.fraction(value)
         if not text:
             # Two more places than asked, so that the line can be checked on a calculator.
-            text, self.exact = display.decimal(value, self.places + 2), False
+            text, self.exact = display.decimal(value, self.places + 2, digits=4), False
         return Tex(text, SUM if value < 0 else FRACTION if "/" in text or "{" in text else ATOM)
 
     def other(self, node: ast.expr, names: Names, at: int | None) -> Tex:

@@ -39,13 +39,14 @@ def key_outline(variant: Variant) -> str:
 
 
 def solved_outline(variant: Variant) -> str:
-    """The working for a user's own numbers, then the answers by name."""
+    """The working for a user's own numbers, then the answers."""
     rows = []
     for part in variant.parts:
         in_words = part.kind == "choice" and part.options
-        differs = part.kind in DECIMAL and "/" in part.exact and len(part.exact) <= 24
+        differs = part.kind in DECIMAL and len(part.exact) <= 24 and not isinstance(part.value, int)
         answer = part.json_value if in_words else key_of(part)
-        rows.append((escape(part.name), answer, escape(part.exact) if differs else ""))
+        exact = escape(part.exact) if differs and not isinstance(part.value, Gap) else ""
+        rows.append((" ".join(part.prompt.split()), answer, exact))
     answers = table(("Part", "Answer", "Exact"), rows, 0)
     title = f"## {escape(variant.template.title)}"
     return "\n\n".join([title, solution_text(variant), "## Answers", answers])

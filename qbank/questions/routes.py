@@ -5,6 +5,7 @@ from functools import cached_property
 
 from qbank.errors import TemplateError
 from qbank.questions.evaluate import apply, holds, needs_rounding, rework
+from qbank.questions.formula import TERMS
 from qbank.questions.graph import Mistake
 from qbank.questions.part import DECIMAL, NUMERIC, Part
 from qbank.questions.template import Template
@@ -31,6 +32,12 @@ class Routes:
 
     def _plans(self, places: int, finer: bool) -> Iterator[dict[str, int]]:
         used = frozenset().union(*self.template.graph.ancestors.values())
+        steps = self.template.graph.steps
+        if not finer and any(
+            s.formula.sums and type(self.values[n]) is not int for n, s in steps.items()
+        ):
+            yield {TERMS: places}
+            yield {TERMS: places} | self.rounding(places)
         for extra in range(finer, EXTRA_PLACES + 1):
             plan = {name: to + extra for name, to in self.rounding(places).items() if name in used}
             inexact = [name for name, to in plan.items() if needs_rounding(self.values[name], to)]

@@ -68,10 +68,13 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
         needed = min(left_out.values(), key=len)
         shown = " ".join(f"{name}={spell(like[name])}" for name in entries if name not in defaults)
         usual = " ".join(f"{name}={spell(from_json(value))}" for name, value in defaults.items())
-        raise QbankError(
-            f"{template.id} needs at least {', '.join(needed)}. For example:\n"
-            f"  qbank solve {template.id} {shown}" + (usual and f"\nUnless you give them, {usual}")
-        )
+        lines = [
+            f"{template.id} needs at least {', '.join(needed)}. For example:",
+            f"  qbank solve {template.id} {shown}",
+            *([f"Unless you give them, {usual}"] if usual else []),
+            f"'qbank show {template.id}' shows what they mean.",
+        ]
+        raise QbankError("\n".join(lines))
     return Solved(Variant(template, draw, Setting(parts, Rules(places))).sharing(whole), left_out)
 
 

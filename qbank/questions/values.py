@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from qbank.solver.limits import TooMuch, spend
-from qbank.solver.numbers import Irrational, sized
+from qbank.solver.numbers import NUMBER, Irrational, rounded, sized, tidy
 from qbank.solver.symbolic import Symbolic
 
 Value: TypeAlias = Any
@@ -105,3 +105,10 @@ def to_json(value: Value, *, exact: bool = True) -> Any:
     if not exact or exactly(float(value)) == value:
         return float(value)
     return {"fraction": str(value)}
+
+
+def written_down(value: Value, places: int) -> Value:
+    """Rounded, as a student carries it on paper."""
+    if isinstance(value, tuple):
+        return tuple([written_down(item, places) for item in value])
+    return tidy(rounded(value, places)) if isinstance(value, NUMBER) else value

@@ -34,3 +34,9 @@ def spend(units: int) -> None:
         left[0] -= units
         if left[0] < 0:
             raise TooMuch("it takes too much work: use shorter lists or fewer repetitions")
+
+
+def running_low() -> bool:
+    """Whether a search has used so much that one more try might not have a full allowance."""
+    left = _left.get()
+    return left is not None and left[0] < MOST_WORK

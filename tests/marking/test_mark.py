@@ -259,3 +259,13 @@ def test_each_step_may_be_kept_exact_or_rounded(written, typed):
     steps = 'step.a = "1 / 3"\nstep.b = "1 / 7"\nstep.z = "1000 * a * b"'
     variant = draw_variant(written(f'ask = ["z"]\n{steps}'), "1")
     assert (mark_question(variant, {"z": typed})[0].status == "correct") == (typed != "47.642")
+
+
+@pytest.mark.parametrize("formula", ["sum(x / 3)", "dot(x, x / 3)", "9 * mean(x / 3)"])
+def test_the_terms_of_a_sum_may_be_rounded(written, formula):
+    # Ten thirds are 3.333, but ten times 0.333 is 3.33; nine times their mean is 3, or 2.997.
+    declaration = f'ask = ["z"]\ngiven.x = "repeat(1, 10)"\nstep.z = "{formula} + 0.004"'
+    variant = draw_variant(written(declaration), "1")
+    by_hand, beyond = ("3.001", "2.999") if "mean" in formula else ("3.334", "3.332")
+    marked = [mark_question(variant, {"z": typed})[0] for typed in (by_hand, beyond)]
+    assert statuses(marked) == "correct wrong"
