@@ -23,7 +23,9 @@ _MOST_WORKING = 60
 """Millimetres. Working space also takes whatever its page has left."""
 _MOST_ANSWERS = 12
 """A longer list of answers may break across pages."""
-_LAST_FIGURE = re.compile(r"(?<=\n\n)([^\s|`>0-9-](?:.|\n(?!\n))*+)(\s+```figure\n.+\n```\s*)\Z")
+_LAST_FIGURE = re.compile(
+    r"(?<=\n\n)([^\s|`~>0-9-](?:[^`~\n]|\n(?!\n))*+)(\s+```figure\n.+\n```\s*)\Z"
+)
 
 
 def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] = ()) -> str:

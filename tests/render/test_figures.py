@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qbank.errors import TemplateError
 from qbank.questions.figure import Figure, Layer
-from qbank.render.axes import axes_of, clipped
+from qbank.render.axes import axes_of, bar_width, clipped
 from qbank.render.cells import to_cells
 from qbank.render.pdf import figure_png
 from qbank.render.svg import to_svg
@@ -96,3 +96,15 @@ def test_a_png_has_three_pixels_to_each_of_the_svg():
         3 * int(svg.get("width")),
         3 * int(svg.get("height")),
     )
+
+
+def test_bars_at_numbers_touch_and_named_bars_do_not():
+    assert bar_width(Layer("bars", (5, 15, 25), (1, 2, 3))) == 10
+    assert bar_width(Layer("bars", (0, 1), (1, 2), names=("a", "b"))) < 1
+
+
+@pytest.mark.parametrize(("labels", "styles"), [(("", ""), 1), (("Upper", "Lower"), 2)])
+def test_unlabelled_lines_of_a_kind_look_alike(labels, styles):
+    edges = tuple(Layer("dashed", (0, 1), (n, n), label) for n, label in enumerate(labels))
+    paths = ElementTree.fromstring(to_svg(Figure(edges))).findall(".//*[@stroke-dasharray]")
+    assert len({(path.get("stroke"), path.get("stroke-dasharray")) for path in paths}) == styles

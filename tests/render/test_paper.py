@@ -1,4 +1,5 @@
 import pickle
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,7 +10,7 @@ from qbank.questions.bank import Bank
 from qbank.questions.draw import draw_variant
 from qbank.questions.rules import Rules
 from qbank.questions.variant import Setting
-from qbank.render.instructions import marking_rules
+from qbank.render.instructions import how_to_answer, marking_rules, part_marks, question_marks
 from qbank.render.paper import Box, Problem, Sheet, part_label, problem_of
 from qbank.render.wording import Wording, fill, reworded
 
@@ -85,3 +86,40 @@ def test_bad_wording_names_its_place_and_cause(phrases, cause):
 
 def test_filling_a_phrase_runs_nothing():
     assert fill("{n} {n.__class__} {", n=1) == "1 {n.__class__} {"
+
+
+@pytest.mark.parametrize(
+    ("shares", "total", "each"),
+    [
+        (["6/7"] * 7, "6 marks, shared equally", [""] * 7),
+        (["1/4", "3/4"], "1 mark", ["0.25 marks", "0.75 marks"]),
+        (["1", "2/3", "1/3"], "2 marks", ["1 mark", "2/3 marks", "1/3 marks"]),
+        (["3"], "3 marks", [""]),
+    ],
+)
+def test_printed_marks_are_exact(shares, total, each):
+    problem = Problem(1, "", "", tuple(Box("1a", "", Fraction(share)) for share in shares))
+    assert question_marks(Wording(), problem) == total
+    assert [part_marks(Wording(), problem, box) for box in problem.boxes] == each
+
+
+@pytest.mark.parametrize(
+    ("options", "how"), [("[1, 2]", "a number"), ("[1, 'neither']", "one label")]
+)
+def test_a_label_is_called_a_number_only_if_that_gives_nothing_away(written, options, how):
+    template = written(
+        'ask = ["best"]\ngiven.x = "integer(1, 1)"\n'
+        f'step.best = {{ is = "x", kind = "label", options = "{options}" }}'
+    )
+    variant = draw_variant(template, "1")
+    assert variant.parts[0].how == how
+    assert how_to_answer(Wording(), problem_of(variant, 1, 1).boxes[0]) == how
+
+
+def test_a_restated_question_says_whose_options_are_whose():
+    boxes = (
+        Box("1a", "Mean", Fraction(1), "choice", options=(("A", "3"), ("B", "4"))),
+        Box("1b", "Mode", Fraction(1), "choice", options=(("A", "5"), ("B", "6"))),
+    )
+    shown = re.sub(r"[*\\]", "", Problem(1, "", "Text.", boxes).restated)
+    assert " ".join(shown.split()) == "Text. 1a Mean A 3 B 4 1b Mode A 5 B 6"

@@ -194,3 +194,16 @@ def test_without_the_font_nothing_is_printed(heading, sheet, monkeypatch, reques
         check_fonts(["Zoë", name])
     with pytest.raises(QbankError, match=f"Install Noto Sans {font}"):
         sheet_pdf(heading, replace(sheet, name=name))
+
+
+def test_the_parts_come_before_the_working_space(heading, sheet):
+    first = pages(sheet_pdf(heading, sheet))[0]
+    assert first.index("caught 540") < first.index("Recall") < first.index("Working")
+
+
+def test_a_closing_figure_is_never_alone_on_a_page(heading, sheet):
+    plot = '```figure\n{"layers":[],"caption":"Plotted"}\n```\n'
+    problem = replace(sheet.problems[1], solution="Line.\n\n" * 24 + "Last words.\n\n" + plot)
+    _, last = pages(solutions_pdf(heading, replace(sheet, problems=(problem,))))
+    assert "Plotted" in last
+    assert "Last words." in last

@@ -3,6 +3,8 @@ import io
 import pytest
 from rich.console import Console
 
+from qbank.render.maths.latex import parse_latex
+from qbank.render.maths.text import to_text
 from qbank.render.terminal import to_plain, to_terminal
 
 
@@ -51,3 +53,7 @@ def test_lists_hang_and_nest():
 
 def test_a_prompt_becomes_one_plain_line():
     assert to_plain("**Slope**,\n$\\theta_1$") == "Slope, θ₁"
+
+
+def test_a_quad_still_parts_two_formulas():
+    assert to_text(parse_latex(r"a = 1, \qquad b = 2 \quad c \, d")) == "a = 1,    b = 2  c d"

@@ -128,7 +128,7 @@
 ))
 
 // A block that stays on one page with the block after it, unless it is too long for that.
-#let kept(short, body) = block(sticky: short, breakable: not short, width: 100%, body)
+#let kept(short, body) = block(sticky: short, breakable: not short, width: 100%, below: 3.5mm, body)
 
 // Working space takes up whatever the page has left, so that no page ends in waste.
 #let working(label, least) = {
@@ -143,7 +143,7 @@
   ..pairs.pos().map(((letter, body)) => (bold(letter), body)).flatten(),
 ))
 
-#let answer-box = rect(width: 100%, height: 9mm, stroke: ink)
+#let answer-box(width) = rect(width: width, height: 9mm, stroke: ink)
 #let worth(marks) = if marks != "" { text(9pt, "[" + marks + "]") }
 
 // The box of a question that is nothing but its options stands beside them.
@@ -153,25 +153,31 @@
   choices,
   align(bottom, {
     block(below: 1.6mm)[#bold(label)#h(.6em)#prompt]
-    answer-box
+    answer-box(38mm)
     block(above: 1.3mm, small(how))
   }),
 ))
 
-// Every box is at the right margin, so that a marker's eye runs straight down the page.
-#let part(held, label, prompt, how, marks, choices, wide) = block(
-  sticky: held, breakable: false, above: 2mm, below: 2mm,
-  grid(
-    columns: (2.9em, 1fr, auto, if wide { 76mm } else { 38mm }),
-    column-gutter: (0pt, 1em, .7em),
-    inset: (x, y) => if x < 3 and y == 0 { (top: 3.2mm) } else { 0pt },
-    bold(label),
-    [#prompt#if how != "" [#h(.6em, weak: true)#box(small("(" + how + ")"))]],
-    worth(marks),
-    answer-box,
-    ..if choices != none { ([], grid.cell(colspan: 3, inset: (top: 1mm, bottom: 2mm), choices)) },
-  ),
-)
+// Every box is at the right margin, so that a marker's eye runs straight down the page. Placing the
+// pieces is far quicker than a grid, which sets each cell once more to measure it.
+#let part(held, label, prompt, how, marks, choices, wide) = {
+  let across = if wide { 76mm } else { 38mm }
+  let room = across + if marks == "" { 4mm } else { 23mm }
+  block(
+    sticky: held or choices != none, breakable: false, spacing: 2mm, width: 100%,
+    inset: (left: 11mm, right: room, y: 3.25mm),
+    {
+      place(dx: -11mm, bold(label))
+      if marks != "" { place(dx: 100% + 1mm, box(width: 19.5mm, align(right, worth(marks)))) }
+      place(dx: 100% + room - across, dy: -3.25mm, answer-box(across))
+      prompt
+      if how != "" { small("  (" + how.replace(" ", "\u{a0}") + ")") }
+    },
+  )
+  if choices != none {
+    block(sticky: held, breakable: false, above: 1mm, below: 4mm, inset: (left: 11mm), choices)
+  }
+}
 
 #let writing(held, label, prompt, marks, lines, gap) = block(sticky: held, breakable: lines > 20, width: 100%, {
   block(sticky: true, below: 0pt)[#bold(label)#h(1em)#prompt#h(1fr)#worth(marks)]

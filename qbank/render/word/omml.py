@@ -15,6 +15,7 @@ from qbank.render.maths.tree import (
     kind_of,
     styled,
 )
+from qbank.render.typeset import curly
 from qbank.render.word.markup import ZERO_WIDTH, escaped
 
 _FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
@@ -126,7 +127,7 @@ def _node(node: Node) -> str:
 
 
 def _atom(atom: Atom) -> str:
-    text = styled(atom)
+    text = curly(styled(atom))  # LibreOffice drops straight quotation marks
     if atom.kind == "letter":
         return _run(text, _UPRIGHT * bool(atom.font))
     # LibreOffice slants all else, and would read a lone bracket or a % as its own syntax.
