@@ -29,5 +29,8 @@ def _comment(text: str) -> str:
 def class_table(sheets: Sequence[IssuedSheet], labels: Sequence[str]) -> bytes:
     # An ID that a spreadsheet would run as a formula gives way to the sheet's code.
     owners = (one.owner if guarded(one.owner) == one.owner else one.code for one in sheets)
-    header = ["student" if sheets[0].student else "sheet", *labels]
-    return to_csv([header, *([owner, *[""] * len(labels)] for owner in owners)])
+    # The names also show that this is a class list, in which an empty row is an absence.
+    names = (one.student.name if one.student else "" for one in sheets)
+    header = ["student" if sheets[0].student else "sheet", "name", *labels]
+    rows = ([*whose, *[""] * len(labels)] for whose in zip(owners, names, strict=True))
+    return to_csv([header, *rows])

@@ -107,7 +107,7 @@ class Exam(Marking, frozen=True, kw_only=True):
     logo: str = ""
     wording: dict[str, str] = {}
     columns: dict[str, str] = {}
-    """Headers of answer files, to part labels."""
+    """Headers of answer files, to labels or `student`, `sheet`, `name`, `time` or `ignore`."""
     question: tuple[Entry, ...] = ()
     section: tuple[Section, ...] = ()
 

@@ -14,10 +14,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from qbank.errors import QbankError, did_you_mean
+from qbank.errors import QbankError
 from qbank.exams.blueprint import Blueprint, Slot
 from qbank.exams.exam import Exam
 from qbank.exams.exam_file import parse_exam
+from qbank.exams.intake.headers import Labels
+from qbank.exams.intake.layout import checked_map
 from qbank.exams.sealed import load_sealed, save_sealed
 from qbank.exams.sheet import IssuedSheet, KeyedPart, SetQuestion
 from qbank.files import clear_drafts
@@ -66,13 +68,11 @@ class Record:
 
 
 def check_columns(record: Record, place: str) -> None:
-    labels = record.labels() if record.exam.columns else ()
-    for header, label in record.exam.columns.items():
-        if label not in labels:
-            raise QbankError(
-                f"{place}, [columns]: '{header}' is mapped to '{label}', which labels no part."
-                f"{did_you_mean(label, labels)} The labels run from 1a to {labels[-1]}."
-            )
+    try:
+        if record.exam.columns:
+            checked_map(record.exam.columns, Labels(record.labels()))
+    except QbankError as error:
+        raise QbankError(f"{place}, [columns]: {error}") from error
 
 
 class _Stored(Struct):

@@ -72,7 +72,7 @@ def test_blank_answer_files():
     assert lines[:2] == ["student: ME/21/045", f"sheet: {key()[1]['sheet']}"]
     assert [line for line in lines[2:] if line and line[0] != "#"] == ["1a: ", "1b: ", "2a: "]
     table = files()["instructor/class-answers.csv"]
-    assert table.split() == [b"student,1a,1b,2a", b"S1,,,", b"ME/21/045,,,"]
+    assert table.splitlines()[:2] == [b"student,name,1a,1b,2a", b"S1,Asha Rao,,,"]
 
 
 def test_html_alone_makes_no_pdf_and_hands_out_no_secret():
@@ -137,7 +137,7 @@ def test_more_versions_and_another_format(monkeypatch):
     prints = {name for name in files() if name.startswith("print")}
     assert prints == {"print-1-of-2.pdf", "print-2-of-2.pdf", "print-late-1.pdf"}
     assert {"students/V001.pdf", "students/V004.html"} <= files().keys()
-    assert files()["instructor/class-answers.csv"].startswith(b"sheet,1a")
+    assert files()["instructor/class-answers.csv"].startswith(b"sheet,name,1a")
     assert "was issued with --versions" in run(GENERATE, 1).stderr
 
 
@@ -169,7 +169,7 @@ def test_ids_that_a_spreadsheet_changed_get_no_second_sheet():
         ("exam.toml", exam_text('use = "shar"'), "Did you mean 'share'"),
         ("exam.toml", exam_text('use = "share"', top='logo = "no.png"'), "no logo"),
         ("exam.toml", exam_text('use = "share"', top='logo = "roster.csv"'), "not a PNG"),
-        ("exam.toml", exam_text('use = "share"', top='columns.Total = "1c"'), "labels no part"),
+        ("exam.toml", exam_text('use = "share"', top='columns.Total = "1c"'), "neither a part"),
         ("templates/own/share.md", SHARE + "<< nothing >>", "nothing"),
         ("roster.csv", "student,name\nS1,A\nS1,B\n", "row 3"),
         ("roster.csv", "student,name\nS1,Ann \U00103ffd\n", "No font"),
@@ -222,3 +222,12 @@ def test_output_does_not_depend_on_the_number_of_cores(monkeypatch):
 @pytest.mark.parametrize("options", ["", "--versions 2 --roster roster.csv", "--versions 0"])
 def test_wrong_usage(options):
     run(f"generate exam.toml --out out {options}", 2)
+
+
+def test_the_class_table_partly_filled_in_leaves_the_rest_absent():
+    run(HTML)
+    table = (OUT / "instructor/class-answers.csv").read_text(encoding="utf-8")
+    write("filled.csv", table.replace("Asha Rao,", "Asha Rao,1"))
+    result = json.loads(run("grade out filled.csv --json").stdout)
+    assert [one["student"] for one in result["students"]] == ["S1"]
+    assert result["missing"] == ["ME/21/045"]

@@ -96,7 +96,7 @@ def test_amending_marks_tolerance_and_voids(record, bank):
         (exam(PINNED.replace("3", "4"), 'use = "essay"'), "question 1, given, b: was 3, now 4"),
         (exam(PINNED, 'use = "few"'), 'question 2, use: was "essay", now "few"'),
         (exam(PINNED + "part.shar.void = true", 'use = "essay"'), "Did you mean 'share'"),
-        (exam(PINNED, 'use = "essay"', top='seed = 1\ncolumns.Why = "3a"'), "labels no part"),
+        (exam(PINNED, 'use = "essay"', top='seed = 1\ncolumns.Why = "3a"'), "neither a part"),
     ],
 )
 def test_amendments_that_are_refused(record, file, message):

@@ -1,5 +1,6 @@
 """Whose is one submission, and which sheet does it answer?"""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -28,6 +29,11 @@ class Doubt:
 
 def _quoted(texts: Iterable[str]) -> str:
     return " and ".join(f"'{text}'" for text in texts)
+
+
+def _points_to(what: str, who: set[str]) -> str:
+    students = " or ".join(sorted(who)[:SUGGESTIONS])
+    return f"the ID given is {students}" if what == f"'{students}'" else f"{what} is {students}'s"
 
 
 class ByRoster:
@@ -66,9 +72,7 @@ class ByRoster:
             return self._unknown(one)
         fitting = set.intersection(*evidence.values())
         everyone = tuple(sorted(fitting or set.union(*evidence.values())))
-        said = ", but ".join(
-            f"{what} is {' or '.join(sorted(who)[:SUGGESTIONS])}" for what, who in evidence.items()
-        )
+        said = ", but ".join(_points_to(what, who) for what, who in evidence.items())
         if not fitting:
             swaps = [
                 f"{who} on {self.code_of[sat]}" for sat in owner for who in everyone if who != sat
@@ -142,11 +146,11 @@ class ByVersion:
         self.codes = Directory([Student(code) for code in codes])
 
     def decided(self, one: Submission, choice: str) -> Identity | None:
-        found = self._versions(choice)
+        found = self._versions(choice) or self._versions(_numbered(choice))
         return self._identity(one, min(found)) if len(found) == 1 else None
 
     def identify(self, one: Submission) -> Identity | Doubt:
-        places = (one.sheet,) if one.sheet else (*one.ids, *one.clues)
+        places = (one.sheet, _numbered(one.sheet)) if one.sheet else (*one.ids, *one.clues)
         found = next(filter(None, map(self._versions, places)), set())
         if len(found) == 1:
             return self._identity(one, min(found))
@@ -162,6 +166,12 @@ class ByVersion:
         ids = sorted((id for id in one.ids if not self._versions(id)), key=lambda id: "@" in id)
         who = next(filter(None, (*ids, one.name, " ".join(one.hints))), code)
         return Identity(Student(who, one.name), code)
+
+
+def _numbered(sheet: str) -> str:
+    """The sheet says "Version 2", so people write `2` or `v2` for V002."""
+    found = re.fullmatch(r"(?:v|version)?0*([0-9]{1,5})", fold(sheet))
+    return f"V{found[1]:0>3}" if found else sheet
 
 
 def _code(text: str) -> str:

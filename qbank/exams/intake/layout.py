@@ -52,8 +52,8 @@ def checked_map(column_map: Mapping[str, str], labels: Labels) -> ColumnMap:
         label = labels.exactly(target)
         if fold(target) not in _MAPPED and label not in labels.known:
             raise QbankError(
-                f"The exam file maps the column '{header}' to '{target}', which is neither a part "
-                f"of this exam nor one of {', '.join(_MAPPED)}."
+                f"'{header}' is mapped to '{target}', which is neither a part of this exam (1a to "
+                f"{labels.all[-1]}) nor one of {', '.join(_MAPPED)}."
                 + did_you_mean(target, [*labels.all, *_MAPPED])
             )
         targets[fold(header)] = _MAPPED.get(fold(target), label)

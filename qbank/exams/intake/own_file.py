@@ -44,10 +44,14 @@ class _Reader:
             return False
         return True
 
-    def result(self, origin: Origin, read: int, **skipped: Iterable[int]) -> "Result":
+    def result(
+        self, origin: Origin, read: int, unread: tuple[str, ...] = (), **skipped: Iterable[int]
+    ) -> "Result":
         if not any(label in self.labels.known for one in self.students for label, _ in one.typed):
             first = self.students[0].submission(origin, self.labels, None)
-            raise NoAnswers(replace(first, strays={}))
+            # A file that says whose it is, and holds nothing else at all, is a blank paper.
+            if self.students[0].typed or self.unused or unread or not (first.ids or first.sheet):
+                raise NoAnswers(replace(first, strays={}))
         stamps = [one.value(Role.TIME) for one in self.students]
         times = read_times(stamps)
         submissions = [
@@ -62,6 +66,7 @@ class _Reader:
             submissions=len(submissions),
             rows_read=read - len(self.unused),
             rows_skipped={why: numbers for why, numbers in rows.items() if numbers},
+            unused_columns=unread,
             notes=tuple(
                 f"the time '{stamp}' could not be read, so it counts as undated"
                 for stamp, time in zip(stamps, times, strict=True)
@@ -190,8 +195,7 @@ def read_json(text: str, labels: Labels, origin: Origin) -> Result:
     except RecursionError as error:
         raise Unreadable("its JSON is nested too deeply.") from error
     reader.students = reader.students or [Entries()]
-    submissions, account = reader.result(origin, len(reader.students))
-    return submissions, replace(account, unused_columns=tuple(unused))
+    return reader.result(origin, len(reader.students), tuple(unused))
 
 
 def _records(value: object) -> Iterator[_Object]:
@@ -231,7 +235,8 @@ def _pairs(record: _Object) -> Iterator[tuple[str, str]]:
     for key, value in record:
         if isinstance(value, list) and role_of(key) in (Role.ANSWER, Role.STUDENT):
             for inner in [value] if isinstance(value, _Object) else value:
-                yield from _pairs(inner) if isinstance(inner, _Object) else ()
+                # An answer without a label is given an unknown key, to be listed as not used.
+                yield from _pairs(inner) if isinstance(inner, _Object) else [(f"{key} list", "")]
         else:
             yield _typed(key), _typed(value)
 

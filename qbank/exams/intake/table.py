@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from qbank.exams.intake.entries import Entries, detail_in
 from qbank.exams.intake.grid import Grid, Row
-from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold
+from qbank.exams.intake.headers import IDS, NAMES, WHO, Labels, Role, fold
 from qbank.exams.intake.layout import Layout
 from qbank.exams.intake.limits import Unreadable
 from qbank.exams.intake.person import is_not_a_student, repeats
@@ -25,18 +26,26 @@ def read_table(
     grid: Grid, layout: Layout, labels: Labels, origin: Origin
 ) -> tuple[list[Submission], Account]:
     table = _Table(grid, layout, labels, origin)
-    submissions = table.long() if layout.is_long else table.wide()
+    found = table.long() if layout.is_long else table.wide()
+    submissions = table.handed_in(found)
     account = Account(
         origin,
         "read" if submissions else "empty",
         reason="" if submissions else "it has a header and no answers",
         submissions=len(submissions),
-        rows_read=len(table.rows),
+        rows_read=len(table.rows) - len(table.idle),
         rows_skipped={why: tuple(rows) for why, rows in table.skipped.items() if rows},
         unused_columns=table.unused_columns(),
         notes=tuple(table.notes),
     )
     return submissions, account
+
+
+def _says_absent(one: Submission) -> bool:
+    """On a very short paper `absent` may be an answer, and anywhere `AB` may be two options."""
+    said = [fold(text) for text in one.answers.values()]
+    words = {"absent", "ab"} if len(said) >= len(one.columns) else {"absent"}
+    return bool(said) and set(said) <= words and max(len(said), len(one.columns)) > 2
 
 
 class _Table:
@@ -45,6 +54,7 @@ class _Table:
         self.notes: list[str] = []
         self.skipped: dict[str, list[int]] = defaultdict(list, empty=list(grid.empty_rows))
         self.rows: list[Row] = []
+        self.idle: list[int] = []  # those of `rows` that turn out to be no submission
         answers = {*layout.labels, *layout.questions, *layout.columns(Role.ANSWER)}
         for row in grid.rows:
             if row.number < layout.header.number:
@@ -117,14 +127,29 @@ class _Table:
             typed = [(label, answer) for label, answer in typed if answer != blank]
             one = self._submission(row, time, typed)
             unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
-            # A list of the whole class keeps an empty row for those who never came.
-            if any(one.work) or ((time or unfinished) and (one.ids or one.name or one.sheet)):
-                submissions.append(replace(one, columns=present, unfinished=unfinished))
-            else:
-                self.skipped["no answers"].append(row.number)
-        idle = set(self.skipped["no answers"])
-        self.rows = [row for row in self.rows if row.number not in idle]
+            submissions.append(replace(one, columns=present, unfinished=unfinished))
         return submissions
+
+    def handed_in(self, found: Sequence[Submission]) -> list[Submission]:
+        """Without the rows of those who never came. Any other empty row is a blank paper."""
+        # A list that was made before the exam has names, and no form's time beside an empty row.
+        class_list = len(found) > 1 and any(role in NAMES for _, role in self.who)
+        stamps = self.layout.columns(Role.TIME)
+        stamped = {row.number for row in self.rows if any(row.cell(at).strip("-") for at in stamps)}
+        kept = []
+        for one in found:
+            sat = one.unfinished or not stamped.isdisjoint(one.origin.rows)
+            nobody = not (one.ids or one.name or one.sheet)
+            if _says_absent(one) and not sat:
+                why = "marked absent"
+            elif not any(one.work) and (nobody or (class_list and not sat)):
+                why = "no answers"
+            else:
+                kept.append(one)
+                continue
+            self.skipped[why] += one.origin.rows
+            self.idle += one.origin.rows
+        return kept
 
     def _answer_columns(self) -> tuple[dict[int, str], dict[int, str]]:
         """The columns that hold one part, and those that hold a whole question."""
@@ -154,7 +179,7 @@ class _Table:
         students: dict[tuple[str, ...], dict[str, list[tuple[Row, Timestamp | None]]]] = {}
         label_of: dict[tuple[str, ...], str] = {}
         submissions = []
-        for row, time in zip(self.rows, self.times, strict=True):
+        for row, time in zip(self._filled_down(), self.times, strict=True):
             if any(row.cells[len(self.layout.header.cells) :]):
                 submissions.append(self._submission(row, time, []))
                 continue
@@ -165,6 +190,24 @@ class _Table:
             key = key if any(key) else tuple(fold(row.cell(at)) for at, _ in self.who)
             students.setdefault(key, {}).setdefault(label_of[written], []).append((row, time))
         return submissions + [self._gathered(rows, answer) for rows in students.values()]
+
+    def _filled_down(self) -> list[Row]:
+        """Merged cells, or a typist, give each student's ID only on the first of their rows."""
+        whose = [{at: row.cell(at) for at, _ in self.who if row.cell(at)} for row in self.rows]
+        written = [tuple(cells.values()) for cells in whose if cells]
+        if len(set(written)) < len(written) or len(written) == len(whose):
+            return self.rows
+        position = {label: at for at, label in enumerate(self.labels.all)}
+        parts, rows, last = self.layout.columns(Role.PART), [], -1
+        above: dict[int, str] = {}
+        for row, cells in zip(self.rows, whose, strict=True):
+            at = position.get(self._label(tuple(map(row.cell, parts))), last)
+            # Where the labels start again, so has another student, who gave no ID.
+            above, last = cells or (above if at > last else {}), at
+            filled = (above.get(column, cell) for column, cell in enumerate(row.cells))
+            rows.append(Row(row.number, tuple(filled)))
+        self.notes.append("a row with no ID continues the student above it")
+        return rows
 
     def _label(self, cells: tuple[str, ...]) -> str:
         """From one column, or from two: the question's number and the part's letter."""

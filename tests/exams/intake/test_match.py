@@ -156,10 +156,30 @@ def test_two_files_may_order_day_and_month_differently(match):
     assert [case.kind for case in matching.cases] == ["conflict"]
 
 
-def test_an_untouched_row_is_an_absence_and_a_dash_is_not(match):
-    matching = match("student,1a\n077,\n0077,-\n")
-    assert marked(matching) == {"0077": "-"}
-    assert "077" in matching.absent
+@pytest.mark.parametrize(
+    ("table", "absent"),
+    [
+        ("student,name,1a\n077,Ben Li,\n0077,Ben Li,-\n", True),
+        ("student,name,part,answer\n077,Ben Li,1a,\n0077,Ben Li,1a,-\n", True),
+        ("student,1a,1b,2a\n077,Absent,,\n", True),
+        ("student,1a,1b,2a\n077,AB,AB,AB\n", True),
+        ("student,1a,1b,2a\n077,AB,,\n", False),
+        ("student,1a\n077,absent\n", False),
+        ("student,1a\n077,\n0077,-\n", False),
+        ("student,name,1a\n077,Ben Li,\n", False),
+        ("Timestamp,student,name,1a\nsoon,077,Ben Li,\nlater,0077,Ben Li,\n", False),
+    ],
+)
+def test_an_empty_row_is_an_absence_only_in_a_class_list(match, table, absent):
+    matching = match(table)
+    assert ("077" in matching.absent, "077" in marked(matching)) == (absent, not absent)
+    assert ("0077" in marked(matching)) == ("0077" in table)
+
+
+@pytest.mark.parametrize("sheet", ["2", "v2", "V02", "Version 2"])
+def test_a_version_is_known_by_its_number(match, sheet):
+    (found,) = match(f"sheet,1a\n{sheet},a\n", sheets=VERSIONS).matches
+    assert found.sheet == "V002"
 
 
 def test_copies_and_blank_files_are_no_conflict(match):

@@ -116,3 +116,17 @@ def test_bad_json_is_only_unreadable(read, text):
 def test_a_students_own_workbook(read, workbook, rows):
     found = one(read(workbook(Mine=rows), "a.xlsx"))
     assert (found.ids, found.answers) == (("3",), {"1a": "2", "1b": "0.5"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "blank"),
+    [
+        ("a.txt", "student: S1\n# Accuracy\n", True),
+        ("a.json", '{"student": "S1", "answers": {}}', True),
+        ("a.json", '{"student": "S1", "answers": [0.74, 0.5]}', False),
+        ("a.json", '{"student": "S1", "accuracy": 0.74}', False),
+    ],
+)
+def test_a_file_with_nothing_but_its_student_is_a_blank_paper(read, name, text, blank):
+    found = one(read(text, name))
+    assert (found.ids, found.answers, not found.problem) == (("S1",), {}, blank)

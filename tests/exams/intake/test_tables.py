@@ -219,6 +219,18 @@ def test_whatever_a_csv_writer_saves_comes_back(tmp_path_factory, rows, separato
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     path.write_bytes(text.getvalue().encode())
     found = read_submissions([path], ["1a", "1b"]).submissions
-    assert [(one.answers.get("1a", ""), one.answers.get("1b", "")) for one in found] == [
-        row for row in rows if any(row)
+    assert [(one.answers.get("1a", ""), one.answers.get("1b", "")) for one in found] == rows
+
+
+def test_merged_ids_in_a_long_table_cover_the_rows_below(read):
+    intake = read("student,part,answer\nS1,1a,1\n,1b,2\nS2,1a,3\n,2a,4\n,1a,5\n,3a,6\n")
+    assert [(one.ids, one.answers) for one in intake.submissions] == [
+        (("S1",), {"1a": "1", "1b": "2"}),
+        (("S2",), {"1a": "3", "2a": "4"}),
+        ((), {"1a": "5", "3a": "6"}),
     ]
+
+
+def test_a_missing_id_is_not_guessed_where_other_rows_repeat_theirs(read):
+    intake = read("student,part,answer\nS1,1a,1\nS2,1a,2\n,1b,3\nS1,2a,4\n")
+    assert [one.answers for one in intake.submissions if not one.ids] == [{"1b": "3"}]
