@@ -16,7 +16,6 @@ from qbank.exams.grading.feedback import (
     VERDICTS,
     marks_of,
     options_markdown,
-    problem,
 )
 from qbank.exams.grading.result import AWAITING, MANUAL
 from qbank.exams.grading.review import Answer, Review
@@ -24,6 +23,7 @@ from qbank.exams.grading.script import MarkedPart
 from qbank.exams.grading.spreadsheet import printed
 from qbank.exams.grading.summary import one_line
 from qbank.exams.intake.submission import EACH, IGNORE, Case, Submission
+from qbank.exams.printing import set_out
 from qbank.render.terminal import to_plain, to_terminal
 
 MOST_SHOWN = 8
@@ -84,9 +84,16 @@ class Prompts:
         keys = ["a letter"] * bool(choices)
         keys += ["an ID or sheet code"] * (case.kind in ("unknown", "ambiguous", "disagreement"))
         ignored = "those answers" if case.kind == "stray" else "them all" if rivals else "it"
-        while reply := self.choose(f"{', or '.join(keys)}  i ignore {ignored}".strip()):
+        offer = f"{', or '.join(keys)}  i ignore {ignored}".strip()
+        extras = self.review.extras()
+        if several := case in extras and len(extras) > 1:
+            offer += f"  all ignore the {len(extras):,} such files of students who have a grade"
+        while reply := self.choose(offer):
             try:
-                self.review.match(case, {**choices, "i": IGNORE}.get(reply.lower(), reply))
+                if several and reply.lower() == "all":
+                    self.review.match(extras, IGNORE)
+                else:
+                    self.review.match([case], {**choices, "i": IGNORE}.get(reply.lower(), reply))
                 self.say("Saved.", "green")
                 return
             except QbankError as error:
@@ -100,20 +107,21 @@ class Prompts:
             group = waiting.pop()
             title = f"Answer {done + 1} of {done + len(waiting) + 1} · part {group[0].label}"
             self.console.print(Rule(Text(title)))
-            if self._decide(group, self._show(group)):
+            if self._decide(group, *self._show(group)):
                 done += 1
             else:
                 waiting += [[answer] for answer in reversed(group)]
 
-    def _show(self, group: Sequence[Answer]) -> MarkedPart:
+    def _show(self, group: Sequence[Answer]) -> tuple[MarkedPart, Fraction]:
+        """Returns the part, and what its rubric adds up to."""
         answer = group[0]
         question, part = self.review.marked(answer)
         written = part.result.kind == "written"
-        set_out = problem(question, solved=written)
-        box = set_out.boxes[question.parts.index(part)]
-        asked = [f"**{set_out.title}**", set_out.text, f"**{box.label}** {box.prompt}"]
+        problem = set_out(question.question, solved=written)
+        box = problem.boxes[question.parts.index(part)]
+        asked = [f"**{problem.title}**", problem.text, f"**{box.label}** {box.prompt}"]
         asked += options_markdown(box.options)
-        asked += ["**Model answer**", set_out.solution] if written else []
+        asked += ["**Model answer**", problem.solution] if written else []
         if (markdown := "\n\n".join(asked)) != self.last_question:
             self.console.print(to_terminal(markdown))
         else:
@@ -134,11 +142,13 @@ class Prompts:
             self.say(answer.reason, "yellow")
         if part.result.status not in AWAITING:
             self.say(f"Now: {_outcome(part)} {part.result.comment}")
-        return part
+        return part, question.question.rubric_marks
 
-    def _decide(self, group: Sequence[Answer], part: MarkedPart) -> bool:
+    def _decide(self, group: Sequence[Answer], part: MarkedPart, rubric: Fraction) -> bool:
         """False if the group is to be taken one by one."""
         keys = [f"m MARK [COMMENT] (out of {printed(part.result.max)})"]
+        scaled = rubric not in (0, part.result.max)
+        keys += [f"p POINTS [COMMENT] (out of the rubric's {printed(rubric)})"] * scaled
         keys += ["r VALUE read it as this"] * (part.result.kind != "written")
         keys += ["a automatic mark"] * (part.mark.status not in AWAITING)
         keys += ["e each in turn"] * (len(group) > 1)
@@ -149,6 +159,10 @@ class Prompts:
                     return False
                 if key in ("m", "mark") and rest:
                     self.set_mark(group, *_first_word(rest))
+                elif key in ("p", "points") and rest and scaled:
+                    points, comment = _first_word(rest)
+                    mark = read_mark(points.rstrip(",:;"), rubric) / rubric * part.result.max
+                    self._tell(group, self.review.decide(group, mark=mark, comment=comment))
                 elif key in ("r", "read") and rest:
                     self._tell(group, self.review.decide(group, reading=rest))
                 elif key in ("a", AUTO):

@@ -1,6 +1,7 @@
 """From dealt questions to the paper that every format prints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from qbank.errors import QbankError
@@ -9,6 +10,7 @@ from qbank.exams.exam import Exam, ExamFile
 from qbank.exams.sheet import IssuedSheet, SetQuestion
 from qbank.render.paper import Heading, Problem, Section, Sheet, problem_of
 from qbank.render.wording import reworded
+from qbank.solver.numbers import plain
 
 LARGEST_LOGO = 500_000
 
@@ -48,16 +50,19 @@ def problems_of(
     exam: Exam, questions: Sequence[SetQuestion], *, solved: bool = True
 ) -> tuple[Problem, ...]:
     sections = [Section(one.title, one.instructions, one.answer_any) for one in exam.sections]
-    return tuple(
-        problem_of(
-            question.variant,
-            question.number,
-            [part.marks for part in question.keyed],
-            sections[question.section],
-            solved=solved,
-        )
-        for question in questions
-    )
+    return tuple(set_out(one, sections[one.section], solved=solved) for one in questions)
+
+
+def set_out(
+    question: SetQuestion, section: Section | None = None, *, solved: bool = True
+) -> Problem:
+    marks = [part.marks for part in question.keyed]
+    problem = problem_of(question.variant, question.number, marks, section, solved=solved)
+    if solved and question.rubric_marks not in (0, question.marks):
+        usual, now = plain(question.rubric_marks, 2), plain(question.marks, 2)
+        scaled = f"These add up to {usual}, which is scaled to {now} in this exam."
+        return replace(problem, solution=f"{problem.solution}\n\n{scaled}")
+    return problem
 
 
 def printed_sheet(blueprint: Blueprint, sheet: IssuedSheet, *, solved: bool = True) -> Sheet:

@@ -127,5 +127,10 @@ class SetQuestion:
         return sum((part.marks for part in self.keyed), Fraction(0))
 
     @property
+    def rubric_marks(self) -> Fraction:
+        """What a written question's points add up to, whatever the exam makes it worth."""
+        return sum((point.marks for point in self.variant.template.rubric), Fraction(0))
+
+    @property
     def parts(self) -> tuple[tuple[KeyedPart, Part], ...]:
         return tuple(zip(self.keyed, self.variant.parts, strict=True))

@@ -7,7 +7,14 @@ from html import escape
 from statistics import fmean, median, stdev
 
 from qbank.errors import printable
-from qbank.exams.analysis.measures import CommonMistake, Item, common_mistakes, items, reliability
+from qbank.exams.analysis.measures import (
+    FEWEST,
+    CommonMistake,
+    Item,
+    common_mistakes,
+    items,
+    reliability,
+)
 from qbank.exams.grading.result import ClassResult
 from qbank.questions.figure import Figure, Layer
 from qbank.render.html import asset, page
@@ -122,11 +129,13 @@ def _teach_again(parts: list[Item], mistakes: list[CommonMistake]) -> str:
     for part in parts:
         by_question[part.question].append(part)
     commonest = {mistake.question: mistake for mistake in reversed(mistakes)}
-    lines = []
+    lines, most = [], max((part.students for part in parts), default=0)
     for question, own in by_question.items():
         share = fmean([part.share for part in own], [part.students for part in own])
         mistake = commonest.get(question)
-        if share < HARD or (mistake and mistake.share >= WIDESPREAD):
+        # A few students' turn at a pooled question, or one answered on paper, teaches nothing.
+        telling = own[0].students >= min(FEWEST, most) and any(part.blank < 1 for part in own)
+        if telling and (share < HARD or (mistake and mistake.share >= WIDESPREAD)):
             line = f"<strong>{_text(question)}</strong>: its parts averaged {_percent(share)}"
             weakest = min(own, key=lambda part: part.share)
             if len(own) == 1:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from msgspec import Struct
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.amending import amend, corrections, differences
 from qbank.exams.exam import ExamFile
-from qbank.exams.exam_file import parse_exam
+from qbank.exams.exam_file import parse_exam, read_exam
 from qbank.exams.record import Record
 from qbank.questions.bank import Bank
 from qbank.questions.template import Source
@@ -75,6 +76,15 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
         tuple(dict.fromkeys((*old.void, *void))),
         tuple(corrected.values()),
     )
+
+
+def unapplied(folder: Path, record: Record) -> Iterator[str]:
+    """An instructor who edits the exam file beside the folder expects the marks to follow."""
+    for path in sorted(folder.parent.glob("*.toml")):
+        with suppress(QbankError, OSError):
+            found = differences(record.exam, read_exam(path).exam)
+            if found and all(one.amendable for one in found):
+                yield f"These marks do not follow {path} ({found[0].words}). Add --exam to use it."
 
 
 def _without(old: Amendments, what: str, issued: Record) -> Amendments:

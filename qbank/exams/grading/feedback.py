@@ -9,9 +9,10 @@ from qbank.exams.grading.result import MANUAL, PartResult
 from qbank.exams.grading.scheme import total
 from qbank.exams.grading.script import MarkedPart, MarkedQuestion, MarkedScript
 from qbank.exams.grading.spreadsheet import printed
+from qbank.exams.printing import set_out
 from qbank.render.answer_page import masthead, options_html
 from qbank.render.html import inline_html, page, to_html
-from qbank.render.paper import Heading, Problem, problem_of
+from qbank.render.paper import Heading
 
 LONGEST_SHOWN = 20_000
 VERDICTS = {
@@ -84,12 +85,6 @@ def marks_of(parts: Sequence[PartResult]) -> str:
     return f"{printed(score)} / {printed(most)}{'' if live[0].counts else ', not counted'}"
 
 
-def problem(marked: MarkedQuestion, *, solved: bool = True) -> Problem:
-    question = marked.question
-    marks = [part.marks for part in question.keyed]
-    return problem_of(question.variant, question.number, marks, solved=solved)
-
-
 def _whose(script: MarkedScript) -> str:
     one = script.result
     return printable(" · ".join(filter(None, (one.name, one.student, f"sheet {one.sheet}"))))
@@ -130,23 +125,23 @@ def feedback_html(heading: Heading, script: MarkedScript) -> str:
         *(f'<p class="warn">{note}</p>' for note in _notes(script)),
     ]
     for question in script.questions:
-        set_out = problem(question)
+        problem = set_out(question.question)
         body += [
-            f'<section id="q{set_out.number}"><h2><span class="marks">{_marks(question)}</span>'
-            f"{set_out.number}. {escape(set_out.title)}</h2>{to_html(set_out.text)}",
-            options_html(set_out.shared_options),
+            f'<section id="q{problem.number}"><h2><span class="marks">{_marks(question)}</span>'
+            f"{problem.number}. {escape(problem.title)}</h2>{to_html(problem.text)}",
+            options_html(problem.shared_options),
         ]
-        for box, part in zip(set_out.boxes, question.parts, strict=True):
+        for box, part in zip(problem.boxes, question.parts, strict=True):
             verdict, facts, why = said(part)
             listed = "".join(f'<dt>{a}</dt><dd dir="auto">{escape(b)}</dd>' for a, b in facts)
             body.append(
                 f'<div class="part {_colour(part.result)}" id="p{box.label}"><h3><span>{box.label}'
                 f"&ensp;{inline_html(box.prompt)}</span><span>{verdict}</span></h3>"
-                f"{'' if set_out.shared_options else options_html(box.options)}"
+                f"{'' if problem.shared_options else options_html(box.options)}"
                 f"<dl>{listed}</dl>{why and to_html(why)}</div>"
             )
-        if set_out.solution:
-            body.append(f"<h3>Worked solution</h3>{to_html(set_out.solution)}")
+        if problem.solution:
+            body.append(f"<h3>Worked solution</h3>{to_html(problem.solution)}")
         body.append("</section>")
     return page(f"{heading.title}: {_whose(script)}", "\n".join(body), style=_STYLE)
 
@@ -156,15 +151,15 @@ def feedback_pdf(heading: Heading, script: MarkedScript) -> bytes:
 
     blocks: list[str | Plain] = [f"# {_total(script)}", *_notes(script)]
     for question in script.questions:
-        set_out = problem(question)
-        blocks += [f"# {set_out.number}. {set_out.title} ({_marks(question)})", set_out.text]
-        blocks += options_markdown(set_out.shared_options)
-        for box, part in zip(set_out.boxes, question.parts, strict=True):
+        problem = set_out(question.question)
+        blocks += [f"# {problem.number}. {problem.title} ({_marks(question)})", problem.text]
+        blocks += options_markdown(problem.shared_options)
+        for box, part in zip(problem.boxes, question.parts, strict=True):
             verdict, facts, why = said(part)
             blocks.append(f"**{box.label}** {box.prompt} — **{verdict}**")
-            blocks += options_markdown(() if set_out.shared_options else box.options)
+            blocks += options_markdown(() if problem.shared_options else box.options)
             blocks += [Plain("  ·  ".join(f"{label}: {text}" for label, text in facts)), why]
-        blocks += ["## Worked solution", set_out.solution] if set_out.solution else []
+        blocks += ["## Worked solution", problem.solution] if problem.solution else []
     return document_pdf(heading, blocks, _whose(script))
 
 

@@ -12,7 +12,7 @@ from qbank.errors import QbankError
 from qbank.exams.analysis.flags import find_flags
 from qbank.exams.analysis.report import class_report
 from qbank.exams.file_names import file_stems
-from qbank.exams.grading.amendments import Amend, revised
+from qbank.exams.grading.amendments import Amend, revised, unapplied
 from qbank.exams.grading.decisions_file import DECISIONS, load_decisions, save_decisions
 from qbank.exams.grading.feedback import feedback_html, feedback_pdf
 from qbank.exams.grading.gradebook import Gradebook
@@ -81,6 +81,7 @@ def grade(
                 f"{DECISIONS.name} has lost {counted(len(gone), 'decision')} since the last run. "
                 f"If that was not meant, its earlier copies are in {PREVIOUS}/."
             )
+        notes += unapplied(folder, sitting.record)
         grading = Grading(
             folder=folder,
             result=result,

@@ -52,17 +52,28 @@ class Review:
         """The open questions of whose a submission is, or which counts. Settle these first."""
         return self.sitting.matching.cases
 
-    def match(self, case: intake.Case, choice: str) -> None:
-        """`choice` is one of the case's, a student's ID, a sheet code or `ignore`."""
-        shown = next(
-            c for c in self.sitting.submission_cases() if c.fingerprint == case.fingerprint
-        )
-        why = f"{shown.source}: {shown.reason}"
-        decision = Decision(case.fingerprint, shown.student, why=why, match=choice.strip())
-        trial = replace(self.sitting, rows=with_decided(self._all(), [decision]))
-        if case.fingerprint not in trial.matching.decided:
+    def extras(self) -> list[intake.Case]:
+        """Unreadable files from students whose answers are in another: scans of working, say."""
+        matching = self.sitting.matching
+        answered = {(one.student.id,) for one in matching.matches if one.submission.answers}
+        return [
+            case
+            for case in matching.cases
+            if case.kind == "unreadable" and case.students in answered
+        ]
+
+    def match(self, cases: Sequence[intake.Case], choice: str) -> None:
+        """`choice` is one of the cases', a student's ID, a sheet code or `ignore`."""
+        wanted = {case.fingerprint for case in cases}
+        decisions = [
+            Decision(one.fingerprint, one.student, why=f"{one.source}: {one.reason}", match=choice)
+            for one in self.sitting.submission_cases()
+            if one.fingerprint in wanted
+        ]
+        trial = replace(self.sitting, rows=with_decided(self._all(), decisions))
+        if not wanted <= set(trial.matching.decided):
             raise QbankError(f"'{choice}' does not settle this.")
-        self._save([decision])
+        self._save(decisions)
         self.sitting = trial
 
     def queue(self, progress: Progress = no_progress) -> list[list[Answer]]:

@@ -174,11 +174,12 @@ class Sitting:
     def with_open(self, cases: Iterable[Case]) -> list[Decision]:
         """The rows of the decisions file: one to fill in for each open case, then the rest."""
         decided = {one.case: one for one in self.decisions}
+        asked = {case.fingerprint: case for case in self.matching.cases}
         rows = []
         for case in cases:
             row = decided.pop(case.fingerprint, Decision(case.fingerprint))
             worth = self.worth(self.scripts[case.student], case.label) if case.label else None
-            why = case.reason if case.label else _with_choices(case)
+            why = case.reason if case.label else _with_choices(asked[case.fingerprint])
             shown = {"student": case.student, "part": case.label, "typed": case.typed, "why": why}
             rows.append(replace(row, out_of=worth, **shown))
         return [*rows, *decided.values()]
@@ -189,22 +190,26 @@ def _applying(script: Script) -> Iterator[Decision]:
 
 
 def _case(case: intake.Case) -> Case:
-    origins = [str(one.origin) for one in case.submissions]
-    if case.kind == "conflict":
-        origins = [f"{key} is {place}" for key, place in zip(case.choices, origins, strict=False)]
     return Case(
         kind="unreadable-file" if case.kind == "unreadable" else case.kind,
         reason=case.why,
         fingerprint=case.fingerprint,
         student=case.students[0] if len(case.students) == 1 else "",
-        source="; ".join(origins),
+        source="; ".join(str(one.origin) for one in case.submissions),
         concerns=case.students,
         choices=(*case.choices, intake.IGNORE),
     )
 
 
-def _with_choices(case: Case) -> str:
-    return f"{case.source}: {case.reason} Under match, put: {' or '.join(case.choices)}."
+def _with_choices(case: intake.Case) -> str:
+    shown = _case(case)
+    choices = list(shown.choices)
+    if case.kind == "conflict":
+        for at, one in enumerate(case.submissions):
+            choices[at] += f" (for {one.origin})"
+    elif case.kind == "unknown":
+        choices.insert(-1, "an ID or sheet code")
+    return f"{shown.source}: {shown.reason} Under match, put: {' or '.join(choices)}."
 
 
 def open_sitting(folder: Path, issued: Record, state: State) -> Sitting:

@@ -1,5 +1,6 @@
 """An account of a run, in plain text. The terminal gets the start of each list, a file all."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,9 +17,13 @@ from qbank.exams.record import INSTRUCTOR
 
 SUMMARY = Path(INSTRUCTOR, "summary.txt")
 MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
+_FOR_LMS = "moodle.csv, canvas.csv"
+_ROUTINE = {"comment", "empty", "header"}
+# What Google's and Microsoft's forms put beside each question.
+_FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
 _OUTPUTS = {
     "gradebook.xlsx, gradebook.csv": "marks by part and in total",
-    "moodle.csv, canvas.csv": "ready to import",
+    _FOR_LMS: "ready to import",
     "feedback/": "a page for each student",
     "report.html": "how the class did, and what to teach again",
     "summary.txt": "this summary, with every list in full",
@@ -51,11 +56,17 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
         return [", ".join(students[:MOST_NAMES]) + more]
 
     notes = [": ".join(filter(None, (one.student, one.text))) for one in grading.matching.notes]
-    flags = [f"{one.student} and {one.other}: {one.evidence}" for one in result.flags]
+    flags = [
+        f"{one.student} and {one.other}: {one.evidence}"
+        if whole
+        else f"{one.student}'s answers fit the sheet of {one.other}: {', '.join(one.labels)}"
+        for one in result.flags
+    ]
     edited = [f"{name} is kept as {path}" for name, path in grading.edited.items()]
     lost_files = ", ".join(list(dict.fromkeys(grading.lost.values()))[:3])
     just_lost = any(change.student in grading.lost for change in grading.changes or ())
     alarm = "WARNING" if just_lost else "Note"
+    outputs = _OUTPUTS | ({_FOR_LMS: "to import once the review is done"} if result.review else {})
     lines = [
         _headline(grading),
         *section(_accounting(grading), list(_accounts(grading.intake.accounts, whole))),
@@ -68,7 +79,11 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
             [_case(case) for case in result.review],
             f"Run `qbank review {folder}`, or fill in {INSTRUCTOR}/decisions.csv and grade again.",
         ),
-        *section(f"Flags ({len(flags):,}), which change no mark:", flags),
+        *section(
+            f"Flags ({len(flags):,}), which change no mark:",
+            flags,
+            "A swapped sheet looks the same as copying. The evidence is in report.html.",
+        ),
         *section(
             f"Marks changed since the last run ({len(grading.changes or ()):,}):",
             [_change(change) for change in grading.changes or ()],
@@ -77,7 +92,13 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
         *(["", "No marks have changed since the last run."] if grading.changes == () else []),
         "",
         f"In {grading.folder / INSTRUCTOR}:",
-        *(f"  {name:<30} {holds}" for name, holds in _OUTPUTS.items()),
+        *(f"  {name:<30} {holds}" for name, holds in outputs.items()),
+        *section(
+            "WARNING: no file has a column for these parts, so they are blank for everyone.",
+            names(_without_column(grading)),
+            "If a header does not start with its label, map it under [columns] and use --exam.\n"
+            f"If they were answered on paper, mark them with `qbank review {folder} --part N`.",
+        ),
         *section(
             "WARNING: your edits by hand are not in the new files.",
             edited,
@@ -112,14 +133,15 @@ def _accounting(grading: Grading) -> str:
     files = len({account.origin.file for account in intake.accounts})
     found, marked = len(intake.submissions), len(matching.matches)
     held = sum(len(case.submissions) for case in matching.cases if case.kind != "stray")
-    fates = {"marked": marked, "held for review": held, "in the notes": found - marked - held}
+    rest = found - marked - held
+    fates = {"marked": marked, "held for review": held, "explained in the notes": rest}
     told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)
     return f"Read {counted(files, 'file')} with {counted(found, 'submission')}: {told}."
 
 
 def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:
     """Troubles first. The terminal gives one line to all the students' own files."""
-    plain = [one for one in accounts if _account(one) == "1 submission"]
+    plain = [one for one in accounts if _account(one) == "1 submission" and not one.unused_columns]
     unread = [one for one in accounts if one.outcome == "unreadable"]
     set_apart = set(map(id, (*plain, *unread)))
     rest = sorted((a for a in accounts if id(a) not in set_apart), key=lambda a: -a.submissions)
@@ -127,23 +149,36 @@ def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:
         yield f"{len(plain):,} files with one submission each"
         plain = []
     for account in (*unread, *rest, *plain):
-        yield f"{account.origin}: {_account(account)}"
-        if account.unused_columns:
-            yield f"{account.origin}: columns not used: {', '.join(account.unused_columns)}"
+        yield f"{account.origin}: {_account(account, whole)}"
+        if unused := list(dict.fromkeys(account.unused_columns)):
+            shown = [name for name in unused if whole or not _FORMS_OWN.fullmatch(name)]
+            shown += ["the form's own scores and feedback"] * (len(shown) < len(unused))
+            yield f"{account.origin}: columns not used: {', '.join(shown)}"
 
 
-def _account(account: Account) -> str:
+def _account(account: Account, whole: bool = False) -> str:
     if account.outcome != "read":
         return f"{account.outcome}: {account.reason}"
     told = [counted(account.submissions, "submission")]
     if account.submissions > 1 or account.unused_columns:
         told[0] += f" from {counted(account.rows_read, 'row')}"
-    told += [
-        f"passed over {counted(len(rows), 'row')} ({why})"
-        for why, rows in account.rows_skipped.items()
-        if (why, len(rows)) != ("header", 1)
-    ]
+    for why, rows in account.rows_skipped.items():
+        if why not in _ROUTINE:
+            listed = ", ".join(map(str, rows if whole else rows[:MOST_LINES]))
+            more = f" and {len(rows) - MOST_LINES:,} more" * (not whole and len(rows) > MOST_LINES)
+            told.append(f"passed over row{'s' * (len(rows) > 1)} {listed}{more} ({why})")
+        elif (whole or account.submissions > 1) and (why, len(rows)) != ("header", 1):
+            told.append(f"passed over {counted(len(rows), 'row')} ({why})")
     return "; ".join((*told, *account.notes))
+
+
+def _without_column(grading: Grading) -> list[str]:
+    """A header that was not recognised would cost the whole class its marks."""
+    tables = [one.columns for one in grading.intake.submissions if one.columns]
+    parts = [part for one in grading.result.students for part in one.parts]
+    settled = {part.label for part in parts if part.status != "blank" or part.void}
+    settled.update(*set(tables))
+    return list({part.label: None for part in parts if tables and part.label not in settled})
 
 
 def _kinds(cases: Sequence[Case]) -> str:

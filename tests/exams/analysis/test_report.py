@@ -56,3 +56,12 @@ def test_thin_results_give_words_not_nan(part, student, size, fields):
     assert f"{size} student" in report
     assert ("Reliability cannot be measured" in report) == (size > 0)
     assert not re.search(r"\b(nan|inf|None)\b", report.partition("<body>")[2])
+
+
+def test_neither_a_rare_question_nor_one_left_by_all_is_taught_again(part, student):
+    def parts(at):
+        pooled = part("1a", 0, question="rare") if at < 2 else part("1a", 1)
+        return [pooled, part("2a", 0, status="blank"), part("3a", 0)]
+
+    report = class_report(ClassResult("Quiz", tuple(student(at, parts(at)) for at in range(9))))
+    assert re.findall("<li><strong><bdi>(.*?)<", report) == ["question-3"]

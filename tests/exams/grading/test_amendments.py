@@ -64,3 +64,21 @@ def test_a_void_that_would_give_unequal_maxima_is_refused(tmp_path):
     course.say(course.answers(*((sheet.owner, "1") for sheet in course.record.sheets)))
     assert "Void the whole question" in course.refusal("--void", "1a")
     assert totals(course) == [(0, 4)] * 3
+
+
+def test_an_edited_exam_file_is_pointed_out_until_it_is_used(course):
+    edited = course.home / "exam.toml"
+    edited.write_text(exam_text(SHARE.replace("marks = 4", "marks = 10"), DOUBLE))
+    (course.home / "other.toml").write_text(exam_text(DOUBLE))
+    (course.home / "pyproject.toml").write_text("[project]")
+    said = course.say(course.answers(("S1", *RIGHT)))
+    assert said.count("do not follow") == 1
+    assert "marks: was 4, now 10" in said
+    assert "do not follow" not in course.say("--exam", edited)
+
+
+def test_the_exam_file_maps_the_column_of_students_too(course):
+    path = course.answers(("S1", *RIGHT), ("S2", "", "", "42"), header=("Wer?", "1a", "1b", "2a"))
+    mapped = course.home / "exam.toml"
+    mapped.write_text(exam_text(SHARE, DOUBLE, top='seed = 1\ncolumns."Wer?" = "student"'))
+    assert totals(course, path, "--exam", mapped) == [(7, 7), (3, 7)]

@@ -35,7 +35,7 @@ def test_the_summary_accounts_for_every_file_and_row(course):
     (course.home / "in/scan.pdf").write_bytes(b"%PDF")
     (course.home / "in/.DS_Store").write_bytes(b"x")
     said = course.say(course.home / "in")
-    assert "Read 3 files with 4 submissions: 1 marked, 2 held for review, 1 in the notes." in said
+    assert "3 files with 4 submissions: 1 marked, 2 held for review, 1 explained in the" in said
     assert "class.csv: 3 submissions from 3 rows; passed over 1 row (empty)" in said
     for words in ("columns not used: Remarks", "scan.pdf: unreadable", ".DS_Store: ignored"):
         assert words in said
@@ -191,3 +191,19 @@ def test_optional_questions_stay_fair_when_one_is_voided(tmp_path_factory, right
     }[void]
     assert one["score"] == sum(sorted(earned)[-wanted:]) == sum(p["score"] for p in one["parts"])
     assert one["max"] == other["max"] == 4 * wanted
+
+
+def test_files_as_handed_out_take_one_line_of_the_summary(course):
+    (course.home / "in").mkdir()
+    for who in ("S1", "S2", "007"):
+        (course.home / f"in/{who}.txt").write_text(f"student: {who}\n\n# Total\n1a: 800\n")
+    said = course.say(course.home / "in")
+    assert "3 marked.\n  3 files with one submission each\n\n" in said
+
+
+def test_a_part_without_a_column_is_a_warning_not_lost_among_a_forms_own(course):
+    header = ("student", "1a", "1a [Score]", "1b", "Points - 1b", "Twice as many?")
+    said = course.say(course.answers(("S1", "800", "0", "", "0", "42"), header=header))
+    assert "columns not used: Twice as many?, the form's own scores and feedback" in said
+    assert "they are blank for everyone.\n  2a\n" in said
+    assert "WARNING" not in course.say("--void", "2")

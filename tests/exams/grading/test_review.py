@@ -106,3 +106,21 @@ def test_a_part_written_on_paper_is_marked_student_by_student(course):
     course.say(course.answers(("S1", "800", "", ""), ("S2", "800", "", "")))
     course.review("m 3", "m 1", options=("--part", "2"))
     assert course.scores() == {"S1": 5, "S2": 3}
+
+
+def test_scans_beside_marked_answers_are_ignored_in_one_step(course):
+    course.answers(("S1", *RIGHT), ("S2", *RIGHT), name="in/class.csv")
+    for who in ("S1", "S2", "007"):
+        (course.home / f"in/{who}.pdf").write_text(f"%PDF {who}")
+    course.say(course.home / "in")
+    shown = course.review("s", "all")  # 007 has handed in nothing else, so must be asked about
+    assert "ignore the 2 such files" in shown
+    assert [case["student"] for case in course.grade()["review"]] == ["007"]
+
+
+def test_rubric_points_are_scaled_to_the_exams_marks(tmp_path):
+    course = Course(tmp_path, ESSAY)
+    course.say(course.answers(("S1", "Because.")))
+    assert "cannot have 4" in course.review("p 4", "p 2 Says why")
+    assert course.scores() == {"S1": pytest.approx(2 / 3.5 * 5)}
+    assert b"add up to 3.5, which is scaled to 5" in course.outputs()["feedback/S1.html"]
