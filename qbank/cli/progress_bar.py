@@ -10,19 +10,23 @@ import click
 from qbank.exams.workers import Progress
 
 QUIET_SECONDS = 1.0
+LOG_SECONDS = 4.0
 WIDTH = 24
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A terminal gets one line that is redrawn and then wiped; a log gets a line now and then."""
-    terminal, due, width = sys.stderr.isatty(), monotonic() + QUIET_SECONDS, 0
+    terminal, width = sys.stderr.isatty(), 0
+    due: float | None = None
 
     def report(doing: str, done: int, total: int) -> None:
         nonlocal due, width
+        # Counted from the first piece of work, since a slow start says nothing of the job's size.
+        due = due or monotonic() + (QUIET_SECONDS if terminal else LOG_SECONDS)
         if monotonic() < due:
             return
-        due = monotonic() + (0.1 if terminal else 5)
+        due = monotonic() + (0.1 if terminal else LOG_SECONDS)
         line = f"{doing} [{'#' * (done * WIDTH // max(total, 1)):-<{WIDTH}}] {done}/{total}"
         width = max(width, len(line))
         click.echo(f"\r{line:<{width}}" if terminal else line, nl=not terminal, err=True)

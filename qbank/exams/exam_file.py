@@ -113,7 +113,9 @@ def _checked_table(
     for name in value:
         if name not in fields:
             advice = did_you_mean(name, fields) or f" The keys here are {', '.join(fields)}."
-            if name in Exam.__struct_fields__:
+            if "use" in fields and name in ("id", "name", "template", "question"):
+                advice = " Did you mean 'use'?"
+            elif name in Exam.__struct_fields__:
                 advice = " Move it to the top of the file, above every heading in square brackets."
             raise QbankError(f"{where}: there is no key '{name}' here.{advice}")
     for name, field in fields.items():

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from math import ceil
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.blueprint import Blueprint, Slot, share_marks
@@ -14,6 +15,7 @@ from qbank.exams.sheet import Dealt
 from qbank.questions.bank import Bank
 from qbank.questions.draw import draw_variant
 from qbank.questions.source import Source
+from qbank.questions.template import Template
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import plain
 
@@ -118,8 +120,8 @@ def advice(file: ExamFile, blueprint: Blueprint) -> Iterator[str]:
 def estimated_minutes(blueprint: Blueprint) -> int:
     """The time that the longest sheet takes a prepared student."""
     longest = [
-        (max(blueprint.template(id).minutes for id in slot.pool), slot.section)
-        for slot in blueprint.slots
+        (max(_minutes(blueprint.template(id), entry) for id in slot.pool), slot.section)
+        for slot, entry in zip(blueprint.slots, blueprint.entries, strict=True)
     ]
     total, answered = 0, Counter[int]()
     for minutes, section in sorted(longest, reverse=True):
@@ -127,3 +129,15 @@ def estimated_minutes(blueprint: Blueprint) -> int:
         if answered[section] <= (blueprint.exam.sections[section].answer_any or len(longest)):
             total += minutes
     return total
+
+
+def _minutes(template: Template, entry: Entry) -> int:
+    """A quarter of the usual time goes on reading, and the rest on the steps to be worked."""
+    graph = template.graph
+    usual, asked = (
+        graph.leading_to(name.partition("[")[0] for name in names) & graph.steps.keys()
+        for names in (template.ask, entry.parts)
+    )
+    if not (usual and asked):
+        return template.minutes
+    return ceil(template.minutes * (1 + 3 * Fraction(len(asked), len(usual))) / 4)

@@ -16,7 +16,7 @@ EXAM = """\
 title = "Class test: evaluating models"
 institution = "Your University"
 course = "Introduction to Machine Learning"
-duration = 60                     # minutes, or text such as "1 hour"
+duration = 30                     # minutes, or text such as "1 hour"
 instructions = "Calculators are allowed. Show your working."
 paper = "A4"                      # or "Letter"
 # date = 2027-03-12               # or text such as "Week 7"
@@ -45,7 +45,8 @@ marks = 4
 
 [[question]]
 use = "linear-regression"
-marks = 6
+marks = 8
+parts = ["sxx", "sxy", "slope", "intercept"]
 
 # A pick: each student gets three questions, of the same kind and difficulty as everyone else's.
 # [[question]]

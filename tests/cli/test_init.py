@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def test_the_new_course_works_as_it_is(run):
     result = run("generate course/exam.toml --roster course/roster.csv --out out --format html")
     assert "Issued 3 sheets" in result.stdout
     assert "Note" not in result.stderr
+    questions = json.loads(run("key out --json").stdout)["sheets"][0]["questions"]
+    assert {part["marks"] for question in questions for part in question["parts"]} == {1, 2}
 
 
 def test_every_commented_setting_works():

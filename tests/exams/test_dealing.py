@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qbank.errors import QbankError
 from qbank.exams.dealing import deal, deal_class
-from qbank.exams.planning import advice, plan_exam
+from qbank.exams.planning import advice, estimated_minutes, plan_exam
 from qbank.exams.roster import Student
 from tests.exams.small_course import exam, issue, make_bank
 
@@ -149,3 +149,10 @@ def test_a_numerical_as_multiple_choice(bank):
 def test_exams_that_cannot_be_set(bank, question, message):
     with pytest.raises(QbankError, match=f"^exam.toml.*{message}"):
         plan_exam(exam(question), bank)
+
+
+@pytest.mark.parametrize(("part", "minutes"), [("total", 4), ("share", 5)])
+def test_the_time_follows_the_steps_that_must_be_worked(bank, part, minutes):
+    # Of 5 minutes, 1.25 go on reading and 1.875 on each step; the share needs the total too.
+    blueprint = plan_exam(exam(f'use = "share"\nparts = ["{part}"]'), bank)
+    assert estimated_minutes(blueprint) == minutes
