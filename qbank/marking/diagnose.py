@@ -105,5 +105,5 @@ def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
         if other.kind in DECIMAL and other is not part and agrees(other, answer, other.value):
             return "This is the answer to another part: check what is asked."
     if abs(answer - part.value) <= 5 * part.rules.margin(abs(rounded(part.value, places))):
-        return f"Close, but outside the tolerance: keep {part.how} or more in your working."
+        return "Close, but outside the tolerance: keep more digits in your working."
     return ""
