@@ -79,6 +79,7 @@ class Prompts:
         names = {one.id: one.name for one in self.review.sitting.roster}
         for letter, choice in choices.items():
             text = "mark each: they are different people's" if choice == EACH else choice
+            text = text.replace(" on ", ", marked against sheet ") if choice not in names else text
             text = _described(rivals[choice], case.submissions) if choice in rivals else text
             self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
         keys = ["a letter"] * bool(choices)

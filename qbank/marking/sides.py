@@ -71,7 +71,7 @@ def sides_of(typed: str) -> list[str]:
 def is_name(side: str) -> bool:
     """Whether a side such as `F1` or `TP/(TP+FP)` can be passed over with no value lost."""
     outside = re.sub(r"[(\[][^()\[\]]*[)\]]", "", side)
-    holds_value = re.search(r"(?<![\w.^@])[\d.]*\d%?(?:[,;] ?| )[^\W\d]", outside)
+    holds_value = re.search(r"(?<![\w.^@])[\d.]*\d%?[,; ]+\d*[^\W\d]", outside)
     return not holds_value and any(char.isalpha() for char in side)
 
 

@@ -134,6 +134,7 @@ REFUSED = {
     "numbers only": [
         *("nan", "inf", "tp/(tp+fp)", "5 million", "5k", "5 m", "2 squared", "3 tenths"),
         *("0.7 to 0.8", "__import__('os')", "p = 0.7, r = 0.8", "x = 50 y = 20", "5 million = 5"),
+        *("0.7, 1b: 0.8", "0.7 2a = 0.8", "0.7 (precision), recall = 0.8"),
     ],
     "multiplied": ["1/2(3)", "1/2√3", "1/2pi", "√2(3)", "e^2pi"],
     "commas": ["0.7,0.8", "1.2.3", "1,2,3", "1,23.5"],

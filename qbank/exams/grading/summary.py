@@ -18,6 +18,7 @@ from qbank.exams.record import INSTRUCTOR
 SUMMARY = Path(INSTRUCTOR, "summary.txt")
 MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
 _FOR_LMS = "moodle.csv, canvas.csv"
+_MATCHED = (" alone", "alone it fits")
 _ROUTINE = {"comment", "empty", "header"}
 # What Google's and Microsoft's forms put beside each question.
 _FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
@@ -55,7 +56,9 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
         more = f" and {len(students) - MOST_NAMES:,} more" * (len(students) > MOST_NAMES)
         return [", ".join(students[:MOST_NAMES]) + more]
 
-    notes = [": ".join(filter(None, (one.student, one.text))) for one in grading.matching.notes]
+    # An LMS's files are all matched by name; that must not crowd out which attempt counted.
+    ordered = sorted(grading.matching.notes, key=lambda one: one.text.endswith(_MATCHED))
+    notes = [": ".join(filter(None, (one.student, one.text))) for one in ordered]
     flags = [
         f"{one.student} and {one.other}: {one.evidence}"
         if whole

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.intake.grid import HEADER_ROWS, Grid, Row
@@ -58,6 +59,26 @@ def checked_map(column_map: Mapping[str, str], labels: Labels) -> ColumnMap:
             )
         targets[fold(header)] = _MAPPED.get(fold(target), label)
     return targets
+
+
+def with_one_header(grid: Grid, labels: Labels) -> Grid:
+    """`Q1` merged over `a`, `b` and `c` on the next row becomes 1a, 1b and 1c on that row."""
+    for at, (upper, lower) in enumerate(pairwise(grid.rows[:HEADER_ROWS])):
+        cells, number, spanned = [], "", False
+        for over, under in zip_longest(upper.cells, lower.cells, fillvalue=""):
+            if over:
+                number = re.sub(r"\D", "", labels.exactly(over) or "")
+            label = number + under.strip("(). ").lower()
+            lettered = bool(number and under) and label in labels.known
+            if over and under and not lettered:
+                break  # a student's row, whose answers happen to be letters
+            spanned |= lettered and not over
+            cells.append(label if lettered else over or under)
+        else:
+            if spanned:
+                header = Row(lower.number, tuple(cells))
+                return replace(grid, rows=(*grid.rows[: at + 1], header, *grid.rows[at + 2 :]))
+    return grid
 
 
 def find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | None:

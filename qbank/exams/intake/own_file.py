@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from string import ascii_lowercase
 
 from qbank.exams.intake.entries import DETAIL, DETAILS, Entries, detail_in
 from qbank.exams.intake.grid import Grid, tidy
@@ -105,9 +106,12 @@ def read_text(text: str, labels: Labels, origin: Origin) -> Result:
         ):
             entries.append((detail[1], [detail[2]]))
             answering, answered = False, set()
-        elif answer := _answer_line(plain, labels, answered):
+        elif answering and (answer := _lettered_line(plain, labels, *entries[-1])):
             entries.append((answer[0], [answer[1]]))
-            answered.add(answer[0])
+        elif answer := _answer_line(plain, labels, answered):
+            for label, typed in _side_by_side(*answer, labels):
+                entries.append((label, [typed]))
+                answered.add(label)
             answering = True
         elif answering:
             entries[-1][1].append(plain)
@@ -140,6 +144,31 @@ def _answer_line(line: str, labels: Labels, answered: set[str]) -> tuple[str, st
     else:
         is_label = mark.endswith((":", ")", ".")) or not line[0].isdigit() or written[-1] == ")"
     return (label, rest[separator.end() if separator else 0 :]) if is_label else None
+
+
+def _lettered_line(
+    line: str, labels: Labels, above: str, typed: list[str]
+) -> tuple[str, str] | None:
+    """`a) 0.74` under the heading `Q1`, or `b) 0.78` under the answer to 1a."""
+    found = re.fullmatch(r"\(?([a-z])[).:] *(.*)", line)
+    parts = labels.by_question.get(above.rstrip(ascii_lowercase), [])
+    at = parts.index(above) + 1 if above in parts else 0
+    # Under a label with nothing after it, `b) slight` is that part's answer.
+    if found and at < len(parts) and parts[at].endswith(found[1]) and any(typed) == bool(at):
+        return parts[at], found[2]
+    return None
+
+
+def _side_by_side(label: str, text: str, labels: Labels) -> Iterator[tuple[str, str]]:
+    """`1a: 0.74, 1b: 0.78`. Only a short answer ends at the next label, as an essay may cite it."""
+    later = labels.all[labels.all.index(label) + 1 :] if label in labels.known else ()
+    for following in later if ":" in text else ():
+        found = re.match(rf"(?i)(.{{0,30}}?)[,;\s]\s*{following} ?:", text)
+        if not found:
+            break
+        yield label, found[1].rstrip(",; ")
+        label, text = following, text[found.end() :]
+    yield label, text
 
 
 def read_online_text(page: str, labels: Labels, origin: Origin) -> Result:

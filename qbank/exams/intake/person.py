@@ -8,6 +8,7 @@ from qbank.exams.intake.headers import Role
 
 _NOBODY = re.compile(
     r"points possible|manual posting|muted|student, test|test student|#\s.*|[-=_]{3,}"
+    r"|max(imum|\.)? marks"
     r"|((grand |sub)?total|(overall |group |class )?average|signature|generated|exported|printed"
     r"|notes?(?=:)|source(?=:))([\s:].*)?",
     re.IGNORECASE,

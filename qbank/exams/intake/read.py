@@ -9,7 +9,7 @@ from qbank.exams.intake import limits, own_file
 from qbank.exams.intake.archive import TABLES, File, files_under
 from qbank.exams.intake.grid import HEADER_ROWS, Grid, read_grids, text_of
 from qbank.exams.intake.headers import WHO, Labels, role_of
-from qbank.exams.intake.layout import ColumnMap, checked_map, find_layout
+from qbank.exams.intake.layout import ColumnMap, checked_map, find_layout, with_one_header
 from qbank.exams.intake.limits import Unreadable, check_limit
 from qbank.exams.intake.own_file import NoAnswers, Result
 from qbank.exams.intake.submission import Account, Intake, Origin, Submission
@@ -45,6 +45,7 @@ def _read(file: File, labels: Labels, column_map: ColumnMap) -> list[Result]:
         if file.suffix not in TABLES:
             text = text_of(file.raw)
             if file.suffix == ".json":
+                check_limit(text.count(","), limits.MAX_CELLS, "values")
                 return [own_file.read_json(text, labels, origin)]
             if not _is_table(text, labels):
                 check_limit(len(file.raw), limits.MAX_STUDENT_FILE_BYTES, "bytes")
@@ -90,6 +91,7 @@ def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin
         return [], Account(origin, "ignored", "the worksheet is hidden")
     if not grid.rows:
         return [], Account(origin, "empty", "it has nothing in it")
+    grid = with_one_header(grid, labels)
     if layout := find_layout(grid, labels, column_map):
         return read_table(grid, layout, labels, origin)
     return own_file.read_pairs(grid, labels, origin)

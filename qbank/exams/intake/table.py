@@ -43,9 +43,10 @@ def read_table(
 
 def _says_absent(one: Submission) -> bool:
     """On a very short paper `absent` may be an answer, and anywhere `AB` may be two options."""
-    said = [fold(text) for text in one.answers.values()]
+    said = one.answers.values()
     words = {"absent", "ab"} if len(said) >= len(one.columns) else {"absent"}
-    return bool(said) and set(said) <= words and max(len(said), len(one.columns)) > 2
+    long_enough = bool(said) and max(len(said), len(one.columns)) > 2
+    return long_enough and all(text.lower() in words for text in said)
 
 
 class _Table:

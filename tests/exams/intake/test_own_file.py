@@ -130,3 +130,22 @@ def test_a_students_own_workbook(read, workbook, rows):
 def test_a_file_with_nothing_but_its_student_is_a_blank_paper(read, name, text, blank):
     found = one(read(text, name))
     assert (found.ids, found.answers, not found.problem) == (("S1",), {}, blank)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1a: 0,74, 1b: 0.8; 2a: B",
+        "Q1\na) 0,74\nb) 0.8\n\nQ2\nB",
+        "Question 1:\n(a) 0,74\n(b) 0.8\n2. B",
+        "1a) 0,74\nb) 0.8\n2a) B",
+    ],
+)
+def test_parts_side_by_side_or_under_their_questions(read, text):
+    assert one(read(text, "S1.txt")).answers == {"1a": "0,74", "1b": "0.8", "2a": "B"}
+
+
+def test_an_answer_that_only_looks_like_the_next_part_stays_whole(read):
+    essay = "It overfits, for much the same reason as in 3a: too many features.\nb) And noise."
+    found = one(read(f"1a:\nb) slight\n2a: {essay}", "S1.txt"))
+    assert found.answers == {"1a": "b) slight", "2a": essay}

@@ -234,3 +234,21 @@ def test_merged_ids_in_a_long_table_cover_the_rows_below(read):
 def test_a_missing_id_is_not_guessed_where_other_rows_repeat_theirs(read):
     intake = read("student,part,answer\nS1,1a,1\nS2,1a,2\n,1b,3\nS1,2a,4\n")
     assert [one.answers for one in intake.submissions if not one.ids] == [{"1b": "3"}]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Roll No.,Question 1,,Q2,Q3\n,(a),(b),a,",
+        ",1,,2,3\nRoll No.,a,b,,a",
+        "PRN,Q1,,2a,3a\n,A,B,,",
+    ],
+)
+def test_a_header_on_two_rows(read, header):
+    intake = read(f"{header}\nS1,0.7,0.8,a,b\n")
+    assert answers(intake) == {"S1": {"1a": "0.7", "1b": "0.8", "2a": "a", "3a": "b"}}
+
+
+def test_lettered_answers_and_a_row_of_marks_are_no_header(read):
+    intake = read("student,Q2,Q3,\nS1,a,a,b\nMax. marks,2,2,\n")
+    assert answers(intake) == {"S1": {"2a": "a", "3a": "a"}}
