@@ -20,7 +20,7 @@ _HOLDS = {
 
 
 @click.command()
-@click.argument("exam", metavar="EXAM.toml")
+@click.argument("exam", type=click.Path(), metavar="EXAM.toml")
 @click.option("--roster", type=click.Path(path_type=Path), metavar="FILE", help="The class list.")
 @click.option(
     "--versions",

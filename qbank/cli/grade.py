@@ -13,7 +13,12 @@ folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_t
 @click.argument("files", metavar="[FILE_OR_FOLDER]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--add", is_flag=True, help="Mark these files together with the last run's.")
 @click.option("--restore", is_flag=True, help="Bring back files whose students lost their grade.")
-@click.option("--exam", metavar="EXAM.toml", help="Take marks, tolerances and voids from this.")
+@click.option(
+    "--exam",
+    type=click.Path(),
+    metavar="EXAM.toml",
+    help="Take marks, tolerances and voids from this.",
+)
 @click.option("--void", multiple=True, metavar="2|2b", help="Leave a question or part out.")
 @click.option("--corrected", multiple=True, metavar="ID", help="Use this question as it now is.")
 @click.option(
