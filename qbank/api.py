@@ -10,8 +10,7 @@ from qbank.exams import exporting, issuing
 from qbank.exams.exam_file import find_exam
 from qbank.exams.grading import grade as grading
 from qbank.exams.grading.grading import Grading
-from qbank.exams.keys import sheet_key
-from qbank.exams.record import load_record
+from qbank.exams.keys import as_amended, sheet_key
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.bank import Bank, Entry
 from qbank.questions.draw import draw_variant
@@ -79,7 +78,7 @@ def generate(
 
 def key(folder: Place) -> list[dict[str, object]]:
     """The `sheets` of `qbank key --json`."""
-    record = load_record(Path(folder))
+    record, _ = as_amended(Path(folder))
     return [sheet_key(record, sheet) for sheet in record.sheets]
 
 

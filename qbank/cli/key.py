@@ -26,11 +26,12 @@ LONGEST_EXACT = 24
 )
 @json_option
 def command(folder: Path, students: tuple[str, ...], as_json: bool) -> None:
-    """Print the answers of the exam issued in DIR."""
-    from qbank.exams.keys import find_sheets, sheet_key
-    from qbank.exams.record import load_record
+    """Print the answers of the exam issued in DIR, with any corrections made in grading."""
+    from qbank.exams.keys import as_amended, find_sheets, sheet_key
 
-    record = load_record(folder)
+    record, amendments = as_amended(folder)
+    for words in amendments:
+        click.echo(printable(f"Amended since issue: {words}"), err=True)
     sheets = find_sheets(record, students)
     if not as_json:
         click.echo(printable(record.exam.title))

@@ -1,10 +1,18 @@
-"""The answers of an issued exam, as they were frozen."""
+"""The answers of an issued exam, as they were frozen or have since been corrected."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.record import Record
+from qbank.exams.grading.state import load_state
+from qbank.exams.record import Record, load_record
 from qbank.exams.sheet import IssuedSheet
+
+
+def as_amended(folder: Path) -> tuple[Record, list[str]]:
+    """The record that `grade` marks by, and its amendments in words."""
+    issued, amendments = load_record(folder), load_state(folder).amendments
+    return amendments.applied_to(issued), list(amendments.in_words(issued))
 
 
 def find_sheets(record: Record, wanted: Sequence[str] = ()) -> tuple[IssuedSheet, ...]:

@@ -97,8 +97,8 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
         f"In {grading.folder / INSTRUCTOR}:",
         *(f"  {name:<30} {holds}" for name, holds in outputs.items()),
         *section(
-            "WARNING: no file has a column for these parts, so they are blank for everyone.",
-            names(_without_column(grading)),
+            "WARNING: no file has answers to these parts, so they are blank for everyone.",
+            names(_unanswered(grading)),
             "If a header does not start with its label, map it under [columns] and use --exam.\n"
             f"If they were answered on paper, mark them with `qbank review {folder} --part N`.",
         ),
@@ -175,13 +175,14 @@ def _account(account: Account, whole: bool = False) -> str:
     return "; ".join((*told, *account.notes))
 
 
-def _without_column(grading: Grading) -> list[str]:
-    """A header that was not recognised would cost the whole class its marks."""
-    tables = [one.columns for one in grading.intake.submissions if one.columns]
+def _unanswered(grading: Grading) -> list[str]:
+    """An unrecognised header, or essays left on paper, would cost the whole class its marks."""
+    columns = set[str]().union(*{one.columns for one in grading.intake.submissions})
     parts = [part for one in grading.result.students for part in one.parts]
-    settled = {part.label for part in parts if part.status != "blank" or part.void}
-    settled.update(*set(tables))
-    return list({part.label: None for part in parts if tables and part.label not in settled})
+    answered = {part.label for part in parts if part.status != "blank"}
+    blank = (part for part in parts if part.counts and part.label not in answered)
+    lacking = (p for p in blank if p.kind == "written" or (columns and p.label not in columns))
+    return list(dict.fromkeys(part.label for part in lacking))
 
 
 def _kinds(cases: Sequence[Case]) -> str:

@@ -55,6 +55,7 @@ def test_a_corrected_template_is_worked_on_the_frozen_numbers(course):
     assert totals(course, "--corrected", "few", "--bank", course.home) == [(3, 7)]
     template.unlink()
     assert totals(course) == [(3, 7)]
+    assert course.run("key", "--student", "S1").stdout.split()[-2:] == ["63", "3"]
     assert totals(course, "--undo", "few") == [(0, 7)]
 
 

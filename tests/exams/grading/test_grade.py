@@ -10,7 +10,7 @@ from qbank.exams.grading import grade as grading
 from qbank.exams.record import save_record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import pack
-from tests.exams.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
+from tests.exams.grading.marked_course import DOUBLE, ESSAY, RIGHT, SHARE, Course
 
 
 def test_json_follows_the_contract(course):
@@ -207,3 +207,9 @@ def test_a_part_without_a_column_is_a_warning_not_lost_among_a_forms_own(course)
     assert "columns not used: Twice as many?, the form's own scores and feedback" in said
     assert "they are blank for everyone.\n  2a\n" in said
     assert "WARNING" not in course.say("--void", "2")
+
+
+def test_essays_left_on_paper_are_a_warning_until_they_are_marked(tmp_path):
+    course = Course(tmp_path, DOUBLE, ESSAY)
+    assert "blank for everyone.\n  2a\n" in course.say(course.answers(("S1", "", "")))
+    assert "WARNING" not in course.review("m 4", options=("--part", "2"))
