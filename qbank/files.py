@@ -1,9 +1,16 @@
 """Reading users' text, and writing files so that none is ever seen half written."""
 
 import os
+import re
+import tomllib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from qbank.errors import QbankError
+
+# The time and memory that tomllib takes grow with the square of a key's parts.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){50}""")
 
 
 def decode(raw: bytes, place: str) -> str:
@@ -18,13 +25,25 @@ def decode(raw: bytes, place: str) -> str:
     return str(best)
 
 
+def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:
+    """Whatever is wrong with the text, the error is a `ValueError`."""
+    if _LONG_KEY.search(text):
+        raise ValueError("a key has too many dots")
+    try:
+        return tomllib.loads(text, parse_float=parse_float)
+    except RecursionError:
+        raise ValueError("its brackets are nested too deeply") from None
+    except ArithmeticError:
+        raise ValueError("a number is too large") from None
+
+
 def write_atomically(path: Path, content: bytes | str, *, durable: bool = False) -> None:
     """Replace `path` in one step. `durable` also outlasts a power cut, at the cost of a flush."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.qbank-draft")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import tomllib
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from msgspec import inspect
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.exam import MOST_QUESTIONS, Entry, Exam, ExamFile
-from qbank.files import decode
+from qbank.files import decode, parse_toml
 from qbank.render.wording import reworded
 
 PAPERS = Path(__file__).parents[1] / "papers"
@@ -49,8 +48,8 @@ def read_exam(name: str | Path) -> ExamFile:
 
 def parse_exam(text: str, place: str) -> ExamFile:
     try:
-        table = tomllib.loads(text, parse_float=Decimal)
-    except (ValueError, RecursionError, ArithmeticError) as error:
+        table = parse_toml(text, parse_float=Decimal)
+    except ValueError as error:
         raise QbankError(
             f"{place}: this is not valid TOML: {error}. Check that text is in straight quotes, "
             "that brackets are closed and that no key is repeated."

@@ -1,12 +1,12 @@
 """The TOML at the head of a template, checked for its keys and their types."""
 
-import tomllib
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from qbank.errors import TemplateError, did_you_mean
+from qbank.files import parse_toml
 from qbank.questions.source import Source
 
 Kind: TypeAlias = Literal["numerical", "concept", "written"]
@@ -99,8 +99,8 @@ class PointEntry(Struct, frozen=True):
 
 def read_toml(source: Source, text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return parse_toml(text)
+    except ValueError as error:
         hint = " Put LaTeX in single quotes." if "Unescaped" in str(error) else ""
         raise TemplateError(
             f"{source.place}: the declaration is not TOML: {error}.{hint}"

@@ -23,6 +23,7 @@ from qbank.solver.limits import MOST_WORK, metered
 
 MOST_PINNED_ATTEMPTS = 200
 MOST_REPEATS = 4
+MOST_PARTS = 100
 MOST_COARSER = 20
 """Good draws to try for one that is also good under an exam's own rules."""
 _USUAL = Setting()
@@ -49,6 +50,8 @@ def draw_variant(
     search = _around_pinned if dealer.own_numbers else _first_good
     with metered(5 * MOST_WORK):
         variant = search(dealer, setting, Counter() if rejected is None else rejected)
+    if len(variant.parts) > MOST_PARTS:
+        raise template.source.fault("ask", f"a question may have {MOST_PARTS} parts at most")
     return _with_choices(dealer, variant) if setting.as_choice else variant
 
 

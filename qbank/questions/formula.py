@@ -8,7 +8,16 @@ from typing import TypeAlias
 
 from qbank.errors import did_you_mean
 from qbank.questions.chance import RANDOM
-from qbank.questions.values import Gap, Names, Value, checked, elementwise, exactly, written_down
+from qbank.questions.values import (
+    Gap,
+    Names,
+    Value,
+    cells,
+    checked,
+    elementwise,
+    exactly,
+    written_down,
+)
 from qbank.solver import numbers
 from qbank.solver.elementary import each
 from qbank.solver.limits import TooMuch, spend
@@ -129,14 +138,9 @@ class Formula:
             raise numbers.Undefined("it divides by zero") from None
         except IndexError:
             raise FormulaError("it asks for a position that its list does not have") from None
-        except (
-            TypeError,
-            ValueError,
-            LookupError,
-            AttributeError,
-            OverflowError,
-            TooMuch,
-        ) as error:
+        except OverflowError:
+            raise FormulaError("a number is too large") from None
+        except (TypeError, ValueError, LookupError, AttributeError, TooMuch) as error:
             raise FormulaError(str(error)) from None
 
     def bindings(self, node: Comprehension, names: Names, depth: int = 0) -> Iterator[Names]:
@@ -245,17 +249,11 @@ class Formula:
             if sums and TERMS in names:
                 terms = reduce(partial(elementwise, operator.mul), values)
                 values = [written_down(terms, names[TERMS]), (1,) * len(terms)][: len(values)]
-            spend(1 + sum(map(_cells, values)))
+            spend(1 + sum(map(cells, values)))
             keywords = {key: run(names) for key, run in named.items()} if named else named
             return checked(function(*values, **keywords))
 
         return call
-
-
-def _cells(value: Value) -> int:
-    if type(value) is not tuple or not value:
-        return 0
-    return sum(map(_cells, value)) + len(value) if type(value[0]) is tuple else len(value)
 
 
 def _chain(hows: list[ast.cmpop], sides: list[Runner]) -> Runner:

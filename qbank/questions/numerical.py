@@ -11,9 +11,9 @@ from qbank.questions.part import DECIMAL, LETTERS, NUMERIC, WHOLE, Option, Part
 from qbank.questions.routes import Routes, earns_nothing, told_apart
 from qbank.questions.rules import Rules
 from qbank.questions.stream import Stream
-from qbank.questions.values import Gap, Value, exactly
+from qbank.questions.values import TOO_LARGE, Gap, Value, exactly
 from qbank.questions.working import capitalised
-from qbank.solver.numbers import NUMBER, leading_place, rational, rounded
+from qbank.solver.numbers import NUMBER, leading_place, rational, rounded, within
 from qbank.solver.symbolic import Symbolic
 
 CHOICES = 4
@@ -32,6 +32,8 @@ def step_parts(
     for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
         name = step.id if index is None else f"{step.id}[{index}]"
         _check_kind(page, step, value)
+        if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
+            value = Gap("it is too large")
         rules = _enough_places(rules_for(name), step, value)
         options = _options(page, step, value, orders.get(step.id))
         prompt = _prompt(page, step, index, isinstance(value, Gap))

@@ -13,6 +13,7 @@ from qbank.questions.values import Gap, Names, Value, checked
 from qbank.questions.working import Working, capitalised
 from qbank.solver import lists
 
+LONGEST_TEXT = 50_000
 _FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "strips")
 
 
@@ -45,7 +46,10 @@ class Page:
     def fill(self, text: str, **extra: Value) -> str:
         """Any text of the template, with errors placed in its file."""
         try:
-            return fill(text, self._names | extra if extra else self._names).strip()
+            filled = fill(text, self._names | extra if extra else self._names).strip()
+            if len(filled) > LONGEST_TEXT:
+                raise TextError(f"the text comes to over {LONGEST_TEXT:,} characters", 1)
+            return filled
         except TextError as error:
             source = self.template.source
             if text is source.solution:

@@ -1,6 +1,7 @@
 """Jinja, confined: a template sees plain values and our helpers, and its work is metered."""
 
 import ast
+import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache, wraps
 from typing import Any
@@ -14,7 +15,7 @@ from jinja2.visitor import NodeTransformer
 from qbank.errors import did_you_mean
 from qbank.questions import display
 from qbank.questions.formula import ARITHMETIC, FormulaError, Lacking
-from qbank.questions.values import Gap, Label, Names, Value, elementwise, exactly
+from qbank.questions.values import Gap, Label, Names, Value, cells, elementwise, exactly
 from qbank.solver import numbers
 from qbank.solver.limits import TooMuch, metered, spend
 from qbank.solver.lists import range_, sum_
@@ -84,6 +85,12 @@ def _paid(value: Value) -> Value:
     return _known(value)
 
 
+def _searched(value: Value) -> Value:
+    """Charge for going through a value, as a comparison or a slice does."""
+    spend(len(value) // 200 if isinstance(value, str) else cells(value) // 4)
+    return value
+
+
 def _each(values: Any, cost: int) -> Iterator[Value]:
     for value in _known(values):
         spend(cost)
@@ -110,7 +117,7 @@ def _join(context: Context, values: Any, between: str = "") -> str:
 
 def _on_known(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
     def apply(value: Value) -> Value:
-        result = function(_known(value))
+        result = function(_known(_searched(value)))
         # A user's word stays text, whatever its case.
         return Label(result) if isinstance(value, Label) and isinstance(result, str) else result
 
@@ -118,7 +125,7 @@ def _on_known(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
 
 
 def _rounded_to(function: Callable[[Value, int], str], usual: int) -> Callable[..., str]:
-    return lambda value, places=usual: function(_known(value), min(places, 40))
+    return lambda value, places=usual: function(_known(value), max(0, min(places, 40)))
 
 
 class _Meter(NodeTransformer):
@@ -134,7 +141,22 @@ class _Meter(NodeTransformer):
 
     def visit_Const(self, node: nodes.Const) -> nodes.Node:
         # A decimal is made exact at once, since comparisons cannot be intercepted.
+        if node.value == math.inf:
+            raise TextError("a number is too large", node.lineno)
         return _filtered(node, "<paid>") if isinstance(node.value, float) else node
+
+    def visit_Operand(self, node: nodes.Operand) -> nodes.Node:
+        node.expr = _filtered(self.visit(node.expr), "<searched>")
+        return node
+
+    def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
+        self.generic_visit(node)
+        return _filtered(node, "<searched>") if isinstance(node.arg, nodes.Slice) else node
+
+    def visit_Test(self, node: nodes.Test) -> nodes.Node:
+        self.generic_visit(node)
+        node.args = [_filtered(argument, "<searched>") for argument in node.args]
+        return node
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         self.generic_visit(node)
@@ -208,6 +230,7 @@ _SANDBOX.filters = {
     "join": _join,
     "<each>": _each,
     "<paid>": _paid,
+    "<searched>": _searched,
 }
 
 
@@ -230,7 +253,8 @@ def fill(text: str, names: Names) -> str:
         return text
     try:
         with metered():
-            return _compile(text).render(names)
+            # A string's escapes can spell half a character, which no file could hold.
+            return _compile(text).render(names).encode(errors="replace").decode()
     except Lacking:
         raise
     except jinja2.TemplateSyntaxError as error:

@@ -15,6 +15,8 @@ Names: TypeAlias = dict[str, Value]
 
 DEEPEST_LIST = 4
 LARGEST_EXPONENT = 400
+TOO_LARGE = 10**300
+"""For a given or a key, which must fit a float and be typed as an answer."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,13 @@ def checked(value: Value, depth: int = 0) -> Value:
     if isinstance(value, (int, str, Irrational, Symbolic, Fraction)):
         return sized(value)
     raise TypeError(f"it gives a {type(value).__name__}, not an exact number, text or a list")
+
+
+def cells(value: Value) -> int:
+    """How many values a list or table holds."""
+    if type(value) is not tuple or not value:
+        return 0
+    return sum(map(cells, value)) + len(value) if type(value[0]) is tuple else len(value)
 
 
 def elementwise(operation: Callable[[Value, Value], Value], a: Value, b: Value) -> Value:
@@ -96,12 +105,14 @@ def to_json(value: Value, *, exact: bool = True) -> Any:
     """The reverse of `from_json`. A fraction that no float spells is tagged, if `exact`."""
     if isinstance(value, tuple):
         return [to_json(item, exact=exact) for item in value]
-    if isinstance(value, int):
-        return value
     if isinstance(value, str):
         return str(value)
-    if not isinstance(value, Fraction):
+    if not isinstance(value, int | Fraction):
         raise ValueError("a given must be a number that can be printed exactly: round it")
+    if abs(value.numerator) >= TOO_LARGE * value.denominator:
+        raise ValueError("a given is too large")
+    if isinstance(value, int):
+        return value
     if not exact or exactly(float(value)) == value:
         return float(value)
     return {"fraction": str(value)}

@@ -41,6 +41,7 @@ _PRICE = re.compile(r"\$[0-9][^$]*+(?:(?<=[\s(])\$|\$[0-9]|\Z)")
 _TABLE_LINE = re.compile(r"^ *\|.*\$.*", re.M)
 _FORMULA = re.compile(r"(?<![\\0-9])\$(?!\s|\| )(?:[^$|]|(?<! )\||\|(?! ))++(?<![\s\\])\$(?![0-9])")
 _DEEPEST = 20
+MOST_COLUMNS = 100
 _BARS = {"|": r"\vert ", r"\|": r"\Vert "}
 
 
@@ -55,7 +56,7 @@ def parse_inline(markdown: str) -> Inlines:
 def parse_figure(json: str) -> Figure:
     try:
         return msgspec.json.decode(json, type=Figure)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise TemplateError(f"A figure could not be read ({error}). Use figure(...).") from error
 
 
@@ -190,4 +191,6 @@ def _table(tokens: Iterator["Token"]) -> Block:
             aligns.append(str(token.attrs.get("style", "")).removeprefix("text-align:") or None)
         elif token.type == "inline":
             rows[-1].append(token.content)
+    if len(aligns) > MOST_COLUMNS:
+        raise TemplateError(f"A table has over {MOST_COLUMNS} columns, which is the limit.")
     return table_of(rows, aligns, parse_inline)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from qbank.solver import numbers
-from qbank.solver.limits import TooMuch
+from qbank.solver.limits import TooMuch, spend
 from qbank.solver.symbolic import Symbolic
 
 __all__ = [
@@ -121,4 +121,5 @@ def binomial(n: int, k: int) -> int:
     """The number of ways to choose k things from n."""
     if min(k, n - k) > LARGEST_COUNT or n.bit_length() > 64:
         raise TooMuch("a binomial coefficient is too large")
+    spend(max(min(k, n - k), 0))
     return math.comb(n, k)

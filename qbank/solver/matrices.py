@@ -5,7 +5,7 @@ from typing import Any
 
 from qbank.solver.limits import spend
 from qbank.solver.lists import Table, Values, flatten
-from qbank.solver.numbers import Number, Undefined, rational, tidy
+from qbank.solver.numbers import Number, Undefined, ratio, tidy
 
 __all__ = ["determinant", "identity", "inverse", "with_ones"]
 
@@ -31,9 +31,9 @@ def _square(table: Table) -> Any:
     size = len(table)
     if any(len(row) != size for row in table):
         raise ValueError("the matrix must be square")
-    bits = max(rational(cell).numerator.bit_length() for cell in flatten(table))
-    spend(size**3 * (1 + size * bits // 500))
-    cells = [[QQ(*rational(cell).as_integer_ratio()) for cell in row] for row in table]
+    bits = max(part.bit_length() for cell in flatten(table) for part in ratio(cell))
+    spend(size**3 * (1 + size * bits // 20))
+    cells = [[QQ(*ratio(cell)) for cell in row] for row in table]
     return DomainMatrix(cells, (size, size), QQ)
 
 

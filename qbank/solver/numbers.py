@@ -13,8 +13,8 @@ from typing import Any, TypeAlias, cast
 from qbank.solver.limits import MOST_BITS, TooMuch, spend
 
 # Working carries twenty digits more than comparisons trust.
-_WORKING = decimal.Context(prec=70, Emax=2000, Emin=-2000)
-_TRUSTED = decimal.Context(prec=50, Emax=2000, Emin=-2000)
+_WORKING = decimal.Context(prec=70)
+_TRUSTED = decimal.Context(prec=50, Emax=MOST_BITS // 3, Emin=-MOST_BITS // 3)
 _LONGEST_RECIPE = 300
 
 

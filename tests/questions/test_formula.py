@@ -67,6 +67,8 @@ def test_undefined(text):
         ("product(repeat(10**100, 1000))", "too many digits"),
         ("[[[[[[1]]]]]]", "nested"),
         ("binomial(10**9, 10**8)", "too large"),
+        ("[binomial(10000, 5000) > k for k in range(50000)]", "too much work"),
+        ("inverse([[1 / (i + j + 1) for i in range(60)] for j in range(60)])", "too much work"),
         ("-" * 1900 + "1", "nested"),
     ],
 )

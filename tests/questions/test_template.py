@@ -32,6 +32,9 @@ def test_a_faulty_declaration(written, more, message):
         draw_variant(written(SOUND + more), "1")
 
 
+LONG = "<% set r = range(9999) %>"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -57,6 +60,12 @@ def test_a_faulty_declaration(written, more, message):
             "too much",
         ),
         ("<% set a = [1] %>" + "<% set a = [a, a] %>" * 60, "too much"),
+        *(
+            (f"{LONG}<% for a in r %><% set b = {search} %><% endfor %>", "too much")
+            for search in ("r | max", "-1 in r", "r[1:]", "1 is in r")
+        ),
+        ("<% for a in range(9999) %>More words.<% endfor %>", "over 50,000 characters"),
+        ("<< 1e999 >>", "too large"),
     ],
     ids=lambda text: text[:30],
 )

@@ -1,4 +1,4 @@
-"""How much intake will read. docs/answer-files.md states these figures."""
+"""How much intake will read. docs/limits.md states these figures."""
 
 from qbank.errors import QbankError
 

@@ -1,15 +1,12 @@
 """Worksheets as the text that a person would see in them."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 
-from qbank.exams.intake import limits
-from qbank.exams.intake.limits import Unreadable, check_limit
+from qbank.exams.intake.extent import check_extent, check_workbook
+from qbank.exams.intake.limits import Unreadable
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})[^<>]*(?<!/)>""")
 
 
 def is_workbook(raw: bytes) -> bool:
@@ -23,7 +20,7 @@ def worksheets(raw: bytes) -> Iterator[tuple[str, bool, list[list[str]]]]:
 
     try:
         if raw.startswith(_ZIP):
-            _check_unpacked(raw)
+            check_workbook(raw)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
         cells = 0
         for about in book.sheets_metadata:
@@ -32,7 +29,7 @@ def worksheets(raw: bytes) -> Iterator[tuple[str, bool, list[list[str]]]]:
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             cells += (last_row + 1) * (last_column + 1)
-            _check_extent(last_row + 1, last_column + 1, cells)
+            check_extent(last_row + 1, last_column + 1, cells)
             rows = [
                 [
                     cell.value if isinstance(cell, calamine.CellError) else _seen(cell)
@@ -54,31 +51,3 @@ def _seen(cell: object) -> str:
         # Spreadsheets show 15 digits; what lies beyond is binary noise.
         return f"{cell:.0f}" if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
     return str(cell)
-
-
-def _check_unpacked(raw: bytes) -> None:
-    """The reader lays a whole worksheet out in memory, so measure it first."""
-    with zipfile.ZipFile(io.BytesIO(raw)) as book:
-        members = book.infolist()
-        check_limit(len(members), limits.MAX_ZIP_MEMBERS, "files inside")
-        size = sum(member.file_size for member in members)
-        check_limit(size, limits.MAX_WORKBOOK_BYTES, "bytes when unpacked")
-        for member in members:
-            with book.open(member) as file:
-                xml = file.read(member.file_size + 1)  # fails if the stated size is false
-            rows, letters = 0, set()
-            for cell in _FILLED_CELL.finditer(xml):
-                letters.add(cell[1])
-                rows = max(rows, int(cell[2]))
-            columns = max(map(_column_number, letters), default=0)
-            _check_extent(rows, columns, rows * columns)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _check_extent(rows: int, columns: int, cells: int) -> None:
-    check_limit(rows, limits.MAX_ROWS, "rows")
-    check_limit(columns, limits.MAX_COLUMNS, "columns")
-    check_limit(cells, limits.MAX_CELLS, "cells")

@@ -23,6 +23,7 @@ from qbank.render.maths.tree import (
 )
 
 MAX_DEPTH = 32
+MAX_LENGTH = 10_000
 
 _TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\.?[0-9]+(?:(?:\.|\{,\})[0-9]+)*|:=|\S|\Z)", re.S)
 _RATIOS: dict[str, Any] = {r"\frac": "", r"\dfrac": "display", r"\tfrac": "inline"}
@@ -63,7 +64,10 @@ _OTHERS = (r"\sqrt", r"\binom", r"\operatorname", r"\left", r"\right", r"\begin"
 
 
 def parse_latex(latex: str) -> Row:
-    return _Reader(latex).row("")
+    reader = _Reader(latex)
+    if len(latex) > MAX_LENGTH:
+        reader.fail(f"there are over {MAX_LENGTH:,} characters, which is the limit")
+    return reader.row("")
 
 
 class _Reader:
@@ -73,7 +77,8 @@ class _Reader:
         self.depth = 0
 
     def fail(self, cause: str, hint: str = "") -> NoReturn:
-        raise TemplateError(f"In the formula ${self.latex.strip()}$, {cause}.{hint}")
+        shown = self.latex.strip()[:300] + "…" * (len(self.latex.strip()) > 300)
+        raise TemplateError(f"In the formula ${shown}$, {cause}.{hint}")
 
     def peek(self) -> str:
         found = _TOKEN.match(self.latex, self.at)
