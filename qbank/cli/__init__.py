@@ -1,6 +1,7 @@
 """The `qbank` command. Each command's module is loaded only when it is needed."""
 
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -65,6 +66,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # In the bare C locale, Python can be told only at its start to read names as UTF-8.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

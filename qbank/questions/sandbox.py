@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, wraps
 from typing import Any
@@ -19,6 +20,7 @@ from qbank.questions.values import Gap, Label, Names, Value, cells, elementwise,
 from qbank.solver import numbers
 from qbank.solver.limits import TooMuch, metered, spend
 from qbank.solver.lists import range_, sum_
+from qbank.solver.registry import built_in
 
 PLACES = "<places>"
 CALL = "call_"
@@ -242,7 +244,7 @@ def _compile(text: str) -> jinja2.Template:
         raise TextError(f"{type(node).__name__.lower()} is not allowed: {hint}", node.lineno)
     for used in tree.find_all(nodes.Filter):
         if used.name not in _SANDBOX.filters:
-            hint = did_you_mean(used.name, _SANDBOX.filters)
+            hint = did_you_mean(used.name.replace("round", "fixed"), _SANDBOX.filters)
             raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
     return _SANDBOX.from_string(_Meter().visit(tree).set_environment(_SANDBOX))
 
@@ -258,7 +260,10 @@ def fill(text: str, names: Names) -> str:
     except Lacking:
         raise
     except jinja2.TemplateSyntaxError as error:
-        raise TextError(str(error.message), error.lineno) from None
+        cause = re.sub(
+            r"^(unexpected char .*) at \d+$", r"\1. Is a >> missing?", str(error.message)
+        )
+        raise TextError(cause, error.lineno) from None
     except jinja2.UndefinedError as error:
         raise TextError(_unknown(str(error), names), _line(error)) from None
     except (RecursionError, SyntaxError):
@@ -280,6 +285,8 @@ def _unknown(message: str, names: Names) -> str:
     if not message.endswith("' is undefined"):
         return message
     name = message.split("'")[1].removeprefix(CALL)
+    if name in built_in():
+        return f'in text, a function goes inside calc: << calc("{name}(...)") >>'
     hint = did_you_mean(name, (known.removeprefix(CALL) for known in names))
     return f"there is no name '{name}'.{hint}"
 

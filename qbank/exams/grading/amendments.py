@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from qbank.errors import QbankError, did_you_mean
+from qbank.errors import QbankError, did_you_mean, printable
 from qbank.exams.amending import amend, corrections, differences
 from qbank.exams.exam import ExamFile
 from qbank.exams.exam_file import parse_exam, read_exam
@@ -72,7 +72,7 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
         corrected[id] = found[0].portable()
     return Amendments(
         change.exam.text if change.exam else old.exam_text,
-        Path(change.exam.place).name if change.exam else old.exam_place,
+        printable(Path(change.exam.place).name) if change.exam else old.exam_place,
         tuple(dict.fromkeys((*old.void, *void))),
         tuple(corrected.values()),
     )

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
-from tempfile import mkdtemp
+from secrets import token_hex
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR
@@ -31,8 +31,10 @@ def scratch(folder: Path) -> Iterator[Path]:
     for left in (folder / INSTRUCTOR).glob(".grading-*"):
         shutil.rmtree(left, ignore_errors=True)
     clear_drafts(folder / INSTRUCTOR / PREVIOUS)
-    draft = Path(mkdtemp(prefix=".grading-", dir=folder / INSTRUCTOR))
+    # Not `mkdtemp`: on Windows, files moved out of its folder stay private to their maker.
+    draft = folder / INSTRUCTOR / f".grading-{token_hex(4)}"
     try:
+        draft.mkdir()
         yield draft
     except OSError as error:
         raise QbankError(
