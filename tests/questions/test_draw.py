@@ -26,6 +26,27 @@ def test_a_draw_is_a_hash_of_its_key(written):
     assert drawn["a"] == 1 + int(digest, 16) % 1_000_000
 
 
+@pytest.mark.parametrize(
+    ("call", "golden"),
+    [
+        ("integer(-50, 950)", -3),
+        ("integers(1, 99, 3)", [24, 73, 18]),
+        ("number(0, 100, 0.25)", 97),
+        ("numbers(-1, 1, 0.01, 3)", [-0.33, -0.17, 0.59]),
+        ("distinct(10, 100, 4, 5)", [30, 75, 60, 100]),
+        ("split(100, 3, 5)", [13, 48, 39]),
+        ("choice(range(100, 200))", 180),
+        ("sample(range(100, 200), 3)", [135, 132, 133]),
+        ("shuffled(range(6))", [3, 5, 1, 2, 4, 0]),
+    ],
+)
+def test_no_version_may_change_a_draw(written, call, golden):
+    """Worked out apart from qbank, from hashes like the one above and Fisher and Yates' shuffle."""
+    name = call.partition("(")[0]
+    template = written(f'ask = ["one"]\nstep.one = "1"\ngiven.{name} = "{call}"')
+    assert draw_variant(template, "2027", "S001").draw.given == {name: golden}
+
+
 def test_a_new_given_disturbs_no_other(written):
     before = draw_variant(written(DICE), "1").draw.given
     after = draw_variant(written('given.c = "integer(1, 9)"' + DICE), "1").draw.given
