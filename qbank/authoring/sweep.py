@@ -1,5 +1,6 @@
 """Testing a question over many draws, as a student and a marker would meet it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ CLASS_SIZE = 10
 """Draws that share a seed, and so their class-wide values."""
 THOROUGH_EVERY = 10
 """Hints, `solve` and multiple choice vary little between draws, and cost the most to try."""
+_SET_APART = re.compile(r"<(math|code|pre|svg)\b.*?</\1>", re.DOTALL)
 
 
 @dataclass
@@ -66,11 +68,13 @@ def _sweep(template: Template, draws: int, found: Findings) -> None:
         if number % THOROUGH_EVERY == 0:
             texts += _further_texts(variant)
         _render(variant, texts, everywhere=number == 0)
+        _check_options(variant)
         _check_key(variant)
         made |= _check_mistakes(variant)
         seen.add(repr(variant.draw))
         found.draws, found.distinct = number + 1, len(seen)
         _tally(variant, found)
+    _check_givens_are_shown(template)
     for id in template.mistakes.keys() - made if draws >= 100 else ():
         raise template.source.fault(f"mistake.{id}", "its `when` held on no draw")
 
@@ -105,7 +109,8 @@ def _further_texts(variant: Variant) -> Iterator[str]:
 def _render(variant: Variant, texts: list[str], *, everywhere: bool) -> None:
     try:
         for text in texts:
-            to_html(text)
+            if stray := re.search(r"\$?\\[A-Za-z]{2,}", _SET_APART.sub("", to_html(text))):
+                raise QbankError(f"'{stray[0]}' is outside any formula. Is a $ missing?")
         if everywhere:
             from rich.console import Console
 
@@ -114,6 +119,26 @@ def _render(variant: Variant, texts: list[str], *, everywhere: bool) -> None:
             document_pdf(Heading(variant.template.title), texts)
     except QbankError as error:
         raise variant.template.source.misprint(str(error)) from None
+
+
+def _check_givens_are_shown(template: Template) -> None:
+    """A random given that the question never mentions leaves it with no way to be solved."""
+    graph = template.graph
+    prompts = (step.entry.ask + " " + step.entry.name for step in graph.steps.values())
+    told = " ".join([template.text, *prompts, *map(repr, template.stories.values())])
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"<[<%](.*?)[>%]>", told, re.DOTALL))))
+    for name in sorted(graph.leading_to(template.ask) - graph.leading_to(words)):
+        if name in graph.givens and graph.draws[name].random:
+            raise template.source.fault(
+                f"given.{name}", f"the question never shows it. Put << {name} >> in its text"
+            )
+
+
+def _check_options(variant: Variant) -> None:
+    if variant.template.kind == "concept":
+        for text, times in Counter(option.text for option in variant.parts[0].options).items():
+            if times > 1:
+                raise variant.template.source.fault("option", f"'{text}' is offered twice", text)
 
 
 def _check_key(variant: Variant) -> None:

@@ -1,5 +1,6 @@
 """The TOML at the head of a template, checked for its keys and their types."""
 
+import re
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
@@ -7,6 +8,7 @@ from msgspec import Meta, Struct
 
 from qbank.errors import TemplateError, did_you_mean
 from qbank.files import parse_toml
+from qbank.questions.slips import refuse_swallowed_latex
 from qbank.questions.source import Source
 
 Kind: TypeAlias = Literal["numerical", "concept", "written"]
@@ -16,6 +18,21 @@ GivenKind: TypeAlias = Literal["number", "proportion", "count", "integer", "labe
 StepKind: TypeAlias = Literal[GivenKind, "choice", "formula"]
 
 T = TypeVar("T", bound=Struct)
+
+_TYPES = {
+    "array": "a list in [brackets]",
+    "object": "a table in {braces}",
+    "str": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+}
+_TOML_REMEDIES = {
+    "Unescaped": "Put LaTeX in single quotes.",
+    "Invalid hex": "Put LaTeX in single quotes.",
+    "Invalid value": "Put words and formulas in quotes, and true and false in small letters.",
+    "initial character": "A table in {braces} must stay on one line, with no comma at its end.",
+}
 
 
 class Heading(Struct, frozen=True):
@@ -34,8 +51,8 @@ class Numerical(Common, frozen=True, kw_only=True):
     spare: tuple[str, ...] = ()
     alike: dict[str, str] = {}
     draw: dict[str, str] = {}
-    given: dict[str, str | dict[str, Any]] = {}
-    step: dict[str, str | dict[str, Any]] = {}
+    given: dict[str, Any] = {}
+    step: dict[str, Any] = {}
     mistake: dict[str, dict[str, Any]] = {}
     valid: dict[str, str] = {}
     good: tuple[str, ...] = ()
@@ -60,6 +77,7 @@ class GivenEntry(Struct, frozen=True):
     default: Any = None
     alike: bool = False
     or_table: bool = False
+    also: tuple[str, ...] = ()
 
 
 class StepEntry(Struct, frozen=True):
@@ -101,18 +119,23 @@ def read_toml(source: Source, text: str) -> dict[str, Any]:
     try:
         return parse_toml(text)
     except ValueError as error:
-        hint = " Put LaTeX in single quotes." if "Unescaped" in str(error) else ""
+        hint = "".join(f" {say}" for words, say in _TOML_REMEDIES.items() if words in str(error))
+        line = "".join(f":{number}" for number in re.findall(r"at line (\d+)", str(error))[-1:])
         raise TemplateError(
-            f"{source.place}: the declaration is not TOML: {error}.{hint}"
+            f"{source.place}{line}: the declaration is not TOML: {error}.{hint}"
         ) from None
 
 
 def read_entry(source: Source, key: str, data: dict[str, Any], shape: type[T]) -> T:
     """One table of the declaration; `key` is its name, or empty for the whole."""
     known = shape.__struct_encode_fields__
+    # One option or point of many is found by its own words.
+    own = [str(data[name]) for name in ("text", "match", "point") if data.get(name)][:1]
     for name in data:
         if name not in known:
             hint = did_you_mean(name, known) or f" The keys are {', '.join(known)}."
+            if shape is Numerical and name in ("option", "form", "rubric"):
+                hint = f' It needs kind = "{"written" if name == "rubric" else "concept"}".'
             raise source.fault(key or name, f"unknown key '{name}'.{hint}", name)
     try:
         return msgspec.convert(data, shape)
@@ -123,7 +146,16 @@ def read_entry(source: Source, key: str, data: dict[str, Any], shape: type[T]) -
             word = str(data[field])
             cause = f"'{word}' is not one of {', '.join(allowed)}.{did_you_mean(word, allowed)}"
         cause = cause.replace("Object missing required field", "it needs the key")
-        raise source.fault(".".join(filter(None, (key, field))) or "+++", cause) from None
+        if types := re.fullmatch(r"Expected `(.*)`, got `(.*)`", cause):
+            wanted, found = (
+                " or ".join(_TYPES.get(one, one) for one in listed.split(" | ") if one != "null")
+                for listed in types.groups()
+            )
+            cause = f"it must be {wanted}, not {found}"
+        place = key if own else ".".join(filter(None, (key, field)))
+        raise source.fault(
+            place or "+++", f"{field}: " * bool(own and field) + cause, *own
+        ) from None
 
 
 def _allowed_words(shape: type[Struct], field: str) -> list[str]:
@@ -135,6 +167,7 @@ def _allowed_words(shape: type[Struct], field: str) -> list[str]:
 
 def read_declaration(source: Source) -> Common:
     data = read_toml(source, source.halves()[0])
+    refuse_swallowed_latex(source, data)
     shapes: dict[str, type[Common]] = {"concept": Concept, "written": Written}
     if "kind" in data:
         read_entry(source, "", {"title": "", "kind": data["kind"]}, Heading)

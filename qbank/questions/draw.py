@@ -1,5 +1,6 @@
 """Drawing a variant: the first random draw that is good."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -88,9 +89,21 @@ def _first_good(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> Var
         return good[0]
     story = f" of the story '{dealer.story}'" if dealer.story else ""
     tally = "; ".join(f"{why} ({n} times)" for why, n in rejected.most_common(3))
-    other, _, condition = rejected.most_common(1)[0][0].partition("good: ")
     cause = f"none of {rejected.total() - before:,} draws{story} was good: {tally}"
-    raise template.source.fault("given" if other else "good", cause, condition)
+    commonest = rejected.most_common(1)[0][0]
+    if commonest.startswith("good: "):
+        raise template.source.fault("good", cause, commonest.removeprefix("good: "))
+    raise template.source.fault(_blamed(template, commonest), cause)
+
+
+def _blamed(template: Template, reason: str) -> str:
+    """The key of the mistake, step or given that a reason for rejection is about."""
+    if mistake := re.match(r"the mistakes? '(.*?)'", reason):
+        return f"mistake.{mistake[1]}"
+    name = re.split(r"\W", re.sub(r"^rounding the steps \w+ ", "", reason))[0]
+    if name in template.graph.steps:
+        return f"step.{name}"
+    return f"given.{name}" if name in template.graph.givens else "given"
 
 
 def _around_pinned(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> Variant:

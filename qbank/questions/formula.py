@@ -33,6 +33,7 @@ STREAM = "<stream>"
 TERMS = "<terms>"
 """Among the names, the places to which each term of a sum is rounded, as it would be by hand."""
 LONGEST_FORMULA = 2000
+_ELSEWHERE = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
 
 
 class FormulaError(Exception):
@@ -210,6 +211,8 @@ class Formula:
             case ast.Call(ast.Name(id=name), arguments, keywords) if all(k.arg for k in keywords):
                 named = {str(k.arg): self._compile(k.value, bound) for k in keywords}
                 return self._call(name, inner(*arguments), named)
+            case ast.Call(ast.Attribute(attr=name)):
+                raise FormulaError(f"a dot is not allowed before a function: write {name}(...)")
         raise FormulaError(f"'{ast.unparse(node)}' is not allowed in a formula")
 
     def _lookup(self, name: str, bound: frozenset[str]) -> Runner:
@@ -236,7 +239,7 @@ class Formula:
     def _call(self, name: str, arguments: list[Runner], named: dict[str, Runner]) -> Runner:
         function = RANDOM.get(name) or find_function(name)
         if function is None:
-            hint = did_you_mean("ln" if name == "log" else name, [*built_in(), *RANDOM])
+            hint = did_you_mean(_ELSEWHERE.get(name, name), [*built_in(), *RANDOM])
             raise FormulaError(f"there is no function '{name}'.{hint}")
         if name in RANDOM:
             self.random = True

@@ -43,13 +43,15 @@ def _as_numbers(value: Value) -> Value:
 def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
     """`like` is one draw of the template, which shows whether each is a value, list or table."""
     givens = {}
-    by_lower = {name.lower(): name for name in like}
+    others = {also: name for name, entry in template.graph.givens.items() for also in entry.also}
+    by_lower = {also.lower(): name for also, name in others.items()}
+    by_lower |= {name.lower(): name for name in like}
     for typed, data in supplied.items():
         name = typed if typed in like else by_lower.get(typed.lower().replace("-", "_"), typed)
         if name in givens:
             raise QbankError(f"{template.id}: {name} is given twice. Give it once.")
         if name not in like:
-            hint = did_you_mean(name, like) or f" It has {', '.join(like) or 'none'}."
+            hint = did_you_mean(name, [*like, *others]) or f" It has {', '.join(like) or 'none'}."
             raise QbankError(f"{template.id} has no given '{name}'.{hint}")
         try:
             givens[name] = _fitted(template, name, from_json(data), like[name])

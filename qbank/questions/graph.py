@@ -2,6 +2,7 @@
 
 import keyword
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,7 +10,14 @@ from functools import cached_property
 from typing import Any
 
 from qbank.errors import did_you_mean
-from qbank.questions.declaration import GivenEntry, MistakeEntry, Numerical, StepEntry, read_entry
+from qbank.questions.declaration import (
+    GivenEntry,
+    MistakeEntry,
+    Numerical,
+    StepEntry,
+    T,
+    read_entry,
+)
 from qbank.questions.formula import Formula, FormulaError, parse_formula
 from qbank.questions.source import Source
 from qbank.questions.values import exactly
@@ -96,7 +104,7 @@ def build_graph(
 ) -> Graph:
     _check_names(source, declared)
     givens = {
-        name: read_entry(source, f"given.{name}", _table(entry, "draw"), GivenEntry)
+        name: _entry(source, f"given.{name}", entry, "draw", GivenEntry)
         for name, entry in declared.given.items()
     }
     quantities = [*givens, *declared.step]
@@ -136,8 +144,14 @@ def build_graph(
     )
 
 
-def _table(entry: str | dict[str, Any], key: str) -> dict[str, Any]:
-    return {key: entry} if isinstance(entry, str) else entry
+def _entry(source: Source, key: str, entry: object, short_for: str, shape: type[T]) -> T:
+    if not isinstance(entry, dict | str):
+        raise source.fault(key, f'write its formula in quotes, as in "{entry}"')
+    table = {short_for: entry} if isinstance(entry, str) else entry
+    for name in ("symbol", "formula"):
+        if re.search(r"(?<!\\)\$", str(table.get(name))):
+            raise source.fault(key, f"its {name} is LaTeX already: leave out the $ signs")
+    return read_entry(source, key, table, shape)
 
 
 def _check_names(source: Source, declared: Numerical) -> None:
@@ -145,7 +159,9 @@ def _check_names(source: Source, declared: Numerical) -> None:
     for section in ("alike", "draw", "given", "step"):
         for name in getattr(declared, section):
             key = f"{section}.{name}"
-            if not name.isidentifier() or keyword.iskeyword(name) or name in ("story", "self"):
+            if keyword.iskeyword(name) or name in ("story", "self"):
+                raise source.fault(key, f"this word is reserved: choose another, such as {name}_")
+            if not name.isidentifier():
                 raise source.fault(key, "this cannot be a name: use letters, digits and _")
             if name in seen:
                 raise source.fault(key, "this name is declared twice")
@@ -176,9 +192,9 @@ def _formula(
     return formula
 
 
-def _step(source: Source, name: str, table: str | dict[str, Any], known: Collection[str]) -> Step:
+def _step(source: Source, name: str, table: object, known: Collection[str]) -> Step:
     key = f"step.{name}"
-    entry = read_entry(source, key, _table(table, "is"), StepEntry)
+    entry = _entry(source, key, table, "is", StepEntry)
     if entry.kind == "choice" and not entry.options:
         raise source.fault(key, "a choice needs its options")
     listed = entry.options

@@ -48,9 +48,9 @@ def _check_kind(page: Page, step: Step, value: Value) -> None:
     else:
         fits = isinstance(value, Symbolic if kind == "formula" else (str, *NUMBER))
     if not fits and not isinstance(value, Gap):
-        raise page.template.source.fault(
-            f"step.{step.id}", f"its kind is '{kind}', but it gives {page.option_text(step, value)}"
-        )
+        cause = f"its kind is '{kind}', but it gives {page.option_text(step, value)}."
+        remedy = ' For words, set kind = "label".' * isinstance(value, str)
+        raise page.template.source.fault(f"step.{step.id}", cause + remedy)
 
 
 def _enough_places(rules: Rules, step: Step, value: Value) -> Rules:

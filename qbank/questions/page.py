@@ -105,8 +105,11 @@ class Page:
         return formula.value(known)
 
     def _check(self, name: str, known: Collection[str]) -> None:
+        if not isinstance(name, str):
+            raise ValueError('a step is named in quotes, as in work("slope")')
         if name not in known:
-            raise ValueError(f"there is no step '{name}'.{did_you_mean(name, known)}")
+            hint = did_you_mean(name, known) or f" There are {', '.join(known) or 'none'}."
+            raise ValueError(f"there is no step '{name}'.{hint}")
 
     def has(self, *quantities: str) -> bool:
         for name in quantities:

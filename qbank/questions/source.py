@@ -52,8 +52,10 @@ class Source(msgspec.Struct, frozen=True):
 
     def misprint(self, cause: str) -> TemplateError:
         """An error in filled-in text, placed by what its message quotes from that text."""
-        quoted = [a or b for a, b in re.findall(r"'([^']+)'|\$([^$]+)\$", cause)]
-        for clue in (*quoted, *re.findall(r"\\[A-Za-z]+", cause)):
+        stated = cause.partition(" Did you mean")[0]
+        quoted = [a or b for a, b in re.findall(r"'([^']+)'|\$([^$]+)\$", stated)]
+        # The last command is the one at fault; those before it are only the formula's.
+        for clue in (*quoted, *reversed(re.findall(r"\\[A-Za-z]+", stated))):
             for place, text in ((self.place, self.template), (self.solution_place, self.solution)):
                 if clue in text:
                     line = text.count("\n", 0, text.index(clue)) + 1

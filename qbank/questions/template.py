@@ -10,6 +10,7 @@ from qbank.errors import did_you_mean
 from qbank.questions import declaration
 from qbank.questions.declaration import Difficulty, Form, Kind, OptionEntry, PointEntry, read_entry
 from qbank.questions.graph import Graph, Mistake, build_graph
+from qbank.questions.slips import refuse_foreign_markup
 from qbank.questions.source import Source
 from qbank.questions.values import Names, exactly, from_json
 
@@ -73,6 +74,8 @@ def parse_template(source: Source) -> Template:
         source.halves()[1],
         stories,
     )
+    numerical = declared if isinstance(declared, declaration.Numerical) else None
+    refuse_foreign_markup(source, numerical.given | numerical.step if numerical else ())
     if isinstance(declared, declaration.Numerical):
         graph = build_graph(source, declared, stories)
         return replace(template, ask=declared.ask, spare=declared.spare, graph=graph)

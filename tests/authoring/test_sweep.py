@@ -11,7 +11,7 @@ SQUARE = 'ask = ["area"]\ngiven.width = "integer(1, 4)"\nstep.area = "width**2"\
 
 def test_variety_rejections_ranges_and_collisions(written):
     doubled = 'mistake.doubled = { area = "2 * width", say = "Square it." }'
-    found = sweep(written(SQUARE + doubled).source, 200)
+    found = sweep(written(SQUARE + doubled, "<< width >>").source, 200)
     # Only a width of 2 has 2w = w², so a quarter of the draws go and three variants remain.
     assert (found.fault, found.distinct, found.ranges) == ("", 3, {"area": (1, 16)})
     assert list(found.rejected) == ["the mistake 'doubled' cannot be told from the key on area"]
@@ -24,7 +24,14 @@ def test_variety_rejections_ranges_and_collisions(written):
         ("", "One.\n\n$\\frax{1}{2}$", "", "templates/own.md:9:"),
         ("", "Text.", "One.\n$\\sqr{2}$", "solutions/own.md:2:"),
         ('step.x = "1 / (width - width)"', "Text.", "<< x >>", "undefined value"),
-        ('mistake.m = { area = "0", say = "No.", when = "width > 9" }', "Text.", "", "no draw"),
+        (
+            'mistake.m = { area = "0", say = "No.", when = "width > 9" }',
+            "<< width >>",
+            "",
+            "no draw",
+        ),
+        (r"step.x = { is = '1', symbol = '\alpha' }", r"$\alpha = 2.", "", "own.md:8: '$"),
+        (r"step.x = { is = '1', symbol = '\alpha' }", r"$\alhpa = << width >>$", "", "own.md:8:"),
     ],
 )
 def test_faults(written, more, text, solution, fault):
@@ -40,9 +47,23 @@ def test_a_fault_fails_the_command_but_not_the_other_questions(tmp_path):
     (tmp_path / "templates").mkdir()
     for id, declaration in (("sound", SQUARE), ("faulty", SQUARE.replace("width**", "widht**"))):
         (tmp_path / "templates" / f"{id}.md").write_text(
-            f'+++\ntitle = "T"\n{declaration}+++\nText.'
+            f'+++\ntitle = "T"\n{declaration}+++\n<< width >>'
         )
     result = CliRunner().invoke(cli, ["check", str(tmp_path), "--variants", "5"])
     assert result.exit_code == 1
     assert "faulty.md:5: step.area" in result.stdout
     assert "ok    sound" in result.stdout
+
+
+def test_a_given_that_the_student_is_never_told(written):
+    assert (
+        "own.md:4: given.width: the question never shows" in sweep(written(SQUARE).source, 2).fault
+    )
+    for text in ("<< calc('2 * width') >>", "<< around >>"):
+        assert not sweep(written(SQUARE + 'step.around = "4 * width"', text).source, 2).fault
+
+
+def test_an_option_offered_twice(written):
+    options = '{ text = "A", right = true, why = "." }, { text = "A", why = "." }'
+    fault = sweep(written(f'kind = "concept"\noption = [{options}]').source, 1).fault
+    assert "'A' is offered twice" in fault

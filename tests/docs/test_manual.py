@@ -36,7 +36,7 @@ def test_the_tutorial(tmp_path, monkeypatch):
     printed = ""
     for path, language, text in blocks("authoring.md"):
         if path.endswith(".md"):
-            assert Path(path).exists()
+            Path(path).parent.mkdir(exist_ok=True)
             Path(path).write_text(text, encoding="utf-8")
         elif language == "sh":
             for line in text.splitlines():
@@ -53,7 +53,8 @@ def test_the_tutorial(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("declaration", [text for _, _, text in blocks("templates.md")], ids=len)
 def test_the_references_declarations(written, declaration):
-    assert sweep(written(declaration).source, 10).fault == ""
+    text = "".join(f"<< {name} >> " for name in re.findall(r"^given\.(\w+)", declaration, re.M))
+    assert sweep(written(declaration, text or "Text.").source, 10).fault == ""
 
 
 def test_the_references_text(written):
