@@ -9,13 +9,15 @@ from typing import NamedTuple
 from qbank.questions import display
 from qbank.questions.formula import Comprehension, Formula, truth
 from qbank.questions.values import Names, Value
-from qbank.solver.numbers import NUMBER
+from qbank.solver.numbers import NUMBER, ratio
 from qbank.solver.symbolic import Symbolic
 
 SUM, PRODUCT, FRACTION, POWER, ATOM = range(5)
 MOST_TERMS = 12
 WIDEST_SUM = 170
 """Characters of LaTeX beyond which a sum shows only its terms' values."""
+HANDY = 99
+"""A fraction with a larger top or bottom is carried as a decimal, as it would be by hand."""
 
 _GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu rho sigma tau"
 _AROUND = {
@@ -143,6 +145,11 @@ class InSymbols(Writer):
                 return Tex(symbol_at(symbol, "i" if listed and at is not None else None))
             case ast.Subscript(ast.Name(name), ast.Constant(int(position))):
                 return Tex(symbol_at(self.symbols.get(name) or default_symbol(name), position))
+            case ast.Subscript(ast.Name(name), ast.UnaryOp(ast.USub(), ast.Constant(int(back)))):
+                if not isinstance(names[name], tuple):
+                    raise Unwritable
+                symbol = self.symbols.get(name) or default_symbol(name)
+                return Tex(symbol_at(symbol, len(names[name]) - back))
             case ast.Subscript(listed, position) if not isinstance(position, ast.Slice):
                 inner = self.write(position, names, None).text
                 return Tex(f"{{{self.write(listed, names, None).within(ATOM)}}}_{{{inner}}}")
@@ -187,6 +194,7 @@ class InNumbers(Writer):
     def __init__(self, formula: Formula, places: int) -> None:
         super().__init__(formula, {})
         self.places = places
+        self.fractions = True
         self.exact = True
         """Whether every number so far was written exactly."""
 
@@ -198,7 +206,8 @@ class InNumbers(Writer):
         if not isinstance(value, NUMBER):
             raise Unwritable
         text = display.in_full(int(value) if isinstance(value, bool) else value)
-        text = text or display.fraction(value)
+        if not text and self.fractions and max(map(abs, ratio(value))) <= HANDY:
+            text = display.fraction(value)
         if not text:
             # Two more places than asked, so that the line can be checked on a calculator.
             text, self.exact = display.decimal(value, self.places + 2, digits=4), False
@@ -234,6 +243,7 @@ class InNumbers(Writer):
         factors = [[self.write(node, names, at) for node in lists] for at in range(len(first))]
         terms = [self.times(pair[0], pair[1]) if len(pair) == 2 else pair[0] for pair in factors]
         if len(lists) == 1 and sum(len(term.text) for term in terms) > WIDEST_SUM:
+            self.fractions = False
             return [self.number(value) for value in first]
         return terms
 

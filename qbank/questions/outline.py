@@ -1,10 +1,11 @@
 """A whole variant as one piece of Markdown, for showing it outside an exam."""
 
-from qbank.questions.display import escape, table
+from qbank.questions.display import escape, fraction, in_full, table
 from qbank.questions.part import DECIMAL, LETTERED, Option, Part, part_letters
 from qbank.questions.prose import question_text, solution_text
 from qbank.questions.values import Gap
 from qbank.questions.variant import Variant
+from qbank.solver.numbers import ends_within
 
 
 def _lettered(options: tuple[Option, ...], indent: str = "") -> str:
@@ -34,8 +35,20 @@ def key_of(part: Part) -> str:
 
 
 def key_outline(variant: Variant) -> str:
+    if variant.template.kind == "written":
+        return ""
+    if len(variant.parts) == 1:
+        return f"**Answer:** {key_of(variant.parts[0])}"
     keys = (f"**({part_letters(at)})** {key_of(part)}" for at, part in enumerate(variant.parts))
-    return "" if variant.template.kind == "written" else "**Answers:** " + ", ".join(keys)
+    return "**Answers:** " + ", ".join(keys)
+
+
+def _unrounded(part: Part) -> str:
+    """The decimal or fraction behind a rounded answer, if it is short enough to check against."""
+    value = part.value
+    if part.kind not in DECIMAL or isinstance(value, Gap) or ends_within(value, part.rules.places):
+        return ""
+    return in_full(value) or (part.exact if fraction(value) else "")
 
 
 def solved_outline(variant: Variant) -> str:
@@ -43,10 +56,9 @@ def solved_outline(variant: Variant) -> str:
     rows = []
     for part in variant.parts:
         in_words = part.kind == "choice" and part.options
-        differs = part.kind in DECIMAL and len(part.exact) <= 24 and not isinstance(part.value, int)
         answer = part.json_value if in_words else key_of(part)
-        exact = escape(part.exact) if differs and not isinstance(part.value, Gap) else ""
-        rows.append((" ".join(part.prompt.split()), answer, exact))
-    answers = table(("Part", "Answer", "Exact"), rows, 0)
+        rows.append((" ".join(part.prompt.split()), answer, _unrounded(part)))
+    header = ("Part", "Answer", "Exact") if any(row[-1] for row in rows) else ("Part", "Answer")
+    answers = table(header, [row[: len(header)] for row in rows], 0)
     title = f"## {escape(variant.template.title)}"
     return "\n\n".join([title, solution_text(variant), "## Answers", answers])

@@ -12,7 +12,7 @@ from qbank.questions.graph import Step
 from qbank.questions.part import NUMERIC, Part
 from qbank.questions.values import Gap, Value
 from qbank.questions.variant import Variant
-from qbank.questions.working import MOST_LINES
+from qbank.questions.working import MOST_LINES, capitalised
 from qbank.solver.numbers import NUMBER, plain
 
 
@@ -68,7 +68,7 @@ def _reasons(variant: Variant) -> list[str]:
     wrong = [option for option in part.options if not option.right]
     if form == "term":
         return [
-            f"**{_sentence(right[0].text)}** {right[0].why}",
+            f"The term is **{right[0].text}**. {right[0].why}",
             "\n".join(f"- Not *{option.text}*. {option.why}" for option in wrong),
         ]
     return [
@@ -100,16 +100,17 @@ def hints(variant: Variant, part: Part) -> tuple[str, ...]:
     formula = working.formula()
     substituted = working.substitution(part.index)[0] if step.entry.kind in NUMERIC else ""
     general = working.symbol(None if part.index is None else "i")
-    known = (
-        f"{page.fill(used.name)}: {show(value, page.places)}"
+    known = " ".join(
+        f"{capitalised(page.fill(used.name))}: {show(value, page.places)}."
         for used in earlier
         if _is_askable(used, value := variant.values[used.id]) and used.entry.kind in NUMERIC
     )
-    last = f"${working.symbol(part.index)} = {substituted}$" if substituted else "; ".join(known)
     found = (
         idea,
         formula and f"${general} = {formula}$",
-        last if substituted else last and f"Use {last}.",
+        f"${working.symbol(part.index)} = {substituted}$"
+        if substituted
+        else known and f"Work from this. {known}",
     )
     return tuple(filter(None, found))
 
@@ -119,9 +120,8 @@ def _concept_hints(part: Part) -> tuple[str, ...]:
     if part.kind == "written":
         return (f"A full answer makes {len(part.rubric)} points.", f"One: {part.rubric[0].point}")
     if part.kind == "order":
-        return tuple(
-            f"It {where} with {part.value[at]}." for where, at in (("starts", 0), ("ends", -1))
-        )
+        ends = (f"It starts with {part.value[0]}.", f"It ends with {part.value[-1]}.")
+        return ends[: len(part.value) - 2]  # at least two places stay open
     if part.kind == "term":
         neighbour = [f"It is not *{option.text}*." for option in wrong[:1]]
         return (*neighbour, f"It begins with '{part.value[0]}'.")

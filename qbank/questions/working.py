@@ -54,6 +54,9 @@ class Working:
         value = self.values[self.step.id]
         try:
             text, exact = writer.write(self.step.formula.tree, self.values, at).text, writer.exact
+            if not exact:  # one line does not mix rounded decimals with fractions
+                writer.fractions = False
+                text = writer.write(self.step.formula.tree, self.values, at).text
             bare = writer.number(value if at is None else value[at]).text
         except (Unwritable, Undefined):
             return "", True

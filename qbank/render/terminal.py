@@ -36,6 +36,9 @@ from qbank.render.terminal_table import ruled_tables
 _WIDEST = 100
 """Longer lines of prose are hard to follow."""
 _INDENT = 4
+_TIE = "\ue000"
+"""Stands for a space at which no line may break; rich breaks even at a no-break space."""
+_LONGEST_TIED = 30
 
 
 def to_terminal(markdown: str) -> RenderableType:
@@ -63,21 +66,25 @@ class _Flow:
                 yield from (Segment(self.rest.rstrip()), Segment.line())
             for piece in _block(block, room.max_width):
                 for line in console.render_lines(piece, room.reset_height(), pad=False):
-                    yield from (Segment(margin), *line, Segment.line())
+                    untied = (Segment(one.text.replace(_TIE, " "), one.style) for one in line)
+                    yield from (Segment(margin), *untied, Segment.line())
                     margin = self.rest
 
 
-def _text(content: Inlines) -> RichText:
+def _text(content: Inlines, tied: int = 0) -> RichText:
+    """A formula of up to `tied` columns is kept on one line."""
     text = RichText(overflow="fold")
     for inline in content:
         match inline:
             case Text(words) | Code(words):
                 text.append(printable(words))
             case Maths(row):
-                text.append(printable(to_text(row)))
+                formula = printable(to_text(row))
+                text.append(formula.replace(" ", _TIE) if columns(formula) <= tied else formula)
             case Emphasis(style, inside):
                 start = len(text)
-                text.append(_text(inside)).stylize("bold" if style == "strong" else "italic", start)
+                text.append(_text(inside, tied))
+                text.stylize("bold" if style == "strong" else "italic", start)
             case LineBreak():
                 text.append("\n")
     return text
@@ -86,7 +93,7 @@ def _text(content: Inlines) -> RichText:
 def _block(block: Block, width: int) -> Iterator[RenderableType]:
     match block:
         case Paragraph(content):
-            yield _text(content)
+            yield _text(content, min(_LONGEST_TIED, width // 2))
         case Title(_, content):
             yield _text((Emphasis("strong", content),))
         case Equation():

@@ -67,3 +67,19 @@ def test_bad_input(line, code, words):
     result = run(line)
     assert (result.exit_code, result.stdout) == (code, "")
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("name", ["rate", "alpha", "ETA", "learning-rate"])
+def test_a_given_goes_by_its_other_names(name):
+    line = f"gradient-descent x=1,2 y=1,2 theta=0,0 {name}=0.1 --json"
+    solved = json.loads(run(line).stdout)
+    assert solved["given"]["rate"] == 0.1
+    # The errors are -1 and -2, so the gradient is (-1.5, -2.5).
+    assert [part["value"] for part in solved["parts"]][-2:] == [0.15, 0.25]
+    assert "twice" in run(f"{line} lr=0.2").stderr
+
+
+def test_the_exact_column_holds_only_what_rounding_hid():
+    answers = run("summary-statistics x=2,4,5,20,7,9").stdout.split("Answers")[1]
+    assert "47/6" in answers and "sqrt" not in answers
+    assert "Exact" not in run("cosine-similarity a=1,2 b=4,5").stdout

@@ -18,6 +18,7 @@ GIVENS = 'ask = ["z"]\ngiven.a = "-3"\ngiven.b = "2"\ngiven.x = "[1, -2]"\n'
         ("b / 3", r"$z = \frac{b}{3} = \frac{2}{3} \approx 0.667$"),
         ("sqrt(b)", r"$z = \sqrt{b} = \sqrt{2} \approx 1.414$"),
         ("sum(x**2)", r"$z = \sum x_{i}^{2} = 1^{2} + (-2)^{2} = 5$"),
+        ("x[-1] * b", r"$z = x_{2}\,b = (-2) \times 2 = -4$"),
         ("b + 1 if a < 0 else b", "$z = b + 1 = 2 + 1 = 3$"),
     ],
 )
@@ -61,3 +62,25 @@ def test_a_solution_that_needs_a_missing_given_gives_way_to_the_steps(written):
     template = written(f'{GIVENS}step.z = "a + b"', solution="<< x | length >> values.")
     variant = solve_with(template, {"a": 1, "b": 2}).variant
     assert solution_text(variant) == "$z = a + b = 1 + 2 = 3$"
+
+
+@pytest.mark.parametrize(
+    ("other", "substituted"),
+    [("2 / 7", r"= \frac{1}{3} + \frac{2}{7}"), ("100 / 701", r"\approx 0.33333 + 0.14265")],
+)
+def test_a_line_has_handy_fractions_or_else_only_decimals(written, other, substituted):
+    steps = f'step.p = "1 / 3"\nstep.q = "{other}"\nstep.z = "p + q"'
+    assert f"p + q {substituted}" in solution_text(draw_variant(written(GIVENS + steps), "1"))
+
+
+def test_a_long_sum_is_worked_in_decimals(bank):
+    variant = solve_with(bank.get("summary-statistics"), {"x": [2, 4, 5, 20, 7, 9]}).variant
+    text = solution_text(variant)
+    assert "(2 - 7.83333)^{2} + " in text and "{36}" not in text  # the mean is 47/6
+
+
+@pytest.mark.parametrize(("length", "given"), [(3, 1), (4, 2), (6, 2)])
+def test_hints_leave_two_places_of_an_order_open(written, length, given):
+    options = ", ".join(f'{{ text = "{n}", why = "." }}' for n in range(length))
+    variant = draw_variant(written(f'kind = "concept"\nform = "order"\noption = [{options}]'), "1")
+    assert len(hints(variant, variant.parts[0])) == given

@@ -57,3 +57,23 @@ def test_a_prompt_becomes_one_plain_line():
 
 def test_a_quad_still_parts_two_formulas():
     assert to_text(parse_latex(r"a = 1, \qquad b = 2 \quad c \, d")) == "a = 1,    b = 2  c d"
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"40 - \frac{-0.5}{0.05}", "40 − (−0.5/0.05)"),
+        (r"-\frac{-1}{2} = \frac{-1}{-2}", "−(−1/2) = −1/(−2)"),
+        (r"\frac{\partial J}{\partial \theta_0}", "∂J/∂θ₀"),
+        (r"\binom{n + d}{d}", "((n + d) choose d)"),
+        (r"\max(0, x^k)", "max(0, xᵏ)"),
+    ],
+)
+def test_formulas_read_one_way(latex, text):
+    assert to_text(parse_latex(latex)) == text
+
+
+def test_a_short_formula_is_not_broken_across_lines():
+    console = Console(file=io.StringIO(), width=30)
+    console.print(to_terminal("The two rates obey *this* $a + b = 1$."))
+    assert console.file.getvalue().splitlines()[-1] == "a + b = 1."

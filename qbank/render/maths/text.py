@@ -19,7 +19,7 @@ from qbank.render.maths.tree import (
     styled,
 )
 
-_RAISED = dict(zip("0123456789+−()in⊤T′∗∘", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱⁿᵀᵀ′*°", strict=True))
+_RAISED = dict(zip("0123456789+−()diknp⊤T′∗∘", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵈⁱᵏⁿᵖᵀᵀ′*°", strict=True))
 _LOWERED = dict(zip("0123456789+−=ijknt", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₙₜ", strict=True))
 # Terminal fonts often lack the mathematical forms of these.
 _COMMON = str.maketrans({"⋅": "·", "∣": "|", "∗": "*", "∼": "~", "ϵ": "ε", "ϕ": "φ", "≔": ":="})
@@ -80,19 +80,27 @@ def _spaced(row: Row) -> list[str]:
             continue
         before, after = next(neighbours)
         text, kind = _node(node), kind_of(node)
-        if _is_fraction(node) and (_binds(before, left=True) or _binds(after, left=False)):
+        bound = _binds(before, left=True) or _binds(after, left=False)
+        two_signs = before is not None and kind_of(before) in ("binary", "sign") and text[:1] == "−"
+        if _is_fraction(node) and (bound or two_signs):
             text = f"({text})"
         if kind in ("binary", "relation"):
             text = f" {text} "
         elif kind == "punctuation":
             text += " "
         elif kind in ("function", "large"):
-            gap = "" if isinstance(after, Group) and after.left and kind == "function" else " "
+            gap = "" if kind == "function" and _opens(after) else " "
             text = " " * (before is not None and kind_of(before) != "sign") + text + gap
         elif _runs_on(node, text, after):
             text += " "
         written.append(text)
     return written
+
+
+def _opens(node: Node | None) -> bool:
+    if isinstance(node, Group):
+        return bool(node.left)
+    return node is not None and kind_of(node) == "open"
 
 
 def _runs_on(node: Node, text: str, after: Node | None) -> bool:
@@ -125,7 +133,7 @@ def _node(node: Node) -> str:
             return " "
         case Ratio(top, bottom, _, rule):
             if not rule:
-                return f"{to_text(top)} choose {to_text(bottom)}"
+                return f"{_unit(top)} choose {_unit(bottom)}"
             loose = any(kind_of(each) in (*_BETWEEN, "large") or _is_fraction(each) for each in top)
             return (
                 f"({to_text(top)})/{_unit(bottom)}"
@@ -161,7 +169,8 @@ def _unit(row: Row, product: bool = False) -> str:
     name = text.isalpha() and text.isupper()
     call = len(row) == 2 and kind_of(row[0]) in ("function", "word") and text.endswith(")")
     single = single and not (kind_of(row[0]) == "text" and " " in text)
-    bare = single or name or call or (product and " " not in text)
+    partial = len(row) == 2 and text.startswith("∂")
+    bare = single or name or call or partial or (product and " " not in text)
     return text if bare else f"({text})"
 
 
