@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank
+from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank, or_files
 from qbank.errors import printable
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ MOST_IN_DETAIL = 5
 
 @click.command("check")
 @click.argument(
-    "names", nargs=-1, metavar="[ID_OR_PATH]...", shell_complete=complete_ids_and_topics
+    "names", nargs=-1, metavar="[ID_OR_PATH]...", shell_complete=or_files(complete_ids_and_topics)
 )
 @click.option(
     "--variants", type=click.IntRange(1, 100_000), default=100, help="Draws of each (100)."

@@ -2,12 +2,14 @@ from pathlib import Path
 
 import click
 
-from qbank.cli.options import bank_option, open_bank
+from qbank.cli.options import bank_option, complete_papers, open_bank, or_files
 from qbank.cli.quiz import seed_option
 
 
 @click.command()
-@click.argument("paper", default="midterm", metavar="[PAPER]")
+@click.argument(
+    "paper", default="midterm", metavar="[PAPER]", shell_complete=or_files(complete_papers)
+)
 @click.option(
     "--minutes",
     type=click.IntRange(1, 24 * 60),
@@ -27,5 +29,8 @@ def command(paper: str, minutes: int | None, seed: int | None, banks: tuple[Path
     from qbank.exams.exam_file import find_exam, read_exam
     from qbank.exams.planning import plan_exam
 
-    bank = open_bank(banks, beside=find_exam(paper))
-    Mock(plan_exam(read_exam(paper), bank, practice_seed(seed)), minutes).run()
+    file = find_exam(paper)
+    bank = open_bank(banks, beside=file)
+    elsewhere = (file.parent / "templates").is_dir() and not file.parent.samefile(".")
+    blueprint = plan_exam(read_exam(paper), bank, practice_seed(seed))
+    Mock(blueprint, minutes).run((file.parent, *banks) if elsewhere else banks)

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from qbank.cli.options import complete_ids, complete_topics
+from qbank.errors import QbankError
 
 
 @click.command("new")
@@ -34,6 +35,8 @@ def command(id: str, original: str | None, kind: str, topic: str | None, bank: P
     from qbank.questions.bank import Bank
 
     known = Bank(bank)
+    if id in (*known.topics, topic):
+        raise QbankError(f"'{id}' is the name of a topic. Choose another id.")
     model = known.source(original or id) if original or id in known.ids else starter(kind)
     paths = scaffold(bank, id, topic or model.topic, model)
     for path in paths:

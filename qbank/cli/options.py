@@ -1,15 +1,19 @@
 """What several commands share: finding the bank, completing names, and printing JSON."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import CompletionItem
 
 from qbank.errors import QbankError
 
 if TYPE_CHECKING:
     from qbank.questions.bank import Bank
+
+Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 bank_option = click.option(
     "--bank",
@@ -52,6 +56,25 @@ def complete_topics(ctx: click.Context, param: click.Parameter, start: str) -> l
 
 def complete_ids_and_topics(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     return complete_topics(ctx, param, start) + complete_ids(ctx, param, start)
+
+
+def complete_papers(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    from qbank.exams.exam_file import ready_papers
+
+    own = sorted(path.name for path in Path().glob("*.toml"))
+    return [name for name in (*ready_papers(), *own) if name.startswith(start)]
+
+
+def or_files(
+    *completers: Completer,
+) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
+    """Names, or failing any, paths: bash cannot offer both at once."""
+
+    def complete(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
+        names = [name for completer in completers for name in completer(ctx, param, start)]
+        return [*map(CompletionItem, names)] or [CompletionItem(start, type="file")]
+
+    return complete
 
 
 def print_json(value: object) -> None:

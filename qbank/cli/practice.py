@@ -3,14 +3,25 @@ from pathlib import Path
 
 import click
 
-from qbank.cli.options import bank_option, open_bank
-from qbank.cli.quiz import difficulty_option, kind_option, names_argument, seed_option
+from qbank.cli.options import (
+    bank_option,
+    complete_ids_and_topics,
+    complete_papers,
+    open_bank,
+    or_files,
+)
+from qbank.cli.quiz import difficulty_option, kind_option, seed_option
 from qbank.errors import QbankError, printable
 from qbank.files import write_atomically
 
 
 @click.command()
-@names_argument
+@click.argument(
+    "names",
+    nargs=-1,
+    metavar="[ID_OR_TOPIC]...",
+    shell_complete=or_files(complete_ids_and_topics, complete_papers),
+)
 @click.option(
     "--count",
     type=click.IntRange(1, 200),

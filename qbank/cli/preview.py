@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from qbank.cli.options import bank_option, complete_ids, open_bank
+from qbank.cli.options import bank_option, complete_ids, open_bank, or_files
 from qbank.errors import QbankError
 
 
 @click.command("preview")
-@click.argument("name", metavar="ID_OR_PATH", shell_complete=complete_ids)
+@click.argument("name", metavar="ID_OR_PATH", shell_complete=or_files(complete_ids))
 @click.option("--variants", type=click.IntRange(1, 50), default=3, help="How many to show (3).")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")

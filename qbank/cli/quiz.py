@@ -4,9 +4,6 @@ import click
 
 from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank
 
-names_argument = click.argument(
-    "names", nargs=-1, metavar="[ID_OR_TOPIC]...", shell_complete=complete_ids_and_topics
-)
 kind_option = click.option(
     "--kind",
     "kinds",
@@ -27,7 +24,9 @@ seed_option = click.option(
 
 
 @click.command()
-@names_argument
+@click.argument(
+    "names", nargs=-1, metavar="[ID_OR_TOPIC]...", shell_complete=complete_ids_and_topics
+)
 @click.option(
     "--count",
     type=click.IntRange(min=1),

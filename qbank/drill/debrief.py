@@ -1,13 +1,15 @@
 """After a mock exam: the marks, the solutions and what to revise."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from qbank.drill import screen
 from qbank.drill.desk import QUIET, Desk, Leave
 from qbank.drill.script import Script
 from qbank.drill.written import self_mark
+from qbank.errors import printable
 from qbank.exams.grading.result import PartResult
 from qbank.exams.grading.scheme import total
 from qbank.exams.grading.spreadsheet import printed
@@ -18,7 +20,8 @@ TOPICS_TO_REVISE = 3
 QUESTIONS_A_TOPIC = 3
 
 
-def debrief(desk: Desk, script: Script) -> None:
+def debrief(desk: Desk, script: Script, banks: Sequence[Path]) -> None:
+    """`banks` are the folders that a quiz would have to be told of."""
     with suppress(Leave, KeyboardInterrupt):
         _mark_written(desk, script)
     results = script.results()
@@ -26,7 +29,7 @@ def debrief(desk: Desk, script: Script) -> None:
         for question in script.questions:
             _go_through(desk, script, question, results)
     _show_marks(desk, script, results)
-    _advise(desk, script, results)
+    _advise(desk, script, results, banks)
     if desk.live:
         with suppress(Leave, KeyboardInterrupt):
             _browse(desk, script, results)
@@ -78,7 +81,7 @@ def _show_marks(desk: Desk, script: Script, results: Results) -> None:
         desk.say(f"Written answers worth {printed(unmarked)} were left unmarked.")
 
 
-def _advise(desk: Desk, script: Script, results: Results) -> None:
+def _advise(desk: Desk, script: Script, results: Results, banks: Sequence[Path]) -> None:
     losses: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for question in script.questions:
         if lost := _lost(_parts(question, results)):
@@ -86,10 +89,11 @@ def _advise(desk: Desk, script: Script, results: Results) -> None:
     if not losses:
         return
     desk.rule("What to revise")
+    where = "".join(f' --bank "{folder}"' for folder in banks)
     for topic in sorted(losses, key=lambda t: -sum(losses[t].values()))[:TOPICS_TO_REVISE]:
         ids = sorted(losses[topic], key=lambda id: -losses[topic][id])[:QUESTIONS_A_TOPIC]
         desk.say(f"{topic}: {screen.counted(sum(losses[topic].values()), 'mark')} lost", "bold")
-        desk.console.print(f"  qbank quiz {' '.join(ids)}", soft_wrap=True)
+        desk.console.print(printable(f"  qbank quiz {' '.join(ids)}{where}"), soft_wrap=True)
     made = (did for attempt in script.attempts.values() for did in attempt.mistakes.values())
     for did in dict.fromkeys(made):
         desk.say(f"You {did}.", lead="• ")

@@ -19,6 +19,8 @@ PART_LINES = 4
 # The terminal's own red and green suit its background, and a sign always says the same.
 GOOD, BAD, QUIET = "bold green", "bold red", "dim"
 _ALIASES = {"help": "?", "exit": "quit", "hints": "hint"}
+_TUTORING = ("hint", "steps", "solution")
+"""Asked for where they are not on offer, these must not be taken down as an answer."""
 
 
 class Leave(Exception):
@@ -124,9 +126,10 @@ class Desk:
             if line.startswith("="):
                 word, rest = "calc", line[1:]
             if line.lower() in answers or word not in arguments or (rest and not arguments[word]):
-                if not (line.startswith(":") and word.isalpha()):
+                habit = word in _TUTORING and not rest and line.lower() not in answers
+                if not (habit or (line.startswith(":") and word.isalpha())):
                     return Reply("", line)
-                self.say("There is no such command here. ? lists them.", lead="  ")
+                self.say(f"There is no command '{word}' here. ? lists them.", lead="  ")
             elif word == "quit":
                 raise Leave
             elif word == "?":

@@ -3,8 +3,10 @@
 import math
 import re
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from qbank.drill import screen
 from qbank.drill.attempt import now
@@ -55,7 +57,7 @@ class Mock:
         self.words = heading_of(exam).wording
         self.on_screen: SetQuestion | None = None
 
-    def run(self) -> None:
+    def run(self, banks: Sequence[Path]) -> None:
         desk = self.desk
         self._front_page()
         try:
@@ -75,7 +77,7 @@ class Mock:
         finally:
             bell.cancel()
         self.script.hand_in()
-        debrief(desk, self.script)
+        debrief(desk, self.script, banks)
 
     def _front_page(self) -> None:
         desk, exam = self.desk, self.script.blueprint.exam

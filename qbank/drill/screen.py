@@ -84,7 +84,7 @@ def show_part(desk: Desk, variant: Variant, part: Part, label: str) -> None:
 def key_of(part: Part) -> str:
     """The right answer as plain text, with a choice's words after its letter."""
     right = [option for option in part.options if option.right and part.kind == "choice"]
-    return f"{right[0].letter} ({to_plain(right[0].text).rstrip('.')})" if right else part.answer
+    return f"{right[0].letter}: {to_plain(right[0].text).rstrip('.')}" if right else part.answer
 
 
 def show_aside(desk: Desk, markdown: str) -> None:

@@ -149,6 +149,10 @@ class Tutor:
         told, taken = self.told[part.name], self.hinted[part.name]
         # A hint that only rules out what has just been marked wrong is no help.
         left = [hint for hint in hints(variant, part) if not any(map(hint.endswith, told))]
+        open_ = [o for o in part.options if not any(said.endswith(o.why) for said in told)]
+        # Nor may a hint rule out the last wrong option.
+        if part.kind == "choice" and not part.step:
+            left = left[: max(len(open_) - 2, 0)]
         if not left:
             offer = "steps or solution" if self._steps_left(part) else "solution"
             self.desk.say(f"There are no {'more ' * bool(taken)}hints. Try {offer}.", lead="  ")

@@ -46,9 +46,16 @@ class Bank:
 
     def source(self, id: str) -> Source:
         if id not in self.paths:
-            hint = did_you_mean(id, self.ids) or " 'qbank list' shows them all."
-            raise QbankError(f"There is no question '{id}'.{hint}")
+            raise QbankError(f"There is no question '{id}'.{self._hint(id, self.ids)}")
         return read_source(self.paths[id])
+
+    def _hint(self, word: str, known: tuple[str, ...]) -> str:
+        if word in self.topics:
+            return f" That is a topic: 'qbank list --topic {word}' shows its questions."
+        about = [id for id in self.ids if f"-{word.lower()}-" in f"-{id}-"]
+        if about and word.lower() not in known:
+            return f" Did you mean one of these?\n  {' '.join(about)}"
+        return did_you_mean(word, known) or " 'qbank list' shows them all."
 
     def get(self, id: str) -> "Template":
         from qbank.questions.template import parse_template
@@ -61,7 +68,7 @@ class Bank:
         for word in ids_or_topics:
             matches = [id for id in self.ids if word in (id, topic_of(self.paths[id]))]
             if not matches:
-                hint = did_you_mean(word, self.ids + self.topics) or " 'qbank list' shows them all."
+                hint = self._hint(word, self.ids + self.topics)
                 raise QbankError(f"There is no question or topic '{word}'.{hint}")
             found += matches
         return tuple(dict.fromkeys(found)) or self.ids

@@ -27,6 +27,15 @@ def test_show_repeats_with_its_seed_and_hides_the_solution():
     assert run("show kappa --seed 4 --solution").stdout.startswith(shown)
 
 
+def test_a_lone_answer_has_no_letter():
+    assert "Answer: " in run("show which-metric --solution").stdout.splitlines()[-1]
+
+
+def test_a_word_of_several_ids_brings_them_all():
+    assert {"svm-margin", "name-the-svm-term"} <= set(run("quiz svm").stderr.split())
+    assert "list --topic evaluation" in run("show evaluation").stderr
+
+
 def test_a_misspelt_command():
     result = run("genrate")
     assert result.exit_code == 2
@@ -48,7 +57,15 @@ def test_quick_commands_load_no_heavy_library(argument):
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("qbank sol", "solve"), ("qbank show kap", "kappa"), ("qbank quiz evalu", "evaluation")],
+    [
+        ("qbank sol", "solve"),
+        ("qbank show kap", "kappa"),
+        ("qbank quiz evalu", "evaluation"),
+        ("qbank mock mid", "midterm"),
+        ("qbank practice mid", "midterm"),
+        ("qbank check templates/", ""),
+        ("qbank mock ../", ""),
+    ],
 )
 def test_shell_completion(line, offered):
     shell = {
@@ -56,4 +73,5 @@ def test_shell_completion(line, offered):
         "COMP_WORDS": line,
         "COMP_CWORD": str(line.count(" ")),
     }
-    assert f"plain,{offered}\n" in CliRunner().invoke(cli, prog_name="qbank", env=shell).stdout
+    expected = f"plain,{offered}\n" if offered else "file,"
+    assert expected in CliRunner().invoke(cli, prog_name="qbank", env=shell).stdout

@@ -78,3 +78,8 @@ def test_the_preview_serves_only_its_page_under_its_own_name(port, path, host, s
     connection.request("GET", path, headers={"Host": f"{host}:{port}"})
     assert connection.getresponse().status == status
     connection.close()
+
+
+def test_an_id_cannot_be_a_topic(tmp_path):
+    result = CliRunner().invoke(cli, ["new", "evaluation", "--bank", str(tmp_path)])
+    assert "name of a topic" in result.stderr and not list(tmp_path.iterdir())

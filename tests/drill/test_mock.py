@@ -72,3 +72,14 @@ def test_a_ready_paper_is_the_default():
 )
 def test_the_time_allowed_is_read_from_the_paper(duration, minutes):
     assert stated_minutes(duration) == minutes
+
+
+def test_asking_for_a_hint_is_not_taken_down_as_a_term():
+    assert "no command 'hint' here" in run("mock exam.toml", "go 2", "hint", "finish")
+    assert History().read() == ()
+
+
+def test_the_advice_can_be_followed_from_another_folder(course, monkeypatch):
+    monkeypatch.chdir(course / "templates")
+    advice = run("mock ../exam.toml", "finish").split("  qbank ")[-1].splitlines()[0]
+    assert "A share" in run(advice.replace('"', ""))

@@ -202,3 +202,10 @@ def test_typed_text_stays_text():
     output = run("quiz word", "\x1b[2J[bold]" + "x" * 50_000, "[red]dense")
     assert "\x1b" not in output and "[red]dense" in output
     assert "too long" in output
+
+
+def test_hints_never_rule_out_the_last_wrong_option():
+    part = draw_variant(Bank().get("which-metric"), "1").parts[0]
+    wrong = [option.letter for option in part.options if not option.right]
+    output = run("quiz which-metric --seed 1", wrong[-1], "hint", "hint")
+    assert "Hint 1 of 1" in output and "no more hints" in output
