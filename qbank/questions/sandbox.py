@@ -260,9 +260,7 @@ def fill(text: str, names: Names) -> str:
     except Lacking:
         raise
     except jinja2.TemplateSyntaxError as error:
-        cause = re.sub(
-            r"^(unexpected char .*) at \d+$", r"\1. Is a >> missing?", str(error.message)
-        )
+        cause = re.sub(r"(char '.+') at \d+$", r"\1. Is a >> missing?", str(error.message))
         raise TextError(cause, error.lineno) from None
     except jinja2.UndefinedError as error:
         raise TextError(_unknown(str(error), names), _line(error)) from None

@@ -6,6 +6,7 @@ from qbank.questions import display
 from qbank.questions.graph import Graph, Step
 from qbank.questions.latex import InNumbers, InSymbols, Unwritable, default_symbol, symbol_at
 from qbank.questions.values import Gap, Names, Value
+from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Undefined, ends_within
 from qbank.solver.symbolic import Symbolic
 
@@ -50,7 +51,7 @@ class Working:
 
         It is empty where that would be the bare result.
         """
-        writer = InNumbers(self.step.formula, self.places)
+        writer = InNumbers(self.step.formula, self.places + self._magnified())
         value = self.values[self.step.id]
         try:
             text, exact = writer.write(self.step.formula.tree, self.values, at).text, writer.exact
@@ -61,6 +62,12 @@ class Working:
         except (Unwritable, Undefined):
             return "", True
         return ("", True) if text == bare else (text, exact)
+
+    def _magnified(self) -> int:
+        """The places lost if a rounded number is multiplied by a large one, such as a year."""
+        used = flatten(tuple(self.values[name] for name in self.step.formula.uses))
+        largest = max((abs(x) for x in used if isinstance(x, NUMBER)), default=0)
+        return sum(largest >= 10**power for power in range(2, 8))
 
     def _chain(self, at: int | None, formula: str = "") -> str:
         value = self.values[self.step.id] if at is None else self.values[self.step.id][at]

@@ -84,3 +84,9 @@ def test_hints_leave_two_places_of_an_order_open(written, length, given):
     options = ", ".join(f'{{ text = "{n}", why = "." }}' for n in range(length))
     variant = draw_variant(written(f'kind = "concept"\nform = "order"\noption = [{options}]'), "1")
     assert len(hints(variant, variant.parts[0])) == given
+
+
+def test_a_decimal_that_a_large_number_multiplies_keeps_more_places(written):
+    steps = 'given.year = "2005"\nstep.q = "100 / 701"\nstep.z = "q * year"'
+    text = solution_text(draw_variant(written(GIVENS + steps), "1"))
+    assert r"0.1426534 \times 2005 \approx 286.020" in text  # 0.14265 would give 286.013
