@@ -13,6 +13,7 @@ from qbank.render.wording import reworded
 from qbank.solver.numbers import plain
 
 LARGEST_LOGO = 500_000
+MOST_PIXELS = 50_000_000
 
 
 def heading_of(exam: Exam, logo: bytes = b"") -> Heading:
@@ -41,8 +42,13 @@ def read_logo(file: ExamFile) -> bytes:
     if path.stat().st_size > LARGEST_LOGO:
         raise QbankError(f"{path}: every sheet holds the logo, so keep it under 500 kB.")
     logo = path.read_bytes()
-    if not (logo.startswith((b"\x89PNG", b"\xff\xd8")) or b"<svg" in logo):
+    # A page of worked solutions holds "<svg" too, and must not go out inside every sheet.
+    is_svg = path.suffix.lower() == ".svg" and b"<svg" in logo
+    if not (logo.startswith((b"\x89PNG", b"\xff\xd8")) or is_svg):
         raise QbankError(f"{path}: this is not a PNG, JPEG or SVG picture. Save the logo as one.")
+    width, height = int.from_bytes(logo[16:20]), int.from_bytes(logo[20:24])
+    if logo.startswith(b"\x89PNG") and width * height > MOST_PIXELS:
+        raise QbankError(f"{path}: at {width:,} by {height:,} pixels it is too large. Shrink it.")
     return logo
 
 

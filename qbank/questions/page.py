@@ -13,7 +13,7 @@ from qbank.questions.values import Gap, Names, Value, checked
 from qbank.questions.working import Working, capitalised
 from qbank.solver import lists
 
-LONGEST_TEXT = 50_000
+LONGEST_TEXT = 100_000
 _FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "strips")
 
 

@@ -172,8 +172,12 @@ def test_an_exam_past_a_limit_is_refused(tmp_path):
         kappa + "count = 201": "200",
         kappa + "given.table = " + "[" * 300 + "]" * 300: "must be a table",
         'logo = "big.png"' + kappa: "500 kB",
+        'logo = "vast.png"' + kappa: "40,000 by 40,000 pixels",
+        'logo = "solutions.html"' + kappa: "not a PNG",
     }
     (tmp_path / "big.png").write_bytes(b"\x89PNG" + bytes(500_000))
+    (tmp_path / "vast.png").write_bytes(b"\x89PNG".ljust(16) + (40_000).to_bytes(4) * 2)
+    (tmp_path / "solutions.html").write_bytes(b"<p>The key is 4.</p><svg></svg>")
     for number, text in enumerate(exams):
         (tmp_path / f"{number}.toml").write_bytes(f'title = "T"\n{text}'.encode())
     commands = [[f"{number}.toml", "--versions", "1"] for number in range(len(exams))]

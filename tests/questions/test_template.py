@@ -64,7 +64,7 @@ LONG = "<% set r = range(9999) %>"
             (f"{LONG}<% for a in r %><% set b = {search} %><% endfor %>", "too much")
             for search in ("r | max", "-1 in r", "r[1:]", "1 is in r")
         ),
-        ("<% for a in range(9999) %>More words.<% endfor %>", "over 50,000 characters"),
+        ("<% for a in range(9999) %>More words.<% endfor %>", "over 100,000 characters"),
         ("<< 1e999 >>", "too large"),
     ],
     ids=lambda text: text[:30],
