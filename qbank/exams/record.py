@@ -29,6 +29,7 @@ from qbank.render.paper import part_label
 FORMAT = 1
 STUDENTS = "students"
 INSTRUCTOR = "instructor"
+SOLUTIONS = Path(INSTRUCTOR, "solutions")
 RECORD = Path(INSTRUCTOR, "record.json")
 LOCK = Path(INSTRUCTOR, ".lock")
 

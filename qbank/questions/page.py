@@ -33,7 +33,7 @@ class Page:
         self.places = places
 
     @cached_property
-    def _needed(self) -> frozenset[str]:
+    def needed(self) -> frozenset[str]:
         return self.template.graph.leading_to(self.asked)
 
     @cached_property
@@ -45,6 +45,8 @@ class Page:
 
     def fill(self, text: str, **extra: Value) -> str:
         """Any text of the template, with errors placed in its file."""
+        if "<" not in text and len(text) <= LONGEST_TEXT:
+            return text.strip()
         try:
             filled = fill(text, self._names | extra if extra else self._names).strip()
             if len(filled) > LONGEST_TEXT:
@@ -118,14 +120,14 @@ class Page:
 
     def asks(self, *steps: str) -> bool:
         """Whether any of them is needed, and has a value."""
-        return any(self.has(name) and name in self._needed for name in steps)
+        return any(self.has(name) and name in self.needed for name in steps)
 
     def work(self, *steps: str) -> str:
         lines = []
         for name in steps:
             self._check(name, self.template.graph.steps)
             step, value = self.template.graph.steps[name], self.values[name]
-            if name in self._needed and not (isinstance(value, Gap) and value.lacks):
+            if name in self.needed and not (isinstance(value, Gap) and value.lacks):
                 wordy = step.entry.kind in ("label", "choice") or isinstance(value, str | bool)
                 shown = self.option_text(step, value) if wordy else ""
                 lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))

@@ -20,10 +20,12 @@ MOST_MIXED = 8
 
 
 class Routes:
-    def __init__(self, template: Template, values: Names) -> None:
+    def __init__(self, template: Template, values: Names, needed: frozenset[str]) -> None:
+        """`needed` leads to the parts asked. Other steps are rounded only if someone wants them."""
         self.template = template
         self.values = values
-        self._rounded: dict[tuple[int, bool], list[Names]] = {}
+        self.needed = needed
+        self._rounded: dict[tuple[int, bool, frozenset[str] | None], list[Names]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
 
     def rounding(self, places: int) -> dict[str, int]:
@@ -51,12 +53,11 @@ class Routes:
                         yield {other: to for other, to in plan.items() if other != name}
 
     def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
-        if (places, finer) not in self._rounded:
+        only = self.needed if part.step in self.needed else None
+        if (key := (places, finer, only)) not in self._rounded:
             plans = self._plans(places, finer)
-            self._rounded[places, finer] = [
-                rework(self.template, self.values, {}, p) for p in plans
-            ]
-        right, values = part.pick(self.values), map(part.pick, self._rounded[places, finer])
+            self._rounded[key] = [rework(self.template, self.values, {}, p, only) for p in plans]
+        right, values = part.pick(self.values), map(part.pick, self._rounded[key])
         return [value for value in values if value is not right and not isinstance(value, Gap)]
 
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
@@ -100,10 +101,16 @@ class Routes:
 
 def is_imprecise(part: Part, typed: Number) -> bool:
     """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
-    if part.kind not in DECIMAL or typed == 0 or part.value == 0:
+    if part.kind not in DECIMAL:
         return False
     (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.value)
-    for places in (max(part.rules.places - 1, 0), leading_place(part.value) + 2):
+    if not top or not key_top:
+        return False
+    # Most are too far off: by over half the coarser unit, and over a hundredth of the key.
+    apart, fewer = abs(top * key_bottom - key_top * bottom), max(part.rules.places - 1, 0)
+    if 2 * apart * 10**fewer > bottom * key_bottom and 100 * apart > abs(key_top) * bottom:
+        return False
+    for places in (fewer, leading_place(part.value) + 2):
         up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
         units, remainder = divmod(top * up, bottom * down)
         if not remainder and 2 * abs(units * key_bottom * down - key_top * up) <= key_bottom * down:

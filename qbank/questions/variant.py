@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 import msgspec
@@ -61,7 +62,7 @@ class Variant:
 
     @cached_property
     def routes(self) -> Routes:
-        return Routes(self.template, self.values)
+        return Routes(self.template, self.values, self.page.needed)
 
     @cached_property
     def page(self) -> Page:
@@ -103,6 +104,13 @@ class Variant:
             else part
             for part in chosen
         ]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes with the template's text, the draw or the setting."""
+        source = self.template.source
+        basis = (source.template, source.solution, self.draw, repr(self.setting))
+        return sha256(msgspec.json.encode(basis)).hexdigest()
 
     def sharing(self, twin: "Variant") -> "Variant":
         """This variant, spared the work already done for another with the same givens."""

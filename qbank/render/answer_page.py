@@ -16,6 +16,7 @@ from qbank.render.instructions import (
 )
 from qbank.render.paper import Box, Heading, Options, Problem, Sheet
 from qbank.render.wording import Wording, fill
+from qbank.render.worked import sealed
 
 _TYPING = 'autocomplete="off" autocapitalize="off" spellcheck="false" dir="auto"'
 
@@ -71,7 +72,7 @@ def solutions_page(heading: Heading, sheet: Sheet) -> str:
             f"<section>{_title(words, problem)}{to_html(problem.restated)}",
             options_html(problem.sole_options),
             f'<div class="panel answers">{answers}</div>',
-            f"{to_html(problem.solution)}</section>",
+            f"{sealed(to_html(problem.solution), problem.basis)}</section>",
         ]
     return _page(heading, sheet, "\n".join(body))
 

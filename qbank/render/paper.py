@@ -85,6 +85,8 @@ class Problem:
     section: Section | None = None
     working: int = 0
     """Minutes of calculation to leave room for."""
+    basis: str = ""
+    """The variant's `fingerprint`, where that alone settles the solution."""
 
     @property
     def marks(self) -> Fraction:
@@ -174,6 +176,6 @@ def problem_of(
     )
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
-    return Problem(
-        number, template.title, question_text(variant), boxes, solution, section, working
-    )
+    basis = variant.fingerprint if template.kind == "numerical" else ""
+    text = question_text(variant)
+    return Problem(number, template.title, text, boxes, solution, section, working, basis)

@@ -13,6 +13,7 @@ from qbank.exams.printing import set_out
 from qbank.render.answer_page import masthead, options_html
 from qbank.render.html import inline_html, page, to_html
 from qbank.render.paper import Heading
+from qbank.render.worked import unsealed
 
 LONGEST_SHOWN = 20_000
 VERDICTS = {
@@ -114,7 +115,8 @@ def _colour(part: PartResult) -> str:
     return "good" if part.score == part.max else "warn" if part.score > 0 else "bad"
 
 
-def feedback_html(heading: Heading, script: MarkedScript) -> str:
+def feedback_html(heading: Heading, script: MarkedScript, solutions: str = "") -> str:
+    """`solutions` is the sheet's page of them, which saves time and changes nothing."""
     links = (
         f'<a href="#q{number}">Q{number}: {_marks(question)}</a>'
         for number, question in enumerate(script.questions, 1)
@@ -125,7 +127,8 @@ def feedback_html(heading: Heading, script: MarkedScript) -> str:
         *(f'<p class="warn">{note}</p>' for note in _notes(script)),
     ]
     for question in script.questions:
-        problem = set_out(question.question)
+        solution = unsealed(solutions, question.question.variant.fingerprint)
+        problem = set_out(question.question, solved=solution is None)
         body += [
             f'<section id="q{problem.number}"><h2><span class="marks">{_marks(question)}</span>'
             f"{problem.number}. {escape(problem.title)}</h2>{to_html(problem.text)}",
@@ -140,8 +143,8 @@ def feedback_html(heading: Heading, script: MarkedScript) -> str:
                 f"{'' if problem.shared_options else options_html(box.options)}"
                 f"<dl>{listed}</dl>{why and to_html(why)}</div>"
             )
-        if problem.solution:
-            body.append(f"<h3>Worked solution</h3>{to_html(problem.solution)}")
+        if solution or problem.solution:
+            body.append(f"<h3>Worked solution</h3>{solution or to_html(problem.solution)}")
         body.append("</section>")
     return page(f"{heading.title}: {_whose(script)}", "\n".join(body), style=_STYLE)
 

@@ -27,7 +27,7 @@ from qbank.exams.grading.sitting import Sitting, open_sitting
 from qbank.exams.grading.state import State, load_state, save_state
 from qbank.exams.grading.summary import SUMMARY, counted, summary
 from qbank.exams.printing import heading_of
-from qbank.exams.record import load_record, locked
+from qbank.exams.record import SOLUTIONS, load_record, locked
 from qbank.exams.workers import Progress, no_progress, parallel_map
 from qbank.files import write_atomically
 from qbank.render.paper import Heading
@@ -66,7 +66,9 @@ def grade(
             sitting = open_sitting(folder, issued, state)
         _check_something_was_read(sitting)
         stems = file_stems(dict.fromkeys([*(one.owner for one in issued.sheets), *sitting.scripts]))
-        result, staged, notes = _mark_class(sitting, stems, draft, state.pdf, progress)
+        result, staged, notes = _mark_class(
+            sitting, stems, folder / SOLUTIONS, draft, state.pdf, progress
+        )
 
         # From here on, a run that is cut short is finished by `qbank grade DIR` alone.
         lost = _lost(folder, state, sitting)
@@ -139,13 +141,16 @@ class _Marker:
 
     scheme: Scheme
     heading: Heading
+    solutions: Path
     draft: Path
     pdf: bool
 
-    def mark(self, job: tuple[Script, str]) -> _Done:
+    def mark(self, job: tuple[Script, str, str]) -> _Done:
+        """A job is a script, with the file names of its student and of its sheet."""
         script, name = job[0], f"{FEEDBACK}/{job[1]}"
         marked, notes = mark_script(self.scheme, script), []
-        staged = [stage(self.draft, f"{name}.html", feedback_html(self.heading, marked))]
+        page = feedback_html(self.heading, marked, self._solutions_page(job[2]))
+        staged = [stage(self.draft, f"{name}.html", page)]
         if self.pdf:
             try:
                 staged.append(stage(self.draft, f"{name}.pdf", feedback_pdf(self.heading, marked)))
@@ -153,13 +158,24 @@ class _Marker:
                 notes.append(f"{script.student.id} has HTML feedback only: {error}")
         return _Done(marked.result, marked.cases, staged, notes)
 
+    def _solutions_page(self, stem: str) -> str:
+        try:
+            return (self.solutions / f"{stem}.html").read_bytes().decode(errors="replace")
+        except OSError:
+            return ""  # marking needs only the record
+
 
 def _mark_class(
-    sitting: Sitting, stems: dict[str, str], draft: Path, pdf: bool, progress: Progress
+    sitting: Sitting,
+    stems: dict[str, str],
+    solutions: Path,
+    draft: Path,
+    pdf: bool,
+    progress: Progress,
 ) -> tuple[ClassResult, dict[str, str], list[str]]:
     record, matching = sitting.record, sitting.matching
-    marker = _Marker(sitting.scheme, heading_of(record.exam, record.logo), draft, pdf)
-    jobs = [(script, stems[student]) for student, script in sitting.scripts.items()]
+    marker = _Marker(sitting.scheme, heading_of(record.exam, record.logo), solutions, draft, pdf)
+    jobs = [(one, stems[who], stems[one.sheet.owner]) for who, one in sitting.scripts.items()]
     done: list[_Done] = []
     work = partial(_Marker.mark, marker)
     for one in parallel_map(work, jobs, chunk=CHUNK, serial_below=SERIAL_BELOW):
