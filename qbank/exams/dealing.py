@@ -12,7 +12,7 @@ from qbank.exams.exam import ExamFile
 from qbank.exams.planning import plan_exam
 from qbank.exams.roster import Student
 from qbank.exams.sheet import Dealt, IssuedSheet, SetQuestion, pack, unpack
-from qbank.exams.workers import Progress, no_progress, parallel_map
+from qbank.exams.workers import Progress, Workers, no_progress, parallel_map
 from qbank.questions.bank import Bank
 from qbank.questions.draw import draw_variant
 from qbank.questions.stream import Stream
@@ -70,6 +70,7 @@ def deal_class(
     newcomers: Sequence[Student | str],
     issued: Sequence[IssuedSheet] = (),
     progress: Progress = no_progress,
+    workers: Workers | None = None,
 ) -> tuple[IssuedSheet, ...]:
     """A sheet for each student or version code, with numbers and a code that no one else has."""
     students = {one.id: one for one in newcomers if isinstance(one, Student)}
@@ -79,7 +80,7 @@ def deal_class(
     numbers, codes = _UsedNumbers(blueprint, issued), {sheet.code for sheet in issued}
     batch = max((sheet.batch for sheet in issued), default=0) + 1
     sheets = {}
-    draws = parallel_map(partial(_deal_packed, blueprint), in_turn)
+    draws = (workers.map if workers else parallel_map)(partial(_deal_packed, blueprint), in_turn)
     for owner, packed in zip(in_turn, draws, strict=True):
         questions = numbers.made_unique(owner, unpack(packed))
         offered = _codes(owner, questions) if owner in students else [owner]

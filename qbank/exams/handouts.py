@@ -11,15 +11,14 @@ from qbank.exams.blueprint import Blueprint
 from qbank.exams.file_names import file_stems
 from qbank.exams.formats import FORMATS, KEYS
 from qbank.exams.printing import heading_of, printed_sheet
-from qbank.exams.record import INSTRUCTOR, STUDENTS, Record
+from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Record
 from qbank.exams.sheet import IssuedSheet
-from qbank.exams.workers import Progress, parallel_map
+from qbank.exams.workers import Progress, Workers
 from qbank.files import write_atomically
 from qbank.render.compiler import check_fonts
 from qbank.render.paper import Heading, Sheet
 from qbank.render.pdf import KeyLine, print_pdf
 
-SOLUTIONS = Path(INSTRUCTOR, "solutions")
 EXAM_AS_ISSUED = Path(INSTRUCTOR, "exam-as-issued.toml")
 SHEETS_A_PRINT_FILE = 500
 
@@ -42,14 +41,14 @@ class Handouts:
     def paths(self) -> list[Path]:
         return [*(file.path for _, files in self.own for file in files), *self.shared]
 
-    def draft(self, wanted: set[Path], progress: Progress) -> None:
+    def draft(self, wanted: set[Path], progress: Progress, workers: Workers) -> None:
         jobs = [(one, [file for file in files if file.path in wanted]) for one, files in self.own]
         jobs = [(sheet, files) for sheet, files in jobs if files]
         if "pdf" in (*self.record.formats, *self.record.solutions):
             students = [sheet.student for sheet, _ in jobs if sheet.student]
             check_fonts(text for student in students for text in (student.name, student.id))
         write = partial(_write_own, self.record.blueprint, self.heading, self.drafts)
-        for done, _ in enumerate(parallel_map(write, jobs), 1):
+        for done, _ in enumerate(workers.map(write, jobs), 1):
             progress("Making sheets", done, len(jobs))
         shared = [path for path in self.shared if path in wanted]
         for done, path in enumerate(shared):

@@ -30,7 +30,7 @@ from qbank.exams.record import (
     save_record,
 )
 from qbank.exams.roster import Student, read_roster
-from qbank.exams.workers import Progress, no_progress
+from qbank.exams.workers import Progress, Workers, no_progress
 from qbank.questions.bank import Bank
 
 MOST_SHEETS = 50_000
@@ -72,7 +72,7 @@ def generate(
     for name in (*formats, *solutions):
         if name not in FORMATS:
             raise QbankError(f"There is no format '{name}'.{did_you_mean(name, FORMATS)}")
-    with _drafts_in(out) as drafts:
+    with _drafts_in(out) as drafts, Workers() as workers:
         if (out / RECORD).exists():
             before = load_record(out)
             _check_unchanged(before, file, out)
@@ -81,14 +81,14 @@ def generate(
             before = Record(plan_exam(file, bank), file.text, read_logo(file), (), ())
             notes = list(advice(file, before.blueprint))
         added = deal_class(
-            before.blueprint, _newcomers(before, everyone, out), before.sheets, progress
+            before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers
         )
         record = replace(_with_formats(before, formats, solutions), sheets=before.sheets + added)
         check_columns(record, file.place)
         issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
         handouts = Handouts(record, out, drafts)
         missing = _missing(out, handouts.paths(), issued)
-        handouts.draft(set(missing), progress)
+        handouts.draft(set(missing), progress, workers)
         if record != before:
             save_record(out, record)
         for path in missing:

@@ -7,7 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from multiprocessing import get_context, parent_process
 from signal import SIG_IGN, SIGINT, signal
 from types import ModuleType
@@ -23,44 +24,67 @@ Progress = Callable[[str, int, int], None]
 
 # Each worker holds its own compiler and templates, so memory sets a limit as well as the cores.
 MOST_WORKERS = 8
+CHUNK, SERIAL_BELOW = 10, 40
 
 
 def no_progress(doing: str, done: int, total: int) -> None:
     pass
 
 
+class Workers(ExitStack):
+    """Processes that start when first needed, and serve every map until the `with` block ends."""
+
+    @cached_property
+    def _pool(self) -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(_cores(), get_context("spawn"), _start_worker)
+        self.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+    def map(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        chunk: int = CHUNK,
+        serial_below: int = SERIAL_BELOW,
+    ) -> Iterator[Result]:
+        """`map(work, items)`, with only a few chunks of results in memory at once.
+
+        `work` is a module's function or a `functools.partial` of one, and is pickled with each
+        chunk. Fewer than `serial_below` items are not worth starting processes for.
+        """
+        if _cores() < 2 or len(items) <= chunk or len(items) < serial_below:
+            yield from map(work, items)
+            return
+        waiting: deque[Future[list[Result]]] = deque()
+        try:
+            for start in range(0, len(items), chunk):
+                some = items[start : start + chunk]
+                with _main_module_hidden():
+                    waiting.append(self._pool.submit(_work_through, work, some))
+                if len(waiting) > 2 * _cores():
+                    yield from waiting.popleft().result()
+            while waiting:
+                yield from waiting.popleft().result()
+        except BrokenProcessPool as error:
+            raise QbankError(
+                "A worker process was stopped, perhaps for lack of memory. Run the command again."
+            ) from error
+
+
 def parallel_map(
     work: Callable[[Item], Result],
     items: Sequence[Item],
     *,
-    chunk: int = 10,
-    serial_below: int = 40,
+    chunk: int = CHUNK,
+    serial_below: int = SERIAL_BELOW,
 ) -> Iterator[Result]:
-    """`map(work, items)`, with only a few chunks of results in memory at once.
+    """One map, with workers of its own."""
+    with Workers() as workers:
+        yield from workers.map(work, items, chunk, serial_below)
 
-    `work` is a module's function or a `functools.partial` of one, and is pickled with each chunk.
-    Fewer than `serial_below` items are not worth starting processes for.
-    """
-    workers = min(os.cpu_count() or 1, MOST_WORKERS, -(-len(items) // chunk))
-    if workers < 2 or len(items) < serial_below:
-        yield from map(work, items)
-        return
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
-    waiting: deque[Future[list[Result]]] = deque()
-    try:
-        for start in range(0, len(items), chunk):
-            with _main_module_hidden():
-                waiting.append(pool.submit(_work_through, work, items[start : start + chunk]))
-            if len(waiting) > 2 * workers:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
-    except BrokenProcessPool as error:
-        raise QbankError(
-            "A worker process was stopped, perhaps for lack of memory. Run the command again."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+def _cores() -> int:
+    return min(os.cpu_count() or 1, MOST_WORKERS)
 
 
 @contextmanager

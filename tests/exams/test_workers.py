@@ -1,9 +1,11 @@
+import operator
+import os
 import subprocess
 import sys
 
 import pytest
 
-from qbank.exams.workers import parallel_map
+from qbank.exams.workers import Workers, parallel_map
 
 
 @pytest.fixture(autouse=True)
@@ -14,6 +16,12 @@ def two_cores(monkeypatch):
 def test_a_workers_error_reaches_the_caller():
     with pytest.raises(ValueError, match="'x'"):
         list(parallel_map(int, ["1"] * 60 + ["x"]))
+
+
+def test_the_same_two_processes_serve_every_map():
+    with Workers() as workers:
+        ids = {id for _ in range(3) for id in workers.map(operator.call, [os.getpid] * 60)}
+    assert len(ids) <= 2 and os.getpid() not in ids
 
 
 def test_a_script_without_a_main_guard_runs_once_and_gets_results_in_order(tmp_path):
