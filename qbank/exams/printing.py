@@ -64,7 +64,7 @@ def set_out(
 ) -> Problem:
     marks = [part.marks for part in question.keyed]
     problem = problem_of(question.variant, question.number, marks, section, solved=solved)
-    if solved and question.rubric_marks not in (0, question.marks):
+    if solved and question.rubric_marks and question.rubric_marks != question.marks:
         usual, now = plain(question.rubric_marks, 2), plain(question.marks, 2)
         scaled = f"These add up to {usual}, which is scaled to {now} in this exam."
         return replace(problem, solution=f"{problem.solution}\n\n{scaled}")

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
+from math import lcm
 
 from qbank.marking.expression import Formula
 from qbank.marking.notation import Unreadable
 from qbank.questions.part import DECIMAL, Part
 from qbank.questions.stream import Stream
 from qbank.questions.values import Gap, Value
-from qbank.solver.numbers import NUMBER, Undefined, fixed, rational, rounded, within
+from qbank.solver.numbers import NUMBER, Undefined, fixed, ratio, rational, rounded, within
 from qbank.solver.symbolic import Symbolic
 
 TEST_POINTS = 12
@@ -32,14 +33,18 @@ def agrees(part: Part, answer: Value, target: Value) -> bool:
 
 def ranges(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
     """The stretches of numbers that agree with any of the targets, in order."""
-    merged: list[tuple[Fraction, Fraction]] = []
-    for centre in sorted(map(rational, targets)):
-        margin, printed = part.rules.margin(centre), rounded(centre, part.rules.places)
+    rules = part.rules
+    found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in targets]
+    # Whole numbers of one small unit are far quicker to compare than fractions.
+    scale = lcm(*[bottom for three in found for _, bottom in three])
+    in_units = ([top * scale // bottom for top, bottom in three] for three in found)
+    merged: list[tuple[int, int]] = []
+    for centre, margin, printed in sorted(in_units):
         low, high = min(centre - margin, printed), max(centre + margin, printed)
         if merged and low <= merged[-1][1]:
             low = merged.pop()[0]
         merged.append((low, high))
-    return merged
+    return [(Fraction(low, scale), Fraction(high, scale)) for low, high in merged]
 
 
 @cache

@@ -100,6 +100,8 @@ def _work(step: Step, values: Names) -> Value:
 
 
 def needs_rounding(value: Value, places: int) -> bool:
+    if type(value) is int:
+        return False
     if isinstance(value, tuple):
         return any(needs_rounding(item, places) for item in value)
     return isinstance(value, NUMBER) and not ends_within(value, places)

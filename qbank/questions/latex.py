@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from qbank.questions import display
 from qbank.questions.formula import Comprehension, Formula, truth
@@ -46,7 +47,7 @@ _SIGNS = {
 }
 
 
-class Tex(NamedTuple):
+class Tex(Struct, frozen=True):
     text: str
     binding: int = ATOM
 
@@ -85,6 +86,8 @@ class Writer:
 
     def write(self, node: ast.expr, names: Names, at: int | None) -> Tex:
         match node:
+            case ast.Name() | ast.Constant():  # most nodes, and each case tried takes time
+                pass
             case ast.BinOp(left, ast.Add() | ast.Sub() as op, right):
                 a, b = self.write(left, names, at), self.write(right, names, at)
                 bare = isinstance(op, ast.Add) and not b.text.startswith("-")
@@ -211,10 +214,14 @@ class InNumbers(Writer):
         if not text:
             # Two more places than asked, so that the line can be checked on a calculator.
             text, self.exact = display.decimal(value, self.places + 2, digits=4), False
-        return Tex(text, SUM if value < 0 else FRACTION if "/" in text or "{" in text else ATOM)
+        return Tex(
+            text, SUM if text[0] == "-" else FRACTION if "/" in text or "{" in text else ATOM
+        )
 
     def other(self, node: ast.expr, names: Names, at: int | None) -> Tex:
         match node:
+            case ast.Name() | ast.Constant():
+                pass
             case ast.IfExp(test, yes, no):
                 return self.write(yes if truth(self.value(test, names)) else no, names, at)
             case ast.List(elements) if at is not None:

@@ -44,6 +44,8 @@ def checked(value: Value, depth: int = 0) -> Value:
     """A function's result or a new list: exact, immutable, paid for, and within the limits."""
     if type(value) is int and value.bit_length() < 64:
         return value
+    if type(value) is Fraction:
+        return sized(value)
     if isinstance(value, (tuple, list)):
         if depth == DEEPEST_LIST:
             raise TooMuch("lists are nested too deeply")
@@ -73,7 +75,8 @@ def elementwise(operation: Callable[[Value, Value], Value], a: Value, b: Value) 
     if type(b) is tuple:
         spend(len(b))
         return tuple([elementwise(operation, a, y) for y in b])
-    return sized(operation(a, b))
+    result = operation(a, b)
+    return result if type(result) is int and result.bit_length() < 64 else sized(result)
 
 
 def exactly(number: float | Decimal | str) -> Fraction:
@@ -120,6 +123,8 @@ def to_json(value: Value, *, exact: bool = True) -> Any:
 
 def written_down(value: Value, places: int) -> Value:
     """Rounded, as a student carries it on paper."""
+    if type(value) is int:
+        return value
     if isinstance(value, tuple):
         return tuple([written_down(item, places) for item in value])
     return tidy(rounded(value, places)) if isinstance(value, NUMBER) else value

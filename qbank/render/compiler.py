@@ -11,6 +11,7 @@ from qbank.errors import QbankError, printable
 from qbank.render.fonts import font_list, to_install
 from qbank.render.maths.typst import quoted
 
+_ASSETS = files("qbank.render") / "assets"
 _ASCII = frozenset(map(chr, range(128)))
 _ENOUGH_TO_NAME = 5
 
@@ -75,6 +76,8 @@ def _run(body: str, characters: str, system: bool, logo: bytes = b"", **options:
     sources = {"main.typ": main.encode(errors="replace"), "paper.typ": _style()}
     options = {"format": "pdf", "timestamp": 0, "pdf_tags": False} | options
     # Typst reads files only under its root, so a link in an SVG logo can reach none of the user's.
+    if not logo:
+        return bytes(compiler.compile(sources, root=str(_ASSETS), **options))
     with TemporaryDirectory() as root:
         Path(root, "logo").write_bytes(logo)
         return bytes(compiler.compile(sources, root=root, **options))
@@ -91,4 +94,4 @@ def _compiler(system: bool) -> tuple[Any, list[str]]:
 
 @cache
 def _style() -> bytes:
-    return files("qbank.render").joinpath("assets", "paper.typ").read_bytes()
+    return (_ASSETS / "paper.typ").read_bytes()

@@ -102,8 +102,8 @@ def _by_skeleton(
     convert: Callable[[str], str], digits_matter: re.Pattern[str]
 ) -> Callable[[str], str]:
     @lru_cache(maxsize=8192)
-    def form(*words: str) -> str | None:
-        """The output as a format string, or None if the numbers cannot be put back into it."""
+    def form(*words: str) -> tuple[list[str], list[int]] | None:
+        """The output's pieces and its numbers' order, or None if they cannot be put back."""
         slots = range(len(words) - 1)
         skeleton = "".join(f"{words[slot]}{_MARK}{slot:04}" for slot in slots) + words[-1]
         if len(words) > _MOST_NUMBERS or _MARK in "".join(words) or digits_matter.search(skeleton):
@@ -112,9 +112,9 @@ def _by_skeleton(
             output = convert(skeleton)
         except TemplateError:
             return None  # The real text raises it again, quoting the real formula.
-        if sorted(map(int, _STAND_IN.findall(output))) != list(slots):
-            return None
-        return _STAND_IN.sub(r"{\1}", output.replace("{", "{{").replace("}", "}}"))
+        pieces = _STAND_IN.split(output)
+        order = [*map(int, pieces[1::2])]
+        return (pieces, order) if sorted(order) == list(slots) else None
 
     @lru_cache(maxsize=8192)
     def converted(text: str) -> str:
@@ -122,6 +122,8 @@ def _by_skeleton(
         shape = form(*parts[::2])
         if shape is None:
             return convert(text)
-        return shape.format(*[number.replace("-", "−") for number in parts[1::2]])
+        pieces = shape[0].copy()
+        pieces[1::2] = [parts[2 * slot + 1].replace("-", "−") for slot in shape[1]]
+        return "".join(pieces)
 
     return converted

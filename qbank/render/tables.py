@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ Align: TypeAlias = Literal["left", "center", "right"]
 
 _NUMBER = re.compile(r"[*$]*([-−+]?)([0-9][0-9,]*)((?:\.[0-9]+)?)\\?(%?)[*$]*")
 _BRIEF = 16
+_ZEROS = str.maketrans("123456789", "000000000")
 
 
 class Cell(Struct, Generic[Content], frozen=True):
@@ -53,16 +55,25 @@ def table_of(
     ):
         stub = position == 0 and (across or (headed and not corner))
         body = column[headed:]
-        numbers = [_NUMBER.fullmatch(source) for source in body]
-        numeric = not across and not stub and declared != "left" and any(numbers)
-        wordy = stub or any(len(source) > _BRIEF and source[0] != "$" for source in body)
-        align: Align = "center" if numeric else declared or ("left" if wordy else "center")
-        pads = _pads(numbers) if numeric else [("", "")] * len(body)
+        shape = tuple([source.translate(_ZEROS) for source in body])
+        align, pads = _layout(shape, declared, across, stub)
         cells = [Cell(read(column[0]), align, bool(column[0]))] if headed else []
         cells += [Cell(read(text), align, stub, *pad) for text, pad in zip(body, pads, strict=True)]
         columns.append(cells)
     characters = sum(max(map(len, column)) for column in zip(*rows, strict=True))
     return Table(tuple(zip(*columns, strict=True)), headed, characters)
+
+
+@lru_cache(maxsize=4096)
+def _layout(
+    body: tuple[str, ...], declared: Align | None, across: bool, stub: bool
+) -> tuple[Align, list[tuple[str, str]]]:
+    """A column's, which is the same for all numbers of the same lengths."""
+    numbers = [_NUMBER.fullmatch(source) for source in body]
+    if not across and not stub and declared != "left" and any(numbers):
+        return "center", _pads(numbers)
+    wordy = stub or any(len(source) > _BRIEF and source[0] != "$" for source in body)
+    return declared or ("left" if wordy else "center"), [("", "")] * len(body)
 
 
 def _pads(numbers: list[re.Match[str] | None]) -> list[tuple[str, str]]:

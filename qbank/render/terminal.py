@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
@@ -45,6 +46,7 @@ def to_terminal(markdown: str) -> RenderableType:
     return _Flow(parse(markdown))
 
 
+@lru_cache(maxsize=4096)
 def to_plain(markdown: str) -> str:
     """One line of Markdown as one line of text."""
     return " ".join(_text(parse_inline(markdown)).plain.split())

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from functools import total_ordering
+from functools import lru_cache, total_ordering
 from typing import Any, TypeAlias, cast
 
 from qbank.solver.limits import MOST_BITS, TooMuch, spend
@@ -117,9 +117,10 @@ def _combine(operation: str, a: Number, b: Number) -> Number:
 
 
 def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Number:
-    spend(20 if operation in ("ln", "exp", "power") else 2)
+    slow = operation in ("ln", "exp", "power")
+    spend(20 if slow else 2)
     try:
-        result = getattr(_WORKING, operation)(*digits)
+        result = _remembered(operation, *digits) if slow else getattr(_WORKING, operation)(*digits)
         trusted = _TRUSTED.normalize(result)
     except decimal.Overflow:
         raise TooMuch("a number is too large") from None
@@ -127,6 +128,12 @@ def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Num
     if len(trusted.as_tuple().digits) <= _TRUSTED.prec // 2:
         return tidy(Fraction(trusted))
     return Irrational(result, operation, operands)
+
+
+@lru_cache(maxsize=8192)
+def _remembered(operation: str, *digits: Decimal) -> Decimal:
+    """A class's sheets take the logarithms of the same few fractions."""
+    return cast(Decimal, getattr(_WORKING, operation)(*digits))
 
 
 def approximate(x: Number) -> Number:
@@ -143,12 +150,12 @@ def tidy(x: Fraction) -> int | Fraction:
 
 def sized(x: Any) -> Any:
     """The result of an operation, tidied, paid for, and refused if it has grown too long."""
-    if type(x) is Fraction:
-        top, bottom = x.as_integer_ratio()
-        bits = max(top.bit_length(), bottom.bit_length())
-        x = top if bottom == 1 else x
-    elif type(x) is int:
+    if type(x) is int:
         bits = x.bit_length()
+    elif type(x) is Fraction:
+        top, bottom = x.as_integer_ratio()
+        bits = (abs(top) | bottom).bit_length()
+        x = top if bottom == 1 else x
     else:
         return x
     if bits > 128:
@@ -274,13 +281,15 @@ def ends_within(x: Number, places: int) -> bool:
 def fixed(x: Number, places: int) -> str:
     """With exactly so many decimals, and never `-0.000`."""
     units = _units(x, places)
-    digits = f"{Decimal(abs(units))}".rjust(places + 1, "0")
+    digits = str(Decimal(abs(units))).rjust(places + 1, "0")
     sign = "-" if units < 0 else ""
     return f"{sign}{digits[:-places]}.{digits[-places:]}" if places else sign + digits
 
 
 def plain(x: Number, places: int = 3) -> str:
     """With at most so many decimals."""
+    if type(x) is int and x.bit_length() < 64:
+        return str(x)
     text = fixed(x, places)
     return text.rstrip("0").rstrip(".") if places else text
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import lcm
 
 import msgspec
 
@@ -15,7 +16,13 @@ Question = tuple[PartResult, ...]
 
 
 def total(marks: Iterable[Fraction]) -> Fraction:
-    return sum(marks, Fraction(0))
+    """Added over one denominator, which is several times quicker than `sum`."""
+    top, bottom = 0, 1
+    for mark in marks:
+        p, q = mark.as_integer_ratio()
+        common = lcm(bottom, q)
+        top, bottom = top * (common // bottom) + p * (common // q), common
+    return Fraction(top, bottom)
 
 
 @dataclass(frozen=True)
