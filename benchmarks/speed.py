@@ -1,0 +1,177 @@
+"""Wall time and peak memory of the real commands: python benchmarks/speed.py --help"""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir, suppress
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import pexpect
+import psutil
+import typst
+
+from qbank.exams.blueprint import Blueprint
+from qbank.exams.exam_file import read_exam
+from qbank.exams.grading.spreadsheet import to_csv
+from qbank.exams.issuing import generate
+from qbank.exams.record import load_record
+from qbank.exams.sheet import IssuedSheet
+from qbank.exams.simulate import simulate_answers
+from qbank.render import compiler
+
+HERE = Path(__file__).resolve().parent
+PAPERS = {"ten-questions": HERE / "ten-questions.toml", "midterm": "midterm"}
+QBANK = (sys.executable, "-m", "qbank")
+EXAM, ROSTER, OUT, LOG = map(Path, ("exam.toml", "roster.csv", "issued", "log.txt"))
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float = 0
+
+
+def run(*command: object) -> Run:
+    """Memory is the resident size of the process and all its workers, ten times a second."""
+    start, peak = time.perf_counter(), 0
+    with LOG.open("wb") as log:
+        process = psutil.Popen([str(word) for word in command], stdout=log, stderr=log)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            family = (process, *process.children(recursive=True))
+            peak = max(peak, sum(one.memory_info().rss for one in family))
+            process.wait(0.1)
+    if process.returncode:
+        sys.exit(LOG.read_text(encoding="utf-8"))
+    return Run(time.perf_counter() - start, peak / 1e6)
+
+
+def report(what: str, measure: Callable[[], Run], repeats: int) -> float:
+    times, sizes = zip(*(measure() for _ in range(repeats)), strict=True)
+    spread = f" ({min(times):.2f} to {max(times):.2f})" * (repeats > 1)
+    memory = f", {max(sizes):.0f} MB" * any(sizes)
+    print(f"{what}: {median(times):.2f} s{spread}{memory}", flush=True)
+    return float(median(times))
+
+
+def set_up(paper: str, students: int) -> None:
+    EXAM.write_text(f"seed = 1\n{read_exam(PAPERS[paper]).text}", encoding="utf-8")
+    rows = [(f"S{number:05}", f"Student {number}") for number in range(students)]
+    ROSTER.write_bytes(to_csv([("student", "name"), *rows]))
+
+
+def issue(*options: str) -> Run:
+    shutil.rmtree(OUT, ignore_errors=True)
+    return run(*QBANK, "generate", EXAM, "--roster", ROSTER, "--out", OUT, *options)
+
+
+def save_documents(path: Path) -> None:
+    """Issue the exam once more, in this process, keeping all that Typst is given."""
+    documents = []
+    real, fonts = compiler._compiler(False)
+
+    class Listener:
+        def compile(self, sources: dict[str, bytes], root: str, **options: Any) -> Any:
+            if "pdf_standards" not in options:  # a test of the fonts, and no document
+                texts = {name: source.decode() for name, source in sources.items()}
+                documents.append({"sources": texts, "options": options})
+            return real.compile(sources, root=root, **options)
+
+    shutil.rmtree(OUT, ignore_errors=True)
+    with (
+        patch.object(compiler, "_compiler", return_value=(Listener(), fonts)),
+        patch("os.cpu_count", return_value=1),
+    ):
+        generate(EXAM, OUT, roster=ROSTER)
+    path.write_text(json.dumps(documents))
+
+
+def sheets(paper: str, students: int, repeats: int) -> None:
+    set_up(paper, students)
+    about, documents = f"{paper}, {students:,} students,", Path("documents.json")
+    save_documents(documents)
+    whole = report(f"{about} generate", issue, repeats)
+    alone = partial(run, sys.executable, HERE / "typst_alone.py", documents)
+    print(f"{about} ratio: {whole / report(f'{about} Typst alone', alone, repeats):.2f}")
+    report(f"{about} generate --format html", partial(issue, "--format", "html"), repeats)
+    report(f"{about} generate --solutions pdf", partial(issue, "--solutions", "pdf"), 1)
+
+
+def simulated(blueprint: Blueprint, sheet: IssuedSheet) -> dict[str, str]:
+    return simulate_answers(blueprint.questions(sheet.dealt), "benchmark", sheet.owner)
+
+
+def write_answers(path: Path) -> None:
+    record = load_record(OUT)
+    labels = record.labels()
+    with ProcessPoolExecutor() as pool:
+        typed = pool.map(partial(simulated, record.blueprint), record.sheets, chunksize=50)
+        rows = [
+            (sheet.owner, *(answers.get(label, "") for label in labels))
+            for sheet, answers in zip(record.sheets, typed, strict=True)
+        ]
+    path.write_bytes(to_csv([("student", *labels), *rows]))
+
+
+def whole_exam(paper: str, students: int) -> tuple[float, float]:
+    set_up(paper, students)
+    about, answers = f"{paper}, {students:,} students,", Path("answers.csv")
+    issuing = report(f"{about} generate", issue, 1)
+    write_answers(answers)
+    return issuing, report(f"{about} grade", partial(run, *QBANK, "grade", OUT, answers), 1)
+
+
+def scale(paper: str, sizes: list[int]) -> None:
+    times = [whole_exam(paper, students) for students in sizes]
+    if len(sizes) > 1:
+        issuing, marking = (last / first for first, last in zip(times[0], times[-1], strict=True))
+        about = f"{paper}, from {sizes[0]:,} to {sizes[-1]:,} students"
+        print(f"{about}: generate {issuing:.1f}x, grade {marking:.1f}x")
+
+
+def on_terminal(command: str, until: Any) -> Run:
+    start = time.perf_counter()
+    with pexpect.spawn(QBANK[0], [*QBANK[1:], *command.split()], encoding="utf-8") as child:
+        child.expect(until)
+        return Run(time.perf_counter() - start)
+
+
+def start_up(repeats: int) -> None:
+    for command, until in (("--help", "export"), ("list", pexpect.EOF), ("quiz", "›")):
+        on_terminal(command, until)  # so that bytecode is cached, as it is once installed
+        report(command, partial(on_terminal, command, until), repeats)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("start-up", "sheets", "scale"), action="append")
+    parser.add_argument("--paper", choices=PAPERS, action="append")
+    parser.add_argument("--students", type=int, default=300, help="for sheets")
+    parser.add_argument("--repeats", type=int, default=3, help="for sheets")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000], help="for scale")
+    options = parser.parse_args()
+    only = options.only or ("start-up", "sheets", "scale")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}, Typst {typst.__version__}")
+    with TemporaryDirectory() as folder, chdir(folder):
+        os.environ["QBANK_HOME"] = folder  # the quiz must not touch anyone's own history
+        if "start-up" in only:
+            start_up(repeats=11)
+        for paper in options.paper or PAPERS:
+            if "sheets" in only:
+                sheets(paper, options.students, options.repeats)
+            if "scale" in only:
+                scale(paper, options.sizes)
+
+
+if __name__ == "__main__":
+    main()
