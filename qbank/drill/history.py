@@ -80,7 +80,7 @@ class History:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, PATIENCE, isolation_level=None)) as db:
+            with closing(sqlite3.connect(self.path, timeout=PATIENCE, isolation_level=None)) as db:
                 db.row_factory = sqlite3.Row
                 db.execute(begin)
                 yield db

@@ -193,8 +193,9 @@ def test_a_removed_question_does_no_harm(course, clock):
 def test_a_faulty_question_is_left_out_unless_it_was_named(course):
     broken = SHARE.replace("x + y", "x + z")
     (course / "templates" / "toys" / "share.md").write_text(broken, encoding="utf-8")
-    output = run("quiz toys --count 2", ":skip", ":skip")
-    assert "left out" in output and sorted(asked(output)) == ["pairs", "word"]
+    # The order is random, so two questions could be asked before the faulty one came up.
+    output = run("quiz toys --count 3", *[":skip"] * 3)
+    assert "left out" in output and set(asked(output)) == {"pairs", "word"}
     assert "share.md" in run("quiz share", code=1)
 
 

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -28,7 +29,11 @@ def start():
         env = {name: value for name, value in os.environ.items() if "COLOR" not in name}
         env |= {"TERM": "xterm", **variables}
         arguments = ["-m", "qbank", *command.split()]
-        child = pexpect.spawn(sys.executable, arguments, env=env, encoding="utf-8", timeout=60)
+        # Tests started in a shell's background inherit an order to ignore Ctrl-C.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        child = pexpect.spawn(
+            sys.executable, arguments, env=env, encoding="utf-8", timeout=60, preexec_fn=heed
+        )
         child.delaybeforesend = None
         children.append(child)
         return child

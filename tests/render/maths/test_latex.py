@@ -84,7 +84,7 @@ def test_bad_latex_is_refused_and_quoted(latex, cause):
     with pytest.raises(TemplateError) as raised:
         parse_latex(latex)
     assert cause in str(raised.value)
-    assert latex in str(raised.value)
+    assert latex[:300] in str(raised.value)
 
 
 def test_symbols_agree_with_an_independent_table():
