@@ -245,6 +245,8 @@ rows = st.tuples(
 @given(st.lists(st.lists(rows, max_size=5), max_size=3), st.booleans(), st.randoms())
 def test_row_and_file_order_change_nothing(tmp_path_factory, files, long, random):
     header = "student,sheet,submitted," + ("part,answer" if long else "1a,1b")
+    if long:  # There, a row that names no one continues the row above, so its place does matter.
+        files = [[row for row in lines if not row.startswith(",,")] for lines in files]
 
     def outcome():
         paths = [tmp_path_factory.getbasetemp() / f"order-{at}.csv" for at in range(len(files))]
