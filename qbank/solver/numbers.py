@@ -118,7 +118,7 @@ def _combine(operation: str, a: Number, b: Number) -> Number:
 
 def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Number:
     slow = operation in ("ln", "exp", "power")
-    spend(60 if slow else 2)
+    spend(60 if slow else 12 if operation == "sqrt" else 2)
     try:
         result = _remembered(operation, *digits) if slow else getattr(_WORKING, operation)(*digits)
         trusted = _TRUSTED.normalize(result)
