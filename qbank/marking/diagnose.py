@@ -34,7 +34,7 @@ def suspects(
 
 
 def _borne_out(variant: Variant, part: Part, id: str, earlier: Mapping[str, Answer]) -> bool:
-    """A letter or a small count can fit a mistake by chance, so the working must point to it too."""
+    """A letter or a small count can fit a mistake by chance, so the working must agree."""
     mistake = variant.template.mistakes[id]
     if part.step in mistake.formulas:
         return True

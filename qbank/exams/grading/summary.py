@@ -125,8 +125,8 @@ def _headline(grading: Grading) -> str:
         return f"{title}: nobody has a grade yet."
     scores = [one.score for one in students]
     return (
-        f"{title}: marked {counted(len(students), 'student')}, out of {printed(students[0].max)}. "
-        f"Mean {printed(mean(scores))}, median {printed(median(scores))}, "
+        f"{title}: marked {counted(len(students), 'student')}. "
+        f"Mean {printed(mean(scores))} out of {printed(students[0].max)}, median {printed(median(scores))}, "
         f"from {printed(min(scores))} to {printed(max(scores))}."
     )
 
