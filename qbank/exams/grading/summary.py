@@ -126,8 +126,8 @@ def _headline(grading: Grading) -> str:
     scores = [one.score for one in students]
     return (
         f"{title}: marked {counted(len(students), 'student')}. "
-        f"Mean {printed(mean(scores))} out of {printed(students[0].max)}, median {printed(median(scores))}, "
-        f"from {printed(min(scores))} to {printed(max(scores))}."
+        f"Mean {printed(mean(scores))} out of {printed(students[0].max)}, "
+        f"median {printed(median(scores))}, from {printed(min(scores))} to {printed(max(scores))}."
     )
 
 
