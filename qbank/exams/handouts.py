@@ -50,6 +50,7 @@ class Handouts:
         write = partial(_write_own, self.record.blueprint, self.heading, self.drafts)
         for done, _ in enumerate(workers.map(write, jobs), 1):
             progress("Making sheets", done, len(jobs))
+        workers.close()  # idle, they would hold half the memory while the class's files are made
         shared = [path for path in self.shared if path in wanted]
         for done, path in enumerate(shared):
             progress("Making the class's files", done, len(shared))

@@ -32,12 +32,13 @@ def no_progress(doing: str, done: int, total: int) -> None:
 
 
 class Workers(ExitStack):
-    """Processes that start when first needed, and serve every map until the `with` block ends."""
+    """Processes that start when first needed, and serve every map until they are closed."""
 
     @cached_property
     def _pool(self) -> ProcessPoolExecutor:
         pool = ProcessPoolExecutor(_cores(), get_context("spawn"), _start_worker)
         self.callback(pool.shutdown, cancel_futures=True)
+        self.callback(delattr, self, "_pool")
         return pool
 
     def map(
