@@ -11,6 +11,8 @@ from qbank.solver.numbers import NUMBER, Irrational, Number, ends_within, leadin
 from qbank.solver.symbolic import Symbolic
 
 EXACT_PLACES = 6
+MOST_PLACES = 15
+"""A number that needs more is written with a power of ten."""
 LARGEST_DENOMINATOR = 99_999
 _MARKUP = re.compile(r"[\\`*_$<>\[\]|&~#]")
 
@@ -33,9 +35,11 @@ def in_full(x: Number) -> str | None:
 
 def decimal(x: Number, places: int, digits: int = 2) -> str:
     """Rounded, with more places if it would otherwise show too few significant digits."""
-    return numbers.fixed(
-        x, max(places, min(leading_place(x) + digits - 1, 40)) if x != 0 else places
-    )
+    needed = leading_place(x) + digits - 1 if x != 0 else 0
+    if needed > max(places, MOST_PLACES):
+        shift = leading_place(x)
+        return f"{numbers.fixed(x * 10**shift, digits - 1)}e-{shift}"
+    return numbers.fixed(x, max(places, needed))
 
 
 def show(value: Value, places: int) -> str:

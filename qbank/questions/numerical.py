@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
+from qbank.questions.display import MOST_PLACES
 from qbank.questions.evaluate import apply
 from qbank.questions.graph import Step
 from qbank.questions.page import Page
@@ -17,7 +18,6 @@ from qbank.solver.numbers import NUMBER, leading_place, rational, rounded, withi
 from qbank.solver.symbolic import Symbolic
 
 CHOICES = 4
-MOST_PLACES = 40
 
 
 def step_parts(

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.declaration import StepKind
+from qbank.questions.display import MOST_PLACES, decimal
 from qbank.questions.rules import Rules
 from qbank.questions.template import Point
 from qbank.questions.values import Gap, Names, Value
@@ -83,6 +84,8 @@ class Part:
             return "undefined"
         if self.kind in ("multiple", "order"):
             return ", ".join(self.value)
+        if self.kind in DECIMAL and self.rules.places == MOST_PLACES:
+            return decimal(self.value, MOST_PLACES)
         if self.kind != "choice":
             return self.printed(self.value)
         letter, text = self._right[0].letter, self._right[0].text

@@ -1,5 +1,6 @@
 """The marking rules, on textbook numbers whose keys are worked in the comments."""
 
+import math
 from fractions import Fraction
 
 import pytest
@@ -269,3 +270,10 @@ def test_the_terms_of_a_sum_may_be_rounded(written, formula):
     by_hand, beyond = ("3.001", "2.999") if "mean" in formula else ("3.334", "3.332")
     marked = [mark_question(variant, {"z": typed})[0] for typed in (by_hand, beyond)]
     assert statuses(marked) == "correct wrong"
+
+
+def test_a_vanishing_key_is_printed_with_a_power_of_ten(written):
+    variant = draw_variant(written('ask = ["z"]\nstep.z = "exp(-100)"'), "1")
+    assert variant.parts[0].answer == f"{math.exp(-100):.1e}" == "3.7e-44"
+    assert statuses(mark_question(variant, {"z": "3.7e-44"})) == "correct"
+    assert statuses(mark_question(variant, {"z": "0"})) == "wrong"
