@@ -273,7 +273,8 @@ def test_the_terms_of_a_sum_may_be_rounded(written, formula):
 
 
 def test_a_vanishing_key_is_printed_with_a_power_of_ten(written):
-    variant = draw_variant(written('ask = ["z"]\nstep.z = "exp(-100)"'), "1")
+    template = written('ask = ["z"]\ngiven.x = "1"\nstep.z = "exp(-x)"')
+    variant = draw_variant(template, "1", setting=Setting(pinned={"x": 100}))
     assert variant.parts[0].answer == f"{math.exp(-100):.1e}" == "3.7e-44"
     assert statuses(mark_question(variant, {"z": "3.7e-44"})) == "correct"
     assert statuses(mark_question(variant, {"z": "0"})) == "wrong"
