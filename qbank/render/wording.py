@@ -41,8 +41,9 @@ class Wording(AnswerForms):
 
     rule_boxes: str = "Write each final answer in its box."
     rule_rounding: str = (
-        "Give numerical answers to {places}, or as exact fractions. An answer within {margin} of "
-        "the exact value is correct, as is one worked from earlier steps rounded to {places}."
+        "Give numerical answers to {places}, or exactly, as in 38 or 3/8. An answer within "
+        "{margin} of the exact value is correct, as is one worked from earlier steps rounded to "
+        "{places}."
     )
     rule_margins: str = "{relative} or {absolute}, whichever is larger,"
     rule_follow_through: str = (

@@ -44,7 +44,7 @@ def test_a_variant_becomes_a_problem_that_can_go_to_a_worker(heading):
 @pytest.mark.parametrize(
     ("rules", "words"),
     [
-        (Rules(), "to 3 decimal places, or as exact fractions. An answer within 0.001 of"),
+        (Rules(), "to 3 decimal places, or exactly, as in 38 or 3/8. An answer within 0.001 of"),
         (Rules(places=1, tolerance=Fraction(1, 20)), "1 decimal place, or"),
         (Rules(tolerance=Fraction(1, 20)), "within 0.05 of"),
         (Rules(relative_tolerance=Fraction(1, 200)), "within 0.5% of"),
