@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank
+from qbank.errors import QbankError
 
 kind_option = click.option(
     "--kind",
@@ -61,5 +62,11 @@ def command(
 
     # A script has no right answer to give to a written question.
     written = sys.stdin.isatty() and seed is None
-    syllabus = Syllabus(open_bank(banks), names, kinds, difficulties, seed, written=written)
+    bank = open_bank(banks)
+    for name in set(names) - {*bank.ids, *bank.topics}:
+        from qbank.exams.exam_file import ready_papers
+
+        if name in ready_papers() or name.endswith(".toml"):
+            raise QbankError(f"{name} is a whole paper. Sit it with: qbank mock {name}")
+    syllabus = Syllabus(bank, names, kinds, difficulties, seed, written=written)
     Quiz(syllabus, count, minutes).run()

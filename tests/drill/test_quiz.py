@@ -210,3 +210,8 @@ def test_hints_never_rule_out_the_last_wrong_option():
     wrong = [option.letter for option in part.options if not option.right]
     output = run("quiz which-metric --seed 1", wrong[-1], "hint", "hint")
     assert "Hint 1 of 1" in output and "no more hints" in output
+
+
+@pytest.mark.parametrize("paper", ["midterm", "exam.toml"])
+def test_a_paper_is_pointed_to_mock(paper):
+    assert f"qbank mock {paper}" in flat(run(f"quiz {paper}", code=1))
