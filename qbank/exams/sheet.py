@@ -97,6 +97,10 @@ def _held(part: Part, key: Key) -> Part:
         )
         right = next((one.value for one in options if one.right), Label(key.answer))
         return replace(part, value=right, options=options)
+    if part.kind == "formula":
+        from qbank.marking.formulas import key_formula
+
+        return replace(part, value=key_formula(key.answer))
     return part
 
 

@@ -48,7 +48,7 @@ def ranges(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fractio
 
 
 @cache
-def _points(variables: tuple[str, ...]) -> list[dict[str, Fraction]]:
+def trial_points(variables: tuple[str, ...]) -> list[dict[str, Fraction]]:
     """Awkward values between about 1 and 4, the later ones of either sign."""
     stream = Stream("formula")
     return [
@@ -66,7 +66,7 @@ def equivalent(part: Part, answer: Formula, target: Value, variables: tuple[str,
     if not isinstance(target, Symbolic):
         return False
     tried = 0
-    for point in _points(variables):
+    for point in trial_points(variables):
         try:
             right = rational(target.at(point))
         except Undefined:

@@ -6,16 +6,20 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 from qbank.marking.notation import MAX_NESTING, Unreadable, standard
 from qbank.marking.numerals import MAX_MAGNITUDE, NUMERAL, TOO_LARGE, read_numeral
+from qbank.solver.elementary import exp, ln, sqrt
 from qbank.solver.limits import TooMuch
-from qbank.solver.numbers import PI, Number, Undefined, divide, exp, ln, power, sqrt
+from qbank.solver.numbers import PI, Number, Undefined, divide, power, sized
+from qbank.solver.symbolic import Symbolic
 
 MAX_BITS = 20_000
 """The size of an exact fraction at any step: room for (1 − 1/1000)^1000."""
 
-Formula = Callable[[Mapping[str, Fraction]], Number]
+Formula = Callable[[Mapping[str, Any]], Any]
+"""Given numbers it gives a number, and given `Symbolic` variables an expression in them."""
 
 _LARGEST = 10**MAX_MAGNITUDE
 _MALFORMED = "The arithmetic is incomplete. Check its signs and brackets."
@@ -33,13 +37,15 @@ def _size(value: Number) -> int:
     return 0
 
 
-def _within_limits(value: Number) -> Number:
-    if _size(value) > MAX_BITS or abs(value) > _LARGEST:
+def _within_limits(value: Any) -> Any:
+    if not isinstance(value, Symbolic) and (_size(value) > MAX_BITS or abs(value) > _LARGEST):
         raise TooLarge(TOO_LARGE)
     return value
 
 
-def _power(base: Number, exponent: Number) -> Number:
+def _power(base: Number | Symbolic, exponent: Number) -> Any:
+    if isinstance(base, Symbolic):
+        return base ** sized(exponent)
     if abs(exponent) * max(_size(base), 1) > MAX_BITS:
         raise TooLarge(TOO_LARGE)
     size = float(abs(base))
@@ -48,8 +54,8 @@ def _power(base: Number, exponent: Number) -> Number:
     return power(base, exponent)
 
 
-def _exp(exponent: Number) -> Number:
-    if abs(float(exponent)) > MAX_MAGNITUDE * math.log(10):
+def _exp(exponent: Number | Symbolic) -> Any:
+    if not isinstance(exponent, Symbolic) and abs(float(exponent)) > MAX_MAGNITUDE * math.log(10):
         raise TooLarge(TOO_LARGE)
     return exp(exponent)
 
@@ -70,7 +76,7 @@ def parse(text: str, variables: Sequence[str] = (), decimal_comma: bool = False)
     """`text` is in standard notation. The result raises `Undefined` where it has no value."""
     formula = _Parser(text, tuple(variables), decimal_comma).whole()
 
-    def value_at(values: Mapping[str, Fraction]) -> Number:
+    def value_at(values: Mapping[str, Any]) -> Any:
         try:
             return formula(values)
         except TooMuch:
@@ -79,12 +85,12 @@ def parse(text: str, variables: Sequence[str] = (), decimal_comma: bool = False)
     return value_at
 
 
-def _apply(function: Callable[..., Number], *arguments: Formula) -> Formula:
+def _apply(function: Callable[..., Any], *arguments: Formula) -> Formula:
     return lambda values: _within_limits(function(*[each(values) for each in arguments]))
 
 
 def _chain(first: Formula, rest: list[tuple[Callable[..., Number], Formula]]) -> Formula:
-    def work_out(values: Mapping[str, Fraction]) -> Number:
+    def work_out(values: Mapping[str, Any]) -> Any:
         result = first(values)
         for combine, operand in rest:
             result = _within_limits(combine(result, operand(values)))

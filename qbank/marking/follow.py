@@ -8,6 +8,7 @@ from qbank.questions.part import NUMERIC, Part
 from qbank.questions.values import Gap, Names, Value
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import NUMBER, rational, rounded
+from qbank.solver.symbolic import Symbolic
 
 
 def inputs(variant: Variant, part: Part, answers: Mapping[str, Answer]) -> list[Answer]:
@@ -64,6 +65,9 @@ def is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer
     steps = variant.template.graph.steps
     numbers = [answer for answer in used if answer.part.kind in NUMERIC]
     if not all(steps[answer.part.step].allows(rational(answer.value)) for answer in numbers):
+        return True
+    formulas = [x for x in (result, *(answer.value for answer in used)) if isinstance(x, Symbolic)]
+    if not all(formula.variables for formula in formulas) or result in formulas[1:]:
         return True
     if part.kind not in NUMERIC or not isinstance(result, NUMBER):
         return False

@@ -5,21 +5,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from qbank.marking.arithmetic import read_formula
-from qbank.marking.compare import equivalent, ranges
+from qbank.marking.compare import ranges
 from qbank.marking.concepts import Verdict, judge_concept
 from qbank.marking.diagnose import likeliest, slip_in_words, suspects
+from qbank.marking.formulas import judge_formula
 from qbank.marking.judge import judge
 from qbank.marking.outcome import Answer, Mark, Status, credit
 from qbank.marking.reading import Unreadable, is_blank
-from qbank.questions.keys import accepted, mistaken
+from qbank.questions.keys import accepted
 from qbank.questions.part import DECIMAL, NUMERIC, Part
 from qbank.questions.prose import mistake_text
 from qbank.questions.variant import Variant
-from qbank.solver.limits import TooMuch
-from qbank.solver.lists import flatten
 from qbank.solver.numbers import fixed, plain, rational
-from qbank.solver.symbolic import Symbolic
 
 __all__ = ["Mark", "Status", "mark_question"]
 
@@ -40,7 +37,14 @@ def mark_question(variant: Variant, typed: Mapping[str, str]) -> tuple[Mark, ...
                 marks[part.name] = _mark(
                     variant, part, text, "blank" if is_blank(text) else "pending"
                 )
-            elif part.step and part.kind != "formula":
+            elif part.kind == "formula":
+                status, mistake, carried = judge_formula(variant, part, text, answers)
+                why = _FOLLOWS if status == "follow-through" else ""
+                why = mistake_text(variant, mistake, part.step) if mistake else why
+                verdict = Verdict(status == "correct", "", why, mistake)
+                marks[part.name] = _mark(variant, part, text, status, verdict)
+                answers |= {part.name: carried} if carried else {}
+            elif part.step:
                 answer = judge(variant, part, text.strip(), answers)
                 if answer.status == "wrong" and (
                     found := suspects(variant, part, answer.value, answers)
@@ -49,18 +53,17 @@ def mark_question(variant: Variant, typed: Mapping[str, str]) -> tuple[Mark, ...
                     answer = replace(answer, unrounded=next(iter(found.values())))
                 answers[part.name] = answer
             else:
-                verdict = (
-                    _judge_formula(variant, part, text) if part.step else judge_concept(part, text)
-                )
-                status: Status = "correct" if verdict.right else "wrong"
+                verdict = judge_concept(part, text)
+                status = "correct" if verdict.right else "wrong"
                 marks[part.name] = _mark(variant, part, text, status, verdict)
         except Unreadable as reason:
             marks[part.name] = _mark(
                 variant, part, text, "unreadable", Verdict(False, "", str(reason))
             )
     for name, answer in answers.items():
-        mistake = likeliest(variant, causes[name], answers) if name in causes else None
-        marks[name] = _explained(variant, answer, typed[name], mistake)
+        if name not in marks:
+            mistake = likeliest(variant, causes[name], answers) if name in causes else None
+            marks[name] = _explained(variant, answer, typed[name], mistake)
     return tuple(marks[part.name] for part in variant.parts)
 
 
@@ -95,21 +98,6 @@ def _explained(variant: Variant, answer: Answer, typed: str, mistake: str | None
         chosen = (o.letter or o.text for o in part.options if o.value == answer.value)
         read_as, value = next(chosen, ""), None
     return _mark(variant, part, typed, answer.status, Verdict(False, read_as, why, mistake), value)
-
-
-def _judge_formula(variant: Variant, part: Part, typed: str) -> Verdict:
-    formulas = (v for v in flatten(tuple(variant.values.values())) if isinstance(v, Symbolic))
-    variables = tuple(sorted({name for formula in formulas for name in formula.variables}))
-    answer = read_formula(typed, variables)
-    try:
-        if equivalent(part, answer, part.value, variables):
-            return Verdict(True, "")
-        for id, value in mistaken(variant, part).items():
-            if equivalent(part, answer, value, variables):
-                return Verdict(False, "", mistake_text(variant, id, part.step), id)
-    except TooMuch:
-        raise Unreadable("This formula is too large to work out.") from None
-    return Verdict(False, "")
 
 
 def _accepted(variant: Variant, part: Part) -> str:

@@ -75,6 +75,10 @@ class Symbolic:
         return _value(self.expression, point)
 
 
+def as_formula(x: Symbolic | Number) -> Symbolic:
+    return Symbolic(_sympy(x))
+
+
 def _sympy(x: Symbolic | Number) -> Any:
     if isinstance(x, Symbolic):
         return x.expression
@@ -114,6 +118,10 @@ def _value(expression: Any, point: Mapping[str, Number]) -> Number:
             return numbers.ln(*parts)
         case "exp" | "Exp1":
             return numbers.exp(parts[0] if parts else 1)
+        case "Pi":
+            return numbers.PI
+        case "Float":
+            return Fraction(str(expression))
     raise numbers.Undefined("it is not a real number")
 
 
