@@ -100,7 +100,9 @@ def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]
                 options = f"[{inline_typst(box.options_across)}]"
             yield f"#part({about},{how},{marks},{options},{_flag(box.wide)})"
     if room.working:
-        yield f"#working({quoted(words.working)},{room.working}mm)"
+        # Space that may fall overleaf says whose it is.
+        whose = "" if room.working_held else f" · {fill(words.question, number=problem.number)}"
+        yield f"#working({quoted(words.working + whose)},{room.working}mm)"
 
 
 def _prompt(words: Wording, box: Box) -> str:

@@ -67,6 +67,8 @@ def _inline(inline: Inline) -> str:
             return f"#raw({quoted(text)})"
         case Maths(row) if is_tall(row) and width(row) <= _SHORT:
             return f"#tall(${to_typst_maths(row)}$)"
+        case Maths(row) if width(row) <= _SHORT and "relation" in map(kind_of, row):
+            return f"#box(${to_typst_maths(row)}$)"  # a line must not end at its equals sign
         case Maths(row):
             return f"${to_typst_maths(row)}$"
         case Emphasis(style, content):

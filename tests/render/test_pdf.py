@@ -201,6 +201,17 @@ def test_the_parts_come_before_the_working_space(heading, sheet):
     assert first.index("caught 540") < first.index("Recall") < first.index("Working")
 
 
+def test_working_space_that_falls_overleaf_names_its_question(heading, sheet):
+    long = replace(sheet.problems[0], text="Line.\n\n" * 19, working=12)
+    assert "Working · Question 1" in text(sheet_pdf(heading, replace(sheet, problems=(long,))))
+
+
+def test_no_line_ends_at_the_equals_sign_of_a_short_formula(heading):
+    paragraphs = ["i " * n + "$x = (1, 2, 3)$" for n in range(70, 90)]
+    lines = read(document_pdf(heading, paragraphs)).pages[0].extract_text().splitlines()
+    assert sum("=" in line and "3)" in line for line in lines) == len(paragraphs)
+
+
 def test_a_closing_figure_is_never_alone_on_a_page(heading, sheet):
     plot = '```figure\n{"layers":[],"caption":"Plotted"}\n```\n'
     problem = replace(sheet.problems[1], solution="Line.\n\n" * 24 + "Last words.\n\n" + plot)
