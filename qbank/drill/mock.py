@@ -15,7 +15,7 @@ from qbank.drill.desk import QUIET, Desk, Leave, calculate
 from qbank.drill.history import History
 from qbank.drill.screen import counted
 from qbank.drill.script import Place, Script
-from qbank.drill.written import finish_writing
+from qbank.drill.written import drafts
 from qbank.exams.blueprint import Blueprint
 from qbank.exams.planning import estimated_minutes
 from qbank.exams.printing import heading_of, problems_of
@@ -111,13 +111,15 @@ class Mock:
             prompt = f"[{max(left, 0)} min] {place.part.how if place else 'finish, or go N'} › "
             answers = screen.answers_like_commands(place.part) if place else ()
             command, text = self.desk.ask(prompt, COMMANDS, answers)
-            if now() > self.deadline:
-                late = " That answer came too late to count." * bool(text and not command)
-                self.desk.say(f"Time is up.{late}", "bold")
-                return
+            self._check_time(answered=bool(text and not command))
             if command == "finish":
                 return
             at = self._move(at, command, text) if command else self._answer(at, text)
+
+    def _check_time(self, *, answered: bool) -> None:
+        if now() > self.deadline:
+            self.desk.say(f"Time is up.{' That came too late to count.' * answered}", "bold")
+            raise Leave
 
     def _answer(self, at: int, text: str) -> int:
         """Returns where to go next, as does `_move`."""
@@ -127,8 +129,11 @@ class Mock:
         if not text:
             return at + 1
         if place.part.kind == "written":
-            self.script.write(place, text)  # the first line is safe, whatever happens next
-            text = finish_writing(self.desk, text)
+            for draft in drafts(self.desk, text):
+                self._check_time(answered=True)
+                self.script.write(place, draft)
+            self._check_time(answered=False)
+            return at + 1
         if why := self.script.refusal(place, text):
             self.desk.say("That could not be read.", lead="? ")
             screen.show_aside(self.desk, why)

@@ -10,7 +10,7 @@ import msgspec
 from qbank.drill import screen
 from qbank.drill.attempt import Attempt, answer_of, begin
 from qbank.drill.desk import QUIET, Desk
-from qbank.drill.written import finish_writing, self_mark
+from qbank.drill.written import drafts, self_mark
 from qbank.questions.part import NUMERIC, Part, part_letters
 from qbank.questions.prose import hints, steps_towards
 from qbank.questions.variant import Variant
@@ -200,9 +200,10 @@ class Tutor:
         command, first_line = self._listen(self.variant, part, label)
         if command:
             raise Stop("solution")
-        text = finish_writing(self.desk, first_line)
-        mark = replace(_mark(self.variant, part, {}), typed=text, status="pending")
-        self._record(self.variant, mark)
+        before, blank = self.attempt, _mark(self.variant, part, {})
+        for text in drafts(self.desk, first_line):
+            self.attempt = before  # each draft takes the place of the last
+            self._record(self.variant, replace(blank, typed=text, status="pending"))
         if (credit := self_mark(self.desk, self.variant)) is not None:
             self.attempt = self.attempt.self_marked(credit)
             self.save(self.attempt)

@@ -1,6 +1,7 @@
 """Written answers, which the student marks against the rubric."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -10,13 +11,12 @@ from qbank.questions.variant import Variant
 from qbank.render.terminal import to_plain, to_terminal
 
 
-def finish_writing(desk: Desk, first_line: str) -> str:
-    """At a terminal an answer runs on to an empty line; in a pipe it is one line."""
-    lines = [first_line]
+def drafts(desk: Desk, first_line: str) -> Iterator[str]:
+    """The answer after each line. At a terminal it runs on to an empty one; a pipe gives one."""
+    yield (text := first_line)
     with suppress(Leave):  # Ctrl-D is another way to say that the text is complete
-        while desk.live and lines[-1]:
-            lines.append(desk.read("… "))
-    return "\n".join(lines).strip()
+        while desk.live and text and (line := desk.read("… ")):
+            yield (text := f"{text}\n{line}")
 
 
 def self_mark(desk: Desk, variant: Variant) -> Fraction | None:

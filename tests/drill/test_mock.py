@@ -83,3 +83,17 @@ def test_the_advice_can_be_followed_from_another_folder(course, monkeypatch):
     monkeypatch.chdir(course / "templates")
     advice = run("mock ../exam.toml", "finish").split("  qbank ")[-1].splitlines()[0]
     assert "A share" in run(advice.replace('"', ""))
+
+
+def test_writing_stops_at_the_bell(clock, monkeypatch):
+    lines = iter(["go 3", "In time.", "Too late.", "none"])
+
+    def typed(desk, prompt):
+        desk.live = True
+        line = next(lines, "quit")
+        clock.time += timedelta(hours=line == "Too late.")
+        return line
+
+    monkeypatch.setattr(Desk, "read", typed)
+    assert "too late to count" in run("mock exam.toml")
+    assert [answer.typed for answer in History().read()[0].answers] == ["In time."]

@@ -137,3 +137,21 @@ def test_the_first_question_loads_nothing_heavy():
     loaded = set(re.findall(r"\| +([\w.]+)", imports))
     assert "qbank.drill.tutor" in loaded
     assert not loaded & {"numpy", "sympy", "typst", "qbank.marking.mark"}
+
+
+@pytest.mark.parametrize(
+    ("command", "first"), [("quiz --kind written toys", ()), ("mock exam.toml", ("", "go 3"))]
+)
+def test_every_line_of_a_written_answer_outlasts_a_kill(start, command, first):
+    child = start(command)
+    for line in (*first, "line one"):
+        child.expect("› ")
+        child.sendline(line)
+    for line in ("line two", "line three"):
+        child.expect("… ")
+        child.sendline(line)
+    child.expect("… ")
+    child.kill(signal.SIGKILL)
+    child.wait()
+    typed = [answer.typed for attempt in History().read() for answer in attempt.answers]
+    assert typed == ["line one\nline two\nline three"]
