@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from qbank.marking.outcome import Answer
-from qbank.questions.evaluate import rework
+from qbank.questions.evaluate import needs_rounding, rework
 from qbank.questions.part import NUMERIC, Part
-from qbank.questions.values import Gap, Names, Value
+from qbank.questions.values import Gap, Names, Value, written_down
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import NUMBER, rational, rounded
 from qbank.solver.symbolic import Symbolic
@@ -49,13 +49,19 @@ def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Va
     skipped = {p.step for p in variant.parts} & graph.ancestors[part.step] - own[0].keys()
     own += [{name: right[name] for name in skipped} | names for names in own]
     between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
-    written_down = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
+    between_steps = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
     places = sorted({part.rules.places, variant.setting.rules.places})
     plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
     distinct = [names for at, names in enumerate(own) if names not in own[:at]]
     for names in distinct if between else distinct[:2]:
-        for rounding in [None, *(plans if written_down else ())]:
-            value = part.pick(rework(variant.template, right, names, rounding, needed))
+        routes = [(names, rounding) for rounding in [None, *(plans if between_steps else ())]]
+        # An answer given exactly, or to more places than asked, may be carried on rounded.
+        for plan in plans:
+            if any(needs_rounding(value, plan[name]) for name, value in names.items()):
+                shorter = {name: written_down(value, plan[name]) for name, value in names.items()}
+                routes += [(shorter, None), *[(shorter, plan)] * bool(between_steps)]
+        for carried, rounding in routes:
+            value = part.pick(rework(variant.template, right, carried, rounding, needed))
             if not isinstance(value, Gap):
                 yield value
 

@@ -21,6 +21,7 @@ from qbank.solver.symbolic import Symbolic, as_formula, variable
 
 _COEFFICIENT = re.compile(r"(?<![\w.^/)])\d+(?:\.\d+)? ?/ ?\d+(?:\.\d+)?(?= ?[^\W\d])")
 """The 15/4 of `15/4 w`, which strictly might be 15/(4w)."""
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
 class Judged(NamedTuple):
@@ -34,15 +35,13 @@ def judge_formula(
     variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]
 ) -> Judged:
     """Raises `Unreadable`."""
-    try:
-        return _judge(variant, part, typed, earlier)
-    except Unreadable:
-        # A doubtful reading is taken only if it is borne out.
+    # A doubtful reading is taken only if it is borne out.
+    for doubtful in (_COEFFICIENT.sub(r"(\g<0>)", typed), _DECIMAL_COMMA.sub(".", typed)):
         with suppress(Unreadable):
-            judged = _judge(variant, part, _COEFFICIENT.sub(r"(\g<0>)", typed), earlier)
-            if judged.status != "wrong" or judged.mistake:
+            judged = _judge(variant, part, doubtful, earlier) if doubtful != typed else None
+            if judged and (judged.status != "wrong" or judged.mistake):
                 return judged
-        raise
+    return _judge(variant, part, typed, earlier)
 
 
 def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]) -> Judged:

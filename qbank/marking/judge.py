@@ -11,6 +11,7 @@ from qbank.marking.compare import agrees
 from qbank.marking.outcome import Answer, credit
 from qbank.marking.reading import Unreadable, agree, read_number
 from qbank.marking.words import read_term
+from qbank.questions.display import escape
 from qbank.questions.keys import accepted
 from qbank.questions.part import NUMERIC, Part
 from qbank.questions.routes import is_imprecise
@@ -62,7 +63,8 @@ def _read_label(part: Part, typed: str) -> Value:
     if position is not None:
         return part.options[position].value
     if len(part.options) > 1:
-        raise Unreadable("This is not one of the labels in the question.")
+        labels = sorted(escape(option.text) for option in part.options)
+        raise Unreadable(f"Give one of the labels: {', '.join(labels)}.")
     return typed
 
 

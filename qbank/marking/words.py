@@ -12,7 +12,10 @@ __all__ = ["read_choice", "read_choices", "read_term"]
 
 Words = tuple[str, ...]
 
-_LEAD_IN = re.compile(r"^(?:(?:it|this|that)(?: is|'s)(?: called)?|(?:the )?answer(?: is)?)\b:? ")
+_LEAD_IN = re.compile(
+    r"^(?:(?:(?:it|this|that|the model)(?: is|'s)|(?:they|these|those) are)(?: called| known as)?"
+    r"|(?:the )?answer(?: is)?|(?:by )?using)\b:? "
+)
 _NAMED = re.compile(r"^(?=[^=:]*[^\W\d])[^=:]*[=:] ?(?=\S)")
 _KIND = re.compile(r"^(?:the )?(?:predicted )?(?:class|label|cluster|category|group)(?![a-z]) ?")
 _GENERIC = re.compile(
@@ -23,6 +26,7 @@ _HEDGE = re.compile(r"\b(?:or|and|vs|versus|maybe|aka|i\.e)\b\.?|[,;/|&()]")
 _ASIDE = re.compile(r"([^()]+) \(([^()]+)\) ([^()]+)")
 """A bracket inside a term: `instance-based (lazy) learning`."""
 _WORD = re.compile(r"(?<![\w+-])[-+] ?(?=\d)|\d+(?:\.\d+)?|[^\s\d!-/:-@\[-`{-~]+|[+#<>]|-$|^-")
+_OPPOSITES = {"not", "no", "non", "un", "semi", "self"}
 _NUMBERS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "zero": "0", "one": "1", "two": "2"}
 _SPELLINGS = (("iz", "is"), ("yz", "ys"), ("our", "or"), ("tre", "ter"), ("ll", "l"))
 # Words that differ only in these are different terms, however few letters apart.
@@ -61,9 +65,26 @@ def read_term(typed: str, groups: Sequence[Sequence[str]]) -> int | None:
             raise Unreadable("Give one term, with nothing else beside it.")
     if not meant:
         meant = _side_by_side(text, names)
+    if not meant and _mentions(text, names):
+        raise Unreadable("Give just the term, with nothing else beside it.")
     if len(meant) > 1:
         raise Unreadable("This could be either of two answers. Give one, spelt in full.")
     return meant.pop() if meant else None
+
+
+def _mentions(text: str, names: list[tuple[int, str]]) -> bool:
+    """A term in a phrase, or as a verb, may be right or be part of another: a person must judge."""
+    typed = [_sound((word,)) for word in _words(text)]
+    starts = [at for at, before in enumerate(["", *typed[:-1]]) if before not in _OPPOSITES]
+    for _, name in names:
+        term = [_sound((word,)) for word in _words(name)]
+        if len("".join(term)) > 1 and term in (typed[at : at + len(term)] for at in starts):
+            return True
+        stem = re.sub(r"(.)\1?ing$", r"\1", " ".join(term))
+        verbs = {stem, stem + "e", stem + "ed", stem + stem[-1:] + "ed"}
+        if len(stem) > 3 and any(typed[at] in verbs for at in starts):
+            return True
+    return False
 
 
 def _side_by_side(text: str, names: list[tuple[int, str]]) -> set[int]:

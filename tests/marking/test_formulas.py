@@ -97,3 +97,8 @@ def test_an_issued_formula_stands_when_the_solver_comes_to_disagree(written, iss
     variant = replace(draw_variant(now, "1"), template=then, setting=Setting(("cost",)))
     later = IssuedVariant(now, variant.draw, variant.setting, Dealt.of(variant).keys)
     assert (marked(later, typed), marked(later, "w + 3")) == ("correct", "wrong")
+
+
+def test_a_formula_may_have_decimal_commas(written):
+    variant = draw_variant(written(LINE), "1")
+    assert marked(variant, "", "", "3,750t + 12,500") == "blank blank correct"

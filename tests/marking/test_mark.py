@@ -278,3 +278,37 @@ def test_a_vanishing_key_is_printed_with_a_power_of_ten(written):
     assert variant.parts[0].answer == f"{math.exp(-100):.1e}" == "3.7e-44"
     assert statuses(mark_question(variant, {"z": "3.7e-44"})) == "correct"
     assert statuses(mark_question(variant, {"z": "0"})) == "wrong"
+
+
+@pytest.mark.parametrize("slope", ["360/206", "1.74757", "1.7476", "1.748"])
+def test_an_own_answer_may_be_carried_on_rounded(marks, slope):
+    # With Sxy 360 the slope is 1.74757, and 65.2 - 1.748 * 29 = 14.508; unrounded, it is 14.520.
+    found = marks("linear-regression", LINE, sxy="360", slope=slope, intercept="14.508")
+    assert statuses(found) == "wrong follow-through follow-through"
+    found = marks("linear-regression", LINE, sxy="360", slope=slope, intercept="14.514")
+    assert found[2].status == "wrong"
+
+
+def test_an_unknown_label_is_told_which_there_are(written):
+    step = """step.z = { is = "'ill'", kind = "label", options = ["ill", "healthy"] }"""
+    (mark,) = mark_question(draw_variant(written(f'ask = ["z"]\n{step}'), "1"), {"z": "sick"})
+    assert mark.status == "unreadable" and "healthy, ill" in mark.why
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        *[(f"{words} overfitting", "correct") for words in ("The model is", "they are called")],
+        ("overfitting of the model", "unreadable"),
+        ("It overfits", "unreadable"),
+        ("the tree has overfitted", "unreadable"),
+        ("not overfitting", "wrong"),
+        ("the model is underfitting", "wrong"),
+        ("something else entirely", "wrong"),
+    ],
+)
+def test_a_term_inside_a_phrase_is_never_simply_wrong(written, typed, status):
+    right = '{ text = "overfitting", right = true, why = "Yes." }'
+    options = f'[{right}, {{ text = "underfitting", why = "No." }}]'
+    template = written(f'kind = "concept"\nform = "term"\noption = {options}')
+    assert statuses(mark_question(draw_variant(template, "1"), {"answer": typed})) == status

@@ -142,7 +142,6 @@ NEIGHBOURS = [
     ("GELU", "ReLU"),
     ("mode", "model"),
     ("minimisation", "maximisation"),
-    ("stochastic gradient descent", "gradient descent"),
     ("gradient ascent", "gradient descent"),
     ("false positive rate", "false negative rate"),
     ("not spam", "spam"),
@@ -152,6 +151,13 @@ NEIGHBOURS = [
     ("class A", "class B"),
     ("cluster 10", "cluster 1"),
 ]
+
+
+def test_a_term_within_a_longer_one_is_left_to_a_person_unless_both_are_known():
+    longer, term = "stochastic gradient descent", "gradient descent"
+    assert (read_term(longer, [[term], [longer]]), read_term(term, [[longer]])) == (1, None)
+    with pytest.raises(Unreadable):
+        read_term(longer, [[term]])
 
 
 @pytest.mark.parametrize(("one", "other"), NEIGHBOURS)
