@@ -67,6 +67,20 @@ class Record:
             most = [max(n, len(dealt.keys)) for n, dealt in zip(most, sheet.dealt, strict=True)]
         return tuple(part_label(number, at) for number, n in enumerate(most, 1) for at in range(n))
 
+    def written_labels(self) -> set[str]:
+        """Those that are a written question on any sheet."""
+        plan = self.blueprint
+        written = {id for id in plan.sources if plan.template(id).kind == "written"}
+        return {part_label(n, 0) for n, slot in enumerate(plan.slots, 1) if written & {*slot.pool}}
+
+    def lacking_labels(self) -> dict[str, list[str]]:
+        """By sheet code, the labels that a pool gave only to other sheets."""
+        if all(len(slot.pool) == 1 for slot in self.blueprint.slots):
+            return {}
+        every = self.labels()
+        own = ((sheet.code, set(self.labels([sheet]))) for sheet in self.sheets)
+        return {code: [label for label in every if label not in its] for code, its in own}
+
 
 def check_columns(record: Record, place: str) -> None:
     try:

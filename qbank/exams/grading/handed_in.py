@@ -15,7 +15,7 @@ from qbank.exams.intake.archive import require
 from qbank.exams.intake.limits import MAX_ZIP_BYTES
 from qbank.exams.intake.read import read_submissions
 from qbank.exams.intake.submission import Account, Intake, Submission
-from qbank.exams.record import INSTRUCTOR
+from qbank.exams.record import INSTRUCTOR, Record
 
 HANDED_IN = Path(INSTRUCTOR, "handed-in")
 
@@ -132,10 +132,9 @@ def with_restored(earlier: Sequence[Kept], files: Sequence[Kept]) -> tuple[Kept,
     return (*map(restored, {one.copy: one for one in earlier}.values()), *files)
 
 
-def read_kept(
-    folder: Path, files: Sequence[Kept], labels: Sequence[str], columns: Mapping[str, str]
-) -> HandedIn:
+def read_kept(folder: Path, files: Sequence[Kept], record: Record) -> HandedIn:
     """The copies' contents, under their originals' names."""
+    exam = record.labels(), record.exam.columns, record.written_labels()
     replaced: set[str] = set()
     read: list[tuple[Kept, list[Submission], list[Account]]] = []
     for one in reversed(files):
@@ -145,7 +144,7 @@ def read_kept(
                 f"{copy}: the copy of {one.place} has gone. Grade again, naming all the answer "
                 "files."
             )
-        intake, start = read_submissions([copy], labels, columns), len(copy.as_posix())
+        intake, start = read_submissions([copy], *exam), len(copy.as_posix())
         paths = {one.path + account.origin.file[start:] for account in intake.accounts}
         submissions: list[Submission] = []
         accounts: list[Account] = []

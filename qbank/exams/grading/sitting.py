@@ -40,7 +40,9 @@ class Sitting:
     def matching(self) -> intake.Matching:
         sheets = {sheet.code: sheet.student for sheet in self.record.sheets}
         matches = {one.case: one.match for one in self.rows if one.match}
-        return match_submissions(self.handed_in.intake.submissions, sheets, matches)
+        return match_submissions(
+            self.handed_in.intake.submissions, sheets, matches, self.record.lacking_labels()
+        )
 
     @cached_property
     def roster(self) -> tuple[Student, ...]:
@@ -219,6 +221,6 @@ def open_sitting(folder: Path, issued: Record, state: State) -> Sitting:
             f"`qbank grade {folder} FILE_OR_FOLDER...`."
         )
     record = state.amendments.applied_to(issued)
-    handed_in = read_kept(folder, state.files, record.labels(), record.exam.columns)
+    handed_in = read_kept(folder, state.files, record)
     scheme = Scheme(record.blueprint, state.amendments.void)
     return Sitting(record, scheme, handed_in, load_decisions(folder))

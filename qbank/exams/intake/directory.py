@@ -10,6 +10,7 @@ from qbank.exams.roster import Student
 
 _MAIN = "student"  # the heading that stands for each student's own ID
 _LONGEST = 80  # characters in anything worth comparing letter by letter
+_COMMONEST = 100  # students who share a word of their names, before it points to none of them
 
 
 class Directory:
@@ -44,6 +45,23 @@ class Directory:
     def named(self, name: str) -> set[str]:
         """In any order of its words, or run together as Canvas does."""
         return self._names.get("".join(sorted(words(name))), set())
+
+    def better_named(self, name: str, who: str) -> set[str]:
+        """Those whose names have more words in common with this one than `who`'s has."""
+        typed = set(_name_words(name))
+        theirs = len(typed & set(_name_words(self.students[who].name)))
+        others = {id for word in typed for id in self._by_word.get(word, ())}
+        shared = {id: len(typed & set(_name_words(self.students[id].name))) for id in others}
+        most = max(shared.values(), default=0)
+        return {id for id, count in shared.items() if count == most > theirs}
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for student in self.students.values():
+            for word in _name_words(student.name):
+                index[word].append(student.id)
+        return {word: ids for word, ids in index.items() if len(ids) <= _COMMONEST}
 
     def near(self, texts: Iterable[str]) -> set[str]:
         """One slip of the hand away from an ID or a name."""
@@ -88,6 +106,11 @@ def _loosely(id: str) -> str:
 
 def _without_zeros(id: str) -> str:
     return re.sub(r"(?<!\d)0+(?=\d)", "", id)
+
+
+def _name_words(name: str) -> list[str]:
+    """Without initials, or an email's digits."""
+    return [word for word in words(re.sub(r"\d", " ", name)) if len(word) > 1]
 
 
 def _name_keys(name: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -99,7 +99,9 @@ def role_of(header: str) -> Role | None:
 class Labels:
     """The exam's part labels, and the ways that people write them."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
+    def __init__(self, labels: Sequence[str], written: Collection[str] = ()) -> None:
+        self.written = frozenset(written)
+        """The parts whose answers are essays."""
         self.all = tuple(labels)
         self.known = frozenset(labels)
         self.by_question: dict[str, list[str]] = {}

@@ -87,11 +87,24 @@ class ByRoster:
         if one.sheet and not owner:
             why = f"it is {everyone[0]}'s, but no sheet of this exam has the code '{one.sheet}'."
             return Doubt("disagreement", why, everyone, everyone)
+        if len(evidence) == 1 and (doubt := self._mistyped(one, everyone[0], unknown)):
+            return doubt
         if not (by_id or owner):
             notes.append(f"matched by {' and '.join(evidence)} alone")
         elif strange:
             notes.append(f"{_quoted(strange)} is not on the roster; matched by {min(evidence)}")
         return self._identity(everyone[0], tuple(notes))
+
+    def _mistyped(self, one: Submission, who: str, unknown: list[str]) -> Doubt | None:
+        """One wrong digit gives a classmate's ID, and only a name or private email can tell."""
+        for text in (one.name, *(id for id in unknown if "@" in id)):
+            others = sorted(self.people.better_named(text.partition("@")[0], who))[:SUGGESTIONS]
+            if others:
+                why = f"it is handed in as {who}'s, but '{text}' looks like {' or '.join(others)}."
+                return Doubt(
+                    "disagreement", why, (who, *others[: len(others) == 1]), (*others, who)
+                )
+        return None
 
     def _identity(self, who: str, notes: tuple[str, ...], sat: str | None = None) -> Identity:
         return Identity(self.people.students[who], self.code_of[sat or who], notes)

@@ -1,13 +1,14 @@
 """Which row of an answer table is its header, and what each column holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.intake.grid import HEADER_ROWS, Grid, Row
 from qbank.exams.intake.headers import WHO, Labels, Role, fold, role_of, words
+from qbank.exams.intake.person import repeats
 
 _MAPPED = {
     "student": Role.STUDENT,
@@ -81,7 +82,42 @@ def with_one_header(grid: Grid, labels: Labels) -> Grid:
     return grid
 
 
-def find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | None:
+def tables_in(grid: Grid, labels: Labels, column_map: ColumnMap) -> list[tuple[Grid, Layout]]:
+    """Usually one; but a table pasted under another may have its columns in another order."""
+    main = _find_layout(grid, labels, column_map)
+    if not main or not main.says_whose:
+        return [(grid, main)] if main else []
+    headings = {main.header.cells[at].lower() for at in (*main.roles, *main.labels)}
+    headings = {heading for heading in headings if not heading.isdigit()}
+    starts: list[tuple[int, Layout]] = []
+    for at, row in enumerate(grid.rows):
+        if headings.isdisjoint(map(str.lower, row.cells)):
+            continue
+        layout = main if row is main.header else _layout(row, labels, column_map)
+        if layout is main or _is_plainly_a_header(layout):
+            if starts and starts[-1][0] == at - 1:  # the upper half of a header in two rows
+                starts.pop()
+            if not starts or not repeats(row, starts[-1][1].header):
+                starts.append((at, layout))
+    cuts = [0, *(at - is_title(grid.rows, at - 1) for at, _ in starts[1:]), len(grid.rows)]
+    return [
+        (Grid(grid.rows[start:stop], () if start else grid.empty_rows), layout)
+        for (start, stop), (_, layout) in zip(pairwise(cuts), starts, strict=True)
+    ]
+
+
+def _is_plainly_a_header(layout: Layout) -> bool:
+    known = len(layout.roles) + sum(not layout.header.cells[at].isdigit() for at in layout.labels)
+    has_answers = layout.is_long or known > len(layout.roles)
+    return layout.says_whose and has_answers and 2 * known > len(layout.header.filled())
+
+
+def is_title(rows: Sequence[Row], at: int) -> bool:
+    """Whether a row over a header is its title: one cell, set off from the rows above."""
+    return at > 0 and len(rows[at].filled()) == 1 and rows[at].number > rows[at - 1].number + 1
+
+
+def _find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | None:
     """The likeliest header, if the grid is a table with answers in its columns."""
     rows = grid.rows[:HEADER_ROWS]
     layouts = [_layout(row, labels, column_map) for row in rows]

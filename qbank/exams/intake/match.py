@@ -1,10 +1,10 @@
 """Which submission counts for each student, and what a person must decide. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from qbank.exams.intake.headers import fold
+from qbank.exams.intake.headers import fold, words
 from qbank.exams.intake.identify import SUGGESTIONS, ByRoster, ByVersion, Doubt, Identity
 from qbank.exams.intake.submission import (
     EACH,
@@ -19,14 +19,20 @@ from qbank.exams.intake.submission import (
 from qbank.exams.intake.times import latest
 from qbank.exams.roster import Student
 
+_NOTHING = {"", "na", "none", "nil"}
+"""The words that fill a form's box for a part that is not on one's sheet."""
+
 
 def match_submissions(
     submissions: Iterable[Submission],
     sheets: Mapping[str, Student | None],
     decisions: Mapping[str, str] | None = None,
+    lacking: Mapping[str, Collection[str]] | None = None,
 ) -> Matching:
     owned = {code: student for code, student in sheets.items() if student}
-    matcher = _Matcher(ByRoster(owned) if owned else ByVersion(sheets), decisions or {})
+    matcher = _Matcher(
+        ByRoster(owned) if owned else ByVersion(sheets), decisions or {}, lacking or {}
+    )
     by_student: dict[str, list[Match]] = defaultdict(list)
     for submission in sorted(submissions, key=lambda one: (one.fingerprint, one.origin)):
         if claim := matcher.place(submission):
@@ -56,8 +62,13 @@ def _with_best_choices(case: Case, marked: set[str]) -> Case:
 
 
 class _Matcher:
-    def __init__(self, people: ByRoster | ByVersion, decisions: Mapping[str, str]) -> None:
-        self.people, self.decisions = people, decisions
+    def __init__(
+        self,
+        people: ByRoster | ByVersion,
+        decisions: Mapping[str, str],
+        lacking: Mapping[str, Collection[str]],
+    ) -> None:
+        self.people, self.decisions, self.lacking = people, decisions, lacking
         self.cases: dict[str, Case] = {}
         self.copies: dict[str, list[Submission]] = defaultdict(list)
         self.notes: set[Note] = set()
@@ -134,6 +145,7 @@ class _Matcher:
         last = latest([claim.submission for claim in rivals])
         alike = all(claim.submission.work == rivals[0].submission.work for claim in rivals)
         one_person = len({claim.sheet for claim in rivals}) == 1 and (alike or not _unnamed(claims))
+        one_person &= alike or not _two_people(rivals)
         if last and one_person and (last.answers or not answered) and _covers(last, rivals):
             others = [claim.submission for claim in claims if claim.submission is not last]
             self.notes.update(Note(who, _passed_over(other, last)) for other in others)
@@ -171,16 +183,31 @@ class _Matcher:
             self.notes.add(Note(who, f"{one.origin} was never finished; it is marked as it stands"))
         if not one.answers:
             self.notes.add(Note(who, f"{one.origin} has no answers; it is marked as blank"))
-        if one.strays:
-            listed = "; ".join(f"{label}: {text}" for label, text in one.strays.items())
-            why = f"it has answers under labels that the exam lacks ({listed})."
-            key = fingerprint_of("stray", who, dict(one.strays))
+        elsewhere = {
+            label: one.answers.get(label, "") for label in self.lacking.get(match.sheet, ())
+        }
+        filled = {
+            label: text for label, text in elsewhere.items() if "".join(words(text)) not in _NOTHING
+        }
+        if strays := {**one.strays, **filled}:
+            listed = "; ".join(f"{label}: {text}" for label, text in strays.items())
+            why = f"it has answers under labels that its sheet lacks ({listed})."
+            key = fingerprint_of("stray", who, strays)
             self._ask(Case("stray", key, why, (one,), (who,)))
 
 
 def _unnamed(claims: Sequence[Match]) -> bool:
     """Known only by a version's code, which several people may have sat."""
     return claims[0].student.id == claims[0].sheet
+
+
+def _two_people(claims: Sequence[Match]) -> bool:
+    """Signed with names that share no word, or with different emails."""
+    ones = [claim.submission for claim in claims]
+    names = [set(words(one.name)) for one in ones]
+    emails = [{fold(id) for id in one.ids if "@" in id} for one in ones]
+    signed = ([each for each in signatures if each] for signatures in (names, emails))
+    return any(given and not set.intersection(*given) for given in signed)
 
 
 def _covers(last: Submission, rivals: Sequence[Match]) -> bool:
@@ -209,6 +236,8 @@ def _conflict(claims: Sequence[Match]) -> Case:
         cause = "they name no student, so they may be different people's"
     elif len({claim.sheet for claim in claims}) > 1:
         cause = "they answer different sheets"
+    elif _two_people(claims):
+        cause = "they give different names or emails, so one may have a mistyped ID"
     elif not all(one.time for one in ones.values()):
         cause = "not all of them are dated"
     elif last := latest(list(ones.values())):

@@ -1,23 +1,16 @@
-"""One student's own file: lines of text, two columns of a worksheet, or JSON."""
+"""One student's own file: its entries, from two columns of a worksheet or from JSON."""
 
-import html
 import json
-import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from string import ascii_lowercase
 
-from qbank.exams.intake.entries import DETAIL, DETAILS, Entries, detail_in
+from qbank.exams.intake.entries import DETAILS, Entries, detail_in
 from qbank.exams.intake.grid import Grid, tidy
-from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold, role_of
+from qbank.exams.intake.headers import WHO, Labels, Role, fold, role_of
 from qbank.exams.intake.limits import Unreadable
 from qbank.exams.intake.submission import Account, Origin, Submission
 from qbank.exams.intake.times import read_times
 
-_LATE_DETAILS = (*IDS, Role.NAME, Role.SHEET, Role.TIME)  # `First: ...` may be part of an essay
-# What may stand between a label and its answer. A dash needs a space, or it is a minus sign.
-_SEPARATOR = re.compile(r"(?:\s*\([^()]*\)(?=\s*:))?(?:\.|\s*\))?(?:\s*[:=：]|\s*[-–—]\s|\t)?")
 NO_ANSWERS = (
     "no answers were found in it. A table needs headers such as 'student,1a,1b' (the exam file "
     "can map others); a student's own file needs lines such as '1a: 0.74'."
@@ -25,7 +18,7 @@ NO_ANSWERS = (
 
 
 @dataclass
-class _Reader:
+class Reader:
     """Takes a file's entries in order. A second `student:` opens another student's answers."""
 
     labels: Labels
@@ -87,103 +80,9 @@ class NoAnswers(Unreadable):
         self.whose = whose
 
 
-def read_text(text: str, labels: Labels, origin: Origin) -> Result:
-    reader = _Reader(labels)
-    entries: list[tuple[str, list[str]]] = []
-    answered: set[str] = set()
-    lines = textwrap.dedent(text.replace("\xa0", " ")).rstrip().split("\n")
-    answering, comments, empty = False, [], []
-    for number, line in enumerate(lines, 1):
-        plain = tidy(line)
-        if answering and (not plain or line.startswith(("  ", "\t"))):
-            entries[-1][1].append(line.removeprefix("  ").rstrip())
-        elif not plain:
-            empty.append(number)
-        elif plain.startswith("#"):
-            comments.append(number)
-        elif (detail := DETAIL.fullmatch(plain)) and role_of(detail[1]) in (
-            _LATE_DETAILS if answering else DETAILS
-        ):
-            entries.append((detail[1], [detail[2]]))
-            answering, answered = False, set()
-        elif answering and (answer := _lettered_line(plain, labels, *entries[-1])):
-            entries.append((answer[0], [answer[1]]))
-        elif answer := _answer_line(plain, labels, answered):
-            for label, typed in _side_by_side(*answer, labels):
-                entries.append((label, [typed]))
-                answered.add(label)
-            answering = True
-        elif answering:
-            entries[-1][1].append(plain)
-        else:
-            reader.unused.append(number)
-    for key, value in entries:
-        reader.add(key, tidy("\n".join(value)))
-    read = len(lines) - len(comments) - len(empty)
-    return reader.result(origin, read, comment=comments, empty=empty)
-
-
-def _answer_line(line: str, labels: Labels, answered: set[str]) -> tuple[str, str] | None:
-    """The label and answer, unless the line is more of the last answer, as `2x = 4` may be."""
-    line = re.sub(r"^(\d+[.)])([A-Z])$", r"\1 \2", line)  # `3.B` is a choice, not part 3b
-    label, rest = labels.opening(line) or ("", line)
-    separator = _SEPARATOR.match(rest)
-    mark = separator[0].strip(" ") if separator else ""
-    written = line[: len(line) - len(rest)]
-    if not label:
-        return None
-    if written.isdigit():  # a bare number may as well be a value, or a point in a list
-        is_label = mark.endswith(":") or (
-            label in labels.known
-            and label not in answered
-            and bool(mark and rest[1:].strip())
-            and not mark.endswith(("-", "–", "—"))
-        )
-    elif label in labels.known:
-        is_label = bool(mark) or not rest or rest[0] == " "
-    else:
-        is_label = mark.endswith((":", ")", ".")) or not line[0].isdigit() or written[-1] == ")"
-    return (label, rest[separator.end() if separator else 0 :]) if is_label else None
-
-
-def _lettered_line(
-    line: str, labels: Labels, above: str, typed: list[str]
-) -> tuple[str, str] | None:
-    """`a) 0.74` under the heading `Q1`, or `b) 0.78` under the answer to 1a."""
-    found = re.fullmatch(r"\(?([a-z])[).:] *(.*)", line)
-    parts = labels.by_question.get(above.rstrip(ascii_lowercase), [])
-    at = parts.index(above) + 1 if above in parts else 0
-    # Under a label with nothing after it, `b) slight` is that part's answer.
-    if found and at < len(parts) and parts[at].endswith(found[1]) and any(typed) == bool(at):
-        return parts[at], found[2]
-    return None
-
-
-def _side_by_side(label: str, text: str, labels: Labels) -> Iterator[tuple[str, str]]:
-    """`1a: 0.74, 1b: 0.78`. Only a short answer ends at the next label, as an essay may cite it."""
-    later = labels.all[labels.all.index(label) + 1 :] if label in labels.known else ()
-    for following in later if ":" in text else ():
-        found = re.match(rf"(?i)(.{{0,30}}?)[,;\s]\s*{following} ?:", text)
-        if not found:
-            break
-        yield label, found[1].rstrip(",; ")
-        label, text = following, text[found.end() :]
-    yield label, text
-
-
-def read_online_text(page: str, labels: Labels, origin: Origin) -> Result:
-    """What a student pasted into an LMS's text box, which comes down as a web page."""
-    lines = re.sub(r"(?i)<br[^<>]*>\n?|</(p|div|li|h\d|title)>\s*", "\n", page)
-    return read_text(html.unescape(re.sub(r"<[^<>]*>", "", lines)), labels, origin)
-
-
 def read_pairs(grid: Grid, labels: Labels, origin: Origin) -> Result:
     """Labels down one column and answers beside them, or under a header `answer`."""
-    if all(len(row.filled()) == 1 for row in grid.rows):
-        cells = {row.number: row.filled()[0] for row in grid.rows}
-        lines = (cells.get(at, "") for at in range(1, grid.rows[-1].number + 1))
-        return read_text("\n".join(lines), labels, origin)
-    reader = _Reader(labels)
+    reader = Reader(labels)
     answer_column = None
     for row in grid.rows:
         key, *values = row.filled()
@@ -209,7 +108,7 @@ class _Object(list[tuple[str, object]]):
 
 
 def read_json(text: str, labels: Labels, origin: Origin) -> Result:
-    reader = _Reader(labels, students=[])
+    reader = Reader(labels, students=[])
     unused: dict[str, None] = {}
     try:
         # Numbers stay as typed, since their digits bear on the mark.

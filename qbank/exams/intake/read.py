@@ -1,7 +1,7 @@
 """From files and folders to submissions, with an account of every file."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -9,11 +9,12 @@ from qbank.exams.intake import limits, own_file
 from qbank.exams.intake.archive import TABLES, File, files_under
 from qbank.exams.intake.grid import HEADER_ROWS, Grid, read_grids, text_of
 from qbank.exams.intake.headers import WHO, Labels, role_of
-from qbank.exams.intake.layout import ColumnMap, checked_map, find_layout, with_one_header
+from qbank.exams.intake.layout import ColumnMap, checked_map, tables_in, with_one_header
 from qbank.exams.intake.limits import Unreadable, check_limit
 from qbank.exams.intake.own_file import NoAnswers, Result
 from qbank.exams.intake.submission import Account, Intake, Origin, Submission
 from qbank.exams.intake.table import read_table
+from qbank.exams.intake.text_file import read_online_text, read_text
 
 # Moodle's number is the participant's in that assignment alone, and so no ID.
 _MOODLE = re.compile(r"(.+?)_\d+_assignsubmission_")
@@ -21,10 +22,13 @@ _CANVAS = re.compile(r"([^\W\d_]+(?:-+[^\W\d_]+)*)_(?:(?i:late)_)?(\d+)_(?:\d{4,
 
 
 def read_submissions(
-    paths: Sequence[Path], labels: Sequence[str], column_map: Mapping[str, str] | None = None
+    paths: Sequence[Path],
+    labels: Sequence[str],
+    column_map: Mapping[str, str] | None = None,
+    written: Collection[str] = (),
 ) -> Intake:
     """Only a path that does not exist, or a faulty `column_map`, is an error."""
-    parts = Labels(labels)
+    parts = Labels(labels, written)
     targets = checked_map(column_map or {}, parts)
     submissions: list[Submission] = []
     accounts: list[Account] = []
@@ -49,7 +53,7 @@ def _read(file: File, labels: Labels, column_map: ColumnMap) -> list[Result]:
                 return [own_file.read_json(text, labels, origin)]
             if not _is_table(text, labels):
                 check_limit(len(file.raw), limits.MAX_STUDENT_FILE_BYTES, "bytes")
-                read = own_file.read_online_text if file.suffix == ".html" else own_file.read_text
+                read = read_online_text if file.suffix == ".html" else read_text
                 return [read(text, labels, origin)]
         return _read_grids(file, labels, column_map)
     except Unreadable as error:
@@ -75,7 +79,7 @@ def _read_grids(file: File, labels: Labels, column_map: ColumnMap) -> list[Resul
     for grid in grids:
         origin = Origin(file.place, grid.worksheet if len(grids) > 1 else "")
         try:
-            results.append(_read_grid(grid, labels, column_map, origin))
+            results += _read_grid(grid, labels, column_map, origin)
         except NoAnswers as error:
             lacking.append((origin, error))
         except Unreadable as error:
@@ -86,15 +90,19 @@ def _read_grids(file: File, labels: Labels, column_map: ColumnMap) -> list[Resul
     return results + [_refused(file, origin, error) for origin, error in lacking]
 
 
-def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin) -> Result:
+def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin) -> list[Result]:
     if grid.hidden:
-        return [], Account(origin, "ignored", "the worksheet is hidden")
+        return [([], Account(origin, "ignored", "the worksheet is hidden"))]
     if not grid.rows:
-        return [], Account(origin, "empty", "it has nothing in it")
+        return [([], Account(origin, "empty", "it has nothing in it"))]
     grid = with_one_header(grid, labels)
-    if layout := find_layout(grid, labels, column_map):
-        return read_table(grid, layout, labels, origin)
-    return own_file.read_pairs(grid, labels, origin)
+    if tables := tables_in(grid, labels, column_map):
+        return [read_table(table, layout, labels, origin) for table, layout in tables]
+    if any(len(row.filled()) > 1 for row in grid.rows):
+        return [own_file.read_pairs(grid, labels, origin)]
+    cells = {row.number: row.filled()[0] for row in grid.rows}
+    lines = (cells.get(at, "") for at in range(1, grid.rows[-1].number + 1))
+    return [read_text("\n".join(lines), labels, origin)]
 
 
 def _refused(file: File, origin: Origin, error: Unreadable) -> Result:

@@ -1,20 +1,25 @@
 """What students handed in, and whose it is. There are two entry points:
 
     intake.read.read_submissions(
-        paths: Sequence[Path], labels: Sequence[str], column_map: Mapping[str, str] = {}
+        paths: Sequence[Path],
+        labels: Sequence[str],
+        column_map: Mapping[str, str] = {},
+        written: Collection[str] = (),
     ) -> Intake
 
-`labels` are the exam's parts (`1a`, `1b`...). `column_map` takes a header to a label, or to
-`student`, `sheet`, `name`, `time` or `ignore`.
+`labels` are the exam's parts (`1a`, `1b`...), of which `written` are essays. `column_map` takes a
+header to a label, or to `student`, `sheet`, `name`, `time` or `ignore`.
 
     intake.match.match_submissions(
         submissions: Iterable[Submission],
         sheets: Mapping[str, Student | None],
         decisions: Mapping[str, str] = {},
+        lacking: Mapping[str, Collection[str]] = {},
     ) -> Matching
 
 `sheets` takes each sheet code to its owner, or to None for a numbered version. `decisions` takes
 a case's fingerprint to one of its `choices`, another student's ID or sheet code, or `IGNORE`.
+`lacking` takes a sheet code to the labels that only other sheets have.
 """
 
 import hashlib
@@ -139,7 +144,7 @@ class Case:
     conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order,
         then `EACH` if they may be different people's.
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
-    stray: answers under labels the exam lacks. The rest is marked; `IGNORE` closes the case.
+    stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     """
 
     kind: CaseKind

@@ -8,7 +8,7 @@ from dataclasses import replace
 from qbank.exams.intake.entries import Entries, detail_in
 from qbank.exams.intake.grid import Grid, Row
 from qbank.exams.intake.headers import IDS, NAMES, WHO, Labels, Role, fold
-from qbank.exams.intake.layout import Layout
+from qbank.exams.intake.layout import Layout, is_title
 from qbank.exams.intake.limits import Unreadable
 from qbank.exams.intake.person import is_not_a_student, repeats
 from qbank.exams.intake.submission import Account, Origin, Submission, Timestamp
@@ -57,10 +57,11 @@ class _Table:
         self.rows: list[Row] = []
         self.idle: list[int] = []  # those of `rows` that turn out to be no submission
         answers = {*layout.labels, *layout.questions, *layout.columns(Role.ANSWER)}
-        for row in grid.rows:
-            if row.number < layout.header.number:
+        headers = {at for at, row in enumerate(grid.rows) if repeats(row, layout.header)}
+        for at, row in enumerate(grid.rows):
+            if row.number < layout.header.number or (at + 1 in headers and is_title(grid.rows, at)):
                 self.skipped["above the header"].append(row.number)
-            elif row is layout.header or repeats(row, layout.header):
+            elif at in headers:
                 self.skipped["header"].append(row.number)
             elif is_not_a_student(row, but=answers):
                 self.skipped["not a student"].append(row.number)

@@ -1,5 +1,6 @@
 import pytest
 
+from qbank.exams.roster import Student
 from tests.exams.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
 from tests.exams.small_course import exam_text
 
@@ -83,3 +84,24 @@ def test_the_exam_file_maps_the_column_of_students_too(course):
     mapped = course.home / "exam.toml"
     mapped.write_text(exam_text(SHARE, DOUBLE, top='seed = 1\ncolumns."Wer?" = "student"'))
     assert totals(course, path, "--exam", mapped) == [(7, 7), (3, 7)]
+
+
+@pytest.fixture
+def pooled(tmp_path):
+    """Question 2 has two parts on some sheets, and one on the others."""
+    students = [Student(f"S{number}") for number in range(12)]
+    questions = 'use = "quick-0"\nmarks = 3', 'use = ["share", "few"]\nmarks = 4'
+    return Course(tmp_path, *questions, students=students)
+
+
+def test_one_label_of_a_pool_is_not_voided_for_unrelated_questions(pooled):
+    answers = pooled.answers(("S1", "42"))
+    assert "question 2 is few or share" in pooled.refusal(answers, "--void", "2a")
+    assert pooled.grade(answers, "--void", "2")["students"][0]["max"] == 3
+
+
+@pytest.mark.parametrize(("typed", "kinds"), [("0.4", ["stray"]), ("-", []), ("N/A", [])])
+def test_an_answer_to_a_part_that_only_other_sheets_have_is_not_lost(pooled, typed, kinds):
+    short = next(sheet.owner for sheet in pooled.record.sheets if sheet.dealt[1].id == "few")
+    result = pooled.grade(pooled.answers((short, "42", "", typed)))
+    assert [case["kind"] for case in result["review"]] == kinds

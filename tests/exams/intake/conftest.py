@@ -13,11 +13,11 @@ LABELS = ("1a", "1b", "2a", "3a")
 def read(tmp_path):
     """Reads one file with this content, for an exam whose first question has two parts."""
 
-    def read(content, name="class.csv", column_map=None):
+    def read(content, name="class.csv", column_map=None, written=()):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_submissions([path], LABELS, column_map)
+        return read_submissions([path], LABELS, column_map, written)
 
     return read
 

@@ -261,3 +261,33 @@ def test_row_and_file_order_change_nothing(tmp_path_factory, files, long, random
     for shuffled in (files, *files):
         random.shuffle(shuffled)
     assert outcome() == before
+
+
+@pytest.mark.parametrize(
+    "signed", ["José K. Núñez,", "Jose,", "Jose Nunes,", ",jose.nunez99@mail.com"]
+)
+def test_a_classmates_id_with_ones_own_name_goes_to_review(match, signed):
+    matching = match(f"student,name,email,1a\n00123,Asha Rao,,0.1\n00123,{signed},0.2\n")
+    (case,) = matching.cases
+    assert (case.kind, case.choices[0]) == ("disagreement", "ME/21/045")
+    assert marked(matching) == {"00123": "0.1"} and "ME/21/045" not in matching.absent
+
+
+@pytest.mark.parametrize("name", ["Asha", "A. Rao", "Asha Li Rao", "Ash", "आशा राव"])
+def test_a_name_written_another_way_is_no_cause_for_doubt(match, name):
+    assert marked(match(f"{WHO}00123,{name},,0.7\n")) == {"00123": "0.7"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "counts"),
+    [
+        ("Asha Rao,", "Pepe,", None),
+        (",asha@u.edu", ",xx99@mail.com", None),
+        ("Asha Rao,asha@u.edu", "asha,", "0.2"),
+    ],
+)
+def test_only_the_same_person_replaces_a_submission(match, first, second, counts):
+    rows = f"00123,{first},2026-03-04 10:00,0.1\n00123,{second},2026-03-04 10:05,0.2\n"
+    matching = match(f"student,name,email,submitted,1a\n{rows}")
+    assert marked(matching).get("00123") == counts
+    assert [case.kind for case in matching.cases] == ["conflict"] * (counts is None)

@@ -149,3 +149,66 @@ def test_an_answer_that_only_looks_like_the_next_part_stays_whole(read):
     essay = "It overfits, for much the same reason as in 3a: too many features.\nb) And noise."
     found = one(read(f"1a:\nb) slight\n2a: {essay}", "S1.txt"))
     assert found.answers == {"1a": "b) slight", "2a": essay}
+
+
+@pytest.mark.parametrize(
+    ("lines", "answer"),
+    [
+        *[(f"{opening}(b)", "(b)") for opening in ("Q3. ", "3. ", "3) ", "3", "Question 3 ")],
+        ("3. (a)", "(a)"),
+        ("3. (A), (C)", "(A), (C)"),
+        ("3. (a)\n0.74", "0.74"),
+        ("3(a)", None),
+    ],
+)
+def test_a_letter_in_brackets_after_a_one_part_question_is_a_choice(read, lines, answer):
+    found = one(read(f"student: S1\n1a: 1\n{lines}\n", "a.txt"))
+    assert (found.answers.get("3a"), found.answers["1a"], found.strays) == (answer, "1", {})
+
+
+@pytest.mark.parametrize(
+    ("lines", "first", "second"),
+    [
+        ("1a:- 0.89\n1b:- -0.3", "0.89", "-0.3"),
+        ("1a:-0.89\n1b:--0.3\n3a:-B", "0.89", "-0.3"),
+        ("1a:-0.89\n1b:-0.3\n2a:-5\n3a:-2", "0.89", "0.3"),
+        ("1a:-0.89\n1b:0.3", "-0.89", "0.3"),
+        ("1a:-0.89\n1b:-0.3", "-0.89", "-0.3"),
+        ("1a: - 0.89\n1b:-", "- 0.89", "-"),
+    ],
+)
+def test_a_colon_and_dash_is_no_minus_sign(read, lines, first, second):
+    found = one(read(f"Roll No:- S1\n{lines}\n", "a.txt"))
+    assert (found.ids, found.answers["1a"], found.answers["1b"]) == (("S1",), first, second)
+
+
+@pytest.mark.parametrize(
+    "essay",
+    [
+        "Error falls.\n# of leaves grows.\n\n#1 fix: pruning",
+        "A setting.\nName: max_depth\nID: none\nIt limits the tree.",
+        "Three kinds:\n1) early\n2) late\n3) never",
+        "",
+    ],
+)
+@pytest.mark.parametrize("headings", ["", "\n# Question 3. Trees\n# Depth (whole number)\n"])
+def test_a_written_answer_reaches_the_marker_whole(read, essay, headings):
+    text = f"student: S1\nname: Asha\n2a: {essay}\n{headings}3a: 4\n"
+    found = one(read(text, "a.txt", written=["2a"]))
+    assert (found.name, found.answers) == ("Asha", {"3a": "4"} | ({"2a": essay} if essay else {}))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2a: Why.\nRoll No: S1", {"S1": {"2a": "Why."}}),
+        ("ID: S1\n2a: Why.\nID: S2\n2a: How.", {"S1": {"2a": "Why."}, "S2": {"2a": "How."}}),
+        (
+            "ID: S1\n2) Why:\n1. so\n2. thus\n3) B",
+            {"S1": {"2a": "Why:\n1. so\n2. thus", "3a": "B"}},
+        ),
+    ],
+)
+def test_a_written_answer_ends_where_something_else_begins(read, text, expected):
+    found = read(text, "a.txt", written=["2a"]).submissions
+    assert {each.ids[0]: each.answers for each in found} == expected

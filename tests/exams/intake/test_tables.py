@@ -252,3 +252,21 @@ def test_a_header_on_two_rows(read, header):
 def test_lettered_answers_and_a_row_of_marks_are_no_header(read):
     intake = read("student,Q2,Q3,\nS1,a,a,b\nMax. marks,2,2,\n")
     assert answers(intake) == {"S1": {"2a": "a", "3a": "a"}}
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "student,1a,1b\nS2,0.3,0.4",
+        "student,1b,1a\nS2,0.4,0.3",
+        "1b,2a,1a,Roll No\n0.4,,0.3,S2",
+        "student,part,answer\nS2,1a,0.3\nS2,1b,0.4",
+    ],
+)
+@pytest.mark.parametrize("between", ["", "\nSection B\n"])
+def test_a_table_under_another_has_its_own_header(read, second, between):
+    text = f"Section A\nstudent,1a,1b\nS1,0.1,0.2\n{between}{second}\n"
+    intake = read(text)
+    assert answers(intake) == {"S1": {"1a": "0.1", "1b": "0.2"}, "S2": {"1a": "0.3", "1b": "0.4"}}
+    counted = (one.rows_read + sum(map(len, one.rows_skipped.values())) for one in intake.accounts)
+    assert sum(counted) == text.count("\n")
