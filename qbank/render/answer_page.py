@@ -48,6 +48,7 @@ def answer_page(heading: Heading, sheet: Sheet) -> str:
         "sheet": sheet.code,
         "saved": words.saved,
         "answered": words.answered,
+        "nameless": words.no_student,
         "lost": words.not_kept,
     }
     attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in data.items())

@@ -87,6 +87,8 @@ def _stated(words: Wording, boxes: list[Box], rule: Callable[[Wording, Rules], s
         for sentence, parts in labels.items()
         if sentence and sentence != general
     ]
+    if general and exceptions:
+        general = fill(words.rule_general, rule=general)
     return [sentence for sentence in (general, *exceptions) if sentence]
 
 

@@ -54,6 +54,7 @@ class Wording(AnswerForms):
     rule_imprecise: str = "A right answer given to one decimal place too few earns {credit}."
     rule_penalty: str = "A wrong answer loses {credit}."
     rule_blank: str = "A blank answer earns {credit}."
+    rule_general: str = "Unless stated below: {rule}"
     rule_exception: str = "In {parts}: {rule}"
     credit_full: str = "full marks"
     credit_half: str = "half the marks"
@@ -65,6 +66,7 @@ class Wording(AnswerForms):
     )
     save: str = "Save answer file"
     saved: str = "Saved {file}. Hand in that file."
+    no_student: str = "Type your student ID at the top of the page, then save again."
     answered: str = "{answered} of {count} answered"
     clear: str = "Clear"
     not_kept: str = "This browser is not keeping your answers: save the file before you leave."

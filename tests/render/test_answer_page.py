@@ -62,13 +62,31 @@ def test_another_sheet_or_exam_starts_empty(page, visit, heading, sheet):
         assert page.input_value("[name='1a']") == ""
 
 
-def test_a_numbered_version_takes_an_id_if_one_is_typed(page, visit, heading, sheet):
+def test_a_numbered_version_is_not_saved_without_an_id(page, visit, heading, sheet):
     visit(answer_page(heading, replace(sheet, student="", name="", code="V3", version=3)))
-    assert saved(page)[1][0] == "sheet: V3"
+    page.fill("[name='1a']", "0.5")
+    page.click("#save")
+    assert "student ID" in page.inner_text("#status")
     page.fill("#student", "../S9")
     page.reload()
     name, lines = saved(page)
     assert (name, lines[0]) == ("answers-_S9.txt", "student: ../S9")
+    assert "1a: 0.5" in lines
+
+
+def test_the_next_person_to_sit_a_version_sees_no_answers(browser, tmp_path, heading, sheet):
+    version = replace(sheet, student="", name="", code="V3", version=3)
+    (tmp_path / "sheet.html").write_text(answer_page(heading, version), encoding="utf-8")
+    with browser.new_context(offline=True) as context:
+        for student, found, typed in (("S1", "", "1"), ("S12", "", "2"), ("s1", "1", "3")):
+            page = context.new_page()
+            page.goto((tmp_path / "sheet.html").as_uri())
+            assert page.input_value("#student") == page.input_value("[name='1a']") == ""
+            page.locator("#student").press_sequentially(student)
+            page.focus("[name='1a']")
+            assert page.input_value("[name='1a']") == found
+            page.fill("[name='1a']", typed)
+            page.close()
 
 
 def test_without_storage_the_page_warns_and_still_saves(page, visit, heading, sheet):

@@ -60,7 +60,7 @@ def test_the_sheet_states_the_rules_that_will_mark_it(rules, words):
 
 def test_parts_with_rules_of_their_own_are_named():
     stated = rules_for(Rules(), Rules(places=5, wrong=Fraction(-1, 2)), Rules())
-    assert stated.startswith("Give numerical answers to 3 decimal places")
+    assert stated.startswith("Unless stated below: Give numerical answers to 3 decimal places")
     assert "In 1b: Give numerical answers to 5 decimal places" in stated
     assert "In 1b: A wrong answer loses half the marks." in stated
 

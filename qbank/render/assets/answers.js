@@ -25,31 +25,47 @@ function count() {
   document.getElementById("count").textContent = fill(given.answered, { answered, count: labels.length });
 }
 
-function keep() {
-  count();
-  const kept = Object.fromEntries(labels.map((label) => [label, answer(label)]));
+/* Several people may sit one numbered version in one browser, so their answers are kept by ID. */
+let owner = "";
+const store = () => `${given.store} ${owner}`;
+
+function guarded(action) {
   try {
-    localStorage.setItem(given.store, JSON.stringify({ ...kept, student: typedId?.value }));
-    /* A file saved before this change is out of date. */
-    tell("", "");
+    action();
   } catch {
     tell(given.lost, "bad");
+  }
+  count();
+}
+
+function keep() {
+  localStorage.setItem(store(), JSON.stringify(Object.fromEntries(labels.map((label) => [label, answer(label)]))));
+  if (typedId) sessionStorage.setItem(given.store, JSON.stringify([owner, typedId.value]));
+  /* A file saved before this change is out of date. */
+  tell("", "");
+}
+
+function restore(wanted = labels) {
+  const kept = JSON.parse(localStorage.getItem(store())) ?? {};
+  for (const field of fields.filter(({ name }) => wanted.includes(name))) {
+    const value = kept[field.name] ?? "";
+    if (isTicked(field)) field.checked = value.split(", ").includes(field.value);
+    else field.value = value;
   }
 }
 
-function restore() {
-  try {
-    const kept = JSON.parse(localStorage.getItem(given.store)) ?? {};
-    for (const field of fields) {
-      const value = kept[field.name] ?? "";
-      if (isTicked(field)) field.checked = value.split(", ").includes(field.value);
-      else field.value = value;
-    }
-    if (typedId) typedId.value = kept.student ?? "";
-  } catch {
-    tell(given.lost, "bad");
-  }
-  count();
+function claim() {
+  const nobodys = owner ? null : store();
+  owner = typedId.value.trim().toLowerCase();
+  restore(labels.filter((label) => !answer(label)));
+  keep();
+  if (owner && nobodys) localStorage.removeItem(nobodys);
+}
+
+function begin() {
+  if (typedId) [owner, typedId.value] = JSON.parse(sessionStorage.getItem(given.store)) ?? ["", ""];
+  restore();
+  if (typedId) claim();
 }
 
 function now() {
@@ -62,26 +78,31 @@ function now() {
 
 function save() {
   const student = given.student || typedId.value.trim();
-  const entries = [["sheet", given.sheet], ["saved", now()], ...labels.map((label) => [label, answer(label)])];
-  if (student) entries.unshift(["student", student]);
+  if (!student) {
+    typedId.focus();
+    return tell(given.nameless, "bad");
+  }
+  const details = [["student", student], ["sheet", given.sheet], ["saved", now()]];
+  const entries = [...details, ...labels.map((label) => [label, answer(label)])];
   /* Indented, no line of a written answer can pass for another part's. */
   const lines = entries.map(([name, value]) =>
     `${name}: ${value.trim().split(/\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/).join("\n  ")}`.trimEnd());
   const link = document.createElement("a");
-  link.download = `answers-${(student || given.sheet).replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "_")}.txt`;
+  link.download = `answers-${student.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, "_")}.txt`;
   link.href = URL.createObjectURL(new Blob([lines.join("\n") + "\n"], { type: "text/plain;charset=utf-8" }));
   link.click();
   tell(fill(given.saved, { file: link.download }), "good");
 }
 
-form.addEventListener("input", keep);
+form.addEventListener("input", () => guarded(keep));
+typedId?.addEventListener("change", () => guarded(claim));
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("click", ({ target }) => {
   if (!target.dataset.clears) return;
   for (const field of fields) if (field.name === target.dataset.clears) field.checked = false;
-  keep();
+  guarded(keep);
 });
 document.getElementById("save").addEventListener("click", save);
 /* Another tab with the same sheet must not write old answers over new ones. */
-addEventListener("storage", ({ key }) => key === given.store && restore());
-restore();
+addEventListener("storage", ({ key }) => key === store() && guarded(restore));
+guarded(begin);

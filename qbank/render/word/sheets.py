@@ -21,7 +21,7 @@ from qbank.render.word.markup import TAB, cell, paragraph, row, run, table
 from qbank.render.word.package import WordFile
 from qbank.render.wording import Wording, fill
 
-_LOGO, _LABEL, _MARKS, _BOX, _WIDE_BOX, _BOX_HEIGHT = 32, 12, 22, 38, 76, 11
+_LOGO, _LABEL, _MARKS, _BOX, _WIDE_BOX, _BOX_HEIGHT = 32, 12, 27, 38, 76, 11
 _MOST_WORKING = 90
 """All in millimetres. Word cannot stretch working space down the page, so it gets more of it."""
 
