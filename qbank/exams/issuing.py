@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.amending import corrections, differences, listed
 from qbank.exams.dealing import deal_class
@@ -30,6 +32,7 @@ from qbank.exams.record import (
     save_record,
 )
 from qbank.exams.roster import Student, read_roster
+from qbank.exams.sheet import IssuedSheet
 from qbank.exams.workers import Progress, Workers, no_progress
 from qbank.questions.bank import Bank
 
@@ -83,7 +86,10 @@ def generate(
         added = deal_class(
             before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers
         )
-        record = replace(_with_formats(before, formats, solutions), sheets=before.sheets + added)
+        kept = _with_new_details(before.sheets, everyone)
+        if changed := sum(old != new for old, new in zip(before.sheets, kept, strict=True)):
+            notes.append(f"Students whose roster details, such as emails, were updated: {changed}.")
+        record = replace(_with_formats(before, formats, solutions), sheets=kept + added)
         check_columns(record, file.place)
         issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
         handouts = Handouts(record, out, drafts)
@@ -176,6 +182,22 @@ def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> 
                 "one student, write the ID as it was; if they are two, list both."
             )
     return [one for id, one in wanted.items() if id not in issued]
+
+
+def _with_new_details(
+    sheets: Sequence[IssuedSheet], everyone: Sequence[Student | str]
+) -> tuple[IssuedSheet, ...]:
+    """The roster's other columns are on no sheet, and matching and uploads need them right."""
+    columns = {one.id: one.columns for one in everyone if isinstance(one, Student)}
+
+    def updated(sheet: IssuedSheet) -> IssuedSheet:
+        if sheet.student is None:
+            return sheet
+        old, new = sheet.student.columns, columns.get(sheet.owner, {})
+        merged = old | {heading: text or old.get(heading, "") for heading, text in new.items()}
+        return structs.replace(sheet, student=structs.replace(sheet.student, columns=merged))
+
+    return tuple(map(updated, sheets))
 
 
 def _roster_notes(record: Record, everyone: Sequence[Student | str]) -> Iterator[str]:

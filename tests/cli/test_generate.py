@@ -231,3 +231,14 @@ def test_the_class_table_partly_filled_in_leaves_the_rest_absent():
     result = json.loads(run("grade out filled.csv --json").stdout)
     assert [one["student"] for one in result["students"]] == ["S1"]
     assert result["missing"] == ["ME/21/045"]
+
+
+def test_a_corrected_email_is_used_for_matching_and_uploads():
+    write("roster.csv", "student,name,email\nS1,Asha Rao,asha@uu.edu\n")
+    run(HTML)
+    before = files(OUT / "students")
+    write("roster.csv", "student,name,email\nS1,Asha Rao,asha@u.edu\n")
+    assert "were updated: 1" in run(HTML).stderr and files(OUT / "students") == before
+    write("answers.csv", "email,1a\nasha@u.edu,1\n")
+    run("grade out answers.csv")
+    assert b"S1,Asha Rao,asha@u.edu,0" in files()["instructor/moodle.csv"]
