@@ -146,7 +146,7 @@ class _Matcher:
         alike = all(claim.submission.work == rivals[0].submission.work for claim in rivals)
         one_person = len({claim.sheet for claim in rivals}) == 1 and (alike or not _unnamed(claims))
         one_person &= alike or not _two_people(rivals)
-        if last and one_person and (last.answers or not answered) and _covers(last, rivals):
+        if last and one_person and _covers(last, rivals):
             others = [claim.submission for claim in claims if claim.submission is not last]
             self.notes.update(Note(who, _passed_over(other, last)) for other in others)
             return [next(claim for claim in rivals if claim.submission is last)]
@@ -191,7 +191,7 @@ class _Matcher:
         }
         if strays := {**one.strays, **filled}:
             listed = "; ".join(f"{label}: {text}" for label, text in strays.items())
-            why = f"it has answers under labels that its sheet lacks ({listed})."
+            why = f"it has answers where no part of its sheet takes them ({listed})."
             key = fingerprint_of("stray", who, strays)
             self._ask(Case("stray", key, why, (one,), (who,)))
 
@@ -211,7 +211,9 @@ def _two_people(claims: Sequence[Match]) -> bool:
 
 
 def _covers(last: Submission, rivals: Sequence[Match]) -> bool:
-    """A form that asks for only some parts must not wipe out the others."""
+    """A form that asks for only some parts, or one correction, must not wipe out the others."""
+    if any(2 * len(last.answers) < len(claim.submission.answers) for claim in rivals):
+        return False
     answered = {label for claim in rivals for label in claim.submission.answers}
     return not last.columns or answered <= set(last.columns)
 
@@ -241,7 +243,7 @@ def _conflict(claims: Sequence[Match]) -> Case:
     elif not all(one.time for one in ones.values()):
         cause = "not all of them are dated"
     elif last := latest(list(ones.values())):
-        cause = "they cover different parts" if last.answers else "the last is blank"
+        cause = "the last leaves out parts" if last.answers else "the last is blank"
     elif any(one.time and one.time.day_first != one.time.month_first for one in ones.values()):
         cause = "which is last depends on whether their dates put the day or the month first"
     else:

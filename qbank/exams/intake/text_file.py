@@ -5,10 +5,12 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from string import ascii_lowercase
 
 from qbank.exams.intake.entries import DETAIL, DETAILS
 from qbank.exams.intake.grid import tidy
+from qbank.exams.intake.habits import undecorated, without_dashes
 from qbank.exams.intake.headers import IDS, NAMES, Labels, Role, role_of
 from qbank.exams.intake.own_file import Reader, Result
 from qbank.exams.intake.submission import Origin
@@ -17,7 +19,7 @@ _LATE_DETAILS = (*IDS, Role.NAME, Role.SHEET, Role.TIME)  # `First: ...` may be 
 _AFTER_AN_ESSAY = (Role.STUDENT, Role.SHEET, Role.TIME)  # so may `Name: max_depth`
 # What may stand between a label and its answer. A dash needs a space, or it is a minus sign.
 _SEPARATOR = re.compile(r"(?:\s*\([^()]*\)(?=\s*:))?(?:\.|\s*\))?(?:\s*[:=：]|\s*[-–—]\s|\t)?")
-_COLON_DASH = re.compile(r"^(\S[^:\n]{0,30}):-")
+_AFTER_A_PROMPT = re.compile(r"#.*?\([^()]*\)[\s:=]*(\S.*(?<!\)))")
 _NUMBERED = re.compile(r"(\d{1,3})([.)]) ")
 _CHOSEN = re.compile(r"(?i)(?:q[a-z]*[. ]*)?(\d{1,3})([.) ]*)(\([a-z]\)(?:[ ,&]+\([a-z]\))*)\.?")
 
@@ -38,7 +40,10 @@ class _Entry:
 class _Lines:
     def __init__(self, text: str, labels: Labels) -> None:
         lines = textwrap.dedent(text.replace("\xa0", " ")).rstrip().split("\n")
-        self.lines, self.labels = _without_colon_dashes(lines, labels), labels
+        self.lines, self.labels = (
+            without_dashes([undecorated(x, labels) for x in lines], labels),
+            labels,
+        )
         self.entries = [_Entry("", [], is_answer=False)]
         self.answered: set[str] = set()
         self.says_whose = False
@@ -107,6 +112,21 @@ class _Lines:
         pairs = _side_by_side(*found, labels) if found else ()
         return [_Entry(label, [typed], opening=line) for label, typed in pairs]
 
+    def misplaced(self) -> Iterator[tuple[str, str]]:
+        """What may be an unanswered part's answer, with where it was found."""
+        labelled = {entry.key for entry in self.entries}
+        filled = {one.key for one in self.entries if one.otherwise or "".join(one.lines).strip()}
+        for entry in self.entries:
+            for line in entry.lines[1:]:
+                label, typed = _answer_line(line.strip(), self.labels, set()) or ("", "")
+                if label in self.labels.known and label not in labelled:
+                    yield f"{label} inside {entry.key}", typed.strip()
+        for above, line in pairwise(self.lines):
+            if typed_there := _AFTER_A_PROMPT.fullmatch(above.strip()):
+                label, _ = _answer_line(line, self.labels, set()) or ("", "")
+                if label and label not in filled:
+                    yield f"the comment above {label}", typed_there[1]
+
     def _drop_headings(self, label: str) -> None:
         """The comments that the blank file has over the next question are no part of an essay."""
         last, heading = self.entries[-1], rf"#.*\b{label.rstrip(ascii_lowercase)}\b"
@@ -121,6 +141,7 @@ def read_text(text: str, labels: Labels, origin: Origin) -> Result:
     reader = Reader(labels, unused=found.unused)
     for entry in found.entries[1:]:
         reader.add(entry.key, tidy("\n".join(entry.lines)) or entry.otherwise)
+    reader.students[-1].typed += found.misplaced() if len(reader.students) == 1 else ()
     read = len(found.lines) - len(found.comments) - len(found.empty)
     return reader.result(origin, read, comment=found.comments, empty=found.empty)
 
@@ -129,23 +150,6 @@ def read_online_text(page: str, labels: Labels, origin: Origin) -> Result:
     """What a student pasted into an LMS's text box, which comes down as a web page."""
     lines = re.sub(r"(?i)<br[^<>]*>\n?|</(p|div|li|h\d|title)>\s*", "\n", page)
     return read_text(html.unescape(re.sub(r"<[^<>]*>", "", lines)), labels, origin)
-
-
-def _without_colon_dashes(lines: list[str], labels: Labels) -> list[str]:
-    """Some write `:-` for a colon. Right before a digit, only that habit tells it from a minus."""
-    typed = [line.partition(":")[2] for line in lines if ":" in line and labels.opening(line)]
-    always = all(rest.startswith("-") for rest in typed)
-    habit = always and (len(typed) > 3 or not all(re.match(r"-[\d.,(]", rest) for rest in typed))
-
-    def mended(line: str) -> str:
-        found = _COLON_DASH.match(line)
-        if not found or not (role_of(found[1]) or labels.opening(found[1])):
-            return line
-        rest = line[found.end() :]
-        colon = role_of(found[1]) or (rest and habit) or rest.startswith(" ")
-        return f"{found[1]}:{rest}" if colon else line
-
-    return list(map(mended, lines))
 
 
 def _is_a_point(line: str, essay: _Entry) -> bool:

@@ -204,7 +204,7 @@ def test_tables_of_different_parts_add_up(match):
 def test_a_later_table_without_some_parts_does_not_wipe_them_out(match):
     whole = "student,submitted,1a,1b\n077,2026-03-04 10:00,a,b\n"
     (case,) = match(whole, f"{WHEN}077,2026-03-04 11:00,c\n").cases
-    assert "different parts" in case.why
+    assert "leaves out parts" in case.why
 
 
 def test_strays_are_asked_about_while_the_rest_is_marked(match):
@@ -291,3 +291,10 @@ def test_only_the_same_person_replaces_a_submission(match, first, second, counts
     matching = match(f"student,name,email,submitted,1a\n{rows}")
     assert marked(matching).get("00123") == counts
     assert [case.kind for case in matching.cases] == ["conflict"] * (counts is None)
+
+
+@pytest.mark.parametrize(("last", "kinds"), [(",0.2,,", ["conflict"]), ("0.1,0.2,,", [])])
+def test_one_correction_does_not_wipe_out_a_paper(match, last, kinds):
+    rows = f"00123,2026-03-04 10:00,1,2,3,4\n00123,2026-03-04 10:10,{last}\n"
+    matching = match(f"student,submitted,1a,1b,2a,3a\n{rows}")
+    assert [case.kind for case in matching.cases] == kinds

@@ -171,14 +171,17 @@ def test_a_letter_in_brackets_after_a_one_part_question_is_a_choice(read, lines,
     [
         ("1a:- 0.89\n1b:- -0.3", "0.89", "-0.3"),
         ("1a:-0.89\n1b:--0.3\n3a:-B", "0.89", "-0.3"),
-        ("1a:-0.89\n1b:-0.3\n2a:-5\n3a:-2", "0.89", "0.3"),
+        ("Name:- Asha\n1a:-0.89\n1b:-0.3", "0.89", "0.3"),
+        ("1a -0.89\n1b-0.3\n3a -B", "0.89", "0.3"),
+        ("1a -0.89\n1b -0.3\n2a -5", "0.89 or -0.89", "0.3 or -0.3"),
+        ("1a:-0.89\n1b:-0.3\n2a:-5", "0.89 or -0.89", "0.3 or -0.3"),
         ("1a:-0.89\n1b:0.3", "-0.89", "0.3"),
         ("1a:-0.89\n1b:-0.3", "-0.89", "-0.3"),
         ("1a: - 0.89\n1b:-", "- 0.89", "-"),
     ],
 )
-def test_a_colon_and_dash_is_no_minus_sign(read, lines, first, second):
-    found = one(read(f"Roll No:- S1\n{lines}\n", "a.txt"))
+def test_a_dash_after_every_label_is_not_taken_for_a_minus_sign(read, lines, first, second):
+    found = one(read(f"Roll No: S1\n{lines}\n", "a.txt"))
     assert (found.ids, found.answers["1a"], found.answers["1b"]) == (("S1",), first, second)
 
 
@@ -212,3 +215,24 @@ def test_a_written_answer_reaches_the_marker_whole(read, essay, headings):
 def test_a_written_answer_ends_where_something_else_begins(read, text, expected):
     found = read(text, "a.txt", written=["2a"]).submissions
     assert {each.ids[0]: each.answers for each in found} == expected
+
+
+@pytest.mark.parametrize("line", ["- 1a: 0.74", "• 1a) 0.74", "**1a:** 0.74", "* **1a**: 0.74"])
+def test_bullets_and_bold_do_not_hide_a_label(read, line):
+    found = one(read(f"**student:** S1\n{line}\n2a: Points:\n- first: this\n", "a.txt"))
+    assert (found.ids, found.answers) == (("S1",), {"1a": "0.74", "2a": "Points:\n- first: this"})
+
+
+@pytest.mark.parametrize(
+    ("text", "strays"),
+    [
+        ("# Accuracy (3 places) 0.74\n1a:\n1b: 1", {"the comment above 1a": "0.74"}),
+        ("# Area (m2) of it (3 places)\n1a:\n1b: 1", {}),
+        ("# Accuracy (3 places) easy\n1a: 0.74", {}),
+        ("2a) Fixes\n1) scale\n2) choose k\n\n3) A", {"3a inside 2a": "A"}),
+        ("2a: Fixes\n  3a: A", {"3a inside 2a": "A"}),
+        ("2a: Fixes\n  3a: as below\n3a:", {}),
+    ],
+)
+def test_an_answer_in_the_wrong_place_is_pointed_out(read, text, strays):
+    assert one(read(f"student: S1\n{text}\n", "a.txt", written=["2a"])).strays == strays
