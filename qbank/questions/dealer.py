@@ -7,7 +7,7 @@ from functools import lru_cache
 from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.evaluate import apply, holds
 from qbank.questions.formula import STREAM
-from qbank.questions.givens import invalid
+from qbank.questions.givens import invalid, misfit
 from qbank.questions.stream import Stream
 from qbank.questions.template import PLAIN, Template
 from qbank.questions.values import Gap, Names, to_json
@@ -86,6 +86,9 @@ class Dealer:
                     names[name] = Gap("it does not fit the pinned numbers, so pin it as well")
             if name in self.graph.givens and isinstance(names[name], Gap):
                 return f"{name} cannot be drawn: {names[name].reason}"
+            around_pinned = self.own_numbers and name in self.graph.givens
+            if around_pinned and (wanted := misfit(self.template, name, names[name])):
+                return f"{name} would not be {wanted}, so pin it as well"
             for condition in self.graph.good_after.get(name, ()) if good else ():
                 if not holds(self.template, "good", condition, names):
                     return f"good: {condition}"

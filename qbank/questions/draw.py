@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
@@ -15,7 +16,7 @@ from qbank.questions.formula import Formula
 from qbank.questions.givens import invalid, read_givens
 from qbank.questions.numerical import draw_choices
 from qbank.questions.part import NUMERIC
-from qbank.questions.quality import flaw
+from qbank.questions.quality import flaw, out_of_range
 from qbank.questions.rules import Rules
 from qbank.questions.template import Template
 from qbank.questions.values import Gap, Names
@@ -121,6 +122,8 @@ def _around_pinned(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> 
         variant = Variant(template, draw, setting)
         if gaps := [part for part in variant.parts if isinstance(part.value, Gap)]:
             rejected[f"{gaps[0].name} is undefined, because {gaps[0].value.reason}"] += 1
+        elif impossible := next(filter(partial(out_of_range, variant), variant.parts), None):
+            rejected[f"{impossible.name} would be outside its range"] += 1
         elif _flaw(_whole(template, draw).sharing(variant), names, template.graph.good):
             workable.append(variant)
         else:

@@ -82,6 +82,13 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
     return value
 
 
+def misfit(template: Template, name: str, value: Value) -> str | None:
+    """What a drawn count or proportion fails to be, as when it is the rest of a pinned total."""
+    kind = template.graph.givens[name].kind
+    wanted, fits = _KINDS[kind]
+    return wanted if kind != "number" and not all(map(fits, flatten((value,)))) else None
+
+
 def invalid(template: Template, givens: Names) -> str | None:
     """The message of the first `valid` condition that these givens break."""
     for condition, message in template.graph.valid.items():

@@ -25,9 +25,14 @@ def flaw(variant: Variant) -> str | None:
     return _flaw_in_mistakes(variant)
 
 
+def out_of_range(variant: Variant, part: Part) -> bool:
+    step = variant.template.graph.steps[part.step]
+    return part.kind in NUMERIC and not step.allows(rational(part.value))
+
+
 def _flaw_in_key(variant: Variant, part: Part) -> str | None:
     step = variant.template.graph.steps[part.step]
-    if part.kind in NUMERIC and not step.allows(rational(part.value)):
+    if out_of_range(variant, part):
         return f"{part.name} is outside its range"
     if part.kind not in DECIMAL:
         moved = part.kind != "formula" and len(accepted(variant, part)) > 1
