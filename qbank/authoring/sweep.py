@@ -70,6 +70,7 @@ def _sweep(template: Template, draws: int, found: Findings) -> None:
         _render(variant, texts, everywhere=number == 0)
         _check_options(variant)
         _check_key(variant)
+        _check_other_methods(variant)
         made |= _check_mistakes(variant)
         seen.add(repr(variant.draw))
         found.draws, found.distinct = number + 1, len(seen)
@@ -150,6 +151,14 @@ def _check_key(variant: Variant) -> None:
                 f"step.{part.step}" if part.step else "option",
                 f"its printed key '{mark.typed}' is marked {mark.status} ({variant.draw.given})",
             )
+
+
+def _check_other_methods(variant: Variant) -> None:
+    for other in variant.other_methods:
+        for name, step in other.template.graph.steps.items():
+            if step.others and other.values[name] != variant.values[name]:
+                cause = f"'{step.formula}' under `or` gives another value ({variant.draw.given})"
+                raise variant.template.source.fault(f"step.{name}", cause)
 
 
 def _check_mistakes(variant: Variant) -> set[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from qbank.marking.compare import agrees
-from qbank.marking.follow import inputs, overrides
+from qbank.marking.follow import inputs, overrides, results
 from qbank.marking.outcome import Answer
 from qbank.questions.evaluate import rework
 from qbank.questions.keys import accepted
@@ -28,6 +28,11 @@ def suspects(
     for id, value in _mistaken_values(variant, part, earlier):
         if id not in found and _gives(part, answer, value):
             found[id] = value
+    used = inputs(variant, part, earlier) if found else []
+    slipped = any(one.status != "correct" for one in used)
+    if slipped and any(agrees(part, answer, own) for own in results(variant, part, used)):
+        # This step was worked rightly, so only a mistake in the answers before it is to blame.
+        return {id: value for id, value in found.items() if _explains(variant, id, used)}
     if part.kind in DECIMAL:
         return found
     return {id: value for id, value in found.items() if _borne_out(variant, part, id, earlier)}
@@ -38,10 +43,14 @@ def _borne_out(variant: Variant, part: Part, id: str, earlier: Mapping[str, Answ
     mistake = variant.template.mistakes[id]
     if part.step in mistake.formulas:
         return True
-    values = variant.routes.mistaken[id]
     used = inputs(variant, part, earlier)
     if not used:
         return part.kind in NUMERIC or part.step in mistake.shows
+    return _explains(variant, id, used)
+
+
+def _explains(variant: Variant, id: str, used: list[Answer]) -> bool:
+    values = variant.routes.mistaken.get(id, variant.values)
     return all(_gives(answer.part, answer.value, answer.part.pick(values)) for answer in used)
 
 
@@ -61,7 +70,8 @@ def _mistaken_values(
         if mistake.id in routes.slips:
             slip = routes.slips[mistake.id]
             value = part.pick(rework(template, variant.values, slip, only=needed))
-            if value != part.value:
+            decimal = part.kind in DECIMAL and isinstance(value, NUMBER)
+            if value != part.value and not (decimal and agrees(part, value, part.value)):
                 yield mistake.id, value
                 if part.step not in slip:
                     yield (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,8 +13,9 @@ from qbank.marking.outcome import Answer, credit
 from qbank.marking.reading import Unreadable, agree, read_number
 from qbank.marking.words import read_term
 from qbank.questions.display import escape
-from qbank.questions.keys import accepted
+from qbank.questions.keys import accepted, other_methods
 from qbank.questions.part import NUMERIC, Part
+from qbank.questions.prose import question_text
 from qbank.questions.routes import is_imprecise
 from qbank.questions.values import Value
 from qbank.questions.variant import Variant
@@ -21,6 +23,7 @@ from qbank.solver.numbers import NUMBER, sized
 
 _NUMBERED = re.compile(r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?")
 """A thing named by its number: `Player 3`."""
+_PER_CENT = re.compile(r"(?i)[%％]|per ?cent(?:age)?")
 
 
 def judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]) -> Answer:
@@ -34,6 +37,18 @@ def judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer
         return _best(variant, part, chosen.value, earlier)
     if part.kind not in NUMERIC:
         return _best(variant, part, _read_label(part, typed), earlier)
+    answer = _judge_number(variant, part, typed, earlier)
+    # Where the question's unit is per cent, 68.4% means 68.4.
+    in_per_cent = answer.status == "wrong" and part.kind != "proportion" and _PER_CENT.search(typed)
+    if in_per_cent and _PER_CENT.search(f"{question_text(variant)} {part.prompt}"):
+        with suppress(Unreadable):
+            return _judge_number(variant, part, _PER_CENT.sub("", typed).strip(), earlier)
+    return answer
+
+
+def _judge_number(
+    variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]
+) -> Answer:
     readings = [
         replace(r, value=r.value / Fraction(100), places=(r.places or 0) + 2)
         if part.kind == "proportion" and r.bare and r.value > 1
@@ -69,6 +84,17 @@ def _read_label(part: Part, typed: str) -> Value:
 
 
 def _best(variant: Variant, part: Part, value: Value, earlier: Mapping[str, Answer]) -> Answer:
+    best = _by_one_method(variant, part, value, earlier)
+    if best.status in ("correct", "follow-through"):
+        return best
+    others = other_methods(variant, part)
+    found = (best, *(_by_one_method(other, part, value, earlier) for other in others))
+    return max(found, key=lambda answer: credit(part.rules, answer.status))
+
+
+def _by_one_method(
+    variant: Variant, part: Part, value: Value, earlier: Mapping[str, Answer]
+) -> Answer:
     if agrees(part, value, part.value):
         return Answer(part, "correct", value, part.value)
     for route in accepted(variant, part)[1:]:

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from qbank.marking.compare import ranges
+from qbank.marking.compare import agrees, ranges
 from qbank.marking.concepts import Verdict, judge_concept
 from qbank.marking.diagnose import likeliest, slip_in_words, suspects
 from qbank.marking.formulas import judge_formula
 from qbank.marking.judge import judge
 from qbank.marking.outcome import Answer, Mark, Status, credit
 from qbank.marking.reading import Unreadable, is_blank
-from qbank.questions.keys import accepted
+from qbank.questions.keys import accepted, accepted_any_way
 from qbank.questions.part import DECIMAL, NUMERIC, Part
 from qbank.questions.prose import mistake_text
 from qbank.questions.variant import Variant
@@ -78,7 +78,15 @@ def _mark(
     _, read_as, why, mistake = verdict or Verdict(False, "")
     share = credit(part.rules, status)
     return Mark(
-        part.name, typed, status, share, read_as, _accepted(variant, part), mistake, why, value
+        part.name,
+        typed,
+        status,
+        share,
+        read_as,
+        _accepted(variant, part, value),
+        mistake,
+        why,
+        value,
     )
 
 
@@ -100,14 +108,16 @@ def _explained(variant: Variant, answer: Answer, typed: str, mistake: str | None
     return _mark(variant, part, typed, answer.status, Verdict(False, read_as, why, mistake), value)
 
 
-def _accepted(variant: Variant, part: Part) -> str:
+def _accepted(variant: Variant, part: Part, typed: Fraction | None) -> str:
     """The answers that earn full marks, among those written to the places asked."""
     if part.kind not in DECIMAL:
         return part.answer
     places = part.rules.places
     scale = 10**places
     stretches = []
-    for low, high in ranges(part, accepted(variant, part)):
+    # Other methods are slow to work, and are of no interest to someone who has the key.
+    has_key = typed is not None and agrees(part, typed, part.value)
+    for low, high in ranges(part, (accepted if has_key else accepted_any_way)(variant, part)):
         first, last = math.ceil(low * scale), math.floor(high * scale)
         if part.value != 0:  # zero earns nothing for a key that is not zero
             first, last = first or 1, last or -1

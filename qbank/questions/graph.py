@@ -4,7 +4,7 @@ import keyword
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,8 @@ class Step:
     formula: Formula
     entry: StepEntry
     options: Formula | None = None
+    others: tuple[Formula, ...] = ()
+    """Other right ways to work it, which rounding or a slip carries through differently."""
 
     @property
     def name(self) -> str:
@@ -95,6 +97,16 @@ class Graph:
             found.setdefault(max(drawn, key=order.index, default=None), []).append(condition)
         return found
 
+    def other_methods(self) -> list["Graph"]:
+        """With each step's first other formula, then with each one's second, and so on."""
+        steps = self.steps.items()
+        most = max((len(step.others) for _, step in steps), default=0)
+        swapped = (
+            {name: replace(step, formula=step.others[n]) for name, step in steps if step.others[n:]}
+            for n in range(most)
+        )
+        return [replace(self, steps={**self.steps, **some}) for some in swapped]
+
     def leading_to(self, steps: Iterable[str]) -> frozenset[str]:
         return frozenset().union(*(self.ancestors.get(name, set()) | {name} for name in steps))
 
@@ -128,11 +140,15 @@ def build_graph(
     # What the first conditions need is drawn first, so that a bad draw costs little.
     draws = {name: draws[name] for c in good for name in sorted(c.uses & draws.keys())} | draws
     formulas = {name: step.formula for name, step in steps.items()}
+    order = _in_order(source, formulas, {})
+    for at, name in enumerate(order):
+        for other in steps[name].others:
+            _check_known(source, f"step.{name}", other.uses, [*givens, *order[:at]], "earlier name")
     return Graph(
         givens,
         {name: draws[name] for name in _in_order(source, draws, keys)},
         alike,
-        {name: steps[name] for name in _in_order(source, formulas, {})},
+        {name: steps[name] for name in order},
         {name: _mistake(source, name, e, quantities) for name, e in declared.mistake.items()},
         {_formula(source, "valid", text, givens): say for text, say in declared.valid.items()},
         good,
@@ -199,7 +215,8 @@ def _step(source: Source, name: str, table: object, known: Collection[str]) -> S
         raise source.fault(key, "a choice needs its options")
     listed = entry.options
     options = _formula(source, key, listed, known) if isinstance(listed, str) else None
-    return Step(name, _formula(source, key, entry.is_, known), entry, options)
+    others = tuple(_formula(source, key, text, known) for text in entry.or_)
+    return Step(name, _formula(source, key, entry.is_, known), entry, options, others)
 
 
 def _mistake(source: Source, name: str, table: dict[str, Any], known: Collection[str]) -> Mistake:

@@ -17,6 +17,21 @@ def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
     return tuple(dict.fromkeys(found + variant.routes.accepted(part, usual)))
 
 
+def other_methods(variant: Variant, part: Part) -> tuple[Variant, ...]:
+    """Those of the variant's that could change this part."""
+    graph = variant.template.graph
+    needed = graph.leading_to([part.step]) & graph.steps.keys()
+    count = max((len(graph.steps[name].others) for name in needed), default=0)
+    return variant.other_methods[:count] if count else ()
+
+
+def accepted_any_way(variant: Variant, part: Part) -> tuple[Value, ...]:
+    """`accepted`, with what rounding reaches through the steps' other formulas."""
+    found = accepted(variant, part)
+    more = (value for other in other_methods(variant, part) for value in accepted(other, part)[1:])
+    return (*found, *(value for value in more if value not in found))
+
+
 def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
     """Each mistake's value for the part, where it can be told from the key."""
     if not part.step:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from qbank.errors import did_you_mean
@@ -55,6 +55,10 @@ class Template:
     @property
     def mistakes(self) -> Mapping[str, Mistake]:
         return self.graph.mistakes
+
+    @cached_property
+    def other_methods(self) -> tuple["Template", ...]:
+        return tuple(replace(self, graph=graph) for graph in self.graph.other_methods())
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled formulas cannot be pickled for another process, but their source can.

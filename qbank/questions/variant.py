@@ -106,6 +106,16 @@ class Variant:
         ]
 
     @cached_property
+    def other_methods(self) -> tuple["Variant", ...]:
+        """The same parts and keys, worked by the steps' other formulas."""
+        others = [
+            Variant(method, self.draw, self.setting) for method in self.template.other_methods
+        ]
+        for other in others:
+            other.__dict__.update(givens=self.givens, parts=self.parts)
+        return tuple(others)
+
+    @cached_property
     def fingerprint(self) -> str:
         """It changes with the template's text, the draw or the setting."""
         source = self.template.source

@@ -22,6 +22,7 @@ def test_variety_rejections_ranges_and_collisions(written):
     ("more", "text", "solution", "fault"),
     [
         ("", "One.\n\n$\\frax{1}{2}$", "", "templates/own.md:9:"),
+        ('step.x = { is = "2 * width", or = ["width"] }', "Text.", "", "gives another value"),
         ("", "Text.", "One.\n$\\sqr{2}$", "solutions/own.md:2:"),
         ('step.x = "1 / (width - width)"', "Text.", "<< x >>", "undefined value"),
         (

@@ -312,3 +312,41 @@ def test_a_term_inside_a_phrase_is_never_simply_wrong(written, typed, status):
     options = f'[{right}, {{ text = "underfitting", why = "No." }}]'
     template = written(f'kind = "concept"\nform = "term"\noption = {options}')
     assert statuses(mark_question(draw_variant(template, "1"), {"answer": typed})) == status
+
+
+@pytest.mark.parametrize(
+    ("id", "pinned", "typed"),
+    [
+        ("confusion-matrix", MATRIX, {"fpr": "0.3", "tnr": "0.7"}),
+        ("confusion-matrix", MATRIX, {"tpr": "0.42", "fnr": "0.58"}),
+        # With FN 60 and FP 20, the cells give 1030/1110 = 0.928.
+        ("confusion-story", STORY, {"fn": "60", "accuracy": "0.928"}),
+        # The sum of xy is 9823, and 9823 - 5 * 28 * 65.2 = 695.
+        ("linear-regression", LINE, {"x_mean": "28", "sxy": "695"}),
+    ],
+)
+def test_a_slip_is_followed_through_another_right_formula(marks, id, pinned, typed):
+    assert statuses(marks(id, pinned, **typed)) == "wrong follow-through"
+
+
+def test_rounding_is_followed_through_another_right_formula(marks):
+    # Distances 2, √8 and √10 give weights 0.5, 0.354 and 0.316, which add up to 1.170.
+    pinned = {"X": [[2, 0], [2, 2], [3, 1], [9, 9]], "y": [68, 65, 61, 1], "query": [0, 0], "k": 3}
+    by_hand = (68 / 2 + 65 / 2.828 + 61 / 3.162) / 1.170
+    found = marks("knn-regression", pinned, weighted_prediction=f"{by_hand:.3f}")
+    assert statuses(found) == "correct"
+
+
+def test_a_step_that_was_worked_rightly_is_not_blamed(bank, marks):
+    # The score is 1.3, so for class -1 the hinge loss is 2.3; from -1.3 it is 0.
+    pinned = {"w": [1, 2], "x": [1, 1], "b": -1.7, "y": -1}
+    _, hinge = marks("svm-margin", pinned, score="-1.3", hinge="0")
+    assert (hinge.status, hinge.mistake) == ("wrong", None)
+    assert marks("svm-margin", pinned, score="1.3", hinge="0")[1].mistake
+
+
+@pytest.mark.parametrize("typed", ["68.4%", "68.4 per cent", "342/5 = 68.4%"])
+@pytest.mark.parametrize(("unit", "status"), [("per cent", "correct"), ("metres", "wrong")])
+def test_per_cent_may_be_the_questions_own_unit(written, typed, unit, status):
+    template = written('ask = ["z"]\nstep.z = "342 / 5"', f"Find it, in {unit}.")
+    assert statuses(mark_question(draw_variant(template, "1"), {"z": typed})) == status

@@ -110,3 +110,16 @@ def test_the_rest_is_drawn_around_what_is_pinned(bank):
     setting = Setting(pinned={"x": [1, 2, 4, 8, 9, 11, 15]})
     given = draw_variant(bank.get("linear-regression"), "1", setting=setting).draw.given
     assert (given["x"], len(given["y"])) == ([1, 2, 4, 8, 9, 11, 15], 7)
+
+
+def test_what_is_drawn_around_pinned_counts_is_possible(bank, written):
+    setting = Setting(pinned={"tp": 540, "fp": 150})
+    for seed in range(20):
+        given = draw_variant(bank.get("confusion-matrix"), str(seed), setting=setting).givens
+        assert given["fn"] > 0 and given["tn"] > 0
+    template = written(
+        'ask = ["z"]\ngiven.a = "integer(1, 9)"\nstep.z = "a + rest"\n'
+        'given.rest = { draw = "10 - a", kind = "count" }'
+    )
+    with pytest.raises(QbankError, match="rest would not be a whole number, 0 or more"):
+        draw_variant(template, "1", setting=Setting(pinned={"a": 11}))

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from qbank.marking.compare import ranges
 from qbank.marking.mark import mark_question
-from qbank.questions.keys import accepted, mistaken
+from qbank.questions.keys import accepted_any_way, mistaken
 from qbank.questions.part import DECIMAL, NUMERIC, Part
 from qbank.questions.prose import mistake_text
 from qbank.questions.routes import is_imprecise
@@ -86,7 +86,7 @@ def digits(number: Fraction) -> str:
 
 def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Band]:
     """The answers that earn something, best first."""
-    found = [Band(*each, Fraction(1)) for each in _stretches(part, accepted(variant, part))]
+    found = [Band(*each, Fraction(1)) for each in _stretches(part, accepted_any_way(variant, part))]
     if part.rules.imprecise > 0:
         why = f"The value is right, but too coarsely rounded: give {part.how}."
         found += [
@@ -167,7 +167,7 @@ def options(variant: Variant, part: Part) -> list[Reply]:
     if part.kind == "label":
         listed = tuple(sorted(listed, key=lambda one: (isinstance(one.value, str), one.value)))
     named = bool(part.step) and (part.kind == "label" or not isinstance(part.value, NUMBER))
-    right, wrong = (accepted(variant, part), slips(variant, part)) if named else ((), [])
+    right, wrong = (accepted_any_way(variant, part), slips(variant, part)) if named else ((), [])
     replies = []
     for one in listed:
         why = next((why for value, why in wrong if value == one.value), one.why)
