@@ -242,3 +242,12 @@ def test_a_corrected_email_is_used_for_matching_and_uploads():
     write("answers.csv", "email,1a\nasha@u.edu,1\n")
     run("grade out answers.csv")
     assert b"S1,Asha Rao,asha@u.edu,0" in files()["instructor/moodle.csv"]
+
+
+def test_a_pool_of_an_essay_and_a_numerical_reads_its_own_blank_files():
+    write("exam.toml", exam_text('use = ["share", "essay"]\nmarks = 4'))
+    run("generate exam.toml --versions 8 --out out --format html")
+    graded = json.loads(run(["grade", "out", *map(str, OUT.glob("*/*.txt")), "--json"]).stdout)
+    parts = [part for student in graded["students"] for part in student["parts"]]
+    assert {part["question"] for part in parts} == {"share", "essay"}
+    assert {part["status"] for part in parts} == {"blank"}

@@ -86,7 +86,9 @@ def test_the_next_person_to_sit_a_version_sees_no_answers(browser, tmp_path, hea
             page.focus("[name='1a']")
             assert page.input_value("[name='1a']") == found
             page.fill("[name='1a']", typed)
-            page.close()
+        page.fill("#student", "S12")
+        page.focus("[name='1a']")
+        assert page.input_value("[name='1a']") == "2"
 
 
 def test_without_storage_the_page_warns_and_still_saves(page, visit, heading, sheet):

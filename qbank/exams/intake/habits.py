@@ -6,8 +6,8 @@ from qbank.exams.intake.headers import Labels, role_of
 
 _BULLET = re.compile(r"[-*•–] +")
 _BOLD = re.compile(r"\*\*([^*]{1,30})\*\*")
-_DASHED = re.compile(r"(\S[^:\n]{0,30}?)(:-| ?-)(.*)")
-_NUMBER = re.compile(r"[\d.,(]")
+_DASHED = re.compile(r"(\w[^:=\n]{0,30}?)(?:(:-)|(?<=\w) ?-(?! ))(.*\S)\s*")
+_NEVER_NEGATIVE = re.compile(r"[A-H]|-[\d.]+")
 
 
 def undecorated(line: str, labels: Labels) -> str:
@@ -21,23 +21,22 @@ def undecorated(line: str, labels: Labels) -> str:
 
 
 def without_dashes(lines: list[str], labels: Labels) -> list[str]:
-    """Right before a digit, as in `1a:-0.74`, only the other lines can tell a dash from a minus."""
+    """Right before a value, as in `1a:-0.74`, only the other lines can tell a dash from a minus."""
     answers, dashed = set(), {}
     for at, line in enumerate(lines):
-        opening, found = labels.opening(line), _DASHED.match(line)
-        if opening and opening[0] in labels.known and opening[1].strip(": "):
+        opening, found = labels.opening(line), _DASHED.fullmatch(line)
+        if opening and opening[0] in labels.known and opening[1].strip(": -"):
             answers.add(at)
-        if found and (labels.exactly(found[1]) or (found[2] == ":-" and role_of(found[1]))):
-            dashed[at] = found
+        if found and (labels.exactly(found[1]) or (found[2] and role_of(found[1]))):
+            dashed[at] = found[1], found[3]
     always = answers <= dashed.keys()
-    habit = always and any(one[3] and not _NUMBER.match(one[3]) for one in dashed.values())
+    sure = any(role_of(key) or _NEVER_NEGATIVE.fullmatch(rest) for key, rest in dashed.values())
+    spaced = any(rest.startswith(" ") for _, rest in dashed.values())
 
-    def mended(at: int, heading: str, dash: str, rest: str) -> str:
-        if at not in answers or not rest:
-            return f"{heading}: {rest}" if role_of(heading) else lines[at]
-        if habit or (dash == ":-" and rest.startswith(" ")):
-            return f"{heading}: {rest.strip()}"
-        # So many negative answers are unlikely, but a person must say.
-        return f"{heading}: {rest} or -{rest}" if always and len(answers) > 2 else lines[at]
+    def mended(at: int, key: str, rest: str) -> str:
+        if role_of(key) or rest.startswith(" ") or (always and sure and not spaced):
+            return f"{key}: {rest.strip()}"
+        doubtful = always and (spaced or len(answers) > 2)
+        return f"{key}: {rest} or -{rest}" if doubtful else lines[at]  # a person must say which
 
-    return [mended(at, *dashed[at].groups()) if at in dashed else x for at, x in enumerate(lines)]
+    return [mended(at, *dashed[at]) if at in dashed else line for at, line in enumerate(lines)]

@@ -95,7 +95,9 @@ def tables_in(grid: Grid, labels: Labels, column_map: ColumnMap) -> list[tuple[G
             continue
         layout = main if row is main.header else _layout(row, labels, column_map)
         if layout is main or _is_plainly_a_header(layout):
-            if starts and starts[-1][0] == at - 1:  # the upper half of a header in two rows
+            if starts and starts[-1][0] == at - 1:  # a header in two rows
+                if starts[-1][1] is main:
+                    continue
                 starts.pop()
             if not starts or not repeats(row, starts[-1][1].header):
                 starts.append((at, layout))

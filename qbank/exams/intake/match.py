@@ -204,7 +204,10 @@ def _unnamed(claims: Sequence[Match]) -> bool:
 def _two_people(claims: Sequence[Match]) -> bool:
     """Signed with names that share no word, or with different emails."""
     ones = [claim.submission for claim in claims]
-    names = [set(words(one.name)) for one in ones]
+    listed = set(words(claims[0].student.name))
+    names = [
+        name | listed if name & listed else name for name in (set(words(one.name)) for one in ones)
+    ]
     emails = [{fold(id) for id in one.ids if "@" in id} for one in ones]
     signed = ([each for each in signatures if each] for signatures in (names, emails))
     return any(given and not set.intersection(*given) for given in signed)

@@ -20,6 +20,7 @@ _AFTER_AN_ESSAY = (Role.STUDENT, Role.SHEET, Role.TIME)  # so may `Name: max_dep
 # What may stand between a label and its answer. A dash needs a space, or it is a minus sign.
 _SEPARATOR = re.compile(r"(?:\s*\([^()]*\)(?=\s*:))?(?:\.|\s*\))?(?:\s*[:=：]|\s*[-–—]\s|\t)?")
 _AFTER_A_PROMPT = re.compile(r"#.*?\([^()]*\)[\s:=]*(\S.*(?<!\)))")
+_HEADING = re.compile(r"#\D{1,30}(\d{1,3})\.(?!\d)")
 _NUMBERED = re.compile(r"(\d{1,3})([.)]) ")
 _CHOSEN = re.compile(r"(?i)(?:q[a-z]*[. ]*)?(\d{1,3})([.) ]*)(\([a-z]\)(?:[ ,&]+\([a-z]\))*)\.?")
 
@@ -41,12 +42,12 @@ class _Lines:
     def __init__(self, text: str, labels: Labels) -> None:
         lines = textwrap.dedent(text.replace("\xa0", " ")).rstrip().split("\n")
         self.lines, self.labels = (
-            without_dashes([undecorated(x, labels) for x in lines], labels),
+            without_dashes(lines, labels),
             labels,
         )
         self.entries = [_Entry("", [], is_answer=False)]
         self.answered: set[str] = set()
-        self.says_whose = False
+        self.roles: list[Role | None] = []
         self.comments: list[int] = []
         self.empty: list[int] = []
         self.unused: list[int] = []
@@ -57,10 +58,15 @@ class _Lines:
             self.following[at] = found[0] if found else self.following[at + 1]
         for number, line in enumerate(self.lines, 1):
             self._take(number, line)
+        for entry in self.entries:
+            self._drop_headings(entry)
 
     def _take(self, number: int, line: str) -> None:
-        last, plain = self.entries[-1], tidy(line)
+        last = self.entries[-1]
         in_essay = last.key in self.labels.written
+        # An essay's own bullets hide no label, unless its label had one too.
+        is_bare = in_essay and undecorated(last.opening, self.labels) == last.opening
+        plain = tidy(line if is_bare else undecorated(line, self.labels))
         if in_essay and (not plain or line.startswith("#")):
             last.lines.append(plain)
             last.comments.append(number)
@@ -72,12 +78,13 @@ class _Lines:
             self.comments.append(number)
         elif (detail := DETAIL.fullmatch(plain)) and role_of(detail[1]) in self._details(number):
             self.entries.append(_Entry(detail[1], [detail[2]], is_answer=False))
-            self.says_whose |= role_of(detail[1]) in (*IDS, *NAMES) and bool(detail[2].strip())
+            if detail[2].strip() and role_of(detail[1]) not in self.roles:
+                self.roles.append(role_of(detail[1]))
             self.answered = set()
         elif in_essay and _is_a_point(plain, last):
             self._go_on(plain)
         elif answers := self._answers(plain):
-            self._drop_headings(answers[0].key)
+            answers[0].opening = line
             self.entries += answers
             self.answered.update(one.key for one in answers)
         elif last.is_answer:
@@ -95,8 +102,11 @@ class _Lines:
         if not last.is_answer:
             return DETAILS
         same_student = self.following[number] not in self.answered
-        in_essay = last.key in self.labels.written and self.says_whose and same_student
-        return _AFTER_AN_ESSAY if in_essay else _LATE_DETAILS
+        whose = [role for role in self.roles if role and role in (*IDS, *NAMES)]
+        if last.key not in self.labels.written or not whose or not same_student:
+            return _LATE_DETAILS
+        # What opened the file opens another student's answers, and a missing ID may come last.
+        return (*_AFTER_AN_ESSAY, whose[0], *(IDS if set(IDS).isdisjoint(whose) else ()))
 
     def _answers(self, line: str) -> list[_Entry]:
         last, labels = self.entries[-1], self.labels
@@ -110,30 +120,33 @@ class _Lines:
             return [_Entry(parts[0], [""], otherwise=chosen[3] * bool(chosen[2]))]
         found = _answer_line(line, labels, self.answered)
         pairs = _side_by_side(*found, labels) if found else ()
-        return [_Entry(label, [typed], opening=line) for label, typed in pairs]
+        return [_Entry(label, [typed]) for label, typed in pairs]
 
     def misplaced(self) -> Iterator[tuple[str, str]]:
         """What may be an unanswered part's answer, with where it was found."""
         labelled = {entry.key for entry in self.entries}
         filled = {one.key for one in self.entries if one.otherwise or "".join(one.lines).strip()}
         for entry in self.entries:
-            for line in entry.lines[1:]:
-                label, typed = _answer_line(line.strip(), self.labels, set()) or ("", "")
-                if label in self.labels.known and label not in labelled:
+            for above, line in pairwise(map(str.strip, entry.lines)):
+                bare = undecorated(line, self.labels)
+                label, typed = _answer_line(bare, self.labels, set()) or ("", "")
+                in_a_list = above and _NUMBERED.match(line)
+                if label in self.labels.known and label not in labelled and not in_a_list:
                     yield f"{label} inside {entry.key}", typed.strip()
         for above, line in pairwise(self.lines):
-            if typed_there := _AFTER_A_PROMPT.fullmatch(above.strip()):
+            if typed_there := len(above) < 500 and _AFTER_A_PROMPT.fullmatch(above.strip()):
                 label, _ = _answer_line(line, self.labels, set()) or ("", "")
                 if label and label not in filled:
                     yield f"the comment above {label}", typed_there[1]
 
-    def _drop_headings(self, label: str) -> None:
-        """The comments that the blank file has over the next question are no part of an essay."""
-        last, heading = self.entries[-1], rf"#.*\b{label.rstrip(ascii_lowercase)}\b"
-        marked = [at for at in range(-len(last.comments), 0) if last.lines[at]][-2:]
-        if cut := next((at for at in marked if re.match(heading, last.lines[at])), 0):
-            self.comments += [last.comments[at] for at in marked if at >= cut]
-            del last.lines[cut:]
+    def _drop_headings(self, essay: _Entry) -> None:
+        """The comments that the blank file has over a later question are no part of an essay."""
+        for at in range(-len(essay.comments), 0):
+            heading = _HEADING.match(essay.lines[at])
+            if heading and int(heading[1]) > int(essay.key.rstrip(ascii_lowercase)):
+                self.comments += [n for n in essay.comments[at:] if self.lines[n - 1].strip()]
+                del essay.lines[at:]
+                return
 
 
 def read_text(text: str, labels: Labels, origin: Origin) -> Result:

@@ -57,7 +57,9 @@ function restore(wanted = labels) {
 function claim() {
   const nobodys = owner ? null : store();
   owner = typedId.value.trim().toLowerCase();
-  restore(labels.filter((label) => !answer(label)));
+  /* What is on the page goes with a corrected ID, but never over another person's answers. */
+  const swapped = !nobodys && localStorage.getItem(store()) !== null;
+  restore(labels.filter((label) => swapped || !answer(label)));
   keep();
   if (owner && nobodys) localStorage.removeItem(nobodys);
 }

@@ -283,6 +283,7 @@ def test_a_name_written_another_way_is_no_cause_for_doubt(match, name):
     [
         ("Asha Rao,", "Pepe,", None),
         (",asha@u.edu", ",xx99@mail.com", None),
+        ("Asha,", "A. Rao,", "0.2"),
         ("Asha Rao,asha@u.edu", "asha,", "0.2"),
     ],
 )

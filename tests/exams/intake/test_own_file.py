@@ -171,7 +171,12 @@ def test_a_letter_in_brackets_after_a_one_part_question_is_a_choice(read, lines,
     [
         ("1a:- 0.89\n1b:- -0.3", "0.89", "-0.3"),
         ("1a:-0.89\n1b:--0.3\n3a:-B", "0.89", "-0.3"),
-        ("Name:- Asha\n1a:-0.89\n1b:-0.3", "0.89", "0.3"),
+        ("Name:-Asha\n1a:-0.89\n1b:-0.3", "0.89", "0.3"),
+        ("1a:- 0.89\n1b:-0.3", "0.89", "0.3 or -0.3"),
+        ("1a - 3.2\n1b -0.5", "3.2", "-0.5"),
+        ("1a:-0.5\n1b:-sqrt(2)", "-0.5", "-sqrt(2)"),
+        ("1a) -0.5\n1b) -", "-0.5", "-"),
+        ("Name:- Al\n1a = -0.5\n1b = -1.2\n2a = -3\n3a - B", "-0.5", "-1.2"),
         ("1a -0.89\n1b-0.3\n3a -B", "0.89", "0.3"),
         ("1a -0.89\n1b -0.3\n2a -5", "0.89 or -0.89", "0.3 or -0.3"),
         ("1a:-0.89\n1b:-0.3\n2a:-5", "0.89 or -0.89", "0.3 or -0.3"),
@@ -190,6 +195,7 @@ def test_a_dash_after_every_label_is_not_taken_for_a_minus_sign(read, lines, fir
     [
         "Error falls.\n# of leaves grows.\n\n#1 fix: pruning",
         "A setting.\nName: max_depth\nID: none\nIt limits the tree.",
+        "Steps:\n- Q3: deploy\n- 3a: as I say below",
         "Three kinds:\n1) early\n2) late\n3) never",
         "",
     ],
@@ -204,6 +210,10 @@ def test_a_written_answer_reaches_the_marker_whole(read, essay, headings):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("name: Al\n2a: Why.\nRoll No: S1", {"S1": {"2a": "Why."}}),
+        ("ID: S1\n2a: Why.\nID: S2\n3a: B", {"S1": {"2a": "Why."}, "S2": {"3a": "B"}}),
+        ("ID: S1\n1a: 1\n2a:\n\n# Question 3. Trees\n# Answer\n# unsure", {"S1": {"1a": "1"}}),
+        ("ID: S1\n- 2a: Why.\n- 3a: B", {"S1": {"2a": "Why.", "3a": "B"}}),
         ("2a: Why.\nRoll No: S1", {"S1": {"2a": "Why."}}),
         ("ID: S1\n2a: Why.\nID: S2\n2a: How.", {"S1": {"2a": "Why."}, "S2": {"2a": "How."}}),
         (
@@ -231,6 +241,7 @@ def test_bullets_and_bold_do_not_hide_a_label(read, line):
         ("# Accuracy (3 places) easy\n1a: 0.74", {}),
         ("2a) Fixes\n1) scale\n2) choose k\n\n3) A", {"3a inside 2a": "A"}),
         ("2a: Fixes\n  3a: A", {"3a inside 2a": "A"}),
+        ("2a: Fixes\n  2. clean\n  3. fit", {}),
         ("2a: Fixes\n  3a: as below\n3a:", {}),
     ],
 )

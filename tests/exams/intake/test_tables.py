@@ -270,3 +270,8 @@ def test_a_table_under_another_has_its_own_header(read, second, between):
     assert answers(intake) == {"S1": {"1a": "0.1", "1b": "0.2"}, "S2": {"1a": "0.3", "1b": "0.4"}}
     counted = (one.rows_read + sum(map(len, one.rows_skipped.values())) for one in intake.accounts)
     assert sum(counted) == text.count("\n")
+
+
+def test_a_second_row_of_headings_drops_no_column(read):
+    intake = read("student,2a,3a,1a\nstudent,Q2 pick all,Q3 pick one,word\nS1,A,B,c\n")
+    assert answers(intake)["S1"] == {"2a": "A", "3a": "B", "1a": "c"}
