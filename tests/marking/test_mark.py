@@ -350,3 +350,10 @@ def test_a_step_that_was_worked_rightly_is_not_blamed(bank, marks):
 def test_per_cent_may_be_the_questions_own_unit(written, typed, unit, status):
     template = written('ask = ["z"]\nstep.z = "342 / 5"', f"Find it, in {unit}.")
     assert statuses(mark_question(draw_variant(template, "1"), {"z": typed})) == status
+
+
+def test_a_cube_root_may_be_taken_as_a_rounded_power(marks):
+    pinned = {"a": [9, 1, 4], "b": [2, 6, 4], "p": 3}
+    by_hand = (7**3 + 5**3) ** 0.333
+    assert abs(by_hand - 468 ** (1 / 3)) > 0.01
+    assert statuses(marks("distances", pinned, minkowski=f"{by_hand:.3f}")) == "correct"
