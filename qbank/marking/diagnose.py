@@ -35,15 +35,14 @@ def suspects(
         return {id: value for id, value in found.items() if _explains(variant, id, used)}
     if part.kind in DECIMAL:
         return found
-    return {id: value for id, value in found.items() if _borne_out(variant, part, id, earlier)}
+    return {id: value for id, value in found.items() if _borne_out(variant, part, id, used)}
 
 
-def _borne_out(variant: Variant, part: Part, id: str, earlier: Mapping[str, Answer]) -> bool:
+def _borne_out(variant: Variant, part: Part, id: str, used: list[Answer]) -> bool:
     """A letter or a small count can fit a mistake by chance, so the working must agree."""
     mistake = variant.template.mistakes[id]
     if part.step in mistake.formulas:
         return True
-    used = inputs(variant, part, earlier)
     if not used:
         return part.kind in NUMERIC or part.step in mistake.shows
     return _explains(variant, id, used)

@@ -1,14 +1,28 @@
 """Follow-through: what a part comes to from the student's own earlier answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from qbank.marking.outcome import Answer
+from qbank.marking.outcome import Answer, Status
 from qbank.questions.evaluate import needs_rounding, rework
 from qbank.questions.part import NUMERIC, Part
 from qbank.questions.values import Gap, Names, Value, written_down
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import NUMBER, rational, rounded
 from qbank.solver.symbolic import Symbolic
+
+
+def followed(
+    variant: Variant, part: Part, earlier: Mapping[str, Answer], fits: Callable[[Value], bool]
+) -> tuple[Status, Value] | None:
+    """What an answer earns by following from earlier ones, and the value that it `fits`."""
+    used = inputs(variant, part, earlier)
+    sound = all(answer.status == "correct" for answer in used)
+    for result in filter(fits, results(variant, part, used) if used else ()):
+        if sound:
+            return "correct", result
+        if not _is_bought(variant, part, result, used):
+            return "follow-through", result
+    return None
 
 
 def inputs(variant: Variant, part: Part, answers: Mapping[str, Answer]) -> list[Answer]:
@@ -49,24 +63,24 @@ def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Va
     skipped = {p.step for p in variant.parts} & graph.ancestors[part.step] - own[0].keys()
     own += [{name: right[name] for name in skipped} | names for names in own]
     between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
-    between_steps = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
+    unanswered = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
     places = sorted({part.rules.places, variant.setting.rules.places})
     plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
     distinct = [names for at, names in enumerate(own) if names not in own[:at]]
     for names in distinct if between else distinct[:2]:
-        routes = [(names, rounding) for rounding in [None, *(plans if between_steps else ())]]
+        routes = [(names, rounding) for rounding in [None, *(plans if unanswered else ())]]
         # An answer given exactly, or to more places than asked, may be carried on rounded.
         for plan in plans:
             if any(needs_rounding(value, plan[name]) for name, value in names.items()):
                 shorter = {name: written_down(value, plan[name]) for name, value in names.items()}
-                routes += [(shorter, None), *[(shorter, plan)] * bool(between_steps)]
+                routes += [(shorter, None), (shorter, plan)] if unanswered else [(shorter, None)]
         for carried, rounding in routes:
             value = part.pick(rework(variant.template, right, carried, rounding, needed))
             if not isinstance(value, Gap):
                 yield value
 
 
-def is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer]) -> bool:
+def _is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer]) -> bool:
     """Whether earlier answers could have been chosen to make this one free."""
     steps = variant.template.graph.steps
     numbers = [answer for answer in used if answer.part.kind in NUMERIC]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from qbank.marking import follow
@@ -48,11 +49,13 @@ def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answe
     formulas = (v for v in flatten(tuple(variant.values.values())) if isinstance(v, Symbolic))
     variables = tuple(sorted({name for formula in formulas for name in formula.variables}))
     answer = read_formula(typed, variables)
+    fits = partial(equivalent, part, answer, variables=variables)
+    status: Status = "correct"
     try:
-        status = _status(variant, part, answer, variables, earlier)
+        if not fits(part.value):
+            status, _ = follow.followed(variant, part, earlier, fits) or ("wrong", None)
         wrong = mistaken(variant, part) if status == "wrong" else {}
-        fitting = (id for id, value in wrong.items() if equivalent(part, answer, value, variables))
-        mistake = next(fitting, None)
+        mistake = next((id for id, value in wrong.items() if fits(value)), None)
     except TooMuch:
         raise Unreadable("This formula is too large to work out.") from None
     ancestors = variant.template.graph.ancestors
@@ -63,25 +66,6 @@ def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answe
             own = _symbolic(answer, variables)
             return Judged(status, mistake, Answer(part, status, own, own))
     return Judged(status, mistake, None)
-
-
-def _status(
-    variant: Variant,
-    part: Part,
-    answer: Formula,
-    variables: tuple[str, ...],
-    earlier: Mapping[str, Answer],
-) -> Status:
-    if equivalent(part, answer, part.value, variables):
-        return "correct"
-    used = follow.inputs(variant, part, earlier)
-    for result in follow.results(variant, part, used) if used else ():
-        if equivalent(part, answer, result, variables):
-            if all(one.status == "correct" for one in used):
-                return "correct"
-            if not follow.is_bought(variant, part, result, used):
-                return "follow-through"
-    return "wrong"
 
 
 def key_formula(printed: str) -> Symbolic:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from qbank.marking import follow
 from qbank.marking.choices import read_choice
@@ -101,15 +102,11 @@ def _by_one_method(
         if agrees(part, value, route):
             return Answer(part, "correct", value, route)
     found = []
-    if used := follow.inputs(variant, part, earlier):
-        sound = all(answer.status == "correct" for answer in used)
-        for result in follow.results(variant, part, used):
-            if agrees(part, value, result):
-                if sound:
-                    return Answer(part, "correct", value, result)
-                if not follow.is_bought(variant, part, result, used):
-                    found.append(Answer(part, "follow-through", value, result))
-                    break
+    if followed := follow.followed(variant, part, earlier, partial(agrees, part, value)):
+        status, result = followed
+        if status == "correct":
+            return Answer(part, status, value, result)
+        found.append(Answer(part, status, value, result))
     if is_imprecise(part, value):
         found.append(Answer(part, "imprecise", value, part.value))
     found.append(Answer(part, "wrong", value, value))

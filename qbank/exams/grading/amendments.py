@@ -62,8 +62,7 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
     for what in change.undo:
         old = _without(old, what, issued)
     void = [label for text in change.void for label in labels_in(text, issued.labels())]
-    for label in dict.fromkeys(void):
-        _check_is_one_part(label, {*old.void, *void}, issued)
+    _check_pools_are_voided_whole(void, {*old.void, *void}, issued)
     corrected = {source.id: source for source in old.corrected}
     for id in change.corrected:
         found = corrections(issued, change.bank or Bank(), id)
@@ -81,18 +80,21 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
     )
 
 
-def _check_is_one_part(label: str, void: set[str], issued: Record) -> None:
+def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Record) -> None:
     """A pool puts unrelated parts under one label, and a fault in one is no fault in the rest."""
-    number = label.rstrip(ascii_lowercase)
-    if len(issued.blueprint.slots[int(number) - 1].pool) == 1:
-        return
-    ids = sorted({sheet.dealt[int(number) - 1].id for sheet in issued.sheets})
-    if len(ids) > 1 and not void.issuperset(labels_in(number, issued.labels())):
-        raise QbankError(
-            f"{label} is not the same part on every sheet: question {number} is "
-            f"{' or '.join(ids)}. Void the whole question with --void {number}, mend one of them "
-            f"with --corrected, or set the marks with `qbank review --part {label}`."
-        )
+    first_of: dict[str, str] = {}
+    for label in new:
+        first_of.setdefault(label.rstrip(ascii_lowercase), label)
+    for number, label in first_of.items():
+        if len(issued.blueprint.slots[int(number) - 1].pool) == 1:
+            continue
+        ids = sorted({sheet.dealt[int(number) - 1].id for sheet in issued.sheets})
+        if len(ids) > 1 and not void.issuperset(labels_in(number, issued.labels())):
+            raise QbankError(
+                f"{label} is not the same part on every sheet: question {number} is "
+                f"{' or '.join(ids)}. Void the whole question with --void {number}, mend one of "
+                f"them with --corrected, or set the marks with `qbank review --part {label}`."
+            )
 
 
 def unapplied(folder: Path, record: Record) -> Iterator[str]:

@@ -144,9 +144,9 @@ class _Matcher:
             rivals = answered  # the file as it was handed out, beside the filled one
         last = latest([claim.submission for claim in rivals])
         alike = all(claim.submission.work == rivals[0].submission.work for claim in rivals)
-        one_person = len({claim.sheet for claim in rivals}) == 1 and (alike or not _unnamed(claims))
-        one_person &= alike or not _two_people(rivals)
-        if last and one_person and _covers(last, rivals):
+        one_sheet = len({claim.sheet for claim in rivals}) == 1
+        one_person = alike or not (_unnamed(claims) or _two_people(rivals))
+        if last and one_sheet and one_person and _covers(last, rivals):
             others = [claim.submission for claim in claims if claim.submission is not last]
             self.notes.update(Note(who, _passed_over(other, last)) for other in others)
             return [next(claim for claim in rivals if claim.submission is last)]

@@ -3,7 +3,7 @@
 import html
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from string import ascii_lowercase
@@ -41,20 +41,17 @@ class _Entry:
 class _Lines:
     def __init__(self, text: str, labels: Labels) -> None:
         lines = textwrap.dedent(text.replace("\xa0", " ")).rstrip().split("\n")
-        self.lines, self.labels = (
-            without_dashes(lines, labels),
-            labels,
-        )
+        self.lines, self.labels = without_dashes(lines, labels), labels
         self.entries = [_Entry("", [], is_answer=False)]
         self.answered: set[str] = set()
-        self.roles: list[Role | None] = []
+        self.whose: list[Role] = []  # the ways in which the file has named a student, in order
         self.comments: list[int] = []
         self.empty: list[int] = []
         self.unused: list[int] = []
         # For each line, the next part that is plainly labelled after it.
         self.following = [""] * (len(lines) + 1)
         for at in reversed(range(len(lines))):
-            found = _answer_line(self.lines[at], labels, set(labels.all))
+            found = _answer_line(self.lines[at], labels, labels.known)
             self.following[at] = found[0] if found else self.following[at + 1]
         for number, line in enumerate(self.lines, 1):
             self._take(number, line)
@@ -78,8 +75,9 @@ class _Lines:
             self.comments.append(number)
         elif (detail := DETAIL.fullmatch(plain)) and role_of(detail[1]) in self._details(number):
             self.entries.append(_Entry(detail[1], [detail[2]], is_answer=False))
-            if detail[2].strip() and role_of(detail[1]) not in self.roles:
-                self.roles.append(role_of(detail[1]))
+            role = role_of(detail[1])
+            if role and role in (*IDS, *NAMES) and role not in self.whose and detail[2].strip():
+                self.whose.append(role)
             self.answered = set()
         elif in_essay and _is_a_point(plain, last):
             self._go_on(plain)
@@ -102,11 +100,10 @@ class _Lines:
         if not last.is_answer:
             return DETAILS
         same_student = self.following[number] not in self.answered
-        whose = [role for role in self.roles if role and role in (*IDS, *NAMES)]
-        if last.key not in self.labels.written or not whose or not same_student:
+        if last.key not in self.labels.written or not self.whose or not same_student:
             return _LATE_DETAILS
         # What opened the file opens another student's answers, and a missing ID may come last.
-        return (*_AFTER_AN_ESSAY, whose[0], *(IDS if set(IDS).isdisjoint(whose) else ()))
+        return (*_AFTER_AN_ESSAY, self.whose[0], *(IDS if set(IDS).isdisjoint(self.whose) else ()))
 
     def _answers(self, line: str) -> list[_Entry]:
         last, labels = self.entries[-1], self.labels
@@ -154,7 +151,8 @@ def read_text(text: str, labels: Labels, origin: Origin) -> Result:
     reader = Reader(labels, unused=found.unused)
     for entry in found.entries[1:]:
         reader.add(entry.key, tidy("\n".join(entry.lines)) or entry.otherwise)
-    reader.students[-1].typed += found.misplaced() if len(reader.students) == 1 else ()
+    if len(reader.students) == 1:
+        reader.students[0].typed += found.misplaced()
     read = len(found.lines) - len(found.comments) - len(found.empty)
     return reader.result(origin, read, comment=found.comments, empty=found.empty)
 
@@ -174,7 +172,7 @@ def _is_a_point(line: str, essay: _Entry) -> bool:
     return point[1] == "1" or any(above.lstrip().startswith(before) for above in essay.lines[-50:])
 
 
-def _answer_line(line: str, labels: Labels, answered: set[str]) -> tuple[str, str] | None:
+def _answer_line(line: str, labels: Labels, answered: Container[str]) -> tuple[str, str] | None:
     """The label and answer, unless the line is more of the last answer, as `2x = 4` may be."""
     line = re.sub(r"^(\d+[.)])([A-Z])$", r"\1 \2", line)  # `3.B` is a choice, not part 3b
     label, rest = labels.opening(line) or ("", line)
