@@ -50,18 +50,27 @@ def command(exam: str, to: str, variants: int, out: Path, banks: tuple[Path, ...
     for note in done.notes:
         click.echo(printable(f"Note: {note}"), err=True)
     counts = f"{_counted(done.questions, 'question')}, {_counted(done.variants, 'variant')} of each"
-    click.echo(printable(f"{done.title}: wrote {counts}, to {out}.\n{_next_step(done)}"))
+    click.echo(printable(f"{done.title}: wrote {counts}, to {out}."))
+    if done.pieces:
+        click.echo(
+            "It is over the 2 MB that Moodle accepts by default. If your site refuses it, import "
+            "all of these instead, which hold the same questions:"
+        )
+        for piece in done.pieces:
+            click.echo(printable(f"  {piece}"))
+    click.echo(_next_step(done))
 
 
 def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _next_step(done: "Export") -> str:
     if not done.quizzes:
         return (
             "Import it into a question bank as Moodle XML. Then add one random question from each "
-            "category to a quiz, with the marks in the category's name."
+            "category to a quiz, with the marks in the category's name. The feedback holds the "
+            "solutions, so in the quiz's review options show it only after the quiz is closed."
         )
     step = "Import it into the course as a QTI .zip file."
     if done.quizzes == 1:

@@ -72,6 +72,13 @@ class Wording(AnswerForms):
     not_kept: str = "This browser is not keeping your answers: save the file before you leave."
     no_script: str = "This page needs JavaScript to keep and save your answers."
 
+    lms_numbers: str = (
+        "Type plain numbers, with no fractions, arithmetic or % signs. For a minus sign, use the "
+        "hyphen key (-)."
+    )
+    lms_point: str = "Write decimals with a point, never a comma."
+    lms_spelling: str = "Spelling counts."
+
     def marks_of(self, marks: Fraction) -> str:
         """Exactly, so that the parts of a question add up to it."""
         shown = plain(marks, 2) if is_round(marks) else marks

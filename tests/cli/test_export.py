@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,8 @@ from click.testing import CliRunner
 
 import qbank
 from qbank.cli import cli
+from qbank.exams.exam_file import find_exam
+from qbank.render.lms import moodle as moodle_xml
 from tests.render.lms.readers import read_canvas, read_moodle
 
 EXAM = 'title = "R&D /"\nseed = "secret-seed"\n[[question]]\nuse = "kappa"\n'
@@ -88,6 +91,59 @@ def test_a_ready_paper_with_sections_and_a_choice_of_questions():
         sum(i.points for i in quiz.items)
     )
     assert sum(item.kind == "text_only_question" for item in quiz.items) == 3
+
+
+@pytest.mark.parametrize("paper", ["midterm", "model-evaluation", "supervised-learning"])
+def test_a_ready_paper_is_one_file_that_php_accepts(paper):
+    Path("exam.toml").write_text("seed = 1\n" + find_exam(paper).read_text(encoding="utf-8"))
+    assert qbank.export("exam.toml", "out", to="moodle").pieces == ()
+    assert Path("out").stat().st_size < 2 * 1024**2
+    assert min(Counter(question.category[-1] for question in moodle()).values()) >= 10
+
+
+@pytest.mark.parametrize(("limit", "divided"), [(45_000, False), (12_000, True)])
+def test_a_large_export_also_comes_in_pieces(monkeypatch, limit, divided):
+    monkeypatch.setattr(moodle_xml, "UPLOAD_LIMIT", limit)
+    Path("exam.toml").write_text(EXAM + '[[question]]\nuse = "kappa"\n' * 3)
+    result = export(variants=4)
+    paths = sorted(Path().glob("out.piece-*"), key=lambda path: int(path.name[10:]))
+    assert len(paths) > 1 and all(path.name in result.stdout for path in paths)
+    assert max(path.stat().st_size for path in paths) <= limit
+    pieces = [read_moodle(path.read_bytes()) for path in paths]
+    assert [(q.category, q.name, q.text) for piece in pieces for q in piece] == [
+        (q.category, q.name, q.text) for q in moodle()
+    ]
+    assert (sum(len({q.category[-1] for q in piece}) for piece in pieces) > 4) == divided
+
+    paths[0].write_text("mine")
+    before = Path("out").read_bytes()
+    assert "another name" in export(variants=5).stderr and Path("out").read_bytes() == before
+    monkeypatch.setattr(moodle_xml, "UPLOAD_LIMIT", 10**7)
+    assert export().exit_code == 0 and list(Path().glob("out.piece-*")) == paths[:1]
+
+
+def test_a_choice_of_questions_keeps_the_total_and_uses_every_question():
+    ids = ["kappa", "confusion-matrix", "linear-regression"]
+    entries = [f'[[section.question]]\nuse = "{id}"\nmarks = 12\n' for id in ids]
+    entries[0] += "part.po.void = true\n"
+    Path("exam.toml").write_text('title = "T"\n[[section]]\nanswer_any = 2\n' + "".join(entries))
+    assert "total is unchanged. In: 1, 2, 3." in export().stderr
+    titles = {}
+    for question in moodle():
+        titles.setdefault(question.category[-1], set()).add(question.name.partition(" ")[2])
+    first, second = titles.values()
+    assert all("(12 marks)" in category for category in titles)
+    assert len(first) == 2 and len(second) == 1 and not first & second
+    export("canvas")
+    for quiz in read_canvas(Path("out").read_bytes()):
+        assert sum(item.points for item in quiz.items) == pytest.approx(24)
+
+
+def test_the_advice_on_typing_can_be_reworded():
+    wording = '[wording]\nlms_numbers = ""\nlms_point = "Punkt, {1:kein} <Komma>."\n'
+    Path("exam.toml").write_text(EXAM + wording)
+    export()
+    assert "<em>Punkt, &#123;1:kein} &lt;Komma&gt;.</em>" in moodle()[0].text
 
 
 def test_void_parts_are_left_out():

@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from qbank.render.lms import seal
 from qbank.render.lms.elements import element, fields, serialised
-from qbank.render.lms.markup import Markup, literal
+from qbank.render.lms.markup import Markup, literal, png_picture
 from qbank.render.lms.qti import is_one_item, items, metadata, notice
 from qbank.render.lms.quiz import Group, Quiz
 from qbank.render.paper import Section
@@ -43,7 +43,7 @@ def as_dealt(quiz: Quiz) -> Quiz:
 
 def to_canvas(quiz: Quiz, written: Callable[[], None]) -> bytes:
     """`written` is called after each variant."""
-    markup = Markup(f"%24IMS-CC-FILEBASE%24/{FIGURES}")
+    markup = Markup(f"%24IMS-CC-FILEBASE%24/{FIGURES}", png_picture)
     files: dict[str, bytes] = {}
     resources: list[Element] = []
     for version in range(quiz.variants) if needs_versions(quiz) else (None,):

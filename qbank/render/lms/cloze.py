@@ -9,7 +9,7 @@ from html import escape
 from qbank.questions.part import DECIMAL, Part
 from qbank.questions.variant import Variant
 from qbank.render.lms.answers import Band, bands, digits, form_of, options, slip_bands, spellings
-from qbank.render.lms.markup import lettered, prompt
+from qbank.render.lms.markup import advice, lettered, prompt
 from qbank.render.lms.quiz import Posed
 from qbank.render.terminal import to_plain
 from qbank.render.wording import Wording
@@ -29,9 +29,19 @@ def weights(posed: Posed) -> list[int]:
     return whole if scale == 1 else [weight // math.gcd(*whole) for weight in whole]
 
 
+def typing_advice(posed: Posed, words: Wording) -> str:
+    """Moodle reads 0,881 as 881 in English, 18/23 as 18, and a Unicode minus as no number."""
+    forms = {form_of(asked.part) for asked in posed.asked}
+    sentences = [words.lms_numbers, words.lms_point] if "number" in forms else []
+    if "text" in forms:
+        sentences.append(words.lms_spelling)
+    return advice(*sentences)
+
+
 def cloze_text(stem: str, posed: Posed, words: Wording) -> str:
     """The question's HTML, followed by a line and a gap for each part."""
-    lines = [_inert(stem + (lettered(posed.asked[0].part) if posed.matching else ""))]
+    listed = lettered(posed.asked[0].part) if posed.matching else ""
+    lines = [_inert(stem + listed + typing_advice(posed, words))]
     for asked, weight in zip(posed.asked, weights(posed), strict=True):
         kind, answers = _gap(posed, asked.part)
         lead = _inert(prompt(asked, words, labelled=len(posed.asked) > 1))

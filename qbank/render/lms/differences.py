@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from qbank.questions.part import DECIMAL, Part
 from qbank.render.lms.answers import form_of
-from qbank.render.lms.cloze import weights
 from qbank.render.lms.moodle import question_type
 from qbank.render.lms.qti import PLACES, shift
 from qbank.render.lms.quiz import Posed, Quiz
@@ -12,20 +11,12 @@ from qbank.render.lms.quiz import Posed, Quiz
 Differences = Callable[[Posed], Iterator[str]]
 
 
-_ANSWER_ANY = (
-    "A choice of questions (answer_any) cannot be expressed: all of the section's questions are "
-    "set and count, so the total is higher. Remove the spare ones from the quiz."
-)
-
-
 def described(quiz: Quiz, differences: Differences) -> list[str]:
     """Each difference once, with the questions that it touches."""
     touched: dict[str, dict[str, None]] = {}
     for group in quiz.groups:
-        offered = sum(other.section is group.section for other in quiz.groups)
-        optional = (group.section.choose or offered) < offered
         for posed in group.variants:
-            for difference in (*differences(posed), *[_ANSWER_ANY] * optional):
+            for difference in differences(posed):
                 question = f"{group.number} {posed.variant.template.id}"
                 touched.setdefault(difference, {})[question] = None
     return [f"{text} In: {', '.join(questions)}." for text, questions in touched.items()]
@@ -41,11 +32,6 @@ def in_moodle(posed: Posed) -> Iterator[str]:
     if kind == "essay":
         return
     yield from _in_both(posed)
-    if kind == "cloze" and sum(weights(posed)) != posed.marks:
-        yield (
-            "Fractional marks become whole weights in the same ratio, and Moodle takes their sum "
-            "for the default mark. In the quiz, enter the marks that the category's name gives."
-        )
     if kind == "ordering":
         yield "Ordering questions need Moodle 4.4 or later, or the Ordering plugin."
     for part in parts:
@@ -92,8 +78,6 @@ def _in_both(posed: Posed) -> Iterator[str]:
                 "Follow-through cannot be expressed: an answer worked correctly from an earlier "
                 "wrong one earns nothing."
             )
-        if form == "number":
-            yield "Fractions, arithmetic and % signs are not read: answers must be plain numbers."
         if form == "text":
             yield (
                 "Typo forgiveness cannot be expressed: only the term, its synonyms and their "

@@ -1,10 +1,13 @@
 """Markdown as HTML for another system's page: no stylesheet, MathJax's maths, figures as files."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
 from html import escape
+from typing import NamedTuple
+from xml.etree.ElementTree import fromstring
 
 from qbank.questions.figure import Figure
 from qbank.questions.part import DECIMAL, WHOLE, Part
@@ -16,6 +19,7 @@ from qbank.render.markdown import parse, parse_inline
 from qbank.render.maths.tree import Row, kind_of, pieces, width
 from qbank.render.paper import Box
 from qbank.render.pdf import figure_png
+from qbank.render.svg import to_svg
 from qbank.render.tables import Cell, Table
 from qbank.render.wording import Wording
 
@@ -24,7 +28,32 @@ _OPENER = re.compile(r"\\(?=[(\[$]|begin|ref|eqref)|\$(?=\$)|\[(?=[\w-]+\])")
 _CELL = "border:1px solid #999;padding:0.2em 0.7em;text-align:"
 _SHARPNESS = 3
 """Pixels of a figure's PNG to each on the page."""
-_png = lru_cache(maxsize=64)(figure_png)
+
+
+class Picture(NamedTuple):
+    content: bytes
+    suffix: str
+    width: int
+    """On the page, in CSS pixels."""
+
+
+@lru_cache(maxsize=64)
+def png_picture(figure: Figure) -> Picture:
+    png = figure_png(figure)
+    return Picture(png, "png", int.from_bytes(png[16:20]) // _SHARPNESS)
+
+
+def svg_picture(figure: Figure) -> Picture:
+    """An SVG file inherits nothing from the page, so it is given a font and a background."""
+    drawing = to_svg(figure)
+    size = fromstring(drawing).attrib
+    width, height = size["width"], size["height"]
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif">'
+        f'<rect width="100%" height="100%" fill="#fff"/>{drawing}</svg>'
+    )
+    return Picture(svg.encode(), "svg", int(width))
 
 
 def literal(text: str) -> str:
@@ -56,12 +85,19 @@ def prompt(asked: Asked, words: Wording, *, labelled: bool) -> str:
     )
 
 
+def advice(*sentences: str) -> str:
+    """A paragraph on how to type an answer, or nothing if the exam's wording has emptied it."""
+    text = " ".join(filter(None, sentences))
+    return f"<p><em>{literal(text)}</em></p>" if text else ""
+
+
 @dataclass(frozen=True)
 class Markup:
     folder: str
     """What stands before a figure's file name in its address."""
+    picture: Callable[[Figure], Picture]
     figures: dict[str, bytes] = field(default_factory=dict)
-    """Each PNG that the HTML so far needs, by name."""
+    """Each file that the HTML so far needs, by name."""
 
     def html(self, markdown: str) -> str:
         return self._blocks(parse(markdown))
@@ -96,10 +132,9 @@ class Markup:
                 return "<hr>"
 
     def _figure(self, figure: Figure) -> str:
-        png = _png(figure)
-        name = f"figure-{sha256(png).hexdigest()[:12]}.png"
-        self.figures[name] = png
-        wide = int.from_bytes(png[16:20]) // _SHARPNESS
+        content, suffix, wide = self.picture(figure)
+        name = f"figure-{sha256(content).hexdigest()[:12]}.{suffix}"
+        self.figures[name] = content
         caption = figure.caption and f"<br><em>{literal(figure.caption)}</em>"
         return (
             f'<p><img src="{self.folder}/{name}" alt="{escape(figure.caption or "Figure")}" '

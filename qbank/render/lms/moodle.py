@@ -2,15 +2,16 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from qbank.questions.prose import question_text, solution_text
 from qbank.render.lms.answers import form_of, options, spellings
-from qbank.render.lms.cloze import cloze_text, without_wildcards
+from qbank.render.lms.cloze import cloze_text, typing_advice, without_wildcards
 from qbank.render.lms.elements import element, fields, serialised
-from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt
+from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt, svg_picture
 from qbank.render.lms.quiz import Group, Posed, Quiz
 from qbank.render.lms.seal import sealed
 from qbank.render.wording import Wording, fill
@@ -19,21 +20,69 @@ from qbank.solver.numbers import plain
 MOST_SHARES = 10
 """Moodle's list of grades has every 1/n down to this one."""
 LONGEST_NAME = 200
+UPLOAD_LIMIT = 2_000_000
+"""In bytes: a little under the 2 MB that PHP accepts unless a site has raised it."""
 
 
-def to_moodle(quiz: Quiz, written: Callable[[], None]) -> bytes:
+class MoodleFiles(NamedTuple):
+    whole: bytes
+    pieces: tuple[bytes, ...]
+    """The same questions in smaller files, if the whole is over the upload limit."""
+
+
+def to_moodle(quiz: Quiz, written: Callable[[], None]) -> MoodleFiles:
     """`written` is called after each variant."""
     words, title = quiz.heading.wording, quiz.heading.title
-    root = element("quiz", _category([title], quiz.heading.instructions))
+    top = _category([title], quiz.heading.instructions)
+    categories = []
     for group in quiz.groups:
         name = _group_name(group, words, len(str(quiz.groups[-1].number)))
         about = "\n\n".join(filter(None, (group.section.title, group.section.instructions)))
-        root.append(_category([title, name], about))
+        category = [_category([title, name], about)]
         for at, posed in enumerate(group.variants, 1):
             version = f"{at:0{len(str(len(group.variants)))}}"
-            root.append(_question(posed, f"{group.number}.{version} {posed.title}", words))
+            category.append(_question(posed, f"{group.number}.{version} {posed.title}", words))
             written()
-    return sealed(serialised(root))
+        categories.append(category)
+    whole = _file([top, *(node for category in categories for node in category)])
+    if len(whole) <= UPLOAD_LIMIT:
+        return MoodleFiles(whole, ())
+    return MoodleFiles(whole, tuple(map(_file, _pieces(top, categories))))
+
+
+def _file(nodes: Sequence[Element]) -> bytes:
+    return sealed(serialised(element("quiz", *nodes)))
+
+
+def _pieces(top: Element, categories: list[list[Element]]) -> Iterator[list[Element]]:
+    """The nodes of each file. A category's first node names it, and the rest are its questions.
+
+    A category is divided only if it cannot fit in one file, so that a file which was not imported
+    shows as missing categories and not as a thinner pool.
+    """
+    room = UPLOAD_LIMIT - len(_file([top]))
+    nodes: list[Element] = []
+    used = 0
+    for heading, *questions in categories:
+        # Measuring a node as a file of its own overstates its size slightly, which is safe.
+        heading_size, *sizes = (len(_file([node])) for node in (heading, *questions))
+        if nodes and used + heading_size + sum(sizes) > room:
+            yield [top, *nodes]
+            nodes, used = [], 0
+        nodes.append(heading)
+        used += heading_size
+        for question, size in zip(questions, sizes, strict=True):
+            if used + size > room and nodes[-1] is not heading:
+                yield [top, *nodes]
+                nodes, used = [heading], heading_size
+            nodes.append(question)
+            used += size
+    yield [top, *nodes]
+
+
+def _markup() -> Markup:
+    """Figures are SVG, because as PNG they would be three quarters of a typical export."""
+    return Markup("@@PLUGINFILE@@", svg_picture)
 
 
 def question_type(posed: Posed) -> str:
@@ -62,22 +111,21 @@ def _category(names: list[str], about: str) -> Element:
     # A slash in a name is doubled, and must then be kept apart from those between the names.
     steps = (re.sub("/$", "/ ", re.sub("^/", " /", _name(n))).replace("/", "//") for n in names)
     path = "/".join(["$course$", "top", *(step or "qbank" for step in steps)])
-    markup = Markup("@@PLUGINFILE@@")
-    info = _html("info", markup.html(about))
+    info = _html("info", _markup().html(about))
     return element("question", element("category", element("text", path)), info, type="category")
 
 
 def _html(tag: str, html: str, markup: Markup | None = None, **attributes: str) -> Element:
     files = (
-        element("file", b64encode(png).decode(), name=name, path="/", encoding="base64")
-        for name, png in (markup.figures if markup else {}).items()
+        element("file", b64encode(content).decode(), name=name, path="/", encoding="base64")
+        for name, content in (markup.figures if markup else {}).items()
         if name in html
     )
     return element(tag, element("text", html), *files, format="html", **attributes)
 
 
 def _question(posed: Posed, name: str, words: Wording) -> Element:
-    kind, markup = question_type(posed), Markup("@@PLUGINFILE@@")
+    kind, markup = question_type(posed), _markup()
     text = markup.html(question_text(posed.variant))
     solution = markup.html(solution_text(posed.variant))
     if kind == "cloze":
@@ -88,6 +136,8 @@ def _question(posed: Posed, name: str, words: Wording) -> Element:
             text += line and f"<p>{line}</p>"
             if kind == "essay" and asked.part.kind == "choice":
                 text += printed_options(asked.part)
+        if kind != "essay":
+            text += typing_advice(posed, words)
         body = _essay(posed, solution, markup, words) if kind == "essay" else _BODIES[kind](posed)
     return element(
         "question",
@@ -124,6 +174,8 @@ def _ordering(posed: Posed) -> list[Element]:
     return [
         *fields(layouttype="VERTICAL", selecttype="ALL", selectcount=len(by_letter)),
         *fields(gradingtype="ALL_OR_NOTHING", showgrading="HIDE", numberingstyle="none"),
+        # Without this element Moodle makes up hints that it cannot save, and aborts the import.
+        *fields(shownumcorrect=0),
         *(_answer(by_letter[letter].shown, 1) for letter in part.value),
     ]
 

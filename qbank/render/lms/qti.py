@@ -9,7 +9,7 @@ from qbank.questions.prose import question_text, solution_text
 from qbank.questions.variant import Variant
 from qbank.render.lms.answers import Reply, bands, digits, form_of, options, slips, spellings
 from qbank.render.lms.elements import element, fields
-from qbank.render.lms.markup import Markup, inline, lettered, literal, prompt
+from qbank.render.lms.markup import Markup, advice, inline, lettered, literal, prompt
 from qbank.render.lms.quiz import Asked, Posed
 from qbank.render.wording import Wording
 from qbank.solver.numbers import NUMBER, plain
@@ -55,6 +55,8 @@ def items(posed: Posed, ident: str, title: str, markup: Markup, words: Wording) 
         folded = f"<details><summary>{literal(posed.title)}</summary>{stem}</details>"
         line = prompt(asked, words, labelled=several)
         text = (folded if at else stem) + (line and f"<p>{line}</p>")
+        typing = {"number": words.lms_numbers, "text": words.lms_spelling}
+        text += advice(typing.get(form_of(asked.part), ""))
         name = f"{title} {asked.label}" if several else title
         body = _body(posed.variant, asked)
         made.append(_item(f"{ident}p{at}", name, text, asked.marks, body, solution * last))

@@ -17,7 +17,7 @@ def _exported(text, bank, variants):
     quiz = draw_quiz(file, plan_exam(file, bank), variants)
     return SimpleNamespace(
         posed=[posed for group in quiz.groups for posed in group.variants],
-        moodle=read_moodle(to_moodle(quiz, lambda: None)),
+        moodle=read_moodle(to_moodle(quiz, lambda: None).whole),
         canvas=read_canvas(to_canvas(quiz, lambda: None)),
         moodle_notes=described(quiz, in_moodle),
         canvas_notes=described(quiz, in_canvas),

@@ -72,6 +72,8 @@ def read_moodle(content):
             category = [name.replace("//", "/").strip() for name in path]
             continue
         text, marks = node.findtext("questiontext/text"), float(node.findtext("defaultgrade"))
+        # Moodle 4.5 aborts the whole import at an ordering question that lacks this.
+        assert kind != "ordering" or node.findtext("shownumcorrect") == "0"
         if kind == "cloze":
             text, gaps = _cloze(text)
             marks = sum(gap.weight for gap in gaps)

@@ -94,18 +94,17 @@ def test_bands_agree_with_marking(written, key, kind, places, tolerance, off, sc
 
 
 @pytest.mark.parametrize(
-    ("marks", "weights", "noted"),
+    ("marks", "weights"),
     [
-        ("marks = 8\npart.accuracy.marks = 3", [3, 5], False),
-        ("marks = 4\npart.accuracy.marks = 1.5", [3, 5], True),
-        ("marks = 5", [1, 1], True),
+        ("marks = 8\npart.accuracy.marks = 3", [3, 5]),
+        ("marks = 4\npart.accuracy.marks = 1.5", [3, 5]),
+        ("marks = 5", [1, 1]),
     ],
 )
-def test_marks_become_whole_weights(exported, marks, weights, noted):
+def test_marks_become_whole_weights(exported, marks, weights):
     done = exported(MATRIX + marks)
     assert [gap.weight for gap in done.moodle[0].gaps] == weights
     assert f"({marks[8]} marks)" in done.moodle[0].category[-1]
-    assert any("whole weights" in note for note in done.moodle_notes) == noted
 
 
 @pytest.mark.parametrize("parts", ['["precision"]', '["precision", "recall"]'])
@@ -116,7 +115,7 @@ def test_a_numerical_set_as_multiple_choice(exported, parts):
     gap, item = done.moodle[0].gaps[0], done.canvas[0].items[0]
     assert [text[-5:] for text in gap.right + item.right] == [key, key]
     assert len(gap.answers) == 4 and any(answer.feedback for answer in gap.answers)
-    assert not any("plain numbers" in note for note in done.moodle_notes)
+    assert "plain numbers" not in done.moodle[0].text
 
 
 def test_canvas_keeps_a_variants_parts_in_one_quiz(exported):

@@ -68,13 +68,13 @@ def test_a_figure_shows_at_its_size(own, page):
         'ask = ["y"]\ngiven.x = "integer(20, 90)"\nstep.y = "x / 7"',
         '<< figure(points([1, 2], [3, x]), caption="Two <points>") >>',
     )
-    [(name, png)] = done.moodle[0].files.items()
-    inlined = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    [(name, svg)] = done.moodle[0].files.items()
+    inlined = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     assert "Two <points>" in shown(
         page, done.moodle[0].text.replace(f"@@PLUGINFILE@@/{name}", inlined)
     )
     assert page.eval_on_selector("img", "img => img.naturalWidth / img.width") == pytest.approx(
-        3, 0.01
+        1, 0.01
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from xml.etree import ElementTree
 
 import pytest
 
@@ -117,9 +118,21 @@ def test_what_needs_a_person_is_an_essay(whole_bank):
     assert seen == {"written", "formula"}
 
 
-def test_figures_are_pngs(whole_bank):
-    pngs = [png for _, question, _ in whole_bank for png in question.files.values()]
-    assert len(pngs) > 5 and all(png.startswith(b"\x89PNG") for png in pngs)
+def test_moodles_figures_are_svg_files(whole_bank):
+    files = [file for _, question, _ in whole_bank for file in question.files.items()]
+    assert len(files) > 5
+    for name, content in files:
+        assert name.endswith(".svg")
+        assert ElementTree.fromstring(content).tag == "{http://www.w3.org/2000/svg}svg"
+
+
+def test_students_are_told_how_to_type_wherever_they_type_a_number(whole_bank):
+    for _, question, items in whole_bank:
+        typed = any(gap.kind == "NUMERICAL" for gap in question.gaps)
+        for words in ("never a comma", "hyphen key", "% signs"):
+            assert question.text.count(words) == typed, question.name
+        for item in items:
+            assert ("hyphen key" in item.text) == (item.kind == "numerical_question")
 
 
 def test_maths_has_matching_delimiters_and_braces(whole_bank):
