@@ -86,6 +86,7 @@ class Submission:
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
     repeated: tuple[str, ...] = ()  # labels answered twice, differently: a person must choose
     strays: Mapping[str, str] = field(default_factory=dict)  # under labels the exam lacks
+    unplaced: tuple[str, ...] = ()  # text that no label takes, as `line 2: Accuracy: 0.677`
     problem: str = ""  # why the file could not be read
     checksum: str = ""  # of a file that could not be read
 
