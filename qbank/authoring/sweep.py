@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from statistics import median_high
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
@@ -38,6 +39,23 @@ class Findings:
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     answers: dict[str, Counter[str]] = field(default_factory=dict)
     """How often each label or choice was the key."""
+    keys: list[tuple[str, ...]] = field(default_factory=list)
+    """A numerical's answers on each draw. Different givens may well lead to the same ones."""
+
+    @property
+    def distinct_keys(self) -> int:
+        return len(set(self.keys))
+
+    @property
+    def class_size(self) -> int:
+        return min(self.draws, CLASS_SIZE)
+
+    @property
+    def keys_in_a_class(self) -> int:
+        """How many different keys a typical class gets, its `alike` values being shared."""
+        size = self.class_size
+        starts = range(0, len(self.keys) - size + 1, size) if self.keys else ()
+        return median_high([len(set(self.keys[at : at + size])) for at in starts] or [0])
 
     @property
     def rejection_rate(self) -> float:
@@ -183,6 +201,10 @@ def _check_mistakes(variant: Variant) -> set[str]:
 
 
 def _tally(variant: Variant, found: Findings) -> None:
+    if variant.template.kind == "numerical":
+        # A choice's letter changes with the shuffle, so its value is counted.
+        keys = (part.answer if part.kind in NUMERIC else str(part.value) for part in variant.parts)
+        found.keys.append(tuple(keys))
     for part in variant.parts:
         if part.kind in NUMERIC:
             value = float(part.value)

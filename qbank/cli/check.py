@@ -39,12 +39,20 @@ def command(names: tuple[str, ...], variants: int, details: bool, banks: tuple[P
             click.echo(printable(f"FAIL  {found.id}\n      {found.fault}"))
             continue
         counts = f"{found.distinct} distinct of {found.draws}, {found.rejection_rate:.0%} rejected"
-        click.echo(printable(f"ok    {found.id}: {counts}"))
+        click.echo(printable(f"ok    {found.id}: {counts}{_variety(found)}"))
         if details or len(sources) <= MOST_IN_DETAIL:
             _details(found)
     if failed:
         raise click.ClickException(f"{failed} of {len(sources)} questions failed the check.")
     click.echo(f"{len(sources)} checked, with {variants} draws each: no faults.")
+
+
+def _variety(found: "Findings") -> str:
+    if not found.keys:
+        return ""
+    count = found.keys_in_a_class
+    keys = "only one key" if count == 1 else f"{count} different keys"
+    return f"; a class of {found.class_size} gets {keys} ({found.distinct_keys} in all)"
 
 
 def _details(found: "Findings") -> None:

@@ -14,6 +14,7 @@ from qbank.exams.exam_file import in_toml
 from qbank.exams.planning import check_marks
 from qbank.exams.record import Record, check_columns
 from qbank.exams.sheet import Dealt, IssuedSheet, pack
+from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.bank import Bank
 from qbank.questions.source import Source
 from qbank.questions.variant import Variant
@@ -109,7 +110,8 @@ def _rekeyed(
     questions = list(sheet.dealt)
     for at, dealt in enumerate(questions):
         if dealt.id in sources:
-            variant = Variant(mended.template(dealt.id), dealt.draw, mended.settings[at])
+            setting = dealt.as_set(mended.settings[at])
+            variant = Variant(mended.template(dealt.id), dealt.draw, setting)
             if _printed(variant) != _printed(issued.question(at, dealt).variant):
                 raise QbankError(
                     f"{sources[dealt.id].place}: this would change the wording, parts or options "
@@ -122,5 +124,5 @@ def _rekeyed(
 
 def _printed(variant: Variant) -> object:
     problem = problem_of(variant, 1, 1, solved=False)
-    boxes = [(box.prompt, box.options, box.rules.places) for box in problem.boxes]
+    boxes = [(box.prompt, box.options, AnswerForms().precision(box.rules)) for box in problem.boxes]
     return problem.text, boxes, [part.name for part in variant.parts]

@@ -53,7 +53,7 @@ class Blueprint:
     def question(self, index: int, dealt: Dealt) -> SetQuestion:
         """The question at a position from 0, rebuilt with no randomness."""
         variant = IssuedVariant(
-            self.template(dealt.id), dealt.draw, self.settings[index], dealt.keys
+            self.template(dealt.id), dealt.draw, dealt.as_set(self.settings[index]), dealt.keys
         )
         return SetQuestion(index + 1, self.slots[index].section, variant, self._keyed(index, dealt))
 

@@ -12,7 +12,7 @@ from qbank.errors import QbankError
 from qbank.exams.roster import Student
 from qbank.questions.part import NUMERIC, Part
 from qbank.questions.values import Label, exactly
-from qbank.questions.variant import Draw, Variant
+from qbank.questions.variant import Draw, Setting, Variant
 
 
 class Key(Struct, frozen=True, array_like=True, gc=False):
@@ -30,11 +30,17 @@ class Dealt(Struct, frozen=True, array_like=True):
     id: str
     draw: Draw
     keys: tuple[Key, ...]
+    significant: bool = False
+    """As in `Setting`. Records that lack it asked for every key to decimal places."""
 
     @classmethod
     def of(cls, variant: Variant) -> "Dealt":
         keys = (Key(part.name, part.answer, part.json_value, part.exact) for part in variant.parts)
-        return cls(variant.template.id, variant.draw, tuple(keys))
+        return cls(variant.template.id, variant.draw, tuple(keys), variant.setting.significant)
+
+    def as_set(self, setting: Setting) -> Setting:
+        """The exam's setting, with the precision that this sheet asked for."""
+        return setting if self.significant else replace(setting, significant=False)
 
 
 _QUESTIONS = msgspec.json.Decoder(tuple[Dealt, ...])

@@ -8,6 +8,7 @@ from math import lcm
 from qbank.marking.expression import Formula
 from qbank.marking.notation import Unreadable
 from qbank.questions.part import DECIMAL, Part
+from qbank.questions.routes import MOST_SMALL_DRIFT
 from qbank.questions.stream import Stream
 from qbank.questions.values import Gap, Value
 from qbank.solver.numbers import NUMBER, Undefined, fixed, ratio, rational, rounded, within
@@ -24,7 +25,7 @@ def agrees(part: Part, answer: Value, target: Value) -> bool:
             return False
         # The value rounded as asked is right, however tight an exam makes the tolerance.
         near = within(answer, target, part.rules.margin(target))
-        return near or bool(answer == rounded(target, part.rules.places))
+        return near or bool(answer == rounded(target, part.rules.places_for(target)))
     if part.kind == "choice" and isinstance(part.value, NUMBER) and isinstance(target, NUMBER):
         texts = (option.text for option in part.options if option.value == answer)
         return any(fixed(target, len(text.partition(".")[2])) == text for text in texts)
@@ -65,7 +66,7 @@ def equivalent(part: Part, answer: Formula, target: Value, variables: tuple[str,
     """Equal wherever both are tried, allowing for coefficients rounded to the places asked."""
     if not isinstance(target, Symbolic):
         return False
-    tried = 0
+    compared = []
     for point in trial_points(variables):
         try:
             right = rational(target.at(point))
@@ -77,5 +78,9 @@ def equivalent(part: Part, answer: Formula, target: Value, variables: tuple[str,
             return False
         if abs(given - right) > part.rules.margin(right) * (1 + sum(map(abs, point.values()))) / 2:
             return False
-        tried += 1
-    return tried > 0
+        compared.append((abs(given - right), abs(right)))
+    if not compared:
+        return False
+    # Where every coefficient is small, the margin alone would let in any small formula, or zero.
+    errors, sizes = zip(*compared, strict=True)
+    return bool(max(errors) <= MOST_SMALL_DRIFT * max(sizes))

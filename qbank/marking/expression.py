@@ -13,7 +13,7 @@ from qbank.marking.numerals import MAX_MAGNITUDE, NUMERAL, TOO_LARGE, read_numer
 from qbank.solver.elementary import exp, ln, sqrt
 from qbank.solver.limits import TooMuch
 from qbank.solver.numbers import PI, Number, Undefined, divide, power, sized
-from qbank.solver.symbolic import Symbolic
+from qbank.solver.symbolic import Symbolic, raised
 
 MAX_BITS = 20_000
 """The size of an exact fraction at any step: room for (1 − 1/1000)^1000."""
@@ -43,9 +43,9 @@ def _within_limits(value: Any) -> Any:
     return value
 
 
-def _power(base: Number | Symbolic, exponent: Number) -> Any:
-    if isinstance(base, Symbolic):
-        return base ** sized(exponent)
+def _power(base: Number | Symbolic, exponent: Number | Symbolic) -> Any:
+    if isinstance(base, Symbolic) or isinstance(exponent, Symbolic):
+        return raised(base, sized(exponent))
     if abs(exponent) * max(_size(base), 1) > MAX_BITS:
         raise TooLarge(TOO_LARGE)
     size = float(abs(base))

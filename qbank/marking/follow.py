@@ -1,10 +1,12 @@
 """Follow-through: what a part comes to from the student's own earlier answers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from qbank.marking.outcome import Answer, Status
 from qbank.questions.evaluate import needs_rounding, rework
 from qbank.questions.part import NUMERIC, Part
+from qbank.questions.routes import is_near
 from qbank.questions.values import Gap, Names, Value, written_down
 from qbank.questions.variant import Variant
 from qbank.solver.numbers import NUMBER, rational, rounded
@@ -67,6 +69,7 @@ def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Va
     places = sorted({part.rules.places, variant.setting.rules.places})
     plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
     distinct = [names for at, names in enumerate(own) if names not in own[:at]]
+    needs_digits = variant.routes.needs_digits(part, variant.setting.rules.places)
     for names in distinct if between else distinct[:2]:
         routes = [(names, rounding) for rounding in [None, *(plans if unanswered else ())]]
         # An answer given exactly, or to more places than asked, may be carried on rounded.
@@ -74,10 +77,18 @@ def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Va
             if any(needs_rounding(value, plan[name]) for name, value in names.items()):
                 shorter = {name: written_down(value, plan[name]) for name, value in names.items()}
                 routes += [(shorter, None), (shorter, plan)] if unanswered else [(shorter, None)]
-        for carried, rounding in routes:
-            value = part.pick(rework(variant.template, right, carried, rounding, needed))
-            if not isinstance(value, Gap):
-                yield value
+        values = (
+            part.pick(rework(variant.template, right, carried, rounding, needed))
+            for carried, rounding in routes
+        )
+        if not needs_digits:
+            yield from (value for value in values if not isinstance(value, Gap))
+        elif isinstance(exact := next(values), NUMBER):
+            # Decimal places wipe out a small number, so only rounding that stays near counts.
+            by_digits = variant.routes.by_digits(part, variant.setting.rules.places, names)
+            for value in chain([exact], values, by_digits):
+                if isinstance(value, NUMBER) and is_near(part, value, exact):
+                    yield value
 
 
 def _is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer]) -> bool:
@@ -91,5 +102,5 @@ def _is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answe
         return True
     if part.kind not in NUMERIC or not isinstance(result, NUMBER):
         return False
-    places = part.rules.places
+    places = part.rules.places_for(result)
     return rounded(result, places) in (0, 1, *(rounded(answer.value, places) for answer in numbers))

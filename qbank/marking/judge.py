@@ -85,6 +85,8 @@ def _read_label(part: Part, typed: str) -> Value:
 
 
 def _best(variant: Variant, part: Part, value: Value, earlier: Mapping[str, Answer]) -> Answer:
+    if part.kind in NUMERIC and value == 0 and part.value != 0:
+        return Answer(part, "wrong", value, value)  # even if rounding the steps leads there
     best = _by_one_method(variant, part, value, earlier)
     if best.status in ("correct", "follow-through"):
         return best

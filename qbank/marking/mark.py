@@ -38,8 +38,8 @@ def mark_question(variant: Variant, typed: Mapping[str, str]) -> tuple[Mark, ...
                     variant, part, text, "blank" if is_blank(text) else "pending"
                 )
             elif part.kind == "formula":
-                status, mistake, carried = judge_formula(variant, part, text, answers)
-                why = _FOLLOWS if status == "follow-through" else ""
+                status, mistake, carried, too_few = judge_formula(variant, part, text, answers)
+                why = f"Too few digits: give {part.how}." if too_few else _remark(part, status)
                 why = mistake_text(variant, mistake, part.step) if mistake else why
                 verdict = Verdict(status == "correct", "", why, mistake)
                 marks[part.name] = _mark(variant, part, text, status, verdict)
@@ -90,18 +90,24 @@ def _mark(
     )
 
 
+def _remark(part: Part, status: Status) -> str:
+    """Why an answer other than the key earns marks."""
+    if status == "imprecise":
+        return f"The value is right, but too coarsely rounded: give {part.how}."
+    return _FOLLOWS if status == "follow-through" else ""
+
+
 def _explained(variant: Variant, answer: Answer, typed: str, mistake: str | None) -> Mark:
-    part, why = answer.part, ""
+    part = answer.part
     if mistake:
         why = mistake_text(variant, mistake, part.step)
     elif answer.status == "wrong":
         why = slip_in_words(variant, part, answer.value)
-    elif answer.status == "follow-through":
-        why = _FOLLOWS
-    elif answer.status == "imprecise":
-        why = f"The value is right, but too coarsely rounded: give {part.how}."
+    else:
+        why = _remark(part, answer.status)
     if part.kind in NUMERIC:
-        read_as, value = plain(answer.value, part.rules.places + 3), rational(answer.value)
+        places = part.rules.places_for(answer.value)
+        read_as, value = plain(answer.value, places + 3), rational(answer.value)
     else:
         chosen = (o.letter or o.text for o in part.options if o.value == answer.value)
         read_as, value = next(chosen, ""), None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from qbank.questions.declaration import OptionEntry
+from qbank.questions.option_order import in_place, names_letters
 from qbank.questions.page import Page
 from qbank.questions.part import LETTERS, Option, Part
 from qbank.questions.rules import Rules
@@ -29,6 +30,10 @@ def draw_options(
     pool, show = _pool(template, story), template.show
     right = [i for i in pool if _is_right(template.options[i], story)]
     wrong = [i for i in pool if i not in right]
+    texts = [
+        option.match if template.form == "match" else option.text for option in template.options
+    ]
+    fixed = [i for i in pool if template.options[i].fixed]
 
     def need(enough: bool, what: str) -> None:
         if not enough:
@@ -50,14 +55,21 @@ def draw_options(
         # A spare answer stops the last pair from following by elimination.
         used = {template.options[i].match: i for i in drawn[ITEMS]}
         spare = [i for i in pool if template.options[i].match not in used]
-        drawn[ANSWER] = stream.shuffled([*used.values(), *stream.sample(spare, min(1, len(spare)))])
+        answers = [*used.values(), *stream.sample(spare, min(1, len(spare)))]
+        drawn[ANSWER] = in_place(stream.shuffled(answers), texts, fixed)
+    elif names_letters([texts[i] for i in pool]):
+        because = ", since an option names others by letter and so all are shown"
+        need(bool(right and wrong), "a right option and a wrong one")
+        need(len(right) == 1 or template.form == "multiple", f"just one right option{because}")
+        need(len(pool) <= len(LETTERS), f"26 options at most{because}")
+        drawn[ANSWER] = tuple(pool)
     else:
         need(bool(right and wrong), "a right option and a wrong one")
         show = min(show, len(pool) if template.form == "multiple" else len(wrong) + 1)
         most = min(len(right), show - 1) if template.form == "multiple" else 1
         count = stream.choice(range(max(1, show - len(wrong)), most + 1))
         chosen = stream.sample(right, count) + stream.sample(wrong, show - count)
-        drawn[ANSWER] = stream.shuffled(chosen)
+        drawn[ANSWER] = in_place(stream.shuffled(chosen), texts, fixed)
     return {key: tuple(map(str, positions)) for key, positions in drawn.items()}
 
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.evaluate import apply, holds
 from qbank.questions.formula import STREAM
-from qbank.questions.givens import invalid, misfit
+from qbank.questions.givens import default_givens, invalid, misfit
+from qbank.questions.option_order import in_place, names_letters
 from qbank.questions.stream import Stream
 from qbank.questions.template import PLAIN, Template
 from qbank.questions.values import Gap, Names, to_json
@@ -32,18 +33,30 @@ class Dealer:
         self.fixed = dict(pinned or {})
         own = self.fixed.keys() & self.graph.givens.keys()
         self.own_numbers = bool(own)
+        # Pinning a convention or a class-wide size alone leaves the data to be drawn.
+        data = any(self.graph.givens[name].default is None for name in own - self.graph.alike)
+        if data:
+            self.fixed = self._conventions(story) | self.fixed
         for name, formula in self.graph.draws.items():
             if name in self.graph.alike and name not in self.fixed:
                 whole_class = {STREAM: Stream(seed, template.id, occurrence, name)}
                 self.fixed[name] = apply(template, name, formula, self.fixed | whole_class)
         # A story's words may not suit someone else's data, though they suit a pinned setting.
-        data = any(self.graph.givens[name].default is None for name in own - self.graph.alike)
         self.story = self._story(story or (PLAIN if data and PLAIN in template.stories else None))
         fields = template.stories.get(self.story or "", {})
         self.fixed |= {f"story.{name}": value for name, value in fields.items()}
 
     def stream(self, *purpose: object) -> Stream:
         return Stream(*self.key, *purpose)
+
+    def _conventions(self, story: str | None) -> Names:
+        """The defaults that `solve` would take, except where a chosen story has its own."""
+        return {
+            name: value
+            for name, value in default_givens(self.template, example(self.template)).items()
+            if story in (None, PLAIN)
+            or not any(used.startswith("story.") for used in self.graph.draws[name].uses)
+        }
 
     def _story(self, chosen: str | None) -> str | None:
         stories, when = self.template.stories, self.graph.stories
@@ -100,11 +113,18 @@ class Dealer:
         except ValueError as error:
             raise self.template.source.fault("given", str(error)) from None
         orders = {
-            name: self.stream(name).shuffled(list(step.entry.options))
+            name: self._option_order(name, step.entry.options)
             for name, step in self.graph.steps.items()
             if isinstance(step.entry.options, dict)
         }
         return Draw(given, self.story, orders)
+
+    def _option_order(self, step: str, options: dict[str, str]) -> tuple[str, ...]:
+        ids, texts = list(options), list(options.values())
+        if names_letters(texts):
+            return tuple(ids)
+        shuffled = self.stream(step).shuffled(range(len(ids)))
+        return tuple(ids[position] for position in in_place(shuffled, texts))
 
 
 @lru_cache(maxsize=1024)

@@ -108,6 +108,7 @@ class OptionEntry(Struct, frozen=True):
     right: bool | tuple[str, ...] = False
     only: tuple[str, ...] = ()
     match: str = ""
+    fixed: bool = False
     also: tuple[str, ...] = ()
 
 

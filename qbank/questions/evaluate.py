@@ -33,11 +33,13 @@ def rework(
     overrides: Names,
     rounding: Mapping[str, int] | None = None,
     only: Collection[str] | None = None,
+    digits: int = 0,
 ) -> Names:
     """The values when some are replaced, redoing just the steps that this changes.
 
     A step in `rounding` is carried forward to so many places, but is itself reported in full. If
-    `TERMS` is in it, so is each term of a sum.
+    `TERMS` is in it, so is each term of a sum. A rounded step keeps `digits` significant digits
+    at least.
     """
     carried = right | overrides
     reported = dict(carried)
@@ -58,7 +60,7 @@ def rework(
                     carried[name] = reported[name] = Gap(str(error))
                 changed.add(name)
             if rounding and name in rounding and needs_rounding(carried[name], rounding[name]):
-                carried[name] = written_down(carried[name], rounding[name])
+                carried[name] = written_down(carried[name], rounding[name], digits)
                 changed.add(name)
     return reported
 

@@ -23,7 +23,7 @@ from qbank.solver.elementary import each
 from qbank.solver.limits import TooMuch, spend
 from qbank.solver.matrices import matrix_product
 from qbank.solver.registry import built_in, find_function
-from qbank.solver.symbolic import Symbolic
+from qbank.solver.symbolic import Symbolic, raised
 
 Runner: TypeAlias = Callable[[Names], Value]
 Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
@@ -34,6 +34,11 @@ TERMS = "<terms>"
 """Among the names, the places to which each term of a sum is rounded, as it would be by hand."""
 LONGEST_FORMULA = 2000
 _ELSEWHERE = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
+
+_VARIABLE_MISUSED = (
+    "a variable(...) has no value to work this with. "
+    "It can be used with + - * / and **, and inside sqrt, exp and the logarithms"
+)
 
 
 class FormulaError(Exception):
@@ -64,7 +69,7 @@ ARITHMETIC: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
     ast.Div: numbers.divide,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: _numeric(operator.mod),
-    ast.Pow: lambda a, b: a**b if isinstance(a, Symbolic) else numbers.power(a, b),
+    ast.Pow: raised,
 }
 _COMPARISONS: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
     ast.Eq: operator.eq,
@@ -113,6 +118,7 @@ class Formula:
     def __init__(self, text: str) -> None:
         self.text = text
         self.uses: set[str] = set()
+        self.loop_names: set[str] = set()
         self.random = False
         self.sums = False
         self.runners: dict[ast.AST, Runner] = {}
@@ -142,7 +148,8 @@ class Formula:
         except OverflowError:
             raise FormulaError("a number is too large") from None
         except (TypeError, ValueError, LookupError, AttributeError, TooMuch) as error:
-            raise FormulaError(str(error)) from None
+            about_variable = Symbolic.__name__ in str(error)
+            raise FormulaError(_VARIABLE_MISUSED if about_variable else str(error)) from None
 
     def bindings(self, node: Comprehension, names: Names, depth: int = 0) -> Iterator[Names]:
         """The names in force for each element of a comprehension."""
@@ -233,6 +240,7 @@ class Formula:
             bound |= {name.id for name in ast.walk(loop.target) if isinstance(name, ast.Name)}
             for test in loop.ifs:
                 self._compile(test, bound)
+        self.loop_names |= bound
         element = self._compile(node.elt, bound)
         return lambda names: checked([element(inner) for inner in self.bindings(node, names)])
 

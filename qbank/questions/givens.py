@@ -10,6 +10,7 @@ from qbank.questions.values import LARGEST_EXPONENT, Label, Names, Value, exactl
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, divide
 
+SPELLING = "Write a number as 1200.5, with a decimal point and nothing between its thousands"
 _NUMERAL = r"[-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,4})?"
 _SHAPES = ("a single value", "a list, such as [1, 2, 3]", "a table, such as [[1, 2], [3, 4]]")
 _KINDS: dict[str, tuple[str, Callable[[Value], bool]]] = {
@@ -60,6 +61,13 @@ def read_givens(template: Template, supplied: Mapping[str, object], like: Names)
     return givens
 
 
+def default_givens(template: Template, like: Names) -> Names:
+    """The value of each convention that a user's own numbers leave unsaid."""
+    entries = template.graph.givens.items()
+    declared = {name: entry.default for name, entry in entries if entry.default is not None}
+    return read_givens(template, declared, like)
+
+
 def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
     entry = template.graph.givens.get(name)
     depth = 2 if entry and entry.or_table and _depth(value) > 1 else _depth(like)
@@ -69,7 +77,10 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
         value = tuple((item,) for item in value)  # one feature a row
     even = not isinstance(value, tuple) or len({_depth(item) for item in value}) == 1
     if _depth(value) != depth or not even or not flatten((value,)):
-        raise ValueError(f"it must be {_SHAPES[min(depth, 2)]}")
+        split = depth == 0 and all(isinstance(item, NUMBER) for item in flatten((value,)))
+        raise ValueError(
+            f"it must be {_SHAPES[min(depth, 2)]}" + (f". {SPELLING}" if split else "")
+        )
     wordy = any(isinstance(item, str) for item in flatten((like,)))
     kind = "label" if wordy else entry.kind if entry else "number"
     if kind != "label":

@@ -1,13 +1,31 @@
 """What counts as right for a part, and what each named mistake would give."""
 
 from qbank.questions.part import Part
-from qbank.questions.routes import earns_nothing
+from qbank.questions.routes import earns_nothing, is_near
 from qbank.questions.values import Value
 from qbank.questions.variant import Variant
 
 
 def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
-    """The key, then each value reached by rounding earlier steps. Add the part's margin."""
+    """The key, then each value that honest rounding reaches. Add the part's margin."""
+    found = rounded_to_places(variant, part)
+    if not part.step:
+        return found
+    routes, places = variant.routes, variant.setting.rules.places
+    if not routes.needs_digits(part, places):
+        return found
+    # Decimal places wipe out a small number, so what they lead to counts only near the key.
+    near = [value for value in found if is_near(part, value, part.value)]
+    if len(near) == len(found) and not part.rules.small:
+        return found
+    for value in routes.by_digits(part, places, {}):
+        if value not in near and (not part.rules.small or is_near(part, value, part.value)):
+            near.append(value)
+    return tuple(near)
+
+
+def rounded_to_places(variant: Variant, part: Part) -> tuple[Value, ...]:
+    """The key, then each value reached by rounding earlier steps to decimal places."""
     if not part.step:
         return (part.value,)
     found = variant.routes.accepted(part, part.rules.places)

@@ -2,8 +2,9 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -12,6 +13,9 @@ from qbank.questions.formula import Comprehension, Formula, truth
 from qbank.questions.values import Names, Value
 from qbank.solver.numbers import NUMBER, ratio
 from qbank.solver.symbolic import Symbolic
+
+Position: TypeAlias = int | str
+"""In a list: a number from 0, or LaTeX for a general element, such as `i`."""
 
 SUM, PRODUCT, FRACTION, POWER, ATOM = range(5)
 MOST_TERMS = 12
@@ -66,15 +70,33 @@ def default_symbol(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def symbol_at(symbol: str, position: int | str | None) -> str:
-    """A list's symbol for one element, for a general one (`"i"`), or for the whole (None)."""
+def symbol_at(symbol: str, position: Position | tuple[Position, ...] | None) -> str:
+    """A list's symbol for one element, for a table's cell, or for the whole (None)."""
     symbol = re.sub(r"^[A-Z]{2,}(?![a-z])", r"\\mathrm{\g<0>}", symbol)  # TP is not T times P
     if position is None:
         return re.sub(r"[_^](\{\(?[#@]\)?\}|[#@])|\(?[#@]\)?", "", symbol)
-    second = position + 1 if isinstance(position, int) else position
-    if "#" in symbol or "@" in symbol:
-        return symbol.replace("#", str(position)).replace("@", str(second))
-    return f"{{{symbol}}}_{{{second}}}" if "_" in symbol else f"{symbol}_{{{second}}}"
+    positions = position if isinstance(position, tuple) else (position,)
+    marks = re.findall("[#@]", symbol)
+    if not marks:
+        return _subscripted(symbol, positions)
+    if len(marks) == len(positions):
+        each = iter(positions)
+        return re.sub("[#@]", lambda mark: _index([next(each)], mark[0]), symbol)
+    if len(positions) > 1 and re.search(r"\^[{(]*[#@]", symbol):  # an example, then its feature
+        return _subscripted(symbol_at(symbol, positions[0]), positions[1:])
+    return re.sub("[#@]", lambda mark: _index(positions, mark[0]), symbol)
+
+
+def _subscripted(symbol: str, positions: Sequence[Position]) -> str:
+    base = f"{{{symbol}}}" if "_" in symbol else symbol
+    return f"{base}_{{{_index(positions)}}}"
+
+
+def _index(positions: Sequence[Position], mark: str = "@") -> str:
+    """Such as `12`, `ij` or `10,2`. Positions count from 0 for the mark `#`, and else from 1."""
+    first = 0 if mark == "#" else 1
+    texts = [str(at + first) if isinstance(at, int) else at for at in positions]
+    return ("" if all(len(text) == 1 for text in texts) else ",").join(texts)
 
 
 class Writer:
@@ -146,16 +168,8 @@ class InSymbols(Writer):
                 symbol = self.symbols.get(name) or default_symbol(name)
                 listed = isinstance(names.get(name), tuple)
                 return Tex(symbol_at(symbol, "i" if listed and at is not None else None))
-            case ast.Subscript(ast.Name(name), ast.Constant(int(position))):
-                return Tex(symbol_at(self.symbols.get(name) or default_symbol(name), position))
-            case ast.Subscript(ast.Name(name), ast.UnaryOp(ast.USub(), ast.Constant(int(back)))):
-                if not isinstance(names[name], tuple):
-                    raise Unwritable
-                symbol = self.symbols.get(name) or default_symbol(name)
-                return Tex(symbol_at(symbol, len(names[name]) - back))
-            case ast.Subscript(listed, position) if not isinstance(position, ast.Slice):
-                inner = self.write(position, names, None).text
-                return Tex(f"{{{self.write(listed, names, None).within(ATOM)}}}_{{{inner}}}")
+            case ast.Subscript():
+                return self._element(node, names, at)
             case ast.IfExp(test, yes, no):
                 return self.write(yes if truth(self.value(test, names)) else no, names, at)
             case ast.ListComp(element) | ast.GeneratorExp(element):
@@ -171,6 +185,33 @@ class InSymbols(Writer):
             case ast.Call(ast.Name(name), arguments):
                 return self._call(name, arguments, names)
         raise Unwritable
+
+    def _element(self, node: ast.expr, names: Names, at: int | None) -> Tex:
+        """`W[0][1]` as one symbol with all its subscripts."""
+        positions: list[Position] = []
+        general = at is not None and isinstance(self.value(node, names), tuple)
+        while isinstance(node, ast.Subscript):
+            position = self._position(node, names)
+            # A list of positions picks several elements, and so leaves no row to run along.
+            general = general and not isinstance(self.value(node.slice, names), tuple)
+            positions.insert(0, position)
+            node = node.value
+        if general:
+            positions.append("i")
+        if isinstance(node, ast.Name):
+            symbol = self.symbols.get(node.id) or default_symbol(node.id)
+            return Tex(symbol_at(symbol, tuple(positions)))
+        return Tex(f"{{{self.write(node, names, None).within(ATOM)}}}_{{{_index(positions)}}}")
+
+    def _position(self, node: ast.Subscript, names: Names) -> Position:
+        """A number where it is settled, since `x[k - 1]` is the k-th element and not x_{k-1}."""
+        if isinstance(node.slice, ast.Slice):
+            raise Unwritable
+        position = self.value(node.slice, names)
+        mentioned = {name.id for name in ast.walk(node.slice) if isinstance(name, ast.Name)}
+        if mentioned & self.formula.loop_names or not isinstance(position, int):
+            return self.write(node.slice, names, None).text
+        return position if position >= 0 else position + len(self.value(node.value, names))
 
     def _call(self, name: str, arguments: list[ast.expr], names: Names) -> Tex:
         general = 0 if name in ("sum", "mean", "product", "dot") else None

@@ -10,11 +10,11 @@ from qbank.questions.graph import Step
 from qbank.questions.page import Page
 from qbank.questions.part import DECIMAL, LETTERS, NUMERIC, WHOLE, Option, Part
 from qbank.questions.routes import Routes, earns_nothing, told_apart
-from qbank.questions.rules import Rules
+from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small, places_for_digits
 from qbank.questions.stream import Stream
 from qbank.questions.values import TOO_LARGE, Gap, Value, exactly
 from qbank.questions.working import capitalised
-from qbank.solver.numbers import NUMBER, leading_place, rational, rounded, within
+from qbank.solver.numbers import NUMBER, rational, rounded, within
 from qbank.solver.symbolic import Symbolic
 
 CHOICES = 4
@@ -25,8 +25,9 @@ def step_parts(
     step: Step,
     rules_for: Callable[[str], Rules],
     orders: Mapping[str, tuple[str, ...]],
+    significant: bool,
 ) -> list[Part]:
-    """One part, or one for each element of a list."""
+    """One part, or one for each element of a list. `significant` is as in `Setting`."""
     whole = page.values[step.id]
     parts = []
     for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
@@ -34,7 +35,7 @@ def step_parts(
         _check_kind(page, step, value)
         if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
             value = Gap("it is too large")
-        rules = _enough_places(rules_for(name), step, value)
+        rules = _enough_places(rules_for(name), step, value, significant)
         options = _options(page, step, value, orders.get(step.id))
         prompt = _prompt(page, step, index, isinstance(value, Gap))
         parts.append(Part(name, step.entry.kind, prompt, value, rules, options, step.id, index))
@@ -53,13 +54,17 @@ def _check_kind(page: Page, step: Step, value: Value) -> None:
         raise page.template.source.fault(f"step.{step.id}", cause + remedy)
 
 
-def _enough_places(rules: Rules, step: Step, value: Value) -> Rules:
-    """Zero earns nothing for a non-zero key, so a key must never be asked to round to zero."""
+def _enough_places(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
+    """The rules, with enough precision to tell the key from other numbers of its size."""
     places = max(rules.places, step.entry.places)
-    decimal = step.entry.kind in DECIMAL and isinstance(value, NUMBER)
-    if decimal and value != 0 and leading_place(value) > places and rounded(value, places) == 0:
-        places = min(leading_place(value) + 1, MOST_PLACES)
-    return rules if places == rules.places else replace(rules, places=places)
+    if not (step.entry.kind in DECIMAL and isinstance(value, NUMBER) and is_small(value, places)):
+        return rules if places == rules.places else replace(rules, places=places)
+    if significant:
+        places = places_for_digits(value, SIGNIFICANT_DIGITS)
+        return replace(rules, places=places, small=True, digits=SIGNIFICANT_DIGITS)
+    if rounded(value, places) == 0:
+        places = min(places_for_digits(value, 2), MOST_PLACES)
+    return replace(rules, places=places, small=True)
 
 
 def _prompt(page: Page, step: Step, index: int | None, undefined: bool) -> str:

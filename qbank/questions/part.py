@@ -66,7 +66,7 @@ class Part:
     def printed(self, value: Value) -> str:
         """A number or formula as this part's key would print it."""
         if self.kind in DECIMAL:
-            return numbers.fixed(value, self.rules.places)
+            return numbers.fixed(value, self.rules.places_for(value))
         return numbers.plain(value, 6) if isinstance(value, NUMBER) else str(value)
 
     def spelt(self, value: Value) -> str:
@@ -84,8 +84,8 @@ class Part:
             return "undefined"
         if self.kind in ("multiple", "order"):
             return ", ".join(self.value)
-        if self.kind in DECIMAL and self.rules.places == MOST_PLACES:
-            return decimal(self.value, MOST_PLACES)
+        if self.kind in DECIMAL and self.rules.places >= MOST_PLACES:
+            return decimal(self.value, MOST_PLACES, self.rules.digits or 2)
         if self.kind != "choice":
             return self.printed(self.value)
         letter, text = self._right[0].letter, self._right[0].text
@@ -116,4 +116,4 @@ class Part:
 
     @property
     def how(self) -> str:
-        return AnswerForms().how(self.form, self.rules.places)
+        return AnswerForms().how(self.form, self.rules)

@@ -1,18 +1,13 @@
 """What makes a random draw good: kind to work by hand, and able to tell mistakes from the key."""
 
-from fractions import Fraction
 from itertools import combinations
 
-from qbank.questions.keys import accepted, mistaken
+from qbank.questions.keys import mistaken, rounded_to_places
 from qbank.questions.part import DECIMAL, NUMERIC, Part
-from qbank.questions.routes import told_apart
+from qbank.questions.routes import is_near, told_apart
 from qbank.questions.values import Gap, Value
 from qbank.questions.variant import Variant
-from qbank.solver.numbers import leading_place, rational, within
-
-# Rounding the steps may move a key by so many margins, or by this share of it.
-MOST_DRIFT = 10
-MOST_RELATIVE_DRIFT = Fraction(2, 100)
+from qbank.solver.numbers import rational
 
 
 def flaw(variant: Variant) -> str | None:
@@ -31,18 +26,15 @@ def out_of_range(variant: Variant, part: Part) -> bool:
 
 
 def _flaw_in_key(variant: Variant, part: Part) -> str | None:
-    step = variant.template.graph.steps[part.step]
     if out_of_range(variant, part):
         return f"{part.name} is outside its range"
     if part.kind not in DECIMAL:
-        moved = part.kind != "formula" and len(accepted(variant, part)) > 1
+        moved = part.kind != "formula" and len(rounded_to_places(variant, part)) > 1
         return f"rounding the steps changes {part.name}" if moved else None
-    key, places = part.value, max(variant.setting.rules.places, step.entry.places)
-    if key != 0 and leading_place(key) >= places:
+    if part.rules.small:
         return f"{part.name} shows under two significant digits"
-    for route in accepted(variant, part)[1:]:
-        near = within(route, key, part.rules.margin(key), MOST_DRIFT)
-        if not (near or within(route, key, MOST_RELATIVE_DRIFT * abs(key))):
+    for route in rounded_to_places(variant, part)[1:]:
+        if not is_near(part, route, part.value):
             return f"rounding the steps moves {part.name} far"
     return None
 

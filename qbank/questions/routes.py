@@ -1,6 +1,7 @@
 """The other values that one set of givens leads to: by honest rounding, and by mistakes."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 
 from qbank.errors import TemplateError
@@ -8,8 +9,10 @@ from qbank.questions.evaluate import apply, holds, needs_rounding, rework
 from qbank.questions.formula import TERMS
 from qbank.questions.graph import Mistake
 from qbank.questions.part import DECIMAL, NUMERIC, Part
+from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template import Template
 from qbank.questions.values import Gap, Names, Value
+from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
 from qbank.solver.symbolic import Symbolic
 
@@ -17,6 +20,11 @@ EXTRA_PLACES = 3
 """Rounding to more places than this beyond those asked moves no answer visibly."""
 MOST_MIXED = 8
 """With more inexact steps than this, only the routes that round them all are tried."""
+# A value is near a key if it is within so many margins, or within this share of it.
+MOST_DRIFT = 10
+MOST_RELATIVE_DRIFT = Fraction(2, 100)
+MOST_SMALL_DRIFT = Fraction(5, 100)
+"""For a small key, beside which even a few margins may be a long way."""
 
 
 class Routes:
@@ -27,6 +35,7 @@ class Routes:
         self.needed = needed
         self._rounded: dict[tuple[int, bool, frozenset[str] | None], list[Names]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
+        self._vanishing: dict[int, set[str]] = {}
 
     def rounding(self, places: int) -> dict[str, int]:
         """Every step, to the places asked."""
@@ -76,6 +85,29 @@ class Routes:
             self._accepted[part.name, places] = tuple(distinct)
         return self._accepted[part.name, places]
 
+    def needs_digits(self, part: Part, places: int) -> bool:
+        """Whether the key is small, or a step on the way to it would be rounded to zero."""
+        if part.kind not in DECIMAL:
+            return False
+        if places not in self._vanishing:
+            self._vanishing[places] = {
+                name
+                for name, to in self.rounding(places).items()
+                for x in flatten((self.values[name],))
+                if isinstance(x, NUMBER) and is_small(x, to) and rounded(x, to) == 0
+            }
+        earlier = self.template.graph.ancestors[part.step]
+        return part.rules.small or not earlier.isdisjoint(self._vanishing[places])
+
+    def by_digits(self, part: Part, places: int, overrides: Names) -> Iterator[Value]:
+        """The part's values when steps keep significant digits, with or without the places."""
+        needed = self.template.graph.leading_to([part.step])
+        for plan in (self.rounding(places), dict.fromkeys(self.template.graph.steps, 0)):
+            for digits in (SIGNIFICANT_DIGITS, SIGNIFICANT_DIGITS + 1):
+                values = rework(self.template, self.values, overrides, plan, needed, digits)
+                if not isinstance(value := part.pick(values), Gap):
+                    yield value
+
     def slip(self, mistake: Mistake, values: Names) -> Names | None:
         """The values that a mistake puts in place of these; None if it cannot be made."""
         key = f"mistake.{mistake.id}"
@@ -97,6 +129,14 @@ class Routes:
     def mistaken(self) -> dict[str, Names]:
         """Every step's value under each mistake that these givens allow."""
         return {id: rework(self.template, self.values, slip) for id, slip in self.slips.items()}
+
+
+def is_near(part: Part, value: Number, target: Number) -> bool:
+    """Whether a value that rounding has moved is still recognisably the target."""
+    if part.rules.small:
+        return within(value, target, MOST_SMALL_DRIFT * abs(target))
+    close = within(value, target, part.rules.margin(target), MOST_DRIFT)
+    return close or within(value, target, MOST_RELATIVE_DRIFT * abs(target))
 
 
 def is_imprecise(part: Part, typed: Number) -> bool:
@@ -129,7 +169,7 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     if part.kind not in DECIMAL:
         return value not in others
     margin = part.rules.margin
-    if part.rules.relative_tolerance is None:
+    if part.rules.relative_tolerance is None and not part.rules.small:
         return not any(within(value, other, margin(0), times=2) for other in others)
     return not any(within(value, other, margin(value) + margin(other)) for other in others)
 

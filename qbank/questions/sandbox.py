@@ -46,6 +46,9 @@ _FILTERS: dict[str, Callable[[Value], Value]] = {
     "min": min,
     "upper": str.upper,
 }
+_MUCH_LESS = r'For "much less than", write $n \ll p$, and for "much greater than", $n \gg p$.'
+_UNCLOSED = re.compile(r"<<(?:(?!>>|<<).)*+(?!>>)", re.DOTALL)
+_COMPARISONS = re.compile(r"\b\w ?<< ?\w\b[^<>]{1,200}\b\w ?>> ?\w\b")
 _LOOP = ("index", "index0", "first", "last", "length")
 _NOT_ALLOWED = (
     nodes.Include,
@@ -260,10 +263,13 @@ def fill(text: str, names: Names) -> str:
     except Lacking:
         raise
     except jinja2.TemplateSyntaxError as error:
+        if unclosed := _UNCLOSED.search(text):
+            line = text.count("\n", 0, unclosed.start()) + 1
+            raise TextError(f"<< starts a value. Is a >> missing? {_MUCH_LESS}", line) from None
         cause = re.sub(r"(char '.+') at \d+$", r"\1. Is a >> missing?", str(error.message))
-        raise TextError(cause, error.lineno) from None
+        raise TextError(_with_advice(cause, text), error.lineno) from None
     except jinja2.UndefinedError as error:
-        raise TextError(_unknown(str(error), names), _line(error)) from None
+        raise TextError(_with_advice(_unknown(str(error), names), text), _line(error)) from None
     except (RecursionError, SyntaxError):
         raise TextError("the text is nested too deeply", 1) from None
     except (
@@ -277,6 +283,13 @@ def fill(text: str, names: Names) -> str:
         TooMuch,
     ) as error:
         raise TextError(str(error), _line(error)) from None
+
+
+def _with_advice(cause: str, text: str) -> str:
+    """In "n << p, not n >> p", the words between the signs are taken for a value."""
+    if not _COMPARISONS.search(text):
+        return cause
+    return f"{cause}{'' if cause.endswith(('.', '?')) else '.'} {_MUCH_LESS}"
 
 
 def _unknown(message: str, names: Names) -> str:

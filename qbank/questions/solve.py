@@ -6,13 +6,17 @@ from dataclasses import dataclass
 
 from qbank.errors import QbankError, TemplateError
 from qbank.questions.dealer import example
-from qbank.questions.givens import invalid, read_atom, read_givens
+from qbank.questions.givens import SPELLING, default_givens, invalid, read_atom, read_givens
 from qbank.questions.rules import Rules
 from qbank.questions.template import PLAIN, Template
-from qbank.questions.values import DEEPEST_LIST, Gap, Value, from_json, to_json
+from qbank.questions.values import DEEPEST_LIST, Gap, Value, to_json
 from qbank.questions.variant import Draw, Setting, Variant
 
 _TOKEN = re.compile(r"""[\[\](),;]|"[^"]*"|'[^']*'|[^\[\](),;\s][^\[\](),;]*""")
+
+_BETWEEN_LISTS = re.compile(r"""[\[\]();]|"[^"]*"|'[^']*'""")
+_ONE_NUMBER = re.compile(r"[-+−]?(?:\d+,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?)%?")
+_LATER_THOUSANDS = re.compile(r"(?<![\w.])\d{1,3}(?:[, ]\d{3}){0,4}?[, ]0\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,9 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
             f"{template.id} has no numbers. Try 'qbank show {template.id} --solution'."
         )
     entries = template.graph.givens
-    defaults = {name: entry.default for name, entry in entries.items() if entry.default is not None}
     like = {name: example(template)[name] for name in entries}
-    givens = read_givens(template, defaults, like) | read_givens(template, supplied, like)
+    defaults = default_givens(template, like)
+    givens = defaults | read_givens(template, supplied, like)
     if message := invalid(template, givens):
         raise QbankError(f"{template.id}: {message}.")
     story = PLAIN if PLAIN in template.stories else next(iter(template.stories), None)
@@ -67,7 +71,7 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     if not parts:
         needed = min(left_out.values(), key=len)
         shown = " ".join(f"{name}={spell(like[name])}" for name in entries if name not in defaults)
-        usual = " ".join(f"{name}={spell(from_json(value))}" for name, value in defaults.items())
+        usual = " ".join(f"{name}={spell(value)}" for name, value in defaults.items())
         lines = [
             f"{template.id} needs at least {', '.join(needed)}. For example:",
             f"  qbank solve {template.id} {shown}",
@@ -84,8 +88,28 @@ def spell(value: Value) -> str:
     return f'"{text}"' if "[" in text or " " in text else text
 
 
+def _doubtful(listed: str) -> str | None:
+    """The piece of a flat list that could be one number as well as several, if there is one."""
+    if "," in listed:
+        for item in listed.split(","):
+            atoms = [read_atom(word) for word in item.split()]
+            if len(atoms) > 1 and not any(isinstance(atom, str) for atom in atoms):
+                # Commas and spaces are both in use, so one of them is not between the values.
+                return next(filter(_ONE_NUMBER.fullmatch, listed.split()), item.strip())
+    spaced = re.split(r",\s+", listed)
+    if len(spaced) > 1 and (piece := next(filter(_ONE_NUMBER.fullmatch, spaced), None)):
+        return piece
+    grouped = _LATER_THOUSANDS.search(listed)  # no one writes fifty as 050
+    return grouped[0] if grouped else None
+
+
 def read_value(text: str) -> Value:
     """`3`, `1,2,3`, `[1, 2, 3]`, `[[20,5],[10,15]]`, `20,5;10,15` or `spam,ham`."""
+    for listed in _BETWEEN_LISTS.split(text):
+        if piece := _doubtful(listed.strip(", \t\r\n")):
+            raise ValueError(
+                f"it is ambiguous whether '{piece}' is one number or several. {SPELLING}"
+            )
     open_lists: list[list[Value]] = [[]]
     rows: list[Value] = []
     previous = ""

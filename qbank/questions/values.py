@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from qbank.questions.rules import places_for_digits
 from qbank.solver.limits import TooMuch, spend
 from qbank.solver.numbers import NUMBER, Irrational, rounded, sized, tidy
 from qbank.solver.symbolic import Symbolic
@@ -121,10 +122,12 @@ def to_json(value: Value, *, exact: bool = True) -> Any:
     return {"fraction": str(value)}
 
 
-def written_down(value: Value, places: int) -> Value:
-    """Rounded, as a student carries it on paper."""
+def written_down(value: Value, places: int, digits: int = 0) -> Value:
+    """Rounded, as a student carries it on paper: to more places, if `digits` need them."""
     if type(value) is int:
         return value
     if isinstance(value, tuple):
-        return tuple([written_down(item, places) for item in value])
-    return tidy(rounded(value, places)) if isinstance(value, NUMBER) else value
+        return tuple([written_down(item, places, digits) for item in value])
+    if not isinstance(value, NUMBER):
+        return value
+    return tidy(rounded(value, max(places, places_for_digits(value, digits)) if digits else places))

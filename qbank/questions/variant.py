@@ -31,6 +31,8 @@ class Setting:
     pinned: Mapping[str, object] = field(default_factory=dict)
     story: str | None = None
     as_choice: bool = False
+    significant: bool = True
+    """Whether a small key is asked for to significant digits. Older sheets asked for places."""
 
     def rules_for(self, name: str) -> Rules:
         step = name.partition("[")[0]
@@ -89,15 +91,15 @@ class Variant:
     def _numerical(self, name: str) -> list[Part]:
         steps = self.template.graph.steps
         step = steps.get(name.partition("[")[0])
-        parts = (
-            step_parts(self.page, step, self.setting.rules_for, self.draw.options) if step else []
-        )
+        setting, offered = self.setting, self.draw.options
+        parts = []
+        if step:
+            parts = step_parts(self.page, step, setting.rules_for, offered, setting.significant)
         chosen = [part for part in parts if name in (part.name, part.step)]
         if not chosen:
             known = [part.name for part in parts] or [*self.template.ask, *self.template.spare]
             hint = did_you_mean(name, known) or f" It has {', '.join(known)}."
             raise QbankError(f"{self.template.id} has no part '{name}'.{hint}")
-        offered = self.draw.options
         return [
             as_choice(self.routes, part, offered[part.name])
             if part.kind in NUMERIC and part.name in offered

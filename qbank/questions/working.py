@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from qbank.questions import display
 from qbank.questions.graph import Graph, Step
 from qbank.questions.latex import InNumbers, InSymbols, Unwritable, default_symbol, symbol_at
+from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.values import Gap, Names, Value
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Undefined, ends_within
@@ -86,7 +87,8 @@ class Working:
                 full = display.decimal(value, self.places)
             return f" = {full}" if exact else rf" \approx {full}"
         precise = (full or display.fraction(value)) if exact else None
-        rounded = rf" \approx {display.decimal(value, self.places)}"
+        digits = SIGNIFICANT_DIGITS if is_small(value, self.places) else 2
+        rounded = rf" \approx {display.decimal(value, self.places, digits)}"
         return f" = {precise}{rounded}" if precise else rounded
 
     def lines(self, lead: str, shown: str) -> str:

@@ -43,7 +43,7 @@ def choice_of(words: Wording, section: Section, count: int) -> str:
 
 
 def how_to_answer(words: Wording, box: Box) -> str:
-    return words.how(box.kind, box.rules.places)
+    return words.how(box.kind, box.rules)
 
 
 def question_marks(words: Wording, problem: Problem) -> str:
@@ -70,7 +70,7 @@ def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     marked = [box for box in boxes if box.kind != "written"]
     return [
         *_stated(words, rounded, _rounding),
-        *_stated(words, rounded, _imprecise),
+        *_stated(words, [box for box in boxes if box.kind in (*DECIMAL, "formula")], _imprecise),
         *_stated(words, [box for box in later if box.kind in NUMERIC], _follow_through),
         *_stated(words, marked, _guessing),
     ]
@@ -94,11 +94,16 @@ def _stated(words: Wording, boxes: list[Box], rule: Callable[[Wording, Rules], s
 
 @lru_cache(maxsize=64)
 def _rounding(words: Wording, rules: Rules) -> str:
-    margin = plain(rules.margin(Fraction(0)), 20)
+    absolute = rules.margin(Fraction(0))
+    margin = plain(absolute, 20)
+    if rules.digits:  # written out, the margin would give away the size of the key
+        margin = fill(words.rule_last_digit, units=plain(absolute / rules.unit, 20))
     if rules.relative_tolerance is not None:
         share = _percent(rules.relative_tolerance)
         both = fill(words.rule_margins, relative=share, absolute=margin)
         margin = both if rules.tolerance else share
+    if rules.digits:
+        return fill(words.rule_digits, digits=words.precision(rules), margin=margin)
     return fill(words.rule_rounding, places=words.places_of(rules.places), margin=margin)
 
 

@@ -45,6 +45,11 @@ class Wording(AnswerForms):
         "{margin} of the exact value is correct, as is one worked from earlier steps rounded to "
         "{places}."
     )
+    rule_digits: str = (
+        "Give numerical answers to {digits}, as in 0.00123 or 1.23e-7, or exactly, and keep "
+        "enough digits in your working. An answer within {margin} of the exact value is correct."
+    )
+    rule_last_digit: str = "{units} in the last digit"
     rule_margins: str = "{relative} or {absolute}, whichever is larger,"
     rule_follow_through: str = (
         "One slip costs marks once: an answer that follows correctly from your own earlier "

@@ -79,6 +79,60 @@ def as_formula(x: Symbolic | Number) -> Symbolic:
     return Symbolic(_sympy(x))
 
 
+def raised(base: Symbolic | Number, exponent: Symbolic | Number) -> Symbolic | Number:
+    """A power, with a variable on either side. `Fraction`'s own `**` would make a float."""
+    if not isinstance(exponent, Symbolic):
+        return base**exponent if isinstance(base, Symbolic) else numbers.power(base, exponent)
+    if isinstance(base, Symbolic) or base <= 0:
+        raise TooMuch("only a number above 0 can be raised to a power that has a variable")
+    # Multiplying out works the constant part of the power, which must be within the limits.
+    numbers.power(base, _value(exponent.expression.as_coeff_Add()[0], {}))
+    return _expanded(_sympy(base) ** exponent.expression)
+
+
+def paired_numbers(first: Symbolic, second: Symbolic) -> list[tuple[Number, Number]]:
+    """The numbers in the same places of two formulas; none if they differ in anything else."""
+    ours, theirs = _terms(first), _terms(second)
+    if [shape for shape, _ in ours] != [shape for shape, _ in theirs]:
+        return []
+    return [
+        pair
+        for (_, left), (_, right) in zip(ours, theirs, strict=True)
+        for pair in zip(left, right, strict=True)
+    ]
+
+
+def _terms(formula: Symbolic) -> list[tuple[str, list[Number]]]:
+    """Each term's shape, with its coefficient and the numbers inside its functions, in order."""
+    import sympy
+
+    coefficients: dict[Any, Any] = {}
+    for term in sympy.Add.make_args(formula.expression):
+        number, rest = term.as_independent(*formula.expression.free_symbols, as_Add=False)
+        coefficients[rest] = coefficients.get(rest, 0) + number
+    terms = []
+    for rest, number in coefficients.items():
+        shape, inner = _shape(rest)
+        terms.append((shape, [_value(number, {}), *inner]))
+    return sorted(terms)
+
+
+def _shape(expression: Any) -> tuple[str, list[Number]]:
+    """A product's form with its numbers taken out, apart from whole ones and powers."""
+    if expression.is_Atom and (expression.is_Symbol or expression.is_Integer):
+        return str(expression), []
+    if expression.is_number:
+        return "#", [_value(expression, {})]
+    if expression.is_Pow and expression.exp.is_number:
+        shape, inner = _shape(expression.base)
+        return f"{shape}^{expression.exp}", inner
+    parts = [_shape(argument) for argument in expression.args]
+    if expression.is_Add or expression.is_Mul:
+        parts.sort()
+    shapes = ", ".join(shape for shape, _ in parts)
+    return f"{type(expression).__name__}({shapes})", [x for _, inner in parts for x in inner]
+
+
 def _sympy(x: Symbolic | Number) -> Any:
     if isinstance(x, Symbolic):
         return x.expression

@@ -68,3 +68,23 @@ def test_an_option_offered_twice(written):
     options = '{ text = "A", right = true, why = "." }, { text = "A", why = "." }'
     fault = sweep(written(f'kind = "concept"\noption = [{options}]').source, 1).fault
     assert "'A' is offered twice" in fault
+
+
+def test_keys_that_repeat_are_reported_though_the_givens_differ(tmp_path):
+    # A class shares n, and its key is n or n + 1, whatever x is.
+    (tmp_path / "odd.md").write_text(
+        '+++\ntitle = "T"\nask = ["y"]\ngiven.n = { draw = "choice([10, 20])", alike = true }\n'
+        'given.x = "integer(1, 10**9)"\nstep.y = "n + x % 2"\n+++\n<< n >> << x >>'
+    )
+    said = CliRunner().invoke(cli, ["check", str(tmp_path / "odd.md")]).stdout
+    assert "100 distinct of 100" in said
+    assert "a class of 10 gets 2 different keys (4 in all)" in said
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["When n << p, why?", "If $n << p$\n\nand << width >>", "Is n << p or n >> p?", "So n << p"],
+)
+def test_much_less_than_is_told_how_to_be_written(written, text):
+    fault = sweep(written(SQUARE, text).source, 1).fault
+    assert "own.md:7:" in fault and r"$n \ll p$" in fault

@@ -83,3 +83,30 @@ def test_the_exact_column_holds_only_what_rounding_hid():
     answers = run("summary-statistics x=2,4,5,20,7,9").stdout.split("Answers")[1]
     assert "47/6" in answers and "sqrt" not in answers
     assert "Exact" not in run("cosine-similarity a=1,2 b=4,5").stdout
+
+
+@pytest.mark.parametrize(
+    ("x", "piece"),
+    [
+        ("1,200 1,500 2,100", "1,200"),
+        ("[1,200, 1,500, 2,100]", "1,200"),
+        ("1,5 2,5 3,5", "1,5"),
+        ("1,5, 2,5, 3", "1,5"),
+        ("1 200, 1 500, 2 100", "1 200"),
+        ("900,1,000,1,100", "1,000"),
+        ("[[1,200 1,500]]", "1,200"),
+    ],
+)
+def test_a_list_that_can_be_read_in_two_ways_is_refused(x, piece):
+    result = run(f"linear-regression x={x} y=1,2,3,4,5,6")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert f"x: it is ambiguous whether '{piece}' is one number" in result.stderr
+
+
+@pytest.mark.parametrize("x", ["100,200,400", "100, 200, 400", "100 200 400", "100.0,200.000,400"])
+def test_hundreds_are_not_taken_for_thousands(x):
+    assert parts(f"linear-regression x={x} y=3,5,9")["slope"]["value"] == 0.02
+
+
+def test_a_single_number_with_a_comma():
+    assert "nothing between its thousands" in run("confusion-matrix tp=1,200 fp=3").stderr

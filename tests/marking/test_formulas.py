@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from qbank.errors import TemplateError
 from qbank.exams.sheet import Dealt, IssuedVariant
 from qbank.marking.mark import mark_question
 from qbank.questions.draw import draw_variant
@@ -90,6 +91,7 @@ def test_a_fraction_before_a_variable_is_its_coefficient_if_that_fits(written, t
         ("w * x / 2 - y", "1.5w - 6"),
         ("exp(1) * ln(w**2 + x) + pi() / w", "e ln(w^2+3) + pi/w"),
         ("sqrt(w**2 + y) * exp(-w)", "sqrt(6+w^2)/exp(w)"),
+        ("x * 2 ** (w / y)", "3 * 2^(w/6)"),
     ],
 )
 def test_an_issued_formula_stands_when_the_solver_comes_to_disagree(written, issued, typed):
@@ -102,3 +104,65 @@ def test_an_issued_formula_stands_when_the_solver_comes_to_disagree(written, iss
 def test_a_formula_may_have_decimal_commas(written):
     variant = draw_variant(written(LINE), "1")
     assert marked(variant, "", "", "3,750t + 12,500") == "blank blank correct"
+
+
+def formula_question(written, formula):
+    declared = 'ask = ["f"]\nstep.w = { is = "variable(\'w\')", kind = "formula" }\n'
+    return draw_variant(
+        written(declared + f'step.f = {{ is = "{formula}", kind = "formula" }}'), "1"
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "status"),
+    [
+        ("7 * w / 3 - 16 / 3", "2.333w - 5.333", "correct"),
+        ("7 * w / 3 - 16 / 3", "2.33w - 5.33", "imprecise"),
+        ("7 * w / 3 - 16 / 3", "-16/3 + 2,33w", "imprecise"),
+        ("7 * w / 3 - 16 / 3", "2.34w - 5.33", "wrong"),
+        ("7 * w / 3 - 16 / 3", "2.33w", "wrong"),
+        ("7 * w**3 / 3 + 1", "2.333w^3 + 1", "correct"),
+        ("7 * w**3 / 3 + 1", "1 + 2.33w^3", "imprecise"),
+        ("7 * w**3 / 3 + 1", "1 + 2.33w^2", "wrong"),
+        ("ln(2) * w + 1", "0.69w + 1", "imprecise"),
+        ("5 * exp(w / 3)", "5exp(0.333w)", "correct"),
+        ("5 * exp(w / 3)", "5exp(0.33w)", "imprecise"),
+        ("w / 30000", "0.0000333w", "correct"),
+        ("w / 30000", "0", "wrong"),
+        ("w / 30000", "0.0002w", "wrong"),
+        ("3 * 2**(w / 5)", "3 * 2^(0.2w)", "correct"),
+        ("3 * 2**(w / 5)", "3exp(w ln(2)/5)", "correct"),
+        ("3 * 2**(w / 5)", "3 * 2^w", "wrong"),
+        ("0.9**w", "(9/10)^w", "correct"),
+        ("0.9**w", "0.9^w", "correct"),
+        ("sqrt(2)**w", "2^(w/2)", "correct"),
+        ("2**(w / 5.1)", "2^(0.196w)", "correct"),
+    ],
+)
+def test_the_numbers_in_a_formula_are_marked_as_numbers_are(written, key, typed, status):
+    assert marked(formula_question(written, key), typed) == status
+
+
+def test_the_precision_of_a_formula_is_stated_and_explained(written):
+    variant = formula_question(written, "7 * w / 3")
+    assert variant.parts[0].how == "a formula, exact or to 3 decimal places"
+    (coarse,), (coarser,) = (mark_question(variant, {"f": typed}) for typed in ("2.33w", "2.3w"))
+    assert (coarse.credit, coarser.credit) == (0.5, 0)
+    assert "too coarsely rounded" in coarse.why and "Too few digits" in coarser.why
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("(-2)**w", "only a number above 0"),
+        ("w**w", "only a number above 0"),
+        ("w**0.5", "must be a whole number"),
+        ("2**(w + 10**9)", "too large"),
+        ("abs(w)", "has no value"),
+        ("round(w, 2)", "has no value"),
+        ("w if w > 0 else 0", "has no value"),
+    ],
+)
+def test_a_misused_variable_is_refused_in_plain_words(written, formula, words):
+    with pytest.raises(TemplateError, match=words):
+        formula_question(written, formula)

@@ -226,7 +226,7 @@ def test_a_tie_rounds_either_way(marks, typed):
 def test_a_tiny_key_is_asked_to_more_places(marks):
     counts = {"tp": 5, "fp": 1, "fn": 1, "tn": 9999}  # FPR 0.0001
     assert statuses(marks("confusion-matrix", counts, fpr="0")) == "wrong"
-    assert marks("confusion-matrix", counts, fpr="0.0001")[0].accepted == "0.00009 to 0.00011"
+    assert marks("confusion-matrix", counts, fpr="0.0001")[0].accepted == "0.000099 to 0.000101"
 
 
 @settings(max_examples=60)
@@ -275,8 +275,8 @@ def test_the_terms_of_a_sum_may_be_rounded(written, formula):
 def test_a_vanishing_key_is_printed_with_a_power_of_ten(written):
     template = written('ask = ["z"]\ngiven.x = "1"\nstep.z = "exp(-x)"')
     variant = draw_variant(template, "1", setting=Setting(pinned={"x": 100}))
-    assert variant.parts[0].answer == f"{math.exp(-100):.1e}" == "3.7e-44"
-    assert statuses(mark_question(variant, {"z": "3.7e-44"})) == "correct"
+    assert variant.parts[0].answer == f"{math.exp(-100):.2e}" == "3.72e-44"
+    assert statuses(mark_question(variant, {"z": "3.72e-44"})) == "correct"
     assert statuses(mark_question(variant, {"z": "0"})) == "wrong"
 
 

@@ -9,6 +9,7 @@ from scipy.stats import chisquare
 from qbank.errors import QbankError
 from qbank.questions.draw import draw_variant
 from qbank.questions.prose import question_text
+from qbank.questions.solve import solve_with
 from qbank.questions.stream import Stream
 from qbank.questions.variant import Draw, Setting, Variant
 
@@ -123,3 +124,34 @@ def test_what_is_drawn_around_pinned_counts_is_possible(bank, written):
     )
     with pytest.raises(QbankError, match="rest would not be a whole number, 0 or more"):
         draw_variant(template, "1", setting=Setting(pinned={"a": 11}))
+
+
+def test_conventions_beside_pinned_numbers_are_those_of_solve(bank):
+    tried = 0
+    for template in map(bank.get, bank.ids):
+        entries = template.graph.givens
+        if all(entry.default is None for entry in entries.values()):
+            continue
+        drawn = draw_variant(template, "1", setting=Setting(story="plain")).draw.given
+        data = {name: drawn[name] for name, entry in entries.items() if entry.default is None}
+        solved = solve_with(template, data).variant
+        for seed in "123":
+            assert (
+                draw_variant(template, seed, setting=Setting(pinned=data)).givens == solved.givens
+            )
+        tried += 1
+    assert tried >= 15
+
+
+def test_a_convention_is_drawn_or_pinned_unless_data_leaves_it_unsaid(bank):
+    def drawn(id, name, **setting):
+        variants = (
+            draw_variant(bank.get(id), str(n), setting=Setting(**setting)) for n in range(12)
+        )
+        return {variant.givens[name] for variant in variants}
+
+    assert drawn("tf-idf", "log", pinned={"documents": 1000}) == {"log10"}
+    assert drawn("tf-idf", "log", pinned={"documents": 1000, "log": "ln"}) == {"ln"}
+    assert drawn("ndcg", "gain", pinned={"k": 4}) == {"linear", "exponential"}
+    # This story's score is an error, whatever the default says.
+    assert drawn("grid-search", "goal", pinned={"k": 5}, story="forest") == {"lowest"}

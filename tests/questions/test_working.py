@@ -90,3 +90,27 @@ def test_a_decimal_that_a_large_number_multiplies_keeps_more_places(written):
     steps = 'given.year = "2005"\nstep.q = "100 / 701"\nstep.z = "q * year"'
     text = solution_text(draw_variant(written(GIVENS + steps), "1"))
     assert r"0.1426534 \times 2005 \approx 286.020" in text  # 0.14265 would give 286.013
+
+
+@pytest.mark.parametrize(
+    ("formula", "symbol", "latex"),
+    [
+        ("W[0][0]", "W", "W_{11}"),
+        ("W[1][1]", "W", "W_{22}"),
+        ("W[-1][-2]", "W", "W_{21}"),
+        ("W[k - 1][0]", "W", "W_{21}"),
+        ("W[0][len(W) - 1]", "W", "W_{12}"),
+        ("W[0][1]", "w_{#}", "w_{01}"),
+        ("W[0][1]", "w_{@,@}", "w_{1,2}"),
+        ("W[0][1]", "x^{(@)}", "x^{(1)}_{2}"),
+        ("sum(W[1])", "W", r"\sum W_{2i}"),
+        ("sum([W[j][0] for j in range(2)])", "W", r"\sum W_{j1}"),
+        ("(W + W)[0][1]", "W", "{(W + W)}_{12}"),
+    ],
+)
+def test_every_subscript_counts_in_the_same_way(written, formula, symbol, latex):
+    template = written(
+        f'ask = ["a"]\ngiven.k = "2"\nstep.a = "{formula}"\n'
+        f'given.W = {{ draw = "[[2, 3], [5, 7]]", symbol = "{symbol}" }}'
+    )
+    assert draw_variant(template, "1").page.working(template.graph.steps["a"]).formula() == latex
