@@ -1,5 +1,6 @@
 """A sheet as a web page: one to type answers into, and one of worked solutions."""
 
+import re
 from base64 import b64encode
 from hashlib import sha256
 from html import escape
@@ -24,12 +25,17 @@ _TYPING = 'autocomplete="off" autocapitalize="off" spellcheck="false" dir="auto"
 def answer_page(heading: Heading, sheet: Sheet) -> str:
     """It works offline, saves the answer file that `grade` reads, and holds no answer."""
     words = heading.wording
-    rules = filter(None, (words.typing, *marking_rules(words, sheet)))
+    calculates = any(problem.working for problem in sheet.problems)
+    working = words.working_on_paper if calculates else ""
+    rules = filter(None, (words.typing, working, *marking_rules(words, sheet)))
     body = [
         masthead(heading, "", facts(heading, sheet)),
-        f'<noscript><p class="bad">{escape(words.no_script)}</p></noscript>',
+        # The script removes this, as <noscript> would not show where a site blocks the script.
+        f'<p id="no-script" class="bad">{escape(words.no_script)}</p>',
         _identity(words, sheet),
-        f'<div class="panel"><h3>{escape(words.instructions)}</h3>{to_html(heading.instructions)}',
+        "" if sheet.student else _earlier_answers(words),
+        f'<div class="panel"><h3>{escape(words.instructions)}</h3>',
+        _instructions(words, heading.instructions),
         f"<ul>{''.join(f'<li>{escape(rule)}</li>' for rule in rules)}</ul></div>",
     ]
     for section, problems in sheet.sections:
@@ -37,7 +43,7 @@ def answer_page(heading: Heading, sheet: Sheet) -> str:
             body.append(f'<h2 class="section">{escape(section.title)}</h2>')
         if choice := choice_of(words, section, len(problems)):
             body.append(f"<p><strong>{escape(choice)}</strong></p>")
-        body.append(to_html(section.instructions))
+        body.append(_instructions(words, section.instructions))
         body += [_question(words, problem) for problem in problems]
     questions = "\n".join(body)
     # Pages opened from disk share one store, so the key must tell exams apart as well as sheets.
@@ -50,13 +56,15 @@ def answer_page(heading: Heading, sheet: Sheet) -> str:
         "answered": words.answered,
         "nameless": words.no_student,
         "lost": words.not_kept,
+        "offer": words.offer,
+        "offer-nameless": words.offer_nameless,
+        "undecided": words.undecided,
+        "copied": words.copied,
+        "not-copied": words.not_copied,
     }
     attributes = " ".join(f'data-{name}="{escape(value)}"' for name, value in data.items())
-    form = (
-        f'<form id="sheet" {attributes}>{questions}\n<footer><button type="button" id="save">'
-        f'{escape(words.save)}</button><span id="count" class="soft"></span>'
-        '<span id="status" role="status"></span></footer></form>'
-    )
+    # Some browsers refill a form after a reload, which could bring back another person's answers.
+    form = f'<form id="sheet" autocomplete="off" {attributes}>{questions}\n{_footer(words)}</form>'
     return _page(heading, sheet, form, asset("answers.js"))
 
 
@@ -114,6 +122,46 @@ def _identity(words: Wording, sheet: Sheet) -> str:
         f"<div><dt>{escape(name)}</dt><dd>{value}</dd></div>" for name, value in fields if value
     )
     return f'<dl class="identity">{"".join(cells)}</dl>'
+
+
+def _earlier_answers(words: Wording) -> str:
+    """The panels that the script shows when the ID changes on a page that has answers."""
+    return (
+        '<div id="offer" class="panel" role="alert" tabindex="-1" hidden><p></p><p>'
+        f"{_button('mine', words.mine)} {_button('not-mine', words.not_mine)}</p></div>"
+        f'<div id="replaced" class="panel" role="status" hidden><p>{escape(words.replaced)}</p>'
+        '<pre dir="auto"></pre></div>'
+    )
+
+
+def _footer(words: Wording) -> str:
+    return (
+        f'<label id="text" hidden>{escape(words.file_text)}'
+        '<textarea readonly rows="8" dir="ltr"></textarea></label>'
+        f'<footer>{_button("save", words.save)}<span id="count" class="soft"></span>'
+        '<span id="status" role="status"></span>'
+        f'<button type="button" id="copy" hidden>{escape(words.copy)}</button></footer>'
+    )
+
+
+def _button(id: str, text: str) -> str:
+    return f'<button type="button" id="{id}">{escape(text)}</button>'
+
+
+def _instructions(words: Wording, markdown: str) -> str:
+    """The instructions without the sentence that asks for working, for which only paper has room.
+
+    One exam file serves every format, so its author cannot leave the sentence off this one.
+    """
+    if not words.show_working:
+        return to_html(markdown)
+    phrase = re.escape(words.show_working.removesuffix("."))
+    sentence = rf"(?P<emphasis>[*_]*){phrase}(?P<stop>\.)?(?P=emphasis)(?(stop)|(?:\.|$))"
+    as_list_item = rf"^[-*+] {sentence} *$\n?"
+    in_prose = rf"(?:^|(?<=[.!?] )|(?<=^[-*+] )){sentence}(?: +|$)"
+    for pattern in (as_list_item, in_prose):
+        markdown = re.sub(pattern, "", markdown, flags=re.M | re.I)
+    return to_html(markdown)
 
 
 def _title(words: Wording, problem: Problem) -> str:

@@ -1,8 +1,8 @@
 """Markdown as HTML, and the page that every HTML output shares."""
 
 import re
-from functools import cache
-from html import escape
+from functools import cache, lru_cache
+from html import escape, unescape
 from importlib.resources import files
 
 from qbank.questions.figure import Figure
@@ -24,16 +24,20 @@ from qbank.render.document import (
     Text,
     Title,
 )
-from qbank.render.maths.mathml import to_mathml
+from qbank.render.maths.mathml import step_mathml, to_mathml
 from qbank.render.maths.tree import pieces, width
 from qbank.render.skeleton import Converter
 from qbank.render.svg import to_svg
-from qbank.render.tables import Cell, Table, digits_wide
+from qbank.render.tables import Cell, Table, digits_wide, folded
 
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "ps", "yi")
 # Browsers would carry the comma after a formula to the next line.
 _BEFORE_STOP = re.compile(r"<math>(?:(?!<math>).)*</math>[.,;:?)]+")
 _TIED = r'<span style="white-space:nowrap">\g<0></span>'
+_PHONE, _TABLET = 24, 27
+"""The ems of a table that fit on a screen of 360 px, and on one just past the 30rem of page.css."""
+_TAG = re.compile(r"<[^>]*>")
+_BREAK = re.compile(r"<w?br>|\s(?![^<]*>)")
 # Whatever a page holds, it can fetch nothing from another site.
 _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; "
@@ -102,7 +106,7 @@ def _block(block: Block) -> str:
             tag = f"h{min(level + 2, 6)}"  # below the page's and the question's own headings
             return f"<{tag}>{inlines_html(content)}</{tag}>\n"
         case Equation(row, lead, centred):
-            maths = "<wbr>".join(to_mathml(piece, full_size=True) for piece in pieces(row))
+            maths = step_mathml(row)
             kind = "step centred" if centred else "step"
             return f'<p class="{kind}">{inlines_html(lead)}{" " * bool(lead)}{maths}</p>\n'
         case Listing(text):
@@ -118,12 +122,34 @@ def _block(block: Block) -> str:
             return "<hr>\n"
         case Figure():
             caption = block.caption and f"<figcaption>{escape(block.caption)}</figcaption>"
-            return f"<figure>{to_svg(block)}{caption}</figure>\n"
+            return f"<figure>{to_svg(block, legend_below=True)}{caption}</figure>\n"
         case Table():
             return _table(block.written(inlines_html))
 
 
 def _table(table: Table[str]) -> str:
+    """A table too wide for a phone comes both whole and folded, and the stylesheet shows one."""
+    widths = [max(map(_least_width, column)) for column in zip(*table.rows, strict=True)]
+    bands = folded(table, widths, _PHONE)
+    if len(bands) == 1:
+        return _plain_table(table)
+    size = "wider" if sum(widths) > _TABLET else "wide"
+    return (
+        f'<div class="{size}"><div class="whole">{_plain_table(table)}</div>'
+        f'<div class="folded" hidden>{"".join(map(_plain_table, bands))}</div></div>\n'
+    )
+
+
+@lru_cache(maxsize=8192)
+def _least_width(cell: Cell[str]) -> float:
+    """Roughly, in ems, with the cell's padding and with every line broken that can be."""
+    words = (unescape(_TAG.sub("", word)) for word in _BREAK.split(cell.content))
+    characters = max(map(len, words)) + len(cell.before + cell.after)
+    spaced_operators = cell.content.count('<mo form="infix"')
+    return 0.75 + (0.64 if cell.heading else 0.6) * characters + 0.5 * spaced_operators
+
+
+def _plain_table(table: Table[str]) -> str:
     rows = [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
     head = f"<thead>{rows.pop(0)}</thead>" if table.headed else ""
     body = f"<tbody>{''.join(rows)}</tbody>"

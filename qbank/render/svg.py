@@ -22,6 +22,8 @@ _DASHES = {"line": ("none", "9 3 2 3", "2 2"), "dashed": ("6 4", "2 3"), "circle
 _LETTER = 6.4
 """The width of an average character."""
 _TOP = 12
+_GROUND = '<rect width="100%" height="100%" fill="#fff"/>'
+"""Drawn, because a browser's forced dark mode darkens a background but leaves dark inks alone."""
 
 
 class _Frame(NamedTuple):
@@ -38,20 +40,28 @@ class _Frame(NamedTuple):
         return self.left + across * self.width, _TOP + (1 - up) * self.height
 
 
-def to_svg(figure: Figure) -> str:
-    """Without the caption, which the document sets as text."""
+def to_svg(figure: Figure, *, legend_below: bool = False) -> str:
+    """Without the caption, which the document sets as text.
+
+    A legend beside the plot saves paper. One below it keeps the figure legible on a phone.
+    """
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
     shapes, width, height, legend = _strips(strips) if strips else _plot(figure)
-    for row, (sample, label) in enumerate(legend):
-        shapes.append(f'<g transform="translate({width + 14:.1f} {_TOP + 8 + 19 * row})">{sample}')
+    left, top = (24, height + 14) if legend_below else (width + 14, _TOP + 8)
+    x, y, plot_width = left, top, width
+    for sample, label in legend:
+        length = 24 + _LETTER * len(label)
+        if x > left and (not legend_below or x + length > plot_width):
+            x, y = left, y + 19
+        shapes.append(f'<g transform="translate({x:.1f} {y:.0f})">{sample}')
         shapes.append(_text(18, 4, label, "start") + "</g>")
-    if legend:
-        width += 38 + _LETTER * max(len(label) for _, label in legend)
-    width, height = round(width), round(max(height, _TOP + 19 * len(legend) + 4))
+        width, height = max(width, x + length), max(height, y + 15)
+        x += length + 20
+    width, height = round(width), round(height)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" aria-label="{_escaped(figure.caption)}" '
-        f'font-size="12" fill="#111">{"".join(shapes)}</svg>'
+        f'font-size="12" fill="#111">{_GROUND}{"".join(shapes)}</svg>'
     )
 
 

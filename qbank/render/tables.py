@@ -1,11 +1,14 @@
 """A table, with its headings told from its data and its numbers lined up on the decimal point."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Content = TypeVar("Content")
 Written = TypeVar("Written")
@@ -62,6 +65,28 @@ def table_of(
         columns.append(cells)
     characters = sum(max(map(len, column)) for column in zip(*rows, strict=True))
     return Table(tuple(zip(*columns, strict=True)), headed, characters)
+
+
+def folded(table: Table[Content], widths: Sequence[float], room: float) -> list[Table[Content]]:
+    """The table cut between columns into the fewest tables that fit, to stand one above another.
+
+    Each repeats the columns that tell the rows apart. `widths` has one width for each column.
+    """
+    if sum(widths) <= room or len(widths) < 3:
+        return [table]
+    firsts = [row[0].content for row in table.rows]
+    needs_second = any(firsts.count(first) > 1 for first in firsts)
+    repeated = 2 if needs_second and len(widths) > 3 and sum(widths[:2]) < room / 2 else 1
+    others = range(repeated, len(widths))
+    for count in range(2, len(others) + 1):
+        cuts = [math.ceil(len(others) * n / count) for n in range(count + 1)]
+        bands = [[*range(repeated), *others[start:stop]] for start, stop in pairwise(cuts)]
+        if all(sum(widths[column] for column in band) <= room for band in bands):
+            break
+    return [
+        replace(table, rows=tuple(tuple(row[column] for column in band) for row in table.rows))
+        for band in bands
+    ]
 
 
 @lru_cache(maxsize=4096)

@@ -70,12 +70,26 @@ class Wording(AnswerForms):
         "finished, press the button at the foot of the page and hand in the file that it saves."
     )
     save: str = "Save answer file"
-    saved: str = "Saved {file}. Hand in that file."
+    saved: str = "Look for {file} in your downloads, and hand it in."
+    copy: str = "No file? Copy the text"
+    copied: str = "Copied."
+    not_copied: str = "Copy the selected text."
+    file_text: str = "Paste all of this text into a plain text (.txt) file, and hand that in."
+    show_working: str = "Show your working."
+    working_on_paper: str = "Do any working on paper: this page hands in only your answers."
+    offer: str = "This browser has answers that were typed under the ID {student}. Are they yours?"
+    offer_nameless: str = "This browser has answers that were typed without an ID. Are they yours?"
+    mine: str = "Yes, bring them here"
+    not_mine: str = "No, leave them"
+    undecided: str = "Say whether the earlier answers are yours, then save again."
+    replaced: str = "These earlier answers were replaced. Enter again any that you prefer."
     no_student: str = "Type your student ID at the top of the page, then save again."
     answered: str = "{answered} of {count} answered"
     clear: str = "Clear"
     not_kept: str = "This browser is not keeping your answers: save the file before you leave."
-    no_script: str = "This page needs JavaScript to keep and save your answers."
+    no_script: str = (
+        "This page needs JavaScript to take your answers. Download it, and open it in a browser."
+    )
 
     lms_numbers: str = (
         "Type plain numbers, with no fractions, arithmetic or % signs. For a minus sign, use the "

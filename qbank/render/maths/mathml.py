@@ -1,5 +1,7 @@
 """Formulas as MathML Core, which browsers set without scripts."""
 
+import re
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
 from qbank.render.maths.tree import (
@@ -15,26 +17,75 @@ from qbank.render.maths.tree import (
     Space,
     is_tall,
     kind_of,
+    pieces,
     styled,
+    width,
 )
 
 _ACCENTS = {"bar": "¯", "hat": "ˆ", "tilde": "˜", "vec": "→", "dot": "˙"}
 _SIZES = {"": "", "display": ' displaystyle="true"', "inline": ' displaystyle="false"'}
 _THIN = '<mspace width="0.17em"></mspace>'
 _TIGHT = ' lspace="0" rspace="0"'
+_LONG = 26
+"""About as many characters as fit across a phone beside an indent and an equals sign."""
+_WORD_START = re.compile(r"(?<=\S )(?=\S)")
 
 
-def to_mathml(row: Row, *, full_size: bool = False) -> str:
-    return f"<math{_SIZES['display'] if full_size else ''}>{_nodes(row)}</math>"
+def to_mathml(row: Row) -> str:
+    return f"<math>{_nodes(row)}</math>"
 
 
-def _nodes(row: Row) -> str:
+def step_mathml(row: Row) -> str:
+    """A step of working, in pieces between which a line may break."""
+    return "<wbr>".join(_formulas(pieces(row), "display"))
+
+
+def _formulas(rows: Iterable[Row], size: str) -> Iterator[str]:
+    for row in rows:
+        for piece in _words(row) if width(row) > _LONG else [row]:
+            yield f"<math{_SIZES[size]}>{_nodes(piece, _breakable)}</math>"
+
+
+def _words(row: Row) -> list[Row]:
+    """The row cut at each space in its text."""
+    cut: list[list[Node]] = [[]]
+    for node in row:
+        if isinstance(node, Atom) and node.kind == "text":
+            first, *others = (
+                Atom(word, "text", node.font) for word in _WORD_START.split(node.text)
+            )
+            cut[-1].append(first)
+            cut += [[word] for word in others]
+        else:
+            cut[-1].append(node)
+    return [tuple(nodes) for nodes in cut]
+
+
+def _breakable(node: Node) -> str:
+    """The node, with a long numerator, denominator or radicand free to take several lines."""
+    match node:
+        case Ratio(top, bottom, size, True):
+            return f"<mfrac{_SIZES[size]}>{_lines(top, '')}{_lines(bottom, '')}</mfrac>"
+        case Root(body, ()) if width(body) > _LONG:
+            return f"<msqrt>{_lines(body, 'display')}</msqrt>"
+    return _node(node)
+
+
+def _lines(row: Row, size: str) -> str:
+    if width(row) <= _LONG:
+        return _row(row)
+    # MathML breaks no lines, but its text element may hold HTML, which does.
+    terms = "".join(_formulas(pieces(row, narrow=_LONG), size))
+    return f'<mtext><span class="lines">{terms}</span></mtext>'
+
+
+def _nodes(row: Row, write: Callable[[Node], str] | None = None) -> str:
     written = []
     for before, node, after in zip((None, *row), row, (*row[1:], None), strict=False):
         named = kind_of(node) == "function"
         if named and before and kind_of(before) in (None, "number", "letter", "word"):
             written.append(_THIN)
-        written.append(_node(node))
+        written.append((write or _node)(node))
         bracketed = isinstance(after, Group) and after.left
         if named and after and not bracketed and kind_of(after) not in ("binary", "relation"):
             written.append(_THIN)

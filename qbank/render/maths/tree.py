@@ -154,22 +154,22 @@ def _width(node: Node) -> int:
             return width(node.body) + 2
 
 
-def pieces(row: Row) -> list[Row]:
+def pieces(row: Row, narrow: int = _NARROW) -> list[Row]:
     """The row cut where a line may break: at each relation, then between a long side's terms."""
     sides: list[list[Node]] = [[]]
     for node in row:
         if sides[-1] and (kind_of(node) == "relation" or _is_gap(sides[-1][-1])):
             sides.append([])
         sides[-1].append(node)
-    return [piece for side in sides for piece in _terms(tuple(side))]
+    return [piece for side in sides for piece in _terms(tuple(side), narrow)]
 
 
 def _is_gap(node: Node) -> bool:
     return isinstance(node, Space) and node.em >= 1
 
 
-def _terms(side: Row) -> list[Row]:
-    if width(side) <= _NARROW:
+def _terms(side: Row, narrow: int) -> list[Row]:
+    if width(side) <= narrow:
         return [side]
     terms: list[list[Node]] = [[]]
     for node in _unbracketed(side):
