@@ -11,6 +11,7 @@ from itertools import groupby
 from math import inf, log10
 from typing import NamedTuple
 
+from qbank.exams.analysis.classmates import classmate_flags
 from qbank.exams.analysis.key_index import RAREST, KeyIndex, is_own_work
 from qbank.exams.grading.result import Flag, PartResult, StudentResult
 from qbank.exams.record import Record
@@ -41,6 +42,15 @@ class Answer(NamedTuple):
 
 
 def find_flags(record: Record, students: Sequence[StudentResult]) -> tuple[Flag, ...]:
+    """Those whose answers fit another sheet, then pairs who shared numbers and wrong answers."""
+    flags = _sheet_flags(record, students)
+    # Two students who both worked from another sheet agree for that reason alone.
+    explained = {flag.student for flag in flags}
+    rest = [student for student in students if student.student not in explained]
+    return (*flags, *classmate_flags(record, rest))
+
+
+def _sheet_flags(record: Record, students: Sequence[StudentResult]) -> tuple[Flag, ...]:
     if len(record.sheets) < 2 or not students:
         return ()
     index = KeyIndex(record.sheets, students)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import islice
 
@@ -21,8 +21,8 @@ RAREST = 1e-6
 class Column:
     """The values that sheets have under one label. A sheet is known by its position."""
 
-    def __init__(self, values: Mapping[int, Sequence[float]]) -> None:
-        self._by_sheet = values
+    def __init__(self, values: Mapping[int, Collection[float]]) -> None:
+        self._by_sheet = {sheet: sorted(own) for sheet, own in values.items()}
         entries = sorted((value, sheet) for sheet, own in values.items() for value in own)
         self._values = [value for value, _ in entries]
         self._sheets = [sheet for _, sheet in entries]
@@ -35,7 +35,8 @@ class Column:
         return set(self._sheets[span.start : span.stop])
 
     def fits(self, sheet: int, value: float, reach: float) -> bool:
-        return any(value - reach < own < value + reach for own in self._by_sheet.get(sheet, ()))
+        own = self._by_sheet.get(sheet, [])
+        return bisect_right(own, value - reach) < bisect_left(own, value + reach)
 
     def chance(self, value: float, reach: float) -> float:
         """That one more sheet would fit too, judged from the sheets besides the one that does."""
@@ -75,16 +76,15 @@ class KeyIndex:
                         self.question[label] = number
                         places = len(key.answer.partition(".")[2])
                         self.places[label] = max(self.places[label], places)
-        worked = {label: {at: [k] for at, k in keys.items()} for label, keys in self.keys.items()}
-        written = {label: {at: [k] for at, k in keys.items()} for label, keys in self.keys.items()}
+        worked = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
+        written = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
         for student in students:
             at = self.position[student.sheet]
             for part in student.parts:
                 if part.value is not None and at in self.keys.get(part.label, ()):
                     value = float(part.value)
                     for values in (worked, written) if is_own_work(part) else (written,):
-                        if value not in values[part.label][at]:
-                            values[part.label][at].append(value)
+                        values[part.label][at].add(value)
         self.worked = {label: Column(values) for label, values in worked.items()}
         self.written = {label: Column(values) for label, values in written.items()}
         self.shared_keys = {label: _shared(keys) for label, keys in self.keys.items()}

@@ -1,16 +1,25 @@
-"""Difficulty, discrimination, reliability and common mistakes, from a class's marks."""
+"""Difficulty, discrimination, reliability and common mistakes, from a class's marks.
+
+An answer that awaits review has no mark yet, so no measure here counts it.
+"""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from statistics import correlation, fmean, pvariance
 
 from qbank.exams.grading.result import PartResult, StudentResult
+from qbank.exams.grading.scheme import total
+from qbank.questions.concept import ANSWER
 
 FEWEST = 5
 """With fewer students than this, a correlation or a reliability means nothing."""
 _NO_SPREAD = 1e-18
+
+PartId = tuple[str, str]
+"""A question's id and a part's name."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,20 @@ class Item:
     blank: float
     discrimination: float | str
     """The correlation with the rest of the paper, or why there is none."""
+
+
+@dataclass(frozen=True)
+class QuestionScore:
+    """One question, over the students who had it."""
+
+    question: str
+    numbers: tuple[int, ...]
+    """Where it stood on the sheets."""
+    students: int
+    share: Fraction
+    """The share of its marks that was earned."""
+    blank: float
+    """The share of those students who left all of it blank."""
 
 
 @dataclass(frozen=True)
@@ -48,48 +71,90 @@ class _Tally:
     rests: list[float] = field(default_factory=list)
 
 
-def _number(part: PartResult) -> str:
-    return part.label.rstrip("abcdefghijklmnopqrstuvwxyz")
+def _number(part: PartResult) -> int:
+    return int(part.label.rstrip("abcdefghijklmnopqrstuvwxyz"))
 
 
 def _in_paper_order(label: str) -> tuple[int, int, str]:
     return int(re.sub(r"\D", "", label)), len(label), label
 
 
-def _judged(student: StudentResult) -> Iterator[PartResult]:
-    """The parts that say something: not void, unmarked, or in an option the student passed over."""
-    tried = {_number(part) for part in student.parts if not part.counts and part.status != "blank"}
-    for part in student.parts:
-        marked = part.max and not part.void and not part.awaits_review
-        if marked and (part.counts or _number(part) in tried):
-            yield part
+def _part_id(part: PartResult) -> PartId:
+    """A matching question's rows are drawn and shuffled for each sheet, so they count as one."""
+    if part.name.startswith(f"{ANSWER}[") and part.kind == "choice":
+        return part.question, ANSWER
+    return part.question, part.name
 
 
-def _unmarked(students: Sequence[StudentResult]) -> set[tuple[str, str]]:
-    """Parts whose answers mostly await review. Until then only their blanks have a mark."""
-    balance = Counter[tuple[str, str]]()
+def unmarked_parts(students: Sequence[StudentResult]) -> set[PartId]:
+    """Parts whose answers mostly await review. Their blanks alone would make them look hard."""
+    balance = Counter[PartId]()
     for student in students:
         for part in student.parts:
             if part.status != "blank":
-                balance[part.question, part.name] += 1 if part.awaits_review else -1
+                balance[_part_id(part)] += 1 if part.awaits_review else -1
     return set(+balance)
 
 
-def items(students: Sequence[StudentResult]) -> list[Item]:
-    tallies: dict[tuple[str, str], _Tally] = defaultdict(_Tally)
-    unmarked = _unmarked(students)
+def _marked(students: Sequence[StudentResult]) -> Iterator[list[PartResult]]:
+    """Each student's parts that say something: not void, unmarked, or an option passed over."""
+    unmarked = unmarked_parts(students)
     for student in students:
-        grouped: dict[tuple[str, str], list[PartResult]] = defaultdict(list)
-        for part in _judged(student):
-            grouped[part.question, part.name].append(part)
-        total, most = float(student.score), float(student.max)
+        tried = {_number(p) for p in student.parts if not p.counts and p.status != "blank"}
+        yield [
+            part
+            for part in student.parts
+            if part.max
+            and not (part.void or part.awaits_review or _part_id(part) in unmarked)
+            and (part.counts or _number(part) in tried)
+        ]
+
+
+def _share(parts: Sequence[PartResult]) -> Fraction:
+    return total(part.score for part in parts) / total(part.max for part in parts)
+
+
+def _counted(parts: Iterable[PartResult]) -> tuple[float, float]:
+    """The marks earned and on offer in the parts that count towards the total."""
+    counting = [part for part in parts if part.counts]
+    return sum(float(p.score) for p in counting), sum(float(p.max) for p in counting)
+
+
+def student_shares(students: Sequence[StudentResult]) -> list[Fraction]:
+    """The share that each student earned of the marks decided so far, if any have been."""
+    counting = ([part for part in parts if part.counts] for parts in _marked(students))
+    return [_share(parts) for parts in counting if parts]
+
+
+def question_scores(students: Sequence[StudentResult]) -> list[QuestionScore]:
+    """Every question that has marks, the hardest first."""
+    attempts: dict[str, dict[int, list[PartResult]]] = defaultdict(lambda: defaultdict(list))
+    for at, parts in enumerate(_marked(students)):
+        for part in parts:
+            attempts[part.question][at].append(part)
+    scores = []
+    for question, by_student in attempts.items():
+        every = [part for parts in by_student.values() for part in parts]
+        numbers = tuple(sorted({_number(part) for part in every}))
+        blank = fmean(all(p.status == "blank" for p in parts) for parts in by_student.values())
+        scores.append(QuestionScore(question, numbers, len(by_student), _share(every), blank))
+    return sorted(scores, key=lambda score: (score.share, score.numbers, score.question))
+
+
+def items(students: Sequence[StudentResult]) -> list[Item]:
+    """Every part that has marks, in the paper's order."""
+    tallies: dict[PartId, _Tally] = defaultdict(_Tally)
+    for marked in _marked(students):
+        grouped: dict[PartId, list[PartResult]] = defaultdict(list)
+        for part in marked:
+            grouped[_part_id(part)].append(part)
+        score, most = _counted(marked)
         for key, parts in grouped.items():
-            marks = [(float(part.score), float(part.max), part.counts) for part in parts]
-            rest = total - sum(score for score, _, counts in marks if counts)
-            rest_most = most - sum(worth for _, worth, counts in marks if counts)
+            own_score, own_most = _counted(parts)
+            rest, rest_most = score - own_score, most - own_most
             tally = tallies[key]
             tally.labels.update(part.label for part in parts)
-            tally.shares.append(sum(m[0] for m in marks) / sum(m[1] for m in marks))
+            tally.shares.append(float(_share(parts)))
             tally.blanks.append(sum(part.status == "blank" for part in parts) / len(parts))
             tally.rests.append(rest / rest_most if rest_most > 1e-9 else 0.0)
     found = [
@@ -103,7 +168,6 @@ def items(students: Sequence[StudentResult]) -> list[Item]:
             _discrimination(tally),
         )
         for (question, name), tally in tallies.items()
-        if (question, name) not in unmarked
     ]
 
     def place(item: Item) -> tuple[object, ...]:
@@ -123,41 +187,39 @@ def _discrimination(tally: _Tally) -> float | str:
     return correlation(tally.shares, tally.rests)
 
 
-def reliability(students: Sequence[StudentResult]) -> tuple[float, int] | str:
-    """Cronbach's alpha and the number of questions behind it, or why there is none.
+def reliability(students: Sequence[StudentResult]) -> tuple[float, int, int] | str:
+    """Cronbach's alpha with the numbers of questions and students behind it, or why there is none.
 
     It is over questions, as the parts of one share their slips and would flatter it.
     """
-    if len(students) < FEWEST:
-        return f"it needs at least {FEWEST} students"
-    scores: dict[str, list[float]] = defaultdict(list)
-    unmarked = _unmarked(students)
+    unmarked = unmarked_parts(students)
+    rows: list[dict[int, float]] = []
     for student in students:
-        own: dict[str, float] = defaultdict(float)
-        for part in student.parts:
-            if part.counts and part.max and (part.question, part.name) not in unmarked:
-                own[_number(part)] += float(part.score)
-        for number, score in own.items():
-            scores[number].append(score)
-    common = [each for each in scores.values() if len(each) == len(students)]
+        parts = [p for p in student.parts if p.counts and p.max and _part_id(p) not in unmarked]
+        if not any(part.awaits_review for part in parts):
+            rows.append(defaultdict(float))
+            for part in parts:
+                rows[-1][_number(part)] += float(part.score)
+    if len(rows) < FEWEST:
+        return f"it needs at least {FEWEST} students whose work is marked"
+    common = [[row[n] for row in rows] for n in rows[0] if all(n in row for row in rows)]
     if len(common) < 2:
         return "it needs at least two marked questions that count for everyone"
     spread = pvariance([sum(row) for row in zip(*common, strict=True)])
     if spread < _NO_SPREAD:
         return "everyone has the same total"
     k = len(common)
-    return k / (k - 1) * (1 - sum(map(pvariance, common)) / spread), k
+    return k / (k - 1) * (1 - sum(map(pvariance, common)) / spread), k, len(rows)
 
 
 def common_mistakes(students: Sequence[StudentResult]) -> list[CommonMistake]:
     """The commonest first. A student counts once, however many parts the mistake spoilt."""
     sat, made = Counter[str](), Counter[tuple[str, str]]()
     phrases: dict[tuple[str, str], str] = {}
-    for student in students:
-        parts = list(_judged(student))
+    for parts in _marked(students):
         sat.update({part.question for part in parts})
         own = {(p.question, p.mistake): p.did or p.mistake for p in parts if p.mistake}
         made.update(own.keys())
         phrases |= own
     found = [CommonMistake(key[0], phrases[key], n, sat[key[0]]) for key, n in made.items()]
-    return sorted(found, key=lambda one: (-one.share, one.question, one.did))
+    return sorted(found, key=lambda mistake: (-mistake.share, mistake.question, mistake.did))

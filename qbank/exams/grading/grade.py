@@ -201,7 +201,7 @@ def _mark_class(
         stage(draft, "gradebook.csv", book.csv()),
         stage(draft, "moodle.csv", moodle_csv(result, sitting.roster)),
         stage(draft, "canvas.csv", canvas_csv(result, sitting.roster)),
-        stage(draft, "report.html", class_report(result)),
+        stage(draft, "report.html", class_report(record, result)),
         *(page for one in done for page in one.staged),
     ]
     return result, dict(staged), [note for one in done for note in one.notes]

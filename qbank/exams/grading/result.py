@@ -4,12 +4,13 @@ The analysis takes it up through two functions:
 
     qbank.exams.analysis.flags.find_flags(record, students: Sequence[StudentResult])
         -> tuple[Flag, ...]
-    qbank.exams.analysis.report.class_report(result: ClassResult) -> str
+    qbank.exams.analysis.report.class_report(record, result: ClassResult) -> str
 
 `record` is the issued exam as amended, so it holds the keys of absent students too.
 """
 
 from fractions import Fraction
+from typing import Literal
 
 from msgspec import Struct
 
@@ -84,7 +85,7 @@ class Case(Struct, frozen=True):
 
 
 class Flag(Struct, frozen=True):
-    """Wrong answers that fit another sheet's key too often for chance. It changes no mark."""
+    """Wrong answers that fit another sheet or paper too well for chance. It changes no mark."""
 
     student: str
     """Who typed the answers."""
@@ -93,6 +94,8 @@ class Flag(Struct, frozen=True):
     labels: tuple[str, ...]
     evidence: str = ""
     """In plain words, with the innocent reading."""
+    kind: Literal["sheet", "classmate"] = "sheet"
+    """For "classmate", `other` is a student with the same numbers, and the two are in no order."""
 
 
 class ClassResult(Struct, frozen=True):

@@ -62,6 +62,8 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
     flags = [
         f"{one.student} and {one.other}: {one.evidence}"
         if whole
+        else f"{one.student} and {one.other} gave the same wrong answers: {', '.join(one.labels)}"
+        if one.kind == "classmate"
         else f"{one.student}'s answers fit the sheet of {one.other}: {', '.join(one.labels)}"
         for one in result.flags
     ]

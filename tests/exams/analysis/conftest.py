@@ -12,11 +12,11 @@ def part():
             "question": f"question-{label[:-1]}",
             "name": f"part-{label[-1]}",
             "status": "correct" if score else "wrong",
+            "kind": "number",
             "max": Fraction(1),
         }
         return PartResult(
             label=label,
-            kind="number",
             typed="",
             value=None,
             score=Fraction(score),
@@ -28,10 +28,10 @@ def part():
 
 @pytest.fixture
 def student():
-    def make(id, parts, name=""):
+    def make(id, parts, name="", sheet=""):
         counted = [part for part in parts if part.counts]
         score = sum((part.score for part in counted), Fraction(0))
         most = sum((part.max for part in counted), Fraction(0))
-        return StudentResult(str(id), name, f"sheet-{id}", score, most, tuple(parts))
+        return StudentResult(str(id), name, sheet, score, most, tuple(parts))
 
     return make

@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from scipy.stats import pearsonr
 
-from qbank.exams.analysis.measures import common_mistakes, items, reliability
+from qbank.exams.analysis.measures import (
+    common_mistakes,
+    items,
+    question_scores,
+    reliability,
+    student_shares,
+)
 
 LABELS = ["1a", "1b", "2a", "2b", "2c", "10a"]
 
@@ -36,7 +42,7 @@ def test_alpha_is_over_questions(marked, scores):
     covariance = np.cov(questions)
     # The other usual form: k² times the mean covariance between questions, over the total variance.
     between = covariance[np.triu_indices(3, 1)].mean()
-    assert reliability(marked(scores)) == (pytest.approx(9 * between / covariance.sum()), 3)
+    assert reliability(marked(scores)) == (pytest.approx(9 * between / covariance.sum()), 3, 40)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +88,23 @@ def test_an_essay_awaiting_marks_is_not_judged_by_its_blanks(part, student):
         for at, essay in enumerate(essays)
     ]
     assert [item.labels for item in items(students)] == [("1a",), ("2a",)]
-    assert reliability(students) == (pytest.approx(1), 2)  # two questions that always agree
+    assert reliability(students) == (pytest.approx(1), 2, 6)  # two questions that always agree
+
+
+def test_an_answer_awaiting_review_changes_no_measure_as_a_zero_would(part, student):
+    rows = [[part(label, at % 2) for label in ("1a", "2a", "3a")] for at in range(8)]
+    rows[1][2] = part("3a", 0, status="unreadable")
+    students = [student(at, row) for at, row in enumerate(rows)]
+    # Each student has all or none of the marks decided, so everything agrees perfectly.
+    assert student_shares(students) == [0, 1] * 4
+    assert [item.discrimination for item in items(students)] == pytest.approx([1, 1, 1])
+    assert reliability(students) == (pytest.approx(1), 3, 7)
+    assert question_scores(students)[0].share == Fraction(3, 7)
+
+
+def test_a_questions_parts_weigh_as_their_marks_do(part, student):
+    (score,) = question_scores([student(1, [part("1a", 1), part("1b", 0, max=Fraction(4))])])
+    assert score.share == Fraction(1, 5)
 
 
 def test_a_mistake_counts_once_a_student_among_those_who_had_the_question(part, student):
