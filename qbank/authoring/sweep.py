@@ -86,7 +86,6 @@ def _sweep(template: Template, draws: int, found: Findings) -> None:
         if number % THOROUGH_EVERY == 0:
             texts += _further_texts(variant)
         _render(variant, texts, everywhere=number == 0)
-        _check_options(variant)
         _check_key(variant)
         _check_other_methods(variant)
         made |= _check_mistakes(variant)
@@ -151,13 +150,6 @@ def _check_givens_are_shown(template: Template) -> None:
             raise template.source.fault(
                 f"given.{name}", f"the question never shows it. Put << {name} >> in its text"
             )
-
-
-def _check_options(variant: Variant) -> None:
-    if variant.template.kind == "concept":
-        for text, times in Counter(option.text for option in variant.parts[0].options).items():
-            if times > 1:
-                raise variant.template.source.fault("option", f"'{text}' is offered twice", text)
 
 
 def _check_key(variant: Variant) -> None:

@@ -46,7 +46,9 @@ def draw_variant(
     dealer = Dealer(template, seed, student, occurrence, pinned, setting.story)
     if template.kind == "concept":
         options = draw_options(template, dealer.story, dealer.stream("<options>"))
-        return Variant(template, Draw({}, dealer.story, options), setting)
+        variant = Variant(template, Draw({}, dealer.story, options), setting)
+        _refuse_repeated_options(variant)
+        return variant
     if template.kind == "written":
         return Variant(template, Draw({}, dealer.story), setting)
     search = _around_pinned if dealer.own_numbers else _first_good
@@ -55,6 +57,13 @@ def draw_variant(
     if len(variant.parts) > MOST_PARTS:
         raise template.source.fault("ask", f"a question may have {MOST_PARTS} parts at most")
     return _with_choices(dealer, variant) if setting.as_choice else variant
+
+
+def _refuse_repeated_options(variant: Variant) -> None:
+    """A student could pick the right words under the wrong letter."""
+    for text, times in Counter(option.text for option in variant.parts[0].options).items():
+        if times > 1:
+            raise variant.template.source.fault("option", f"'{text}' is offered twice", text)
 
 
 def _whole(template: Template, draw: Draw) -> Variant:

@@ -156,3 +156,15 @@ def test_the_time_follows_the_steps_that_must_be_worked(bank, part, minutes):
     # Of 5 minutes, 1.25 go on reading and 1.875 on each step; the share needs the total too.
     blueprint = plan_exam(exam(f'use = "share"\nparts = ["{part}"]'), bank)
     assert estimated_minutes(blueprint) == minutes
+
+
+def test_an_option_that_is_offered_twice_is_not_issued(tmp_path):
+    own = tmp_path / "templates" / "own"
+    own.mkdir(parents=True)
+    (own / "twins.md").write_text(
+        '+++\ntitle = "T"\nkind = "concept"\noption = [{ text = "Ridge", right = true, why = "." },'
+        ' { text = "Ridge", why = "." }]\n+++\nWhich?'
+    )
+    bank = make_bank(tmp_path)
+    with pytest.raises(QbankError, match="'Ridge' is offered twice"):
+        issue(exam('use = "twins"'), bank)
