@@ -23,6 +23,8 @@ _MARKUP = re.compile(rb"<[^<>]*>")
 
 Cell = tuple[int, int, int, int]
 """A filled cell's worksheet, its row and column from 1, and the size of its text."""
+Parts = dict[str, bytes]
+"""The files inside a workbook, by their names in lower case."""
 
 
 def check_extent(rows: int, columns: int, cells: int) -> None:
@@ -31,8 +33,8 @@ def check_extent(rows: int, columns: int, cells: int) -> None:
     check_limit(cells, limits.MAX_CELLS, "cells")
 
 
-def check_workbook(raw: bytes) -> None:
-    """For xlsx and ods. The old xls format has no room for so much."""
+def checked_parts(raw: bytes) -> Parts:
+    """The files in an xlsx or ods workbook that is within the limits. An xls file always is."""
     with zipfile.ZipFile(io.BytesIO(raw)) as book:
         members = book.infolist()
         check_limit(len(members), limits.MAX_ZIP_MEMBERS, "files inside")
@@ -44,7 +46,8 @@ def check_workbook(raw: bytes) -> None:
                 parts[member.filename.lower()] = file.read(member.file_size + 1)
     shared = [len(text) for text in _SHARED.split(parts.get("xl/sharedstrings.xml", b""))[1:]]
     for name, xml in parts.items():
-        _check_cells(_open_cells(xml) if name == "content.xml" else _excel_cells(xml, shared))
+        _check_cells(_open_sizes(xml) if name == "content.xml" else _excel_sizes(xml, shared))
+    return parts
 
 
 def _check_cells(cells: Iterator[Cell]) -> None:
@@ -59,7 +62,14 @@ def _check_cells(cells: Iterator[Cell]) -> None:
         check_limit(text, limits.MAX_WORKBOOK_BYTES, "bytes when unpacked")
 
 
-def _excel_cells(xml: bytes, shared: Sequence[int]) -> Iterator[Cell]:
+def _excel_sizes(xml: bytes, shared: Sequence[int]) -> Iterator[Cell]:
+    for row, column, attributes, value in excel_cells(xml):
+        is_shared = value and b't="s"' in attributes and int(value) < len(shared)
+        yield 0, row, column, shared[int(value)] if is_shared else 0
+
+
+def excel_cells(xml: bytes) -> Iterator[tuple[int, int, bytes, bytes]]:
+    """Each filled cell's row and column from 1, its attributes, and its value if that is whole."""
     row = column = 0
     for tag in _EXCEL_TAG.finditer(xml):
         kind, attributes, value = tag.groups()
@@ -69,8 +79,7 @@ def _excel_cells(xml: bytes, shared: Sequence[int]) -> Iterator[Cell]:
             continue
         row, column = (int(place[2]), _column_number(place[1])) if place else (row, column + 1)
         if not attributes.endswith(b"/"):
-            is_shared = value and b't="s"' in attributes and int(value) < len(shared)
-            yield 0, row, column, shared[int(value)] if is_shared else 0
+            yield row, column, attributes, value
 
 
 @cache
@@ -78,21 +87,29 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
-def _open_cells(xml: bytes) -> Iterator[Cell]:
-    """OpenDocument gives a run of like rows or cells once, so this gives the last of each run."""
-    sheet = row = column = 0
-    height = 1
+def _open_sizes(xml: bytes) -> Iterator[Cell]:
+    for sheet, rows, columns, tag in open_cells(xml):
+        following = _OPEN_TAG.search(xml, tag.end())
+        inside = xml[tag.end() : following.start() if following else None]
+        size = len(_MARKUP.sub(b"", inside)) + sum(map(int, _SPACES.findall(inside)))
+        count = (rows.stop - rows.start) * (columns.stop - columns.start)  # too many for len()
+        yield sheet, rows.stop, columns.stop, size * count
+
+
+def open_cells(xml: bytes) -> Iterator[tuple[int, range, range, re.Match[bytes]]]:
+    """OpenDocument gives a run of like cells once: its worksheet, rows and columns, and its tag.
+
+    All are counted from 0.
+    """
+    sheet, rows, columns = -1, range(0), range(0)
     for tag in _OPEN_TAG.finditer(xml):
         kind, attributes = tag.groups()
         times = int(found[1]) if (found := _REPEATED.search(attributes)) else 1
         if kind == b"table":
-            sheet, row = sheet + 1, 0
+            sheet, rows = sheet + 1, range(0)
         elif kind == b"table-row":
-            row, column, height = row + times, 0, times
+            rows, columns = range(rows.stop, rows.stop + times), range(0)
         else:
-            column += times
+            columns = range(columns.stop, columns.stop + times)
             if b"value" in attributes:
-                following = _OPEN_TAG.search(xml, tag.end())
-                inside = xml[tag.end() : following.start() if following else None]
-                size = len(_MARKUP.sub(b"", inside)) + sum(map(int, _SPACES.findall(inside)))
-                yield sheet, row, column, size * times * height
+                yield sheet, rows, columns, tag

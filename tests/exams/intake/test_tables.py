@@ -68,7 +68,7 @@ def test_workbook_cells_read_as_they_look(read, suffix):
     name = f"class.{suffix}"
     intake = read((Path(__file__).parent / "files" / name).read_bytes(), name)
     assert answers(intake) == {
-        "123": {"1a": "0.3", "1b": "2026-03-04", "2a": "0.75", "3a": "très"},
+        "123": {"1a": "0.3", "1b": "2026-03-04", "2a": "75%", "3a": "très"},
         "202612345678": {"1a": "50", "1b": "18/23", "2a": "-1.234e-05", "3a": "#DIV/0!"},
     }
     assert str(intake.submissions[1].origin).endswith("sheet Answers, row 6")
