@@ -68,10 +68,10 @@ class Record:
         return tuple(part_label(number, at) for number, n in enumerate(most, 1) for at in range(n))
 
     def written_labels(self) -> set[str]:
-        """Those that are a written question on every sheet."""
+        """The labels that a written question has on any sheet. A pool may give others them too."""
         plan = self.blueprint
         written = {id for id in plan.sources if plan.template(id).kind == "written"}
-        return {part_label(n, 0) for n, slot in enumerate(plan.slots, 1) if written >= {*slot.pool}}
+        return {part_label(n, 0) for n, slot in enumerate(plan.slots, 1) if written & {*slot.pool}}
 
     def lacking_labels(self) -> dict[str, list[str]]:
         """By sheet code, the labels that a pool gave only to other sheets."""

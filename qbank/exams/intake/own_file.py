@@ -1,20 +1,25 @@
 """One student's own file: its entries, from two columns of a worksheet or from JSON."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from qbank.exams.intake.entries import DETAILS, Entries, detail_in
-from qbank.exams.intake.grid import Grid, tidy
-from qbank.exams.intake.headers import WHO, Labels, Role, fold, role_of
+from qbank.exams.intake.entries import DETAILS, Entries, detail_in, detail_of, looks_genuine
+from qbank.exams.intake.grid import Grid, Row, tidy
+from qbank.exams.intake.headers import IDS, WHO, Labels, Role, fold, role_of
+from qbank.exams.intake.label_line import is_value, label_line
 from qbank.exams.intake.limits import Unreadable
 from qbank.exams.intake.submission import Account, Origin, Submission
 from qbank.exams.intake.times import read_times
+from qbank.exams.intake.titles import is_greeting, is_title
 
 NO_ANSWERS = (
     "no answers were found in it. A table needs headers such as 'student,1a,1b' (the exam file "
     "can map others); a student's own file needs lines such as '1a: 0.74'."
 )
+TITLE = "title or greeting"
+UNPLACED = "neither a detail nor an answer"
 
 
 @dataclass
@@ -23,44 +28,68 @@ class Reader:
 
     labels: Labels
     students: list[Entries] = field(default_factory=lambda: [Entries()])
-    unused: list[int] = field(default_factory=list)
+    skipped: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The numbers of the lines or rows that gave no entry, by reason."""
+
+    def next_student(self) -> None:
+        self.students.append(Entries())
 
     def add(self, key: str, value: str) -> bool:
+        """Take a detail or an answer. False if `key` names neither."""
         entries, role = self.students[-1], role_of(key)
         if role and role in DETAILS:
-            if role in WHO and entries.typed and fold(entries.value(role)) not in ("", fold(value)):
-                self.students.append(entries := Entries())
+            differs = role in WHO and fold(entries.value(role)) not in ("", fold(value))
+            if differs and entries.typed:
+                self.next_student()
+            elif differs and value and role not in IDS:  # a paper has one name and one sheet
+                self.show(f"{key}: {value}")
             if value:
-                entries.details.append((role, key, value))
+                self.students[-1].details.append((role, key, value))
         elif found := self.labels.opening(key):
-            entries.typed.append((self.labels.exactly(key) or found[0], value))
+            self.add_answer(self.labels.exactly(key) or found[0], value)
         else:
             return False
         return True
 
-    def result(
-        self, origin: Origin, read: int, unread: tuple[str, ...] = (), **skipped: Iterable[int]
-    ) -> "Result":
-        if not any(label in self.labels.known for one in self.students for label, _ in one.typed):
+    def add_answer(self, label: str, text: str) -> None:
+        self.students[-1].typed.append((label, text))
+
+    def show(self, text: str) -> None:
+        """Have a person look at this before the student's grade is final."""
+        self.students[-1].unplaced.append(text)
+
+    def leave(
+        self, unit: str, number: int, text: str, *, above_answers: bool, above_details: bool
+    ) -> None:
+        """Account for a line or row that is no entry."""
+        if is_greeting(text) or (above_answers and is_title(text, heads_the_file=above_details)):
+            self.skipped[TITLE].append(number)
+        else:
+            self.skipped[UNPLACED].append(number)
+            self.show(f"{unit} {number}: {text}")
+
+    def result(self, origin: Origin, rows: int, unused: tuple[str, ...] = ()) -> "Result":
+        typed = (label for student in self.students for label, _ in student.typed)
+        if self.labels.known.isdisjoint(typed):
             first = self.students[0].submission(origin, self.labels, None)
+            has_text = any(student.typed or student.unplaced for student in self.students)
             # A file that says whose it is, and holds nothing else at all, is a blank paper.
-            if self.students[0].typed or self.unused or unread or not (first.ids or first.sheet):
-                raise NoAnswers(replace(first, strays={}))
-        stamps = [one.value(Role.TIME) for one in self.students]
+            if has_text or not (first.ids or first.sheet):
+                raise NoAnswers(replace(first, strays={}, unplaced=()))
+        stamps = [student.value(Role.TIME) for student in self.students]
         times = read_times(stamps)
         submissions = [
-            one.submission(origin, self.labels, time)
-            for one, time in zip(self.students, times, strict=True)
+            student.submission(origin, self.labels, time)
+            for student, time in zip(self.students, times, strict=True)
         ]
-        rows = {why: tuple(numbers) for why, numbers in skipped.items()}
-        rows["neither a detail nor an answer"] = tuple(self.unused)
+        skipped = {why: tuple(numbers) for why, numbers in self.skipped.items() if numbers}
         return submissions, Account(
             origin,
             "read",
             submissions=len(submissions),
-            rows_read=read - len(self.unused),
-            rows_skipped={why: numbers for why, numbers in rows.items() if numbers},
-            unused_columns=unread,
+            rows_read=rows - sum(map(len, skipped.values())),
+            rows_skipped=skipped,
+            unused_columns=unused,
             notes=tuple(
                 f"the time '{stamp}' could not be read, so it counts as undated"
                 for stamp, time in zip(stamps, times, strict=True)
@@ -83,24 +112,67 @@ class NoAnswers(Unreadable):
 def read_pairs(grid: Grid, labels: Labels, origin: Origin) -> Result:
     """Labels down one column and answers beside them, or under a header `answer`."""
     reader = Reader(labels)
-    answer_column = None
+    reader.skipped["empty"] += grid.empty_rows
+    first_detail = next((row.number for row in grid.rows if detail_in(row)), 0)
+    header = None
     for row in grid.rows:
         key, *values = row.filled()
-        roles = [role_of(cell) for cell in row.cells]
-        if role_of(key) is Role.PART and Role.ANSWER in roles:
-            answer_column = roles.index(Role.ANSWER)
-        if labels.opening(key) and not role_of(key):
-            values = values if answer_column is None else [row.cell(answer_column)]
-            if len(values) > 1 and not key.isdigit() and labels.exactly(key) in labels.known:
-                raise Unreadable(
-                    f"row {row.number} has several cells beside '{key}'. Head the columns 'part' "
-                    "and 'answer', or give each student a row under 'student,1a,1b'."
-                )
-        if detail := detail_in(row):
-            reader.add(*detail[1:])
-        elif len(values) > 1 or not reader.add(key, "".join(values)):
-            reader.unused.append(row.number)
-    return reader.result(origin, len(grid.rows), empty=grid.empty_rows)
+        if role_of(key) is Role.PART and Role.ANSWER in map(role_of, values):
+            header = row
+            reader.skipped["header"].append(row.number)
+        elif role_of(key) is Role.PART and not reader.students[-1].typed and _is_wording(values):
+            reader.skipped["header"].append(row.number)
+        elif not _add_row(reader, row, header):
+            reader.leave(
+                "row",
+                row.number,
+                ": ".join(cell.removesuffix(":") for cell in row.filled()),
+                above_answers=not reader.students[-1].typed,
+                above_details=row.number < first_detail,
+            )
+    headings = header.filled() if header else []
+    unused = (cell for cell in headings if role_of(cell) not in (Role.PART, Role.ANSWER))
+    return reader.result(origin, len(grid.rows) + len(grid.empty_rows), tuple(unused))
+
+
+def _is_wording(cells: list[str]) -> bool:
+    return all(len(cell) < 30 and not is_value(cell) for cell in cells)
+
+
+def _add_row(reader: Reader, row: Row, header: Row | None) -> bool:
+    """Whether the row was taken as a detail or an answer."""
+    labels, typed = reader.labels, reader.students[-1].typed
+    key, *values = row.filled()
+    if not values and typed and typed[-1][0] in labels.written:
+        # An essay may run on into the cells below it.
+        detail = detail_of(key)
+        if not labels.exactly(key) and not (detail and looks_genuine(detail)):
+            return False
+    if found := detail_in(row):
+        return reader.add(*found[1:])
+    opening = label_line(key, labels)
+    if not opening or role_of(key):
+        return False
+    if not values and not labels.exactly(key):
+        # The label's own cell holds more, which is an answer or else a prompt.
+        return bool(opening.mark) and is_value(opening.text) and reader.add(key, tidy(opening.text))
+    if header:
+        column = [role_of(cell) for cell in header.cells].index(Role.ANSWER)
+        if column == row.cells.index(key):
+            return False
+        beyond = enumerate(row.cells[row.cells.index(key) + 1 :], row.cells.index(key) + 1)
+        for cell in (cell for at, cell in beyond if cell and not header.cell(at)):
+            reader.show(f"row {row.number}: {cell}")
+        values = [row.cell(column)]
+    if len(values) > 1 and labels.is_lettered(key):
+        raise Unreadable(
+            f"row {row.number} has several cells beside '{key}'. Head the columns 'part' "
+            "and 'answer', or give each student a row under 'student,1a,1b'."
+        )
+    return len(values) <= 1 and reader.add(key, "".join(values))
+
+
+_NO_KEY = "an item of a list"
 
 
 class _Object(list[tuple[str, object]]):
@@ -108,7 +180,7 @@ class _Object(list[tuple[str, object]]):
 
 
 def read_json(text: str, labels: Labels, origin: Origin) -> Result:
-    reader = Reader(labels, students=[])
+    reader = Reader(labels)
     unused: dict[str, None] = {}
     try:
         # Numbers stay as typed, since their digits bear on the mark.
@@ -116,20 +188,28 @@ def read_json(text: str, labels: Labels, origin: Origin) -> Result:
             text, object_pairs_hook=_Object, parse_float=str, parse_int=str, parse_constant=str
         )
         for pairs in _by_student(_records(whole)):
-            reader.students.append(Entries())
-            unused |= {key: None for key, value in pairs if not reader.add(key, value)}
+            last = reader.students[-1]
+            is_a_paper = any(role_of(key) in DETAILS or labels.opening(key) for key, _ in pairs)
+            if is_a_paper and (last.details or last.typed):
+                reader.next_student()
+            for key, value in pairs:
+                if not reader.add(key, value):
+                    unused[key] = None
+                    if value and not is_title(f"{key}: {value}"):
+                        reader.show(f"{key}: {value}")
     except json.JSONDecodeError as error:
         raise Unreadable(f"line {error.lineno} is not valid JSON ({error.msg}).") from error
     except RecursionError as error:
         raise Unreadable("its JSON is nested too deeply.") from error
-    reader.students = reader.students or [Entries()]
     return reader.result(origin, len(reader.students), tuple(unused))
 
 
 def _records(value: object) -> Iterator[_Object]:
     """One student's object, a list of them, or an object of them by ID."""
     if isinstance(value, _Object):
-        nested = all(isinstance(inner, list) for _, inner in value)
+        nested = all(isinstance(inner, list) for _, inner in value) and any(
+            _holds_an_object(inner) for _, inner in value
+        )
         if not nested or any(role_of(key) is Role.ANSWER for key, _ in value):
             yield value
             return
@@ -141,6 +221,14 @@ def _records(value: object) -> Iterator[_Object]:
     elif isinstance(value, list):
         for inner in value:
             yield from _records(inner)
+    elif value is not None:
+        yield _Object([(_NO_KEY, value)])
+
+
+def _holds_an_object(value: object) -> bool:
+    if isinstance(value, _Object):
+        return True
+    return isinstance(value, list) and any(map(_holds_an_object, value))
 
 
 def _by_student(records: Iterable[_Object]) -> Iterable[list[tuple[str, str]]]:
@@ -155,16 +243,21 @@ def _by_student(records: Iterable[_Object]) -> Iterable[list[tuple[str, str]]]:
 
 
 def _pairs(record: _Object) -> Iterator[tuple[str, str]]:
-    by_role = {role_of(key): value for key, value in record}
-    if isinstance(part := by_role.get(Role.PART), str) and Role.ANSWER in by_role:
-        yield from ((key, _typed(value)) for key, value in record if role_of(key) in DETAILS)
-        yield _typed(part), _typed(by_role[Role.ANSWER])
-        return
+    roles = [role_of(key) for key, _ in record]
+    if Role.PART in roles and Role.ANSWER in roles:
+        at = roles.index(Role.PART)
+        if isinstance(part := record[at][1], str):
+            others = [pair for pair in record if pair is not record[at]]
+            answers = [(part, value) for key, value in others if role_of(key) is Role.ANSWER]
+            rest = [(key, value) for key, value in others if role_of(key) is not Role.ANSWER]
+            record = _Object(rest + answers)
     for key, value in record:
         if isinstance(value, list) and role_of(key) in (Role.ANSWER, Role.STUDENT):
             for inner in [value] if isinstance(value, _Object) else value:
-                # An answer without a label is given an unknown key, to be listed as not used.
-                yield from _pairs(inner) if isinstance(inner, _Object) else [(f"{key} list", "")]
+                if isinstance(inner, _Object):
+                    yield from _pairs(inner)
+                else:
+                    yield _NO_KEY, _typed(inner)
         else:
             yield _typed(key), _typed(value)
 
