@@ -98,7 +98,7 @@ def _saved_entries(lines: list[str], labels: Labels) -> list[tuple[str, str]] | 
         if last in labels.known and (line.startswith("  ") or not line):
             entries[last].append(line[2:].rstrip())
         elif colon and expected and key not in entries:
-            entries[key], last = [text], key
+            entries[key], last = [text.rstrip()], key
         else:
             return None
     return [(key, tidy("\n".join(typed))) for key, typed in entries.items()]

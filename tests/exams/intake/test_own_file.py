@@ -372,6 +372,7 @@ def test_what_was_typed_in_a_box_of_the_page_stays_whole(read, first, typed):
 def test_only_a_file_in_the_saved_shape_is_read_literally(read):
     saved = "format: qbank answers 2\r\nstudent: S1\r\n1a: 0.6, 1b: 0.7\r\n"
     assert one(read(saved, "a.txt")).answers == {"1a": "0.6, 1b: 0.7"}
+    assert one(read(saved + "2a: x \n  y ", "a.txt")).answers["2a"] == "x\ny"
     edited = one(read(saved + "Q3) B", "a.txt"))
     assert (edited.answers, shown(edited)) == ({"1a": "0.6", "1b": "0.7", "3a": "B"}, [])
     assert one(read("1a: see 1b: 0.7", "S1.txt")).answers == {"1a": "see 1b: 0.7"}
