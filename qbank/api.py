@@ -82,8 +82,11 @@ def key(folder: Place) -> list[dict[str, object]]:
     return [sheet_key(record, sheet) for sheet in record.sheets]
 
 
-def grade(folder: Place, *files: Place, add: bool = False) -> Grading:
-    return grading.grade(Path(folder), [Path(file) for file in files], add=add)
+def grade(
+    folder: Place, *files: Place, add: bool = False, only: bool = False, marks: Place | None = None
+) -> Grading:
+    given = [] if marks is None else [Path(marks)]
+    return grading.grade(Path(folder), list(map(Path, files)), add=add, only=only, marks=given)
 
 
 def check(*ids_or_paths: str, variants: int = 100, bank: Place | None = None) -> list[Findings]:

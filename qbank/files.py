@@ -17,7 +17,8 @@ def decode(raw: bytes, place: str) -> str:
     """Text as editors and spreadsheets save it."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Short answers full of symbols look like noise, so no amount of it rules an encoding out.
+    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
     # Valid Unicode is no accident, though its minus signs can also pass for cp1252 letters.
     best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:

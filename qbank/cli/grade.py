@@ -11,8 +11,15 @@ folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_t
 @click.command()
 @folder_argument
 @click.argument("files", metavar="[FILE_OR_FOLDER]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--add", is_flag=True, help="Mark these files together with the last run's.")
-@click.option("--restore", is_flag=True, help="Bring back files whose students lost their grade.")
+@click.option("--add", is_flag=True, help="Pool these with the earlier files, as resubmissions.")
+@click.option("--only", is_flag=True, help="Start afresh from these files.")
+@click.option(
+    "--marks",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Take marks that a person gave: student,part,mark or a column for each part.",
+)
 @click.option(
     "--exam",
     type=click.Path(),
@@ -34,7 +41,8 @@ def command(
     folder: Path,
     files: tuple[Path, ...],
     add: bool,
-    restore: bool,
+    only: bool,
+    marks: tuple[Path, ...],
     exam: str | None,
     void: tuple[str, ...],
     corrected: tuple[str, ...],
@@ -45,8 +53,8 @@ def command(
 ) -> None:
     """Mark answer files, and write the gradebook, feedback and class report.
 
-    The marks cover the files named. With none, the last run's are marked again, from copies kept
-    in DIR. Amendments (--exam, --void, --corrected) hold for later runs until they are undone.
+    The files speak for the students in them, and everyone else keeps their marks: DIR holds a copy
+    of every file. Amendments (--exam, --void, --corrected) hold until they are undone.
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import read_exam
@@ -54,8 +62,8 @@ def command(
     from qbank.exams.grading.grade import grade
     from qbank.exams.grading.summary import summary
 
-    if add and not files:
-        raise click.UsageError("Name the files to add.")
+    if (add and only) or ((add or only) and not files):
+        raise click.UsageError("Name the answer files, with at most one of --add and --only.")
     file = read_exam(exam) if exam else None
     # Without --exam, the exam file most likely lies beside the folder that it was issued in.
     beside = Path(file.place) if file else None if Path("templates").is_dir() else folder / ".."
@@ -63,7 +71,7 @@ def command(
     amend = Amend(file, void, corrected, bank, undo)
     with progress_bar() as progress:
         grading = grade(
-            folder, files, add=add, restore=restore, amend=amend, pdf=pdf, progress=progress
+            folder, files, add=add, only=only, marks=marks, amend=amend, pdf=pdf, progress=progress
         )
     click.echo(summary(grading), nl=False, err=as_json)
     if as_json:

@@ -12,7 +12,6 @@ from rich.text import Text
 from qbank.errors import QbankError, printable
 from qbank.exams.grading.decisions import AUTO, read_mark
 from qbank.exams.grading.feedback import (
-    LONGEST_SHOWN,
     VERDICTS,
     marks_of,
     options_markdown,
@@ -22,11 +21,16 @@ from qbank.exams.grading.review import Answer, Review
 from qbank.exams.grading.script import MarkedPart
 from qbank.exams.grading.spreadsheet import printed
 from qbank.exams.grading.summary import one_line
-from qbank.exams.intake.submission import EACH, IGNORE, Case, Submission
+from qbank.exams.intake.submission import ACCEPT, COMBINE, EACH, IGNORE, Case, Submission
 from qbank.exams.printing import set_out
 from qbank.render.terminal import to_plain, to_terminal
 
 MOST_SHOWN = 8
+_CHOICES = {
+    EACH: "mark each: they are different people's",
+    ACCEPT: "mark it as it stands",
+    COMBINE: "combine them: each part's last answer counts",
+}
 
 
 class Quit(Exception):
@@ -78,19 +82,25 @@ class Prompts:
             self.say(f"  {_described(one, case.submissions)}")
         names = {one.id: one.name for one in self.review.sitting.roster}
         for letter, choice in choices.items():
-            text = "mark each: they are different people's" if choice == EACH else choice
+            text = _CHOICES.get(choice, choice)
             text = text.replace(" on ", ", marked against sheet ") if choice not in names else text
             text = _described(rivals[choice], case.submissions) if choice in rivals else text
             self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
         keys = ["a letter"] * bool(choices)
         keys += ["an ID or sheet code"] * (case.kind in ("unknown", "ambiguous", "disagreement"))
-        ignored = "those answers" if case.kind == "stray" else "them all" if rivals else "it"
+        ignored = "them all" if len(case.submissions) > 1 else "it"
+        if case.kind == "stray":
+            keys, ignored = ["r PART VALUE read a part as this"], "the rest of that text"
         offer = f"{', or '.join(keys)}  i ignore {ignored}".strip()
         extras = self.review.extras()
         if several := case in extras and len(extras) > 1:
             offer += f"  all ignore the {len(extras):,} such files of students who have a grade"
         while reply := self.choose(offer):
             try:
+                key, rest = _first_word(reply)
+                if case.kind == "stray" and key in ("r", "read"):
+                    self._read_part(case.students[0], *_first_word(rest))
+                    continue
                 if several and reply.lower() == "all":
                     self.review.match(extras, IGNORE)
                 else:
@@ -99,6 +109,12 @@ class Prompts:
                 return
             except QbankError as error:
                 self.say(str(error), "red")
+
+    def _read_part(self, student: str, part: str, reading: str) -> None:
+        answers = self.review.answers(student, part) if reading else []
+        if len(answers) != 1:
+            raise QbankError("Name one part and its value, as in 'r 1a 0.783'.")
+        self._tell(answers, self.review.decide(answers, reading=reading))
 
     def walk(self, groups: Sequence[Sequence[Answer]]) -> None:
         waiting, done = list(reversed(groups)), 0
@@ -137,11 +153,11 @@ class Prompts:
         if len(group) > MOST_SHOWN:
             self.say(f"and {len(group) - MOST_SHOWN:,} more")
         self.say("typed:" if len(group) == 1 else f"all {len(group):,} typed:")
-        typed = printable(part.result.typed[:LONGEST_SHOWN]) or "(nothing)"
+        typed = printable(part.result.typed) or "(nothing)"
         self.console.print(Padding.indent(Text(typed, "cyan"), 4))
         if answer.reason:
             self.say(answer.reason, "yellow")
-        if part.result.status not in AWAITING:
+        if part.result.status not in AWAITING and (part.result.typed or not part.result.doubted):
             self.say(f"Now: {_outcome(part)} {part.result.comment}")
         return part, question.question.rubric_marks
 

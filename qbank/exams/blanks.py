@@ -27,10 +27,18 @@ def _comment(text: str) -> str:
 
 
 def class_table(sheets: Sequence[IssuedSheet], labels: Sequence[str]) -> bytes:
-    # An ID that a spreadsheet would run as a formula gives way to the sheet's code.
-    owners = (one.owner if guarded(one.owner) == one.owner else one.code for one in sheets)
-    # The names also show that this is a class list, in which an empty row is an absence.
-    names = (one.student.name if one.student else "" for one in sheets)
-    header = ["student" if sheets[0].student else "sheet", "name", *labels]
-    rows = ([*whose, *[""] * len(labels)] for whose in zip(owners, names, strict=True))
-    return to_csv([header, *rows])
+    """The codes tie the typed answers to this issue of the exam.
+
+    The names show that this is a class list, in which an empty row is an absence.
+    """
+    if sheets[0].student is None:
+        header, whose = ["sheet", "name"], [[sheet.code, ""] for sheet in sheets]
+    else:
+        header, whose = ["student", "sheet", "name"], [_whose(sheet) for sheet in sheets]
+    return to_csv([[*header, *labels], *([*cells, *[""] * len(labels)] for cells in whose)])
+
+
+def _whose(sheet: IssuedSheet) -> list[str]:
+    # An ID that a spreadsheet would run as a formula is left out, since the code is enough.
+    student = sheet.owner if guarded(sheet.owner) == sheet.owner else ""
+    return [student, sheet.code, sheet.student.name if sheet.student else ""]

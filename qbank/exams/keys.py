@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.grading.state import load_state
+from qbank.exams.grading.state import load_journal
 from qbank.exams.record import Record, load_record
 from qbank.exams.sheet import IssuedSheet
 
 
 def as_amended(folder: Path) -> tuple[Record, list[str]]:
     """The record that `grade` marks by, and its amendments in words."""
-    issued, amendments = load_record(folder), load_state(folder).amendments
+    issued, amendments = load_record(folder), load_journal(folder).amendments
     return amendments.applied_to(issued), list(amendments.in_words(issued))
 
 

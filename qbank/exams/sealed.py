@@ -1,5 +1,8 @@
 """JSON files that carry their format's number and a checksum, so that no damage passes unseen."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
@@ -22,17 +25,31 @@ class _Sealed(_Versioned):
     record: msgspec.Raw
 
 
+def encoded(content: Struct) -> bytes:
+    return msgspec.json.encode(content, enc_hook=_fraction_as_text)
+
+
+def _fraction_as_text(value: object) -> str:
+    if not isinstance(value, Fraction):
+        raise NotImplementedError(type(value))
+    return str(value)
+
+
 def save_sealed(path: Path, content: Struct, format: int) -> None:
-    body = msgspec.json.encode(content)
+    body = encoded(content)
     sealed = _Sealed(format, sha256(body).hexdigest(), msgspec.Raw(body))
     write_atomically(path, msgspec.json.encode(sealed), durable=True)
+
+
+def format_of(path: Path, remedy: str) -> int:
+    with _intact(path, remedy):
+        return msgspec.json.decode(path.read_bytes(), type=_Versioned).format
 
 
 def load_sealed(path: Path, shape: type[Content], format: int, remedy: str) -> Content:
     """`format` is the newest that can be read, and `remedy` what to do about damage."""
     raw = path.read_bytes()
-    damaged = QbankError(f"{path}: this file is damaged or has been edited. {remedy}")
-    try:
+    with _intact(path, remedy):
         found = msgspec.json.decode(raw, type=_Versioned).format
         if found > format:
             raise QbankError(
@@ -40,8 +57,16 @@ def load_sealed(path: Path, shape: type[Content], format: int, remedy: str) -> C
                 f"{format}). Upgrade qbank."
             )
         sealed = msgspec.json.decode(raw, type=_Sealed)
-        if sha256(sealed.record).hexdigest() != sealed.sha256:
-            raise damaged
-        return msgspec.json.decode(sealed.record, type=shape)
+        if found < 1 or sha256(sealed.record).hexdigest() != sealed.sha256:
+            raise msgspec.DecodeError
+        return msgspec.json.decode(
+            sealed.record, type=shape, dec_hook=lambda _, text: Fraction(text)
+        )
+
+
+@contextmanager
+def _intact(path: Path, remedy: str) -> Iterator[None]:
+    try:
+        yield
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise damaged from error
+        raise QbankError(f"{path}: this file is damaged or has been edited. {remedy}") from error

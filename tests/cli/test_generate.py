@@ -72,7 +72,8 @@ def test_blank_answer_files():
     assert lines[:2] == ["student: ME/21/045", f"sheet: {key()[1]['sheet']}"]
     assert [line for line in lines[2:] if line and line[0] != "#"] == ["1a: ", "1b: ", "2a: "]
     table = files()["instructor/class-answers.csv"]
-    assert table.splitlines()[:2] == [b"student,name,1a,1b,2a", b"S1,Asha Rao,,,"]
+    first = f"S1,{key()[0]['sheet']},Asha Rao,,,".encode()
+    assert table.splitlines()[:2] == [b"student,sheet,name,1a,1b,2a", first]
 
 
 def test_html_alone_makes_no_pdf_and_hands_out_no_secret():
@@ -239,7 +240,7 @@ def test_a_corrected_email_is_used_for_matching_and_uploads():
     before = files(OUT / "students")
     write("roster.csv", "student,name,email\nS1,Asha Rao,asha@u.edu\n")
     assert "were updated: 1" in run(HTML).stderr and files(OUT / "students") == before
-    write("answers.csv", "email,1a\nasha@u.edu,1\n")
+    write("answers.csv", "email,1a,1b,2a\nasha@u.edu,1,,-\n")
     run("grade out answers.csv")
     assert b"S1,Asha Rao,asha@u.edu,0" in files()["instructor/moodle.csv"]
 
@@ -250,4 +251,4 @@ def test_a_pool_of_an_essay_and_a_numerical_reads_its_own_blank_files():
     graded = json.loads(run(["grade", "out", *map(str, OUT.glob("*/*.txt")), "--json"]).stdout)
     parts = [part for student in graded["students"] for part in student["parts"]]
     assert {part["question"] for part in parts} == {"share", "essay"}
-    assert {part["status"] for part in parts} == {"blank"}
+    assert {part["typed"] for part in parts} == {""}

@@ -16,13 +16,18 @@ def test_its_commands_lead_to_a_gradebook(tmp_path, monkeypatch):
         program, *words = shlex.split(line, comments=True)
         if program == "cd":
             monkeypatch.chdir(*words)
-            Path("responses.csv").write_text("student,1a,1b\nS001,-,-\nS002,-,0.7 or 0.8\n")
-            Path("late.txt").write_text("student: S003\n1a: -\n")
         else:
             result = CliRunner().invoke(cli, words, "s\n")
             assert result.exit_code == 0, result.output
+        if words[0] == "generate":
+            header = Path("issued/instructor/class-answers.csv").read_text().splitlines()[0]
+            dashes = ",-" * (header.count(",") - 4)
+            rows = f"{header}\nS001,,,-,-{dashes}\nS002,,,-,0.7 or 0.8{dashes}\n"
+            Path("responses.csv").write_text(rows)
+            Path("late.txt").write_text("student: S003\n1a: -\n")
+            Path("essays.csv").write_text("student,part,mark\nS003,1a,0.5\n")
     rows = Path("issued/instructor/moodle.csv").read_text(encoding="utf-8").splitlines()
-    assert rows[1:] == ["S001,Asha Rao,0", "S002,Ben Okafor,1", "S003,Carmen Silva,0"]
+    assert rows[1:] == ["S001,Asha Rao,0", "S002,Ben Okafor,1", "S003,Carmen Silva,0.5"]
 
 
 def test_the_shell_completes_an_exam_files_name():

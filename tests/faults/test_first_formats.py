@@ -4,6 +4,7 @@ After issue, question 3's formula was corrected from n / 4 to n / 3 and its mark
 and question 6 was voided. The parts of question 1 and the essay are worth 2, and the others 1.
 """
 
+import hashlib
 import json
 
 import pytest
@@ -42,7 +43,7 @@ MARKED = {
         "8a": ("correct", 1),  # twice five is C, ten
         "8b": ("wrong", 0),  # B is six, not twice one
         "9a": ("wrong", 0),  # mean
-        "10a": ("blank", 0),
+        "10a": ("pending", 0),  # an empty cell in the class's table, so it may be on paper
     },
     "S3": {  # handed in as X9, and matched by a decision
         "1a": ("correct", 2),  # 90 + 25 = 115
@@ -73,8 +74,9 @@ def test_the_marks_stay_the_same(issued, run):
     totals = [(one["score"], one["max"]) for one in result["students"]]
     assert totals == [(19.5, 20), (6.5, 20), (15, 20)]
     assert result["students"][2]["parts"][1]["mistake"] == "other-share"
-    assert (result["missing"], result["changed"], result["lost"]) == (["S4"], [], [])
-    assert [(case["student"], case["label"]) for case in result["review"]] == [("S3", "10a")]
+    assert (result["missing"], result["changed"]) == (["S4"], [])
+    waiting = [(case["student"], case["label"]) for case in result["review"]]
+    assert waiting == [("007", "10a"), ("S3", "10a")]
     assert b"Say what it guards against." in (issued / "instructor/feedback/S1.html").read_bytes()
 
 
@@ -110,8 +112,20 @@ def test_its_files_are_restored_without_a_path_from_this_computer(issued, run, t
             assert f"{folder.as_posix()}/".encode() not in path.read_bytes(), path
 
 
-def test_a_corrected_file_replaces_itself_after_the_course_has_moved(issued, run, tmp_path):
+def test_a_named_file_speaks_for_its_student_alone(issued, run, tmp_path):
     (tmp_path / "answers").mkdir()
     (tmp_path / "answers/S1.txt").write_bytes(b"student: S1\n1a: 119\n")
-    result = json.loads(run("grade", issued, "--add", tmp_path / "answers/S1.txt", "--json").stdout)
-    assert (result["students"][0]["score"], result["held"]) == (2, [])
+    result = json.loads(run("grade", issued, tmp_path / "answers/S1.txt", "--json").stdout)
+    assert [one["score"] for one in result["students"]] == [2, 6.5, 15]
+
+
+def test_students_whom_a_run_had_left_out_come_back(issued, run):
+    """Format 1 kept their files under `graded_from`, for --restore."""
+    path = issued / "instructor/grading.json"
+    state = json.loads(path.read_bytes())["record"] | {"files": []}
+    body = json.dumps(state)
+    digest = hashlib.sha256(body.encode()).hexdigest()
+    path.write_text(f'{{"format": 1, "sha256": "{digest}", "record": {body}}}')
+    for _ in range(2):
+        students = json.loads(run("grade", issued, "--json").stdout)["students"]
+        assert [one["score"] for one in students] == [19.5, 6.5, 15]

@@ -43,12 +43,12 @@ def command(request, issued, run, tmp_path):
 
 def check_then_finish(folder, command, before, wanted):
     for name, content in files(folder).items():
-        hidden = name.startswith("instructor/.")
+        hidden = "/." in name
         # These two are saved twice in a run, and the rerun would refuse a damaged one.
         if not hidden and not name.endswith(("grading.json", "decisions.csv")):
             assert content in (before.get(name), wanted.get(name)), name
     if "instructor/decisions.csv" in before:
-        assert sum(one.filled for one in load_decisions(folder)) >= 3
+        assert sum(one.filled for one in load_decisions(folder)[0].rows) >= 3
     command(folder)
     assert files(folder) == wanted
 
@@ -102,14 +102,13 @@ def test_any_damage_is_refused_and_changes_nothing(issued, run, name):
             assert files(issued) == before
 
 
-def test_decisions_cut_short_are_refused_or_called_out(issued, run):
+def test_decisions_cut_short_are_refused_or_made_good(issued, run):
     path = issued / "instructor/decisions.csv"
     whole = path.read_bytes()
-    run("grade", issued)
     path.write_bytes(whole[: whole.index(b",1.5,") + 2])  # the essay's mark would become 1
     assert "decisions.csv, line 5" in run("grade", issued, status=1).stderr
+    path.write_bytes(whole)
+    run("grade", issued)
     path.write_bytes(b"")
-    assert "has lost 3 decisions" in run("grade", issued).stdout
-    (kept,) = issued.glob("instructor/previous/decisions-*.csv")
-    path.write_bytes(kept.read_bytes())
-    assert "19.5 / 20" in run("grade", issued).stdout
+    assert "No marks have changed" in run("grade", issued).stdout
+    assert b",1.5," in path.read_bytes()

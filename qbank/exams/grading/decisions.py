@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from qbank.errors import QbankError
 from qbank.exams.grading.spreadsheet import printed
 from qbank.exams.intake.headers import fold
 from qbank.exams.intake.submission import fingerprint_of
-from qbank.solver.numbers import rounded
+from qbank.solver.numbers import plain, rounded
 
 AUTO, FULL = "auto", "full"
 _NUMBER = re.compile(r"\+?(\d{1,6}(?:[.,]\d{0,20})?|[.,]\d{1,20})")
 
 
-class Decision(Struct, frozen=True):
+class Decision(Struct, frozen=True, omit_defaults=True):
     """A row of the decisions file. It is an open case until something is filled in."""
 
     case: str = ""
@@ -39,10 +38,21 @@ class Decision(Struct, frozen=True):
     """Columns that the instructor added."""
     place: str = ""
     """The file and line, for messages."""
+    revisions: tuple[str, ...] = ()
+    """The ledger's revisions that it shows."""
+    dispute: str = ""
+    """What the markers decided, where they differ. Until that is settled, none of it applies."""
 
     @property
     def verdict(self) -> tuple[object, ...]:
-        return self.reading, self.mark, self.automatic, self.match, self.comment
+        """What it does to the marks, to the precision of the decisions file."""
+        mark = None if self.mark is None else (plain(self.mark, 6), printed(self.out_of or 0))
+        return self.reading, mark, self.automatic, self.match.casefold()
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """All that a person filled in."""
+        return self.verdict, self.comment, sorted(self.extras.items())
 
     @property
     def settles(self) -> bool:
@@ -72,7 +82,8 @@ class Decision(Struct, frozen=True):
     def in_words(self) -> str:
         said = [f"read as '{self.reading}'"] if self.reading else []
         said += [f"given {printed(self.mark)}"] if self.mark is not None else []
-        return " and ".join(said) or "left to the marking rules"
+        said += [f"settled as '{self.match}'"] if self.match else []
+        return " and ".join(said) or self.dispute or "left to the marking rules"
 
 
 def student_code(student: str) -> str:
@@ -80,7 +91,7 @@ def student_code(student: str) -> str:
 
 
 def answer_case(student: str, label: str, sheet: str, typed: str | None) -> str:
-    """`typed` is None for a student who handed nothing in."""
+    """Format 1 gave `typed` as None for a student who had handed nothing in."""
     return f"{student_code(student)}-{label}-{fingerprint_of(sheet, typed)[1:9]}"
 
 
@@ -109,11 +120,3 @@ def by_student(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:
     for one in decisions:
         found.setdefault(one.whose, []).append(one)
     return found
-
-
-def with_decided(old: Sequence[Decision], new: Sequence[Decision]) -> tuple[Decision, ...]:
-    """Deciding a case again replaces its row, and keeps the instructor's own columns."""
-    rows = {one.case: one for one in new}
-    extras = {one.case: one.extras for one in old if one.case in rows}
-    kept = (one for one in old if one.case not in rows)
-    return (*kept, *(replace(one, extras=extras.get(one.case, {})) for one in rows.values()))

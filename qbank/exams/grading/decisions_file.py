@@ -1,14 +1,16 @@
 """The decisions as one CSV file, which may have been through a spreadsheet."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 from qbank.errors import QbankError
 from qbank.exams.grading.decisions import AUTO, FULL, Decision, read_mark
+from qbank.exams.grading.ledger import Ledger
 from qbank.exams.grading.spreadsheet import to_csv, unguarded
-from qbank.exams.intake.archive import read_bytes
+from qbank.exams.intake.archive import TABLES, read_bytes, require
 from qbank.exams.intake.grid import HEADER_ROWS, Row, read_grids
 from qbank.exams.intake.headers import words
 from qbank.exams.intake.limits import Unreadable
@@ -23,21 +25,54 @@ COLUMNS = (
     *("case", "state", "student", "part", "typed"),
     *("read as", "mark", "out of", "match", "comment", "why"),
 )
-LONGEST_SHOWN = 2_000
+# A spreadsheet's cell holds no more than 32,767 characters.
+LONGEST_CELL = 32_000
+_CUT = " … [too long for a spreadsheet: `qbank review` shows the rest]"
+_REVISION = "revision"
+_REVISIONS = "\0revisions"  # No column of the instructor's own can have this heading.
 _CASE = re.compile(r"k[0-9a-f]{12}(-\d+[a-z]+-[0-9a-f]{8})?")
+_ID = re.compile(r"k[0-9a-f]{12}")
 
 
-def load_decisions(folder: Path) -> tuple[Decision, ...]:
-    """Every row, open or decided."""
-    path = folder / DECISIONS
-    if not path.exists():
-        return ()
+class DecisionsFile(NamedTuple):
+    rows: tuple[Decision, ...] = ()
+    """Open or decided."""
+    stamp: str = ""
+    """Of the ledger from which it was written."""
+    source: str = ""
+    """Its name, unless it is the folder's own."""
+
+
+def load_decisions(folder: Path) -> list[DecisionsFile]:
+    """The folder's own file, then any copies that a second marker or a synced drive left by it."""
+    own = folder / DECISIONS
+    copies = [
+        path
+        for path in sorted(own.parent.iterdir())
+        if own.stem in path.stem.lower() and path != own and not path.name.startswith((".", "~$"))
+        if path.suffix.lower() in TABLES and path.is_file()
+    ]
+    files = [read_decisions(own) if own.exists() else DecisionsFile()]
+    return files + [read_decisions(path, path.name) for path in copies]
+
+
+def is_a_decisions_file(path: Path) -> bool:
+    rows = _rows(path)[:HEADER_ROWS]
+    return any(words(cell)[:2] == ["case", "format"] for row in rows for cell in row.cells)
+
+
+def _rows(path: Path) -> list[Row]:
+    require(path)
     try:
-        rows = [row for grid in read_grids(read_bytes(path))[:1] for row in grid.rows]
+        return [row for grid in read_grids(read_bytes(path))[:1] for row in grid.rows]
     except Unreadable as error:
         raise QbankError(f"{path}: {error}") from error
+
+
+def read_decisions(path: Path, source: str = "") -> DecisionsFile:
+    rows = _rows(path)
     if not rows:
-        return ()
+        return DecisionsFile(source=source)
     at, header = _header(path, rows)
     found = []
     for row in rows[at + 1 :]:
@@ -52,7 +87,8 @@ def load_decisions(folder: Path) -> tuple[Decision, ...]:
                 found.append(_decision({n: row.cell(i) for i, n in enumerate(header)}, place))
         except QbankError as error:
             raise QbankError(f"{place}: {error}") from error
-    return tuple(found)
+    stamps = _ID.findall(" ".join(rows[at].cells).lower())
+    return DecisionsFile(tuple(found), "".join(stamps[:1]), source)
 
 
 def _header(path: Path, rows: Sequence[Row]) -> tuple[int, list[str]]:
@@ -65,7 +101,8 @@ def _header(path: Path, rows: Sequence[Row]) -> tuple[int, list[str]]:
                 if int(version[1]) > FORMAT:
                     raise QbankError(f"{path}: a newer qbank wrote this file. Upgrade qbank.")
                 key = "case"
-            names.append(known.get(key, cell or f"column {column}"))
+            is_revision = re.fullmatch(_REVISION + _ID.pattern, key)
+            names.append(_REVISIONS if is_revision else known.get(key, cell or f"column {column}"))
         if "case" not in names and not {"student", "part"} <= set(names):
             continue
         # Under a misspelt or repeated heading, decisions would silently stop applying.
@@ -78,11 +115,12 @@ def _header(path: Path, rows: Sequence[Row]) -> tuple[int, list[str]]:
                 )
         return at, names
     raise QbankError(
-        f"{path}: its header has gone. Put it back, or restore the file from the folder previous/."
+        f"{path}: its header has gone. Put it back, or delete the file: your decisions are kept."
     )
 
 
 def _decision(row: dict[str, str], place: str) -> Decision:
+    revisions = tuple(_ID.findall(row.pop(_REVISIONS, "").lower()))
     cells = {name: unguarded(row.get(name, "")) for name in COLUMNS}
     case, said = cells["case"].lower(), cells["mark"].lower()
     out_of: Fraction | None = None
@@ -104,6 +142,7 @@ def _decision(row: dict[str, str], place: str) -> Decision:
         comment=cells["comment"],
         extras={name: cell for name, cell in row.items() if name not in COLUMNS and cell},
         place=place,
+        revisions=revisions,
     )
     if one.filled and case and not _CASE.fullmatch(case):
         raise QbankError(f"'{case}' is not a case's code. Put it back, or empty that cell.")
@@ -116,23 +155,35 @@ def _decision(row: dict[str, str], place: str) -> Decision:
 
 
 def save_decisions(
-    folder: Path, decisions: Sequence[Decision], lapsed: Collection[str] = ()
+    folder: Path, ledger: Ledger, open_rows: Iterable[Decision], lapsed: Collection[str] = ()
 ) -> None:
-    """`lapsed` are the cases that no longer arise. Their rows stay, in case they do again."""
-    extras = list(dict.fromkeys(name for one in decisions for name in one.extras))
-    header = [f"case (format {FORMAT})", *COLUMNS[1:], *extras]
-    rows = ([*_cells(one, lapsed), *(one.extras.get(n, "") for n in extras)] for one in decisions)
+    """The open cases, then the decisions. Those in `lapsed` stay, in case they arise again."""
+    by_case = {row.case: row for row in open_rows}
+    by_case |= {each.case: each for each in ledger.decisions if each.case not in by_case}
+    extras = list(dict.fromkeys(name for row in by_case.values() for name in row.extras))
+    header = [f"case (format {FORMAT})", *COLUMNS[1:], f"{_REVISION} {ledger.stamp}", *extras]
+    rows = (
+        [*_cells(row, lapsed), *(row.extras.get(name, "") for name in extras)]
+        for row in by_case.values()
+    )
     content, path = to_csv([header, *rows]), folder / DECISIONS
     if not path.exists() or path.read_bytes() != content:
         write_atomically(path, content, durable=True)
 
 
-def _cells(one: Decision, lapsed: Collection[str]) -> Iterator[str]:
-    state = "lapsed" if one.case in lapsed else "decided" if one.settles else "open"
-    yield from (one.case, state, one.student, one.part, one.typed[:LONGEST_SHOWN])
-    # Without the apostrophe a spreadsheet would turn 3/4 into a date, and 00123 into 123.
-    yield "'" * bool(re.match(r"(?!0[.,]\d+$)[\d(.,']", one.reading)) + one.reading
-    yield AUTO if one.automatic else "" if one.mark is None else plain(one.mark, 6)
-    yield "" if one.out_of is None else plain(one.out_of, 2)
-    yield "'" * bool(re.match(r"[\d']", one.match)) + one.match
-    yield from (one.comment, one.why[:LONGEST_SHOWN])
+def _cells(row: Decision, lapsed: Collection[str]) -> Iterator[str]:
+    state = "lapsed" if row.case in lapsed else "decided" if row.settles else "open"
+    yield from (row.case, state, row.student, row.part, _fitted(row.typed))
+    yield _as_text(row.reading)
+    yield AUTO if row.automatic else "" if row.mark is None else plain(row.mark, 6)
+    yield "" if row.out_of is None else plain(row.out_of, 2)
+    yield from (_as_text(row.match), row.comment, _fitted(row.why), " ".join(row.revisions))
+
+
+def _as_text(cell: str) -> str:
+    """Without an apostrophe a spreadsheet makes a date of 3/4, 123 of 00123, or 873 of 0.873."""
+    return f"'{cell}" if re.match(r"-?[\d(.,']", cell) else cell
+
+
+def _fitted(text: str) -> str:
+    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + _CUT

@@ -15,7 +15,6 @@ from qbank.render.html import inline_html, page, to_html
 from qbank.render.paper import Heading
 from qbank.render.worked import unsealed
 
-LONGEST_SHOWN = 20_000
 VERDICTS = {
     "correct": "Correct",
     "follow-through": "Follow-through",
@@ -26,6 +25,7 @@ VERDICTS = {
     "pending": "Awaiting review",
     MANUAL: "Marked by your instructor",
 }
+_PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 _STYLE = """
 header img { max-height: 3.5rem; } header p { margin: .15em 0; color: var(--soft); }
 .total { font-size: 1.5rem; font-weight: 600; margin: .5em 0 .2em; }
@@ -63,19 +63,16 @@ def said(part: MarkedPart) -> Said:
         "Comment": result.comment,
     }
     explained = result.status != MANUAL or result.mistake
+    verdict = VERDICTS["pending" if result.doubted and not result.typed else result.status]
     return Said(
-        f"{VERDICTS[result.status]} · {marks_of([result])}",
-        [(label, _shown(text)) for label, text in facts.items() if text],
+        f"{verdict} · {marks_of([result])}",
+        [(label, printable(text)) for label, text in facts.items() if text],
         mark.why if explained else "",
     )
 
 
 def _same_digits(read_as: str, typed: str) -> bool:
     return read_as.lower() in (typed.lower(), typed.rstrip("0") if "." in read_as else "")
-
-
-def _shown(text: str) -> str:
-    return printable(text[:LONGEST_SHOWN]) + "…" * (len(text) > LONGEST_SHOWN)
 
 
 def marks_of(parts: Sequence[PartResult]) -> str:
@@ -92,13 +89,17 @@ def _whose(script: MarkedScript) -> str:
 
 
 def _total(script: MarkedScript) -> str:
+    if not script.result.final:
+        return "Total: not final yet"
     return f"Total: {printed(script.result.score)} / {printed(script.result.max)}"
 
 
 def _notes(script: MarkedScript) -> Iterator[str]:
     parts = script.result.parts
     if awaiting := [part.label for part in parts if part.awaits_review]:
-        yield f"This mark is provisional. Your instructor has yet to review {', '.join(awaiting)}."
+        yield f"{_PROVISIONAL} {', '.join(awaiting)}."
+    elif script.result.held:
+        yield f"{_PROVISIONAL} what was handed in."
     if void := [part.label for part in parts if part.void]:
         yield f"Void, and left out of everyone's mark: {', '.join(void)}."
     if any(not part.counts and not part.void for part in parts):

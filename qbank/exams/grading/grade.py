@@ -1,6 +1,8 @@
 """Marking a class, and writing everything that comes of it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,21 +15,39 @@ from qbank.exams.analysis.flags import find_flags
 from qbank.exams.analysis.report import class_report
 from qbank.exams.file_names import file_stems
 from qbank.exams.grading.amendments import Amend, revised, unapplied
-from qbank.exams.grading.decisions_file import DECISIONS, load_decisions, save_decisions
+from qbank.exams.grading.decisions_file import (
+    DECISIONS,
+    DecisionsFile,
+    is_a_decisions_file,
+    load_decisions,
+    read_decisions,
+    save_decisions,
+)
 from qbank.exams.grading.feedback import feedback_html, feedback_pdf
 from qbank.exams.grading.gradebook import Gradebook
 from qbank.exams.grading.grading import Grading, changes, grades_of
-from qbank.exams.grading.handed_in import Kept, keep, with_restored
+from qbank.exams.grading.handed_in import Batch, keep, path_from
+from qbank.exams.grading.ledger import Revision
 from qbank.exams.grading.lms import canvas_csv, moodle_csv
-from qbank.exams.grading.publish import FEEDBACK, PREVIOUS, keep_previous, publish, scratch, stage
+from qbank.exams.grading.marks_file import read_marks
+from qbank.exams.grading.merging import with_files, with_marks, with_proposals
+from qbank.exams.grading.publish import FEEDBACK, GRADEBOOKS, checksum, publish, scratch, stage
 from qbank.exams.grading.result import Case, ClassResult, StudentResult
 from qbank.exams.grading.scheme import Scheme
 from qbank.exams.grading.script import Script, mark_script
-from qbank.exams.grading.sitting import Sitting, open_sitting
-from qbank.exams.grading.state import State, load_state, save_state
+from qbank.exams.grading.sitting import Sitting, nothing_marked, open_sitting
+from qbank.exams.grading.state import (
+    Entry,
+    LastRun,
+    add_entry,
+    load_journal,
+    load_last_run,
+    save_last_run,
+)
 from qbank.exams.grading.summary import SUMMARY, counted, summary
+from qbank.exams.intake.headers import Labels
 from qbank.exams.printing import heading_of
-from qbank.exams.record import SOLUTIONS, load_record, locked
+from qbank.exams.record import INSTRUCTOR, SOLUTIONS, load_record, locked
 from qbank.exams.workers import Progress, no_progress, parallel_map
 from qbank.files import write_atomically
 from qbank.render.paper import Heading
@@ -40,92 +60,103 @@ def grade(
     files: Sequence[Path] = (),
     *,
     add: bool = False,
-    restore: bool = False,
+    only: bool = False,
+    marks: Sequence[Path] = (),
     amend: Amend | None = None,
     pdf: bool | None = None,
     progress: Progress = no_progress,
 ) -> Grading:
-    """Mark `files`, or with none the last run's, and write the gradebooks, feedback and report.
+    """Mark the class, and write the gradebooks, feedback and report.
 
-    `add` marks them together with the last run's. `restore` brings back the files of students
-    who had a grade and would now have none. `amend` and `pdf` are remembered for later runs.
+    `files` speak for the students in them, and everyone else keeps their marks. With `add` they
+    are pooled with the earlier files, and with `only` they replace them all. `marks` are files of
+    marks that people gave. `amend` and `pdf` are remembered for later runs.
     """
+    if (add and only) or ((add or only) and not files):
+        raise QbankError("Name the answer files, with at most one of --add and --only.")
     with locked(folder), scratch(folder) as draft:
-        issued, before = load_record(folder), load_state(folder)
-        amendments = revised(before.amendments, amend or Amend(), issued)
-        earlier = before.files if add or not files else ()
-        state = replace(
-            before,
-            files=(*earlier, *keep(folder, files, draft)),
-            amendments=amendments,
-            pdf=before.pdf if pdf is None else pdf,
+        issued, journal, before = load_record(folder), load_journal(folder), load_last_run(folder)
+        amendments = revised(journal.amendments, amend or Amend(), issued)
+        batch = Batch(keep(folder, files, draft), "added" if add else "only" if only else "named")
+        entry = Entry(
+            (batch,) if files and (batch,) != journal.batches[-1:] else (),
+            amendments if amendments != journal.amendments else None,
         )
-        sitting = open_sitting(folder, issued, state)
-        if restore and (lost := _lost(folder, state, sitting)):
-            state = replace(state, files=with_restored(list(lost.values()), state.files))
-            sitting = open_sitting(folder, issued, state)
-        _check_something_was_read(sitting)
+        sitting = open_sitting(folder, issued, journal.plus(entry))
+        saved, decisions_files = sitting.ledger, load_decisions(folder)
+        sitting = _with_marks(with_files(sitting, decisions_files), folder, marks, before)
+        _check_something_was_read(folder, sitting, len(journal.plus(entry).batches), bool(files))
         stems = file_stems(dict.fromkeys([*(one.owner for one in issued.sheets), *sitting.scripts]))
+        pdf = before.pdf if pdf is None else pdf
         result, staged, notes = _mark_class(
-            sitting, stems, folder / SOLUTIONS, draft, state.pdf, progress
+            sitting, stems, folder / SOLUTIONS, draft, pdf, progress
         )
 
         # From here on, a run that is cut short is finished by `qbank grade DIR` alone.
-        lost = _lost(folder, state, sitting)
-        state = replace(state, files=sitting.handed_in.files, graded_from=lost | _sources(sitting))
+        revisions = sitting.ledger.revisions[len(saved.revisions) :]
+        add_entry(folder, replace(entry, revisions=revisions))
         ours = {*before.written, *staged.values()}
-        save_state(folder, replace(state, written=tuple(sorted(ours))))
-        notes += _update_decisions(folder, sitting, result.review)
+        save_last_run(folder, LastRun(pdf, before.grades, tuple(sorted(ours))))
+        notes += _update_decisions(folder, sitting, decisions_files[0], result.review)
         edited = publish(folder, draft, staged, ours, set(stems.values()))
-        grades, decided = grades_of(result), tuple(one.case for one in sitting.decisions)
-        if gone := set(before.decided) - set(decided):
-            notes.append(
-                f"{DECISIONS.name} has lost {counted(len(gone), 'decision')} since the last run. "
-                f"If that was not meant, its earlier copies are in {PREVIOUS}/."
-            )
+        notes += _merge_notes(revisions)
         notes += unapplied(folder, sitting.record)
+        grades = grades_of(result)
         grading = Grading(
             folder=folder,
             result=result,
-            intake=sitting.handed_in.intake,
+            intake=sitting.handed_in,
             matching=sitting.matching,
             amendments=tuple(amendments.in_words(issued)),
             changes=None if before.grades is None else changes(before.grades, grades),
-            lost={student: kept.place for student, kept in lost.items()},
             edited=edited,
             notes=tuple(notes),
         )
         write_atomically(folder / SUMMARY, summary(grading, whole=True))
-        state = replace(state, grades=grades, decided=decided, written=tuple(staged.values()))
-        save_state(folder, state)
+        save_last_run(folder, LastRun(pdf, grades, tuple(staged.values())))
         return grading
 
 
-def _check_something_was_read(sitting: Sitting) -> None:
-    """Naming the wrong file must not empty the gradebook."""
-    intake = sitting.handed_in.intake
-    if all(one.problem for one in intake.submissions):
-        reasons = [f"\n  {one.origin}: {one.reason}" for one in intake.accounts[:5]]
+def _with_marks(sitting: Sitting, folder: Path, paths: Sequence[Path], before: LastRun) -> Sitting:
+    """The sitting with the marks in these files, and with any that were typed into a gradebook."""
+    labels, printed = Labels(sitting.labels), before.grades or {}
+    for path in paths:
+        source = path_from(folder, path)
+        if is_a_decisions_file(path):
+            sitting = with_files(sitting, [read_decisions(path, source)])
+        else:
+            sitting = with_marks(sitting, read_marks(path, labels, printed), source)
+    for path in (folder / INSTRUCTOR / name for name in GRADEBOOKS):
+        if before.grades and path.exists() and checksum(path.read_bytes()) not in before.written:
+            with suppress(QbankError):  # It is kept whatever has been done to it.
+                sitting = with_proposals(sitting, read_marks(path, labels, printed), path.name)
+    return sitting
+
+
+def _check_something_was_read(folder: Path, sitting: Sitting, batch: int, named: bool) -> None:
+    """Naming the wrong file is a mistake to point out, and nothing to keep."""
+    if not (batch or sitting.scripts):
+        raise nothing_marked(folder)
+    submissions = sitting.handed_in.submissions
+    new = [each for each in submissions if each.batch == batch]
+    a_students_own = any(
+        each.batch == batch and not case.guessed and case.students
+        for case in sitting.matching.cases
+        for each in case.submissions
+    )
+    if named and all(each.problem for each in new) and not (a_students_own and sitting.scripts):
+        reasons = [f"\n  {each.origin}: {each.problem}" for each in new[:5]]
         raise QbankError(
             f"No answers were found, so no marks have changed.{''.join(reasons)}\n"
             "Name the files, folders or zips that hold the students' answers."
         )
 
 
-def _sources(sitting: Sitting) -> dict[str, Kept]:
-    source = sitting.handed_in.source
-    return {one.student.id: source[one.submission.origin.file] for one in sitting.matching.matches}
-
-
-def _lost(folder: Path, state: State, sitting: Sitting) -> dict[str, Kept]:
-    """Students whose answers were marked once, and are in none of this run's files."""
-    matching = sitting.matching
-    present = {*matching.waiting, *(match.student.id for match in matching.matches)}
-    return {
-        student: kept
-        for student, kept in state.graded_from.items()
-        if student not in present and kept.exists(folder)
-    }
+def _merge_notes(revisions: Sequence[Revision]) -> Iterator[str]:
+    for source, count in Counter(each.source for each in revisions if each.source).items():
+        yield f"{counted(count, 'decision')} came from {source}."
+    if taken_back := sum(not each.decision.filled for each in revisions):
+        yield f"{counted(taken_back, 'decision')} taken back, by emptying or deleting a row."
 
 
 class _Done(NamedTuple):
@@ -207,18 +238,15 @@ def _mark_class(
     return result, dict(staged), [note for one in done for note in one.notes]
 
 
-def _update_decisions(folder: Path, sitting: Sitting, cases: Sequence[Case]) -> Iterator[str]:
+def _update_decisions(
+    folder: Path, sitting: Sitting, as_read: DecisionsFile, cases: Sequence[Case]
+) -> Iterator[str]:
     """List the open cases. The marks do not wait on this, so a failure is only a note."""
     path = folder / DECISIONS
-    for other in (path.with_suffix(".xlsx"), path.with_suffix(".ods")):
-        if other.exists():
-            yield f"{other} is not read. To use decisions made in it, save it as {path.name}."
-    if load_decisions(folder) != sitting.rows:
+    if path.exists() and read_decisions(path) != as_read:
         yield f"{path} was edited during this run. Grade again to apply the edits."
         return
     try:
-        save_decisions(folder, sitting.with_open(cases), sitting.lapsed)
-        if sitting.decisions:
-            keep_previous(folder, path)
+        save_decisions(folder, sitting.ledger, sitting.open_rows(cases), sitting.lapsed)
     except QbankError as error:
         yield f"The list of open cases is not up to date. {error}"

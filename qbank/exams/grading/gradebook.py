@@ -42,7 +42,7 @@ class Gradebook:
         awaiting = self.awaiting[student.id]
         if one := self.graded.get(student.id):
             parts = {part.label: part_cell(part) for part in one.parts}
-            status = "provisional" if awaiting else "marked"
+            status = "marked" if one.final else "provisional"
             cells += [one.sheet, status, one.score, one.max, awaiting]
             cells += [parts.get(label, "") for label in self.labels]
         else:

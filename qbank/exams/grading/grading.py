@@ -35,8 +35,6 @@ class Grading:
     amendments: tuple[str, ...]
     changes: tuple[Change, ...] | None
     """Since the last run; None on the first."""
-    lost: Mapping[str, str]
-    """Students who once had a grade, each with the file that gave it and is now left out."""
     edited: Mapping[str, Path]
     """Outputs that had been edited by hand, each with where it has been kept."""
     notes: tuple[str, ...]
@@ -50,6 +48,7 @@ class Grading:
                 "sheet": one.sheet,
                 "score": _number(one.score),
                 "max": _number(one.max),
+                "final": one.final,
                 "parts": [_part_json(part) for part in one.parts],
             }
             for one in result.students
@@ -61,7 +60,6 @@ class Grading:
             "review": msgspec.to_builtins(result.review),
             "flags": msgspec.to_builtins(result.flags),
             "changed": [change.student for change in self.changes or ()],
-            "lost": list(self.lost),
         }
 
 

@@ -2,11 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
@@ -26,7 +27,7 @@ class Kept(Struct, frozen=True):
     place: str
     """As the instructor named it."""
     path: str
-    """From the exam's folder. A file at this path in a later run replaces the one kept here."""
+    """From the exam's folder."""
     copy: str
     """From `HANDED_IN`. It ends in the original's folder and name, which may say whose it is."""
     problems: dict[str, str] = {}
@@ -36,12 +37,12 @@ class Kept(Struct, frozen=True):
         return (folder / HANDED_IN / self.copy).exists()
 
 
-class HandedIn(NamedTuple):
-    intake: Intake
+class Batch(Struct, frozen=True):
+    """The files of one run of `grade`."""
+
     files: tuple[Kept, ...]
-    """Without those that later ones have wholly replaced."""
-    source: Mapping[str, Kept]
-    """By the file of each submission's origin."""
+    how: Literal["named", "added", "only"]
+    """They speak for the students in them; are pooled with earlier files; or start afresh."""
 
 
 def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
@@ -57,7 +58,7 @@ def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
 
 
 def _keep(folder: Path, path: Path, draft: Path) -> Kept:
-    store, real, home = folder / HANDED_IN, path.resolve(), folder.resolve()
+    store, real = folder / HANDED_IN, path.resolve()
     inside = Path(_text(real.parent.name) or "_", _text(real.name))
     (draft / inside).parent.mkdir(parents=True)
     problems = dict(_copy(real, draft / inside, "", set()))
@@ -69,10 +70,15 @@ def _keep(folder: Path, path: Path, draft: Path) -> Kept:
     else:
         store.mkdir(exist_ok=True)
         draft.rename(store / name)
-    # A relative path still holds when the course is moved. None leads to another drive.
+    place, copy = _text(path.as_posix()), _text((name / inside).as_posix())
+    return Kept(place, path_from(folder, path), copy, problems)
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """A relative path still holds when the course is moved. None leads to another drive."""
+    real, home = path.resolve(), folder.resolve()
     route = Path(os.path.relpath(real, home)) if real.anchor == home.anchor else real
-    place, where, copy = (_text(one.as_posix()) for one in (path, route, name / inside))
-    return Kept(place, where, copy, problems)
+    return _text(route.as_posix())
 
 
 def _text(name: str) -> str:
@@ -118,55 +124,58 @@ def _checksum(top: Path) -> str:
     return whole.hexdigest()[:12]
 
 
-def with_restored(earlier: Sequence[Kept], files: Sequence[Kept]) -> tuple[Kept, ...]:
-    """Both. An earlier file that a later one would replace is set beside it instead."""
-    paths = {Path(one.path) for one in files}
-    holders = {parent for path in paths for parent in path.parents}
-
-    def restored(one: Kept) -> Kept:
-        path = Path(one.path)
-        if path in holders or not paths.isdisjoint((path, *path.parents)):
-            return Kept(f"earlier {one.place}", one.copy, one.copy, one.problems)
-        return one
-
-    return (*map(restored, {one.copy: one for one in earlier}.values()), *files)
-
-
-def read_kept(folder: Path, files: Sequence[Kept], record: Record) -> HandedIn:
+def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Intake:
     """The copies' contents, under their originals' names."""
-    exam = record.labels(), record.exam.columns, record.written_labels()
-    replaced: set[str] = set()
-    read: list[tuple[Kept, list[Submission], list[Account]]] = []
-    for one in reversed(files):
-        copy = folder / HANDED_IN / one.copy
-        if not copy.exists():
-            raise QbankError(
-                f"{copy}: the copy of {one.place} has gone. Grade again, naming all the answer "
-                "files."
-            )
-        intake, start = read_submissions([copy], *exam), len(copy.as_posix())
-        paths = {one.path + account.origin.file[start:] for account in intake.accounts}
-        submissions: list[Submission] = []
-        accounts: list[Account] = []
-        items: tuple[Submission | Account, ...] = (*intake.submissions, *intake.accounts)
-        for item in items:
-            rest = item.origin.file[start:]
-            if one.path + rest in replaced:
-                continue
-            origin, problem = replace(item.origin, file=one.place + rest), one.problems.get(rest)
-            if isinstance(item, Submission):
-                submissions.append(replace(item, origin=origin, problem=problem or item.problem))
-            else:
-                accounts.append(replace(item, origin=origin, reason=problem or item.reason))
-        replaced |= paths
-        if accounts:
-            read.append((one, submissions, accounts))
-    read.reverse()
-    return HandedIn(
-        Intake(
-            tuple(submission for _, submissions, _ in read for submission in submissions),
-            tuple(account for _, _, accounts in read for account in accounts),
-        ),
-        tuple(one for one, _, _ in read),
-        {account.origin.file: one for one, _, accounts in read for account in accounts},
-    )
+    submissions: list[Submission] = []
+    accounts: list[Account] = []
+    places = Counter[str]()
+    named_later: set[tuple[object, ...]] = set()
+    for number, named, kept in reversed(_each_copy_once(batches)):
+        # An earlier file with the name of a later one is told from it by a number.
+        place = f"{kept.place} (earlier, run {number})" if places[kept.place] else kept.place
+        found = _read_copy(folder, kept, place, record)
+        contents = {(each.path, each.fingerprint, each.time) for each in found.submissions}
+        if contents and contents <= named_later:
+            continue  # A later download of the same file or folder holds all of this one.
+        places[kept.place] += 1
+        named_later |= contents if named else set()
+        submissions[:0] = [replace(each, batch=number, named=named) for each in found.submissions]
+        accounts[:0] = found.accounts
+    return Intake(tuple(submissions), tuple(accounts))
+
+
+def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, Kept]]:
+    """Each with its batch's number and whether it was named. Adding a file again adds nothing."""
+    copies: dict[str, tuple[int, bool, Kept]] = {}
+    for number, batch in enumerate(batches, 1):
+        named = batch.how != "added"
+        for kept in batch.files:
+            if named or kept.copy not in copies:
+                copies[kept.copy] = number, named, kept
+    return sorted(copies.values(), key=lambda copy: copy[0])
+
+
+def _read_copy(folder: Path, kept: Kept, place: str, record: Record) -> Intake:
+    copy = folder / HANDED_IN / kept.copy
+    if not copy.exists():
+        raise QbankError(
+            f"{copy}: the copy of {kept.place} has gone. Restore it from a backup, or grade with "
+            "--only and all the answer files."
+        )
+    found = read_submissions([copy], record.labels(), record.exam.columns, record.written_labels())
+    start = len(copy.as_posix())
+    submissions, accounts = [], []
+    for submission in found.submissions:
+        rest = submission.origin.file[start:]
+        origin = replace(submission.origin, file=place + rest)
+        problem = kept.problems.get(rest, submission.problem)
+        submissions.append(
+            replace(submission, origin=origin, problem=problem, path=kept.path + rest)
+        )
+    for account in found.accounts:
+        rest = account.origin.file[start:]
+        origin = replace(account.origin, file=place + rest)
+        accounts.append(
+            replace(account, origin=origin, reason=kept.problems.get(rest, account.reason))
+        )
+    return Intake(tuple(submissions), tuple(accounts))

@@ -1,4 +1,4 @@
-"""Files for Moodle's and Canvas's grade import. Only students who have a grade are in them."""
+"""Files for Moodle's and Canvas's grade import. Only final grades are in them."""
 
 import re
 from collections.abc import Sequence
@@ -16,17 +16,19 @@ _CANVAS_NUMBER = re.compile(r"\((\d+)\)$")
 
 def moodle_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
     students = {student.id: student for student in roster}
-    graded = [(students[one.student], one.score) for one in result.students]
-    headings = dict.fromkeys(heading for student, _ in graded for heading in student.columns)
+    graded = [(students[one.student], one.score) for one in result.students if one.final]
+    headings = dict.fromkeys(heading for student in roster for heading in student.columns)
     # Moodle gives a row with a blank ID to the student above it, so offer only full columns.
     ids = [
         heading
         for heading in headings
         if role_of(heading) in IDS and all(student.columns.get(heading) for student, _ in graded)
     ]
+    # One unknown ID fails the whole import, so a column must not mix emails with other IDs.
+    mixed = len({"@" in student.id for student in roster}) > 1
     rows: list[Sequence[Cell]] = [("student", "name", *ids, result.title)]
     rows += [(one.id, one.name, *map(one.columns.__getitem__, ids), score) for one, score in graded]
-    return to_csv(rows, for_excel=False)
+    return to_csv((row[1:] if mixed and ids else row for row in rows), for_excel=False)
 
 
 def canvas_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
@@ -34,7 +36,8 @@ def canvas_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
     title = _CANVAS_TOTALS.sub(lambda found: found[0].capitalize(), result.title)
     rows: list[Sequence[Cell]] = [(*_CANVAS, _CANVAS_NUMBER.sub(r"\1", title))]
     rows += [("    Points Possible", "", "", "", "", one.max) for one in result.students[:1]]
-    rows += [(*_for_canvas(students[one.student]), one.score) for one in result.students]
+    final = (one for one in result.students if one.final)
+    rows += [(*_for_canvas(students[one.student]), one.score) for one in final]
     return to_csv(rows, for_excel=False)
 
 

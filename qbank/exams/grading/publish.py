@@ -13,6 +13,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from qbank.errors import QbankError
+from qbank.exams.grading.state import JOURNAL
 from qbank.exams.record import INSTRUCTOR
 from qbank.files import clear_drafts, write_atomically
 
@@ -31,6 +32,7 @@ def scratch(folder: Path) -> Iterator[Path]:
     for left in (folder / INSTRUCTOR).glob(".grading-*"):
         shutil.rmtree(left, ignore_errors=True)
     clear_drafts(folder / INSTRUCTOR / PREVIOUS)
+    clear_drafts(folder / JOURNAL)
     # Not `mkdtemp`: on Windows, files moved out of its folder stay private to their maker.
     draft = folder / INSTRUCTOR / f".grading-{token_hex(4)}"
     try:

@@ -41,12 +41,12 @@ class PartResult(Struct, frozen=True, gc=False):
     did: str = ""
     """The mistake as a phrase for reports: "read the axes the wrong way round"."""
     comment: str = ""
-    reopened: bool = False
-    """The answer has changed since the instructor decided it."""
+    doubted: bool = False
+    """It has a mark, but was not seen, has changed since it was decided, or is disputed."""
 
     @property
     def awaits_review(self) -> bool:
-        return (self.status in AWAITING or self.reopened) and not self.void
+        return (self.status in AWAITING or self.doubted) and not self.void
 
 
 class StudentResult(Struct, frozen=True, gc=False):
@@ -58,6 +58,13 @@ class StudentResult(Struct, frozen=True, gc=False):
     max: Fraction
     """Both totals are over the parts that count."""
     parts: tuple[PartResult, ...]
+    held: bool = False
+    """An open case about a submission could change the grade."""
+
+    @property
+    def final(self) -> bool:
+        """Nothing that could change the grade awaits a person. Only then may it leave qbank."""
+        return not self.held and not self.awaiting
 
     @property
     def awaiting(self) -> int:
@@ -68,7 +75,7 @@ class Case(Struct, frozen=True):
     """Something that a person must decide: one answer, or whose a submission is."""
 
     kind: str
-    """`unreadable`, `pending` or `changed` for an answer; otherwise why a submission is held."""
+    """For an answer, `unreadable`, `pending`, `changed` or `disputed`."""
     reason: str
     fingerprint: str
     """Changes with the answer or submission, so that a decision never outlives its subject."""

@@ -2,29 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from string import ascii_lowercase
+
+from msgspec import structs
 
 from qbank.errors import QbankError
 from qbank.exams.grading.amendments import labels_in
-from qbank.exams.grading.decisions import (
-    Decision,
-    by_student,
-    check_mark,
-    student_code,
-    with_decided,
-)
+from qbank.exams.grading.decisions import Decision, check_mark
 from qbank.exams.grading.decisions_file import load_decisions, save_decisions
 from qbank.exams.grading.grade import CHUNK, SERIAL_BELOW
+from qbank.exams.grading.ledger import Revision, revision
+from qbank.exams.grading.merging import with_files
 from qbank.exams.grading.result import Case
 from qbank.exams.grading.scheme import Scheme
-from qbank.exams.grading.script import MarkedPart, MarkedQuestion, Script, mark_one, mark_script
-from qbank.exams.grading.sitting import Sitting, open_sitting
-from qbank.exams.grading.state import load_state
+from qbank.exams.grading.script import ON_PAPER, MarkedPart, MarkedQuestion, Script, mark_script
+from qbank.exams.grading.sitting import Sitting, nothing_marked, open_sitting
+from qbank.exams.grading.state import Entry, add_entry, load_journal
 from qbank.exams.intake import submission as intake
 from qbank.exams.record import load_record, locked
 from qbank.exams.workers import Progress, no_progress, parallel_map
@@ -44,9 +41,10 @@ class Review:
     """Get one from `reviewing`."""
 
     def __init__(self, folder: Path, sitting: Sitting) -> None:
-        self.folder, self.sitting = folder, sitting
-        self.made = 0
-        self._saved = by_student(sitting.decisions)
+        self.folder, self.made = folder, 0
+        self._saved = len(sitting.ledger.revisions)
+        self.sitting = with_files(sitting, load_decisions(folder))
+        self._lapsed = self.sitting.lapsed
 
     def submissions(self) -> tuple[intake.Case, ...]:
         """The open questions of whose a submission is, or which counts. Settle these first."""
@@ -59,7 +57,7 @@ class Review:
         return [
             case
             for case in matching.cases
-            if case.kind == "unreadable" and case.students in answered
+            if case.kind == "unreadable" and case.students in answered and not case.guessed
         ]
 
     def match(self, cases: Sequence[intake.Case], choice: str) -> None:
@@ -70,11 +68,10 @@ class Review:
             for one in self.sitting.submission_cases()
             if one.fingerprint in wanted
         ]
-        trial = replace(self.sitting, rows=with_decided(self._all(), decisions))
+        trial = self.sitting.deciding(self._revisions(decisions))
         if not wanted <= set(trial.matching.decided):
             raise QbankError(f"'{choice}' does not settle this.")
         self._save(decisions)
-        self.sitting = trial
 
     def queue(self, progress: Progress = no_progress) -> list[list[Answer]]:
         """The answers that await a person, part by part, with identical ones together."""
@@ -87,7 +84,9 @@ class Review:
         for done, (script, cases) in enumerate(zip(scripts, found, strict=True), 1):
             progress("Reading", done, len(scripts))
             for case, question in cases:
-                key = sitting.labels.index(case.label), question, case.reason, case.typed
+                # Essays on paper all look alike here, and are not.
+                typed = case.student if case.reason == ON_PAPER else case.typed
+                key = sitting.labels.index(case.label), question, case.reason, typed
                 groups[key].append(Answer(script, case.label, case.reason))
         return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
 
@@ -103,11 +102,9 @@ class Review:
             if keyed.label in labels
         ]
 
-    def marked(self, answer: Answer, *trial: Decision) -> tuple[MarkedQuestion, MarkedPart]:
+    def marked(self, answer: Answer) -> tuple[MarkedQuestion, MarkedPart]:
         """As it stands after the decisions so far."""
-        script, at = self._now(answer, *trial), int(answer.label.rstrip(ascii_lowercase)) - 1
-        question = mark_one(self.sitting.scheme, script, at, script.sheet.dealt[at])
-        return question, next(one for one in question.parts if one.result.label == answer.label)
+        return self.sitting.marked(self.sitting.decided(answer.script), answer.label)
 
     def decide(
         self,
@@ -120,13 +117,19 @@ class Review:
         """With neither a reading nor a mark, the marking rules' mark stands again."""
         decisions, outcomes = [], []
         for answer in answers:
-            script, label = self._now(answer), answer.label
+            script, label = self.sitting.decided(answer.script), answer.label
             old = script.decision(label)
             worth = self.sitting.worth(script, label)
             if mark is not None:
                 check_mark(mark, worth)
             decision = Decision(
-                *(script.case(label), script.student.id, label, script.typed(label), answer.reason),
+                *(
+                    old.case or script.case(label),
+                    script.student.id,
+                    label,
+                    script.typed(label),
+                    answer.reason,
+                ),
                 # Later parts may follow through from an earlier reading.
                 reading=reading.strip() or ("" if mark is None else old.reading),
                 mark=mark,
@@ -134,27 +137,36 @@ class Review:
                 automatic=mark is None and not reading.strip(),
                 comment=comment.strip() or ("" if old.settles else old.comment),
             )
-            outcomes.append(self.marked(answer, decision)[1])
+            outcomes.append(self.sitting.marked(script.deciding(decision), label)[1])
             decisions.append(decision)
         self._save(decisions)
         return outcomes
 
-    def _save(self, decisions: Sequence[Decision]) -> None:
-        """The file is read afresh, in case it has been edited meanwhile."""
-        rows = [
-            self.sitting.tied(row) if row.filled and not row.case else row
-            for row in load_decisions(self.folder)
+    def _revisions(self, decisions: Sequence[Decision]) -> list[Revision]:
+        """Each replaces what the reviewer was shown, and keeps the instructor's own columns."""
+        shown = [self.sitting.ledger.standing(decision.case) for decision in decisions]
+        return [
+            revision(structs.replace(new, extras=old.extras), old.revisions)
+            for new, old in zip(decisions, shown, strict=True)
+            if (new.verdict, new.comment) != (old.verdict, old.comment)
         ]
-        save_decisions(self.folder, with_decided(rows, decisions), self.sitting.lapsed)
-        self._saved = by_student(with_decided(self._all(), decisions))
+
+    def _save(self, decisions: Sequence[Decision]) -> None:
+        """The decisions file is read afresh, in case it has been edited meanwhile."""
+        revisions, own = self._revisions(decisions), load_decisions(self.folder)[0]
+        self.sitting = with_files(self.sitting, [own]).deciding(revisions)
+        ledger = self.sitting.ledger
+        add_entry(self.folder, Entry(revisions=ledger.revisions[self._saved :]))
+        self._saved = len(ledger.revisions)
         self.made += len(decisions)
-
-    def _all(self) -> list[Decision]:
-        return [one for theirs in self._saved.values() for one in theirs]
-
-    def _now(self, answer: Answer, *trial: Decision) -> Script:
-        mine = self._saved.get(student_code(answer.script.student.id), [])
-        return replace(answer.script, decisions=with_decided(mine, trial))
+        still_open = (
+            structs.replace(row, revisions=now.revisions)
+            for row in own.rows
+            if row.case and not (row.filled or (now := ledger.standing(row.case)).filled)
+        )
+        # The journal has the decisions, so a file that is open in a spreadsheet can wait.
+        with suppress(QbankError):
+            save_decisions(self.folder, ledger, still_open, self._lapsed)
 
 
 def _cases(scheme: Scheme, script: Script) -> list[tuple[Case, str]]:
@@ -172,4 +184,7 @@ def _cases(scheme: Scheme, script: Script) -> list[tuple[Case, str]]:
 def reviewing(folder: Path) -> Iterator[Review]:
     """Holds the exam's lock. Afterwards, `grade(folder)` applies what was decided."""
     with locked(folder):
-        yield Review(folder, open_sitting(folder, load_record(folder), load_state(folder)))
+        journal = load_journal(folder)
+        if not journal.entries:
+            raise nothing_marked(folder)
+        yield Review(folder, open_sitting(folder, load_record(folder), journal))

@@ -1,5 +1,6 @@
 """Marking one student's script. No I/O."""
 
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -16,6 +17,11 @@ from qbank.questions.part import Part
 from qbank.render.terminal import to_plain
 
 _REPEATED = "This part was answered more than once, and the answers differ."
+ON_PAPER = "No file has this answer, so it may be on paper. Give its mark, or 0 if it is blank."
+_UNSEEN = (
+    "No file has this part. Grade one that does (see [columns] if its header is not a label), "
+    "give its mark, or let it count as blank."
+)
 
 
 @dataclass(frozen=True)
@@ -24,27 +30,50 @@ class Script:
     sheet: IssuedSheet
     submission: Submission | None
     """None if they handed nothing in, and have only the marks that the instructor gave."""
+    on_paper: frozenset[str] = frozenset()
+    """The essays that the whole class wrote on paper."""
+    held: bool = False
+    """An open case about a submission could change the grade."""
     decisions: tuple[Decision, ...] = ()
     """All those about this student's answers, present or earlier."""
 
     def typed(self, label: str) -> str:
         return self.submission.answers.get(label, "") if self.submission else ""
 
+    def is_unseen(self, label: str, written: bool) -> bool:
+        """Whether no file shows this part, which is not the same as showing it blank."""
+        submission = self.submission
+        if submission is None or label in submission.answers:
+            return submission is None
+        if written:
+            return label in submission.unseen or label in self.on_paper
+        return label in submission.unseen and label not in (submission.columns or (label,))
+
     def case(self, label: str) -> str:
-        typed = self.typed(label) if self.submission else None
-        return answer_case(self.student.id, label, self.sheet.code, typed)
+        return answer_case(self.student.id, label, self.sheet.code, self.typed(label))
+
+    def is_about(self, decision: Decision) -> bool:
+        """Whether the decision was made on the answer as it now stands."""
+        label = decision.label
+        return decision.case == self.case(label) or (
+            not self.typed(label)
+            and decision.case == answer_case(self.student.id, label, self.sheet.code, None)
+        )
+
+    def deciding(self, decision: Decision) -> "Script":
+        return replace(self, decisions=(*self.decisions, decision))
 
     def decision(self, label: str) -> Decision:
         """The one about the answer as it now stands; an empty one if there is none."""
-        about = (one for one in self.decisions if one.label == label)
-        return next((one for one in about if one.case == self.case(label)), _UNDECIDED)
+        about = (d for d in reversed(self.decisions) if d.label == label and self.is_about(d))
+        return next(about, _UNDECIDED)
 
     def overtaken(self, label: str) -> Decision | None:
         """One about an answer that has since changed, until the new answer is decided too."""
-        about = [one for one in self.decisions if one.label == label and one.settles]
+        about = [d for d in self.decisions if d.label == label and (d.settles or d.dispute)]
         if not about or self.decision(label).settles:
             return None
-        return next((one for one in reversed(about) if one.reading or not one.automatic), None)
+        return next((d for d in reversed(about) if d.reading or not d.automatic), None)
 
 
 _UNDECIDED = Decision()
@@ -82,7 +111,9 @@ def mark_script(scheme: Scheme, script: Script) -> MarkedScript:
     score, most = total(part.score for part in counting), total(part.max for part in counting)
     student = script.student
     return MarkedScript(
-        StudentResult(student.id, student.name, script.sheet.code, score, most, results),
+        StudentResult(
+            student.id, student.name, script.sheet.code, score, most, results, script.held
+        ),
         questions,
         tuple(_case(script, part) for part in awaiting),
     )
@@ -104,8 +135,7 @@ def mark_one(scheme: Scheme, script: Script, at: int, dealt: Dealt) -> MarkedQue
     for (keyed, part), mark, decision in zip(question.parts, marks, decisions, strict=True):
         if decision.reading and mark.status in AWAITING and decision.mark is None:
             raise QbankError(
-                f"{decision.place}{': ' * bool(decision.place)}'{decision.reading}' cannot be "
-                f"marked as an answer to {keyed.label}. "
+                f"'{decision.reading}' cannot be marked as an answer to {keyed.label}. "
                 + (to_plain(mark.why) or "A written answer needs a mark, not a reading.")
             )
         if keyed.label in repeated and not decision.reading:
@@ -123,7 +153,9 @@ def _result(
     mark: Mark,
     decision: Decision,
 ) -> PartResult:
-    given = decision.score(keyed.marks)
+    given, written = decision.score(keyed.marks), part.kind == "written"
+    unseen = not decision.settles and script.is_unseen(keyed.label, written)
+    status = "pending" if unseen and written else mark.status
     mistake = None if given == keyed.marks else mark.mistake
     named = question.variant.template.mistakes.get(mistake or "")
     return PartResult(
@@ -133,7 +165,7 @@ def _result(
         kind=part.kind,
         typed=script.typed(keyed.label),
         value=mark.value,
-        status=mark.status if given is None else MANUAL,
+        status=status if given is None else MANUAL,
         score=mark.credit * keyed.marks if given is None else given,
         max=keyed.marks,
         counts=not keyed.void,
@@ -141,16 +173,22 @@ def _result(
         mistake=mistake,
         did=named.did if named else "",
         comment=decision.comment,
-        reopened=script.overtaken(keyed.label) is not None,
+        doubted=bool(unseen or decision.dispute or script.overtaken(keyed.label)),
     )
 
 
 def _case(script: Script, part: MarkedPart) -> Case:
     result, who = part.result, script.student.id
     kind, reason = result.status, to_plain(part.mark.why) or "A written answer, for you to mark."
-    if old := script.overtaken(result.label):
+    if dispute := script.decision(result.label).dispute:
+        kind, reason = "disputed", f"It was {dispute}. Say which mark stands."
+    elif old := script.overtaken(result.label):
         kind = "changed"
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
+    elif not result.typed:
+        kind, reason = "pending", ON_PAPER if result.kind == "written" else _UNSEEN
+    elif result.kind == "written" and re.fullmatch(r"\d{1,3}([.,]\d+)?", result.typed):
+        reason = "This looks like a mark. Marks count only from `grade --marks` and from review."
     source = str(script.submission.origin) if script.submission else ""
     case = script.case(result.label)
     return Case(kind, reason, case, who, result.label, result.typed, source, concerns=(who,))

@@ -2,14 +2,14 @@
 
 import re
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean, median
 
 from qbank.errors import printable
 from qbank.exams.grading.grading import Change, Grading
-from qbank.exams.grading.result import Case
+from qbank.exams.grading.result import Case, ClassResult
 from qbank.exams.grading.spreadsheet import printed
 from qbank.exams.grading.state import Grade
 from qbank.exams.intake.submission import Account
@@ -22,9 +22,17 @@ _MATCHED = (" alone", "alone it fits")
 _ROUTINE = {"comment", "empty", "header"}
 # What Google's and Microsoft's forms put beside each question.
 _FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
+_KINDS = {
+    "conflict": "which submission counts",
+    "shorter": "which submission counts",
+    "unfinished": "an open attempt",
+    "other-exam": "answers that may be to another exam",
+    "unreadable-file": "a file that could not be read",
+    "stray": "text that no part takes",
+}
 _OUTPUTS = {
     "gradebook.xlsx, gradebook.csv": "marks by part and in total",
-    _FOR_LMS: "ready to import",
+    _FOR_LMS: "",
     "feedback/": "a page for each student",
     "report.html": "how the class did, and what to teach again",
     "summary.txt": "this summary, with every list in full",
@@ -68,16 +76,15 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
         for one in result.flags
     ]
     edited = [f"{name} is kept as {path}" for name, path in grading.edited.items()]
-    lost_files = ", ".join(list(dict.fromkeys(grading.lost.values()))[:3])
-    just_lost = any(change.student in grading.lost for change in grading.changes or ())
-    alarm = "WARNING" if just_lost else "Note"
-    outputs = _OUTPUTS | ({_FOR_LMS: "to import once the review is done"} if result.review else {})
+    outputs = _OUTPUTS | {_FOR_LMS: _for_lms(result)}
+    provisional = sum(not one.final for one in result.students)
     lines = [
         _headline(grading),
         *section(_accounting(grading), list(_accounts(grading.intake.accounts, whole))),
         *section("Amended since issue:", grading.amendments),
         *section(f"Notes ({len(notes) + len(grading.notes):,}):", [*grading.notes, *notes]),
         *section(f"Absent, with no grade ({len(result.missing):,}):", names(result.missing)),
+        *section(f"Provisional, so not exported ({provisional:,}):", _provisional(result)),
         *section(f"No grade until reviewed ({len(result.held):,}):", names(result.held)),
         *section(
             f"Awaiting review ({len(result.review):,}): {_kinds(result.review)}",
@@ -99,23 +106,10 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
         f"In {grading.folder / INSTRUCTOR}:",
         *(f"  {name:<30} {holds}" for name, holds in outputs.items()),
         *section(
-            "WARNING: no file has answers to these parts, so they are blank for everyone.",
-            names(_unanswered(grading)),
-            "If a header does not start with its label, map it under [columns] and use --exam.\n"
-            f"If they were answered on paper, mark them with `qbank review {folder} --part N`.",
-        ),
-        *section(
-            "WARNING: your edits by hand are not in the new files.",
+            "These files had your edits by hand, and have been written afresh:",
             edited,
-            f"To make a mark last: `qbank review {folder} --student ID --part 1a`.",
-        ),
-        *section(
-            f"{alarm}: {counted(len(grading.lost), 'student')} had a grade earlier, from files "
-            "that these marks leave out.",
-            names(list(grading.lost)),
-            f"Their answers were in {one_line(lost_files, 200)}, and a copy is kept.\n"
-            f"To bring them back, run `qbank grade {folder} --restore`.\n"
-            "To add a late file to those of the last run, use --add.",
+            "A part's mark that was changed in a gradebook awaits review. To take all such marks, "
+            "give that copy to --marks.",
         ),
     ]
     return printable("\n".join(lines)).encode(errors="replace").decode() + "\n"
@@ -137,10 +131,12 @@ def _accounting(grading: Grading) -> str:
     intake, matching = grading.intake, grading.matching
     files = len({account.origin.file for account in intake.accounts})
     found, marked = len(intake.submissions), len(matching.matches)
-    held = sum(len(case.submissions) for case in matching.cases if case.kind != "stray")
+    counting = {id(match.submission) for match in matching.matches}
+    asked = (case for case in matching.cases if case.kind not in ("stray", "shorter"))
+    held = len({id(submission) for case in asked for submission in case.submissions} - counting)
     rest = found - marked - held
     fates = {"marked": marked, "held for review": held, "explained in the notes": rest}
-    told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count)
+    told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count > 0)
     return f"Read {counted(files, 'file')} with {counted(found, 'submission')}: {told}."
 
 
@@ -177,25 +173,38 @@ def _account(account: Account, whole: bool = False) -> str:
     return "; ".join((*told, *account.notes))
 
 
-def _unanswered(grading: Grading) -> list[str]:
-    """An unrecognised header, or essays left on paper, would cost the whole class its marks."""
-    columns = set[str]().union(*{one.columns for one in grading.intake.submissions})
-    parts = [part for one in grading.result.students for part in one.parts]
-    answered = {part.label for part in parts if part.status != "blank"}
-    blank = (part for part in parts if part.counts and part.label not in answered)
-    lacking = (p for p in blank if p.kind == "written" or (columns and p.label not in columns))
-    return list(dict.fromkeys(part.label for part in lacking))
+def _provisional(result: ClassResult) -> list[str]:
+    """Who is kept out of the LMS files, with what each is waiting for."""
+    waits: dict[str, list[str]] = defaultdict(list)
+    for case in result.review:
+        for student in case.concerns:
+            waits[student].append(case.label or _KINDS.get(case.kind, "whose a submission is"))
+    by_wait: dict[str, list[str]] = defaultdict(list)
+    for one in result.students:
+        if not one.final:
+            by_wait[", ".join(dict.fromkeys(waits[one.student]))].append(one.student)
+    return [f"waiting on {wait}: {', '.join(who)}" for wait, who in by_wait.items()]
+
+
+def _for_lms(result: ClassResult) -> str:
+    final = sum(one.final for one in result.students)
+    if held := len(result.students) - final + len(result.held):
+        return f"{counted(final, 'final grade')}; {held:,} more must wait for review"
+    return "ready to import"
 
 
 def _kinds(cases: Sequence[Case]) -> str:
-    words = {"unreadable": "unreadable", "pending": "to mark", "changed": "changed since decided"}
-    kinds = Counter(words[case.kind] if case.label else "about a submission" for case in cases)
+    words = {"pending": "to mark", "changed": "changed since decided"}
+    kinds = Counter(
+        words.get(case.kind, case.kind) if case.label else "about a submission" for case in cases
+    )
     return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
 
 
 def _case(case: Case) -> str:
     if case.label:
-        return f"{case.student}, {case.label}: '{one_line(case.typed, 40)}'. {case.reason}"
+        typed = f"'{one_line(case.typed, 40)}'. " if case.typed else ""
+        return f"{case.student}, {case.label}: {typed}{case.reason}"
     return f"{case.source}: {case.reason}"
 
 

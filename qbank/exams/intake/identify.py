@@ -25,6 +25,7 @@ class Doubt:
     why: str
     students: tuple[str, ...] = ()  # whom it names, and who are therefore not absent
     choices: tuple[str, ...] = ()
+    uploader: str = ""  # who handed it in, where it claims to be another's
 
 
 def _quoted(texts: Iterable[str]) -> str:
@@ -77,7 +78,10 @@ class ByRoster:
             swaps = [
                 f"{who} on {self.code_of[sat]}" for sat in owner for who in everyone if who != sat
             ]
-            return Doubt("disagreement", f"{said}.", everyone, (*everyone, *swaps))
+            handed_in = packed or claims.get(one.login, set())
+            uploader = min(handed_in) if len(handed_in) == 1 else ""
+            choices = sorted(everyone, key=lambda who: who != uploader)
+            return Doubt("disagreement", f"{said}.", everyone, (*choices, *swaps), uploader)
         if len(fitting) > 1:
             why = f"{next(iter(evidence))} fits {len(fitting)} students."
             return Doubt("ambiguous", why, everyone, everyone)
@@ -87,6 +91,8 @@ class ByRoster:
         if one.sheet and not owner:
             why = f"it is {everyone[0]}'s, but no sheet of this exam has the code '{one.sheet}'."
             return Doubt("disagreement", why, everyone, everyone)
+        if not packed and (doubt := self._uploaded_by_another(one, everyone[0])):
+            return doubt
         if len(evidence) == 1 and (doubt := self._mistyped(one, everyone[0], unknown)):
             return doubt
         if not (by_id or owner):
@@ -104,6 +110,15 @@ class ByRoster:
                 return Doubt(
                     "disagreement", why, (who, *others[: len(others) == 1]), (*others, who)
                 )
+        return None
+
+    def _uploaded_by_another(self, one: Submission, who: str) -> Doubt | None:
+        """An LMS may spell a name otherwise than the roster, and still point to a classmate."""
+        for name in one.hints[:1]:
+            others = sorted(self.people.better_named(name, who))[:SUGGESTIONS]
+            if others or (one.shared and not one.table):
+                why = f"it says that it is {who}'s, but the LMS has it from '{name}'."
+                return Doubt("disagreement", why, (who,), (*others, who))
         return None
 
     def _identity(self, who: str, notes: tuple[str, ...], sat: str | None = None) -> Identity:
@@ -133,9 +148,8 @@ class ByRoster:
     def _by_clues(self, one: Submission, needed: bool) -> set[str]:
         """A file plainly named for a student is evidence even beside the details inside it."""
         if not needed:
-            return (
-                self.people.exactly(one.clues[0]) if one.clues[:1] and one.clues[0][3:] else set()
-            )
+            plainly = (self.people.exactly(name) for name in one.filed_as if len(name) > 3)
+            return next(filter(None, plainly), set())
         if one.hints:
             return set()
         for clue in one.clues:
@@ -165,6 +179,9 @@ class ByVersion:
     def identify(self, one: Submission) -> Identity | Doubt:
         places = (one.sheet, _numbered(one.sheet)) if one.sheet else (*one.ids, *one.clues)
         found = next(filter(None, map(self._versions, places)), set())
+        if len(found) == 1 and one.hints and one.shared and not one.table:
+            why = f"'{one.hints[0]}' handed it in, in a file with other submissions."
+            return Doubt("disagreement", why, choices=tuple(found))
         if len(found) == 1:
             return self._identity(one, min(found))
         if not one.sheet:

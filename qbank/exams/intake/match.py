@@ -1,26 +1,29 @@
-"""Which submission counts for each student, and what a person must decide. No I/O."""
+"""Whose each submission is, which counts, and what a person must decide. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from qbank.exams.intake.cases import Cases
+from qbank.exams.intake.fit import SheetKeys
 from qbank.exams.intake.headers import fold, words
 from qbank.exams.intake.identify import SUGGESTIONS, ByRoster, ByVersion, Doubt, Identity
+from qbank.exams.intake.resubmissions import counting
 from qbank.exams.intake.submission import (
-    EACH,
+    ACCEPT,
     IGNORE,
     Case,
     Match,
     Matching,
-    Note,
     Submission,
     fingerprint_of,
 )
-from qbank.exams.intake.times import latest
 from qbank.exams.roster import Student
 
+# What people type into a form's box for a part that is not on their sheet.
 _NOTHING = {"", "na", "none", "nil"}
-"""The words that fill a form's box for a part that is not on one's sheet."""
+# A student's only submission is doubted if another sheet fits this many more of its numbers.
+_CLEAR_LEAD = 3
 
 
 def match_submissions(
@@ -28,243 +31,284 @@ def match_submissions(
     sheets: Mapping[str, Student | None],
     decisions: Mapping[str, str] | None = None,
     lacking: Mapping[str, Collection[str]] | None = None,
+    keys: SheetKeys | None = None,
 ) -> Matching:
-    owned = {code: student for code, student in sheets.items() if student}
-    matcher = _Matcher(
-        ByRoster(owned) if owned else ByVersion(sheets), decisions or {}, lacking or {}
-    )
-    by_student: dict[str, list[Match]] = defaultdict(list)
-    for submission in sorted(submissions, key=lambda one: (one.fingerprint, one.origin)):
-        if claim := matcher.place(submission):
-            by_student[fold(claim.student.id)].append(claim)
-    matches = [match for claims in by_student.values() for match in matcher.settle(claims)]
+    """`sheets` takes each sheet code to its owner, or to None for a numbered version.
 
-    order = {student.id: at for at, student in enumerate(owned.values())}
+    `decisions` takes a case's fingerprint to one of its choices, a student's ID, a sheet code or
+    `IGNORE`. `lacking` takes a sheet code to the labels that only other sheets have.
+    """
+    owners = {code: student for code, student in sheets.items() if student}
+    people = ByRoster(owners) if owners else ByVersion(sheets)
+    cases = Cases(decisions or {})
+    matcher = _Matcher(people, owners, keys or SheetKeys({}), cases)
+    in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
+    claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
+    matches = [
+        match
+        for theirs in _by_student(matcher.on_the_right_sheet(claims)).values()
+        for match in counting(theirs, cases)
+    ]
+    for match in matches:
+        _check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
+    matches, open_cases = _blanks_beside_unread_files(matches, cases)
+
+    order = {student.id: at for at, student in enumerate(owners.values())}
     matches.sort(key=lambda match: (order.get(match.student.id, 0), match.sheet, match.student.id))
     marked = {match.student.id for match in matches}
-    waiting = {who for case in matcher.cases.values() for who in case.students} - marked
-    cases = (_with_best_choices(case, marked) for case in matcher.open_cases())
+    open_cases = [_in_the_light_of(marked, case) for case in open_cases]
+    waiting = {who for case in open_cases for who in case.students} - marked
     return Matching(
         matches=tuple(matches),
-        cases=tuple(sorted(cases, key=lambda case: (case.kind, case.students, case.fingerprint))),
+        cases=tuple(sorted(open_cases, key=lambda c: (c.kind, c.students, c.fingerprint))),
         waiting=tuple(sorted(waiting, key=lambda who: (order.get(who, 0), who))),
         absent=tuple(who for who in order if who not in marked and who not in waiting),
-        notes=tuple(sorted(matcher.notes)),
-        decided=tuple(sorted(matcher.decided)),
+        notes=tuple(sorted(cases.notes)),
+        decided=tuple(sorted(cases.decided)),
     )
 
 
-def _with_best_choices(case: Case, marked: set[str]) -> Case:
-    """A mistyped ID most likely belongs to someone who has handed in nothing else."""
-    if case.kind != "unknown":
-        return case
-    return replace(case, choices=tuple(sorted(case.choices, key=marked.__contains__))[:SUGGESTIONS])
+def _by_student(claims: Iterable[Match]) -> dict[str, list[Match]]:
+    grouped = defaultdict(list)
+    for claim in claims:
+        grouped[fold(claim.student.id)].append(claim)
+    return grouped
 
 
 class _Matcher:
     def __init__(
         self,
         people: ByRoster | ByVersion,
-        decisions: Mapping[str, str],
-        lacking: Mapping[str, Collection[str]],
+        owners: Mapping[str, Student],
+        keys: SheetKeys,
+        cases: Cases,
     ) -> None:
-        self.people, self.decisions, self.lacking = people, decisions, lacking
-        self.cases: dict[str, Case] = {}
-        self.copies: dict[str, list[Submission]] = defaultdict(list)
-        self.notes: set[Note] = set()
-        self.decided: set[str] = set()
+        self.people, self.owners, self.keys, self.cases = people, owners, keys, cases
+        self.code_of = {student.id: code for code, student in owners.items()}
 
-    def open_cases(self) -> list[Case]:
-        return [replace(case, submissions=(*self.copies[key],)) for key, case in self.cases.items()]
-
-    def _choice(self, case: Case) -> str:
-        return self.decisions.get(case.fingerprint, "").strip()
-
-    def _ask(self, case: Case) -> None:
-        """Leave the case open, unless the instructor chose to ignore what it is about."""
-        choice = self._choice(case)
-        if choice.lower() == IGNORE:
-            what = "the answers under unknown labels in " if case.kind == "stray" else ""
-            for one in case.submissions:
-                self._applied(case, "".join(case.students[:1]), f"ignored {what}{one.origin}")
-            return
-        if choice:
-            case = replace(case, why=f"{case.why} The decision '{choice}' does not settle this.")
-        self.cases[case.fingerprint] = case
-        self.copies[case.fingerprint] += case.submissions
-
-    def _applied(self, case: Case, student: str, what: str) -> None:
-        self.decided.add(case.fingerprint)
-        self.notes.add(Note(student, f"as decided, {what}"))
-
-    def place(self, one: Submission) -> Match | None:
-        found = self.people.identify(one)
-        if one.problem:
+    def placed(self, submissions: Sequence[Submission]) -> Iterator[Match]:
+        """Each submission that says whose it is, or about which that has been decided."""
+        identified = [(submission, self.people.identify(submission)) for submission in submissions]
+        corrections = _Corrections(identified)
+        for submission, found in identified:
             students = (found.student.id,) if isinstance(found, Identity) else found.students
-            key = fingerprint_of("unreadable", one.fingerprint, students)
-            self._ask(Case("unreadable", key, one.problem, (one,), students))
-            return None
-        if isinstance(found, Doubt):
-            key = fingerprint_of("whose", one.fingerprint, found.students)
-            case = Case(found.kind, key, found.why, (one,), found.students, found.choices)
-            choice = self._choice(case)
-            chosen = (
-                self.people.decided(one, choice) if choice.lower() not in ("", IGNORE) else None
-            )
-            if not chosen:
-                self._ask(case)
-                return None
-            found = chosen
-            self._applied(case, found.student.id, f"{one.origin} is marked on sheet {found.sheet}")
-        self.notes.update(Note(found.student.id, f"{one.origin}: {note}") for note in found.notes)
-        return Match(found.student, found.sheet, one)
+            if isinstance(found, Identity) and not submission.problem:
+                yield self._match(submission, found)
+            elif corrections.replace(submission, students):
+                continue
+            elif submission.problem:
+                key = fingerprint_of("unreadable", submission.fingerprint, students)
+                self.cases.ask(Case("unreadable", key, submission.problem, (submission,), students))
+            elif isinstance(found, Doubt) and (match := self._settled(submission, found)):
+                yield match
 
-    def settle(self, claims: Sequence[Match]) -> list[Match]:
-        """One student's submissions become one match, or none while a conflict is open."""
-        portions = _portions(claims)
-        chosen = [self._choose(portion) for portion in portions]
-        if len(portions) == 1:
-            matches = chosen[0]
-        else:
-            pieces = [match for matches in chosen for match in matches]
-            asked = (_conflict(portion).fingerprint in self.cases for portion in portions)
-            matches = [self._joined(pieces)] if pieces and not any(asked) else []
-        for match in matches:
-            self._remark(match)
-        return matches
+    def _match(self, submission: Submission, found: Identity, *, decided: bool = False) -> Match:
+        for note in found.notes:
+            self.cases.note(found.student.id, f"{submission.origin}: {note}")
+        return Match(found.student, found.sheet, submission, decided)
 
-    def _choose(self, claims: Sequence[Match]) -> list[Match]:
-        if len(claims) == 1:
-            return list(claims)
-        who = claims[0].student.id
-        finished = [claim for claim in claims if not claim.submission.unfinished]
-        rivals = finished if any(claim.submission.answers for claim in finished) else claims
-        answered = [claim for claim in rivals if claim.submission.answers]
-        if answered and not all(claim.submission.time for claim in rivals):
-            rivals = answered  # the file as it was handed out, beside the filled one
-        last = latest([claim.submission for claim in rivals])
-        alike = all(claim.submission.work == rivals[0].submission.work for claim in rivals)
-        one_sheet = len({claim.sheet for claim in rivals}) == 1
-        one_person = alike or not (_unnamed(claims) or _two_people(rivals))
-        if last and one_sheet and one_person and _covers(last, rivals):
-            others = [claim.submission for claim in claims if claim.submission is not last]
-            self.notes.update(Note(who, _passed_over(other, last)) for other in others)
-            return [next(claim for claim in rivals if claim.submission is last)]
-
-        case = _conflict(claims)
-        choice = self._choice(case).lower()
-        distinct = {claim.submission.fingerprint: claim for claim in reversed(claims)}
-        if choice in distinct:
-            self._applied(case, who, f"{distinct[choice].submission.origin} counts")
-            return [distinct[choice]]
-        if choice == EACH and _unnamed(claims):
-            self._applied(case, who, f"{len(distinct)} submissions are marked separately")
-            return [
-                replace(claim, student=Student(f"{who} {key}")) for key, claim in distinct.items()
-            ]
-        self._ask(case)
-        return []
-
-    def _joined(self, pieces: Sequence[Match]) -> Match:
-        ones = [piece.submission for piece in pieces]
-        places = "; ".join(str(one.origin) for one in ones)
-        self.notes.add(Note(pieces[0].student.id, f"the answers are put together from {places}"))
-        whole = replace(
-            ones[0],
-            answers={label: text for one in ones for label, text in one.answers.items()},
-            strays={label: text for one in ones for label, text in one.strays.items()},
-            repeated=tuple(label for one in ones for label in one.repeated),
+    def _settled(self, submission: Submission, doubt: Doubt) -> Match | None:
+        key = fingerprint_of("whose", submission.fingerprint, doubt.students)
+        case = Case(
+            doubt.kind, key, doubt.why, (submission,), doubt.students, doubt.choices, doubt.uploader
         )
-        return replace(pieces[0], submission=whole)
+        if match := self._as_decided(case):
+            return match
+        if not self.cases.choice(case) and self._is_the_uploaders(submission, doubt):
+            note = f"{doubt.why} Its answers fit the sheet of {doubt.uploader}, who handed it in"
+            own = self.code_of[doubt.uploader]
+            return self._match(submission, Identity(self.owners[own], own, (note,)))
+        if code := self.keys.best_sheet(submission):
+            who = self._owner(code)
+            known = (who,) if self.owners and not case.uploader else ()
+            case = replace(
+                case,
+                why=f"{case.why} Its answers fit {self._sheet_in_words(code)}.",
+                students=tuple(dict.fromkeys((*case.students, *known))),
+                choices=tuple(dict.fromkeys((who, *case.choices))),
+            )
+        self.cases.ask(case)
+        return None
 
-    def _remark(self, match: Match) -> None:
-        one, who = match.submission, match.student.id
-        if one.unfinished:
-            self.notes.add(Note(who, f"{one.origin} was never finished; it is marked as it stands"))
-        if not one.answers:
-            self.notes.add(Note(who, f"{one.origin} has no answers; it is marked as blank"))
-        elsewhere = {
-            label: one.answers.get(label, "") for label in self.lacking.get(match.sheet, ())
+    def _is_the_uploaders(self, submission: Submission, doubt: Doubt) -> bool:
+        """Who handed it in outranks an ID typed inside, where the answers bear that out."""
+        if not doubt.uploader or (submission.shared and not submission.login):
+            return False
+        fits = {who: self.keys.fit(submission, self.code_of[who]) for who in doubt.students}
+        return fits.pop(doubt.uploader) > max(fits.values(), default=0)
+
+    def _as_decided(self, case: Case) -> Match | None:
+        choice, submission = self.cases.choice(case), case.submissions[0]
+        found = None if choice.lower() in ("", IGNORE) else self.people.decided(submission, choice)
+        if found is None:
+            return None
+        what = f"{submission.origin} is marked on sheet {found.sheet}"
+        self.cases.applied(case, found.student.id, what)
+        return self._match(submission, found, decided=True)
+
+    def _owner(self, code: str) -> str:
+        return self.owners[code].id if self.owners else code
+
+    def _sheet_in_words(self, code: str) -> str:
+        return f"the sheet of {self._owner(code)}" if self.owners else f"version {code}"
+
+    def of_this_exam(self, claims: list[Match], everything: Sequence[Submission]) -> list[Match]:
+        """Holds a class whose answers fit these keys no better than chance."""
+        piles: dict[tuple[int, str], list[Match]] = defaultdict(list)
+        for claim in claims:
+            piles[_pile(claim.submission)].append(claim)
+        spoken_for = {
+            claim.student.id: claim.submission.batch
+            for claim in sorted(claims, key=lambda claim: claim.submission.batch)
+            if claim.submission.named and claim.submission.answers
         }
-        filled = {
+        ignored = set()
+        for pile, theirs in piles.items():
+            if not self.keys.fits_only_by_chance([(c.submission, c.sheet) for c in theirs]):
+                continue
+            if all(spoken_for.get(claim.student.id, 0) > pile[0] for claim in theirs):
+                ignored.add(pile)  # The right files have been graded since.
+                continue
+            contents = sorted({each.fingerprint for each in everything if _pile(each) == pile})
+            why = (
+                f"the answers of these {len(theirs):,} submissions fit their sheets no better "
+                "than chance, so they may answer another exam, or another issue of this one."
+            )
+            students = tuple(sorted({claim.student.id for claim in theirs}))
+            submissions = tuple(claim.submission for claim in theirs)
+            key = fingerprint_of("other-exam", contents)
+            case = Case("other-exam", key, why, submissions, students, (ACCEPT,))
+            if self.cases.choice(case).lower() == ACCEPT:
+                self.cases.applied(case, "", f"{len(theirs):,} doubted submissions are marked")
+            elif not self.cases.ask(case):
+                ignored.add(pile)
+        return [claim for claim in claims if _pile(claim.submission) not in ignored]
+
+    def on_the_right_sheet(self, claims: Sequence[Match]) -> Iterator[Match]:
+        """Holds a submission that fits another sheet better than its own, unless it is a copy.
+
+        A copy is a student's only submission, where the owner of the other sheet had already
+        handed in their own. It is marked as it stands, and the class report flags it.
+        """
+        better = [
+            None if claim.decided else self.keys.best_sheet(claim.submission, claim.sheet)
+            for claim in claims
+        ]
+        handed_in: dict[str, int] = {}
+        for claim, code in zip(claims, better, strict=True):
+            if self.owners and code is None and claim.submission.answers:
+                batch = claim.submission.batch
+                handed_in[claim.sheet] = min(handed_in.get(claim.sheet, batch), batch)
+        by_student = _by_student(claims)
+        for claim, code in zip(claims, better, strict=True):
+            submission = claim.submission
+            if code is None:
+                yield claim
+                continue
+            others = [
+                other.submission
+                for other in by_student[fold(claim.student.id)]
+                if other.submission.answers not in ({}, submission.answers)
+            ]
+            replaced = any(other.named and other.batch > submission.batch for other in others)
+            lead = self.keys.fit(submission, code) - self.keys.fit(submission, claim.sheet)
+            copied = handed_in.get(code, submission.batch + 1) <= submission.batch
+            if replaced and code in handed_in:
+                continue
+            if not others and (copied or lead < _CLEAR_LEAD):
+                yield claim
+                continue
+            case = self._wrong_sheet(claim, code)
+            if match := self._as_decided(case):
+                yield match
+            elif self.cases.ask(case) and not others:
+                yield claim
+
+    def _wrong_sheet(self, claim: Match, code: str) -> Case:
+        who, submission = claim.student.id, claim.submission
+        why = (
+            f"it is handed in as {who}'s, but {self.keys.fit(submission, code)} of its answers fit "
+            f"{self._sheet_in_words(code)}, and {self.keys.fit(submission, claim.sheet)} its own."
+        )
+        key = fingerprint_of("fits", submission.fingerprint, who)
+        if not self.owners:
+            return Case("disagreement", key, why, (submission,), (who,), (code, claim.sheet))
+        other = self._owner(code)
+        choices = other, who, f"{who} on {code}"
+        return Case("disagreement", key, why, (submission,), (who, other), choices)
+
+
+def _pile(submission: Submission) -> tuple[int, str]:
+    """What came in together: one file of several students, or one run's files of one each."""
+    return submission.batch, submission.origin.file if submission.shared else ""
+
+
+class _Corrections:
+    """Tells a faulty submission that was graded again from the same file, now corrected."""
+
+    def __init__(self, identified: Iterable[tuple[Submission, Identity | Doubt]]) -> None:
+        self._last_batch: dict[tuple[str, str], int] = {}
+        for submission, found in identified:
+            if submission.answers and isinstance(found, Identity):
+                signs = [fingerprint_of(submission.answers)]
+                signs += [found.student.id] if submission.named else []
+                for key in ((submission.path, sign) for sign in signs):
+                    self._last_batch[key] = max(self._last_batch.get(key, 0), submission.batch)
+
+    def replace(self, submission: Submission, students: Sequence[str]) -> bool:
+        signs = [fingerprint_of(submission.answers), *(students if len(students) == 1 else ())]
+        batches = (self._last_batch.get((submission.path, sign), 0) for sign in signs)
+        return max(batches) > submission.batch
+
+
+def _check_strays(match: Match, lacking: Collection[str], cases: Cases) -> None:
+    """Typed text that no part of the sheet takes is shown to a person. The rest is marked."""
+    submission, who = match.submission, match.student.id
+    elsewhere = {label: submission.answers.get(label, "") for label in lacking}
+    strays = {
+        **submission.strays,
+        **{
             label: text for label, text in elsewhere.items() if "".join(words(text)) not in _NOTHING
-        }
-        if strays := {**one.strays, **filled}:
-            listed = "; ".join(f"{label}: {text}" for label, text in strays.items())
-            why = f"it has answers where no part of its sheet takes them ({listed})."
-            key = fingerprint_of("stray", who, strays)
-            self._ask(Case("stray", key, why, (one,), (who,)))
+        },
+    }
+    if strays or submission.unplaced:
+        listed = "; ".join([*(f"{a}: {b}" for a, b in strays.items()), *submission.unplaced])
+        why = f"it has text that no part of its sheet takes ({listed})."
+        key = fingerprint_of("stray", who, strays, *submission.unplaced)
+        cases.ask(Case("stray", key, why, (submission,), (who,)))
 
 
-def _unnamed(claims: Sequence[Match]) -> bool:
-    """Known only by a version's code, which several people may have sat."""
-    return claims[0].student.id == claims[0].sheet
-
-
-def _two_people(claims: Sequence[Match]) -> bool:
-    """Signed with names that share no word, or with different emails."""
-    ones = [claim.submission for claim in claims]
-    listed = set(words(claims[0].student.name))
-    names = [
-        name | listed if name & listed else name for name in (set(words(one.name)) for one in ones)
+def _blanks_beside_unread_files(
+    matches: Sequence[Match], cases: Cases
+) -> tuple[list[Match], list[Case]]:
+    """A blank paper is no zero while a file that may hold the student's answers is unread."""
+    blank = [match.student.id for match in matches if not match.submission.answers]
+    open_cases = [
+        replace(case, students=tuple(blank), guessed=True)
+        if case.kind == "unreadable" and not case.students
+        else case
+        for case in cases.open()
     ]
-    emails = [{fold(id) for id in one.ids if "@" in id} for one in ones]
-    signed = ([each for each in signatures if each] for signatures in (names, emails))
-    return any(given and not set.intersection(*given) for given in signed)
+    unread = {who for case in open_cases if case.kind == "unreadable" for who in case.students}
+    kept = [
+        match for match in matches if match.submission.answers or match.student.id not in unread
+    ]
+    for match in kept:
+        if not match.submission.answers:
+            cases.note(match.student.id, f"{match.submission.origin} is marked as blank")
+    return kept, open_cases
 
 
-def _covers(last: Submission, rivals: Sequence[Match]) -> bool:
-    """A form that asks for only some parts, or one correction, must not wipe out the others."""
-    if any(2 * len(last.answers) < len(claim.submission.answers) for claim in rivals):
-        return False
-    answered = {label for claim in rivals for label in claim.submission.answers}
-    return not last.columns or answered <= set(last.columns)
-
-
-def _portions(claims: Sequence[Match]) -> list[Sequence[Match]]:
-    """Tables with no part in common, such as a worksheet a question, add up to one paper."""
-    by_columns: dict[tuple[str, ...], list[Match]] = defaultdict(list)
-    for claim in claims:
-        by_columns[claim.submission.columns].append(claim)
-    labels = [label for columns in by_columns for label in columns]
-    apart = all(by_columns) and len(set(labels)) == len(labels)
-    if apart and len({claim.sheet for claim in claims}) == 1 and not _unnamed(claims):
-        return [by_columns[columns] for columns in sorted(by_columns)]
-    return [claims]
-
-
-def _conflict(claims: Sequence[Match]) -> Case:
-    who = claims[0].student.id
-    ones = {claim.submission.fingerprint: claim.submission for claim in reversed(claims)}
-    keys = sorted(ones)
-    if _unnamed(claims):
-        cause = "they name no student, so they may be different people's"
-    elif len({claim.sheet for claim in claims}) > 1:
-        cause = "they answer different sheets"
-    elif _two_people(claims):
-        cause = "they give different names or emails, so one may have a mistyped ID"
-    elif not all(one.time for one in ones.values()):
-        cause = "not all of them are dated"
-    elif last := latest(list(ones.values())):
-        cause = "the last leaves out parts" if last.answers else "the last is blank"
-    elif any(one.time and one.time.day_first != one.time.month_first for one in ones.values()):
-        cause = "which is last depends on whether their dates put the day or the month first"
-    else:
-        cause = "their times do not tell which is last"
-    why = f"{who} has {len(keys)} different submissions, and {cause}."
-    choices = (*keys, EACH) if _unnamed(claims) else tuple(keys)
-    submissions = tuple(ones[key] for key in keys)
-    return Case(
-        "conflict", fingerprint_of("conflict", who, keys), why, submissions, (who,), choices
-    )
-
-
-def _passed_over(other: Submission, last: Submission) -> str:
-    if other.work == last.work:
-        return f"{other.origin} has the same answers as {last.origin}"
-    if other.unfinished or not (other.time and last.time):
-        state = "was never finished" if other.unfinished else "is blank"
-        return f"{other.origin} {state}, so {last.origin} counts"
-    return (
-        f"the last counts: {last.origin} ({last.time.text}), not {other.origin} ({other.time.text})"
-    )
+def _in_the_light_of(marked: set[str], case: Case) -> Case:
+    """The case with the students whose grades it could change, now that we know who has one."""
+    if case.uploader:
+        # Nobody can hold up a classmate's grade by typing their ID.
+        waiting = (who for who in case.students if who == case.uploader or who not in marked)
+        return replace(case, students=tuple(waiting))
+    if case.kind != "unknown":
+        return case
+    if not case.students and len(case.choices) == 1 and case.choices[0] in marked:
+        return replace(case, students=case.choices, guessed=True)
+    # A mistyped ID most likely belongs to someone who has handed in nothing else.
+    likeliest = sorted(case.choices, key=lambda who: (who not in case.students, who in marked))
+    return replace(case, choices=tuple(likeliest[:SUGGESTIONS]))

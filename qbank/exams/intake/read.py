@@ -7,13 +7,13 @@ from pathlib import Path, PurePosixPath
 
 from qbank.exams.intake import limits, own_file
 from qbank.exams.intake.archive import TABLES, File, files_under
-from qbank.exams.intake.grid import HEADER_ROWS, Grid, read_grids, text_of
-from qbank.exams.intake.headers import WHO, Labels, role_of
+from qbank.exams.intake.grid import HEADER_ROWS, Grid, Row, read_grids, text_of
+from qbank.exams.intake.headers import WHO, Labels, Role, role_of
 from qbank.exams.intake.layout import ColumnMap, checked_map, tables_in, with_one_header
 from qbank.exams.intake.limits import Unreadable, check_limit
 from qbank.exams.intake.own_file import NoAnswers, Result
 from qbank.exams.intake.submission import Account, Intake, Origin, Submission
-from qbank.exams.intake.table import read_table
+from qbank.exams.intake.table import MARKS_NOT_ANSWERS, read_table
 from qbank.exams.intake.text_file import read_online_text, read_text
 
 # Moodle's number is the participant's in that assignment alone, and so no ID.
@@ -34,7 +34,7 @@ def read_submissions(
     accounts: list[Account] = []
     for file in files_under(paths):
         for found, account in _read(file, parts, targets):
-            submissions += [_named(found[0], file)] if len(found) == 1 else found
+            submissions += _with_names(found, file)
             accounts.append(account)
     return Intake(tuple(submissions), tuple(accounts))
 
@@ -84,10 +84,16 @@ def _read_grids(file: File, labels: Labels, column_map: ColumnMap) -> list[Resul
             lacking.append((origin, error))
         except Unreadable as error:
             results.append(_refused(file, origin, error))
-    # Beside a worksheet of answers, one of instructions or totals is no cause for alarm.
-    if any(found for found, _ in results):
-        return results + [([], Account(at, "ignored", "it has no answers")) for at, _ in lacking]
-    return results + [_refused(file, origin, error) for origin, error in lacking]
+    if not any(found for found, _ in results):
+        return results + [_refused(file, origin, error) for origin, error in lacking]
+    # Beside a class's answers, another worksheet holds instructions or totals. In a student's own
+    # workbook it may hold an essay.
+    unplaced = tuple(f"the worksheet '{origin.worksheet}'" for origin, _ in lacking)
+    results = [
+        ([s if s.table else replace(s, unplaced=(*s.unplaced, *unplaced)) for s in found], account)
+        for found, account in results
+    ]
+    return results + [([], Account(at, "ignored", "it has no answers")) for at, _ in lacking]
 
 
 def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin) -> list[Result]:
@@ -96,6 +102,8 @@ def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin
     if not grid.rows:
         return [([], Account(origin, "empty", "it has nothing in it"))]
     grid = with_one_header(grid, labels)
+    if any(map(_heads_marks, grid.rows[:HEADER_ROWS])):
+        raise Unreadable(MARKS_NOT_ANSWERS)
     if tables := tables_in(grid, labels, column_map):
         return [read_table(table, layout, labels, origin) for table, layout in tables]
     if any(len(row.filled()) > 1 for row in grid.rows):
@@ -105,27 +113,43 @@ def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin
     return [read_text("\n".join(lines), labels, origin)]
 
 
+def _heads_marks(row: Row) -> bool:
+    roles = {role_of(cell) for cell in row.cells}
+    has_marks = any(cell.lower() in ("mark", "marks") for cell in row.cells)
+    return has_marks and Role.PART in roles and Role.ANSWER not in roles
+
+
 def _refused(file: File, origin: Origin, error: Unreadable) -> Result:
     whose = error.whose if isinstance(error, NoAnswers) else Submission(origin)
     submission = replace(whose, problem=str(error), checksum=file.checksum + origin.worksheet)
     return [submission], Account(origin, "unreadable", str(error))
 
 
-def _named(submission: Submission, file: File) -> Submission:
-    """With what the names of its file and folders say of whose it is."""
-    hints = submission.hints
-    for name in file.trail:
-        if packed := _MOODLE.match(name) or _CANVAS.match(name):
-            hints = packed.groups()
-    return replace(submission, hints=hints, clues=tuple(dict.fromkeys(_clues(file))))
-
-
-def _clues(file: File) -> Iterator[str]:
-    """`S001/answers.txt`, `Asha Rao.pdf`, `midterm_S001 (2).txt`; but 2 there is nobody's ID."""
+def _with_names(found: Sequence[Submission], file: File) -> list[Submission]:
+    """The submissions with what the names of their file and folders say of whose they are."""
+    packed = (_MOODLE.match(name) or _CANVAS.match(name) for name in reversed(file.trail))
+    uploader = next((match.groups() for match in packed if match), ())
     stem = PurePosixPath(file.trail[-1]).stem
-    for name in (stem, *(folder.removesuffix(".zip") for folder in file.trail[-2:-1])):
+    names = (stem, *(folder.removesuffix(".zip") for folder in file.trail[-2:-1]))
+    shared = len(found) > 1
+    clues = () if shared else tuple(dict.fromkeys(_clues(names)))
+    # A folder named for a year could pass for an ID, so it is evidence only where none is given.
+    filed_as = stem, _bare(stem)
+    return [
+        replace(each, hints=uploader or each.hints, clues=clues, filed_as=filed_as, shared=shared)
+        for each in found
+    ]
+
+
+def _bare(name: str) -> str:
+    """`S001` from `answers-S001 (2)`."""
+    return re.sub(r"(?i)[-_ ]*answers?[-_ ]*| ?\(\d+\)$", "", name)
+
+
+def _clues(names: Sequence[str]) -> Iterator[str]:
+    """`S001/answers.txt`, `Asha Rao.pdf`, `midterm_S001 (2).txt`; but 2 there is nobody's ID."""
+    for name in names:
         yield name
-        name = re.sub(r" ?\(\d+\)$", "", name)
-        yield re.sub(r"(?i)[-_ ]*answers?[-_ ]*", "", name)
+        yield _bare(name)
         for pieces in (re.split(r"[\s_]+", name), re.split(r"[\s_.-]+", name)):
             yield from (piece for piece in pieces if len(piece) > 2 and re.search(r"[\d@]", piece))

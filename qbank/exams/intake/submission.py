@@ -1,26 +1,4 @@
-"""What students handed in, and whose it is. There are two entry points:
-
-    intake.read.read_submissions(
-        paths: Sequence[Path],
-        labels: Sequence[str],
-        column_map: Mapping[str, str] = {},
-        written: Collection[str] = (),
-    ) -> Intake
-
-`labels` are the exam's parts (`1a`, `1b`...), of which `written` are essays. `column_map` takes a
-header to a label, or to `student`, `sheet`, `name`, `time` or `ignore`.
-
-    intake.match.match_submissions(
-        submissions: Iterable[Submission],
-        sheets: Mapping[str, Student | None],
-        decisions: Mapping[str, str] = {},
-        lacking: Mapping[str, Collection[str]] = {},
-    ) -> Matching
-
-`sheets` takes each sheet code to its owner, or to None for a numbered version. `decisions` takes
-a case's fingerprint to one of its `choices`, another student's ID or sheet code, or `IGNORE`.
-`lacking` takes a sheet code to the labels that only other sheets have.
-"""
+"""What students handed in, and whose it is."""
 
 import hashlib
 import json
@@ -34,6 +12,8 @@ from qbank.exams.roster import Student
 
 IGNORE = "ignore"
 EACH = "each"  # settles a conflict over a numbered version: different people sat it
+ACCEPT = "accept"  # marks a doubted submission as it stands
+COMBINE = "combine"  # takes each part from the last submission that answers it
 
 
 def fingerprint_of(*content: object) -> str:
@@ -79,8 +59,13 @@ class Submission:
     sheet: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)  # the header over each ID
     hints: tuple[str, ...] = ()  # whose an LMS says it is, in the names that it gives files
+    login: str = ""  # whose a form or an LMS's export says it is; one of `ids`
     clues: tuple[str, ...] = ()  # the file's own name, then other words in its path
+    filed_as: tuple[str, ...] = ()  # the names of its file and folder, which may be a student's
+    shared: bool = False  # its file holds other submissions too
+    table: Literal["", "form", "class"] = ""  # exported from a form or LMS, or typed up by staff
     columns: tuple[str, ...] = ()  # the labels that its table has columns for
+    unseen: frozenset[str] = frozenset()  # parts with no column, and essays left on paper
     time: Timestamp | None = None
     unfinished: bool = False  # an LMS attempt that was never handed in
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
@@ -89,6 +74,9 @@ class Submission:
     unplaced: tuple[str, ...] = ()  # text that no label takes, as `line 2: Accuracy: 0.677`
     problem: str = ""  # why the file could not be read
     checksum: str = ""  # of a file that could not be read
+    batch: int = 0  # counts the runs of `grade` that brought files, from 1
+    named: bool = False  # its file speaks for the student, rather than being added to the pool
+    path: str = ""  # where its file was, which a corrected file shares
 
     @property
     def work(self) -> tuple[object, ...]:
@@ -131,9 +119,20 @@ class Match:
     student: Student
     sheet: str
     submission: Submission
+    decided: bool = False  # a person has said whose it is
 
 
-CaseKind = Literal["unknown", "ambiguous", "disagreement", "conflict", "unreadable", "stray"]
+CaseKind = Literal[
+    "unknown",
+    "ambiguous",
+    "disagreement",
+    "conflict",
+    "shorter",
+    "unfinished",
+    "other-exam",
+    "unreadable",
+    "stray",
+]
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,9 @@ class Case:
     unknown, ambiguous, disagreement: whose is it? `choices` are likely students (or versions);
         `S001 on CODE` marks that student against another's sheet.
     conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order,
-        then `EACH` if they may be different people's.
+        then `EACH` if they may be different people's, or `COMBINE`.
+    shorter: a named file replaces a much fuller one. `ACCEPT` or `COMBINE` settles it.
+    unfinished, other-exam: `ACCEPT` marks the submissions as they stand.
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     """
@@ -152,8 +153,10 @@ class Case:
     fingerprint: str
     why: str
     submissions: tuple[Submission, ...]
-    students: tuple[str, ...] = ()  # the IDs of those it is known to concern
+    students: tuple[str, ...] = ()  # the IDs of those whose grades it could change
     choices: tuple[str, ...] = ()
+    uploader: str = ""  # who handed it in, where it claims to be another's
+    guessed: bool = False  # nothing in it names `students`
 
 
 @dataclass(frozen=True, order=True)

@@ -16,6 +16,8 @@ from qbank.exams.intake.times import latest, on_one_clock, read_times
 
 _CLOZE_PART = re.compile(r"(?:^|; ?)part (\d{1,3}):", re.IGNORECASE)
 _UNFINISHED = {"inprogress", "overdue", "neversubmitted", "notstarted"}
+_MARK = re.compile(r"\d{1,3}([.,]\d{1,2})?|-")
+MARKS_NOT_ANSWERS = "it holds marks, not answers. Give it with --marks."
 _TOO_LONG = (
     "the row has more cells than the header, so its answers may be under the wrong parts. "
     'Put quotes round any that holds the separator, as in "0,74".'
@@ -28,6 +30,8 @@ def read_table(
     table = _Table(grid, layout, labels, origin)
     found = table.long() if layout.is_long else table.wide()
     submissions = table.handed_in(found)
+    if _holds_marks(submissions, labels):
+        raise Unreadable(MARKS_NOT_ANSWERS)
     account = Account(
         origin,
         "read" if submissions else "empty",
@@ -39,6 +43,14 @@ def read_table(
         notes=tuple(table.notes),
     )
     return submissions, account
+
+
+def _holds_marks(submissions: Sequence[Submission], labels: Labels) -> bool:
+    """A table with nothing in it but small numbers under essays is a marker's list."""
+    cells = [cell for each in submissions if each.table == "class" for cell in each.answers.items()]
+    return any(text != "-" for _, text in cells) and all(
+        label in labels.written and _MARK.fullmatch(text) for label, text in cells
+    )
 
 
 def _says_absent(one: Submission) -> bool:
@@ -78,6 +90,8 @@ class _Table:
         self.who = [(at, role) for at, role in layout.roles.items() if role in WHO]
         self.clock = layout.columns(Role.TIME)[:1] or layout.columns(Role.DATE_OR_CLOCK)
         self.times = self._times()
+        self.is_export = bool(layout.questions or layout.canvas_id is not None)
+        self.logins = [at for at, role in self.who if role in (Role.EMAIL, Role.LOGIN)]
         self.used = {layout.canvas_id, *self.clock, *dict(self.who), *layout.columns(Role.STATE)}
 
     def _times(self) -> list[Timestamp | None]:
@@ -103,6 +117,13 @@ class _Table:
         details = [(role, header.cell(at), row.cell(at)) for at, role in self.who]
         origin = Origin(self.origin.file, self.origin.worksheet, (row.number,))
         submission = Entries(details + self.details, typed).submission(origin, self.labels, time)
+        stamped = any(row.cell(at).strip("-") for at in self.layout.columns(Role.TIME))
+        if stamped or self.is_export:
+            login = next((row.cell(at) for at in self.logins if row.cell(at)), "")
+            submission = replace(submission, table="form", login=login)
+        else:
+            on_paper = self.labels.written.difference(submission.answers)
+            submission = replace(submission, table="class", unseen=on_paper)
         if self.layout.canvas_id is not None:
             submission = replace(submission, hints=(row.cell(self.layout.canvas_id),))
         if any(row.cells[len(header.cells) :]):
@@ -129,7 +150,8 @@ class _Table:
             typed = [(label, answer) for label, answer in typed if answer != blank]
             one = self._submission(row, time, typed)
             unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
-            submissions.append(replace(one, columns=present, unfinished=unfinished))
+            unseen = one.unseen.union(absent)
+            submissions.append(replace(one, columns=present, unseen=unseen, unfinished=unfinished))
         return submissions
 
     def handed_in(self, found: Sequence[Submission]) -> list[Submission]:

@@ -27,10 +27,10 @@ def table(content):
 
 
 class Course:
-    def __init__(self, home, *questions, students=CLASS):
+    def __init__(self, home, *questions, students=CLASS, seed=1):
         self.home, self.out = home, home / "out"
         self.instructor = self.out / "instructor"
-        file = exam(*(questions or (SHARE, DOUBLE)))
+        file = exam(*(questions or (SHARE, DOUBLE)), top=f"seed = {seed}")
         blueprint = plan_exam(file, make_bank(home))
         self.record = Record(blueprint, file.text, b"", ("html",), deal_class(blueprint, students))
         save_record(self.out, self.record)
@@ -68,6 +68,18 @@ class Course:
 
     def gradebook(self):
         return {row["student"]: row["score"] for row in self.table("gradebook.csv")}
+
+    def exported(self):
+        """The grades in Moodle's file, which must be those in Canvas's."""
+        grades = {row["student"]: float(row["Test"]) for row in self.table("moodle.csv")}
+        assert [float(row["Test"]) for row in self.table("canvas.csv")[1:]] == [*grades.values()]
+        return grades
+
+    def file(self, name, text):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
 
     def decide(self, rows, encoding="utf-8", delimiter=","):
         """Save the decisions file as a spreadsheet would."""

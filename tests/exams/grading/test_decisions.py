@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from qbank.exams.grading.decisions import Decision, answer_case, read_mark
 from qbank.exams.grading.decisions_file import load_decisions, save_decisions
-from tests.exams.grading.marked_course import RIGHT
+from qbank.exams.grading.ledger import Ledger
+from tests.exams.grading.marked_course import ESSAY, RIGHT, Course
 
 MARK = {"case": "", "student": "S1", "part": "1a", "mark": "1"}
 
@@ -28,28 +29,29 @@ def test_the_file_may_go_through_a_spreadsheet(course, rows, encoding, delimiter
     rows[2]["Checked by"] = "Émile"
     course.decide(rows[::-1], encoding, delimiter)
     assert course.scores() == course.scores() == {"S1": 4, "S2": 7, "007": 3.5}
-    kept = course.table("decisions.csv")[0]
+    (kept,) = (row for row in course.table("decisions.csv") if row["mark"])
     assert (kept["comment"], kept["Checked by"]) == ("Très; bien, non?", "Émile")
 
 
 def test_a_decision_comes_up_again_when_its_answer_changes_and_is_never_dropped(course, rows):
     course.decide([rows[1] | {"mark": "2"}])
     assert course.scores()["S1"] == 4
-    result = course.grade(course.answers(("S1", "800", "0.9", "")))
+    result = course.grade("--only", course.answers(("S1", "800", "0.9", "")))
     assert result["students"][0]["score"] == 2
     assert [(case["kind"], case["label"]) for case in result["review"]] == [("changed", "1b")]
     assert [row["state"] for row in course.table("decisions.csv")] == ["open", "lapsed"]
     assert course.table("gradebook.csv")[0]["status"] == "provisional"
     course.review("a")
     assert course.grade()["review"] == []
-    course.say(course.answers(("S2", *RIGHT)))
-    assert course.scores(course.answers(("S1", "800", "?!", ""))) == {"S1": 4}
+    course.say("--only", course.answers(("S2", *RIGHT)))
+    assert course.scores("--only", course.answers(("S1", "800", "?!", ""))) == {"S1": 4}
 
 
 def test_a_row_added_by_hand_is_tied_to_the_answer_as_it_stands(course, rows):
     course.decide([MARK | {"student": "7", "part": "Q2", "mark": "2.5"}])
     assert course.scores()["007"] == 4.5
-    assert course.grade(course.answers(("007", "", "", "1")))["review"][0]["kind"] == "changed"
+    result = course.grade("--only", course.answers(("007", "", "", "1")))
+    assert result["review"][0]["kind"] == "changed"
 
 
 def test_later_parts_follow_through_from_a_reading(course):
@@ -88,12 +90,40 @@ def test_a_bad_row_is_refused_with_its_line_and_left_alone(course, rows, at, cel
     assert course.outputs() == before
 
 
-def test_saving_an_old_copy_over_newer_decisions_is_noticed_and_loses_nothing(course, rows):
+def test_saving_an_old_copy_over_newer_decisions_loses_nothing(course, rows):
     course.review("s", "m 1")
-    decided = course.outputs()["decisions.csv"]
     course.decide(rows)
-    assert "has lost 2 decisions" in course.say()
-    assert decided in [path.read_bytes() for path in course.instructor.glob("previous/*")]
+    assert course.scores() == {"S1": 3, "007": 3}
+
+
+def test_deleting_or_emptying_a_row_takes_its_decision_back(course, rows):
+    course.review("s", "m 1")
+    unknown, _, second = course.table("decisions.csv")
+    course.decide([unknown, second | {"mark": ""}])
+    assert "2 decisions taken back" in course.say()
+    assert course.scores() == {"S1": 2, "007": 2}
+    course.decide([row | {"mark": "1"} for row in course.table("decisions.csv") if row["part"]])
+    assert course.scores() == {"S1": 3, "007": 3}
+
+
+@pytest.mark.parametrize("reading", ["0.375", "-0.375", "1.375", ".375"])
+def test_a_reading_is_saved_so_that_no_spreadsheet_takes_it_for_a_number(course, rows, reading):
+    course.review("s", f"r {reading}")
+    assert course.table("decisions.csv")[-1]["read as"].endswith(f"'{reading}")
+    assert course.grade()["review"][1:] == []
+
+
+def test_a_reading_that_lost_its_point_in_a_spreadsheet_is_refused(course, rows):
+    course.decide([rows[1] | {"read as": "375"}], delimiter=";")
+    assert "may be 0.375 with its point dropped" in course.refusal()
+
+
+def test_a_long_essay_is_whole_in_the_file_in_review_and_in_feedback(tmp_path):
+    course, essay = Course(tmp_path, ESSAY), "word " * 5_000 + "finis"
+    course.say(course.answers(("S1", essay)))
+    assert course.table("decisions.csv")[0]["typed"] == essay
+    assert "finis" in course.review("q")
+    assert b"finis" in course.outputs()["feedback/S1.html"]
 
 
 def test_two_rows_may_not_disagree(course, rows):
@@ -126,5 +156,5 @@ def test_what_is_saved_is_read_back(tmp_path_factory, reading, comment, mark):
     case = answer_case("S1", "1a", "CODE", "x")
     mark = None if mark is None else Fraction(mark, 8)
     one = Decision(case, reading=reading, mark=mark, out_of=Fraction(2), comment=comment)
-    save_decisions(folder, [one])
-    assert [row.verdict for row in load_decisions(folder)] == [one.verdict]
+    save_decisions(folder, Ledger(), [one])
+    assert [row.content for row in load_decisions(folder)[0].rows] == [one.content]

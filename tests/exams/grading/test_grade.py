@@ -10,7 +10,7 @@ from qbank.exams.grading import grade as grading
 from qbank.exams.record import save_record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import pack
-from tests.exams.grading.marked_course import DOUBLE, ESSAY, RIGHT, SHARE, Course
+from tests.exams.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
 
 
 def test_json_follows_the_contract(course):
@@ -77,36 +77,6 @@ def test_marks_outlast_the_downloads(course):
     assert course.scores(folder / "S1/answers.txt", folder / "lms.zip") == {"S1": 2, "S2": 3}
     shutil.rmtree(folder)
     assert course.scores() == {"S1": 2, "S2": 3}
-
-
-def test_grading_only_a_late_file_calls_out_who_lost_a_grade_until_they_are_restored(course):
-    course.say(course.answers(("S1", *RIGHT)))
-    before = course.outputs()["gradebook.csv"]
-    course.say(course.answers(("S2", *RIGHT), name="late.csv"))
-    assert before in [path.read_bytes() for path in course.instructor.glob("previous/*")]
-    assert not (course.instructor / "feedback/S1.html").exists()
-    said = course.say(course.answers(("007", *RIGHT), name="later.csv"))
-    assert "WARNING: 2 students had a grade earlier" in said
-    assert "--restore" in said
-    assert "Note: 2 students had a grade earlier" in course.say()
-    assert course.scores("--restore") == {"S1": 7, "S2": 7, "007": 7}
-    assert "grade earlier" not in course.say()
-
-
-def test_add_keeps_the_earlier_files_and_a_corrected_file_replaces_itself(course):
-    course.answers(("S1", "1", "", ""), name="in/one.csv")
-    course.answers(("S2", *RIGHT), name="in/two.csv")
-    course.say(course.home / "in")
-    course.say("--add", course.answers(("007", "800", "", ""), name="other/one.csv"))
-    result = course.grade("--add", course.answers(("S1", *RIGHT), name="in/one.csv"))
-    assert [one["score"] for one in result["students"]] == [7, 7, 2]
-    assert (result["changed"], result["review"]) == (["S1"], [])
-
-
-def test_a_download_that_reuses_a_name_can_be_restored_beside_its_successor(course):
-    course.say(course.answers(("S1", *RIGHT)))
-    assert course.grade("--add", course.answers(("S2", *RIGHT)))["lost"] == ["S1"]
-    assert course.scores("--restore") == course.scores() == {"S1": 7, "S2": 7}
 
 
 def test_a_rerun_says_whose_marks_changed(course):
@@ -201,15 +171,7 @@ def test_files_as_handed_out_take_one_line_of_the_summary(course):
     assert "3 marked.\n  3 files with one submission each\n\n" in said
 
 
-def test_a_part_without_a_column_is_a_warning_not_lost_among_a_forms_own(course):
+def test_a_forms_own_columns_are_listed_in_a_few_words(course):
     header = ("student", "1a", "1a [Score]", "1b", "Points - 1b", "Twice as many?")
     said = course.say(course.answers(("S1", "800", "0", "", "0", "42"), header=header))
     assert "columns not used: Twice as many?, the form's own scores and feedback" in said
-    assert "they are blank for everyone.\n  2a\n" in said
-    assert "WARNING" not in course.say("--void", "2")
-
-
-def test_essays_left_on_paper_are_a_warning_until_they_are_marked(tmp_path):
-    course = Course(tmp_path, DOUBLE, ESSAY)
-    assert "blank for everyone.\n  2a\n" in course.say(course.answers(("S1", "", "")))
-    assert "WARNING" not in course.review("m 4", options=("--part", "2"))

@@ -16,7 +16,7 @@ def test_edits_by_hand_are_kept_and_the_instructors_own_files_left_alone(course)
     edits = {"gradebook.csv": b"a", "gradebook.xlsx": b"b", "feedback/S2.html": b"c"}
     for name, content in {**edits, "feedback/notes.txt": b"mine"}.items():
         (course.instructor / name).write_bytes(content)
-    assert "your edits by hand" in course.say(course.answers(("S1", *RIGHT)))
+    assert "your edits by hand" in course.say("--only", course.answers(("S1", *RIGHT)))
     kept = {path.read_bytes() for path in course.instructor.glob("previous/*-edited.*")}
     assert kept == set(edits.values())
     assert {path.name for path in course.instructor.glob("feedback/*")} == {"S1.html", "notes.txt"}
@@ -63,7 +63,7 @@ class Killed(BaseException):
 def test_a_run_cut_short_at_any_step_is_finished_by_the_next(course, monkeypatch):
     first = course.answers(("S1", *RIGHT), ("S2", *RIGHT), name="first.csv")
     second = course.answers(("S1", "800", "?!", ""), name="second.csv")
-    grade(course.out, [second])
+    grade(course.out, [second], only=True)
     wanted, move = course.outputs(), Path.replace
     for last in count():
         grade(course.out, [first])
@@ -77,12 +77,12 @@ def test_a_run_cut_short_at_any_step_is_finished_by_the_next(course, monkeypatch
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", die)
             try:
-                grade(course.out, [second])
+                grade(course.out, [second], only=True)
                 break
             except Killed:
                 now = course.outputs()
         assert all(now[name] in (before[name], wanted[name]) for name in OUTPUTS)
-        again = grade(course.out, [second])
+        again = grade(course.out, [second], only=True)
         assert ([change.student for change in again.changes], again.edited) == (["S1", "S2"], {})
         assert all(course.outputs()[name] == wanted[name] for name in OUTPUTS)
     assert last > len(OUTPUTS)

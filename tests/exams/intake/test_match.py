@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from qbank.exams.intake.match import match_submissions
 from qbank.exams.intake.read import read_submissions
-from qbank.exams.intake.submission import EACH, IGNORE
+from qbank.exams.intake.submission import ACCEPT, COMBINE, EACH, IGNORE
 from qbank.exams.roster import Student
 
 
@@ -189,10 +189,14 @@ def test_copies_and_blank_files_are_no_conflict(match):
     assert all(text in notes(matching) for text in ("same answers", "is blank", "marked as blank"))
 
 
-def test_a_finished_attempt_beats_an_unfinished_one(match):
-    matching = match("student,State,1a\n077,Finished,a\n077,In progress,b\n0077,In progress,c\n")
-    assert marked(matching) == {"077": "a", "0077": "c"}
-    assert notes(matching).count("never finished") == 2
+def test_an_unfinished_attempt_holds_the_grade_until_a_person_decides(match):
+    table = "student,State,1a\n077,Finished,a\n077,In progress,b\n0077,In progress,c\n"
+    matching = match(table)
+    assert (marked(matching), matching.waiting) == ({"077": "a"}, ("0077",))
+    only, second = matching.cases
+    assert (only.students, second.students) == (("0077",), ("077",))
+    decided = match(table, decisions={only.fingerprint: ACCEPT, second.fingerprint: IGNORE})
+    assert (marked(decided), decided.cases) == ({"077": "a", "0077": "c"}, ())
 
 
 def test_tables_of_different_parts_add_up(match):
@@ -294,8 +298,18 @@ def test_only_the_same_person_replaces_a_submission(match, first, second, counts
     assert [case.kind for case in matching.cases] == ["conflict"] * (counts is None)
 
 
-@pytest.mark.parametrize(("last", "kinds"), [(",0.2,,", ["conflict"]), ("0.1,0.2,,", [])])
-def test_one_correction_does_not_wipe_out_a_paper(match, last, kinds):
+@pytest.mark.parametrize("last", [",0.2,,", "0.1,0.2,,", "0.1,0.2,0.3,"])
+def test_a_last_submission_that_leaves_out_answers_wipes_out_none(match, last):
     rows = f"00123,2026-03-04 10:00,1,2,3,4\n00123,2026-03-04 10:10,{last}\n"
-    matching = match(f"student,submitted,1a,1b,2a,3a\n{rows}")
-    assert [case.kind for case in matching.cases] == kinds
+    table = f"student,submitted,1a,1b,2a,3a\n{rows}"
+    (case,) = match(table).cases
+    (paper,) = match(table, decisions={case.fingerprint: COMBINE}).matches
+    wanted = [new or old for new, old in zip(last.split(","), "1234", strict=True)]
+    assert list(paper.submission.answers.values()) == wanted
+
+
+@pytest.mark.parametrize("times", [("2026-03-04 10:00", "2026-03-04 10:05"), ("", "")])
+def test_halves_that_do_not_contradict_each_other_are_put_together(match, times):
+    matching = match("student,submitted,1a,1b,2a\n077,{},a,b,\n077,{},,b,c\n".format(*times))
+    assert matching.matches[0].submission.answers == {"1a": "a", "1b": "b", "2a": "c"}
+    assert not matching.cases
