@@ -8,20 +8,20 @@ from string import ascii_lowercase
 
 from msgspec.structs import replace as replace_fields
 
-from qbank.exams.analysis.flags import find_flags
-from qbank.exams.dealing import deal_class
+from qbank.demo.students import simulate_answers, simulate_class
+from qbank.exams.deal import deal_class
 from qbank.exams.exam_file import find_exam, parse_exam
-from qbank.exams.grading.result import StudentResult
-from qbank.exams.grading.scheme import Scheme
-from qbank.exams.grading.script import Script, mark_script
-from qbank.exams.intake.submission import Origin, Submission
-from qbank.exams.planning import plan_exam
+from qbank.exams.plan import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedSheet
-from qbank.exams.simulate import simulate_answers, simulate_class
-from qbank.questions.bank import Bank
-from qbank.questions.stream import Stream
+from qbank.grading.mark_sheet import Script, mark_script
+from qbank.grading.results import StudentResult
+from qbank.grading.scheme import Scheme
+from qbank.questions.language.stream import Stream
+from qbank.questions.template.bank import Bank
+from qbank.reports.flags.sheets import find_flags
+from qbank.submissions.submission import Origin, Submission
 
 MATRIX = 'use = "confusion-matrix"\nparts = ["accuracy", "precision", "recall", "f1"]'
 LINE = 'use = "linear-regression"\nparts = ["slope", "intercept"]'

@@ -20,14 +20,14 @@ import pexpect
 import psutil
 import typst
 
+from qbank.demo.students import simulate_answers
 from qbank.exams.blueprint import Blueprint
 from qbank.exams.exam_file import read_exam
-from qbank.exams.grading.spreadsheet import to_csv
-from qbank.exams.issuing import generate
+from qbank.exams.issue import generate
 from qbank.exams.record import load_record
 from qbank.exams.sheet import IssuedSheet
-from qbank.exams.simulate import simulate_answers
-from qbank.render import compiler
+from qbank.render.pdf import compiler
+from qbank.tables.csv_out import to_csv
 
 HERE = Path(__file__).resolve().parent
 PAPERS = {"ten-questions": HERE / "ten-questions.toml", "midterm": "midterm"}

@@ -6,17 +6,18 @@ from typing import TypeAlias
 
 from qbank.authoring.sweep import Findings, sweep
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams import exporting, issuing
+from qbank.exams import export as exporting
+from qbank.exams import issue as issuing
 from qbank.exams.exam_file import find_exam
-from qbank.exams.grading import grade as grading
-from qbank.exams.grading.grading import Grading
-from qbank.exams.keys import as_amended, sheet_key
+from qbank.grading import grade as grading
+from qbank.grading.answer_key import as_amended, sheet_key
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.bank import Bank, Entry
-from qbank.questions.draw import draw_variant
-from qbank.questions.prose import question_text, solution_text
-from qbank.questions.solve import solve_with
-from qbank.questions.variant import Variant
+from qbank.questions.template.bank import Bank, Entry
+from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.solve import solve_with
+from qbank.questions.variant.variant import Variant
+from qbank.reports.run import Grading
 
 Place: TypeAlias = str | Path
 

@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
-from qbank.questions.bank import Bank
-from qbank.questions.chance import RANDOM
+from qbank.questions.language.random import RANDOM
+from qbank.questions.template.bank import Bank
 from qbank.solver.registry import built_in
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -77,7 +77,7 @@ def functions():
         "What a [template](templates.md)'s formulas may call. Positions count from 0. To add\n"
         "your own, see [writing questions](authoring.md#new-functions).\n",
     ]
-    first = ("chance", "elementary", "lists", "matrices", "symbolic")
+    first = ("random", "elementary", "lists", "matrices", "algebra")
 
     def order(item):
         module = item[1].__module__.rpartition(".")[2]

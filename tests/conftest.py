@@ -33,7 +33,7 @@ def page(browser):
 
 @pytest.fixture(scope="session")
 def bank():
-    from qbank.questions.bank import Bank
+    from qbank.questions.template.bank import Bank
 
     return Bank()
 
@@ -41,7 +41,7 @@ def bank():
 @pytest.fixture(scope="session")
 def written():
     """A template from its declaration, text and solution."""
-    from qbank.questions.template import Source, parse_template
+    from qbank.questions.template.template import Source, parse_template
 
     def template(declaration, text="Text.", solution=""):
         whole = f'+++\ntitle = "A question"\n{declaration.strip()}\n+++\n{text}\n'

@@ -7,16 +7,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from qbank.errors import QbankError
-from qbank.questions.bank import read_source, solution_path
-from qbank.questions.display import table
-from qbank.questions.draw import draw_variant
-from qbank.questions.keys import mistaken
-from qbank.questions.outline import key_outline, question_outline
-from qbank.questions.prose import mistake_text, solution_text
-from qbank.questions.source import Source
-from qbank.questions.template import parse_template
-from qbank.questions.variant import Variant
-from qbank.render.html import page, to_html
+from qbank.questions.language.display import table
+from qbank.questions.template.bank import read_source, solution_path
+from qbank.questions.template.source import Source
+from qbank.questions.template.template import parse_template
+from qbank.questions.text.outline import key_outline, question_outline
+from qbank.questions.text.prose import mistake_text, solution_text
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.variant import Variant
+from qbank.render.html.convert import page, to_html
 
 _WATCH = """
 setInterval(async () => {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from qbank.errors import QbankError
 from qbank.files import write_atomically
-from qbank.questions.bank import OWN_TOPIC, solution_path
-from qbank.questions.source import Source
+from qbank.questions.template.bank import OWN_TOPIC, solution_path
+from qbank.questions.template.source import Source
 
 
 def starter(kind: str) -> Source:

@@ -8,19 +8,19 @@ from statistics import median_high
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.keys import mistaken
-from qbank.questions.outline import key_outline, question_outline, solved_outline
-from qbank.questions.part import NUMERIC
-from qbank.questions.prose import hints, mistake_text, solution_text, steps_towards
-from qbank.questions.solve import solve_with
-from qbank.questions.source import Source
-from qbank.questions.template import Template, parse_template
-from qbank.questions.variant import Setting, Variant
-from qbank.render.html import to_html
-from qbank.render.paper import Heading
-from qbank.render.pdf import document_pdf
-from qbank.render.terminal import to_terminal
+from qbank.questions.template.source import Source
+from qbank.questions.template.template import Template, parse_template
+from qbank.questions.text.outline import key_outline, question_outline, solved_outline
+from qbank.questions.text.prose import hints, mistake_text, solution_text, steps_towards
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.part import NUMERIC
+from qbank.questions.variant.solve import solve_with
+from qbank.questions.variant.variant import Setting, Variant
+from qbank.render.html.convert import to_html
+from qbank.render.paper.paper import Heading
+from qbank.render.pdf.documents import document_pdf
+from qbank.render.terminal.convert import to_terminal
 
 CLASS_SIZE = 10
 """Draws that share a seed, and so their class-wide values."""

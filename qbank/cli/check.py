@@ -29,7 +29,7 @@ def command(names: tuple[str, ...], variants: int, details: bool, banks: tuple[P
     mistakes as itself. Name ids, topics, template files or bank folders; by default, everything.
     """
     from qbank.authoring.sweep import sweep
-    from qbank.exams.workers import parallel_map
+    from qbank.workers import parallel_map
 
     sources = open_bank(banks).sources(*names)
     failed = 0

@@ -24,7 +24,7 @@ def command(folder: Path | None) -> None:
 
     Its students and their answers are simulated. It goes in a new folder, by default qbank-demo.
     """
-    from qbank.exams.sample import write_answers, write_course
+    from qbank.demo.course import write_answers, write_course
 
     folder = folder or _unused_folder()
     if folder.exists() and any(folder.iterdir()):

@@ -7,7 +7,7 @@ from qbank.cli.options import bank_option, open_bank
 from qbank.errors import printable
 
 if TYPE_CHECKING:
-    from qbank.exams.exporting import Export
+    from qbank.exams.export import Export
 
 
 @click.command()
@@ -42,7 +42,7 @@ def command(exam: str, to: str, variants: int, out: Path, banks: tuple[Path, ...
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import find_exam
-    from qbank.exams.exporting import export
+    from qbank.exams.export import export
 
     bank = open_bank(banks, beside=find_exam(exam))
     with progress_bar() as progress:

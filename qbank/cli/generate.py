@@ -8,7 +8,7 @@ from qbank.errors import printable
 from qbank.exams.formats import FORMATS
 
 if TYPE_CHECKING:
-    from qbank.exams.issuing import Issue
+    from qbank.exams.issue import Issue
 
 _HOLDS = {
     "students": "to hand out: a sheet and a blank answer file each",
@@ -65,7 +65,7 @@ def command(
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import find_exam
-    from qbank.exams.issuing import generate
+    from qbank.exams.issue import generate
 
     if (roster is None) == (versions is None):
         raise click.UsageError("Give either --roster FILE or --versions N.")

@@ -58,9 +58,9 @@ def command(
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import read_exam
-    from qbank.exams.grading.amendments import Amend
-    from qbank.exams.grading.grade import grade
-    from qbank.exams.grading.summary import summary
+    from qbank.grading.amendments import Amend
+    from qbank.grading.grade import grade
+    from qbank.reports.summary import summary
 
     if (add and only) or ((add or only) and not files):
         raise click.UsageError("Name the answer files, with at most one of --add and --only.")

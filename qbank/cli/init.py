@@ -12,7 +12,7 @@ import click
 )
 def command(folder: Path, paper: str | None) -> None:
     """Start a course folder with a commented exam.toml and a roster.csv."""
-    from qbank.exams.starting import start_course
+    from qbank.authoring.new_course import start_course
 
     for path in start_course(folder, paper):
         click.echo(f"Wrote {path}")

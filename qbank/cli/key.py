@@ -27,7 +27,7 @@ LONGEST_EXACT = 24
 @json_option
 def command(folder: Path, students: tuple[str, ...], as_json: bool) -> None:
     """Print the answers of the exam issued in DIR, with any corrections made in grading."""
-    from qbank.exams.keys import as_amended, find_sheets, sheet_key
+    from qbank.grading.answer_key import as_amended, find_sheets, sheet_key
 
     record, amendments = as_amended(folder)
     for words in amendments:

@@ -27,7 +27,7 @@ def command(paper: str, minutes: int | None, seed: int | None, banks: tuple[Path
     from qbank.drill.mock import Mock
     from qbank.drill.syllabus import practice_seed
     from qbank.exams.exam_file import find_exam, read_exam
-    from qbank.exams.planning import plan_exam
+    from qbank.exams.plan import plan_exam
 
     file = find_exam(paper)
     bank = open_bank(banks, beside=file)

@@ -32,7 +32,7 @@ def command(id: str, original: str | None, kind: str, topic: str | None, bank: P
     this course.
     """
     from qbank.authoring.scaffold import scaffold, starter
-    from qbank.questions.bank import Bank
+    from qbank.questions.template.bank import Bank
 
     known = Bank(bank)
     if id in (*known.topics, topic):

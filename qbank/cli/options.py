@@ -11,7 +11,7 @@ from click.shell_completion import CompletionItem
 from qbank.errors import QbankError
 
 if TYPE_CHECKING:
-    from qbank.questions.bank import Bank
+    from qbank.questions.template.bank import Bank
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -28,7 +28,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def open_bank(banks: tuple[Path, ...], beside: Path | None = None) -> "Bank":
     """The built-in questions, then those beside the exam file (or here), then each --bank."""
-    from qbank.questions.bank import Bank
+    from qbank.questions.template.bank import Bank
 
     for folder in banks:
         if not (folder / "templates").is_dir():
@@ -41,7 +41,7 @@ def open_bank(banks: tuple[Path, ...], beside: Path | None = None) -> "Bank":
 
 
 def _bank_being_typed(ctx: click.Context) -> "Bank":
-    from qbank.questions.bank import Bank
+    from qbank.questions.template.bank import Bank
 
     return Bank(Path(), *map(Path, ctx.params.get("banks") or ()))
 
@@ -84,6 +84,6 @@ def print_json(value: object) -> None:
 def print_markdown(*blocks: str) -> None:
     from rich.console import Console
 
-    from qbank.render.terminal import to_terminal
+    from qbank.render.terminal.convert import to_terminal
 
     Console().print(to_terminal("\n\n".join(blocks)))

@@ -24,7 +24,7 @@ def command(as_json: bool, as_csv: bool, banks: tuple[Path, ...]) -> None:
         raise click.UsageError("Give either --json or --csv.")
     attempts, at = History().read(), now().astimezone()
     if as_csv:
-        from qbank.exams.grading.spreadsheet import to_csv
+        from qbank.tables.csv_out import to_csv
 
         click.echo(to_csv(log_rows(attempts)), nl=False)
         return

@@ -7,7 +7,7 @@ from time import monotonic
 
 import click
 
-from qbank.exams.workers import Progress
+from qbank.workers import Progress
 
 QUIET_SECONDS = 1.0
 LOG_SECONDS = 4.0

@@ -22,9 +22,9 @@ def command(
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.cli.review_prompts import Prompts, Quit
-    from qbank.exams.grading.grade import grade
-    from qbank.exams.grading.review import reviewing
-    from qbank.exams.grading.summary import counted, summary
+    from qbank.grading.grade import grade
+    from qbank.grading.review import reviewing
+    from qbank.reports.summary import counted, summary
 
     if (mark is not None and not (student and part)) or (comment and mark is None):
         raise click.UsageError("--mark needs --student and --part, and --comment needs --mark.")

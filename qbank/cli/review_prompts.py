@@ -10,20 +10,20 @@ from rich.rule import Rule
 from rich.text import Text
 
 from qbank.errors import QbankError, printable
-from qbank.exams.grading.decisions import AUTO, read_mark
-from qbank.exams.grading.feedback import (
+from qbank.exams.printing import set_out
+from qbank.grading.decisions.decision import AUTO, read_mark
+from qbank.grading.mark_sheet import MarkedPart
+from qbank.grading.results import AWAITING, MANUAL
+from qbank.grading.review import Answer, Review
+from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.reports.feedback import (
     VERDICTS,
     marks_of,
     options_markdown,
 )
-from qbank.exams.grading.result import AWAITING, MANUAL
-from qbank.exams.grading.review import Answer, Review
-from qbank.exams.grading.script import MarkedPart
-from qbank.exams.grading.spreadsheet import printed
-from qbank.exams.grading.summary import one_line
-from qbank.exams.intake.submission import ACCEPT, COMBINE, EACH, IGNORE, Case, Submission
-from qbank.exams.printing import set_out
-from qbank.render.terminal import to_plain, to_terminal
+from qbank.reports.summary import one_line
+from qbank.submissions.submission import ACCEPT, COMBINE, EACH, IGNORE, Case, Submission
+from qbank.tables.csv_out import printed
 
 MOST_SHOWN = 8
 _CHOICES = {

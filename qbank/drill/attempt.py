@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 if TYPE_CHECKING:
     from qbank.marking.outcome import Mark
-    from qbank.questions.variant import Variant
+    from qbank.questions.variant.variant import Variant
 
 MOST_HINTS = 3
 HINT_COST = 0.2
@@ -100,7 +100,7 @@ def begin(variant: "Variant", mode: str) -> Attempt:
 
 
 def answer_of(variant: "Variant", mark: "Mark", hints: int = 0, *, step: bool = False) -> Answer:
-    from qbank.questions.keys import mistaken
+    from qbank.questions.variant.keys import mistaken
 
     part = next(part for part in variant.parts if part.name == mark.part)
     named = variant.template.mistakes.get(mark.mistake or "")

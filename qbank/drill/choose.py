@@ -9,8 +9,8 @@ from functools import cached_property
 from qbank.drill.attempt import Attempt
 from qbank.drill.habits import Habit, habits
 from qbank.drill.schedule import PASS, REST, Memory, memories
-from qbank.questions.bank import Entry
-from qbank.questions.stream import Stream
+from qbank.questions.language.stream import Stream
+from qbank.questions.template.bank import Entry
 
 LEVELS = {"easy": 0, "medium": 1, "hard": 2}
 TO_MOVE_UP = 3

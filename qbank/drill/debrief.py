@@ -10,10 +10,10 @@ from qbank.drill.desk import QUIET, Desk, Leave
 from qbank.drill.script import Script
 from qbank.drill.written import self_mark
 from qbank.errors import printable
-from qbank.exams.grading.result import PartResult
-from qbank.exams.grading.scheme import total
-from qbank.exams.grading.spreadsheet import printed
 from qbank.exams.sheet import SetQuestion
+from qbank.grading.results import PartResult
+from qbank.grading.scheme import total
+from qbank.tables.csv_out import printed
 
 Results = dict[str, PartResult]
 TOPICS_TO_REVISE = 3

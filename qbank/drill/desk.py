@@ -165,7 +165,7 @@ class Desk:
 
 
 def calculate(typed: str) -> str:
-    from qbank.marking.reading import Unreadable, read_number
+    from qbank.marking.read.number import Unreadable, read_number
     from qbank.solver.limits import TooMuch
     from qbank.solver.numbers import plain
 

@@ -17,13 +17,13 @@ from qbank.drill.screen import counted
 from qbank.drill.script import Place, Script
 from qbank.drill.written import drafts
 from qbank.exams.blueprint import Blueprint
-from qbank.exams.planning import estimated_minutes
+from qbank.exams.plan import estimated_minutes
 from qbank.exams.printing import heading_of, problems_of
 from qbank.exams.sheet import SetQuestion
-from qbank.marking.reading import is_blank
-from qbank.render.instructions import choice_of, marking_rules
-from qbank.render.paper import Sheet
-from qbank.render.terminal import to_terminal
+from qbank.marking.read.number import is_blank
+from qbank.render.paper.instructions import choice_of, marking_rules
+from qbank.render.paper.paper import Sheet
+from qbank.render.terminal.convert import to_terminal
 
 COMMANDS = {
     "next": "the next part, keeping any answer to this one (also: Enter)",

@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from qbank.drill.attempt import Attempt
 from qbank.drill.syllabus import Syllabus, practice_seed
-from qbank.exams.dealing import deal
-from qbank.exams.exam import ExamFile
+from qbank.exams.deal import deal
 from qbank.exams.printing import heading_of, problems_of, read_logo
-from qbank.questions.bank import Bank
-from qbank.render.paper import Heading, Problem, Sheet, problem_of
-from qbank.render.pdf import practice_pdf
+from qbank.exams.spec import ExamFile
+from qbank.questions.template.bank import Bank
+from qbank.render.paper.paper import Heading, Problem, Sheet, problem_of
+from qbank.render.pdf.documents import practice_pdf
 
 CODE = "Practice"
 

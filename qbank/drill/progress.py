@@ -9,7 +9,7 @@ from msgspec import Struct
 from qbank.drill.attempt import Attempt, share_of_marks
 from qbank.drill.habits import Habit, habits
 from qbank.drill.schedule import Memory, memories
-from qbank.questions.bank import Entry
+from qbank.questions.template.bank import Entry
 
 
 class Topic(Struct, frozen=True):

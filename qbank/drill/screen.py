@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from qbank.drill.desk import BAD, GOOD, QUIET, Desk
 from qbank.drill.history import data_folder
 from qbank.files import write_atomically
-from qbank.questions.part import LETTERED, NUMERIC, Part, part_letters
-from qbank.questions.prose import question_text, solution_text
-from qbank.questions.variant import Variant
-from qbank.render.terminal import to_plain, to_terminal
+from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.part import LETTERED, NUMERIC, Part, part_letters
+from qbank.questions.variant.variant import Variant
+from qbank.render.terminal.convert import to_plain, to_terminal
 
 if TYPE_CHECKING:
     from qbank.marking.outcome import Mark
@@ -135,7 +135,7 @@ def view(desk: Desk, command: str, variant: Variant, part: Part, label: str) -> 
 
 
 def _page(variant: Variant) -> str:
-    from qbank.render.html import inline_html, page, to_html
+    from qbank.render.html.convert import inline_html, page, to_html
 
     def listed(options: Sequence[tuple[str, str]]) -> str:
         return "".join(f"<p><b>{name}.</b> {inline_html(text)}</p>" for name, text in options)

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from qbank.drill.attempt import answer_of, begin
 from qbank.drill.history import History
 from qbank.exams.blueprint import Blueprint
-from qbank.exams.dealing import deal_sheet
-from qbank.exams.grading.result import PartResult
-from qbank.exams.grading.scheme import Scheme
+from qbank.exams.deal import deal_sheet
 from qbank.exams.sheet import SetQuestion
+from qbank.grading.results import PartResult
+from qbank.grading.scheme import Scheme
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.part import Part
+from qbank.questions.variant.part import Part
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from secrets import token_hex
 from qbank.drill.attempt import Attempt, now
 from qbank.drill.choose import Pick, Sitting, choose
 from qbank.errors import QbankError
-from qbank.questions.bank import Bank, Entry
-from qbank.questions.draw import draw_variant
-from qbank.questions.keys import mistaken
-from qbank.questions.variant import Variant
+from qbank.questions.template.bank import Bank, Entry
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.variant import Variant
 
 USUAL_COUNT = 10
 MOST_DRAWS = 20

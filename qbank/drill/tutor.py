@@ -11,9 +11,9 @@ from qbank.drill import screen
 from qbank.drill.attempt import Attempt, answer_of, begin
 from qbank.drill.desk import QUIET, Desk
 from qbank.drill.written import drafts, self_mark
-from qbank.questions.part import NUMERIC, Part, part_letters
-from qbank.questions.prose import hints, steps_towards
-from qbank.questions.variant import Variant
+from qbank.questions.text.prose import hints, steps_towards
+from qbank.questions.variant.part import NUMERIC, Part, part_letters
+from qbank.questions.variant.variant import Variant
 
 if TYPE_CHECKING:
     from qbank.marking.outcome import Mark

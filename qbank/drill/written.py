@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from qbank.drill.desk import Desk, Leave
 from qbank.drill.screen import counted
-from qbank.questions.variant import Variant
-from qbank.render.terminal import to_plain, to_terminal
+from qbank.questions.variant.variant import Variant
+from qbank.render.terminal.convert import to_plain, to_terminal
 
 
 def drafts(desk: Desk, first_line: str) -> Iterator[str]:

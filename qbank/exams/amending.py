@@ -9,16 +9,16 @@ from msgspec import Struct
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.blueprint import Blueprint
-from qbank.exams.exam import Exam, ExamFile
 from qbank.exams.exam_file import in_toml
-from qbank.exams.planning import check_marks
+from qbank.exams.plan import check_marks
 from qbank.exams.record import Record, check_columns
 from qbank.exams.sheet import Dealt, IssuedSheet, pack
-from qbank.questions.answer_forms import AnswerForms
-from qbank.questions.bank import Bank
-from qbank.questions.source import Source
-from qbank.questions.variant import Variant
-from qbank.render.paper import problem_of
+from qbank.exams.spec import Exam, ExamFile
+from qbank.questions.template.bank import Bank
+from qbank.questions.template.source import Source
+from qbank.questions.variant.answer_forms import AnswerForms
+from qbank.questions.variant.variant import Variant
+from qbank.render.paper.paper import problem_of
 
 AMENDABLE = ("marks", "tolerance", "relative_tolerance", "credits", "void", "columns")
 MOST_LISTED = 12

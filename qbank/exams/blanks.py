@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from qbank.exams.grading.spreadsheet import guarded, to_csv
 from qbank.exams.sheet import IssuedSheet
-from qbank.render.instructions import how_to_answer
-from qbank.render.paper import Heading, Sheet
-from qbank.render.terminal import to_plain
-from qbank.render.wording import fill
+from qbank.render.paper.instructions import how_to_answer
+from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.paper.wording import fill
+from qbank.render.terminal.convert import to_plain
+from qbank.tables.csv_out import guarded, to_csv
 
 
 def answer_file(heading: Heading, sheet: Sheet) -> str:

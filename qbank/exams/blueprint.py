@@ -7,12 +7,12 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from qbank.exams.exam import Entry, Exam
 from qbank.exams.sheet import Dealt, IssuedVariant, KeyedPart, SetQuestion
-from qbank.questions.source import Source
-from qbank.questions.template import Template, parse_template
-from qbank.questions.variant import Setting
-from qbank.render.paper import part_label
+from qbank.exams.spec import Entry, Exam
+from qbank.questions.template.source import Source
+from qbank.questions.template.template import Template, parse_template
+from qbank.questions.variant.variant import Setting
+from qbank.render.paper.paper import part_label
 
 
 class Slot(Struct, frozen=True):

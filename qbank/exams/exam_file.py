@@ -10,9 +10,9 @@ import msgspec
 from msgspec import inspect
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam import MOST_QUESTIONS, Entry, Exam, ExamFile
+from qbank.exams.spec import MOST_QUESTIONS, Entry, Exam, ExamFile
 from qbank.files import decode, parse_toml
-from qbank.render.wording import reworded
+from qbank.render.paper.wording import reworded
 
 PAPERS = Path(__file__).parents[1] / "papers"
 LARGEST_FILE = 1_000_000

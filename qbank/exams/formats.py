@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from html import escape
 
-from qbank.render.answer_page import answer_page, masthead, solutions_page
-from qbank.render.html import asset, page
-from qbank.render.paper import Heading, Sheet
-from qbank.render.pdf import KeyLine, key_pdf, sheet_pdf, solutions_pdf
+from qbank.render.html.answer_page import answer_page, masthead, solutions_page
+from qbank.render.html.convert import asset, page
+from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.pdf.documents import KeyLine, key_pdf, sheet_pdf, solutions_pdf
 
 
 @dataclass(frozen=True)

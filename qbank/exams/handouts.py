@@ -13,11 +13,11 @@ from qbank.exams.formats import FORMATS, KEYS
 from qbank.exams.printing import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Record
 from qbank.exams.sheet import IssuedSheet
-from qbank.exams.workers import Progress, Workers
 from qbank.files import write_atomically
-from qbank.render.compiler import check_fonts
-from qbank.render.paper import Heading, Sheet
-from qbank.render.pdf import KeyLine, print_pdf
+from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.pdf.compiler import check_fonts
+from qbank.render.pdf.documents import KeyLine, print_pdf
+from qbank.workers import Progress, Workers
 
 EXAM_AS_ISSUED = Path(INSTRUCTOR, "exam-as-issued.toml")
 SHEETS_A_PRINT_FILE = 500

@@ -5,11 +5,11 @@ from functools import cache
 from itertools import groupby
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam import Entry
-from qbank.questions.bank import Bank
-from qbank.questions.bank import Entry as Listed
-from qbank.questions.stream import Stream
-from qbank.questions.template import Template
+from qbank.exams.spec import Entry
+from qbank.questions.language.stream import Stream
+from qbank.questions.template.bank import Bank
+from qbank.questions.template.bank import Entry as Listed
+from qbank.questions.template.template import Template
 
 Pool = tuple[Listed, ...]
 KINDS = ("concept", "numerical", "written")

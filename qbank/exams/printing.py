@@ -6,10 +6,10 @@ from pathlib import Path
 
 from qbank.errors import QbankError
 from qbank.exams.blueprint import Blueprint
-from qbank.exams.exam import Exam, ExamFile
 from qbank.exams.sheet import IssuedSheet, SetQuestion
-from qbank.render.paper import Heading, Problem, Section, Sheet, problem_of
-from qbank.render.wording import reworded
+from qbank.exams.spec import Exam, ExamFile
+from qbank.render.paper.paper import Heading, Problem, Section, Sheet, problem_of
+from qbank.render.paper.wording import reworded
 from qbank.solver.numbers import plain
 
 LARGEST_LOGO = 500_000

@@ -16,15 +16,15 @@ from msgspec import Struct
 
 from qbank.errors import QbankError
 from qbank.exams.blueprint import Blueprint, Slot
-from qbank.exams.exam import Exam
 from qbank.exams.exam_file import parse_exam
-from qbank.exams.intake.headers import Labels
-from qbank.exams.intake.layout import checked_map
-from qbank.exams.sealed import load_sealed, save_sealed
 from qbank.exams.sheet import IssuedSheet, KeyedPart, SetQuestion
+from qbank.exams.spec import Exam
 from qbank.files import clear_drafts
-from qbank.questions.source import Source
-from qbank.render.paper import part_label
+from qbank.questions.template.source import Source
+from qbank.render.paper.paper import part_label
+from qbank.sealed import load_sealed, save_sealed
+from qbank.tables.headers import Labels
+from qbank.tables.layout import checked_map
 
 FORMAT = 1
 STUDENTS = "students"

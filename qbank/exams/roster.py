@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from qbank.errors import QbankError, printable
-from qbank.exams.intake.archive import read_bytes, require
-from qbank.exams.intake.grid import HEADER_ROWS, Grid, Row, read_grids
-from qbank.exams.intake.headers import IDS, NAMES, Role, fold, role_of, words
-from qbank.exams.intake.limits import Unreadable
-from qbank.exams.intake.person import full_name, is_not_a_student, repeats
+from qbank.tables.archive import read_bytes, require
+from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids
+from qbank.tables.headers import IDS, NAMES, Role, fold, role_of, words
+from qbank.tables.limits import Unreadable
+from qbank.tables.person import full_name, is_not_a_student, repeats
 
 # An LMS leaves these blank for some students, who are then known by their next best ID.
 _OPTIONAL = {"sisuserid", "sisloginid", "idnumber"}

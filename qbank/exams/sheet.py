@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.questions.part import NUMERIC, Part
-from qbank.questions.values import Label, exactly
-from qbank.questions.variant import Draw, Setting, Variant
+from qbank.questions.language.values import Label, exactly
+from qbank.questions.variant.part import NUMERIC, Part
+from qbank.questions.variant.variant import Draw, Setting, Variant
 
 
 class Key(Struct, frozen=True, array_like=True, gc=False):

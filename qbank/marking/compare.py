@@ -5,14 +5,14 @@ from fractions import Fraction
 from functools import cache
 from math import lcm
 
-from qbank.marking.expression import Formula
-from qbank.marking.notation import Unreadable
-from qbank.questions.part import DECIMAL, Part
-from qbank.questions.routes import MOST_SMALL_DRIFT
-from qbank.questions.stream import Stream
-from qbank.questions.values import Gap, Value
+from qbank.marking.read.expression import Formula
+from qbank.marking.read.notation import Unreadable
+from qbank.questions.language.stream import Stream
+from qbank.questions.language.values import Gap, Value
+from qbank.questions.variant.part import DECIMAL, Part
+from qbank.questions.variant.routes import MOST_SMALL_DRIFT
+from qbank.solver.algebra import Symbolic
 from qbank.solver.numbers import NUMBER, Undefined, fixed, ratio, rational, rounded, within
-from qbank.solver.symbolic import Symbolic
 
 TEST_POINTS = 12
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from qbank.marking.choices import read_choice, read_choices
-from qbank.marking.notation import Unreadable
-from qbank.marking.words import read_term
-from qbank.questions.part import Part
+from qbank.marking.read.notation import Unreadable
+from qbank.marking.read.options import read_choice, read_choices
+from qbank.marking.read.term import read_term
+from qbank.questions.variant.part import Part
 
 
 class Verdict(NamedTuple):

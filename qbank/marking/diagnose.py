@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from qbank.marking.compare import agrees
-from qbank.marking.follow import inputs, overrides, results
+from qbank.marking.follow_through import inputs, overrides, results
 from qbank.marking.outcome import Answer
-from qbank.questions.evaluate import rework
-from qbank.questions.keys import accepted
-from qbank.questions.part import DECIMAL, NUMERIC, Part
-from qbank.questions.values import Value
-from qbank.questions.variant import Variant
+from qbank.questions.language.values import Value
+from qbank.questions.variant.evaluation import rework
+from qbank.questions.variant.keys import accepted
+from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
+from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, divide, rounded
 
 

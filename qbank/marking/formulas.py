@@ -7,22 +7,22 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from qbank.marking import follow
-from qbank.marking.arithmetic import read_formula
+from qbank.marking import follow_through as follow
 from qbank.marking.compare import agrees, equivalent, trial_points
-from qbank.marking.expression import Formula
-from qbank.marking.notation import Unreadable
 from qbank.marking.outcome import Answer, Status, credit
-from qbank.questions.keys import mistaken
-from qbank.questions.part import Part
-from qbank.questions.routes import is_imprecise
-from qbank.questions.rules import is_small
-from qbank.questions.values import Value
-from qbank.questions.variant import Variant
+from qbank.marking.read.expression import Formula
+from qbank.marking.read.formula import read_formula
+from qbank.marking.read.notation import Unreadable
+from qbank.questions.language.rules import is_small
+from qbank.questions.language.values import Value
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.part import Part
+from qbank.questions.variant.routes import is_imprecise
+from qbank.questions.variant.variant import Variant
+from qbank.solver.algebra import Symbolic, as_formula, paired_numbers, variable
 from qbank.solver.limits import TooMuch, metered
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import Number, Undefined, rounded
-from qbank.solver.symbolic import Symbolic, as_formula, paired_numbers, variable
 
 _COEFFICIENT = re.compile(r"(?<![\w.^/)])\d+(?:\.\d+)? ?/ ?\d+(?:\.\d+)?(?= ?[^\W\d])")
 """The 15/4 of `15/4 w`, which strictly might be 15/(4w)."""

@@ -7,19 +7,19 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from qbank.marking import follow
-from qbank.marking.choices import read_choice
+from qbank.marking import follow_through as follow
 from qbank.marking.compare import agrees
 from qbank.marking.outcome import Answer, credit
-from qbank.marking.reading import Unreadable, agree, read_number
-from qbank.marking.words import read_term
-from qbank.questions.display import escape
-from qbank.questions.keys import accepted, other_methods
-from qbank.questions.part import NUMERIC, Part
-from qbank.questions.prose import question_text
-from qbank.questions.routes import is_imprecise
-from qbank.questions.values import Value
-from qbank.questions.variant import Variant
+from qbank.marking.read.number import Unreadable, agree, read_number
+from qbank.marking.read.options import read_choice
+from qbank.marking.read.term import read_term
+from qbank.questions.language.display import escape
+from qbank.questions.language.values import Value
+from qbank.questions.text.prose import question_text
+from qbank.questions.variant.keys import accepted, other_methods
+from qbank.questions.variant.part import NUMERIC, Part
+from qbank.questions.variant.routes import is_imprecise
+from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, sized
 
 _NUMBERED = re.compile(r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?")

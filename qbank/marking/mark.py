@@ -11,11 +11,11 @@ from qbank.marking.diagnose import likeliest, slip_in_words, suspects
 from qbank.marking.formulas import judge_formula
 from qbank.marking.judge import judge
 from qbank.marking.outcome import Answer, Mark, Status, credit
-from qbank.marking.reading import Unreadable, is_blank
-from qbank.questions.keys import accepted, accepted_any_way
-from qbank.questions.part import DECIMAL, NUMERIC, Part
-from qbank.questions.prose import mistake_text
-from qbank.questions.variant import Variant
+from qbank.marking.read.number import Unreadable, is_blank
+from qbank.questions.text.prose import mistake_text
+from qbank.questions.variant.keys import accepted, accepted_any_way
+from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
+from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import fixed, plain, rational
 
 __all__ = ["Mark", "Status", "mark_question"]

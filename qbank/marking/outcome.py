@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from qbank.questions.part import Part
-from qbank.questions.rules import Rules
-from qbank.questions.values import Value
+from qbank.questions.language.rules import Rules
+from qbank.questions.language.values import Value
+from qbank.questions.variant.part import Part
 
 Status: TypeAlias = Literal[
     "correct", "follow-through", "imprecise", "wrong", "blank", "unreadable", "pending"

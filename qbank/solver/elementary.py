@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from qbank.solver import numbers
+from qbank.solver.algebra import Symbolic
 from qbank.solver.limits import TooMuch, spend
-from qbank.solver.symbolic import Symbolic
 
 __all__ = [
     "abs_",

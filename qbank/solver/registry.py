@@ -19,7 +19,7 @@ Function: TypeAlias = Callable[..., Any]
 @cache
 def built_in() -> dict[str, Function]:
     functions: dict[str, Function] = {}
-    for found in pkgutil.iter_modules(qbank.solver.__path__, "qbank.solver."):
+    for found in pkgutil.walk_packages(qbank.solver.__path__, "qbank.solver."):
         module = import_module(found.name)
         for name in getattr(module, "__all__", ()):
             functions[name.rstrip("_")] = getattr(module, name)

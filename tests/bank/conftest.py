@@ -1,8 +1,8 @@
 import pytest
 
-from qbank.questions.prose import solution_text
-from qbank.questions.solve import solve_with
-from qbank.render.html import to_html
+from qbank.questions.text.prose import solution_text
+from qbank.questions.variant.solve import solve_with
+from qbank.render.html.convert import to_html
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ from statistics import mean
 
 import pytest
 
-from qbank.questions.draw import draw_variant
+from qbank.questions.variant.draw import draw_variant
 
 
 def test_the_bank_covers_a_first_course(bank):

@@ -18,9 +18,9 @@ from sklearn.preprocessing import (
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.prose import solution_text
-from qbank.questions.solve import solve_with
-from qbank.solver.preparation import alphabetical, largest_remainder
+from qbank.questions.text.prose import solution_text
+from qbank.questions.variant.solve import solve_with
+from qbank.solver.ml.preparation import alphabetical, largest_remainder
 
 SIZES = [4, 5, 11, 30, 201]
 

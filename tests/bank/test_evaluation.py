@@ -10,11 +10,11 @@ from sklearn.dummy import DummyClassifier
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.keys import mistaken
-from qbank.questions.prose import solution_text
-from qbank.questions.solve import solve_with
-from qbank.solver.evaluation import outscored, roc_counts
+from qbank.questions.text.prose import solution_text
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.solve import solve_with
+from qbank.solver.ml.evaluation import outscored, roc_counts
 
 TABLE = [[8, 1, 1], [4, 12, 4], [0, 5, 25]]
 RANKED = {"labels": [1, 1, 0, 1, 0, 0], "scores": [0.9, 0.6, 0.6, 0.4, 0.3, 0.1], "threshold": 0.6}

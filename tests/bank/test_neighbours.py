@@ -11,9 +11,9 @@ from sklearn.preprocessing import MinMaxScaler
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.solve import solve_with
-from qbank.solver.neighbours import nearest_vote
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.solve import solve_with
+from qbank.solver.ml.neighbours import nearest_vote
 from qbank.solver.numbers import Undefined
 
 SHAPES = [(2, 1), (5, 2), (9, 3), (60, 2), (30, 12)]

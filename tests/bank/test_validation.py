@@ -13,10 +13,10 @@ from sklearn.naive_bayes import GaussianNB
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.keys import mistaken
-from qbank.questions.solve import solve_with
-from qbank.solver.evaluation import stopping_epoch
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.solve import solve_with
+from qbank.solver.ml.evaluation import stopping_epoch
 
 SPLIT = {"n": 1000, "test_share": 0.2, "validation_share": 0.25}
 CURVE = {"sizes": [10, 20], "training": [0.01, 0.03], "validation": [0.4, 0.25], "target": 0.1}

@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from qbank.authoring.new_course import EXAM
 from qbank.cli import cli
-from qbank.exams.dealing import deal_sheet
+from qbank.exams.deal import deal_sheet
 from qbank.exams.exam_file import parse_exam, read_exam, ready_papers
-from qbank.exams.planning import advice, estimated_minutes, plan_exam
+from qbank.exams.plan import advice, estimated_minutes, plan_exam
 from qbank.exams.printing import problems_of
-from qbank.exams.starting import EXAM
-from qbank.questions.bank import Bank
-from qbank.render.paper import Sheet
+from qbank.questions.template.bank import Bank
+from qbank.render.paper.paper import Sheet
 
 MANUAL = Path(__file__).parents[2] / "docs" / "exam-file.md"
 

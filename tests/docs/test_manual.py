@@ -13,10 +13,10 @@ from click.testing import CliRunner
 from qbank.authoring.sweep import sweep
 from qbank.cli import cli
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.prose import question_text
-from qbank.questions.variant import Setting
-from qbank.render.html import to_html
+from qbank.questions.text.prose import question_text
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
+from qbank.render.html.convert import to_html
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from qbank.cli import cli
 from qbank.drill.attempt import Answer, Attempt
-from qbank.questions.bank import Entry
+from qbank.questions.template.bank import Entry
 
 START = datetime(2027, 3, 1, 9, tzinfo=UTC)
 

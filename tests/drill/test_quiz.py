@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 
 from qbank.drill.history import History, data_folder
-from qbank.questions.bank import Bank
-from qbank.questions.draw import draw_variant
+from qbank.questions.template.bank import Bank
+from qbank.questions.variant.draw import draw_variant
 from tests.drill.learner import SHARE, flat, run
 
 pytestmark = pytest.mark.usefixtures("course")

@@ -1,11 +1,11 @@
 """A course whose questions are simple enough for a test to work out for itself."""
 
-from qbank.exams.dealing import deal_class
+from qbank.exams.deal import deal_class
 from qbank.exams.exam_file import parse_exam
-from qbank.exams.planning import plan_exam
+from qbank.exams.plan import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
-from qbank.questions.bank import Bank
+from qbank.questions.template.bank import Bank
 
 SHARE = """+++
 title = "Sharing"

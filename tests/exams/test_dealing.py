@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbank.errors import QbankError
-from qbank.exams.dealing import deal, deal_class
-from qbank.exams.planning import advice, estimated_minutes, plan_exam
+from qbank.exams.deal import deal, deal_class
+from qbank.exams.plan import advice, estimated_minutes, plan_exam
 from qbank.exams.roster import Student
 from tests.exams.small_course import exam, issue, make_bank
 

@@ -7,7 +7,7 @@ from qbank.errors import QbankError
 from qbank.exams.amending import amend, corrections
 from qbank.exams.record import RECORD, load_record, locked, save_record
 from qbank.marking.mark import mark_question
-from qbank.questions.source import Source
+from qbank.questions.template.source import Source
 from tests.exams.small_course import SHARE, exam, issue, make_bank
 
 PINNED = 'use = "share"\ngiven = { a = 1, b = 3 }\n'

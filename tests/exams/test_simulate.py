@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.flags import issue, marked
-from qbank.exams.simulate import simulate_answers, simulate_class
+from qbank.demo.students import simulate_answers, simulate_class
 
 QUESTIONS = (
     *("confusion-matrix", "linear-regression", "kappa", "which-metric", "name-the-rate"),

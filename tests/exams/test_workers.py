@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from qbank.exams.workers import Workers, parallel_map
+from qbank.workers import Workers, parallel_map
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,7 @@ def test_a_script_without_a_main_guard_runs_once_and_gets_results_in_order(tmp_p
     script = tmp_path / "script.py"
     script.write_text(
         "import os\n"
-        "from qbank.exams.workers import parallel_map\n"
+        "from qbank.workers import parallel_map\n"
         "os.cpu_count = lambda: 2\n"
         "print(list(parallel_map(abs, range(-200, 0))) == list(range(200, 0, -1)))\n"
     )

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.part import NUMERIC
-from qbank.questions.variant import Setting
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.part import NUMERIC
+from qbank.questions.variant.variant import Setting
 
 EXTREMES = ["1e299", "-1e299", "1e-299", "0", "-5", "0.5", "exp(690)", "1/2^19000"]
 JUNK = ["", "?", "A, B", "9^9^9", "1/0", "nan", "((((", "\0", "\ud800", "x^99", "1e299%", "²"]

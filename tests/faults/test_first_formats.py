@@ -9,7 +9,7 @@ import json
 
 import pytest
 
-from qbank.exams.dealing import deal_class
+from qbank.exams.deal import deal_class
 from qbank.exams.record import load_record
 
 MARKED = {

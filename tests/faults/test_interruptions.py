@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from qbank.exams.grading.decisions_file import load_decisions
+from qbank.grading.decisions.decisions_file import load_decisions
 
 
 def files(folder):

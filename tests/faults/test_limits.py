@@ -10,7 +10,7 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from tests.exams.grading.marked_course import RIGHT, Course
+from tests.grading.marked_course import RIGHT, Course
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the caps")
 

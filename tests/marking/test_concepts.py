@@ -1,8 +1,8 @@
 import pytest
 
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.variant import Setting
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
 
 POOL = """
 option = [

@@ -5,8 +5,8 @@ import pytest
 from qbank.errors import TemplateError
 from qbank.exams.sheet import Dealt, IssuedVariant
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.variant import Setting
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
 
 # With x = 3 and y = 6: the cost is (3w - 6)^2, its derivative 18w - 36, and at w = 5 that is 54.
 DESCENT = """

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.rules import Rules
-from qbank.questions.variant import Setting
+from qbank.questions.language.rules import Rules
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
 
 # Accuracy 740/1000, precision 540/690 = 0.78261, recall 540/650 = 0.83077, F1 1080/1340 = 0.80597.
 MATRIX = {"tp": 540, "fp": 150, "fn": 110, "tn": 200}

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qbank.marking.notation import MAX_LENGTH, MAX_NESTING
-from qbank.marking.reading import Reading, Unreadable, is_blank, read_number
+from qbank.marking.read.notation import MAX_LENGTH, MAX_NESTING
+from qbank.marking.read.number import Reading, Unreadable, is_blank, read_number
 from qbank.solver.numbers import exact_text, fixed, ln, plain, sqrt
 
 

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from qbank.exams.sheet import Dealt, IssuedVariant, unpack
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.prose import solution_text
-from qbank.questions.rules import Rules
-from qbank.questions.variant import Setting
-from qbank.render.instructions import how_to_answer, marking_rules
+from qbank.questions.language.rules import Rules
+from qbank.questions.text.prose import solution_text
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
 from qbank.render.lms.answers import bands
-from qbank.render.paper import Sheet, problem_of
-from qbank.render.wording import Wording
+from qbank.render.paper.instructions import how_to_answer, marking_rules
+from qbank.render.paper.paper import Sheet, problem_of
+from qbank.render.paper.wording import Wording
 
 PRODUCT = """
 ask = ["joint"]

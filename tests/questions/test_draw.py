@@ -7,11 +7,11 @@ import pytest
 from scipy.stats import chisquare
 
 from qbank.errors import QbankError
-from qbank.questions.draw import draw_variant
-from qbank.questions.prose import question_text
-from qbank.questions.solve import solve_with
-from qbank.questions.stream import Stream
-from qbank.questions.variant import Draw, Setting, Variant
+from qbank.questions.language.stream import Stream
+from qbank.questions.text.prose import question_text
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.solve import solve_with
+from qbank.questions.variant.variant import Draw, Setting, Variant
 
 DICE = """
 ask = ["total"]

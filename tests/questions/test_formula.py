@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from qbank.questions.formula import Formula, FormulaError
+from qbank.questions.language.formula import Formula, FormulaError
 from qbank.solver.limits import metered
 from qbank.solver.numbers import Undefined
 

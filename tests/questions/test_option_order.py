@@ -3,7 +3,7 @@
 import pytest
 
 from qbank.errors import TemplateError
-from qbank.questions.draw import draw_variant
+from qbank.questions.variant.draw import draw_variant
 
 PLAIN = ["Bagging", "Boosting", "Stacking"]
 

@@ -3,9 +3,9 @@
 import pytest
 
 from qbank.errors import QbankError, TemplateError
-from qbank.questions.bank import Bank
-from qbank.questions.draw import draw_variant
-from qbank.questions.prose import question_text, solution_text
+from qbank.questions.template.bank import Bank
+from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.draw import draw_variant
 
 SOUND = 'ask = ["area"]\ngiven.width = "integer(2, 9)"\nstep.area = "width**2"\n'
 

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from qbank.render.paper import Box, Heading, Problem, Section, Sheet
+from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
 
 OPTIONS = (("A", "Regression"), ("B", "Clustering"), ("C", "Ranking by $x^2$"))
 MATRIX = """A filter caught 540 messages.

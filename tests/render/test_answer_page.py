@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from qbank.render import html
-from qbank.render.answer_page import answer_page, solutions_page
-from qbank.render.wording import Wording
+from qbank.render.html import convert as html
+from qbank.render.html.answer_page import answer_page, solutions_page
+from qbank.render.paper.wording import Wording
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbank.errors import TemplateError
-from qbank.questions.figure import Figure, Layer
-from qbank.render.axes import axes_of, bar_width, clipped
-from qbank.render.cells import to_cells
-from qbank.render.pdf import figure_png
-from qbank.render.svg import to_svg
+from qbank.questions.text.figure import Figure, Layer
+from qbank.render.figures.axes import axes_of, bar_width, clipped
+from qbank.render.figures.characters import to_cells
+from qbank.render.figures.svg import to_svg
+from qbank.render.pdf.documents import figure_png
 
 SVG = "{http://www.w3.org/2000/svg}"
 CLASSES = Figure(

@@ -1,8 +1,8 @@
 import pytest
 
 from qbank.errors import TemplateError
-from qbank.render.document import Emphasis, Equation, Items, Maths, Paragraph, Quote, Text
-from qbank.render.markdown import parse, parse_inline
+from qbank.render.document.markdown import parse, parse_inline
+from qbank.render.document.model import Emphasis, Equation, Items, Maths, Paragraph, Quote, Text
 from qbank.render.maths.latex import parse_latex
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 import qbank
-from qbank.questions.figure import Figure, Layer
-from qbank.render import html
-from qbank.render.answer_page import answer_page, solutions_page
-from qbank.render.paper import Sheet, problem_of
-from qbank.render.tables import folded, table_of
+from qbank.questions.text.figure import Figure, Layer
+from qbank.render.document.tables import folded, table_of
+from qbank.render.html import convert as html
+from qbank.render.html.answer_page import answer_page, solutions_page
+from qbank.render.paper.paper import Sheet, problem_of
 
 OVERFLOWING = """[...document.querySelectorAll('html, main, main *:not(math *, svg *)')]
     .filter(box => box.clientWidth && box.scrollWidth > box.clientWidth + 1)

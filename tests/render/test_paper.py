@@ -6,13 +6,13 @@ from fractions import Fraction
 import pytest
 
 from qbank.errors import QbankError
-from qbank.questions.bank import Bank
-from qbank.questions.draw import draw_variant
-from qbank.questions.rules import Rules
-from qbank.questions.variant import Setting
-from qbank.render.instructions import how_to_answer, marking_rules, part_marks, question_marks
-from qbank.render.paper import Box, Problem, Sheet, part_label, problem_of
-from qbank.render.wording import Wording, fill, reworded
+from qbank.questions.language.rules import Rules
+from qbank.questions.template.bank import Bank
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
+from qbank.render.paper.instructions import how_to_answer, marking_rules, part_marks, question_marks
+from qbank.render.paper.paper import Box, Problem, Sheet, part_label, problem_of
+from qbank.render.paper.wording import Wording, fill, reworded
 
 
 def rules_for(*rules):

@@ -7,11 +7,12 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 
 from qbank.errors import QbankError
-from qbank.questions.figure import Figure
-from qbank.render import compiler
-from qbank.render.compiler import check_fonts
-from qbank.render.paper import Box, Problem, part_label
-from qbank.render.pdf import (
+from qbank.questions.text.figure import Figure
+from qbank.render.paper.paper import Box, Problem, part_label
+from qbank.render.paper.wording import Wording
+from qbank.render.pdf import compiler
+from qbank.render.pdf.compiler import check_fonts
+from qbank.render.pdf.documents import (
     KeyLine,
     Plain,
     document_pdf,
@@ -22,7 +23,6 @@ from qbank.render.pdf import (
     sheet_pdf,
     solutions_pdf,
 )
-from qbank.render.wording import Wording
 
 MARKUP = '#panic("x") $a_b$ *c* [d] \\ // <e> @f'
 

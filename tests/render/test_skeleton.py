@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbank.errors import TemplateError
-from qbank.render import markdown
-from qbank.render.html import blocks_html, inline_html, inlines_html, to_html
-from qbank.render.typeset import blocks_typst, inline_typst, inlines_typst, to_typst
+from qbank.render.document import markdown
+from qbank.render.html.convert import blocks_html, inline_html, inlines_html, to_html
+from qbank.render.pdf.typeset import blocks_typst, inline_typst, inlines_typst, to_typst
 
 # Each @ becomes a number.
 BLOCKS = [

@@ -15,10 +15,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from qbank.cli import cli
-from qbank.questions.draw import draw_variant
-from qbank.questions.figure import Figure
-from qbank.render.paper import Box, Heading, Problem, Sheet, problem_of
-from qbank.render.pdf import figure_png
+from qbank.questions.text.figure import Figure
+from qbank.questions.variant.draw import draw_variant
+from qbank.render.paper.paper import Box, Heading, Problem, Sheet, problem_of
+from qbank.render.pdf.documents import figure_png
 from qbank.render.word import blocks
 from qbank.render.word.sheets import sheet_docx, solutions_docx
 

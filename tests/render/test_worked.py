@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from qbank.cli import cli
-from qbank.render.worked import sealed, unsealed
+from qbank.render.html.worked import sealed, unsealed
 from tests.exams.small_course import SHARE, exam_text, make_bank
 
 SOLUTIONS = Path("out/instructor/solutions")
@@ -41,7 +41,7 @@ def issued(tmp_path, monkeypatch):
 
 def test_solutions_are_copied_and_the_feedback_is_the_same(issued, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("qbank.questions.prose.solution_text", None)
+        patch.setattr("qbank.questions.text.prose.solution_text", None)
         copied = feedback()
     assert "<mn>0.375</mn>" in copied and copied == afresh()
 

@@ -8,14 +8,14 @@ from typing import Literal, TypeAlias
 
 from qbank.marking.compare import ranges
 from qbank.marking.mark import mark_question
-from qbank.questions.keys import accepted_any_way, mistaken
-from qbank.questions.part import DECIMAL, NUMERIC, Part
-from qbank.questions.prose import mistake_text
-from qbank.questions.routes import is_imprecise
-from qbank.questions.values import Value
-from qbank.questions.variant import Variant
+from qbank.questions.language.values import Value
+from qbank.questions.text.prose import mistake_text
+from qbank.questions.variant.keys import accepted_any_way, mistaken
+from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
+from qbank.questions.variant.routes import is_imprecise
+from qbank.questions.variant.variant import Variant
 from qbank.render.lms.markup import inline, literal
-from qbank.render.terminal import to_plain
+from qbank.render.terminal.convert import to_plain
 from qbank.solver.numbers import NUMBER, leading_place, plain, rational, rounded
 
 Form: TypeAlias = Literal["number", "choice", "multiple", "order", "text", "essay"]

@@ -17,8 +17,8 @@ from qbank.render.lms.elements import element, fields, serialised
 from qbank.render.lms.markup import Markup, literal, png_picture
 from qbank.render.lms.qti import is_one_item, items, metadata, notice
 from qbank.render.lms.quiz import Group, Quiz
-from qbank.render.paper import Section
-from qbank.render.wording import fill
+from qbank.render.paper.paper import Section
+from qbank.render.paper.wording import fill
 from qbank.solver.numbers import plain
 
 FIGURES = "figures"

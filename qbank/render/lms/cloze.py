@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from html import escape
 
-from qbank.questions.part import DECIMAL, Part
-from qbank.questions.variant import Variant
+from qbank.questions.variant.part import DECIMAL, Part
+from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Band, bands, digits, form_of, options, slip_bands, spellings
 from qbank.render.lms.markup import advice, lettered, prompt
 from qbank.render.lms.quiz import Posed
-from qbank.render.terminal import to_plain
-from qbank.render.wording import Wording
+from qbank.render.paper.wording import Wording
+from qbank.render.terminal.convert import to_plain
 from qbank.solver.numbers import rounded
 
 _OPENS_A_GAP = re.compile(r"\{(?=[0-9]*:|#)")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from qbank.questions.part import DECIMAL, Part
+from qbank.questions.variant.part import DECIMAL, Part
 from qbank.render.lms.answers import form_of
 from qbank.render.lms.moodle import question_type
 from qbank.render.lms.qti import PLACES, shift

@@ -9,19 +9,19 @@ from html import escape
 from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 
-from qbank.questions.figure import Figure
-from qbank.questions.part import DECIMAL, WHOLE, Part
-from qbank.render import document as doc
-from qbank.render.instructions import how_to_answer
+from qbank.questions.text.figure import Figure
+from qbank.questions.variant.part import DECIMAL, WHOLE, Part
+from qbank.render.document import model as doc
+from qbank.render.document.markdown import parse, parse_inline
+from qbank.render.document.tables import Cell, Table
+from qbank.render.figures.svg import to_svg
 from qbank.render.lms.quiz import Asked
 from qbank.render.lms.tex import to_tex
-from qbank.render.markdown import parse, parse_inline
 from qbank.render.maths.tree import Row, kind_of, pieces, width
-from qbank.render.paper import Box
-from qbank.render.pdf import figure_png
-from qbank.render.svg import to_svg
-from qbank.render.tables import Cell, Table
-from qbank.render.wording import Wording
+from qbank.render.paper.instructions import how_to_answer
+from qbank.render.paper.paper import Box
+from qbank.render.paper.wording import Wording
+from qbank.render.pdf.documents import figure_png
 
 # What would open a formula in MathJax or a blank in Canvas. Neither looks across a tag.
 _OPENER = re.compile(r"\\(?=[(\[$]|begin|ref|eqref)|\$(?=\$)|\[(?=[\w-]+\])")

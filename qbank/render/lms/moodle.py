@@ -7,14 +7,14 @@ from fractions import Fraction
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from qbank.questions.prose import question_text, solution_text
+from qbank.questions.text.prose import question_text, solution_text
 from qbank.render.lms.answers import form_of, options, spellings
 from qbank.render.lms.cloze import cloze_text, typing_advice, without_wildcards
 from qbank.render.lms.elements import element, fields, serialised
 from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt, svg_picture
 from qbank.render.lms.quiz import Group, Posed, Quiz
 from qbank.render.lms.seal import sealed
-from qbank.render.wording import Wording, fill
+from qbank.render.paper.wording import Wording, fill
 from qbank.solver.numbers import plain
 
 MOST_SHARES = 10

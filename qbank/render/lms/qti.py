@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from qbank.questions.part import DECIMAL, Part
-from qbank.questions.prose import question_text, solution_text
-from qbank.questions.variant import Variant
+from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.part import DECIMAL, Part
+from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Reply, bands, digits, form_of, options, slips, spellings
 from qbank.render.lms.elements import element, fields
 from qbank.render.lms.markup import Markup, advice, inline, lettered, literal, prompt
 from qbank.render.lms.quiz import Asked, Posed
-from qbank.render.wording import Wording
+from qbank.render.paper.wording import Wording
 from qbank.solver.numbers import NUMBER, plain
 
 PLACES = 4

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from qbank.questions.part import Part
-from qbank.questions.variant import Variant
-from qbank.render.paper import Heading, Section
+from qbank.questions.variant.part import Part
+from qbank.questions.variant.variant import Variant
+from qbank.render.paper.paper import Heading, Section
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from qbank.questions.figure import Figure
-from qbank.render.document import (
+from qbank.questions.text.figure import Figure
+from qbank.render.document.markdown import parse, parse_inline
+from qbank.render.document.model import (
     Block,
     Blocks,
     Code,
@@ -22,11 +23,10 @@ from qbank.render.document import (
     Text,
     Title,
 )
-from qbank.render.markdown import parse, parse_inline
+from qbank.render.document.tables import Cell, Table, digits_wide
 from qbank.render.maths.tree import Row, pieces, width
-from qbank.render.pdf import FIGURE_PPI, figure_png
-from qbank.render.tables import Cell, Table, digits_wide
-from qbank.render.typeset import curly
+from qbank.render.pdf.documents import FIGURE_PPI, figure_png
+from qbank.render.pdf.typeset import curly
 from qbank.render.word.markup import ZERO_WIDTH, cell, paragraph, row, run, table
 from qbank.render.word.omml import to_omml
 from qbank.render.word.package import DEEPEST_LIST, INDENT, WordFile

@@ -15,7 +15,7 @@ from qbank.render.maths.tree import (
     kind_of,
     styled,
 )
-from qbank.render.typeset import curly
+from qbank.render.pdf.typeset import curly
 from qbank.render.word.markup import ZERO_WIDTH, escaped
 
 _FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'

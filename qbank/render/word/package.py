@@ -14,10 +14,10 @@ from docx.package import Package
 from docx.parts.document import DocumentPart
 from docx.shared import Mm
 
-from qbank.render.html import asset
-from qbank.render.paper import Heading
+from qbank.render.html.convert import asset
+from qbank.render.paper.paper import Heading
+from qbank.render.paper.wording import fill
 from qbank.render.word.markup import TAB, escaped, field, paragraph, run, twips
-from qbank.render.wording import fill
 
 INDENT = 7
 """Millimetres for each level of a list."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from qbank.render.instructions import (
+from qbank.render.paper.instructions import (
     choice_of,
     facts,
     how_to_answer,
@@ -13,13 +13,13 @@ from qbank.render.instructions import (
     question_marks,
     version_of,
 )
-from qbank.render.paper import Box, Heading, Options, Problem, Sheet
-from qbank.render.pdf import LOGO_PPI, logo_png
-from qbank.render.room import WRITING_LINE, is_short, room_for
+from qbank.render.paper.page_fit import WRITING_LINE, is_short, room_for
+from qbank.render.paper.paper import Box, Heading, Options, Problem, Sheet
+from qbank.render.paper.wording import Wording, fill
+from qbank.render.pdf.documents import LOGO_PPI, logo_png
 from qbank.render.word.blocks import Flow, inline_word
 from qbank.render.word.markup import TAB, cell, paragraph, row, run, table
 from qbank.render.word.package import WordFile
-from qbank.render.wording import Wording, fill
 
 _LOGO, _LABEL, _MARKS, _BOX, _WIDE_BOX, _BOX_HEIGHT = 32, 12, 27, 38, 76, 11
 _MOST_WORKING = 90

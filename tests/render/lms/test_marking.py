@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbank.marking.mark import mark_question
-from qbank.questions.draw import draw_variant
-from qbank.questions.rules import Rules
-from qbank.questions.variant import Setting
+from qbank.questions.language.rules import Rules
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
 from qbank.render.lms.answers import bands
 from qbank.solver.numbers import fixed
 

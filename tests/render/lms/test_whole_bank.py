@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from qbank.marking.mark import mark_question
-from qbank.questions.keys import mistaken
-from qbank.questions.part import NUMERIC
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.part import NUMERIC
 from qbank.solver.numbers import fixed, rational, rounded
 
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from latex2mathml.symbols_parser import convert_symbol
 
 from qbank.errors import TemplateError
-from qbank.render.compiler import compiled
 from qbank.render.maths.latex import parse_latex
 from qbank.render.maths.mathml import to_mathml
 from qbank.render.maths.symbols import SYMBOLS
 from qbank.render.maths.text import to_lines, to_text
 from qbank.render.maths.tree import Atom, pieces
 from qbank.render.maths.typst import to_typst_maths
+from qbank.render.pdf.compiler import compiled
 
 READINGS = {
     r"\frac{a+b}{c+d}": "(a + b)/(c + d)",

@@ -1,0 +1,1 @@
+"""A sample course, and simulated students to sit it."""

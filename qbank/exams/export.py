@@ -1,0 +1,239 @@
+"""From an exam file to a file that Moodle or Canvas imports."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, zip_longest
+from pathlib import Path
+
+import msgspec
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams.blueprint import Blueprint, share_marks
+from qbank.exams.exam_file import read_exam
+from qbank.exams.plan import check_marks, plan_exam
+from qbank.exams.printing import heading_of
+from qbank.exams.sheet import Dealt
+from qbank.exams.spec import ExamFile
+from qbank.files import write_atomically
+from qbank.questions.template.bank import Bank
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.part import part_letters
+from qbank.questions.variant.variant import Variant
+from qbank.render.lms.canvas import as_dealt, needs_versions, to_canvas
+from qbank.render.lms.differences import described, in_canvas, in_moodle
+from qbank.render.lms.moodle import to_moodle
+from qbank.render.lms.quiz import Asked, Group, Posed, Quiz
+from qbank.render.lms.seal import is_sealed
+from qbank.render.paper.paper import Section
+from qbank.workers import Progress, no_progress
+
+TARGETS = {"moodle": in_moodle, "canvas": in_canvas}
+MOST_VARIANTS = 10_000
+"""Of all the questions together."""
+REDRAWS = 10
+
+
+@dataclass(frozen=True)
+class Export:
+    title: str
+    questions: int
+    variants: int
+    quizzes: int
+    """How many Canvas makes of it. Moodle imports questions, and no quiz."""
+    notes: tuple[str, ...]
+    pieces: tuple[Path, ...] = ()
+    """The same questions in smaller files, if the export is too large for a default Moodle."""
+
+
+def export(
+    exam: str | Path,
+    out: Path,
+    *,
+    to: str,
+    variants: int,
+    bank: Bank,
+    progress: Progress = no_progress,
+) -> Export:
+    if to not in TARGETS:
+        raise QbankError(f"Export to moodle or canvas, not '{to}'.{did_you_mean(to, TARGETS)}")
+    file = read_exam(exam)
+    most = MOST_VARIANTS // sum(entry.count for entry in file.exam.entries)
+    if not 1 <= variants <= most:
+        raise QbankError(
+            f"{file.place}: an export holds up to {MOST_VARIANTS:,} variants in all, so ask for "
+            f"1 to {most:,} of each question, not {variants:,}."
+        )
+    _check_free(out)
+    blueprint = plan_exam(file, bank)
+    quiz = draw_quiz(file, blueprint, variants, progress)
+    quiz = as_dealt(quiz) if to == "canvas" else quiz
+    total = sum(len(group.variants) for group in quiz.groups)
+    written = _counting(progress, "Writing questions", total)
+    if to == "moodle":
+        pieces, quizzes = _save(out, *to_moodle(quiz, written)), 0
+    else:
+        pieces = _save(out, to_canvas(quiz, written))
+        quizzes = variants if needs_versions(quiz) else 1
+    notes = (*described(quiz, TARGETS[to]), *_notes(blueprint))
+    return Export(file.exam.title, len(quiz.groups), variants, quizzes, notes, pieces)
+
+
+def _save(out: Path, whole: bytes, pieces: Sequence[bytes] = ()) -> tuple[Path, ...]:
+    """Write the export, and return the paths of its pieces."""
+    paths = tuple(_piece_path(out, number) for number in range(1, len(pieces) + 1))
+    files = {out: whole, **dict(zip(paths, pieces, strict=True))}
+    for path in files:
+        _check_free(path)
+    for path, content in files.items():
+        write_atomically(path, content)
+    # A piece left from a larger export would be imported along with the new ones.
+    for number in count(len(pieces) + 1):
+        stale = _piece_path(out, number)
+        if not stale.is_file():
+            break
+        if is_sealed(stale.read_bytes()):
+            stale.unlink()
+    return paths
+
+
+def _piece_path(out: Path, number: int) -> Path:
+    return out.with_name(f"{out.stem}.piece-{number}{out.suffix}")
+
+
+def _check_free(out: Path) -> None:
+    if out.is_dir():
+        raise QbankError(f"{out}: this is a folder. Give --out the name of a file.")
+    if out.exists() and not (out.is_file() and is_sealed(out.read_bytes())):
+        raise QbankError(
+            f"{out}: this file exists, and is not an export as qbank left it. Give --out another "
+            "name, or remove the file."
+        )
+
+
+def _counting(progress: Progress, doing: str, total: int) -> Callable[[], None]:
+    done = count(1)
+    return lambda: progress(doing, next(done), total)
+
+
+def draw_quiz(
+    file: ExamFile, blueprint: Blueprint, variants: int, progress: Progress = no_progress
+) -> Quiz:
+    exam = blueprint.exam
+    sections = [Section(section.title, section.instructions) for section in exam.sections]
+    # Each of a place's questions gets as many variants, so that all are as likely to be drawn.
+    turns = {at: offers * -(-variants // len(offers)) for at, offers in _places(blueprint).items()}
+    step = _counting(progress, "Drawing numbers", sum(map(len, turns.values())))
+    groups, dealer = [], _Dealer(blueprint)
+    for place, offers in turns.items():
+        drawn = []
+        for at, id in offers:
+            drawn.append((at, dealer.draw(at, id)))
+            step()
+        check_marks(file, blueprint, [(at, Dealt.of(variant)) for at, variant in drawn])
+        posed = tuple(Posed(variant, _asked(blueprint, at, variant)) for at, variant in drawn)
+        if posed := tuple(variant for variant in posed if variant.asked):
+            groups.append(Group(place + 1, sections[blueprint.slots[place].section], posed))
+    if not groups:
+        raise QbankError(f"{file.place}: every question is void, so there is nothing to export.")
+    minutes = exam.duration if isinstance(exam.duration, int) else None
+    return Quiz(heading_of(exam), minutes, variants, tuple(groups))
+
+
+def _places(blueprint: Blueprint) -> dict[int, list[tuple[int, str]]]:
+    """For each question that a student will meet, the slots and ids that may fill it.
+
+    Neither system lets a student choose, so the questions of a section with `answer_any` are
+    shared among as many places as are to be answered. That keeps the exam's total.
+    """
+    pools, places = _shared_out(blueprint), {}
+    for number, section in enumerate(blueprint.exam.sections):
+        live = _live_slots(blueprint, number)
+        wanted = section.answer_any or len(live)
+        for first, place in enumerate(live[:wanted]):
+            offers = ([(at, id) for id in pools[at]] for at in live[first::wanted])
+            # The slots take turns, because Canvas's versions may have room for only the first few.
+            places[place] = [offer for turn in zip_longest(*offers) for offer in turn if offer]
+    return places
+
+
+def _live_slots(blueprint: Blueprint, section: int) -> list[int]:
+    return [
+        at
+        for at, slot in enumerate(blueprint.slots)
+        if slot.section == section and not blueprint.entries[at].void
+    ]
+
+
+def _shared_out(blueprint: Blueprint) -> list[list[str]]:
+    """Each place is drawn for on its own, so no two may offer the same question if avoidable."""
+    pools = [slot.pool for slot in blueprint.slots]
+    shares: list[list[str]] = [[] for _ in pools]
+    free = {id for pool in pools for id in pool}
+    while free:
+        for at in sorted(range(len(pools)), key=lambda at: len(pools[at])):
+            if id := next((id for id in pools[at] if id in free), None):
+                shares[at].append(id)
+                free.remove(id)
+    return [share or list(pool) for share, pool in zip(shares, pools, strict=True)]
+
+
+class _Dealer:
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        self.turns = Counter[str]()
+        self.seen: set[bytes] = set()
+        self.spent: set[tuple[int, str]] = set()
+
+    def draw(self, at: int, id: str) -> Variant:
+        """One unlike those before it, until the question proves to have no more."""
+        template, setting = self.blueprint.template(id), self.blueprint.settings[at]
+        for _ in range(1 if (at, id) in self.spent else REDRAWS):
+            self.turns[id] += 1
+            # No student's ID starts with a line break, so this repeats no issued sheet's draw.
+            nobody = f"\nexport {self.turns[id]}"
+            variant = draw_variant(template, self.blueprint.seed, nobody, setting=setting)
+            shown = msgspec.json.encode((id, variant.draw.given or variant.draw))
+            if shown not in self.seen:
+                self.seen.add(shown)
+                return variant
+        self.spent.add((at, id))
+        return variant
+
+
+def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[Asked, ...]:
+    entry, names = blueprint.entries[at], [part.name for part in variant.parts]
+    marks = share_marks(entry, names, Fraction(blueprint.slots[at].usual_marks))
+    live = [position for position, name in enumerate(names) if not entry.about(name).void]
+    left, scale = sum(marks[position] for position in live), Fraction(1)
+    if left and blueprint.exam.sections[blueprint.slots[at].section].answer_any:
+        # Optional questions must stay equal, so the other parts take a void one's marks.
+        scale = sum(marks, Fraction(0)) / left
+    return tuple(
+        Asked(f"({part_letters(position)})", variant.parts[position], marks[position] * scale)
+        for position in live
+    )
+
+
+def _notes(blueprint: Blueprint) -> Iterator[str]:
+    entries = dict(enumerate(blueprint.entries, 1))
+    void = [n for n, one in entries.items() if one.void or any(p.void for p in one.part.values())]
+    pinned = [n for n, one in entries.items() if one.given]
+    optional = [
+        at + 1
+        for number, section in enumerate(blueprint.exam.sections)
+        if 0 < (section.answer_any or 0) < len(_live_slots(blueprint, number))
+        for at in _live_slots(blueprint, number)
+    ]
+    for numbers, note in (
+        (
+            optional,
+            "Students cannot choose their questions (answer_any): each is dealt as many as they "
+            "must answer, so the total is unchanged.",
+        ),
+        (void, "Void questions and parts are left out."),
+        (pinned, "Pinned numbers are the same in every variant, and on any printed sheet."),
+    ):
+        if numbers:
+            yield f"{note} In: {', '.join(map(str, numbers))}."

@@ -1,1 +1,0 @@
-"""From answer files and decisions to marks, gradebooks and feedback."""

@@ -1,0 +1,218 @@
+"""Issuing an exam, or adding to one.
+
+Files are drafted out of sight, then the record is made durable, and only then do the files move
+into place. So bad input leaves nothing behind, and a rerun finishes a run that was killed.
+"""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams.amending import corrections, differences, listed
+from qbank.exams.deal import deal_class
+from qbank.exams.exam_file import read_exam
+from qbank.exams.formats import FORMATS
+from qbank.exams.handouts import EXAM_AS_ISSUED, Handouts
+from qbank.exams.plan import advice, plan_exam
+from qbank.exams.printing import read_logo
+from qbank.exams.record import (
+    INSTRUCTOR,
+    LOCK,
+    RECORD,
+    Record,
+    check_columns,
+    load_record,
+    locked,
+    save_record,
+)
+from qbank.exams.roster import Student, read_roster
+from qbank.exams.sheet import IssuedSheet
+from qbank.exams.spec import ExamFile
+from qbank.questions.template.bank import Bank
+from qbank.workers import Progress, Workers, no_progress
+
+MOST_SHEETS = 50_000
+
+
+@dataclass(frozen=True)
+class Issue:
+    """What one run of `generate` did. Paths are relative to the exam's folder."""
+
+    record: Record
+    added: int
+    """How many sheets are new."""
+    written: tuple[Path, ...]
+    restored: tuple[Path, ...]
+    """Those of `written` that had been issued before and were missing."""
+    notes: tuple[str, ...]
+
+
+def generate(
+    exam: str | Path,
+    out: Path,
+    *,
+    roster: Path | None = None,
+    versions: int | None = None,
+    formats: Sequence[str] = (),
+    solutions: Sequence[str] = (),
+    bank: Bank | None = None,
+    progress: Progress = no_progress,
+) -> Issue:
+    """Issue a sheet to each student on the roster, or so many numbered versions, who lack one.
+
+    `exam` is a file or a ready paper's name. `formats` add to those already issued, and are PDF
+    if there are none; `solutions` are further formats for the worked solutions. `bank` is by
+    default the built-in questions and those beside the exam file.
+    """
+    file = read_exam(exam)
+    bank = bank or Bank(Path(file.place).parent)
+    everyone = _everyone(roster, versions)
+    for name in (*formats, *solutions):
+        if name not in FORMATS:
+            raise QbankError(f"There is no format '{name}'.{did_you_mean(name, FORMATS)}")
+    with _drafts_in(out) as drafts, Workers() as workers:
+        if (out / RECORD).exists():
+            before = load_record(out)
+            _check_unchanged(before, file, out)
+            notes = [*_roster_notes(before, everyone), *_template_notes(before, bank)]
+        else:
+            before = Record(plan_exam(file, bank), file.text, read_logo(file), (), ())
+            notes = list(advice(file, before.blueprint))
+        added = deal_class(
+            before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers
+        )
+        kept = _with_new_details(before.sheets, everyone)
+        if changed := sum(old != new for old, new in zip(before.sheets, kept, strict=True)):
+            notes.append(f"Students whose roster details, such as emails, were updated: {changed}.")
+        record = replace(_with_formats(before, formats, solutions), sheets=kept + added)
+        check_columns(record, file.place)
+        issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
+        handouts = Handouts(record, out, drafts)
+        missing = _missing(out, handouts.paths(), issued)
+        handouts.draft(set(missing), progress, workers)
+        if record != before:
+            save_record(out, record)
+        for path in missing:
+            (out / path).parent.mkdir(exist_ok=True)
+            (drafts / path).replace(out / path)
+    restored = tuple(path for path in missing if path in issued)
+    return Issue(record, len(added), tuple(missing), restored, tuple(notes))
+
+
+def _everyone(roster: Path | None, versions: int | None) -> Sequence[Student | str]:
+    if (roster is None) == (versions is None):
+        raise QbankError("Give either a roster or a number of versions.")
+    students = read_roster(roster) if roster else ()
+    if not 0 < (count := versions or len(students)) <= MOST_SHEETS:
+        raise QbankError(f"An exam has 1 to {MOST_SHEETS:,} sheets, and this would have {count:,}.")
+    return students or [f"V{number:03}" for number in range(1, count + 1)]
+
+
+def _with_formats(record: Record, formats: Sequence[str], solutions: Sequence[str]) -> Record:
+    formats = tuple(dict.fromkeys([*record.formats, *formats])) or ("pdf",)
+    solutions = [*record.solutions, *solutions, *(FORMATS[name].solutions_as for name in formats)]
+    return replace(record, formats=formats, solutions=tuple(dict.fromkeys(solutions)))
+
+
+@contextmanager
+def _drafts_in(out: Path) -> Iterator[Path]:
+    """Lock the folder. If nothing gets issued, whatever was made for the lock goes too."""
+    made = [path for path in (out / INSTRUCTOR, out, *out.parents) if not path.exists()]
+    drafts = out / INSTRUCTOR / ".drafts"
+    drafts.parent.mkdir(parents=True, exist_ok=True)
+    ours = False
+    try:
+        with locked(out, issued=False):
+            ours = True
+            shutil.rmtree(drafts, ignore_errors=True)
+            try:
+                yield drafts
+            finally:
+                shutil.rmtree(drafts, ignore_errors=True)
+    finally:
+        if ours and not (out / RECORD).exists():
+            with suppress(OSError):
+                (out / LOCK).unlink(missing_ok=True)
+                for folder in made:
+                    folder.rmdir()
+
+
+def _missing(out: Path, paths: Sequence[Path], issued: set[Path]) -> list[Path]:
+    # A power cut can leave a file that had just been moved into place empty.
+    there = {path for path in paths if (out / path).exists() and (out / path).stat().st_size}
+    if in_the_way := sorted(there - issued):
+        raise QbankError(
+            f"{out / in_the_way[0]}: this file is in the way, and the exam's record ({RECORD}) "
+            "does not account for it. Move it, or choose another folder with --out."
+        )
+    return [path for path in paths if path not in there]
+
+
+def _check_unchanged(record: Record, file: ExamFile, out: Path) -> None:
+    if found := differences(record.exam, file.exam):
+        regrade = f"- To mark with these changes: qbank grade {out} ANSWERS --exam {file.place}\n"
+        raise QbankError(
+            f"{file.place} differs from the exam that was issued in {out}:{listed(found)}"
+            "Issued sheets never change, so nothing was written.\n"
+            f"{regrade * all(difference.amendable for difference in found)}"
+            "- To print the changed exam, choose a new folder with --out.\n"
+            f"- To add students to the exam as issued, generate from {out / EXAM_AS_ISSUED}"
+        )
+
+
+def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> list[Student | str]:
+    if record.sheets and record.by_version != isinstance(everyone[0], str):
+        how = "--versions" if record.by_version else "--roster"
+        raise QbankError(
+            f"{out}: this exam was issued with {how}. Add to it with {how}, or choose a new "
+            "folder with --out."
+        )
+    wanted = {one if isinstance(one, str) else one.id: one for one in everyone}
+    issued = {sheet.owner for sheet in record.sheets}
+    unlisted = {id.casefold().lstrip("0"): id for id in issued - wanted.keys()}
+    for id in wanted:
+        if id not in issued and (twin := unlisted.get(id.casefold().lstrip("0"))):
+            raise QbankError(
+                f"The roster has '{id}', and {out} already has a sheet for '{twin}'. If they are "
+                "one student, write the ID as it was; if they are two, list both."
+            )
+    return [one for id, one in wanted.items() if id not in issued]
+
+
+def _with_new_details(
+    sheets: Sequence[IssuedSheet], everyone: Sequence[Student | str]
+) -> tuple[IssuedSheet, ...]:
+    """The roster's other columns are on no sheet, and matching and uploads need them right."""
+    columns = {one.id: one.columns for one in everyone if isinstance(one, Student)}
+
+    def updated(sheet: IssuedSheet) -> IssuedSheet:
+        if sheet.student is None:
+            return sheet
+        old, new = sheet.student.columns, columns.get(sheet.owner, {})
+        merged = old | {heading: text or old.get(heading, "") for heading, text in new.items()}
+        return structs.replace(sheet, student=structs.replace(sheet.student, columns=merged))
+
+    return tuple(map(updated, sheets))
+
+
+def _roster_notes(record: Record, everyone: Sequence[Student | str]) -> Iterator[str]:
+    names = {one.id: one.name for one in everyone if isinstance(one, Student)}
+    for sheet in record.sheets:
+        if sheet.student and names.get(sheet.owner, "") not in ("", sheet.student.name):
+            yield (
+                f"{sheet.owner} is now '{names[sheet.owner]}' on the roster; the sheet stays as "
+                f"issued, to '{sheet.student.name}'."
+            )
+
+
+def _template_notes(record: Record, bank: Bank) -> Iterator[str]:
+    if changed := corrections(record, bank):
+        yield (
+            f"Changed since the exam was issued: {', '.join(source.id for source in changed)}. "
+            "Every sheet, even a late one, uses the text as it was then."
+        )

@@ -1,0 +1,1 @@
+"""Marking a class, with the decisions of the people who review it."""

@@ -1,0 +1,52 @@
+"""The answers of an issued exam, as they were frozen or have since been corrected."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams.record import Record, load_record
+from qbank.exams.sheet import IssuedSheet
+from qbank.grading.store import load_journal
+
+
+def as_amended(folder: Path) -> tuple[Record, list[str]]:
+    """The record that `grade` marks by, and its amendments in words."""
+    issued, amendments = load_record(folder), load_journal(folder).amendments
+    return amendments.applied_to(issued), list(amendments.in_words(issued))
+
+
+def find_sheets(record: Record, wanted: Sequence[str] = ()) -> tuple[IssuedSheet, ...]:
+    """The sheets with these student IDs or sheet codes; all of them if none is named."""
+    known = {one.code: one for one in record.sheets} | {one.owner: one for one in record.sheets}
+    for name in wanted:
+        if name not in known:
+            raise QbankError(
+                f"No sheet of this exam has the student ID or code '{name}'."
+                f"{did_you_mean(name, known)}"
+            )
+    return tuple({known[name].code: known[name] for name in wanted}.values()) or record.sheets
+
+
+def sheet_key(record: Record, sheet: IssuedSheet) -> dict[str, object]:
+    """One of the sheets in `qbank key --json`."""
+    questions = [
+        {
+            "id": question.variant.template.id,
+            "given": question.variant.given_json(),
+            "parts": [
+                {
+                    "label": part.label,
+                    "name": part.key.name,
+                    "answer": part.key.answer,
+                    "value": part.key.value,
+                    "exact": part.key.exact,
+                    "marks": int(part.marks) if part.marks.denominator == 1 else float(part.marks),
+                    "void": part.void,
+                }
+                for part in question.keyed
+            ],
+        }
+        for question in record.questions(sheet)
+    ]
+    name = sheet.student.name if sheet.student else ""
+    return {"student": sheet.owner, "name": name, "sheet": sheet.code, "questions": questions}

@@ -1,0 +1,1 @@
+"""What people have decided, and the files in which they say so."""

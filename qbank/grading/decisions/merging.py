@@ -1,0 +1,171 @@
+"""Taking what people wrote in decisions files and files of marks into the ledger."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.grading.amendments import labels_in
+from qbank.grading.decisions.decision import Decision, check_mark, read_mark, student_code
+from qbank.grading.decisions.decisions_file import DecisionsFile
+from qbank.grading.decisions.ledger import Ledger, Revision
+from qbank.grading.decisions.marks_file import GivenMark
+from qbank.grading.mark_sheet import Script
+from qbank.grading.sitting import Sitting
+from qbank.submissions.submission import Case
+
+
+def with_files(sitting: Sitting, files: Sequence[DecisionsFile]) -> Sitting:
+    """The sitting with every edit in these files. A faulty row is an error that names its line."""
+    ledger = sitting.ledger
+    # Whose a submission is comes first, since the other rows are about its answers.
+    matches = [
+        each
+        for file in files
+        for each in ledger.edits(filter(_is_a_match, file.rows), file.stamp, file.source)
+    ]
+    deleted = [each for f in files if not f.source for each in ledger.deletions(f.rows, f.stamp)]
+    sitting = sitting.deciding([*matches, *deleted])
+    _check_matches(sitting.matching.cases, sitting.ledger, files)
+    edits: list[Revision] = []
+    for file in files:
+        rows = (_tied(sitting, row) for row in file.rows if row.case or row.filled)
+        answers = [row for row in _distinct(rows) if not _is_a_match(row)]
+        edits += ledger.edits(answers, file.stamp, file.source)
+        _check_readings(sitting, edits, answers)
+    return sitting.deciding(edits)
+
+
+def with_marks(sitting: Sitting, marks: Sequence[GivenMark], source: str) -> Sitting:
+    rows = _distinct(_decision(sitting, mark) for mark in marks)
+    return sitting.deciding(list(sitting.ledger.marks(rows, source)))
+
+
+def with_proposals(sitting: Sitting, marks: Sequence[GivenMark], source: str) -> Sitting:
+    """Marks that were typed into the gradebook go to review, rather than being overwritten."""
+    rows = []
+    for mark in marks:
+        with suppress(QbankError):  # The edited file is kept, and the summary says so.
+            rows.append(_decision(sitting, mark))
+    return sitting.deciding(list(sitting.ledger.proposals(rows, source)))
+
+
+def _is_a_match(row: Decision) -> bool:
+    return bool(row.case) and not row.label
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except QbankError as error:
+        raise QbankError(f"{place}: {error}") from error
+
+
+def _distinct(rows: Iterable[Decision]) -> list[Decision]:
+    """One row for each case. A filled row outranks the open one that it may have been added to."""
+    found: dict[str, Decision] = {}
+    for row in rows:
+        first = found.setdefault(row.case, row)
+        if not first.filled:
+            found[row.case] = replace(row, revisions=first.revisions)
+        elif row.filled and first.content != row.content:
+            line = first.place.rpartition(", ")[2]
+            raise QbankError(f"{row.place}: It decides the same case as {line}. Keep only one.")
+    return list(found.values())
+
+
+def _check_matches(cases: Sequence[Case], ledger: Ledger, files: Sequence[DecisionsFile]) -> None:
+    unsettled = {case.fingerprint: case for case in cases}
+    for row in (row for file in files for row in file.rows if row.match):
+        if (case := unsettled.get(row.case)) and ledger.standing(row.case).match == row.match:
+            choices = (*case.choices, "ignore")
+            raise QbankError(
+                f"{row.place}: '{row.match}' does not settle this case."
+                f"{did_you_mean(row.match, choices)} Try {' or '.join(choices)}."
+            )
+
+
+def _tied(sitting: Sitting, row: Decision) -> Decision:
+    """A row added by hand is about the answer as it stands when the row is first read."""
+    with _at(row.place):
+        if row.case:
+            _check_not_copied(sitting, row)
+            return row
+        script, label = _subject(sitting, row.student, row.part)
+        worth = row.out_of or sitting.worth(script, label)
+        if row.mark is not None:
+            check_mark(row.mark, worth)
+        about = {"student": script.student.id, "part": label, "typed": script.typed(label)}
+        return replace(row, case=script.case(label), out_of=worth, **about)
+
+
+def _subject(sitting: Sitting, student: str, part: str) -> tuple[Script, str]:
+    script = sitting.script_of(student, waiting=True)
+    label, *others = labels_in(part, sitting.labels)
+    if others:
+        raise QbankError(f"Question {part} has several parts. Name one, such as {label}.")
+    return script, label
+
+
+def _decision(sitting: Sitting, given: GivenMark) -> Decision:
+    with _at(given.place):
+        script, label = _subject(sitting, given.student, given.part)
+        part = sitting.part(script, label)
+        if given.mark == part.key.answer and re.search(r"\.\d{3}", given.mark):
+            raise QbankError(
+                f"{given.mark} is the answer to {label}, not a mark. Give a file of answers "
+                "without --marks."
+            )
+        mark = read_mark(given.mark, part.marks)
+    return Decision(
+        *(script.case(label), script.student.id, label, script.typed(label)),
+        mark=mark,
+        out_of=part.marks,
+        comment=given.comment,
+        place=given.place,
+    )
+
+
+def _check_not_copied(sitting: Sitting, row: Decision) -> None:
+    """A row copied as a pattern for another student would silently decide the first again."""
+    if not (row.label and row.filled):
+        return
+    named = sitting.people.exactly(row.student) | sitting.people.loosely(row.student)
+    other_student = named and row.whose not in map(student_code, named)
+    if other_student or (row.part.lower() in sitting.labels and row.part.lower() != row.label):
+        raise QbankError(
+            "Its case code belongs to another student or part. In a row that you add, leave the "
+            "case empty."
+        )
+    if row.mark is not None and row.out_of is None:
+        raise QbankError("Its 'out of' is empty. Put back what the part is worth.")
+
+
+def _check_readings(sitting: Sitting, edits: Sequence[Revision], rows: Sequence[Decision]) -> None:
+    """A new reading must be one that can be marked, and that no spreadsheet has altered."""
+    edited = {each.decision.case for each in edits}
+    scripts = {student_code(who): script for who, script in sitting.undecided.items()}
+    for row in rows:
+        script = scripts.get(row.whose)
+        if row.reading and row.case in edited and script and script.is_about(row):
+            with _at(row.place):
+                key = sitting.part(script, row.label).key.answer
+                _check_has_its_point(row.reading, f"{script.typed(row.label)} {key}")
+                sitting.marked(script.deciding(row), row.label)
+
+
+def _check_has_its_point(reading: str, near: str) -> None:
+    """Where the point separates thousands, a spreadsheet turns 0.873 into 873.
+
+    `near` is text that holds the numbers which the reading is likely to have been.
+    """
+    for number in re.findall(r"-?\d*[.,]\d{3}(?!\d)", near):
+        digits = str(int(re.sub("[.,]", "", number)))
+        if reading == digits != "0" and not re.search(rf"(?<![\d.,]){digits}(?![\d.,])", near):
+            raise QbankError(
+                f"'{reading}' may be {number} with its point dropped by a spreadsheet. Type it "
+                f"after an apostrophe, as '{number}, or as {reading}.0 if that is meant."
+            )

@@ -1,0 +1,181 @@
+"""Copies of the answer files. Marks come from these, so they outlast the downloads."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from qbank.errors import QbankError
+from qbank.exams.record import INSTRUCTOR, Record
+from qbank.submissions.read.files import read_submissions
+from qbank.submissions.submission import Account, Intake, Submission
+from qbank.tables.archive import require
+from qbank.tables.limits import MAX_ZIP_BYTES
+
+HANDED_IN = Path(INSTRUCTOR, "handed-in")
+
+
+class Kept(Struct, frozen=True):
+    """A file or folder that was named."""
+
+    place: str
+    """As the instructor named it."""
+    path: str
+    """From the exam's folder."""
+    copy: str
+    """From `HANDED_IN`. It ends in the original's folder and name, which may say whose it is."""
+    problems: dict[str, str] = {}
+    """Why files, each by its path from `place`, have only an empty stand-in in the copy."""
+
+    def exists(self, folder: Path) -> bool:
+        return (folder / HANDED_IN / self.copy).exists()
+
+
+class Batch(Struct, frozen=True):
+    """The files of one run of `grade`."""
+
+    files: tuple[Kept, ...]
+    how: Literal["named", "added", "only"]
+    """They speak for the students in them; are pooled with earlier files; or start afresh."""
+
+
+def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
+    """Copy each path, by way of the scratch folder `draft`. No copy is ever overwritten."""
+    for path in paths:
+        require(path)
+        if (folder / INSTRUCTOR).resolve().is_relative_to(path.resolve()):
+            raise QbankError(
+                f"{path}: this folder holds the exam's own keys and gradebook. Name the answer "
+                "files themselves, or a folder with only those in it."
+            )
+    return tuple(_keep(folder, path, draft / "copy") for path in paths)
+
+
+def _keep(folder: Path, path: Path, draft: Path) -> Kept:
+    store, real = folder / HANDED_IN, path.resolve()
+    inside = Path(_text(real.parent.name) or "_", _text(real.name))
+    (draft / inside).parent.mkdir(parents=True)
+    problems = dict(_copy(real, draft / inside, "", set()))
+    name = checksum = _checksum(draft)
+    while (store / name).exists() and _checksum(store / name) != checksum:
+        name += "+"  # someone has edited that copy
+    if (store / name).exists():
+        shutil.rmtree(draft)
+    else:
+        store.mkdir(exist_ok=True)
+        draft.rename(store / name)
+    place, copy = _text(path.as_posix()), _text((name / inside).as_posix())
+    return Kept(place, path_from(folder, path), copy, problems)
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """A relative path still holds when the course is moved. None leads to another drive."""
+    real, home = path.resolve(), folder.resolve()
+    route = Path(os.path.relpath(real, home)) if real.anchor == home.anchor else real
+    return _text(route.as_posix())
+
+
+def _text(name: str) -> str:
+    """A name on disk may hold bytes that are no characters. Distinct names must stay so."""
+    return name.encode(errors="xmlcharrefreplace").decode()
+
+
+def _copy(path: Path, copy: Path, rest: str, seen: set[Path]) -> Iterator[tuple[str, str]]:
+    """Yields what could not be copied, and why. A fault in writing is an error."""
+    try:
+        if path.is_dir():
+            children = [] if path.resolve() in seen else sorted(path.iterdir())
+            seen.add(path.resolve())
+        elif not path.is_file():
+            raise OSError(0, "it is not an ordinary file")
+        elif path.stat().st_size > MAX_ZIP_BYTES:
+            raise OSError(0, f"it has over {MAX_ZIP_BYTES:,} bytes, which is the limit")
+        else:
+            path.open("rb").close()
+    except OSError as error:
+        copy.touch()
+        yield rest, f"it could not be opened ({error.strerror})."
+        return
+    if not path.is_dir():
+        shutil.copyfile(path, copy)
+        return
+    copy.mkdir()
+    for child in children:
+        name = _text(child.name)
+        if name.startswith("."):
+            (copy / name).touch()  # to be listed as hidden, but never read
+        else:
+            yield from _copy(child, copy / name, f"{rest}/{name}", seen)
+
+
+def _checksum(top: Path) -> str:
+    whole = sha256()
+    for path in sorted(top.rglob("*")):
+        whole.update(path.relative_to(top).as_posix().encode(errors="replace") + b"\0")
+        if path.is_file():
+            with path.open("rb") as file:
+                whole.update(file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:12]
+
+
+def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Intake:
+    """The copies' contents, under their originals' names."""
+    submissions: list[Submission] = []
+    accounts: list[Account] = []
+    places = Counter[str]()
+    named_later: set[tuple[object, ...]] = set()
+    for number, named, kept in reversed(_each_copy_once(batches)):
+        # An earlier file with the name of a later one is told from it by a number.
+        place = f"{kept.place} (earlier, run {number})" if places[kept.place] else kept.place
+        found = _read_copy(folder, kept, place, record)
+        contents = {(each.path, each.fingerprint, each.time) for each in found.submissions}
+        if contents and contents <= named_later:
+            continue  # A later download of the same file or folder holds all of this one.
+        places[kept.place] += 1
+        named_later |= contents if named else set()
+        submissions[:0] = [replace(each, batch=number, named=named) for each in found.submissions]
+        accounts[:0] = found.accounts
+    return Intake(tuple(submissions), tuple(accounts))
+
+
+def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, Kept]]:
+    """Each with its batch's number and whether it was named. Adding a file again adds nothing."""
+    copies: dict[str, tuple[int, bool, Kept]] = {}
+    for number, batch in enumerate(batches, 1):
+        named = batch.how != "added"
+        for kept in batch.files:
+            if named or kept.copy not in copies:
+                copies[kept.copy] = number, named, kept
+    return sorted(copies.values(), key=lambda copy: copy[0])
+
+
+def _read_copy(folder: Path, kept: Kept, place: str, record: Record) -> Intake:
+    copy = folder / HANDED_IN / kept.copy
+    if not copy.exists():
+        raise QbankError(
+            f"{copy}: the copy of {kept.place} has gone. Restore it from a backup, or grade with "
+            "--only and all the answer files."
+        )
+    found = read_submissions([copy], record.labels(), record.exam.columns, record.written_labels())
+    start = len(copy.as_posix())
+    submissions, accounts = [], []
+    for submission in found.submissions:
+        rest = submission.origin.file[start:]
+        origin = replace(submission.origin, file=place + rest)
+        problem = kept.problems.get(rest, submission.problem)
+        submissions.append(
+            replace(submission, origin=origin, problem=problem, path=kept.path + rest)
+        )
+    for account in found.accounts:
+        rest = account.origin.file[start:]
+        origin = replace(account.origin, file=place + rest)
+        accounts.append(
+            replace(account, origin=origin, reason=kept.problems.get(rest, account.reason))
+        )
+    return Intake(tuple(submissions), tuple(accounts))

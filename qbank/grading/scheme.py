@@ -1,0 +1,67 @@
+"""What each part is worth, and which parts count, once some are void or optional."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import lcm
+
+import msgspec
+
+from qbank.exams.blueprint import Blueprint
+from qbank.exams.sheet import KeyedPart
+from qbank.grading.results import PartResult
+
+Question = tuple[PartResult, ...]
+
+
+def total(marks: Iterable[Fraction]) -> Fraction:
+    """Added over one denominator, which is several times quicker than `sum`."""
+    top, bottom = 0, 1
+    for mark in marks:
+        p, q = mark.as_integer_ratio()
+        common = lcm(bottom, q)
+        top, bottom = top * (common // bottom) + p * (common // q), common
+    return Fraction(top, bottom)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    blueprint: Blueprint
+    void: tuple[str, ...] = ()
+
+    def answer_any(self, at: int) -> int | None:
+        """How many count in the section of the question at this position, if not all."""
+        return self.blueprint.exam.sections[self.blueprint.slots[at].section].answer_any
+
+    def worth(self, at: int, keyed: Sequence[KeyedPart]) -> tuple[KeyedPart, ...]:
+        """Optional questions must stay equal, so there the other parts take a void one's marks."""
+        parts = [replace(one, void=True) if one.label in self.void else one for one in keyed]
+        if self.answer_any(at) and (left := total(one.marks for one in parts if not one.void)):
+            scale = total(one.marks for one in parts) / left
+            parts = [one if one.void else replace(one, marks=one.marks * scale) for one in parts]
+        return tuple(parts)
+
+    def counted(self, questions: Sequence[Question]) -> tuple[PartResult, ...]:
+        """All the parts, of which those outside the student's best questions no longer count."""
+        optional: dict[int, list[int]] = defaultdict(list)
+        for at, slot in enumerate(self.blueprint.slots):
+            if self.answer_any(at):
+                optional[slot.section].append(at)
+        surplus: set[int] = set()
+        for section in optional.values():
+            live = [at for at in section if not all(part.void for part in questions[at])]
+            # Whoever chose a void question must not be left an answer short.
+            wanted = max((self.answer_any(section[0]) or 0) - (len(section) - len(live)), 0)
+            live.sort(key=lambda at: _merit(questions[at]), reverse=True)
+            surplus.update(live[wanted:])
+        return tuple(
+            msgspec.structs.replace(part, counts=False) if at in surplus else part
+            for at, question in enumerate(questions)
+            for part in question
+        )
+
+
+def _merit(question: Question) -> tuple[Fraction, bool]:
+    score = total(part.score for part in question if not part.void)
+    return score, any(part.status != "blank" for part in question)

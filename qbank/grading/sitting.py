@@ -1,0 +1,237 @@
+"""All that the marks depend on: the record as amended, the answer files and the decisions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from string import ascii_lowercase
+
+from msgspec import structs
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.exams.record import Record
+from qbank.exams.roster import Student
+from qbank.exams.sheet import KeyedPart
+from qbank.grading.decisions.decision import Decision, by_student, student_code
+from qbank.grading.decisions.ledger import Ledger, Revision
+from qbank.grading.handed_in import read_batches
+from qbank.grading.mark_sheet import MarkedPart, MarkedQuestion, Script, mark_one
+from qbank.grading.results import Case
+from qbank.grading.scheme import Scheme
+from qbank.grading.store import Journal
+from qbank.render.paper.paper import part_label
+from qbank.submissions import submission as intake
+from qbank.submissions.match.directory import Directory
+from qbank.submissions.match.fit import SheetKeys
+from qbank.submissions.match.match import match_submissions
+
+# An essay that none of this many students typed was written on paper.
+_ENOUGH_TO_TELL = 5
+
+
+@dataclass(frozen=True)
+class Sitting:
+    record: Record
+    scheme: Scheme
+    handed_in: intake.Intake
+    keys: SheetKeys
+    ledger: Ledger
+    matching: intake.Matching
+
+    def deciding(self, revisions: Sequence[Revision]) -> "Sitting":
+        """The sitting after these decisions."""
+        if not revisions:
+            return self
+        ledger, matching = self.ledger.plus(revisions), self.matching
+        if _matches(ledger) != _matches(self.ledger):
+            matching = _matched(self.record, self.handed_in, self.keys, ledger)
+        return replace(self, ledger=ledger, matching=matching)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return self.record.labels()
+
+    @cached_property
+    def roster(self) -> tuple[Student, ...]:
+        """With numbered versions, whoever has handed something in."""
+        if not self.record.by_version:
+            return tuple(sheet.student for sheet in self.record.sheets if sheet.student)
+        marked = (match.student for match in self.matching.matches)
+        return (*marked, *map(Student, self.matching.waiting))
+
+    @cached_property
+    def people(self) -> Directory:
+        return Directory(self.roster)
+
+    @cached_property
+    def undecided(self) -> dict[str, Script]:
+        """Everyone's script, without decisions. With no submission, it holds no answers."""
+        sheets = {sheet.code: sheet for sheet in self.record.sheets}
+        scripts = {s.owner: Script(s.student, s, None) for s in self.record.sheets if s.student}
+        held = {who for case in self.matching.cases for who in case.students}
+        for match in self.matching.matches:
+            who = match.student.id
+            scripts[who] = Script(
+                match.student, sheets[match.sheet], match.submission, self._on_paper, who in held
+            )
+        return scripts
+
+    @cached_property
+    def _on_paper(self) -> frozenset[str]:
+        """The essays that nobody typed, where that cannot be chance."""
+        submissions = [match.submission for match in self.matching.matches]
+        typed = {label for submission in submissions for label in submission.answers}
+        untyped = frozenset(self.record.written_labels() - typed)
+        if len(submissions) >= _ENOUGH_TO_TELL or any(each.table for each in submissions):
+            return untyped
+        return untyped.intersection(d.label for d in self.ledger.decisions if d.mark is not None)
+
+    def script_of(self, student: str, *, waiting: bool = False) -> Script:
+        """By any ID or the name, and without the decisions. `waiting` allows one in review."""
+        people = self.people
+        found = people.exactly(student) or people.loosely(student) or people.named(student)
+        if len(found) != 1:
+            close = did_you_mean(student, people.students)
+            raise QbankError(f"'{student}' fits {len(found) or 'no'} students.{close}")
+        who = min(found)
+        if who not in self.undecided or (not waiting and who in self.matching.waiting):
+            raise QbankError(f"{who}'s submission awaits review. Settle which it is first.")
+        return self.undecided[who]
+
+    def part(self, script: Script, label: str) -> KeyedPart:
+        at = _position(label)
+        keyed = self.scheme.blueprint.keyed(script.sheet.dealt)[at]
+        for part in self.scheme.worth(at, keyed):
+            if part.label == label:
+                return part
+        raise QbankError(f"{script.student.id}'s sheet has no part {label}.")
+
+    def worth(self, script: Script, label: str) -> Fraction:
+        return self.part(script, label).marks
+
+    def marked(self, script: Script, label: str) -> tuple[MarkedQuestion, MarkedPart]:
+        at = _position(label)
+        question = mark_one(self.scheme, script, at, script.sheet.dealt[at])
+        return question, next(part for part in question.parts if part.result.label == label)
+
+    @cached_property
+    def _by_student(self) -> dict[str, list[Decision]]:
+        return by_student(self.ledger.decisions)
+
+    def decided(self, script: Script) -> Script:
+        theirs = self._by_student.get(student_code(script.student.id), ())
+        return replace(script, decisions=tuple(theirs))
+
+    @cached_property
+    def scripts(self) -> dict[str, Script]:
+        """Of those who get a grade, in the roster's order."""
+        waiting = set(self.matching.waiting)
+        everyone = (self.undecided[s.id] for s in self.roster if s.id not in waiting)
+        return {
+            script.student.id: script
+            for script in map(self.decided, everyone)
+            if script.submission
+            or any(d.mark is not None or d.reading or d.dispute for d in _applying(script))
+        }
+
+    @cached_property
+    def lapsed(self) -> set[str]:
+        """The decisions whose cases no longer arise."""
+        applying = {d.case for script in self.scripts.values() for d in _applying(script)}
+        asked = {*self.matching.decided, *(case.fingerprint for case in self.matching.cases)}
+        return {decision.case for decision in self.ledger.decisions} - applying - asked
+
+    def submission_cases(self) -> tuple[Case, ...]:
+        return tuple(_case(case, self.ledger) for case in self.matching.cases)
+
+    def open_rows(self, cases: Iterable[Case]) -> Iterator[Decision]:
+        """A row of the decisions file to fill in for each open case."""
+        asked = {case.fingerprint: case for case in self.matching.cases}
+        for case in cases:
+            row = self.ledger.standing(case.fingerprint)
+            worth = self.worth(self.scripts[case.student], case.label) if case.label else None
+            why = case.reason if case.label else _with_choices(case, asked[case.fingerprint])
+            shown = {"student": case.student, "part": case.label, "typed": case.typed, "why": why}
+            yield structs.replace(row, out_of=worth, **shown)
+
+
+def _position(label: str) -> int:
+    return int(label.rstrip(ascii_lowercase)) - 1
+
+
+def _applying(script: Script) -> Iterator[Decision]:
+    return filter(script.is_about, script.decisions)
+
+
+def _case(case: intake.Case, ledger: Ledger) -> Case:
+    origins = [str(submission.origin) for submission in case.submissions]
+    if case.kind == "other-exam":
+        origins = list(dict.fromkeys(submission.origin.file for submission in case.submissions))[:3]
+    dispute = ledger.standing(case.fingerprint).dispute
+    return Case(
+        kind="unreadable-file" if case.kind == "unreadable" else case.kind,
+        reason=f"{case.why} The markers differ: it was {dispute}." if dispute else case.why,
+        fingerprint=case.fingerprint,
+        student=case.students[0] if len(case.students) == 1 and not case.guessed else "",
+        source="; ".join(origins),
+        concerns=case.students,
+        choices=(*case.choices, intake.IGNORE),
+    )
+
+
+def _with_choices(shown: Case, case: intake.Case) -> str:
+    choices = list(shown.choices)
+    if case.kind == "conflict":
+        for at, submission in enumerate(case.submissions):
+            choices[at] += f" (for {submission.origin})"
+    elif case.kind == "unknown":
+        choices.insert(-1, "an ID or sheet code")
+    return f"{shown.source}: {shown.reason} Under match, put: {' or '.join(choices)}."
+
+
+def nothing_marked(folder: Path) -> QbankError:
+    return QbankError(
+        f"{folder}: no answers have been marked here yet. Name their files or folders: "
+        f"`qbank grade {folder} FILE_OR_FOLDER...`."
+    )
+
+
+def open_sitting(folder: Path, issued: Record, journal: Journal) -> Sitting:
+    record = journal.amendments.applied_to(issued)
+    scheme = Scheme(record.blueprint, journal.amendments.void)
+    handed_in, keys, ledger = (
+        read_batches(folder, journal.batches, record),
+        _keys(record),
+        journal.ledger,
+    )
+    return Sitting(
+        record, scheme, handed_in, keys, ledger, _matched(record, handed_in, keys, ledger)
+    )
+
+
+def _keys(record: Record) -> SheetKeys:
+    return SheetKeys(
+        {
+            sheet.code: {
+                part_label(number, at): key.value
+                for number, dealt in enumerate(sheet.dealt, 1)
+                for at, key in enumerate(dealt.keys)
+                if isinstance(key.value, int | float)
+            }
+            for sheet in record.sheets
+        }
+    )
+
+
+def _matches(ledger: Ledger) -> dict[str, str]:
+    return {decision.case: decision.match for decision in ledger.decisions if decision.match}
+
+
+def _matched(
+    record: Record, handed_in: intake.Intake, keys: SheetKeys, ledger: Ledger
+) -> intake.Matching:
+    sheets = {sheet.code: sheet.student for sheet in record.sheets}
+    return match_submissions(
+        handed_in.submissions, sheets, _matches(ledger), record.lacking_labels(), keys
+    )

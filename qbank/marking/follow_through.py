@@ -1,0 +1,106 @@
+"""Follow-through: what a part comes to from the student's own earlier answers."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from qbank.marking.outcome import Answer, Status
+from qbank.questions.language.values import Gap, Names, Value, written_down
+from qbank.questions.variant.evaluation import needs_rounding, rework
+from qbank.questions.variant.part import NUMERIC, Part
+from qbank.questions.variant.routes import is_near
+from qbank.questions.variant.variant import Variant
+from qbank.solver.algebra import Symbolic
+from qbank.solver.numbers import NUMBER, rational, rounded
+
+
+def followed(
+    variant: Variant, part: Part, earlier: Mapping[str, Answer], fits: Callable[[Value], bool]
+) -> tuple[Status, Value] | None:
+    """What an answer earns by following from earlier ones, and the value that it `fits`."""
+    used = inputs(variant, part, earlier)
+    sound = all(answer.status == "correct" for answer in used)
+    for result in filter(fits, results(variant, part, used) if used else ()):
+        if sound:
+            return "correct", result
+        if not _is_bought(variant, part, result, used):
+            return "follow-through", result
+    return None
+
+
+def inputs(variant: Variant, part: Part, answers: Mapping[str, Answer]) -> list[Answer]:
+    """The earlier answers that feed the part, with no other answer in between."""
+    steps = variant.template.graph.steps
+    found: list[Answer] = []
+    waiting, seen = list(steps[part.step].formula.uses), set()
+    while waiting:
+        name = waiting.pop()
+        if name in steps and name not in seen:
+            seen.add(name)
+            answered = [answer for answer in answers.values() if answer.part.step == name]
+            found += answered
+            whole = variant.values[name]
+            if len(answered) < (len(whole) if isinstance(whole, tuple) else 1):
+                waiting += steps[name].formula.uses
+    return found
+
+
+def overrides(variant: Variant, used: Sequence[Answer], *, unrounded: bool = False) -> Names:
+    replaced: Names = {}
+    for answer in used:
+        step, index = answer.part.step, answer.part.index
+        value = answer.unrounded if unrounded else answer.value
+        if index is not None:
+            whole = (variant.values | replaced)[step]
+            value = (*whole[:index], value, *whole[index + 1 :])
+        replaced[step] = value
+    return replaced
+
+
+def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Value]:
+    """Each value that honest work from these answers reaches."""
+    graph, right = variant.template.graph, variant.values
+    needed = graph.leading_to([part.step])
+    own = [overrides(variant, used), overrides(variant, used, unrounded=True)]
+    # A part that was left blank may have been worked from the student's answers, or truly.
+    skipped = {p.step for p in variant.parts} & graph.ancestors[part.step] - own[0].keys()
+    own += [{name: right[name] for name in skipped} | names for names in own]
+    between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
+    unanswered = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
+    places = sorted({part.rules.places, variant.setting.rules.places})
+    plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
+    distinct = [names for at, names in enumerate(own) if names not in own[:at]]
+    needs_digits = variant.routes.needs_digits(part, variant.setting.rules.places)
+    for names in distinct if between else distinct[:2]:
+        routes = [(names, rounding) for rounding in [None, *(plans if unanswered else ())]]
+        # An answer given exactly, or to more places than asked, may be carried on rounded.
+        for plan in plans:
+            if any(needs_rounding(value, plan[name]) for name, value in names.items()):
+                shorter = {name: written_down(value, plan[name]) for name, value in names.items()}
+                routes += [(shorter, None), (shorter, plan)] if unanswered else [(shorter, None)]
+        values = (
+            part.pick(rework(variant.template, right, carried, rounding, needed))
+            for carried, rounding in routes
+        )
+        if not needs_digits:
+            yield from (value for value in values if not isinstance(value, Gap))
+        elif isinstance(exact := next(values), NUMBER):
+            # Decimal places wipe out a small number, so only rounding that stays near counts.
+            by_digits = variant.routes.by_digits(part, variant.setting.rules.places, names)
+            for value in chain([exact], values, by_digits):
+                if isinstance(value, NUMBER) and is_near(part, value, exact):
+                    yield value
+
+
+def _is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer]) -> bool:
+    """Whether earlier answers could have been chosen to make this one free."""
+    steps = variant.template.graph.steps
+    numbers = [answer for answer in used if answer.part.kind in NUMERIC]
+    if not all(steps[answer.part.step].allows(rational(answer.value)) for answer in numbers):
+        return True
+    formulas = [x for x in (result, *(answer.value for answer in used)) if isinstance(x, Symbolic)]
+    if not all(formula.variables for formula in formulas) or result in formulas[1:]:
+        return True
+    if part.kind not in NUMERIC or not isinstance(result, NUMBER):
+        return False
+    places = part.rules.places_for(result)
+    return rounded(result, places) in (0, 1, *(rounded(answer.value, places) for answer in numbers))

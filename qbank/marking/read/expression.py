@@ -1,0 +1,236 @@
+"""Typed arithmetic, parsed into a function of its variables and worked out exactly."""
+
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from qbank.marking.read.notation import MAX_NESTING, Unreadable, standard
+from qbank.marking.read.numerals import MAX_MAGNITUDE, NUMERAL, TOO_LARGE, read_numeral
+from qbank.solver.algebra import Symbolic, raised
+from qbank.solver.elementary import exp, ln, sqrt
+from qbank.solver.limits import TooMuch
+from qbank.solver.numbers import PI, Number, Undefined, divide, power, sized
+
+MAX_BITS = 20_000
+"""The size of an exact fraction at any step: room for (1 − 1/1000)^1000."""
+
+Formula = Callable[[Mapping[str, Any]], Any]
+"""Given numbers it gives a number, and given `Symbolic` variables an expression in them."""
+
+_LARGEST = 10**MAX_MAGNITUDE
+_MALFORMED = "The arithmetic is incomplete. Check its signs and brackets."
+_AMBIGUOUS = "It is not clear what is multiplied. Add brackets and a * sign."
+SEVERAL = "Give one value, not several or a range."
+
+
+class TooLarge(Undefined):
+    """Past the limits on size."""
+
+
+def _size(value: Number) -> int:
+    if isinstance(value, int | Fraction):
+        return max(value.numerator.bit_length(), value.denominator.bit_length())
+    return 0
+
+
+def _within_limits(value: Any) -> Any:
+    if not isinstance(value, Symbolic) and (_size(value) > MAX_BITS or abs(value) > _LARGEST):
+        raise TooLarge(TOO_LARGE)
+    return value
+
+
+def _power(base: Number | Symbolic, exponent: Number | Symbolic) -> Any:
+    if isinstance(base, Symbolic) or isinstance(exponent, Symbolic):
+        return raised(base, sized(exponent))
+    if abs(exponent) * max(_size(base), 1) > MAX_BITS:
+        raise TooLarge(TOO_LARGE)
+    size = float(abs(base))
+    if base != 0 and (size == 0 or abs(float(exponent) * math.log10(size)) > MAX_MAGNITUDE):
+        raise TooLarge(TOO_LARGE)
+    return power(base, exponent)
+
+
+def _exp(exponent: Number | Symbolic) -> Any:
+    if not isinstance(exponent, Symbolic) and abs(float(exponent)) > MAX_MAGNITUDE * math.log(10):
+        raise TooLarge(TOO_LARGE)
+    return exp(exponent)
+
+
+_FUNCTIONS: dict[str, Callable[[Number], Number]] = {
+    "sqrt": sqrt,
+    "ln": ln,
+    "log2": lambda x: divide(ln(x), ln(2)),
+    "log10": lambda x: divide(ln(x), ln(10)),
+    "exp": _exp,
+    "abs": abs,
+}
+_CONSTANTS: dict[str, Formula] = {"e": lambda _: exp(1), "pi": lambda _: PI}
+_CLOSING = {"(": ")", "[": "]", "|": "|"}
+
+
+def parse(text: str, variables: Sequence[str] = (), decimal_comma: bool = False) -> Formula:
+    """`text` is in standard notation. The result raises `Undefined` where it has no value."""
+    formula = _Parser(text, tuple(variables), decimal_comma).whole()
+
+    def value_at(values: Mapping[str, Any]) -> Any:
+        try:
+            return formula(values)
+        except TooMuch:
+            raise TooLarge(TOO_LARGE) from None
+
+    return value_at
+
+
+def _apply(function: Callable[..., Any], *arguments: Formula) -> Formula:
+    return lambda values: _within_limits(function(*[each(values) for each in arguments]))
+
+
+def _chain(first: Formula, rest: list[tuple[Callable[..., Number], Formula]]) -> Formula:
+    def work_out(values: Mapping[str, Any]) -> Any:
+        result = first(values)
+        for combine, operand in rest:
+            result = _within_limits(combine(result, operand(values)))
+        return result
+
+    return work_out if rest else first
+
+
+def _joined(text: str) -> str:
+    """Subscripts run into their names: theta_(0), theta[0] and theta_0 are theta0."""
+    text = re.sub(r"(?i)log ?_ ?\(?e\b\)?", "ln ", text)
+    text = re.sub(r"(?<=[A-Za-z])(?: ?_ ?\((\w+)\)|\[(\d+)\])", r"\1\2 ", text)
+    return re.sub(r"(?<=[A-Za-z])_(?=\w)", "", text)
+
+
+@lru_cache(maxsize=256)
+def _vocabulary(variables: tuple[str, ...]) -> tuple[dict[str, str], re.Pattern[str]]:
+    spelt = {_joined(standard(name)).strip(): name for name in variables}
+    words = {word: word for word in (*_FUNCTIONS, *_CONSTANTS)} | {"x": "*"}
+    words |= {word.lower(): name for word, name in spelt.items()} | spelt
+    # Longest first, so that exp is not e times x times p; theta10 is not theta1 and a 0.
+    names = "|".join(
+        re.escape(word) + (r"(?!\d)" if word in spelt or word[-1].isdigit() else "")
+        for word in sorted(words, key=len, reverse=True)
+    )
+    return words, re.compile(rf"{NUMERAL}|(?i:{names})|\*\*|\S", re.ASCII)
+
+
+class _Parser:
+    """Recursive descent. A product without a sign is taken only where it has one meaning."""
+
+    def __init__(self, text: str, variables: tuple[str, ...], decimal_comma: bool) -> None:
+        words, pattern = _vocabulary(variables)
+        text = _joined(text).replace("·", "*")
+        if re.search(r"(?i)log(?!(?:2|10)(?![\d.]) ?[\w(\[|])", text):
+            raise Unreadable("A logarithm needs its base: write ln, log2 or log10.")
+        tokens = [words.get(t) or words.get(t.lower(), t) for t in pattern.findall(text)]
+        self.tokens = ["", *reversed(tokens)]
+        self.variables = variables
+        self.decimal_comma = decimal_comma
+        self.depth = 0
+        self.in_bars = False
+        # After 1/2, √2 or e^2, a further factor could belong inside or outside.
+        self.open_ended = False
+
+    @property
+    def next(self) -> str:
+        return self.tokens[-1]
+
+    def take(self, *expected: str) -> str:
+        return self.tokens.pop() if self.next in expected else ""
+
+    def whole(self) -> Formula:
+        formula = self.sum()
+        if self.next:
+            raise self.stuck()
+        return formula
+
+    def stuck(self) -> Unreadable:
+        if any(token.isalpha() and not self.is_name(token) for token in self.tokens):
+            if self.variables:
+                return Unreadable(f"Use only numbers and {', '.join(self.variables)}.")
+            return Unreadable("Type a number, or arithmetic with numbers only.")
+        if self.next in (",", ";") or self.next[-1:].isdigit():
+            return Unreadable(SEVERAL)
+        return Unreadable(_MALFORMED)
+
+    def is_name(self, token: str) -> bool:
+        return token in self.variables or token in _FUNCTIONS or token in _CONSTANTS
+
+    def sum(self) -> Formula:
+        first = self.product()
+        rest: list[tuple[Callable[..., Number], Formula]] = []
+        while sign := self.take("+", "-"):
+            rest.append((operator.add if sign == "+" else operator.sub, self.product()))
+        return _chain(first, rest)
+
+    def product(self) -> Formula:
+        first = self.factor()
+        rest: list[tuple[Callable[..., Number], Formula]] = []
+        sign = ""
+        while True:
+            opens = self.next in ("(", "[") or (self.next == "|" and not self.in_bars)
+            if opens or self.is_name(self.next):
+                if sign == "/" or (self.open_ended and self.next not in _FUNCTIONS):
+                    unknown = any(t.isalpha() and not self.is_name(t) for t in self.tokens)
+                    raise self.stuck() if unknown else Unreadable(_AMBIGUOUS)
+            elif not (sign := self.take("*", "/")):
+                return _chain(first, rest)
+            rest.append((divide if sign == "/" else operator.mul, self.factor()))
+
+    def factor(self) -> Formula:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unreadable(f"It is nested too deeply: keep within {MAX_NESTING} levels.")
+        if sign := self.take("+", "-"):
+            formula = self.factor() if sign == "+" else _apply(operator.neg, self.factor())
+        else:
+            formula = self.raised()
+        self.depth -= 1
+        return formula
+
+    def raised(self) -> Formula:
+        natural = self.next == "e" and "e" not in self.variables
+        base = self.atom()
+        if self.take("%"):
+            base = _apply(lambda value: value / Fraction(100), base)
+        if not self.take("^", "**"):
+            return base
+        bracketed = self.next in _CLOSING
+        exponent = self.factor()
+        if not natural:
+            return _apply(_power, base, exponent)
+        self.open_ended = not bracketed
+        return _apply(_exp, exponent)
+
+    def atom(self) -> Formula:
+        token = self.next
+        self.open_ended = False
+        if not (self.is_name(token) or token in _CLOSING or re.match(r"[.,]?[0-9]", token)):
+            raise self.stuck()
+        self.tokens.pop()
+        if token in self.variables:
+            return lambda values: values[token]
+        if token in _CONSTANTS:
+            return _CONSTANTS[token]
+        if token in _CLOSING:
+            return self.bracketed(token)
+        if token in _FUNCTIONS:
+            bracketed = self.next in _CLOSING
+            argument = self.atom() if bracketed else self.factor()
+            self.open_ended = not bracketed
+            return _apply(_FUNCTIONS[token], argument)
+        value, _ = read_numeral(token, self.decimal_comma)
+        return lambda _: _within_limits(value)
+
+    def bracketed(self, opening: str) -> Formula:
+        outside, self.in_bars = self.in_bars, opening == "|"
+        inner = self.sum()
+        if not self.take(_CLOSING[opening]):
+            raise self.stuck()
+        self.in_bars, self.open_ended = outside, False
+        return _apply(abs, inner) if opening == "|" else inner

@@ -1,0 +1,285 @@
+"""Formulas: a small, exact subset of Python expressions. Nothing outside it can be reached."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial, reduce
+from typing import TypeAlias
+
+from qbank.errors import did_you_mean
+from qbank.questions.language.random import RANDOM
+from qbank.questions.language.values import (
+    Gap,
+    Names,
+    Value,
+    cells,
+    checked,
+    elementwise,
+    exactly,
+    written_down,
+)
+from qbank.solver import numbers
+from qbank.solver.algebra import Symbolic, raised
+from qbank.solver.elementary import each
+from qbank.solver.limits import TooMuch, spend
+from qbank.solver.matrices import matrix_product
+from qbank.solver.registry import built_in, find_function
+
+Runner: TypeAlias = Callable[[Names], Value]
+Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
+
+STREAM = "<stream>"
+"""Where a draw finds its randomness among the names; no formula can spell it."""
+TERMS = "<terms>"
+"""Among the names, the places to which each term of a sum is rounded, as it would be by hand."""
+LONGEST_FORMULA = 2000
+_ELSEWHERE = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
+
+_VARIABLE_MISUSED = (
+    "a variable(...) has no value to work this with. "
+    "It can be used with + - * / and **, and inside sqrt, exp and the logarithms"
+)
+
+
+class FormulaError(Exception):
+    """A formula that cannot be read or worked, whatever the numbers."""
+
+
+class Lacking(numbers.Undefined):
+    """A formula needs a quantity that has no value."""
+
+    def __init__(self, gap: Gap) -> None:
+        super().__init__(gap.reason)
+        self.gap = gap
+
+
+def _numeric(operation: Callable[[Value, Value], Value]) -> Callable[[Value, Value], Value]:
+    def apply(a: Value, b: Value) -> Value:
+        if isinstance(a, str) or isinstance(b, str):
+            raise TypeError("arithmetic needs numbers, not text")
+        return operation(a, b)
+
+    return apply
+
+
+ARITHMETIC: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
+    ast.Add: _numeric(operator.add),
+    ast.Sub: operator.sub,
+    ast.Mult: _numeric(operator.mul),
+    ast.Div: numbers.divide,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: _numeric(operator.mod),
+    ast.Pow: raised,
+}
+_COMPARISONS: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+def truth(value: Value) -> bool:
+    if isinstance(value, tuple):
+        raise TypeError("a list is neither true nor false: use all(...) or any(...)")
+    return bool(value)
+
+
+def _compare(how: ast.cmpop, a: Value, b: Value) -> Value:
+    if isinstance(how, ast.In | ast.NotIn):
+        spend(len(b))
+        return (a in b) == isinstance(how, ast.In)
+    return elementwise(_COMPARISONS[type(how)], a, b)
+
+
+def _pick(values: Value, where: Value) -> Value:
+    if isinstance(where, tuple):
+        if where and all(isinstance(flag, bool) for flag in where):
+            return checked([value for value, flag in zip(values, where, strict=True) if flag])
+        return checked([values[position] for position in where])
+    if isinstance(where, slice):
+        spend(len(values))
+    return values[where]
+
+
+def _bind(target: ast.expr, value: Value, names: Names) -> None:
+    if isinstance(target, ast.Tuple):
+        for inner, item in zip(target.elts, value, strict=True):
+            _bind(inner, item, names)
+    elif isinstance(target, ast.Name):
+        names[target.id] = value
+
+
+class Formula:
+    """The author's own tree, kept for display, and a function compiled from each of its nodes."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.uses: set[str] = set()
+        self.loop_names: set[str] = set()
+        self.random = False
+        self.sums = False
+        self.runners: dict[ast.AST, Runner] = {}
+        if len(text) > LONGEST_FORMULA:
+            raise FormulaError(f"it is longer than {LONGEST_FORMULA} characters")
+        try:
+            self.tree = ast.parse(f"({text}\n)", mode="eval").body
+            self._compile(self.tree, frozenset())
+        except SyntaxError as error:
+            raise FormulaError(f"it is not a Python expression ({error.msg})") from None
+        except (RecursionError, MemoryError):
+            raise FormulaError("it is nested too deeply") from None
+        except ValueError as error:
+            raise FormulaError(str(error)) from None
+
+    def __str__(self) -> str:
+        return " ".join(self.text.split())
+
+    def value(self, names: Names) -> Value:
+        """Raises `Undefined` where these numbers give no value."""
+        try:
+            return self.runners[self.tree](names)
+        except ZeroDivisionError:
+            raise numbers.Undefined("it divides by zero") from None
+        except IndexError:
+            raise FormulaError("it asks for a position that its list does not have") from None
+        except OverflowError:
+            raise FormulaError("a number is too large") from None
+        except (TypeError, ValueError, LookupError, AttributeError, TooMuch) as error:
+            about_variable = Symbolic.__name__ in str(error)
+            raise FormulaError(_VARIABLE_MISUSED if about_variable else str(error)) from None
+
+    def bindings(self, node: Comprehension, names: Names, depth: int = 0) -> Iterator[Names]:
+        """The names in force for each element of a comprehension."""
+        if depth == len(node.generators):
+            yield names
+            return
+        loop = node.generators[depth]
+        for item in self.runners[loop.iter](names):
+            spend(2)
+            inner = dict(names)
+            _bind(loop.target, item, inner)
+            if all(truth(self.runners[test](inner)) for test in loop.ifs):
+                yield from self.bindings(node, inner, depth + 1)
+
+    def _compile(self, node: ast.expr, bound: frozenset[str]) -> Runner:
+        self.runners[node] = runner = self._runner(node, bound)
+        return runner
+
+    def _runner(self, node: ast.expr, bound: frozenset[str]) -> Runner:
+        def inner(*nodes: ast.expr) -> list[Runner]:
+            return [self._compile(child, bound) for child in nodes]
+
+        match node:
+            case ast.Constant(value=bool() | int() | str() | float() as written):
+                constant = checked(exactly(written) if isinstance(written, float) else written)
+                return lambda names: constant
+            case ast.Name(id=name):
+                return self._lookup(name, bound)
+            case ast.Attribute(value=ast.Name(id="story"), attr=field):
+                return self._lookup(f"story.{field}", bound)
+            case ast.BinOp(op=ast.BitXor()):
+                raise FormulaError("write powers with **, not ^")
+            case ast.BinOp(left, ast.MatMult(), right):
+                a, b = inner(left, right)
+                return lambda names: checked(matrix_product(a(names), b(names)))
+            case ast.BinOp(left, op, right) if type(op) in ARITHMETIC:
+                (a, b), operation = inner(left, right), ARITHMETIC[type(op)]
+                return lambda names: elementwise(operation, a(names), b(names))
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self._compile(operand, bound)
+            case ast.UnaryOp(ast.USub() | ast.Not() as sign, operand):
+                (a,) = inner(operand)
+                flip = operator.neg if isinstance(sign, ast.USub) else operator.not_
+                return lambda names: checked(each(flip, a(names)))
+            case ast.BoolOp(joint, operands):
+                tests, combine = inner(*operands), all if isinstance(joint, ast.And) else any
+                return lambda names: combine(truth(test(names)) for test in tests)
+            case ast.Compare(left, hows, rights) if not {ast.Is, ast.IsNot} & set(map(type, hows)):
+                return _chain(hows, inner(left, *rights))
+            case ast.IfExp(condition, body, orelse):
+                test, yes, no = inner(condition, body, orelse)
+                return lambda names: yes(names) if truth(test(names)) else no(names)
+            case ast.List(elements) | ast.Tuple(elements):
+                items = inner(*elements)
+                return lambda names: checked([item(names) for item in items])
+            case ast.Subscript(value=listed, slice=ast.Tuple()):
+                raise FormulaError(f"write a cell as {ast.unparse(listed)}[row][column]")
+            case ast.Subscript(listed, position):
+                a, b = inner(listed, position)
+                return lambda names: _pick(a(names), b(names))
+            case ast.Slice(lower, upper, step):
+                ends = [end and self._compile(end, bound) for end in (lower, upper, step)]
+                return lambda names: slice(*(end and end(names) for end in ends))
+            case ast.ListComp() | ast.GeneratorExp():
+                return self._comprehension(node, bound)
+            case ast.Call(ast.Name(id=name), arguments, keywords) if all(k.arg for k in keywords):
+                named = {str(k.arg): self._compile(k.value, bound) for k in keywords}
+                return self._call(name, inner(*arguments), named)
+            case ast.Call(ast.Attribute(attr=name)):
+                raise FormulaError(f"a dot is not allowed before a function: write {name}(...)")
+        raise FormulaError(f"'{ast.unparse(node)}' is not allowed in a formula")
+
+    def _lookup(self, name: str, bound: frozenset[str]) -> Runner:
+        if name not in bound:
+            self.uses.add(name)
+
+        def lookup(names: Names) -> Value:
+            value = names[name]
+            if type(value) is Gap:
+                raise Lacking(value)
+            return value
+
+        return lookup
+
+    def _comprehension(self, node: Comprehension, bound: frozenset[str]) -> Runner:
+        for loop in node.generators:
+            self._compile(loop.iter, bound)
+            bound |= {name.id for name in ast.walk(loop.target) if isinstance(name, ast.Name)}
+            for test in loop.ifs:
+                self._compile(test, bound)
+        self.loop_names |= bound
+        element = self._compile(node.elt, bound)
+        return lambda names: checked([element(inner) for inner in self.bindings(node, names)])
+
+    def _call(self, name: str, arguments: list[Runner], named: dict[str, Runner]) -> Runner:
+        function = RANDOM.get(name) or find_function(name)
+        if function is None:
+            hint = did_you_mean(_ELSEWHERE.get(name, name), [*built_in(), *RANDOM])
+            raise FormulaError(f"there is no function '{name}'.{hint}")
+        if name in RANDOM:
+            self.random = True
+            arguments = [operator.itemgetter(STREAM), *arguments]
+        sums = name in ("sum", "mean", "dot")
+        self.sums |= sums
+
+        def call(names: Names) -> Value:
+            values = [argument(names) for argument in arguments]
+            if sums and TERMS in names:
+                terms = reduce(partial(elementwise, operator.mul), values)
+                values = [written_down(terms, names[TERMS]), (1,) * len(terms)][: len(values)]
+            spend(1 + sum(map(cells, values)))
+            keywords = {key: run(names) for key, run in named.items()} if named else named
+            return checked(function(*values, **keywords))
+
+        return call
+
+
+def _chain(hows: list[ast.cmpop], sides: list[Runner]) -> Runner:
+    if len(hows) == 1 and type(hows[0]) in _COMPARISONS:
+        (a, b), operation = sides, _COMPARISONS[type(hows[0])]
+        return lambda names: elementwise(operation, a(names), b(names))
+
+    def compare(names: Names) -> Value:
+        values = [side(names) for side in sides]
+        results = map(_compare, hows, values, values[1:])
+        return reduce(partial(elementwise, operator.and_), results)
+
+    return compare
+
+
+@lru_cache(maxsize=4096)
+def parse_formula(text: str) -> Formula:
+    return Formula(text)

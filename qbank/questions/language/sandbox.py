@@ -1,0 +1,312 @@
+"""Jinja, confined: a template sees plain values and our helpers, and its work is metered."""
+
+import ast
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, wraps
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.runtime import Context, LoopContext
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from qbank.errors import did_you_mean
+from qbank.questions.language import display
+from qbank.questions.language.formula import ARITHMETIC, FormulaError, Lacking
+from qbank.questions.language.values import Gap, Label, Names, Value, cells, elementwise, exactly
+from qbank.solver import numbers
+from qbank.solver.limits import TooMuch, metered, spend
+from qbank.solver.lists import range_, sum_
+from qbank.solver.registry import built_in
+
+PLACES = "<places>"
+CALL = "call_"
+"""Prefixed to a helper's name, so that a given may share it, as `table` does."""
+
+_OPERATORS = {
+    "+": ast.Add,
+    "-": ast.Sub,
+    "*": ast.Mult,
+    "/": ast.Div,
+    "//": ast.FloorDiv,
+    "%": ast.Mod,
+}
+_FILTERS: dict[str, Callable[[Value], Value]] = {
+    "abs": abs,
+    "capitalize": str.capitalize,
+    "first": lambda values: values[0],
+    "last": lambda values: values[-1],
+    "length": len,
+    "list": tuple,
+    "lower": str.lower,
+    "max": max,
+    "min": min,
+    "upper": str.upper,
+}
+_MUCH_LESS = r'For "much less than", write $n \ll p$, and for "much greater than", $n \gg p$.'
+_UNCLOSED = re.compile(r"<<(?:(?!>>|<<).)*+(?!>>)", re.DOTALL)
+_COMPARISONS = re.compile(r"\b\w ?<< ?\w\b[^<>]{1,200}\b\w ?>> ?\w\b")
+_LOOP = ("index", "index0", "first", "last", "length")
+_NOT_ALLOWED = (
+    nodes.Include,
+    nodes.Import,
+    nodes.FromImport,
+    nodes.Extends,
+    nodes.Block,
+    nodes.Macro,
+    nodes.CallBlock,
+    nodes.Pow,
+)
+
+
+class TextError(Exception):
+    """A fault in Jinja text, at a line counted from its start."""
+
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+def _known(value: Value) -> Value:
+    """A value fit to use: defined, and exact even if it was written as a decimal in the text."""
+    if isinstance(value, Gap):
+        raise Lacking(value)
+    if isinstance(value, jinja2.Undefined):
+        str(value)  # raises, unless it is an `if` without `else`
+        return ""
+    return exactly(value) if isinstance(value, float) else value
+
+
+def _paid(value: Value) -> Value:
+    """Charge for a value's whole size, so that none can be doubled again and again."""
+    if isinstance(value, dict):
+        value = {key: _paid(item) for key, item in value.items()}
+    elif isinstance(value, tuple | list):
+        value = tuple(map(_paid, value))
+    spend(1 + len(value) // 20 if isinstance(value, str) else 1)
+    return _known(value)
+
+
+def _searched(value: Value) -> Value:
+    """Charge for going through a value, as a comparison or a slice does."""
+    spend(len(value) // 200 if isinstance(value, str) else cells(value) // 4)
+    return value
+
+
+def _each(values: Any, cost: int) -> Iterator[Value]:
+    for value in _known(values):
+        spend(cost)
+        yield value
+
+
+def _with_places(function: Callable[[Value, int], str]) -> Callable[..., str]:
+    @jinja2.pass_context
+    @wraps(function)
+    def shown(context: Context, value: Value) -> str:
+        text = function(_known(value), context[PLACES])
+        spend(len(text) // 20)
+        return text
+
+    return shown
+
+
+@jinja2.pass_context
+def _join(context: Context, values: Any, between: str = "") -> str:
+    texts = [display.show(_known(value), context[PLACES]) for value in _known(values)]
+    spend(len(texts) * (1 + len(between) // 20) + sum(map(len, texts)) // 20)
+    return between.join(texts)
+
+
+def _on_known(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
+    def apply(value: Value) -> Value:
+        result = function(_known(_searched(value)))
+        # A user's word stays text, whatever its case.
+        return Label(result) if isinstance(value, Label) and isinstance(result, str) else result
+
+    return apply
+
+
+def _rounded_to(function: Callable[[Value, int], str], usual: int) -> Callable[..., str]:
+    return lambda value, places=usual: function(_known(value), max(0, min(places, 40)))
+
+
+class _Meter(NodeTransformer):
+    """Rewrites a template's tree so that its loops and growing values pay for their work."""
+
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        self.generic_visit(node)
+        size = sum(1 for _ in node.find_all(nodes.Node))
+        size += sum(len(text.data) // 20 for text in node.find_all(nodes.TemplateData))
+        node.iter = _filtered(node.iter, "<each>", nodes.Const(1 + size // 4))
+        node.recursive = False
+        return node
+
+    def visit_Const(self, node: nodes.Const) -> nodes.Node:
+        # A decimal is made exact at once, since comparisons cannot be intercepted.
+        if node.value == math.inf:
+            raise TextError("a number is too large", node.lineno)
+        return _filtered(node, "<paid>") if isinstance(node.value, float) else node
+
+    def visit_Operand(self, node: nodes.Operand) -> nodes.Node:
+        node.expr = _filtered(self.visit(node.expr), "<searched>")
+        return node
+
+    def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
+        self.generic_visit(node)
+        return _filtered(node, "<searched>") if isinstance(node.arg, nodes.Slice) else node
+
+    def visit_Test(self, node: nodes.Test) -> nodes.Node:
+        self.generic_visit(node)
+        node.args = [_filtered(argument, "<searched>") for argument in node.args]
+        return node
+
+    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
+        self.generic_visit(node)
+        return _filtered(nodes.List(node.nodes), "join")
+
+    def visit_List(self, node: nodes.List | nodes.Tuple | nodes.Dict) -> nodes.Node:
+        self.generic_visit(node)
+        return node if getattr(node, "ctx", "") == "store" else _filtered(node, "<paid>")
+
+    visit_Tuple = visit_Dict = visit_List
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:
+        self.generic_visit(node)
+        if isinstance(node.node, nodes.Name):
+            node.node.name = CALL + node.node.name
+        return node
+
+
+def _filtered(node: nodes.Node, name: str, *arguments: nodes.Expr) -> nodes.Filter:
+    return nodes.Filter(node, name, list(arguments), [], None, None, lineno=node.lineno)
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(_OPERATORS)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "+" and isinstance(left, tuple | list | str):
+            return _paid(left if isinstance(left, str) else tuple(left)) + _paid(right)
+        return elementwise(ARITHMETIC[_OPERATORS[operator]], _known(left), _known(right))
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if isinstance(obj, LoopContext) and attribute in _LOOP:
+            return getattr(obj, attribute)
+        return self.getitem(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        try:
+            return _known(obj)[argument]
+        except (TypeError, LookupError):
+            hint = did_you_mean(str(argument), map(str, obj)) if isinstance(obj, dict) else ""
+            return self.undefined(f"there is no field or position '{argument}'.{hint}")
+
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        named = {key: _known(value) for key, value in kwargs.items() if not key.startswith("_")}
+        return _known(function)(*map(_known, args), **named)
+
+
+_SANDBOX = _Sandbox(
+    block_start_string="<%",
+    block_end_string="%>",
+    variable_start_string="<<",
+    variable_end_string=">>",
+    comment_start_string="<#",
+    comment_end_string="#>",
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=_with_places(display.show),
+    optimized=False,
+)
+_SANDBOX.globals = {f"{CALL}range": range_}
+_SANDBOX.filters = {
+    **{name: _on_known(function) for name, function in _FILTERS.items()},
+    **{
+        name: _with_places(getattr(display, name))
+        for name in ("exact", "signed", "bracket", "matrix")
+    },
+    "fixed": _rounded_to(numbers.fixed, 3),
+    "percent": _rounded_to(display.percent, 1),
+    "sum": lambda values: sum_(_paid(values)),
+    "join": _join,
+    "<each>": _each,
+    "<paid>": _paid,
+    "<searched>": _searched,
+}
+
+
+@lru_cache(maxsize=4096)
+def _compile(text: str) -> jinja2.Template:
+    tree = _SANDBOX.parse(text)
+    for node in tree.find_all(_NOT_ALLOWED):
+        hint = "use calc(...)" if isinstance(node, nodes.Pow) else "a question is one file of text"
+        raise TextError(f"{type(node).__name__.lower()} is not allowed: {hint}", node.lineno)
+    for used in tree.find_all(nodes.Filter):
+        if used.name not in _SANDBOX.filters:
+            hint = did_you_mean(used.name.replace("round", "fixed"), _SANDBOX.filters)
+            raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
+    return _SANDBOX.from_string(_Meter().visit(tree).set_environment(_SANDBOX))
+
+
+def fill(text: str, names: Names) -> str:
+    """Raises `TextError`, or `Lacking` if the text needs a quantity that has no value."""
+    if "<<" not in text and "<%" not in text and "<#" not in text:
+        return text
+    try:
+        with metered():
+            # A string's escapes can spell half a character, which no file could hold.
+            return _compile(text).render(names).encode(errors="replace").decode()
+    except Lacking:
+        raise
+    except jinja2.TemplateSyntaxError as error:
+        if unclosed := _UNCLOSED.search(text):
+            line = text.count("\n", 0, unclosed.start()) + 1
+            raise TextError(f"<< starts a value. Is a >> missing? {_MUCH_LESS}", line) from None
+        cause = re.sub(r"(char '.+') at \d+$", r"\1. Is a >> missing?", str(error.message))
+        raise TextError(_with_advice(cause, text), error.lineno) from None
+    except jinja2.UndefinedError as error:
+        raise TextError(_with_advice(_unknown(str(error), names), text), _line(error)) from None
+    except (RecursionError, SyntaxError):
+        raise TextError("the text is nested too deeply", 1) from None
+    except (
+        jinja2.TemplateError,
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        FormulaError,
+        TooMuch,
+    ) as error:
+        raise TextError(str(error), _line(error)) from None
+
+
+def _with_advice(cause: str, text: str) -> str:
+    """In "n << p, not n >> p", the words between the signs are taken for a value."""
+    if not _COMPARISONS.search(text):
+        return cause
+    return f"{cause}{'' if cause.endswith(('.', '?')) else '.'} {_MUCH_LESS}"
+
+
+def _unknown(message: str, names: Names) -> str:
+    if not message.endswith("' is undefined"):
+        return message
+    name = message.split("'")[1].removeprefix(CALL)
+    if name in built_in():
+        return f'in text, a function goes inside calc: << calc("{name}(...)") >>'
+    hint = did_you_mean(name, (known.removeprefix(CALL) for known in names))
+    return f"there is no name '{name}'.{hint}"
+
+
+def _line(error: Exception) -> int:
+    """Jinja puts the template's own line numbers into the traceback."""
+    line, frame = 1, error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == "<template>":
+            line = frame.tb_lineno
+        frame = frame.tb_next
+    return line

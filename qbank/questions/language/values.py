@@ -1,0 +1,133 @@
+"""The values that formulas work on: exact numbers, text, and lists of them as tuples."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from qbank.questions.language.rules import places_for_digits
+from qbank.solver.algebra import Symbolic
+from qbank.solver.limits import TooMuch, spend
+from qbank.solver.numbers import NUMBER, Irrational, rounded, sized, tidy
+
+Value: TypeAlias = Any
+Names: TypeAlias = dict[str, Value]
+
+DEEPEST_LIST = 4
+LARGEST_EXPONENT = 400
+TOO_LARGE = 10**300
+"""For a given or a key, which must fit a float and be typed as an answer."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Stands where a quantity has no value."""
+
+    reason: str
+    lacks: frozenset[str] = frozenset()
+    """The givens that were not supplied, if that is the cause."""
+
+
+class Stated(Fraction):
+    """A given number. It is printed in full, so that the key follows from what was printed."""
+
+    __slots__ = ()
+
+
+class Label(str):
+    """A given word. It may be a user's, so it is never read as Markdown."""
+
+    __slots__ = ()
+
+
+def checked(value: Value, depth: int = 0) -> Value:
+    """A function's result or a new list: exact, immutable, paid for, and within the limits."""
+    if type(value) is int and value.bit_length() < 64:
+        return value
+    if type(value) is Fraction:
+        return sized(value)
+    if isinstance(value, (tuple, list)):
+        if depth == DEEPEST_LIST:
+            raise TooMuch("lists are nested too deeply")
+        spend(len(value))
+        return tuple([checked(item, depth + 1) for item in value])
+    if isinstance(value, (int, str, Irrational, Symbolic, Fraction)):
+        return sized(value)
+    raise TypeError(f"it gives a {type(value).__name__}, not an exact number, text or a list")
+
+
+def cells(value: Value) -> int:
+    """How many values a list or table holds."""
+    if type(value) is not tuple or not value:
+        return 0
+    return sum(map(cells, value)) + len(value) if type(value[0]) is tuple else len(value)
+
+
+def elementwise(operation: Callable[[Value, Value], Value], a: Value, b: Value) -> Value:
+    """Lists pair up element by element, and a single value goes with every element."""
+    if type(a) is tuple:
+        spend(len(a))
+        if type(b) is not tuple:
+            return tuple([elementwise(operation, x, b) for x in a])
+        if len(a) != len(b):
+            raise ValueError(f"lists of {len(a)} and {len(b)} values cannot be paired")
+        return tuple([elementwise(operation, x, y) for x, y in zip(a, b, strict=True)])
+    if type(b) is tuple:
+        spend(len(b))
+        return tuple([elementwise(operation, a, y) for y in b])
+    result = operation(a, b)
+    return result if type(result) is int and result.bit_length() < 64 else sized(result)
+
+
+def exactly(number: float | Decimal | str) -> Fraction:
+    """The decimal that was written, not the nearest binary float."""
+    written = Decimal(str(number))
+    if not written.is_finite() or abs(written.adjusted()) > LARGEST_EXPONENT:
+        raise ValueError(f"{number} is not a number that can be worked with")
+    return Fraction(written)
+
+
+def from_json(data: object, word: Callable[[str], str] = Label) -> Value:
+    """A value from TOML, JSON or Python."""
+    match data:
+        case int():
+            return data
+        case str():
+            return word(data)
+        case list() | tuple():
+            return tuple([from_json(item, word) for item in data])
+        case {"fraction": str(text)}:
+            return Stated(text)
+        case float() | Decimal() | Fraction():
+            number = data if isinstance(data, Fraction) else exactly(data)
+            return number.numerator if number.denominator == 1 else Stated(number)
+    raise ValueError(f"'{data}' is not a number, a word or a list")
+
+
+def to_json(value: Value, *, exact: bool = True) -> Any:
+    """The reverse of `from_json`. A fraction that no float spells is tagged, if `exact`."""
+    if isinstance(value, tuple):
+        return [to_json(item, exact=exact) for item in value]
+    if isinstance(value, str):
+        return str(value)
+    if not isinstance(value, int | Fraction):
+        raise ValueError("a given must be a number that can be printed exactly: round it")
+    if abs(value.numerator) >= TOO_LARGE * value.denominator:
+        raise ValueError("a given is too large")
+    if isinstance(value, int):
+        return value
+    if not exact or exactly(float(value)) == value:
+        return float(value)
+    return {"fraction": str(value)}
+
+
+def written_down(value: Value, places: int, digits: int = 0) -> Value:
+    """Rounded, as a student carries it on paper: to more places, if `digits` need them."""
+    if type(value) is int:
+        return value
+    if isinstance(value, tuple):
+        return tuple([written_down(item, places, digits) for item in value])
+    if not isinstance(value, NUMBER):
+        return value
+    return tidy(rounded(value, max(places, places_for_digits(value, digits)) if digits else places))

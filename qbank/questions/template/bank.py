@@ -1,0 +1,158 @@
+"""Finding questions: the built-in ones, overlaid by a course's own folders."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qbank.errors import QbankError, TemplateError, did_you_mean
+from qbank.questions.template.schema import Difficulty, Heading, Kind, read_entry, read_toml
+from qbank.questions.template.source import Source
+
+if TYPE_CHECKING:
+    from qbank.questions.template.template import Template
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+# A wheel carries the bank inside the package; a checkout has it beside the package.
+BUILT_IN = _PACKAGE / "bank" if (_PACKAGE / "bank").is_dir() else _PACKAGE.parent
+LARGEST_FILE = 200_000
+OWN_TOPIC = "course"
+"""The topic of a template that is in no topic's folder."""
+
+_HEADING_LINE = re.compile(r"^(?:title|kind|difficulty|minutes) *=.*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What lists and filters need, which is far quicker to read than the whole template."""
+
+    id: str
+    topic: str
+    title: str
+    kind: Kind
+    difficulty: Difficulty
+    minutes: int
+
+
+class Bank:
+    """A later folder's question replaces an earlier one with the same id."""
+
+    def __init__(self, *folders: Path) -> None:
+        self.paths: dict[str, Path] = {}
+        for folder in (BUILT_IN, *folders):
+            self.paths |= _find_templates(folder)
+        self.ids = tuple(sorted(self.paths, key=lambda id: (topic_of(self.paths[id]), id)))
+        self.topics = tuple(sorted(set(map(topic_of, self.paths.values()))))
+
+    def source(self, id: str) -> Source:
+        if id not in self.paths:
+            raise QbankError(f"There is no question '{id}'.{self._hint(id, self.ids)}")
+        return read_source(self.paths[id])
+
+    def _hint(self, word: str, known: tuple[str, ...]) -> str:
+        if word in self.topics:
+            return f" That is a topic: 'qbank list --topic {word}' shows its questions."
+        about = [id for id in self.ids if f"-{word.lower()}-" in f"-{id}-"]
+        if about and word.lower() not in known:
+            return f" Did you mean one of these?\n  {' '.join(about)}"
+        return did_you_mean(word, known) or " 'qbank list' shows them all."
+
+    def get(self, id: str) -> "Template":
+        from qbank.questions.template.template import parse_template
+
+        return parse_template(self.source(id))
+
+    def named(self, *ids_or_topics: str) -> tuple[str, ...]:
+        """The ids that these words stand for; with no words, all of them."""
+        found: list[str] = []
+        for word in ids_or_topics:
+            matches = [id for id in self.ids if word in (id, topic_of(self.paths[id]))]
+            if not matches:
+                hint = self._hint(word, self.ids + self.topics)
+                raise QbankError(f"There is no question or topic '{word}'.{hint}")
+            found += matches
+        return tuple(dict.fromkeys(found)) or self.ids
+
+    def select(self, *ids_or_topics: str) -> tuple["Template", ...]:
+        return tuple(map(self.get, self.named(*ids_or_topics)))
+
+    def sources(self, *names: str) -> tuple[Source, ...]:
+        """For ids, topics, template files and folders of them; with no names, every question."""
+        paths = [path for name in names for path in self._paths(name)]
+        return tuple(
+            map(read_source, dict.fromkeys(paths or map(self.paths.__getitem__, self.ids)))
+        )
+
+    def _paths(self, name: str) -> list[Path]:
+        path = Path(name)
+        if name in self.ids + self.topics or not (path.exists() or path.suffix or path.parent.name):
+            return [self.paths[id] for id in self.named(name)]
+        if not path.exists():
+            hint = did_you_mean(name, map(str, path.parent.glob("*")))
+            raise QbankError(f"{name}: there is no such file or folder.{hint}")
+        if path.is_file():
+            return [path.absolute()]
+        inside = path.absolute()
+        everything = _find_templates(inside) or _find_templates(bank_of(inside / "any.md"))
+        found = [one for one in everything.values() if one.is_relative_to(inside)]
+        if not found:
+            raise QbankError(f"{name}: there are no templates in it. They go in templates/TOPIC/.")
+        return found
+
+    def entries(self, *ids_or_topics: str) -> tuple[Entry, ...]:
+        return tuple(_entry(self.paths[id]) for id in self.named(*ids_or_topics))
+
+
+def _find_templates(folder: Path) -> dict[str, Path]:
+    templates = folder / "templates"
+    found: dict[str, Path] = {}
+    for path in sorted([*templates.glob("*.md"), *templates.glob("*/*.md")]):
+        if path.name.startswith(".") or path.stem.lower() == "readme":
+            continue
+        if path.stem in found:
+            raise TemplateError(f"{path}: {found[path.stem]} has the same id. Rename one of them.")
+        found[path.stem] = path
+    return found
+
+
+def topic_of(path: Path) -> str:
+    return path.parent.name if path.parent.parent.name == "templates" else OWN_TOPIC
+
+
+def bank_of(path: Path) -> Path:
+    """The folder that holds this template's `templates/`, or failing that the template."""
+    return next((up.parent for up in path.parents[:2] if up.name == "templates"), path.parent)
+
+
+def solution_path(path: Path) -> Path:
+    bank = bank_of(path)
+    inside = path.relative_to(bank).parts
+    return bank.joinpath("solutions", *(inside[1:] or inside))
+
+
+def read_source(path: Path) -> Source:
+    """A template file, with its solution if it has one."""
+    solution = solution_path(path)
+    text = _read(solution, bank_of(path)) if solution.is_file() else ""
+    return Source(path.stem, topic_of(path), _read(path, bank_of(path)), text, str(path))
+
+
+def _read(path: Path, bank: Path) -> str:
+    if bank != BUILT_IN and not path.resolve().is_relative_to(bank.resolve()):
+        raise TemplateError(f"{path}: this links outside its bank. Copy the file in instead.")
+    if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+        raise TemplateError(f"{path}: a question must be a file of under {LARGEST_FILE:,} bytes.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise TemplateError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _entry(path: Path) -> Entry:
+    source = Source(path.stem, topic_of(path), _read(path, bank_of(path)), place=str(path))
+    top_level = source.halves()[0].split("\n[")[0]
+    data = read_toml(source, "\n".join(_HEADING_LINE.findall(top_level)))
+    heading = read_entry(source, "", data, Heading)
+    return Entry(
+        source.id, source.topic, heading.title, heading.kind, heading.difficulty, heading.minutes
+    )

@@ -1,0 +1,258 @@
+"""A numerical question as a graph of named quantities: givens, steps and mistakes."""
+
+import keyword
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from qbank.errors import did_you_mean
+from qbank.questions.language.formula import Formula, FormulaError, parse_formula
+from qbank.questions.language.values import exactly
+from qbank.questions.template.schema import (
+    GivenEntry,
+    MistakeEntry,
+    Numerical,
+    StepEntry,
+    T,
+    read_entry,
+)
+from qbank.questions.template.source import Source
+
+MOST_QUANTITIES = 200
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    formula: Formula
+    entry: StepEntry
+    options: Formula | None = None
+    others: tuple[Formula, ...] = ()
+    """Other right ways to work it, which rounding or a slip carries through differently."""
+
+    @property
+    def name(self) -> str:
+        return self.entry.name or self.id.replace("_", " ")
+
+    @cached_property
+    def bounds(self) -> tuple[Fraction | None, Fraction | None]:
+        usual = {"proportion": (0, 1), "count": (0, math.inf)}.get(self.entry.kind)
+        ends = self.entry.range or usual or (-math.inf, math.inf)
+        low, high = (exactly(end) if math.isfinite(end) else None for end in ends)
+        return low, high
+
+    def allows(self, value: Fraction) -> bool:
+        """Whether the quantity could ever take this value."""
+        low, high = self.bounds
+        if self.entry.kind in ("count", "integer") and value.denominator != 1:
+            return False
+        return (low is None or value >= low) and (high is None or value <= high)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    formulas: Mapping[str, Formula]
+    say: str
+    did: str
+    when: Formula
+    shows: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Graph:
+    givens: Mapping[str, GivenEntry] = field(default_factory=dict)
+    draws: Mapping[str, Formula] = field(default_factory=dict)
+    """For the givens and their scaffolding, each after those that it uses."""
+    alike: frozenset[str] = frozenset()
+    steps: Mapping[str, Step] = field(default_factory=dict)
+    """Each after those that it uses."""
+    mistakes: Mapping[str, Mistake] = field(default_factory=dict)
+    valid: Mapping[Formula, str] = field(default_factory=dict)
+    good: tuple[Formula, ...] = ()
+    stories: Mapping[str, Formula] = field(default_factory=dict)
+    """When each story may be taken."""
+
+    @cached_property
+    def ancestors(self) -> dict[str, frozenset[str]]:
+        """The givens and steps that each step needs, however indirectly."""
+        found: dict[str, frozenset[str]] = {}
+        for name, step in self.steps.items():
+            uses = frozenset(step.formula.uses)
+            found[name] = uses.union(*(found.get(used, ()) for used in uses))
+        return found
+
+    @cached_property
+    def good_after(self) -> dict[str | None, list[Formula]]:
+        """The conditions that each draw completes; under None, those that need the steps."""
+        order = [*self.draws]
+        found: dict[str | None, list[Formula]] = {}
+        for condition in self.good:
+            early = condition.uses.isdisjoint(self.steps)
+            drawn = condition.uses & self.draws.keys() if early else ()
+            found.setdefault(max(drawn, key=order.index, default=None), []).append(condition)
+        return found
+
+    def other_methods(self) -> list["Graph"]:
+        """With each step's first other formula, then with each one's second, and so on."""
+        steps = self.steps.items()
+        most = max((len(step.others) for _, step in steps), default=0)
+        swapped = (
+            {name: replace(step, formula=step.others[n]) for name, step in steps if step.others[n:]}
+            for n in range(most)
+        )
+        return [replace(self, steps={**self.steps, **some}) for some in swapped]
+
+    def leading_to(self, steps: Iterable[str]) -> frozenset[str]:
+        return frozenset().union(*(self.ancestors.get(name, set()) | {name} for name in steps))
+
+
+def build_graph(
+    source: Source, declared: Numerical, stories: Mapping[str, Mapping[str, Any]]
+) -> Graph:
+    _check_names(source, declared)
+    givens = {
+        name: _entry(source, f"given.{name}", entry, "draw", GivenEntry)
+        for name, entry in declared.given.items()
+    }
+    quantities = [*givens, *declared.step]
+    alike = frozenset(declared.alike) | {name for name, given in givens.items() if given.alike}
+    texts = {
+        **{f"alike.{name}": text for name, text in declared.alike.items()},
+        **{f"draw.{name}": text for name, text in declared.draw.items()},
+        **{f"given.{name}": given.draw for name, given in givens.items()},
+    }
+    keys = {key.partition(".")[2]: key for key in texts}
+    fields = set.intersection(*map(set, stories.values())) if stories else set()
+    anything = [*keys, *(f"story.{name}" for name in fields)]
+    draws = {
+        name: _formula(source, key, texts[key], alike if name in alike else anything, random=True)
+        for name, key in keys.items()
+    }
+    steps = {name: _step(source, name, entry, quantities) for name, entry in declared.step.items()}
+    for key, names in (("ask", declared.ask), ("spare", declared.spare)):
+        _check_known(source, key, names, steps, "step")
+    good = tuple(_formula(source, "good", text, [*anything, *steps]) for text in declared.good)
+    # What the first conditions need is drawn first, so that a bad draw costs little.
+    draws = {name: draws[name] for c in good for name in sorted(c.uses & draws.keys())} | draws
+    formulas = {name: step.formula for name, step in steps.items()}
+    order = _in_order(source, formulas, {})
+    for at, name in enumerate(order):
+        for other in steps[name].others:
+            _check_known(source, f"step.{name}", other.uses, [*givens, *order[:at]], "earlier name")
+    return Graph(
+        givens,
+        {name: draws[name] for name in _in_order(source, draws, keys)},
+        alike,
+        {name: steps[name] for name in order},
+        {name: _mistake(source, name, e, quantities) for name, e in declared.mistake.items()},
+        {_formula(source, "valid", text, givens): say for text, say in declared.valid.items()},
+        good,
+        {
+            name: _formula(source, f"story.{name}", str(story["when"]), alike)
+            for name, story in declared.story.items()
+            if "when" in story
+        },
+    )
+
+
+def _entry(source: Source, key: str, entry: object, short_for: str, shape: type[T]) -> T:
+    if not isinstance(entry, dict | str):
+        raise source.fault(key, f'write its formula in quotes, as in "{entry}"')
+    table = {short_for: entry} if isinstance(entry, str) else entry
+    for name in ("symbol", "formula"):
+        if re.search(r"(?<!\\)\$", str(table.get(name))):
+            raise source.fault(key, f"its {name} is LaTeX already: leave out the $ signs")
+    return read_entry(source, key, table, shape)
+
+
+def _check_names(source: Source, declared: Numerical) -> None:
+    seen: set[str] = set()
+    for section in ("alike", "draw", "given", "step"):
+        for name in getattr(declared, section):
+            key = f"{section}.{name}"
+            if keyword.iskeyword(name) or name in ("story", "self"):
+                raise source.fault(key, f"this word is reserved: choose another, such as {name}_")
+            if not name.isidentifier():
+                raise source.fault(key, "this cannot be a name: use letters, digits and _")
+            if name in seen:
+                raise source.fault(key, "this name is declared twice")
+            seen.add(name)
+    if len(seen) + len(declared.mistake) > MOST_QUANTITIES:
+        raise source.fault("step", f"a question may declare {MOST_QUANTITIES} names at most")
+
+
+def _check_known(
+    source: Source, key: str, names: Iterable[str], known: Collection[str], what: str
+) -> None:
+    for name in sorted(names):
+        if name not in known:
+            hint = did_you_mean(name, known) or f" It can use {', '.join(known) or 'none'}."
+            raise source.fault(key, f"'{name}' is no {what} that it can use.{hint}", name)
+
+
+def _formula(
+    source: Source, key: str, text: str, known: Collection[str], *, random: bool = False
+) -> Formula:
+    try:
+        formula = parse_formula(text)
+    except FormulaError as error:
+        raise source.fault(key, str(error), text) from None
+    _check_known(source, key, formula.uses, known, "name")
+    if formula.random and not random:
+        raise source.fault(key, "only a given, draw or alike may be random", text)
+    return formula
+
+
+def _step(source: Source, name: str, table: object, known: Collection[str]) -> Step:
+    key = f"step.{name}"
+    entry = _entry(source, key, table, "is", StepEntry)
+    if entry.kind == "choice" and not entry.options:
+        raise source.fault(key, "a choice needs its options")
+    listed = entry.options
+    options = _formula(source, key, listed, known) if isinstance(listed, str) else None
+    others = tuple(_formula(source, key, text, known) for text in entry.or_)
+    return Step(name, _formula(source, key, entry.is_, known), entry, options, others)
+
+
+def _mistake(source: Source, name: str, table: dict[str, Any], known: Collection[str]) -> Mistake:
+    key, words = f"mistake.{name}", MistakeEntry.__struct_fields__
+    wrong = {target: str(text) for target, text in table.items() if target not in words}
+    _check_known(source, key, wrong, [*known, *words], "step or given")
+    entry = read_entry(source, key, {k: v for k, v in table.items() if k in words}, MistakeEntry)
+    _check_known(source, key, entry.shows, known, "step")
+    if not wrong:
+        raise source.fault(key, "a mistake needs a wrong formula for a step or given")
+    return Mistake(
+        name,
+        {target: _formula(source, key, text, known) for target, text in wrong.items()},
+        entry.say,
+        entry.did or f"made the mistake '{name}'",
+        _formula(source, key, entry.when, known),
+        entry.shows,
+    )
+
+
+def _in_order(
+    source: Source, formulas: Mapping[str, Formula], keys: Mapping[str, str]
+) -> list[str]:
+    """The author's order, except that a name comes after those that it uses."""
+    done: list[str] = []
+
+    def visit(name: str, path: tuple[str, ...]) -> None:
+        if name in path:
+            circle = " needs ".join((*path[path.index(name) :], name))
+            raise source.fault(keys.get(name, f"step.{name}"), f"this goes in a circle: {circle}")
+        if name not in done:
+            for used in formulas:
+                if used in formulas[name].uses:
+                    visit(used, (*path, name))
+            done.append(name)
+
+    for name in formulas:
+        visit(name, ())
+    return done

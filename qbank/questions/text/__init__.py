@@ -1,0 +1,1 @@
+"""A variant in words: its question, working, hints and figures."""

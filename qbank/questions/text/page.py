@@ -1,0 +1,148 @@
+"""What a template's text can see and call, for one set of numbers."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from qbank.errors import TemplateError, did_you_mean
+from qbank.questions.language import display
+from qbank.questions.language.formula import Lacking, parse_formula
+from qbank.questions.language.sandbox import CALL, PLACES, TextError, fill
+from qbank.questions.language.values import Gap, Names, Value, checked
+from qbank.questions.template.graph import Step
+from qbank.questions.template.template import Template
+from qbank.questions.text import figures as sketch
+from qbank.questions.text.working import Working, capitalised
+from qbank.solver import lists
+
+LONGEST_TEXT = 100_000
+_FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "strips")
+
+
+class Page:
+    def __init__(
+        self,
+        template: Template,
+        values: Names,
+        story: str | None,
+        asked: Collection[str],
+        places: int,
+    ) -> None:
+        self.template = template
+        self.values = values
+        self.story = template.stories.get(story or "", {})
+        self.asked = asked
+        self.places = places
+
+    @cached_property
+    def needed(self) -> frozenset[str]:
+        return self.template.graph.leading_to(self.asked)
+
+    @cached_property
+    def _names(self) -> Names:
+        own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
+        helpers = (*own, names, prefixed, headed, *(getattr(sketch, name) for name in _FIGURES))
+        calls = {CALL + helper.__name__: helper for helper in helpers}
+        return self.values | calls | {"story": self.story, PLACES: self.places}
+
+    def fill(self, text: str, **extra: Value) -> str:
+        """Any text of the template, with errors placed in its file."""
+        if "<" not in text and len(text) <= LONGEST_TEXT:
+            return text.strip()
+        try:
+            filled = fill(text, self._names | extra if extra else self._names).strip()
+            if len(filled) > LONGEST_TEXT:
+                raise TextError(f"the text comes to over {LONGEST_TEXT:,} characters", 1)
+            return filled
+        except TextError as error:
+            source = self.template.source
+            if text is source.solution:
+                place = f"{source.solution_place}:{error.line}"
+            elif text is self.template.text:
+                above = source.template.count("\n") - text.count("\n")
+                place = f"{source.place}:{above + error.line}"
+            else:
+                place = f"{source.place}:{source.line_of(text) + error.line - 1}"
+            ending = "" if str(error).endswith((".", "?")) else "."
+            raise TemplateError(f"{place}: {error}{ending}") from None
+
+    def strictly(self, text: str) -> str:
+        """Text that cannot do without any of its values."""
+        try:
+            return self.fill(text)
+        except Lacking as error:
+            raise self.template.source.misprint(f"it uses an undefined value: {error}.") from None
+
+    def working(self, step: Step) -> Working:
+        places = max(self.places, step.entry.places)
+        return Working(self.template.graph, self.values, step, places)
+
+    def option_text(self, step: Step, option: Value) -> str:
+        """How a label, or the id of a choice's option, reads."""
+        texts = step.entry.options
+        if isinstance(option, tuple):
+            return ", ".join(self.option_text(step, item) for item in option)
+        if isinstance(texts, dict) and option in texts:
+            return self.fill(texts[option])
+        return display.show(option, self.places)
+
+    def table(self, header: Sequence[Value], rows: Sequence[Sequence[Value]]) -> str:
+        return display.table(header, rows, self.places)
+
+    def columns(self, header: Sequence[Value], *cells: Sequence[Value]) -> str:
+        return self.table(header, list(zip(*cells, strict=True)))
+
+    def across(self, header: Sequence[Value], *cells: Sequence[Value]) -> str:
+        if len(cells[0]) > 10:  # too wide for a page or a terminal
+            return self.columns(header, *cells)
+        rows = [(name, *row) for name, row in zip(header, cells, strict=True)]
+        return self.table(rows[0], rows[1:])
+
+    def calc(self, text: str, /, **extra: Value) -> Value:
+        formula = parse_formula(text)
+        if formula.random:
+            raise ValueError("only a given, draw or alike may be random")
+        known = self.values | {f"story.{field}": value for field, value in self.story.items()}
+        known |= {name: checked(value) for name, value in extra.items()}
+        for name in formula.uses - known.keys():
+            raise ValueError(f"there is no name '{name}'.{did_you_mean(name, known)}")
+        return formula.value(known)
+
+    def _check(self, name: str, known: Collection[str]) -> None:
+        if not isinstance(name, str):
+            raise ValueError('a step is named in quotes, as in work("slope")')
+        if name not in known:
+            hint = did_you_mean(name, known) or f" There are {', '.join(known) or 'none'}."
+            raise ValueError(f"there is no step '{name}'.{hint}")
+
+    def has(self, *quantities: str) -> bool:
+        for name in quantities:
+            self._check(name, self.values)
+        return not any(isinstance(self.values[name], Gap) for name in quantities)
+
+    def asks(self, *steps: str) -> bool:
+        """Whether any of them is needed, and has a value."""
+        return any(self.has(name) and name in self.needed for name in steps)
+
+    def work(self, *steps: str) -> str:
+        lines = []
+        for name in steps:
+            self._check(name, self.template.graph.steps)
+            step, value = self.template.graph.steps[name], self.values[name]
+            if name in self.needed and not (isinstance(value, Gap) and value.lacks):
+                wordy = step.entry.kind in ("label", "choice") or isinstance(value, str | bool)
+                shown = self.option_text(step, value) if wordy else ""
+                lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))
+        return "\n\n" + "\n\n".join(lines) + "\n\n"
+
+
+def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
+    return listed if len(listed) == count else [f"{word} {n + 1}" for n in lists.range_(count)]
+
+
+def prefixed(start: str, words: Sequence[Value]) -> Sequence[str]:
+    return [display.show(start, 3) + display.show(word, 3) for word in checked(words)]
+
+
+def headed(heads: Sequence[Value], rows: Sequence[Sequence[Value]]) -> Sequence[Sequence[Value]]:
+    """A table's rows, each with its name in bold at the left."""
+    return [(f"**{display.show(head, 3)}**", *row) for head, row in zip(heads, rows, strict=True)]

@@ -1,0 +1,163 @@
+"""A variant's question, solution and hints, as Markdown."""
+
+import re
+from dataclasses import replace
+
+import msgspec
+
+from qbank.questions.language.display import show
+from qbank.questions.language.formula import Lacking
+from qbank.questions.language.values import Gap, Value
+from qbank.questions.template.graph import Step
+from qbank.questions.text.working import MOST_LINES, capitalised
+from qbank.questions.variant.concept import ITEMS
+from qbank.questions.variant.part import NUMERIC, Part
+from qbank.questions.variant.variant import Variant
+from qbank.solver.numbers import NUMBER, plain
+
+
+def _paragraphs(*texts: str) -> str:
+    return re.sub(r"\n\s*\n", "\n\n", "\n\n".join(filter(None, texts))).strip()
+
+
+def question_text(variant: Variant) -> str:
+    return _paragraphs(variant.page.strictly(variant.template.text))
+
+
+def solution_text(variant: Variant) -> str:
+    template, page = variant.template, variant.page
+    try:
+        written = page.fill(template.source.solution)
+    except Lacking:
+        written = ""  # the explanation needs a quantity that the user's own numbers do not give
+    if template.kind == "numerical":
+        return _paragraphs(written or page.work(*template.graph.steps))
+    if template.kind == "concept":
+        return _paragraphs(written, *_reasons(variant))
+    points = (
+        f"- {point.point} ({plain(point.marks)} mark{'' if point.marks == 1 else 's'})"
+        for point in variant.parts[0].rubric
+    )
+    return _paragraphs(written, "**What earns the marks**", "\n".join(points))
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def _reasons(variant: Variant) -> list[str]:
+    part, form = variant.parts[0], variant.template.form
+    if form == "match":
+        items = (variant.template.options[int(i)] for i in variant.draw.options[ITEMS])
+        fill = variant.page.fill
+        pairs = zip(variant.parts, items, strict=True)
+        return [
+            "\n".join(
+                f"- {part.prompt.rstrip('.')} → **{part.value}.** "
+                f"{_sentence(fill(item.match))} {fill(item.why)}"
+                for part, item in pairs
+            )
+        ]
+    if form == "order":
+        steps = sorted(part.options, key=lambda option: part.value.index(option.letter))
+        lines = (
+            f"{n}. **{o.letter}.** {_sentence(o.text)} {o.why}" for n, o in enumerate(steps, 1)
+        )
+        return ["\n".join(lines)]
+    right = [option for option in part.options if option.right]
+    wrong = [option for option in part.options if not option.right]
+    if form == "term":
+        return [
+            f"The term is **{right[0].text}**. {right[0].why}",
+            "\n".join(f"- Not *{option.text}*. {option.why}" for option in wrong),
+        ]
+    return [
+        *(f"**{o.letter} is right:** {_sentence(o.text)} {o.why}" for o in right),
+        "\n".join(f"- **Not {option.letter}.** {option.why}" for option in wrong),
+    ]
+
+
+def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
+    try:
+        return variant.page.fill(variant.template.mistakes[mistake].say, part=part)
+    except Lacking:
+        return f"It looks as if you {variant.template.mistakes[mistake].did}."
+
+
+def hints(variant: Variant, part: Part) -> tuple[str, ...]:
+    """From the idea, to the formula, to the formula with the numbers in."""
+    if not part.step:
+        return _concept_hints(part)
+    page, steps = variant.page, variant.template.graph.steps
+    step = steps[part.step]
+    working = page.working(step)
+    earlier = [
+        steps[name] for name in steps if name in step.formula.uses and steps[name].entry.name
+    ]
+    idea = page.fill(step.entry.hint)
+    if earlier and not idea:
+        idea = f"You need the {' and the '.join(page.fill(used.name) for used in earlier)}."
+    formula = working.formula()
+    substituted = working.substitution(part.index)[0] if step.entry.kind in NUMERIC else ""
+    general = working.symbol(None if part.index is None else "i")
+    known = " ".join(
+        f"{capitalised(page.fill(used.name))}: {show(value, page.places)}."
+        for used in earlier
+        if _is_askable(used, value := variant.values[used.id]) and used.entry.kind in NUMERIC
+    )
+    found = (
+        idea,
+        formula and f"${general} = {formula}$",
+        f"${working.symbol(part.index)} = {substituted}$"
+        if substituted
+        else known and f"Work from this. {known}",
+    )
+    return tuple(filter(None, found))
+
+
+def _concept_hints(part: Part) -> tuple[str, ...]:
+    wrong = [option for option in part.options if not option.right]
+    if part.kind == "written":
+        return (f"A full answer makes {len(part.rubric)} points.", f"One: {part.rubric[0].point}")
+    if part.kind == "order":
+        ends = (f"It starts with {part.value[0]}.", f"It ends with {part.value[-1]}.")
+        return ends[: len(part.value) - 2]  # at least two places stay open
+    if part.kind == "term":
+        neighbour = [f"It is not *{option.text}*." for option in wrong[:1]]
+        return (*neighbour, f"It begins with '{part.value[0]}'.")
+    if part.kind == "multiple":
+        count = f"{len(part.value)} of the options {'is' if len(part.value) == 1 else 'are'} right."
+        return (count, *(f"Not {option.letter}. {option.why}" for option in wrong[:-1][:1]))
+    # At least two options stay open.
+    return tuple(f"Not {option.letter}. {option.why}" for option in wrong[:-1][:2])
+
+
+def _is_askable(step: Step, value: Value) -> bool:
+    if not step.entry.name or isinstance(value, Gap):
+        return False
+    items = value if isinstance(value, tuple) else (value,)
+    if step.entry.kind in NUMERIC:
+        whole = int if step.entry.kind in ("count", "integer") else NUMBER
+        numeric = all(isinstance(item, whole) and not isinstance(item, bool) for item in items)
+        return numeric and 0 < len(items) <= MOST_LINES
+    return step.entry.kind != "formula" and not isinstance(value, tuple)
+
+
+def steps_towards(variant: Variant, part: Part) -> Variant:
+    """The same numbers, asking for each named step that leads to the part, and then the part."""
+    if not part.step:
+        return variant
+    graph = variant.template.graph
+    earlier = [
+        name
+        for name, step in graph.steps.items()
+        if name in graph.ancestors[part.step] and _is_askable(step, variant.values[name])
+    ]
+    orders = {
+        name: order
+        for name, order in variant.draw.options.items()
+        if name in graph.steps and graph.steps[name].entry.kind == "choice"
+    }
+    draw = msgspec.structs.replace(variant.draw, options=orders)
+    setting = replace(variant.setting, parts=(*earlier, part.name), as_choice=False)
+    return Variant(variant.template, draw, setting).sharing(variant)

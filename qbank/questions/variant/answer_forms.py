@@ -1,0 +1,47 @@
+"""Plain words for the form that an answer should take. An exam's `[wording]` may replace them."""
+
+from dataclasses import dataclass
+
+from qbank.questions.language.rules import Rules
+
+
+@dataclass(frozen=True)
+class AnswerForms:
+    no_places: str = "the nearest whole number"
+    place: str = "1 decimal place"
+    places: str = "{places} decimal places"
+    digits: str = "{digits} significant digits"
+    how_whole: str = "whole number"
+    how_label: str = "one label"
+    how_value: str = "a number"
+    how_choice: str = "one letter"
+    how_multiple: str = "all the letters that apply"
+    how_order: str = "the letters in order"
+    how_term: str = "a word or short phrase"
+    how_formula: str = "a formula, exact or to {places}"
+    how_written: str = "in your own words"
+
+    def places_of(self, places: int) -> str:
+        several = self.places.replace("{places}", str(places))
+        return {0: self.no_places, 1: self.place}.get(places, several)
+
+    def precision(self, rules: Rules) -> str:
+        if rules.digits:
+            return self.digits.replace("{digits}", str(rules.digits))
+        return self.places_of(rules.places)
+
+    def how(self, form: str, rules: Rules) -> str:
+        """`form` is a part's `form`. Those without a phrase of their own are decimals."""
+        precision = self.precision(rules)
+        return {
+            "count": self.how_whole,
+            "integer": self.how_whole,
+            "label": self.how_label,
+            "value": self.how_value,
+            "choice": self.how_choice,
+            "multiple": self.how_multiple,
+            "order": self.how_order,
+            "term": self.how_term,
+            "formula": self.how_formula.replace("{places}", precision),
+            "written": self.how_written,
+        }.get(form, precision)

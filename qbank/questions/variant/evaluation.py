@@ -1,0 +1,109 @@
+"""The one operation behind keys, rounded routes, follow-through and mistakes."""
+
+from collections.abc import Collection, Mapping
+
+from qbank.questions.language.formula import TERMS, Formula, FormulaError, Lacking
+from qbank.questions.language.values import Gap, Names, Value, written_down
+from qbank.questions.template.graph import Step
+from qbank.questions.template.template import Template
+from qbank.solver.limits import metered
+from qbank.solver.numbers import NUMBER, Undefined, ends_within
+
+
+def evaluate(template: Template, givens: Names) -> Names:
+    """Every given and step, exactly. One with no value is a `Gap`."""
+    values = {
+        name: givens.get(name, Gap(f"{name} was not given", frozenset({name})))
+        for name in template.graph.givens
+    }
+    complete = all(name in givens for name in values)
+    with metered():
+        for name, step in template.graph.steps.items():
+            lacks = frozenset() if complete else _lacks(step, values)
+            try:
+                values[name] = Gap("a given is missing", lacks) if lacks else _work(step, values)
+            except FormulaError as error:
+                raise template.source.fault(f"step.{name}", str(error)) from None
+    return values
+
+
+def rework(
+    template: Template,
+    right: Names,
+    overrides: Names,
+    rounding: Mapping[str, int] | None = None,
+    only: Collection[str] | None = None,
+    digits: int = 0,
+) -> Names:
+    """The values when some are replaced, redoing just the steps that this changes.
+
+    A step in `rounding` is carried forward to so many places, but is itself reported in full. If
+    `TERMS` is in it, so is each term of a sum. A rounded step keeps `digits` significant digits
+    at least.
+    """
+    carried = right | overrides
+    reported = dict(carried)
+    changed = {name for name, value in overrides.items() if value != right[name]}
+    terms = rounding.get(TERMS) if rounding else None
+    with metered():
+        for name, step in template.graph.steps.items():
+            if name in overrides or (only is not None and name not in only):
+                continue
+            if terms is not None:
+                carried[TERMS] = max(terms, step.entry.places)
+            by_terms = terms is not None and step.formula.sums and type(right[name]) is not int
+            if by_terms or not changed.isdisjoint(step.formula.uses):
+                try:
+                    carried[name] = reported[name] = _work(step, carried)
+                except FormulaError as error:
+                    # Wrong numbers can break a sound formula, as when one is used as a position.
+                    carried[name] = reported[name] = Gap(str(error))
+                changed.add(name)
+            if rounding and name in rounding and needs_rounding(carried[name], rounding[name]):
+                carried[name] = written_down(carried[name], rounding[name], digits)
+                changed.add(name)
+    return reported
+
+
+def apply(template: Template, key: str, formula: Formula, names: Names) -> Value:
+    """One formula's value, or a `Gap`; `key` places it in the declaration."""
+    try:
+        with metered():
+            return formula.value(names)
+    except Undefined as error:
+        return Gap(str(error))
+    except FormulaError as error:
+        raise template.source.fault(key, str(error), formula.text) from None
+
+
+def holds(template: Template, key: str, condition: Formula, names: Names) -> bool:
+    """Whether a condition is true; of every element, if it is about a list."""
+    return _all_true(apply(template, key, condition, names))
+
+
+def _all_true(value: Value) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_all_true, value))
+    return not isinstance(value, Gap) and bool(value)
+
+
+def _lacks(step: Step, values: Names) -> frozenset[str]:
+    gaps = (values[name] for name in step.formula.uses)
+    return frozenset().union(*(gap.lacks for gap in gaps if isinstance(gap, Gap)))
+
+
+def _work(step: Step, values: Names) -> Value:
+    try:
+        return step.formula.value(values)
+    except Lacking as error:
+        return error.gap
+    except Undefined as error:
+        return Gap(step.entry.undefined or str(error))
+
+
+def needs_rounding(value: Value, places: int) -> bool:
+    if type(value) is int:
+        return False
+    if isinstance(value, tuple):
+        return any(needs_rounding(item, places) for item in value)
+    return isinstance(value, NUMBER) and not ends_within(value, places)

@@ -1,0 +1,115 @@
+"""A user's own givens, pinned in an exam or typed into `solve`: checked, but of any size."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.questions.language.values import (
+    LARGEST_EXPONENT,
+    Label,
+    Names,
+    Value,
+    exactly,
+    from_json,
+)
+from qbank.questions.template.template import Template
+from qbank.questions.variant.evaluation import holds
+from qbank.solver.lists import flatten
+from qbank.solver.numbers import NUMBER, divide
+
+SPELLING = "Write a number as 1200.5, with a decimal point and nothing between its thousands"
+_NUMERAL = r"[-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,4})?"
+_SHAPES = ("a single value", "a list, such as [1, 2, 3]", "a table, such as [[1, 2], [3, 4]]")
+_KINDS: dict[str, tuple[str, Callable[[Value], bool]]] = {
+    "count": ("a whole number, 0 or more", lambda x: isinstance(x, int) and x >= 0),
+    "integer": ("a whole number", lambda x: isinstance(x, int)),
+    "proportion": ("a number from 0 to 1", lambda x: isinstance(x, NUMBER) and 0 <= x <= 1),
+    "number": ("a number", lambda x: isinstance(x, NUMBER) and abs(x) < 10**LARGEST_EXPONENT),
+    "label": ("a label", lambda x: True),
+}
+
+
+def read_atom(text: str) -> Value:
+    """A number such as `0.5`, `3/4` or `20%`, or else a word."""
+    spelt = text.replace("−", "-").replace("%", "/100")
+    found = re.fullmatch(rf"({_NUMERAL})(?:/({_NUMERAL}))?", spelt)
+    if not found or (found[2] and exactly(found[2]) == 0):
+        return Label(text)
+    return from_json(divide(exactly(found[1]), exactly(found[2] or "1")))
+
+
+def _depth(value: Value) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, tuple) else 0
+
+
+def _as_numbers(value: Value) -> Value:
+    if isinstance(value, tuple):
+        return tuple(map(_as_numbers, value))
+    return read_atom(value) if isinstance(value, str) else value
+
+
+def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
+    """`like` is one draw of the template, which shows whether each is a value, list or table."""
+    givens = {}
+    others = {also: name for name, entry in template.graph.givens.items() for also in entry.also}
+    by_lower = {also.lower(): name for also, name in others.items()}
+    by_lower |= {name.lower(): name for name in like}
+    for typed, data in supplied.items():
+        name = typed if typed in like else by_lower.get(typed.lower().replace("-", "_"), typed)
+        if name in givens:
+            raise QbankError(f"{template.id}: {name} is given twice. Give it once.")
+        if name not in like:
+            hint = did_you_mean(name, [*like, *others]) or f" It has {', '.join(like) or 'none'}."
+            raise QbankError(f"{template.id} has no given '{name}'.{hint}")
+        try:
+            givens[name] = _fitted(template, name, from_json(data), like[name])
+        except ValueError as error:
+            raise QbankError(f"{template.id}: {name}: {error}.") from None
+    return givens
+
+
+def default_givens(template: Template, like: Names) -> Names:
+    """The value of each convention that a user's own numbers leave unsaid."""
+    entries = template.graph.givens.items()
+    declared = {name: entry.default for name, entry in entries if entry.default is not None}
+    return read_givens(template, declared, like)
+
+
+def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
+    entry = template.graph.givens.get(name)
+    depth = 2 if entry and entry.or_table and _depth(value) > 1 else _depth(like)
+    if depth == 1 and _depth(value) == 0:
+        value = (value,)
+    elif depth == 2 and _depth(value) == 1:
+        value = tuple((item,) for item in value)  # one feature a row
+    even = not isinstance(value, tuple) or len({_depth(item) for item in value}) == 1
+    if _depth(value) != depth or not even or not flatten((value,)):
+        split = depth == 0 and all(isinstance(item, NUMBER) for item in flatten((value,)))
+        raise ValueError(
+            f"it must be {_SHAPES[min(depth, 2)]}" + (f". {SPELLING}" if split else "")
+        )
+    wordy = any(isinstance(item, str) for item in flatten((like,)))
+    kind = "label" if wordy else entry.kind if entry else "number"
+    if kind != "label":
+        value = _as_numbers(value)
+    wanted, fits = _KINDS[kind]
+    for item in flatten((value,)):
+        if not fits(item) or (isinstance(item, bool) and not isinstance(flatten((like,))[0], bool)):
+            shown = float(item) if isinstance(item, NUMBER) and not isinstance(item, int) else item
+            raise ValueError(f"'{shown}' is not {wanted}")
+    return value
+
+
+def misfit(template: Template, name: str, value: Value) -> str | None:
+    """What a drawn count or proportion fails to be, as when it is the rest of a pinned total."""
+    kind = template.graph.givens[name].kind
+    wanted, fits = _KINDS[kind]
+    return wanted if kind != "number" and not all(map(fits, flatten((value,)))) else None
+
+
+def invalid(template: Template, givens: Names) -> str | None:
+    """The message of the first `valid` condition that these givens break."""
+    for condition, message in template.graph.valid.items():
+        if condition.uses <= givens.keys() and not holds(template, "valid", condition, givens):
+            return message.rstrip(".")
+    return None

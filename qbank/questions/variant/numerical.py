@@ -1,0 +1,149 @@
+"""The parts of a numerical question, made from its steps."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from qbank.questions.language.display import MOST_PLACES
+from qbank.questions.language.rules import SIGNIFICANT_DIGITS, Rules, is_small, places_for_digits
+from qbank.questions.language.stream import Stream
+from qbank.questions.language.values import TOO_LARGE, Gap, Value, exactly
+from qbank.questions.template.graph import Step
+from qbank.questions.text.page import Page
+from qbank.questions.text.working import capitalised
+from qbank.questions.variant.evaluation import apply
+from qbank.questions.variant.part import DECIMAL, LETTERS, NUMERIC, WHOLE, Option, Part
+from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
+from qbank.solver.algebra import Symbolic
+from qbank.solver.numbers import NUMBER, rational, rounded, within
+
+CHOICES = 4
+
+
+def step_parts(
+    page: Page,
+    step: Step,
+    rules_for: Callable[[str], Rules],
+    orders: Mapping[str, tuple[str, ...]],
+    significant: bool,
+) -> list[Part]:
+    """One part, or one for each element of a list. `significant` is as in `Setting`."""
+    whole = page.values[step.id]
+    parts = []
+    for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
+        name = step.id if index is None else f"{step.id}[{index}]"
+        _check_kind(page, step, value)
+        if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
+            value = Gap("it is too large")
+        rules = _enough_places(rules_for(name), step, value, significant)
+        options = _options(page, step, value, orders.get(step.id))
+        prompt = _prompt(page, step, index, isinstance(value, Gap))
+        parts.append(Part(name, step.entry.kind, prompt, value, rules, options, step.id, index))
+    return parts
+
+
+def _check_kind(page: Page, step: Step, value: Value) -> None:
+    kind = step.entry.kind
+    if kind in NUMERIC:
+        fits = isinstance(value, int if kind in WHOLE else NUMBER) and not isinstance(value, bool)
+    else:
+        fits = isinstance(value, Symbolic if kind == "formula" else (str, *NUMBER))
+    if not fits and not isinstance(value, Gap):
+        cause = f"its kind is '{kind}', but it gives {page.option_text(step, value)}."
+        remedy = ' For words, set kind = "label".' * isinstance(value, str)
+        raise page.template.source.fault(f"step.{step.id}", cause + remedy)
+
+
+def _enough_places(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
+    """The rules, with enough precision to tell the key from other numbers of its size."""
+    places = max(rules.places, step.entry.places)
+    if not (step.entry.kind in DECIMAL and isinstance(value, NUMBER) and is_small(value, places)):
+        return rules if places == rules.places else replace(rules, places=places)
+    if significant:
+        places = places_for_digits(value, SIGNIFICANT_DIGITS)
+        return replace(rules, places=places, small=True, digits=SIGNIFICANT_DIGITS)
+    if rounded(value, places) == 0:
+        places = min(places_for_digits(value, 2), MOST_PLACES)
+    return replace(rules, places=places, small=True)
+
+
+def _prompt(page: Page, step: Step, index: int | None, undefined: bool) -> str:
+    if step.entry.ask and not undefined:
+        return page.fill(step.entry.ask, i=index or 0)
+    name = capitalised(page.fill(step.name))
+    if not step.entry.symbol:
+        return name if index is None else f"{name} {index + 1}"
+    symbol = f"${page.working(step).symbol(index)}$"
+    return f"{name}, {symbol}" if step.entry.name else symbol
+
+
+def _options(
+    page: Page, step: Step, key: Value, order: tuple[str, ...] | None
+) -> tuple[Option, ...]:
+    if step.entry.kind not in ("label", "choice") or isinstance(key, Gap):
+        return ()
+    listed: Value = order or step.entry.options or (key,)
+    if step.options:
+        listed = apply(page.template, f"step.{step.id}", step.options, page.values)
+    if isinstance(listed, Gap) or key not in listed:
+        shown = page.option_text(step, key)
+        raise page.template.source.fault(f"step.{step.id}", f"'{shown}' is not among its options")
+    lettered = step.entry.kind == "choice"
+    return tuple(
+        Option(
+            LETTERS[position] if lettered else "",
+            str(value)
+            if isinstance(value, str) and not lettered
+            else page.option_text(step, value),
+            right=value == key,
+            value=value,
+        )
+        for position, value in enumerate(dict.fromkeys(listed))
+    )
+
+
+def draw_choices(routes: Routes, part: Part, places: int, stream: Stream) -> tuple[str, ...]:
+    """The key among its mistakes' values, made up to four with other plausible numbers."""
+    step, accepted = routes.template.graph.steps[part.step], routes.accepted(part, places)
+    chosen: list[Value] = [part.value]
+
+    def offer(value: Value) -> None:
+        distinct = earns_nothing(part, value, accepted) and told_apart(part, value, tuple(chosen))
+        if distinct and len(chosen) < CHOICES and step.allows(exactly(part.printed(value))):
+            chosen.append(value)
+
+    for values in stream.shuffled(list(routes.mistaken.values())):
+        offer(part.pick(values))
+    # Fillers look like the key, and gather round any option, so that it cannot be spotted.
+    shown = len(part.printed(part.value).partition(".")[2].rstrip("0"))
+    for attempt in range(1, 500):
+        if len(chosen) == CHOICES:
+            break
+        near = rational(stream.choice(chosen))
+        unit = Fraction(
+            1, 10 ** min(shown + attempt // 50, part.rules.places * (part.kind in DECIMAL))
+        )
+        reach = max(int(abs(near) / unit * Fraction(20 + attempt, 100)), 3 + attempt // 10)
+        offer(rounded(near / unit, 0) * unit + unit * (stream.below(2 * reach + 1) - reach))
+    return stream.shuffled([part.printed(value) for value in chosen])
+
+
+def as_choice(routes: Routes, part: Part, texts: tuple[str, ...]) -> Part:
+    """A numerical part, set as multiple choice among numbers that were drawn for it."""
+    options = []
+    for letter, text in zip(LETTERS, texts, strict=False):
+        value = exactly(text)
+        same = replace(part, rules=Rules(len(text.partition(".")[2])))
+        causes = (
+            id
+            for id, values in routes.mistaken.items()
+            if isinstance(wrong := part.pick(values), NUMBER) and same.printed(wrong) == text
+        )
+        right = same.printed(part.value) == text
+        mistake = None if right else next(causes, None)
+        options.append(Option(letter, text, right=right, mistake=mistake, value=value))
+    if not any(option.right for option in options):
+        raise routes.template.source.fault(
+            f"step.{part.step}", "the key is none of the options that were issued: void this part"
+        )
+    return replace(part, kind="choice", options=tuple(options))

@@ -1,0 +1,180 @@
+"""The other values that one set of givens leads to: by honest rounding, and by mistakes."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+
+from qbank.errors import TemplateError
+from qbank.questions.language.formula import TERMS
+from qbank.questions.language.rules import SIGNIFICANT_DIGITS, is_small
+from qbank.questions.language.values import Gap, Names, Value
+from qbank.questions.template.graph import Mistake
+from qbank.questions.template.template import Template
+from qbank.questions.variant.evaluation import apply, holds, needs_rounding, rework
+from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
+from qbank.solver.algebra import Symbolic
+from qbank.solver.lists import flatten
+from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
+
+EXTRA_PLACES = 3
+"""Rounding to more places than this beyond those asked moves no answer visibly."""
+MOST_MIXED = 8
+"""With more inexact steps than this, only the routes that round them all are tried."""
+# A value is near a key if it is within so many margins, or within this share of it.
+MOST_DRIFT = 10
+MOST_RELATIVE_DRIFT = Fraction(2, 100)
+MOST_SMALL_DRIFT = Fraction(5, 100)
+"""For a small key, beside which even a few margins may be a long way."""
+
+
+class Routes:
+    def __init__(self, template: Template, values: Names, needed: frozenset[str]) -> None:
+        """`needed` leads to the parts asked. Other steps are rounded only if someone wants them."""
+        self.template = template
+        self.values = values
+        self.needed = needed
+        self._rounded: dict[tuple[int, bool, frozenset[str] | None], list[Names]] = {}
+        self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
+        self._vanishing: dict[int, set[str]] = {}
+
+    def rounding(self, places: int) -> dict[str, int]:
+        """Every step, to the places asked."""
+        return {n: max(places, s.entry.places) for n, s in self.template.graph.steps.items()}
+
+    def _plans(self, places: int, finer: bool) -> Iterator[dict[str, int]]:
+        used = frozenset().union(*self.template.graph.ancestors.values())
+        steps = self.template.graph.steps
+        if not finer and any(
+            s.formula.sums and type(self.values[n]) is not int for n, s in steps.items()
+        ):
+            yield {TERMS: places}
+            yield {TERMS: places} | self.rounding(places)
+        for extra in range(finer, EXTRA_PLACES + 1):
+            plan = {name: to + extra for name, to in self.rounding(places).items() if name in used}
+            inexact = [name for name, to in plan.items() if needs_rounding(self.values[name], to)]
+            if inexact and not finer:
+                yield plan
+            if (extra > 0) == finer and 1 < len(inexact) <= MOST_MIXED:
+                # People round what they write down and keep the rest in the calculator.
+                for name in inexact:
+                    yield {name: plan[name]}
+                    if len(inexact) > 2:
+                        yield {other: to for other, to in plan.items() if other != name}
+
+    def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
+        only = self.needed if part.step in self.needed else None
+        if (key := (places, finer, only)) not in self._rounded:
+            plans = self._plans(places, finer)
+            self._rounded[key] = [rework(self.template, self.values, {}, p, only) for p in plans]
+        right, values = part.pick(self.values), map(part.pick, self._rounded[key])
+        return [value for value in values if value is not right and not isinstance(value, Gap)]
+
+    def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
+        """The key, then each other value that rounding the earlier steps to `places` reaches."""
+        if (part.name, places) not in self._accepted:
+            # A key frozen at issue stands even if the formulas now give another.
+            found = self._reached(part, places) if part.pick(self.values) == part.value else []
+            # Mixtures with more places move an answer a tenth as far, so they seldom matter.
+            margin = part.rules.margin(part.value) if part.kind in DECIMAL else None
+            if margin is not None and not all(within(v, part.value, margin, 5) for v in found):
+                found += self._reached(part, places, finer=True)
+            distinct = [part.value]
+            for value in found:
+                if value not in distinct:
+                    distinct.append(value)
+            self._accepted[part.name, places] = tuple(distinct)
+        return self._accepted[part.name, places]
+
+    def needs_digits(self, part: Part, places: int) -> bool:
+        """Whether the key is small, or a step on the way to it would be rounded to zero."""
+        if part.kind not in DECIMAL:
+            return False
+        if places not in self._vanishing:
+            self._vanishing[places] = {
+                name
+                for name, to in self.rounding(places).items()
+                for x in flatten((self.values[name],))
+                if isinstance(x, NUMBER) and is_small(x, to) and rounded(x, to) == 0
+            }
+        earlier = self.template.graph.ancestors[part.step]
+        return part.rules.small or not earlier.isdisjoint(self._vanishing[places])
+
+    def by_digits(self, part: Part, places: int, overrides: Names) -> Iterator[Value]:
+        """The part's values when steps keep significant digits, with or without the places."""
+        needed = self.template.graph.leading_to([part.step])
+        for plan in (self.rounding(places), dict.fromkeys(self.template.graph.steps, 0)):
+            for digits in (SIGNIFICANT_DIGITS, SIGNIFICANT_DIGITS + 1):
+                values = rework(self.template, self.values, overrides, plan, needed, digits)
+                if not isinstance(value := part.pick(values), Gap):
+                    yield value
+
+    def slip(self, mistake: Mistake, values: Names) -> Names | None:
+        """The values that a mistake puts in place of these; None if it cannot be made."""
+        key = f"mistake.{mistake.id}"
+        try:
+            if not holds(self.template, key, mistake.when, values):
+                return None
+            return {n: apply(self.template, key, f, values) for n, f in mistake.formulas.items()}
+        except TemplateError:
+            if values is self.values:
+                raise
+            return None  # a student's own numbers can break a sound formula
+
+    @cached_property
+    def slips(self) -> dict[str, Names]:
+        found = {id: self.slip(m, self.values) for id, m in self.template.mistakes.items()}
+        return {id: slip for id, slip in found.items() if slip is not None}
+
+    @cached_property
+    def mistaken(self) -> dict[str, Names]:
+        """Every step's value under each mistake that these givens allow."""
+        return {id: rework(self.template, self.values, slip) for id, slip in self.slips.items()}
+
+
+def is_near(part: Part, value: Number, target: Number) -> bool:
+    """Whether a value that rounding has moved is still recognisably the target."""
+    if part.rules.small:
+        return within(value, target, MOST_SMALL_DRIFT * abs(target))
+    close = within(value, target, part.rules.margin(target), MOST_DRIFT)
+    return close or within(value, target, MOST_RELATIVE_DRIFT * abs(target))
+
+
+def is_imprecise(part: Part, typed: Number) -> bool:
+    """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
+    if part.kind not in DECIMAL:
+        return False
+    (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.value)
+    if not top or not key_top:
+        return False
+    # Most are too far off: by over half the coarser unit, and over a hundredth of the key.
+    apart, fewer = abs(top * key_bottom - key_top * bottom), max(part.rules.places - 1, 0)
+    if 2 * apart * 10**fewer > bottom * key_bottom and 100 * apart > abs(key_top) * bottom:
+        return False
+    for places in (fewer, leading_place(part.value) + 2):
+        up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
+        units, remainder = divmod(top * up, bottom * down)
+        if not remainder and 2 * abs(units * key_bottom * down - key_top * up) <= key_bottom * down:
+            return True
+    return False
+
+
+def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
+    """Whether no answer could be taken both for this value and for one of the others."""
+    if isinstance(value, Gap | tuple):
+        return False
+    if part.kind in NUMERIC and not isinstance(value, NUMBER):
+        return False
+    if part.kind == "formula":
+        return isinstance(value, Symbolic) and value not in others
+    if part.kind not in DECIMAL:
+        return value not in others
+    margin = part.rules.margin
+    if part.rules.relative_tolerance is None and not part.rules.small:
+        return not any(within(value, other, margin(0), times=2) for other in others)
+    return not any(within(value, other, margin(value) + margin(other)) for other in others)
+
+
+def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:
+    if value is part.value or not told_apart(part, value, accepted):
+        return False
+    return part.kind not in DECIMAL or not is_imprecise(part, rounded(value, part.rules.places))

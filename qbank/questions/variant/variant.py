@@ -1,0 +1,136 @@
+"""One student's version of a question. It is rebuilt from its draw, with no randomness."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+
+from qbank.errors import QbankError, did_you_mean
+from qbank.questions.language.rules import Rules
+from qbank.questions.language.values import Names, from_json, to_json
+from qbank.questions.template.template import Point, Template
+from qbank.questions.text.page import Page
+from qbank.questions.variant.concept import ANSWER, concept_parts
+from qbank.questions.variant.evaluation import evaluate
+from qbank.questions.variant.numerical import as_choice, step_parts
+from qbank.questions.variant.part import NUMERIC, Part
+from qbank.questions.variant.routes import Routes
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How an exam sets a question."""
+
+    parts: tuple[str, ...] = ()
+    """Step or part names, in order; by default, those that the template asks."""
+    rules: Rules = field(default_factory=Rules)
+    part_rules: Mapping[str, Rules] = field(default_factory=dict)
+    pinned: Mapping[str, object] = field(default_factory=dict)
+    story: str | None = None
+    as_choice: bool = False
+    significant: bool = True
+    """Whether a small key is asked for to significant digits. Older sheets asked for places."""
+
+    def rules_for(self, name: str) -> Rules:
+        step = name.partition("[")[0]
+        return self.part_rules.get(name) or self.part_rules.get(step) or self.rules
+
+
+class Draw(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Everything that was random, in a form that JSON holds exactly."""
+
+    given: dict[str, Any] = {}
+    story: str | None = None
+    options: dict[str, tuple[str, ...]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    template: Template
+    draw: Draw
+    setting: Setting = Setting()
+
+    @cached_property
+    def givens(self) -> Names:
+        return {name: from_json(value) for name, value in self.draw.given.items()}
+
+    @cached_property
+    def values(self) -> Names:
+        """Every given and step, exactly."""
+        return evaluate(self.template, self.givens)
+
+    @cached_property
+    def routes(self) -> Routes:
+        return Routes(self.template, self.values, self.page.needed)
+
+    @cached_property
+    def page(self) -> Page:
+        asked = [name.partition("[")[0] for name in self.setting.parts or self.template.ask]
+        places = self.setting.rules.places
+        return Page(self.template, self.values, self.draw.story, asked, places)
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        template, rules = self.template, self.setting.rules_for(ANSWER)
+        if template.kind == "numerical":
+            names = self.setting.parts or template.ask
+            parts = tuple(part for name in names for part in self._numerical(name))
+            if len({part.name for part in parts}) < len(parts):
+                raise QbankError(f"{template.id}: a part is asked for twice. List each once.")
+            return parts
+        if set(self.setting.parts) - {ANSWER}:
+            raise QbankError(f"{template.id}: only a numerical's parts can be chosen.")
+        if template.kind == "concept":
+            return concept_parts(self.page, self.draw.story, self.draw.options, rules)
+        rubric = tuple(Point(self.page.fill(p.point), p.marks) for p in template.rubric)
+        return (Part(ANSWER, "written", "", "", rules, lines=template.lines, rubric=rubric),)
+
+    def _numerical(self, name: str) -> list[Part]:
+        steps = self.template.graph.steps
+        step = steps.get(name.partition("[")[0])
+        setting, offered = self.setting, self.draw.options
+        parts = []
+        if step:
+            parts = step_parts(self.page, step, setting.rules_for, offered, setting.significant)
+        chosen = [part for part in parts if name in (part.name, part.step)]
+        if not chosen:
+            known = [part.name for part in parts] or [*self.template.ask, *self.template.spare]
+            hint = did_you_mean(name, known) or f" It has {', '.join(known)}."
+            raise QbankError(f"{self.template.id} has no part '{name}'.{hint}")
+        return [
+            as_choice(self.routes, part, offered[part.name])
+            if part.kind in NUMERIC and part.name in offered
+            else part
+            for part in chosen
+        ]
+
+    @cached_property
+    def other_methods(self) -> tuple["Variant", ...]:
+        """The same parts and keys, worked by the steps' other formulas."""
+        others = [
+            Variant(method, self.draw, self.setting) for method in self.template.other_methods
+        ]
+        for other in others:
+            other.__dict__.update(givens=self.givens, parts=self.parts)
+        return tuple(others)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes with the template's text, the draw or the setting."""
+        source = self.template.source
+        basis = (source.template, source.solution, self.draw, repr(self.setting))
+        return sha256(msgspec.json.encode(basis)).hexdigest()
+
+    def sharing(self, twin: "Variant") -> "Variant":
+        """This variant, spared the work already done for another with the same givens."""
+        self.__dict__.update(givens=twin.givens, values=twin.values, routes=twin.routes)
+        return self
+
+    def given_json(self) -> dict[str, object]:
+        return {name: to_json(value, exact=False) for name, value in self.givens.items()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Variant, (self.template, self.draw, self.setting)

@@ -1,0 +1,1 @@
+"""The one model of a text, from which every target is written."""

@@ -1,0 +1,129 @@
+"""Converting many variants of one text quickly.
+
+Variants differ in little but their numbers. So each block is converted once with stand-ins for its
+numbers, and the real ones are put into the result. That is sound only while a writer's output does
+not depend on a number's digits; tables and figures do, and are written afresh each time.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from qbank.errors import TemplateError
+from qbank.render.document.markdown import parse, parse_figure, parse_inline
+from qbank.render.document.model import Blocks, Inlines
+from qbank.render.document.tables import Table, table_of
+
+# A minus goes with its number only where it cannot be a subtraction. A number that begins a line
+# stays, as it may number a list.
+_NUMBER = re.compile(
+    r"(?=[-0-9])((?:(?:(?<=[({])|(?<== )|(?<=approx )|(?<= & )|(?<= \\\\ ))-|(?<![\w^.#\\\n]))"
+    r"[0-9]+(?:\.[0-9]+)?)"
+)
+_MARK = "90817"
+_STAND_IN = re.compile(_MARK + r"([0-9]{4})")
+_MOST_NUMBERS = 10_000
+# Code, a table's rule, and a list numbered by a stand-in.
+_DIGITS_MATTER = re.compile(
+    rf"`|~~~|^[ \t>|:-]*-[ \t|:]*$|^[-+*> \t0-9.)]*{_MARK}[0-9]{{4}}[.)](?!\S)", re.M
+)
+_DIGITS_MATTER_INLINE = re.compile("`")
+
+_GAP = re.compile(r"(\n\n+)(?=\S)")
+_ITEM = re.compile(r"(?:[-+*]|[0-9]+[.)])(?!\S)")
+_HAS_ITEM = re.compile(r"^ {0,3}" + _ITEM.pattern, re.M)
+_FIGURE = re.compile(r"```figure\n([^\n`]+)\n```\s*")
+_RULE = re.compile(r"\|(?: *:?-+:? *\|)+")
+_ALIGNS: dict[tuple[bool, bool], Any] = {
+    (False, False): None,
+    (True, False): "left",
+    (False, True): "right",
+    (True, True): "center",
+}
+
+
+class Converter:
+    """Markdown to one output, exactly as `blocks(parse(...))` and `inlines(parse_inline(...))`."""
+
+    def __init__(
+        self,
+        blocks: Callable[[Blocks], str],
+        inlines: Callable[[Inlines], str],
+        table: Callable[[Table[str]], str],
+    ) -> None:
+        self._blocks, self._table = blocks, table
+        self._prose = _by_skeleton(lambda text: blocks(parse(text)), _DIGITS_MATTER)
+        self.inline = _by_skeleton(lambda text: inlines(parse_inline(text)), _DIGITS_MATTER_INLINE)
+
+    def convert(self, markdown: str) -> str:
+        return "".join(map(self._chunk, _chunks(markdown)))
+
+    def _chunk(self, text: str) -> str:
+        if figure := _FIGURE.fullmatch(text):
+            return self._blocks((parse_figure(figure[1]),))
+        if text.startswith("|") and (table := self._plain_table(text)):
+            return self._table(table)
+        return self._prose(text)
+
+    def _plain_table(self, text: str) -> Table[str] | None:
+        """The table, if it is written so regularly that cutting it at its bars is all it takes."""
+        lines = text.rstrip("\n").split("\n")
+        if len(lines) < 3 or not _RULE.fullmatch(lines[1]) or "\\|" in text:
+            return None
+        rule = [cell.strip() for cell in lines.pop(1).split("|")[1:-1]]
+        rows = [line[2:-2].split(" | ") for line in lines]
+        for line, row in zip(lines, rows, strict=True):
+            regular = line.startswith("| ") and line.endswith(" |")
+            if not regular or not len(row) == len(rule) == line.count("|") - 1:
+                return None
+        aligns = [_ALIGNS[cell[0] == ":", cell[-1] == ":"] for cell in rule]
+        return table_of([[cell.strip() for cell in row] for row in rows], aligns, self.inline)
+
+
+def _chunks(markdown: str) -> Iterator[str]:
+    """The text cut at those blank lines that nothing reaches across."""
+    parts = _GAP.split(markdown)
+    chunk = ""
+    for position in range(0, len(parts), 2):
+        part = parts[position]
+        if chunk and _ITEM.match(part) and _HAS_ITEM.search(chunk):
+            part = chunk + parts[position - 1] + part
+        elif chunk:
+            yield chunk
+        if ("```" in part or "~~~" in part) and not _FIGURE.fullmatch(part):
+            yield part + "".join(parts[position + 1 :])
+            return
+        chunk = part
+    yield chunk
+
+
+def _by_skeleton(
+    convert: Callable[[str], str], digits_matter: re.Pattern[str]
+) -> Callable[[str], str]:
+    @lru_cache(maxsize=8192)
+    def form(*words: str) -> tuple[list[str], list[int]] | None:
+        """The output's pieces and its numbers' order, or None if they cannot be put back."""
+        slots = range(len(words) - 1)
+        skeleton = "".join(f"{words[slot]}{_MARK}{slot:04}" for slot in slots) + words[-1]
+        if len(words) > _MOST_NUMBERS or _MARK in "".join(words) or digits_matter.search(skeleton):
+            return None
+        try:
+            output = convert(skeleton)
+        except TemplateError:
+            return None  # The real text raises it again, quoting the real formula.
+        pieces = _STAND_IN.split(output)
+        order = [*map(int, pieces[1::2])]
+        return (pieces, order) if sorted(order) == list(slots) else None
+
+    @lru_cache(maxsize=8192)
+    def converted(text: str) -> str:
+        parts = _NUMBER.split(text)
+        shape = form(*parts[::2])
+        if shape is None:
+            return convert(text)
+        pieces = shape[0].copy()
+        pieces[1::2] = [parts[2 * slot + 1].replace("-", "−") for slot in shape[1]]
+        return "".join(pieces)
+
+    return converted

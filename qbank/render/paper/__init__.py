@@ -1,0 +1,1 @@
+"""What an exam paper says, whichever way it is printed."""

@@ -1,0 +1,137 @@
+"""What a sheet tells the student about answering, worded from the rules that will mark it."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+
+from qbank.questions.language.rules import Rules
+from qbank.questions.variant.part import DECIMAL, NUMERIC
+from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
+from qbank.render.paper.wording import Wording, fill, is_round
+from qbank.solver.numbers import plain
+
+
+def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
+    """The names and values that stand under the title."""
+    words = heading.wording
+    pairs = [
+        (words.date, heading.date),
+        (words.duration, heading.duration),
+        (words.total, words.marks_of(sheet.marks)),
+    ]
+    return [(name, value) for name, value in pairs if name and value]
+
+
+def version_of(words: Wording, sheet: Sheet) -> str:
+    return "" if sheet.version is None else fill(words.version, number=sheet.version)
+
+
+def identity(words: Wording, sheet: Sheet) -> list[tuple[str, str]]:
+    return [(words.name, sheet.name), (words.student, sheet.student), (words.sheet, sheet.code)]
+
+
+def owner(words: Wording, sheet: Sheet) -> str:
+    """Whose sheet this is, on one line. The name comes last, in case it runs right to left."""
+    names = (sheet.student, version_of(words, sheet), sheet.code, sheet.name)
+    return " · ".join(filter(None, names))
+
+
+def choice_of(words: Wording, section: Section, count: int) -> str:
+    if section.choose is None or section.choose >= count:
+        return ""
+    return fill(words.choose, choose=section.choose, count=count)
+
+
+def how_to_answer(words: Wording, box: Box) -> str:
+    return words.how(box.kind, box.rules)
+
+
+def question_marks(words: Wording, problem: Problem) -> str:
+    total = words.marks_of(problem.marks)
+    return fill(words.shared, marks=total) if _awkward(problem) else total
+
+
+def part_marks(words: Wording, problem: Problem, box: Box) -> str:
+    """Empty where the question's own marks say it all."""
+    return "" if len(problem.boxes) == 1 or _awkward(problem) else words.marks_of(box.marks)
+
+
+def _awkward(problem: Problem) -> bool:
+    """Whether its parts have equal shares that are no round number, as 6 marks among 7 are."""
+    shares = {box.marks for box in problem.boxes}
+    return len(problem.boxes) > 1 and len(shares) == 1 and not is_round(shares.pop())
+
+
+def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
+    """For each rule, what holds for most parts, and then the parts that differ."""
+    boxes = [box for problem in sheet.problems for box in problem.boxes]
+    later = [box for problem in sheet.problems for box in problem.boxes[1:]]
+    rounded = [box for box in boxes if box.kind in DECIMAL]
+    marked = [box for box in boxes if box.kind != "written"]
+    return [
+        *_stated(words, rounded, _rounding),
+        *_stated(words, [box for box in boxes if box.kind in (*DECIMAL, "formula")], _imprecise),
+        *_stated(words, [box for box in later if box.kind in NUMERIC], _follow_through),
+        *_stated(words, marked, _guessing),
+    ]
+
+
+def _stated(words: Wording, boxes: list[Box], rule: Callable[[Wording, Rules], str]) -> list[str]:
+    labels: dict[str, list[str]] = {}
+    for box in boxes:
+        labels.setdefault(rule(words, box.rules), []).append(box.label)
+    # A rule that some parts lack is no general rule, so each sentence then names its parts.
+    general = "" if "" in labels else max(labels, key=lambda each: len(labels[each]), default="")
+    exceptions = [
+        fill(words.rule_exception, parts=", ".join(parts), rule=sentence)
+        for sentence, parts in labels.items()
+        if sentence and sentence != general
+    ]
+    if general and exceptions:
+        general = fill(words.rule_general, rule=general)
+    return [sentence for sentence in (general, *exceptions) if sentence]
+
+
+@lru_cache(maxsize=64)
+def _rounding(words: Wording, rules: Rules) -> str:
+    absolute = rules.margin(Fraction(0))
+    margin = plain(absolute, 20)
+    if rules.digits:  # written out, the margin would give away the size of the key
+        margin = fill(words.rule_last_digit, units=plain(absolute / rules.unit, 20))
+    if rules.relative_tolerance is not None:
+        share = _percent(rules.relative_tolerance)
+        both = fill(words.rule_margins, relative=share, absolute=margin)
+        margin = both if rules.tolerance else share
+    if rules.digits:
+        return fill(words.rule_digits, digits=words.precision(rules), margin=margin)
+    return fill(words.rule_rounding, places=words.places_of(rules.places), margin=margin)
+
+
+def _imprecise(words: Wording, rules: Rules) -> str:
+    if rules.imprecise <= 0 or rules.places == 0:
+        return ""
+    return fill(words.rule_imprecise, credit=_credit(words, rules.imprecise))
+
+
+def _follow_through(words: Wording, rules: Rules) -> str:
+    if rules.follow_through <= 0:
+        return words.rule_no_follow_through
+    return fill(words.rule_follow_through, credit=_credit(words, rules.follow_through))
+
+
+def _guessing(words: Wording, rules: Rules) -> str:
+    wrong = fill(words.rule_penalty, credit=_credit(words, -rules.wrong)) if rules.wrong < 0 else ""
+    blank = fill(words.rule_blank, credit=_credit(words, rules.blank)) if rules.blank > 0 else ""
+    return f"{wrong} {blank}".strip()
+
+
+def _credit(words: Wording, share: Fraction) -> str:
+    if share == 1:
+        return words.credit_full
+    if share * 2 == 1:
+        return words.credit_half
+    return fill(words.credit_share, percent=_percent(share, 1))
+
+
+def _percent(share: Fraction, places: int = 20) -> str:
+    return f"{plain(share * 100, places)}%"

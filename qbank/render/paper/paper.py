@@ -1,0 +1,181 @@
+"""What is on an exam paper, whichever way it is printed. Every value here can be pickled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from qbank.questions.language.rules import Rules
+from qbank.questions.variant.part import LETTERED, part_letters
+from qbank.render.paper.wording import Wording
+
+if TYPE_CHECKING:
+    from qbank.questions.variant.variant import Variant
+
+_ACROSS = 64
+"""Characters that fit on a line beside an answer box."""
+Options: TypeAlias = tuple[tuple[str, str], ...]
+"""Each letter with its Markdown."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What all the sheets of an exam share. All but `instructions` is plain text."""
+
+    title: str
+    institution: str = ""
+    course: str = ""
+    date: str = ""
+    duration: str = ""
+    instructions: str = ""
+    """Markdown. The marking rules are added to it, worded from the parts' own `Rules`."""
+    header: str = ""
+    """A line at the top of every page."""
+    logo: bytes = b""
+    """PNG, JPEG or SVG."""
+    paper: Literal["a4", "letter"] = "a4"
+    wording: Wording = field(default_factory=Wording)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str = ""
+    instructions: str = ""
+    """Markdown."""
+    choose: int | None = None
+    """How many of its questions count, if not all of them."""
+
+
+@dataclass(frozen=True)
+class Box:
+    """The place for one part's answer."""
+
+    label: str
+    prompt: str
+    """One line of Markdown, or empty."""
+    marks: Fraction
+    kind: str = "number"
+    """The part's `form`."""
+    rules: Rules = field(default_factory=Rules)
+    options: Options = ()
+    lines: int = 0
+    answer: str = ""
+    """For keys and solutions: nothing that is handed out reads it."""
+
+    @property
+    def wide(self) -> bool:
+        return self.kind in ("term", "formula")
+
+    @property
+    def options_across(self) -> str:
+        """Its options as one line of Markdown, if they are brief enough for that."""
+        brief = sum(len(text) + 6 for _, text in self.options) <= _ACROSS
+        return "\u2003\u2003".join(map(_lettered, self.options)) * brief
+
+
+@dataclass(frozen=True)
+class Problem:
+    number: int
+    title: str
+    text: str
+    """Markdown, as is `solution`."""
+    boxes: tuple[Box, ...]
+    solution: str = ""
+    section: Section | None = None
+    working: int = 0
+    """Minutes of calculation to leave room for."""
+    basis: str = ""
+    """The variant's `fingerprint`, where that alone settles the solution."""
+
+    @property
+    def marks(self) -> Fraction:
+        return sum((box.marks for box in self.boxes), Fraction(0))
+
+    @property
+    def shared_options(self) -> Options:
+        """The options of a matching question, which are printed once for all its parts."""
+        return self.sole_options if len(self.boxes) > 1 else ()
+
+    @property
+    def sole_options(self) -> Options:
+        """The options of every part, if they are the same."""
+        lists = {box.options for box in self.boxes}
+        return lists.pop() if len(lists) == 1 else ()
+
+    @property
+    def restated(self) -> str:
+        """Its text, then each part that has options of its own: what goes above its solution."""
+        parts = (
+            f"**{box.label}** {box.prompt}\\\n"
+            + (box.options_across or "\\\n".join(map(_lettered, box.options)))
+            for box in self.boxes
+            if box.options and not self.sole_options
+        )
+        return "\n\n".join((self.text, *parts))
+
+
+def _lettered(option: tuple[str, str]) -> str:
+    return "**{}**\xa0\xa0{}".format(*option)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    student: str
+    """Empty on a numbered version, which has blanks for the ID and the name."""
+    name: str
+    code: str
+    problems: tuple[Problem, ...]
+    version: int | None = None
+
+    @property
+    def sections(self) -> list[tuple[Section, tuple[Problem, ...]]]:
+        runs = groupby(self.problems, key=lambda problem: problem.section or Section())
+        return [(section, tuple(problems)) for section, problems in runs]
+
+    @property
+    def marks(self) -> Fraction:
+        """The most that can be earned, given each section's choice."""
+        total = Fraction(0)
+        for section, problems in self.sections:
+            best_first = sorted((problem.marks for problem in problems), reverse=True)
+            total += sum(best_first[: section.choose])
+        return total
+
+
+def part_label(number: int, position: int) -> str:
+    """From position 0: 1a to 1z, then 1aa, 1ab and so on."""
+    return f"{number}{part_letters(position)}"
+
+
+def problem_of(
+    variant: "Variant",
+    number: int,
+    marks: Fraction | int | Sequence[Fraction],
+    section: Section | None = None,
+    *,
+    solved: bool = True,
+) -> Problem:
+    """`marks` is one a part, or a total to share equally. `solved=False` skips the solution."""
+    from qbank.questions.text.prose import question_text, solution_text
+
+    parts, template = variant.parts, variant.template
+    shares = marks if isinstance(marks, Sequence) else [Fraction(marks, len(parts))] * len(parts)
+    boxes = tuple(
+        Box(
+            part_label(number, position),
+            part.prompt,
+            share,
+            part.form,
+            part.rules,
+            tuple((option.letter, option.text) for option in part.options if part.kind in LETTERED),
+            part.lines,
+            part.answer,
+        )
+        for position, (part, share) in enumerate(zip(parts, shares, strict=True))
+    )
+    solution = solution_text(variant) if solved else ""
+    working = template.minutes if template.kind == "numerical" else 0
+    basis = variant.fingerprint if template.kind == "numerical" else ""
+    text = question_text(variant)
+    return Problem(number, template.title, text, boxes, solution, section, working, basis)

@@ -1,0 +1,1 @@
+"""PDFs, typeset by Typst."""

@@ -1,0 +1,97 @@
+"""Running Typst, with fonts that are known to hold every character of the document."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from qbank.errors import QbankError, printable
+from qbank.render.maths.typst import quoted
+from qbank.render.pdf.fonts import font_list, to_install
+
+_ASSETS = files("qbank.render") / "assets"
+_ASCII = frozenset(map(chr, range(128)))
+_ENOUGH_TO_NAME = 5
+
+
+def compiled(body: str, logo: bytes = b"", **options: Any) -> bytes:
+    """A PDF, unless `options` for Typst say otherwise. The same input gives the same bytes."""
+    import typst
+
+    characters = _unusual(body)
+    if missing := _missing(characters):
+        raise QbankError(to_install(missing))
+    try:
+        return _run(body, characters, not _printed(characters, system=False), logo, **options)
+    except typst.TypstError as error:
+        remedy = " If the logo is at fault, save it again as a PNG." if logo else ""
+        raise QbankError(f"The PDF could not be typeset: {error.message}.{remedy}") from error
+
+
+def check_fonts(texts: Iterable[str]) -> None:
+    """Refuse, before anything is printed, texts that would come out as empty boxes."""
+    texts = [printable(text) for text in texts]
+    if missing := _missing(_unusual("".join(texts))):
+        example = next(text for text in texts if missing[0] in text)
+        raise QbankError(f"'{example[:60]}' cannot be printed. {to_install(missing)}")
+
+
+def _unusual(text: str) -> str:
+    return "".join(sorted(set(text) - _ASCII))
+
+
+def _missing(characters: str) -> str:
+    """The first few of the characters that no font has."""
+    if _printed(characters, system=False) or _printed(characters, system=True):
+        return ""
+    if len(characters) == 1:
+        return characters
+    middle = len(characters) // 2
+    first = _missing(characters[:middle])
+    return first if len(first) >= _ENOUGH_TO_NAME else first + _missing(characters[middle:])
+
+
+@lru_cache(maxsize=1024)
+def _printed(characters: str, *, system: bool) -> bool:
+    """Typst draws a box for a missing glyph without a word, except in PDF/A, which forbids it."""
+    import typst
+
+    if not characters:
+        return True
+    try:
+        probe = f"#text(fallback:false,{quoted(' '.join(characters))})"
+        _run(probe, characters, system, pdf_standards="a-2b")
+    except typst.TypstError as error:
+        return "could not be displayed" not in error.diagnostic + error.message
+    return True
+
+
+def _run(body: str, characters: str, system: bool, logo: bytes = b"", **options: Any) -> bytes:
+    compiler, installed = _compiler(system)
+    main = (
+        f'#import "paper.typ": *\n#show:in-fonts.with({font_list(characters, installed)})\n{body}'
+    )
+    sources = {"main.typ": main.encode(errors="replace"), "paper.typ": _style()}
+    options = {"format": "pdf", "timestamp": 0, "pdf_tags": False} | options
+    # Typst reads files only under its root, so a link in an SVG logo can reach none of the user's.
+    if not logo:
+        return bytes(compiler.compile(sources, root=str(_ASSETS), **options))
+    with TemporaryDirectory() as root:
+        Path(root, "logo").write_bytes(logo)
+        return bytes(compiler.compile(sources, root=root, **options))
+
+
+@cache
+def _compiler(system: bool) -> tuple[Any, list[str]]:
+    """Finding the system's fonts takes ten times as long as a sheet, and few sheets need them."""
+    import typst
+
+    fonts = typst.Fonts(include_system_fonts=system)
+    return typst.Compiler(font_paths=fonts), fonts.families()
+
+
+@cache
+def _style() -> bytes:
+    return (_ASSETS / "paper.typ").read_bytes()

@@ -1,0 +1,131 @@
+"""Every PDF that qbank makes, as bytes. The layout itself is in assets/paper.typ."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from qbank.questions.text.figure import Figure
+from qbank.render.figures.svg import to_svg
+from qbank.render.maths.typst import quoted
+from qbank.render.paper.instructions import owner
+from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.pdf.compiler import compiled
+from qbank.render.pdf.joining import joined, page_count
+from qbank.render.pdf.sheet_layout import masthead, questions, solutions
+from qbank.render.pdf.typeset import to_typst
+
+FIGURE_PPI, LOGO_PPI = 288, 600
+_SNUG_PAGE = "#set page(width:auto,height:auto,margin:0pt)\n"
+_KEYS_AT_ONCE = 100
+"""Typst remembers its last ten documents, at about 0.2 MB for each sheet in a key."""
+_KEY_COLUMNS = 8
+_KEY_COLUMN_CHARACTERS = 11
+
+
+class KeyLine(NamedTuple):
+    """One sheet in the marking key. All is plain text."""
+
+    student: str
+    name: str
+    code: str
+    answers: tuple[tuple[str, str], ...]
+    """Each part's label and answer; a written part's answer is empty."""
+
+
+class Plain(NamedTuple):
+    """Someone's own text, printed just as it is after an optional bold label."""
+
+    text: str
+    label: str = ""
+
+
+def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
+    """What a student is handed. It holds no answer, even if the sheet does."""
+    return _pdf(heading, owner(heading.wording, sheet), questions(heading, sheet))
+
+
+def print_pdf(sheets: Iterable[bytes]) -> bytes:
+    """Finished sheets in one file, each starting on a new leaf when printed on both sides."""
+    return joined(sheets, duplex=True)
+
+
+def solutions_pdf(heading: Heading, sheet: Sheet) -> bytes:
+    body = masthead(heading, heading.wording.solutions) + solutions(heading, sheet, restate=True)
+    return _pdf(heading, owner(heading.wording, sheet), body)
+
+
+def practice_pdf(heading: Heading, sheet: Sheet) -> bytes:
+    """A sheet with its solutions at the back, on a leaf of their own."""
+    back = f"#section({quoted(heading.wording.solutions)},[])"
+    back += solutions(heading, sheet, restate=False)
+    body = f'{questions(heading, sheet)}#pagebreak(to:"odd"){back}'
+    return _pdf(heading, owner(heading.wording, sheet), body)
+
+
+def key_pdf(heading: Heading, lines: Iterable[KeyLine]) -> bytes:
+    """Many sheets a page. It is typeset in parts, so memory does not grow with the class."""
+    words = replace(heading.wording, page="{page}")
+    heading, remaining = replace(heading, wording=words, logo=b""), iter(lines)
+
+    def parts() -> Iterator[bytes]:
+        pages = 0
+        while (batch := list(islice(remaining, _KEYS_AT_ONCE))) or not pages:
+            top = "" if pages else masthead(heading, words.key) + "#v(1em)"
+            body = top + "".join(_key_line(line, words.by_hand) for line in batch)
+            yield (part := _pdf(heading, words.key, body, pages))
+            pages += page_count(part)
+
+    return joined(parts())
+
+
+def document_pdf(heading: Heading, blocks: Sequence[str | Plain], subtitle: str = "") -> bytes:
+    """Any other document, such as feedback: a string is Markdown, and `subtitle` plain text."""
+    body = "".join(
+        to_typst(block)
+        if isinstance(block, str)
+        else f"#verbatim({quoted(block.label)},{quoted(_breakable(block.text))})"
+        for block in blocks
+    )
+    return _pdf(heading, subtitle, masthead(heading, subtitle) + body)
+
+
+def figure_png(figure: Figure) -> bytes:
+    """Without its caption, at three pixels to each of the SVG's."""
+    image = f'#image(bytes({quoted(to_svg(figure))}),format:"svg")'
+    return compiled(_SNUG_PAGE + image, format="png", ppi=FIGURE_PPI)
+
+
+@lru_cache(maxsize=1)
+def logo_png(logo: bytes) -> bytes:
+    """A logo of any kind, in the space that a PDF's heading gives it."""
+    return compiled(
+        f'{_SNUG_PAGE}#emblem(read("logo",encoding:none))', logo, format="png", ppi=LOGO_PPI
+    )
+
+
+def _pdf(heading: Heading, whose: str, body: str, pages_before: int = 0) -> bytes:
+    size = "us-letter" if heading.paper == "letter" else "a4"
+    words = heading.wording
+    language = words.language.split("-")[0].lower()
+    texts = (heading.title, size, language, heading.header or heading.title, whose, words.page)
+    settings = f"{','.join(map(quoted, texts))},first-page:{pages_before}"
+    return compiled(f"#show:paper.with({settings})\n{body}", heading.logo)
+
+
+def _breakable(text: str) -> str:
+    """A run of characters too long for any line would go off the page."""
+    return re.sub(r"[!-~]{50}(?=[!-~])", "\\g<0>\u200b", text)
+
+
+def _key_line(line: KeyLine, by_hand: str) -> str:
+    cells = []
+    for label, answer in line.answers:
+        shown = answer or by_hand
+        columns = min(math.ceil(len(label + shown) / _KEY_COLUMN_CHARACTERS), _KEY_COLUMNS)
+        cells.append(f"({quoted(label)},{quoted(shown)},{columns * 99.9 / _KEY_COLUMNS}%)")
+    who = " · ".join(filter(None, (line.student, line.code)))
+    return f"#key-line({quoted(who)},{quoted(line.name)},{','.join(cells)})"

@@ -1,0 +1,134 @@
+"""A sheet, and its solutions, as calls to the layout in assets/paper.typ."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from qbank.render.maths.typst import quoted
+from qbank.render.paper.instructions import (
+    choice_of,
+    facts,
+    how_to_answer,
+    identity,
+    marking_rules,
+    part_marks,
+    question_marks,
+    version_of,
+)
+from qbank.render.paper.page_fit import WRITING_LINE, is_short, room_for
+from qbank.render.paper.paper import Box, Heading, Options, Problem, Sheet
+from qbank.render.paper.wording import Wording, fill
+from qbank.render.pdf.typeset import inline_typst, to_typst
+
+_MOST_WORKING = 60
+"""Millimetres. Working space also takes whatever its page has left."""
+_MOST_ANSWERS = 12
+"""A longer list of answers may break across pages."""
+_LAST_FIGURE = re.compile(
+    r"(?<=\n\n)([^\s|`~>0-9-](?:[^`~\n]|\n(?!\n))*+)(\s+```figure\n.+\n```\s*)\Z"
+)
+
+
+def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] = ()) -> str:
+    logo = 'read("logo",encoding:none)' if heading.logo else "none"
+    names = map(quoted, (heading.institution, heading.course, heading.title, subtitle))
+    return f"#masthead({logo},{','.join(names)},({_pairs(pairs)}))"
+
+
+def questions(heading: Heading, sheet: Sheet) -> str:
+    words = heading.wording
+    rules = filter(None, (words.rule_boxes, *marking_rules(words, sheet)))
+    body = [
+        masthead(heading, version_of(words, sheet), facts(heading, sheet)),
+        f"#identity({_pairs(identity(words, sheet))})",
+        f"#instructions({quoted(words.instructions)},[{to_typst(heading.instructions)}],",
+        f"({''.join(quoted(rule) + ',' for rule in rules)}))",
+    ]
+    for section, problems in sheet.sections:
+        choice = choice_of(words, section, len(problems))
+        notes = (choice and f"#par(bold({quoted(choice)}))") + to_typst(section.instructions)
+        if section.title or notes:
+            body.append(f"#section({quoted(section.title)},[{notes}])")
+        for problem in problems:
+            body += _question(words, problem, first=problem is sheet.problems[0])
+    return "".join(body) + f"#ending({quoted(words.end)})"
+
+
+def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
+    """`restate` prints each question before its solution."""
+    words, body = heading.wording, []
+    for problem in sheet.problems:
+        body.append(_title(words, problem))
+        if restate:
+            body.append(_kept(problem.restated, problem.sole_options, is_short(problem)))
+        answers = "#linebreak()".join(
+            f"#bold({quoted(box.label)})#h(.8em){_prompt(words, box)}"
+            f"#leader#bold({quoted(box.answer or words.by_hand)})"
+            for box in problem.boxes
+        )
+        body += [
+            f"#answers({_flag(len(problem.boxes) > _MOST_ANSWERS)})[{answers}]",
+            _solution(problem.solution),
+        ]
+    return "".join(body)
+
+
+def _solution(markdown: str) -> str:
+    """A closing figure takes the paragraph before it along, and so is never alone on a page."""
+    if found := _LAST_FIGURE.search(markdown):
+        before, last, figure = map(to_typst, (markdown[: found.start()], *found.groups()))
+        return f"{before}#block(sticky:true,width:100%)[{last}]{figure}"
+    return to_typst(markdown)
+
+
+def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]:
+    """All that is asked comes before the space to work it out in."""
+    shared, boxes = problem.shared_options, problem.boxes
+    room = room_for(problem, first=first, most_working=_MOST_WORKING)
+    yield _title(words, problem)
+    yield _kept(problem.text, shared, room.text_held)
+    for box in boxes:
+        held = bool(room.working and room.working_held) if box is boxes[-1] else room.parts_held
+        about = f"{_flag(held)},{quoted(box.label)},[{_prompt(words, box)}]"
+        how, marks = quoted(how_to_answer(words, box)), quoted(part_marks(words, problem, box))
+        options = _options(box.options) if box.options and not shared else "none"
+        if box.kind == "written":
+            yield f"#writing({about},{marks},{max(box.lines, 1)},{WRITING_LINE}mm)"
+        elif len(boxes) == 1 and box.options and not box.prompt:
+            yield f"#choice({about},{how},{options})"
+        else:
+            if box.options_across and not shared:
+                options = f"[{inline_typst(box.options_across)}]"
+            yield f"#part({about},{how},{marks},{options},{_flag(box.wide)})"
+    if room.working:
+        # Space that may fall overleaf says whose it is.
+        whose = "" if room.working_held else f" · {fill(words.question, number=problem.number)}"
+        yield f"#working({quoted(words.working + whose)},{room.working}mm)"
+
+
+def _prompt(words: Wording, box: Box) -> str:
+    return inline_typst(box.prompt) or f"#{quoted(words.answer)}"
+
+
+def _title(words: Wording, problem: Problem) -> str:
+    number = fill(words.question, number=problem.number)
+    texts = (number, problem.title, question_marks(words, problem))
+    return f"#question({','.join(map(quoted, texts))})"
+
+
+def _kept(text: str, options: Options, held: bool) -> str:
+    """A question's text and options, on one page with what follows them if they can be."""
+    listed = f"#{_options(options)}" if options else ""
+    return f"#kept({_flag(held)})[{to_typst(text)}{listed}]"
+
+
+def _options(options: Options) -> str:
+    pairs = (f"({quoted(letter)},[{inline_typst(text)}])" for letter, text in options)
+    return f"options({','.join(pairs)})"
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"({quoted(name)},{quoted(value)})," for name, value in pairs)
+
+
+def _flag(value: bool) -> str:
+    return str(value).lower()

@@ -1,0 +1,145 @@
+"""Markdown as Typst markup. All text goes in as quoted strings, so none is ever read as markup."""
+
+import re
+from functools import lru_cache
+
+from qbank.questions.text.figure import Figure
+from qbank.render.document.cache import Converter
+from qbank.render.document.model import (
+    Block,
+    Blocks,
+    Code,
+    Divider,
+    Emphasis,
+    Equation,
+    Inline,
+    Inlines,
+    Items,
+    LineBreak,
+    Listing,
+    Maths,
+    Paragraph,
+    Quote,
+    Text,
+    Title,
+)
+from qbank.render.document.tables import Cell, Table, digits_wide
+from qbank.render.figures.svg import to_svg
+from qbank.render.maths.tree import Row, is_tall, kind_of, pieces, width
+from qbank.render.maths.typst import quoted, to_typst_maths
+
+_LINE = 80
+"""Characters that fit on a line, with room to spare."""
+_SHORT = 50
+"""Mathematics that fits on a line even if all its numbers are long."""
+_MOST_ROWS = 20
+_OUTSIZE = re.compile(r"(?:frac|mat|vec|tall)\(|[\u2e80-\ud7ff]")
+_OPENING = re.compile(r"""(?<![^\s(\[])(?!'s\b)["'](?=\w)""")
+_CLOSING = str.maketrans("\"'", "”’")
+
+
+def to_typst(markdown: str) -> str:
+    return _CONVERTER.convert(markdown)
+
+
+def inline_typst(markdown: str) -> str:
+    return _CONVERTER.inline(markdown)
+
+
+def blocks_typst(blocks: Blocks) -> str:
+    return "".join(map(_block, blocks))
+
+
+def inlines_typst(content: Inlines) -> str:
+    return "".join(map(_inline, content))
+
+
+def curly(text: str) -> str:
+    """Prose with a printer's quotation marks."""
+    return _OPENING.sub(lambda mark: "“" if mark[0] == '"' else "‘", text).translate(_CLOSING)
+
+
+def _inline(inline: Inline) -> str:
+    match inline:
+        case Text(text):
+            return "#" + quoted(curly(text))
+        case Code(text):
+            return f"#raw({quoted(text)})"
+        case Maths(row) if is_tall(row) and width(row) <= _SHORT:
+            return f"#tall(${to_typst_maths(row)}$)"
+        case Maths(row) if width(row) <= _SHORT and "relation" in map(kind_of, row):
+            return f"#box(${to_typst_maths(row)}$)"  # a line must not end at its equals sign
+        case Maths(row):
+            return f"${to_typst_maths(row)}$"
+        case Emphasis(style, content):
+            return f"#{'emph' if style == 'em' else 'bold'}[{inlines_typst(content)}]"
+        case LineBreak():
+            return "#linebreak()"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(content):
+            leads_in = isinstance(content[-1], Text) and content[-1].text.rstrip().endswith(":")
+            return f"#{'lead-in' if leads_in else 'par'}[{inlines_typst(content)}]"
+        case Title(_, content):
+            return f"#subheading[{inlines_typst(content)}]"
+        case Equation(row, lead, centred):
+            step = f"#step[{inlines_typst(lead)}{'#h(.5em)' * bool(lead)}{_wrapping(row)}]"
+            return f"#align(center)[{step}]" if centred else step
+        case Listing(text):
+            return f"#raw({quoted(text)},block:true)"
+        case Items(items, start):
+            inside = "".join(f"[{blocks_typst(item)}]," for item in items)
+            return f"#list({inside})" if start is None else f"#enum(start:{start},{inside})"
+        case Quote(blocks):
+            return f"#quotation[{blocks_typst(blocks)}]"
+        case Divider():
+            return "#line(length:100%,stroke:hair)"
+        case Figure():
+            return f"#picture({quoted(to_svg(block))},{quoted(block.caption)})"
+        case Table():
+            return _table(block.written(inlines_typst))
+
+
+def _wrapping(row: Row) -> str:
+    """Left to itself, Typst would break a line after an equals sign, not before it."""
+    if width(row) <= _LINE and all(width(piece) <= _SHORT for piece in pieces(row)):
+        return f"$display({to_typst_maths(row)})$"
+    written = ""
+    for piece in pieces(row):
+        maths = to_typst_maths(piece)
+        if written and kind_of(piece[0]) in ("relation", "binary"):
+            written += "#h(.28em,weak:true)"
+            maths = f'class("relation",{to_typst_maths(piece[:1])}) {to_typst_maths(piece[1:])}'
+        elif written:
+            written += "#h(.17em,weak:true)"
+        written += f"#{'fitted' if width(piece) > _SHORT else 'box'}($display({maths})$)"
+    return written
+
+
+def _table(table: Table[str]) -> str:
+    last, long = table.rows[-1], len(table.rows) > _MOST_ROWS
+    rows = [",".join(map(_cell, row)) for row in table.rows]
+    # Typst sets a cell once more to find its height, so give that where no cell will wrap.
+    roomy = table.characters + 3 * len(last) <= _LINE
+    heights = "1.65em" if roomy and not any(map(_OUTSIZE.search, rows)) else "auto"
+    if table.headed and long:
+        rows[0] = f"grid.header({rows[0]})"
+    aligns = "".join(f"{cell.align}+horizon," for cell in last)
+    flags = f"{table.headed},{last[0].heading},{long},{len(last) > 6 and not roomy and not long}"
+    return f"#ruled({heights},({aligns}),{flags.lower()},{','.join(rows)})"
+
+
+def _cell(cell: Cell[str]) -> str:
+    before = cell.before and f"#h({_ems(cell.before)}em)"
+    after = cell.after and f"#h({_ems(cell.after)}em)"
+    return f"[{before}{cell.content}{after}]"
+
+
+@lru_cache(maxsize=256)
+def _ems(number: str) -> float:
+    return digits_wide(number, minus=1.556) / 2
+
+
+_CONVERTER = Converter(blocks_typst, inlines_typst, _table)

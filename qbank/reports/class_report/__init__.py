@@ -1,0 +1,1 @@
+"""How the class did, and what to teach again."""

@@ -1,0 +1,122 @@
+"""Every sheet's numbers by label, sorted so that an answer finds the sheets that it fits."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from itertools import islice
+
+from qbank.exams.sheet import IssuedSheet
+from qbank.grading.results import PartResult, StudentResult
+from qbank.render.paper.paper import part_label
+
+NEIGHBOURS = 20
+"""How many sheets around a value show how crowded its region is."""
+SAMPLE = 400
+"""How many sheets show how the parts of a question depend on one another."""
+RAREST = 1e-6
+"""No one match is taken to be less likely than this."""
+
+
+class Column:
+    """The values that sheets have under one label. A sheet is known by its position."""
+
+    def __init__(self, values: Mapping[int, Collection[float]]) -> None:
+        self._by_sheet = {sheet: sorted(own) for sheet, own in values.items()}
+        entries = sorted((value, sheet) for sheet, own in values.items() for value in own)
+        self._values = [value for value, _ in entries]
+        self._sheets = [sheet for _, sheet in entries]
+
+    def span(self, value: float, reach: float) -> range:
+        low = bisect_right(self._values, value - reach)
+        return range(low, bisect_left(self._values, value + reach, low))
+
+    def sheets(self, span: range) -> set[int]:
+        return set(self._sheets[span.start : span.stop])
+
+    def fits(self, sheet: int, value: float, reach: float) -> bool:
+        own = self._by_sheet.get(sheet, [])
+        return bisect_right(own, value - reach) < bisect_left(own, value + reach)
+
+    def chance(self, value: float, reach: float) -> float:
+        """That one more sheet would fit too, judged from the sheets besides the one that does."""
+        total = len(self._by_sheet)
+        span = self.span(value, reach)
+        seen = self.sheets(span)
+        wanted = min(NEIGHBOURS, max(2, total // 2))
+        low, high, radius = span.start - 1, span.stop, reach
+        while len(seen) < wanted and (low >= 0 or high < len(self._values)):
+            ends = (at for at in (low, high) if 0 <= at < len(self._values))
+            radius, at = min((abs(self._values[at] - value), at) for at in ends)
+            seen.add(self._sheets[at])
+            low, high = (low - 1, high) if at == low else (low, high + 1)
+        if len(seen) < 2:
+            return 1.0
+        # Evenly spread over the radius, or as many as fit exactly, whichever is more.
+        nearby = (len(seen) - 1) * reach / max(radius, reach)
+        return max(nearby / total, (len(self.sheets(span)) - 1) / total, RAREST)
+
+
+class KeyIndex:
+    """`worked` holds what each sheet's own numbers lead to: its key, and its holder's answers
+    where they are right or a named mistake. `written` adds whatever else its holder typed.
+    """
+
+    def __init__(self, sheets: Sequence[IssuedSheet], students: Sequence[StudentResult]) -> None:
+        self.position = {sheet.code: at for at, sheet in enumerate(sheets)}
+        self.keys: dict[str, dict[int, float]] = defaultdict(dict)
+        self.places: dict[str, int] = defaultdict(int)
+        self.question: dict[str, int] = {}
+        for at, sheet in enumerate(sheets):
+            for number, dealt in enumerate(sheet.dealt, 1):
+                for index, key in enumerate(dealt.keys):
+                    if isinstance(key.value, int | float):
+                        label = part_label(number, index)
+                        self.keys[label][at] = key.value
+                        self.question[label] = number
+                        places = len(key.answer.partition(".")[2])
+                        self.places[label] = max(self.places[label], places)
+        worked = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
+        written = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
+        for student in students:
+            at = self.position[student.sheet]
+            for part in student.parts:
+                if part.value is not None and at in self.keys.get(part.label, ()):
+                    value = float(part.value)
+                    for values in (worked, written) if is_own_work(part) else (written,):
+                        values[part.label][at].add(value)
+        self.worked = {label: Column(values) for label, values in worked.items()}
+        self.written = {label: Column(values) for label, values in written.items()}
+        self.shared_keys = {label: _shared(keys) for label, keys in self.keys.items()}
+        self.freedom = cache(self._freedom)
+
+    def _freedom(self, label: str, known: tuple[str, ...]) -> float:
+        """The share of a key's spread that is left once the `known` keys of its sheet are given.
+
+        It is √(1 − R²) on ranks, so a part that merely restates another adds no evidence.
+        """
+        import numpy as np
+
+        columns = [self.keys[each] for each in (label, *known)]
+        sample = islice(columns[0], SAMPLE)
+        rows = [[k[at] for k in columns] for at in sample if all(at in k for k in columns)]
+        spare = len(rows) - len(columns)
+        if not known or spare < 3:  # too few sheets to tell
+            return 1.0
+        ranks = np.column_stack([np.searchsorted(np.sort(c), c) for c in np.array(rows).T])
+        centred = ranks - ranks.mean(axis=0)
+        target, others = centred[:, 0], centred[:, 1:]
+        left = target - others @ np.linalg.lstsq(others, target)[0]
+        if not target.any():
+            return 0.0
+        return float(min(1.0, np.sqrt(left @ left / spare / (target @ target / (len(rows) - 1)))))
+
+
+def is_own_work(part: PartResult) -> bool:
+    return part.status in ("correct", "imprecise") or part.mistake is not None
+
+
+def _shared(keys: Mapping[int, float]) -> float:
+    """How often two sheets have the very same key, as they do where it is a small count."""
+    pairs = sum(n * (n - 1) for n in Counter(keys.values()).values())
+    return pairs / max(len(keys) * (len(keys) - 1), 1)

@@ -1,0 +1,111 @@
+"""The gradebook: a row a student, with marks in total and by part."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from fractions import Fraction
+from itertools import chain
+
+from qbank.errors import printable
+from qbank.exams.roster import Student
+from qbank.grading.results import ClassResult, PartResult
+from qbank.tables.csv_out import Cell, to_csv
+
+TOTALS = ("sheet", "status", "score", "max", "awaiting review")
+AMBER = "#FFF2CC"
+
+
+def part_cell(part: PartResult) -> Cell:
+    """Words where it does not count, so that a row's numbers add up to its score."""
+    if part.counts:
+        return part.score
+    return "void" if part.void else "not counted"
+
+
+class Gradebook:
+    def __init__(
+        self, result: ClassResult, roster: Sequence[Student], labels: Sequence[str]
+    ) -> None:
+        self.result, self.roster, self.labels = result, roster, labels
+        self.graded = {one.student: one for one in result.students}
+        self.held = set(result.held)
+        self.awaiting = Counter(who for case in result.review for who in case.concerns)
+        self.carried = list(dict.fromkeys(name for one in roster for name in one.columns))
+        own = {"student", "name", *TOTALS, *labels}
+        carried = [f"{name} (roster)" if name in own else name for name in self.carried]
+        self.header = ["student", "name", *carried, *TOTALS, *labels]
+
+    def row(self, student: Student) -> list[Cell]:
+        cells: list[Cell] = [student.id, student.name]
+        cells += [student.columns.get(name, "") for name in self.carried]
+        awaiting = self.awaiting[student.id]
+        if one := self.graded.get(student.id):
+            parts = {part.label: part_cell(part) for part in one.parts}
+            status = "marked" if one.final else "provisional"
+            cells += [one.sheet, status, one.score, one.max, awaiting]
+            cells += [parts.get(label, "") for label in self.labels]
+        else:
+            cells += ["", "in review" if student.id in self.held else "absent", "", "", awaiting]
+        return cells + [""] * (len(self.header) - len(cells))
+
+    def csv(self) -> bytes:
+        return to_csv(chain([self.header], map(self.row, self.roster)))
+
+    def xlsx(self) -> bytes:
+        import xlsxwriter
+
+        file = io.BytesIO()
+        book = xlsxwriter.Workbook(file, {"in_memory": True})
+        # With no clock in it, the same marks give the same bytes.
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        heading, over_marks = (
+            book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1, "align": side})
+            for side in ("left", "center")
+        )
+        text, whole = book.add_format({"num_format": "@"}), book.add_format({"align": "center"})
+        grey = book.add_format({"font_color": "gray", "align": "center"})
+        numeric = {*TOTALS[2:], *self.labels}
+        marks, amber, bold = (
+            book.add_format({"num_format": "0.00", "align": "center", **more})
+            for more in ({}, {"bg_color": AMBER}, {"bold": True})
+        )
+
+        def table(name: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+            sheet = book.add_worksheet(name)
+            for column, title in enumerate(header):
+                top = over_marks if title in numeric else heading
+                sheet.write_string(0, column, printable(title), top)
+                words = (len(cell) for row in rows if isinstance(cell := row[column], str))
+                sheet.set_column(column, column, min(max(len(title) + 2, *words, 5), 36) + 2)
+            for line, row in enumerate(rows, 1):
+                one = self.graded.get(str(row[0])) if header is self.header else None
+                waiting = {part.label for part in one.parts if part.awaits_review} if one else ()
+                for column, (title, cell) in enumerate(zip(header, row, strict=True)):
+                    if isinstance(cell, Fraction):
+                        style = bold if title == "score" else amber if title in waiting else marks
+                        sheet.write_number(line, column, float(cell), style)
+                    elif isinstance(cell, int):
+                        sheet.write_number(line, column, cell, whole)
+                    elif cell:
+                        style = grey if title in self.labels else text
+                        sheet.write_string(line, column, printable(cell), style)
+            sheet.freeze_panes(1, 2)
+            sheet.autofilter(0, 0, len(rows), len(header) - 1)
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
+            sheet.repeat_rows(0)
+
+        table("Marks", self.header, [self.row(student) for student in self.roster])
+        table("Parts", ("label", "question", "part", "max", "note"), self._parts())
+        book.close()
+        return file.getvalue()
+
+    def _parts(self) -> list[tuple[Cell, ...]]:
+        """What stands under each label: more than one thing, if it was drawn from a pool."""
+        found: dict[tuple[str, str, str], PartResult] = {}
+        for one in self.result.students:
+            for part in one.parts:
+                found.setdefault((part.label, part.question, part.name), part)
+        order = sorted(found, key=lambda key: (self.labels.index(key[0]), key))
+        return [(*key, found[key].max, "void" * found[key].void) for key in order]

@@ -1,0 +1,58 @@
+"""Files for Moodle's and Canvas's grade import. Only final grades are in them."""
+
+import re
+from collections.abc import Sequence
+
+from qbank.exams.roster import Student
+from qbank.grading.results import ClassResult
+from qbank.tables.csv_out import Cell, to_csv
+from qbank.tables.headers import IDS, role_of
+
+_CANVAS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+# Canvas drops a column so headed, and takes a closing "(2027)" for an assignment's number.
+_CANVAS_TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+_CANVAS_NUMBER = re.compile(r"\((\d+)\)$")
+
+
+def moodle_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
+    students = {student.id: student for student in roster}
+    graded = [(students[one.student], one.score) for one in result.students if one.final]
+    headings = dict.fromkeys(heading for student in roster for heading in student.columns)
+    # Moodle gives a row with a blank ID to the student above it, so offer only full columns.
+    ids = [
+        heading
+        for heading in headings
+        if role_of(heading) in IDS and all(student.columns.get(heading) for student, _ in graded)
+    ]
+    # One unknown ID fails the whole import, so a column must not mix emails with other IDs.
+    mixed = len({"@" in student.id for student in roster}) > 1
+    rows: list[Sequence[Cell]] = [("student", "name", *ids, result.title)]
+    rows += [(one.id, one.name, *map(one.columns.__getitem__, ids), score) for one, score in graded]
+    return to_csv((row[1:] if mixed and ids else row for row in rows), for_excel=False)
+
+
+def canvas_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
+    students = {student.id: student for student in roster}
+    title = _CANVAS_TOTALS.sub(lambda found: found[0].capitalize(), result.title)
+    rows: list[Sequence[Cell]] = [(*_CANVAS, _CANVAS_NUMBER.sub(r"\1", title))]
+    rows += [("    Points Possible", "", "", "", "", one.max) for one in result.students[:1]]
+    final = (one for one in result.students if one.final)
+    rows += [(*_for_canvas(students[one.student]), one.score) for one in final]
+    return to_csv(rows, for_excel=False)
+
+
+def _for_canvas(student: Student) -> tuple[str, ...]:
+    """Canvas trusts `ID` above all else, so it is filled only from Canvas's own export."""
+    columns = student.columns
+    if {"ID", "SIS Login ID", "Section"} <= columns.keys():
+        return student.name, *(columns.get(heading, "") for heading in _CANVAS[1:])
+    ids = (student.id, *(text for heading, text in columns.items() if role_of(heading) in IDS))
+    email = next((text for text in ids if "@" in text), "")
+    number = "" if student.id in (email, student.name) else student.id
+    return (
+        student.name or student.id,
+        "",
+        columns.get("SIS User ID", number),
+        columns.get("SIS Login ID", email),
+        "",
+    )

@@ -1,0 +1,101 @@
+"""What a run of `grade` did, and its JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from qbank.grading.results import ClassResult, PartResult
+from qbank.grading.store import Grade
+from qbank.reports.gradebook import part_cell
+from qbank.submissions.submission import Intake, Matching
+from qbank.tables.csv_out import printed
+
+
+class Change(NamedTuple):
+    student: str
+    before: Grade | None
+    after: Grade | None
+
+    @property
+    def labels(self) -> list[str]:
+        old, new = (grade.parts if grade else {} for grade in (self.before, self.after))
+        return [label for label in old | new if old.get(label) != new.get(label)]
+
+
+@dataclass(frozen=True)
+class Grading:
+    folder: Path
+    result: ClassResult
+    intake: Intake
+    matching: Matching
+    amendments: tuple[str, ...]
+    changes: tuple[Change, ...] | None
+    """Since the last run; None on the first."""
+    edited: Mapping[str, Path]
+    """Outputs that had been edited by hand, each with where it has been kept."""
+    notes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, object]:
+        result = self.result
+        students = [
+            {
+                "student": one.student,
+                "name": one.name,
+                "sheet": one.sheet,
+                "score": _number(one.score),
+                "max": _number(one.max),
+                "final": one.final,
+                "parts": [_part_json(part) for part in one.parts],
+            }
+            for one in result.students
+        ]
+        return {
+            "students": students,
+            "missing": list(result.missing),
+            "held": list(result.held),
+            "review": msgspec.to_builtins(result.review),
+            "flags": msgspec.to_builtins(result.flags),
+            "changed": [change.student for change in self.changes or ()],
+        }
+
+
+def _number(marks: Fraction) -> int | float:
+    return marks.numerator if marks.denominator == 1 else float(marks)
+
+
+def _part_json(part: PartResult) -> dict[str, object]:
+    """A part that does not count has 0 of 0, so that the parts always add up to the total."""
+    return {
+        "label": part.label,
+        "question": part.question,
+        "name": part.name,
+        "typed": part.typed,
+        "status": part.status,
+        "score": _number(part.score) if part.counts else 0,
+        "max": _number(part.max) if part.counts else 0,
+        "counts": part.counts,
+        "void": part.void,
+        "mistake": part.mistake,
+        "comment": part.comment,
+    }
+
+
+def grades_of(result: ClassResult) -> dict[str, Grade]:
+    def cell(part: PartResult) -> str:
+        return shown if isinstance(shown := part_cell(part), str) else printed(shown)
+
+    return {
+        one.student: Grade(
+            printed(one.score), printed(one.max), {part.label: cell(part) for part in one.parts}
+        )
+        for one in result.students
+    }
+
+
+def changes(before: Mapping[str, Grade], after: Mapping[str, Grade]) -> tuple[Change, ...]:
+    everyone = (Change(who, before.get(who), after.get(who)) for who in {**after, **before})
+    return tuple(change for change in everyone if change.before != change.after)

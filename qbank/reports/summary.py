@@ -1,0 +1,218 @@
+"""An account of a run, in plain text. The terminal gets the start of each list, a file all."""
+
+import re
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import mean, median
+
+from qbank.errors import printable
+from qbank.exams.record import INSTRUCTOR
+from qbank.grading.results import Case, ClassResult
+from qbank.grading.store import Grade
+from qbank.reports.run import Change, Grading
+from qbank.submissions.submission import Account
+from qbank.tables.csv_out import printed
+
+SUMMARY = Path(INSTRUCTOR, "summary.txt")
+MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
+_FOR_LMS = "moodle.csv, canvas.csv"
+_MATCHED = (" alone", "alone it fits")
+_ROUTINE = {"comment", "empty", "header"}
+# What Google's and Microsoft's forms put beside each question.
+_FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
+_KINDS = {
+    "conflict": "which submission counts",
+    "shorter": "which submission counts",
+    "unfinished": "an open attempt",
+    "other-exam": "answers that may be to another exam",
+    "unreadable-file": "a file that could not be read",
+    "stray": "text that no part takes",
+}
+_OUTPUTS = {
+    "gradebook.xlsx, gradebook.csv": "marks by part and in total",
+    _FOR_LMS: "",
+    "feedback/": "a page for each student",
+    "report.html": "how the class did, and what to teach again",
+    "summary.txt": "this summary, with every list in full",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def one_line(text: str, longest: int = 60) -> str:
+    text = printable(" ".join(text.split()))
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def summary(grading: Grading, *, whole: bool = False) -> str:
+    result, folder = grading.result, shlex.quote(grading.folder.as_posix())
+
+    def section(title: str, lines: Sequence[str], advice: str = "") -> list[str]:
+        shown = lines if whole or len(lines) <= MOST_LINES + 1 else lines[:MOST_LINES]
+        shown = [one_line(line, len(line) * 9 if whole else LONGEST_LINE) for line in shown]
+        more = [f"… and {len(lines) - len(shown):,} more"] * (len(shown) < len(lines))
+        body = [f"  {line}" for line in (*shown, *more, *advice.splitlines())]
+        return ["", title, *body] if lines else []
+
+    def names(students: Sequence[str]) -> list[str]:
+        if whole or not students:
+            return list(students)
+        more = f" and {len(students) - MOST_NAMES:,} more" * (len(students) > MOST_NAMES)
+        return [", ".join(students[:MOST_NAMES]) + more]
+
+    # An LMS's files are all matched by name; that must not crowd out which attempt counted.
+    ordered = sorted(grading.matching.notes, key=lambda one: one.text.endswith(_MATCHED))
+    notes = [": ".join(filter(None, (one.student, one.text))) for one in ordered]
+    flags = [
+        f"{one.student} and {one.other}: {one.evidence}"
+        if whole
+        else f"{one.student} and {one.other} gave the same wrong answers: {', '.join(one.labels)}"
+        if one.kind == "classmate"
+        else f"{one.student}'s answers fit the sheet of {one.other}: {', '.join(one.labels)}"
+        for one in result.flags
+    ]
+    edited = [f"{name} is kept as {path}" for name, path in grading.edited.items()]
+    outputs = _OUTPUTS | {_FOR_LMS: _for_lms(result)}
+    provisional = sum(not one.final for one in result.students)
+    lines = [
+        _headline(grading),
+        *section(_accounting(grading), list(_accounts(grading.intake.accounts, whole))),
+        *section("Amended since issue:", grading.amendments),
+        *section(f"Notes ({len(notes) + len(grading.notes):,}):", [*grading.notes, *notes]),
+        *section(f"Absent, with no grade ({len(result.missing):,}):", names(result.missing)),
+        *section(f"Provisional, so not exported ({provisional:,}):", _provisional(result)),
+        *section(f"No grade until reviewed ({len(result.held):,}):", names(result.held)),
+        *section(
+            f"Awaiting review ({len(result.review):,}): {_kinds(result.review)}",
+            [_case(case) for case in result.review],
+            f"Run `qbank review {folder}`, or fill in {INSTRUCTOR}/decisions.csv and grade again.",
+        ),
+        *section(
+            f"Flags ({len(flags):,}), which change no mark:",
+            flags,
+            "A swapped sheet looks the same as copying. The evidence is in report.html.",
+        ),
+        *section(
+            f"Marks changed since the last run ({len(grading.changes or ()):,}):",
+            [_change(change) for change in grading.changes or ()],
+            f"The last gradebook is kept in {INSTRUCTOR}/previous/.",
+        ),
+        *(["", "No marks have changed since the last run."] if grading.changes == () else []),
+        "",
+        f"In {grading.folder / INSTRUCTOR}:",
+        *(f"  {name:<30} {holds}" for name, holds in outputs.items()),
+        *section(
+            "These files had your edits by hand, and have been written afresh:",
+            edited,
+            "A part's mark that was changed in a gradebook awaits review. To take all such marks, "
+            "give that copy to --marks.",
+        ),
+    ]
+    return printable("\n".join(lines)).encode(errors="replace").decode() + "\n"
+
+
+def _headline(grading: Grading) -> str:
+    students, title = grading.result.students, one_line(grading.result.title, 100)
+    if not students:
+        return f"{title}: nobody has a grade yet."
+    scores = [one.score for one in students]
+    return (
+        f"{title}: marked {counted(len(students), 'student')}. "
+        f"Mean {printed(mean(scores))} out of {printed(students[0].max)}, "
+        f"median {printed(median(scores))}, from {printed(min(scores))} to {printed(max(scores))}."
+    )
+
+
+def _accounting(grading: Grading) -> str:
+    intake, matching = grading.intake, grading.matching
+    files = len({account.origin.file for account in intake.accounts})
+    found, marked = len(intake.submissions), len(matching.matches)
+    counting = {id(match.submission) for match in matching.matches}
+    asked = (case for case in matching.cases if case.kind not in ("stray", "shorter"))
+    held = len({id(submission) for case in asked for submission in case.submissions} - counting)
+    rest = found - marked - held
+    fates = {"marked": marked, "held for review": held, "explained in the notes": rest}
+    told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count > 0)
+    return f"Read {counted(files, 'file')} with {counted(found, 'submission')}: {told}."
+
+
+def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:
+    """Troubles first. The terminal gives one line to all the students' own files."""
+    plain = [one for one in accounts if _account(one) == "1 submission" and not one.unused_columns]
+    unread = [one for one in accounts if one.outcome == "unreadable"]
+    set_apart = set(map(id, (*plain, *unread)))
+    rest = sorted((a for a in accounts if id(a) not in set_apart), key=lambda a: -a.submissions)
+    if len(plain) > 1 and not whole:
+        yield f"{len(plain):,} files with one submission each"
+        plain = []
+    for account in (*unread, *rest, *plain):
+        yield f"{account.origin}: {_account(account, whole)}"
+        if unused := list(dict.fromkeys(account.unused_columns)):
+            shown = [name for name in unused if whole or not _FORMS_OWN.fullmatch(name)]
+            shown += ["the form's own scores and feedback"] * (len(shown) < len(unused))
+            yield f"{account.origin}: columns not used: {', '.join(shown)}"
+
+
+def _account(account: Account, whole: bool = False) -> str:
+    if account.outcome != "read":
+        return f"{account.outcome}: {account.reason}"
+    told = [counted(account.submissions, "submission")]
+    if account.submissions > 1 or account.unused_columns:
+        told[0] += f" from {counted(account.rows_read, 'row')}"
+    for why, rows in account.rows_skipped.items():
+        if why not in _ROUTINE:
+            listed = ", ".join(map(str, rows if whole else rows[:MOST_LINES]))
+            more = f" and {len(rows) - MOST_LINES:,} more" * (not whole and len(rows) > MOST_LINES)
+            told.append(f"passed over row{'s' * (len(rows) > 1)} {listed}{more} ({why})")
+        elif (whole or account.submissions > 1) and (why, len(rows)) != ("header", 1):
+            told.append(f"passed over {counted(len(rows), 'row')} ({why})")
+    return "; ".join((*told, *account.notes))
+
+
+def _provisional(result: ClassResult) -> list[str]:
+    """Who is kept out of the LMS files, with what each is waiting for."""
+    waits: dict[str, list[str]] = defaultdict(list)
+    for case in result.review:
+        for student in case.concerns:
+            waits[student].append(case.label or _KINDS.get(case.kind, "whose a submission is"))
+    by_wait: dict[str, list[str]] = defaultdict(list)
+    for one in result.students:
+        if not one.final:
+            by_wait[", ".join(dict.fromkeys(waits[one.student]))].append(one.student)
+    return [f"waiting on {wait}: {', '.join(who)}" for wait, who in by_wait.items()]
+
+
+def _for_lms(result: ClassResult) -> str:
+    final = sum(one.final for one in result.students)
+    if held := len(result.students) - final + len(result.held):
+        return f"{counted(final, 'final grade')}; {held:,} more must wait for review"
+    return "ready to import"
+
+
+def _kinds(cases: Sequence[Case]) -> str:
+    words = {"pending": "to mark", "changed": "changed since decided"}
+    kinds = Counter(
+        words.get(case.kind, case.kind) if case.label else "about a submission" for case in cases
+    )
+    return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+
+
+def _case(case: Case) -> str:
+    if case.label:
+        typed = f"'{one_line(case.typed, 40)}'. " if case.typed else ""
+        return f"{case.student}, {case.label}: {typed}{case.reason}"
+    return f"{case.source}: {case.reason}"
+
+
+def _change(change: Change) -> str:
+    def shown(grade: Grade | None) -> str:
+        return f"{grade.score} / {grade.max}" if grade else "no grade"
+
+    where = f" ({', '.join(change.labels)})" * bool(
+        change.before and change.after and change.labels
+    )
+    return f"{change.student}: {shown(change.before)} → {shown(change.after)}{where}"

@@ -1,0 +1,126 @@
+"""Looking students up by any ID, by name, and by near misses."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from qbank.exams.roster import Student
+from qbank.tables.headers import IDS, fold, role_of, words
+
+_MAIN = "student"  # the heading that stands for each student's own ID
+_LONGEST = 80  # characters in anything worth comparing letter by letter
+_COMMONEST = 100  # students who share a word of their names, before it points to none of them
+
+
+class Directory:
+    """Every look-up gives the IDs of the students who fit: none, one or several."""
+
+    def __init__(self, students: Sequence[Student]) -> None:
+        self.students = {student.id: student for student in students}
+        self.has_ids = any(student.id != student.name for student in students)
+        self._exact: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._loose: dict[str, set[str]] = defaultdict(set)
+        self._names: dict[str, set[str]] = defaultdict(set)
+        headings = _id_headings(students)
+        for student in students:
+            ids = {fold(heading): student.columns.get(heading, "") for heading in headings}
+            for heading, id in (ids | {_MAIN: student.id}).items():
+                if id:
+                    self._exact[fold(id)].add((heading, student.id))
+                    self._loose[_loosely(id)].add(student.id)
+            for key in _name_keys(student.name):
+                self._names[key].add(student.id)
+
+    def exactly(self, id: str, heading: str = _MAIN) -> set[str]:
+        """Where two ID columns share a value, the one with the same heading is meant."""
+        found = self._exact.get(fold(id), set())
+        return {who for its, who in found if its == heading} or {who for _, who in found}
+
+    def loosely(self, id: str) -> set[str]:
+        """But for leading zeros and punctuation."""
+        key = _loosely(id)
+        return self._loose.get(key, set()) if key else set()
+
+    def named(self, name: str) -> set[str]:
+        """In any order of its words, or run together as Canvas does."""
+        return self._names.get("".join(sorted(words(name))), set())
+
+    def better_named(self, name: str, who: str) -> set[str]:
+        """Those whose names have more words in common with this one than `who`'s has."""
+        typed = set(_name_words(name))
+        theirs = len(typed & set(_name_words(self.students[who].name)))
+        others = {id for word in typed for id in self._by_word.get(word, ())}
+        shared = {id: len(typed & set(_name_words(self.students[id].name))) for id in others}
+        most = max(shared.values(), default=0)
+        return {id for id, count in shared.items() if count == most > theirs}
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for student in self.students.values():
+            for word in _name_words(student.name):
+                index[word].append(student.id)
+        return {word: ids for word, ids in index.items() if len(ids) <= _COMMONEST}
+
+    def near(self, texts: Iterable[str]) -> set[str]:
+        """One slip of the hand away from an ID or a name."""
+        keys = (key for text in texts for key in (fold(text), "".join(sorted(words(text)))))
+        return {who for key in keys for less in _slips(key) for who in self._near.get(less, ())}
+
+    @cached_property
+    def _near(self) -> dict[str, list[str]]:
+        # An index, since comparing each unknown ID with each student would be quadratic.
+        index = defaultdict(list)
+        keys = [(key, who) for key, found in self._exact.items() for _, who in found]
+        keys += [("".join(sorted(words(one.name))), one.id) for one in self.students.values()]
+        for key, who in keys:
+            for less in _slips(key):
+                index[less].append(who)
+        return index
+
+
+def _id_headings(students: Sequence[Student]) -> list[str]:
+    """Those that say so, and others whose values are all different and shaped like IDs.
+
+    A serial number or a column of marks may well be all different too, hence the shape.
+    """
+    headings = dict.fromkeys(heading for student in students for heading in student.columns)
+
+    def holds_ids(heading: str) -> bool:
+        values = [fold(value) for one in students if (value := one.columns.get(heading))]
+        shaped = (re.fullmatch(r"(?=.*[\d@])(?!\d+[.,]\d+$).{5,80}", value) for value in values)
+        return len(set(values)) == len(values) and all(shaped)
+
+    return [heading for heading in headings if role_of(heading) in IDS or holds_ids(heading)]
+
+
+def _loosely(id: str) -> str:
+    id = fold(id)
+    if "@" in id:
+        return id
+    id = re.sub(r"^(\d+)[.,]0$", r"\1", id)
+    # S01 may be a slip for S010 as easily as for S001; only plain numbers lose zeros by themselves.
+    return _without_zeros(id) if id.isdigit() else "".join(words(id))
+
+
+def _without_zeros(id: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)", "", id)
+
+
+def _name_words(name: str) -> list[str]:
+    """Without initials, or an email's digits."""
+    return [word for word in words(re.sub(r"\d", " ", name)) if len(word) > 1]
+
+
+def _name_keys(name: str) -> set[str]:
+    parts = words(name)
+    turns = ("".join(parts[at:] + parts[:at]) for at in range(min(len(parts), 8)))
+    return {"".join(sorted(parts)), *turns} - {""}
+
+
+def _slips(key: str) -> Iterator[str]:
+    if 1 < len(key) <= _LONGEST:
+        yield key
+        yield _without_zeros(key)
+        yield from (key[:at] + key[at + 1 :] for at in range(len(key)))

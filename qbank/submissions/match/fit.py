@@ -1,0 +1,108 @@
+"""Answers are evidence of whose they are: which sheet's keys does a submission fit?
+
+This is a quick, rough comparison that gives no marks. It only raises questions for a person.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from qbank.submissions.submission import Submission
+
+_NUMBER = re.compile(r"(?:.*=)? *(-?\d{1,12}|-?(?=[.,]\d))(?:[.,](\d{1,20}))? *(%?)")
+# A class is judged on at least this many different numbers.
+_FEWEST_FOR_A_CLASS = 10
+
+Range = tuple[float, float]
+
+
+class SheetKeys:
+    """The numerical keys of every sheet, by code and then by label."""
+
+    def __init__(self, keys: Mapping[str, Mapping[str, float]]) -> None:
+        self._keys = keys
+        columns: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for code, by_label in keys.items():
+            for label, key in by_label.items():
+                columns[label].append((key, code))
+        # A key that is the same on every sheet says nothing about which was sat.
+        self._columns = {
+            label: sorted(column)
+            for label, column in columns.items()
+            if any(key != column[0][0] for key, _ in column)
+        }
+
+    def fit(self, submission: Submission, code: str) -> int:
+        """How many of the submission's numbers are this sheet's keys."""
+        return self._count(self._ranges(submission), code)
+
+    def best_sheet(self, submission: Submission, own: str = "") -> str | None:
+        """The sheet that fits best, if it fits two numbers, half of them and more than `own`."""
+        ranges = self._ranges(submission)
+        needed = max(2, (len(ranges) + 1) // 2, self._count(ranges, own) + 1)
+        if needed > len(ranges):
+            return None
+        # A sheet that fits `needed` numbers fits one of any `len - needed + 1`, so the rarest do.
+        spans = sorted((self._span(label, *ends), label) for label, ends in ranges.items())
+        candidates = {
+            code
+            for (count, start), label in spans[: len(ranges) - needed + 1]
+            for _, code in self._columns[label][start : start + count]
+        }
+        fits = {code: self._count(ranges, code) for code in candidates}
+        most = max(fits.values(), default=0)
+        best = [code for code, fit in fits.items() if fit == most]
+        return best[0] if most >= needed and len(best) == 1 else None
+
+    def fits_only_by_chance(self, papers: Sequence[tuple[Submission, str]]) -> bool:
+        """Whether these submissions fit their own sheets hardly better than their neighbours'."""
+        read = [(self._ranges(submission), code) for submission, code in papers]
+        if self._share(read) >= 1 / 2:
+            return False
+        # One that fits another sheet of this exam is misfiled, which is asked about by itself.
+        misfiled = (self.best_sheet(*paper) for paper in papers)
+        read = [
+            paper for paper, other in zip(read, misfiled, strict=True) if paper[0] and not other
+        ]
+        different = {item for ranges, _ in read for item in ranges.items()}
+        if len(read) < 2 or len(different) < _FEWEST_FOR_A_CLASS:
+            return False
+        by_chance = self._share([(ranges, self._neighbours[code]) for ranges, code in read])
+        return self._share(read) < by_chance + 1 / 10
+
+    def _share(self, papers: Sequence[tuple[Mapping[str, Range], str]]) -> float:
+        """The share of these numbers that are their sheets' keys."""
+        typed = sum(len(ranges) for ranges, _ in papers)
+        return sum(self._count(ranges, code) for ranges, code in papers) / max(typed, 1)
+
+    @cached_property
+    def _neighbours(self) -> dict[str, str]:
+        codes = list(self._keys)
+        return dict(zip(codes, codes[1:] + codes[:1], strict=True))
+
+    def _ranges(self, submission: Submission) -> dict[str, Range]:
+        """For each plainly typed number, the keys that it could be a rounding of."""
+        ranges = {}
+        for label, text in submission.answers.items():
+            if label in self._columns and len(text) < 80 and (found := _NUMBER.fullmatch(text)):
+                whole, decimals, per_cent = found.groups("")
+                value, places = float(f"{whole}.{decimals}0"), len(decimals)
+                if per_cent and self._columns[label][-1][0] <= 1:
+                    value, places = value / 100, places + 2
+                margin = 0.0051 if places == 2 else 0.0011
+                ranges[label] = value - margin, value + margin
+        return ranges
+
+    def _count(self, ranges: Mapping[str, Range], code: str) -> int:
+        keys = self._keys.get(code, {})
+        return sum(
+            low <= keys[label] <= high for label, (low, high) in ranges.items() if label in keys
+        )
+
+    def _span(self, label: str, low: float, high: float) -> tuple[int, int]:
+        """How many of a label's sorted keys lie in the range, and where they start."""
+        column = self._columns[label]
+        start = bisect_left(column, low, key=lambda pair: pair[0])
+        return bisect_right(column, high, key=lambda pair: pair[0]) - start, start

@@ -1,0 +1,208 @@
+"""Whose is one submission, and which sheet does it answer?"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from qbank.exams.roster import Student
+from qbank.submissions.match.directory import Directory
+from qbank.submissions.submission import CaseKind, Submission
+from qbank.tables.headers import fold
+
+SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Identity:
+    student: Student
+    sheet: str
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    kind: CaseKind
+    why: str
+    students: tuple[str, ...] = ()  # whom it names, and who are therefore not absent
+    choices: tuple[str, ...] = ()
+    uploader: str = ""  # who handed it in, where it claims to be another's
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return " and ".join(f"'{text}'" for text in texts)
+
+
+def _points_to(what: str, who: set[str]) -> str:
+    students = " or ".join(sorted(who)[:SUGGESTIONS])
+    return f"the ID given is {students}" if what == f"'{students}'" else f"{what} is {students}'s"
+
+
+class ByRoster:
+    def __init__(self, sheets: Mapping[str, Student]) -> None:
+        self.people = Directory(list(sheets.values()))
+        self.code_of = {student.id: code for code, student in sheets.items()}
+        self.owner_of = {_code(code): student.id for code, student in sheets.items()}
+
+    def decided(self, one: Submission, choice: str) -> Identity | None:
+        who, on, code = choice.rpartition(" on ")
+        if not (on and _code(code) in self.owner_of):
+            who, code = choice, ""
+        found = self.people.exactly(who) or self._owner(who) or self.people.loosely(who)
+        if len(found) != 1:
+            return None
+        return self._identity(min(found), (), sat=self.owner_of.get(_code(code)))
+
+    def identify(self, one: Submission) -> Identity | Doubt:
+        notes: list[str] = []
+        claims = {id: self._by_id(id, one.headings.get(id, ""), notes) for id in one.ids}
+        unknown = [id for id, found in claims.items() if not found]
+        # A private email beside a good sheet code or name is ordinary; a strange ID is not.
+        strange = [id for id in unknown if "@" not in id and self.people.has_ids]
+        evidence = {f"'{id}'": found for id, found in claims.items() if found}
+        by_id = bool(evidence)
+        if owner := self._owner(one.sheet):
+            evidence[f"sheet '{one.sheet}'"] = owner
+        if named := self.people.named(one.name):
+            evidence[f"the name '{one.name}'"] = named
+        if packed := self._by_hints(one):
+            evidence[f"the LMS's {_quoted(one.hints)}"] = packed
+        if filed := self._by_clues(one, needed=not evidence):
+            evidence["the file's name"] = filed
+
+        if not evidence:
+            return self._unknown(one)
+        fitting = set.intersection(*evidence.values())
+        everyone = tuple(sorted(fitting or set.union(*evidence.values())))
+        said = ", but ".join(_points_to(what, who) for what, who in evidence.items())
+        if not fitting:
+            swaps = [
+                f"{who} on {self.code_of[sat]}" for sat in owner for who in everyone if who != sat
+            ]
+            handed_in = packed or claims.get(one.login, set())
+            uploader = min(handed_in) if len(handed_in) == 1 else ""
+            choices = sorted(everyone, key=lambda who: who != uploader)
+            return Doubt("disagreement", f"{said}.", everyone, (*choices, *swaps), uploader)
+        if len(fitting) > 1:
+            why = f"{next(iter(evidence))} fits {len(fitting)} students."
+            return Doubt("ambiguous", why, everyone, everyone)
+        if strange and not by_id:
+            why = f"{said.replace(', but ', ' and ')}, but {_quoted(strange)} is not on the roster."
+            return Doubt("disagreement" if owner else "unknown", why, everyone, everyone)
+        if one.sheet and not owner:
+            why = f"it is {everyone[0]}'s, but no sheet of this exam has the code '{one.sheet}'."
+            return Doubt("disagreement", why, everyone, everyone)
+        if not packed and (doubt := self._uploaded_by_another(one, everyone[0])):
+            return doubt
+        if len(evidence) == 1 and (doubt := self._mistyped(one, everyone[0], unknown)):
+            return doubt
+        if not (by_id or owner):
+            notes.append(f"matched by {' and '.join(evidence)} alone")
+        elif strange:
+            notes.append(f"{_quoted(strange)} is not on the roster; matched by {min(evidence)}")
+        return self._identity(everyone[0], tuple(notes))
+
+    def _mistyped(self, one: Submission, who: str, unknown: list[str]) -> Doubt | None:
+        """One wrong digit gives a classmate's ID, and only a name or private email can tell."""
+        for text in (one.name, *(id for id in unknown if "@" in id)):
+            others = sorted(self.people.better_named(text.partition("@")[0], who))[:SUGGESTIONS]
+            if others:
+                why = f"it is handed in as {who}'s, but '{text}' looks like {' or '.join(others)}."
+                return Doubt(
+                    "disagreement", why, (who, *others[: len(others) == 1]), (*others, who)
+                )
+        return None
+
+    def _uploaded_by_another(self, one: Submission, who: str) -> Doubt | None:
+        """An LMS may spell a name otherwise than the roster, and still point to a classmate."""
+        for name in one.hints[:1]:
+            others = sorted(self.people.better_named(name, who))[:SUGGESTIONS]
+            if others or (one.shared and not one.table):
+                why = f"it says that it is {who}'s, but the LMS has it from '{name}'."
+                return Doubt("disagreement", why, (who,), (*others, who))
+        return None
+
+    def _identity(self, who: str, notes: tuple[str, ...], sat: str | None = None) -> Identity:
+        return Identity(self.people.students[who], self.code_of[sat or who], notes)
+
+    def _owner(self, code: str) -> set[str]:
+        return {self.owner_of[key]} if (key := _code(code)) in self.owner_of else set()
+
+    def _by_id(self, id: str, heading: str, notes: list[str]) -> set[str]:
+        if found := self.people.exactly(id, heading) or self._owner(id):
+            return found
+        found = self.people.loosely(id) or self.people.named(id)
+        if len(found) == 1:
+            notes.append(f"'{id}' was taken for {min(found)}, whom alone it fits")
+        return found
+
+    def _by_hints(self, one: Submission) -> set[str]:
+        """Canvas's own number counts only if the roster has it, under Canvas's header."""
+        by_number = {
+            who
+            for hint in one.hints
+            for who in self.people.exactly(hint, "id")
+            if self.people.students[who].columns.get("ID") == hint
+        }
+        return by_number or {who for hint in one.hints for who in self.people.named(hint)}
+
+    def _by_clues(self, one: Submission, needed: bool) -> set[str]:
+        """A file plainly named for a student is evidence even beside the details inside it."""
+        if not needed:
+            plainly = (self.people.exactly(name) for name in one.filed_as if len(name) > 3)
+            return next(filter(None, plainly), set())
+        if one.hints:
+            return set()
+        for clue in one.clues:
+            if found := self.people.exactly(clue) or self._owner(clue) or self.people.named(clue):
+                return found
+        return set()
+
+    def _unknown(self, one: Submission) -> Doubt:
+        claimed = [text for text in (*one.ids, one.name, one.sheet, *one.hints) if text]
+        if not claimed:
+            return Doubt("unknown", "nothing in it, or in its name, says whose it is.")
+        near = self.people.near([*claimed, *(id.partition("@")[0] for id in one.ids)])
+        why = f"nobody on the roster fits {_quoted(claimed)}."
+        return Doubt("unknown", why, choices=tuple(sorted(near)))
+
+
+class ByVersion:
+    """With no roster, a student is whoever the submission says, or else the version's code."""
+
+    def __init__(self, codes: Iterable[str]) -> None:
+        self.codes = Directory([Student(code) for code in codes])
+
+    def decided(self, one: Submission, choice: str) -> Identity | None:
+        found = self._versions(choice) or self._versions(_numbered(choice))
+        return self._identity(one, min(found)) if len(found) == 1 else None
+
+    def identify(self, one: Submission) -> Identity | Doubt:
+        places = (one.sheet, _numbered(one.sheet)) if one.sheet else (*one.ids, *one.clues)
+        found = next(filter(None, map(self._versions, places)), set())
+        if len(found) == 1 and one.hints and one.shared and not one.table:
+            why = f"'{one.hints[0]}' handed it in, in a file with other submissions."
+            return Doubt("disagreement", why, choices=tuple(found))
+        if len(found) == 1:
+            return self._identity(one, min(found))
+        if not one.sheet:
+            return Doubt("unknown", "it does not say which sheet it answers.")
+        near = found or self.codes.near([one.sheet])
+        return Doubt("unknown", f"no sheet has the code '{one.sheet}'.", (), tuple(sorted(near)))
+
+    def _versions(self, text: str) -> set[str]:
+        return self.codes.exactly(text) or self.codes.loosely(text)
+
+    def _identity(self, one: Submission, code: str) -> Identity:
+        ids = sorted((id for id in one.ids if not self._versions(id)), key=lambda id: "@" in id)
+        who = next(filter(None, (*ids, one.name, " ".join(one.hints))), code)
+        return Identity(Student(who, one.name), code)
+
+
+def _numbered(sheet: str) -> str:
+    """The sheet says "Version 2", so people write `2` or `v2` for V002."""
+    found = re.fullmatch(r"(?:v|version)?0*([0-9]{1,5})", fold(sheet))
+    return f"V{found[1]:0>3}" if found else sheet
+
+
+def _code(text: str) -> str:
+    return fold(text).replace("-", "")

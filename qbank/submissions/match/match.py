@@ -1,0 +1,314 @@
+"""Whose each submission is, which counts, and what a person must decide. No I/O."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from qbank.exams.roster import Student
+from qbank.submissions.match.cases import Cases
+from qbank.submissions.match.fit import SheetKeys
+from qbank.submissions.match.identify import SUGGESTIONS, ByRoster, ByVersion, Doubt, Identity
+from qbank.submissions.match.resubmissions import counting
+from qbank.submissions.submission import (
+    ACCEPT,
+    IGNORE,
+    Case,
+    Match,
+    Matching,
+    Submission,
+    fingerprint_of,
+)
+from qbank.tables.headers import fold, words
+
+# What people type into a form's box for a part that is not on their sheet.
+_NOTHING = {"", "na", "none", "nil"}
+# A student's only submission is doubted if another sheet fits this many more of its numbers.
+_CLEAR_LEAD = 3
+
+
+def match_submissions(
+    submissions: Iterable[Submission],
+    sheets: Mapping[str, Student | None],
+    decisions: Mapping[str, str] | None = None,
+    lacking: Mapping[str, Collection[str]] | None = None,
+    keys: SheetKeys | None = None,
+) -> Matching:
+    """`sheets` takes each sheet code to its owner, or to None for a numbered version.
+
+    `decisions` takes a case's fingerprint to one of its choices, a student's ID, a sheet code or
+    `IGNORE`. `lacking` takes a sheet code to the labels that only other sheets have.
+    """
+    owners = {code: student for code, student in sheets.items() if student}
+    people = ByRoster(owners) if owners else ByVersion(sheets)
+    cases = Cases(decisions or {})
+    matcher = _Matcher(people, owners, keys or SheetKeys({}), cases)
+    in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
+    claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
+    matches = [
+        match
+        for theirs in _by_student(matcher.on_the_right_sheet(claims)).values()
+        for match in counting(theirs, cases)
+    ]
+    for match in matches:
+        _check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
+    matches, open_cases = _blanks_beside_unread_files(matches, cases)
+
+    order = {student.id: at for at, student in enumerate(owners.values())}
+    matches.sort(key=lambda match: (order.get(match.student.id, 0), match.sheet, match.student.id))
+    marked = {match.student.id for match in matches}
+    open_cases = [_in_the_light_of(marked, case) for case in open_cases]
+    waiting = {who for case in open_cases for who in case.students} - marked
+    return Matching(
+        matches=tuple(matches),
+        cases=tuple(sorted(open_cases, key=lambda c: (c.kind, c.students, c.fingerprint))),
+        waiting=tuple(sorted(waiting, key=lambda who: (order.get(who, 0), who))),
+        absent=tuple(who for who in order if who not in marked and who not in waiting),
+        notes=tuple(sorted(cases.notes)),
+        decided=tuple(sorted(cases.decided)),
+    )
+
+
+def _by_student(claims: Iterable[Match]) -> dict[str, list[Match]]:
+    grouped = defaultdict(list)
+    for claim in claims:
+        grouped[fold(claim.student.id)].append(claim)
+    return grouped
+
+
+class _Matcher:
+    def __init__(
+        self,
+        people: ByRoster | ByVersion,
+        owners: Mapping[str, Student],
+        keys: SheetKeys,
+        cases: Cases,
+    ) -> None:
+        self.people, self.owners, self.keys, self.cases = people, owners, keys, cases
+        self.code_of = {student.id: code for code, student in owners.items()}
+
+    def placed(self, submissions: Sequence[Submission]) -> Iterator[Match]:
+        """Each submission that says whose it is, or about which that has been decided."""
+        identified = [(submission, self.people.identify(submission)) for submission in submissions]
+        corrections = _Corrections(identified)
+        for submission, found in identified:
+            students = (found.student.id,) if isinstance(found, Identity) else found.students
+            if isinstance(found, Identity) and not submission.problem:
+                yield self._match(submission, found)
+            elif corrections.replace(submission, students):
+                continue
+            elif submission.problem:
+                key = fingerprint_of("unreadable", submission.fingerprint, students)
+                self.cases.ask(Case("unreadable", key, submission.problem, (submission,), students))
+            elif isinstance(found, Doubt) and (match := self._settled(submission, found)):
+                yield match
+
+    def _match(self, submission: Submission, found: Identity, *, decided: bool = False) -> Match:
+        for note in found.notes:
+            self.cases.note(found.student.id, f"{submission.origin}: {note}")
+        return Match(found.student, found.sheet, submission, decided)
+
+    def _settled(self, submission: Submission, doubt: Doubt) -> Match | None:
+        key = fingerprint_of("whose", submission.fingerprint, doubt.students)
+        case = Case(
+            doubt.kind, key, doubt.why, (submission,), doubt.students, doubt.choices, doubt.uploader
+        )
+        if match := self._as_decided(case):
+            return match
+        if not self.cases.choice(case) and self._is_the_uploaders(submission, doubt):
+            note = f"{doubt.why} Its answers fit the sheet of {doubt.uploader}, who handed it in"
+            own = self.code_of[doubt.uploader]
+            return self._match(submission, Identity(self.owners[own], own, (note,)))
+        if code := self.keys.best_sheet(submission):
+            who = self._owner(code)
+            known = (who,) if self.owners and not case.uploader else ()
+            case = replace(
+                case,
+                why=f"{case.why} Its answers fit {self._sheet_in_words(code)}.",
+                students=tuple(dict.fromkeys((*case.students, *known))),
+                choices=tuple(dict.fromkeys((who, *case.choices))),
+            )
+        self.cases.ask(case)
+        return None
+
+    def _is_the_uploaders(self, submission: Submission, doubt: Doubt) -> bool:
+        """Who handed it in outranks an ID typed inside, where the answers bear that out."""
+        if not doubt.uploader or (submission.shared and not submission.login):
+            return False
+        fits = {who: self.keys.fit(submission, self.code_of[who]) for who in doubt.students}
+        return fits.pop(doubt.uploader) > max(fits.values(), default=0)
+
+    def _as_decided(self, case: Case) -> Match | None:
+        choice, submission = self.cases.choice(case), case.submissions[0]
+        found = None if choice.lower() in ("", IGNORE) else self.people.decided(submission, choice)
+        if found is None:
+            return None
+        what = f"{submission.origin} is marked on sheet {found.sheet}"
+        self.cases.applied(case, found.student.id, what)
+        return self._match(submission, found, decided=True)
+
+    def _owner(self, code: str) -> str:
+        return self.owners[code].id if self.owners else code
+
+    def _sheet_in_words(self, code: str) -> str:
+        return f"the sheet of {self._owner(code)}" if self.owners else f"version {code}"
+
+    def of_this_exam(self, claims: list[Match], everything: Sequence[Submission]) -> list[Match]:
+        """Holds a class whose answers fit these keys no better than chance."""
+        piles: dict[tuple[int, str], list[Match]] = defaultdict(list)
+        for claim in claims:
+            piles[_pile(claim.submission)].append(claim)
+        spoken_for = {
+            claim.student.id: claim.submission.batch
+            for claim in sorted(claims, key=lambda claim: claim.submission.batch)
+            if claim.submission.named and claim.submission.answers
+        }
+        ignored = set()
+        for pile, theirs in piles.items():
+            if not self.keys.fits_only_by_chance([(c.submission, c.sheet) for c in theirs]):
+                continue
+            if all(spoken_for.get(claim.student.id, 0) > pile[0] for claim in theirs):
+                ignored.add(pile)  # The right files have been graded since.
+                continue
+            contents = sorted({each.fingerprint for each in everything if _pile(each) == pile})
+            why = (
+                f"the answers of these {len(theirs):,} submissions fit their sheets no better "
+                "than chance, so they may answer another exam, or another issue of this one."
+            )
+            students = tuple(sorted({claim.student.id for claim in theirs}))
+            submissions = tuple(claim.submission for claim in theirs)
+            key = fingerprint_of("other-exam", contents)
+            case = Case("other-exam", key, why, submissions, students, (ACCEPT,))
+            if self.cases.choice(case).lower() == ACCEPT:
+                self.cases.applied(case, "", f"{len(theirs):,} doubted submissions are marked")
+            elif not self.cases.ask(case):
+                ignored.add(pile)
+        return [claim for claim in claims if _pile(claim.submission) not in ignored]
+
+    def on_the_right_sheet(self, claims: Sequence[Match]) -> Iterator[Match]:
+        """Holds a submission that fits another sheet better than its own, unless it is a copy.
+
+        A copy is a student's only submission, where the owner of the other sheet had already
+        handed in their own. It is marked as it stands, and the class report flags it.
+        """
+        better = [
+            None if claim.decided else self.keys.best_sheet(claim.submission, claim.sheet)
+            for claim in claims
+        ]
+        handed_in: dict[str, int] = {}
+        for claim, code in zip(claims, better, strict=True):
+            if self.owners and code is None and claim.submission.answers:
+                batch = claim.submission.batch
+                handed_in[claim.sheet] = min(handed_in.get(claim.sheet, batch), batch)
+        by_student = _by_student(claims)
+        for claim, code in zip(claims, better, strict=True):
+            submission = claim.submission
+            if code is None:
+                yield claim
+                continue
+            others = [
+                other.submission
+                for other in by_student[fold(claim.student.id)]
+                if other.submission.answers not in ({}, submission.answers)
+            ]
+            replaced = any(other.named and other.batch > submission.batch for other in others)
+            lead = self.keys.fit(submission, code) - self.keys.fit(submission, claim.sheet)
+            copied = handed_in.get(code, submission.batch + 1) <= submission.batch
+            if replaced and code in handed_in:
+                continue
+            if not others and (copied or lead < _CLEAR_LEAD):
+                yield claim
+                continue
+            case = self._wrong_sheet(claim, code)
+            if match := self._as_decided(case):
+                yield match
+            elif self.cases.ask(case) and not others:
+                yield claim
+
+    def _wrong_sheet(self, claim: Match, code: str) -> Case:
+        who, submission = claim.student.id, claim.submission
+        why = (
+            f"it is handed in as {who}'s, but {self.keys.fit(submission, code)} of its answers fit "
+            f"{self._sheet_in_words(code)}, and {self.keys.fit(submission, claim.sheet)} its own."
+        )
+        key = fingerprint_of("fits", submission.fingerprint, who)
+        if not self.owners:
+            return Case("disagreement", key, why, (submission,), (who,), (code, claim.sheet))
+        other = self._owner(code)
+        choices = other, who, f"{who} on {code}"
+        return Case("disagreement", key, why, (submission,), (who, other), choices)
+
+
+def _pile(submission: Submission) -> tuple[int, str]:
+    """What came in together: one file of several students, or one run's files of one each."""
+    return submission.batch, submission.origin.file if submission.shared else ""
+
+
+class _Corrections:
+    """Tells a faulty submission that was graded again from the same file, now corrected."""
+
+    def __init__(self, identified: Iterable[tuple[Submission, Identity | Doubt]]) -> None:
+        self._last_batch: dict[tuple[str, str], int] = {}
+        for submission, found in identified:
+            if submission.answers and isinstance(found, Identity):
+                signs = [fingerprint_of(submission.answers)]
+                signs += [found.student.id] if submission.named else []
+                for key in ((submission.path, sign) for sign in signs):
+                    self._last_batch[key] = max(self._last_batch.get(key, 0), submission.batch)
+
+    def replace(self, submission: Submission, students: Sequence[str]) -> bool:
+        signs = [fingerprint_of(submission.answers), *(students if len(students) == 1 else ())]
+        batches = (self._last_batch.get((submission.path, sign), 0) for sign in signs)
+        return max(batches) > submission.batch
+
+
+def _check_strays(match: Match, lacking: Collection[str], cases: Cases) -> None:
+    """Typed text that no part of the sheet takes is shown to a person. The rest is marked."""
+    submission, who = match.submission, match.student.id
+    elsewhere = {label: submission.answers.get(label, "") for label in lacking}
+    strays = {
+        **submission.strays,
+        **{
+            label: text for label, text in elsewhere.items() if "".join(words(text)) not in _NOTHING
+        },
+    }
+    if strays or submission.unplaced:
+        listed = "; ".join([*(f"{a}: {b}" for a, b in strays.items()), *submission.unplaced])
+        why = f"it has text that no part of its sheet takes ({listed})."
+        key = fingerprint_of("stray", who, strays, *submission.unplaced)
+        cases.ask(Case("stray", key, why, (submission,), (who,)))
+
+
+def _blanks_beside_unread_files(
+    matches: Sequence[Match], cases: Cases
+) -> tuple[list[Match], list[Case]]:
+    """A blank paper is no zero while a file that may hold the student's answers is unread."""
+    blank = [match.student.id for match in matches if not match.submission.answers]
+    open_cases = [
+        replace(case, students=tuple(blank), guessed=True)
+        if case.kind == "unreadable" and not case.students
+        else case
+        for case in cases.open()
+    ]
+    unread = {who for case in open_cases if case.kind == "unreadable" for who in case.students}
+    kept = [
+        match for match in matches if match.submission.answers or match.student.id not in unread
+    ]
+    for match in kept:
+        if not match.submission.answers:
+            cases.note(match.student.id, f"{match.submission.origin} is marked as blank")
+    return kept, open_cases
+
+
+def _in_the_light_of(marked: set[str], case: Case) -> Case:
+    """The case with the students whose grades it could change, now that we know who has one."""
+    if case.uploader:
+        # Nobody can hold up a classmate's grade by typing their ID.
+        waiting = (who for who in case.students if who == case.uploader or who not in marked)
+        return replace(case, students=tuple(waiting))
+    if case.kind != "unknown":
+        return case
+    if not case.students and len(case.choices) == 1 and case.choices[0] in marked:
+        return replace(case, students=case.choices, guessed=True)
+    # A mistyped ID most likely belongs to someone who has handed in nothing else.
+    likeliest = sorted(case.choices, key=lambda who: (who not in case.students, who in marked))
+    return replace(case, choices=tuple(likeliest[:SUGGESTIONS]))

@@ -1,0 +1,271 @@
+"""Which of one student's submissions count. No answer is dropped unless a later one replaces it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from qbank.exams.roster import Student
+from qbank.submissions.match.cases import Cases
+from qbank.submissions.submission import (
+    ACCEPT,
+    COMBINE,
+    EACH,
+    Case,
+    Match,
+    Submission,
+    fingerprint_of,
+)
+from qbank.submissions.times import latest
+from qbank.tables.headers import fold, words
+
+
+def counting(claims: Sequence[Match], cases: Cases) -> list[Match]:
+    """The paper to mark, or none while a conflict is open. Nameless sittings may give several."""
+    if len(claims) == 1 and not claims[0].submission.unfinished:
+        return list(claims)
+    *earlier, newest = _rounds(_finished(claims, cases))
+    papers = _one_round(newest, cases)
+    for older in reversed(earlier):
+        if len(papers) == 1:
+            papers = _over(papers[0], older, cases)
+    return papers
+
+
+def _finished(claims: Sequence[Match], cases: Cases) -> list[Match]:
+    """An LMS does not export the answers of an open attempt, so only a person can close one."""
+    who = claims[0].student.id
+    finished = [claim for claim in claims if not claim.submission.unfinished]
+    exported = max(
+        (c.submission.batch for c in finished if c.submission.table == "form"), default=0
+    )
+    for claim in claims:
+        attempt = claim.submission
+        if not attempt.unfinished or attempt.batch < exported:
+            continue
+        why = (
+            f"{who} has an attempt that was not finished, whose answers may be missing. Close it "
+            "in the LMS, download the responses again and grade those."
+        )
+        key = fingerprint_of("unfinished", who, attempt.fingerprint)
+        choices = (ACCEPT,) if attempt.answers or not finished else ()
+        case = Case("unfinished", key, why, (attempt,), (who,), choices)
+        if cases.choice(case).lower() in choices:
+            cases.applied(case, who, f"{attempt.origin} is marked as it stands")
+            return [claim]
+        cases.ask(case)
+    return finished
+
+
+def _rounds(claims: Sequence[Match]) -> list[list[Match]]:
+    """The submissions in groups, oldest first. Files that were named for grading open a group."""
+    rounds: list[list[Match]] = [[]]
+    in_order = sorted(claims, key=lambda claim: claim.submission.batch)
+    for _, group in groupby(in_order, key=lambda claim: claim.submission.batch):
+        batch = list(group)
+        speaks = any(claim.submission.named and claim.submission.answers for claim in batch)
+        if speaks and rounds[-1] and not _unnamed(batch):
+            rounds.append([])
+        rounds[-1] += batch
+    return rounds
+
+
+def _over(paper: Match, older: Sequence[Match], cases: Cases) -> list[Match]:
+    """A paper replaces older ones, except in the parts that it does not speak of."""
+    new, who = paper.submission, paper.student.id
+    older = [claim for claim in older if claim.sheet == paper.sheet]
+    dropped = {label for claim in older for label in claim.submission.answers} - new.answers.keys()
+    if not older or not (dropped or new.unseen):
+        return [paper]
+    # Which of the older ones counted is asked only if some of its answers are needed.
+    trial = _one_round(older, cases.trial())
+    old = trial[0].submission if trial else max((c.submission for c in older), key=_size)
+    wanted = set(new.unseen) - set(old.unseen)
+    if new.answers.keys().isdisjoint(old.answers):
+        wanted |= dropped
+    elif 2 * _size(new) < _size(old) - len(wanted & dropped):
+        why = (
+            f"it replaces {old.origin}, but has {_size(new)} answers where that had {_size(old)}. "
+            f"'{COMBINE}' keeps the earlier answers that it leaves out."
+        )
+        key = fingerprint_of("shorter", who, new.fingerprint, old.fingerprint)
+        case = Case("shorter", key, why, (new,), (who,), (COMBINE, ACCEPT))
+        choice = cases.choice(case).lower()
+        if choice in case.choices:
+            cases.applied(case, who, f"{new.origin} counts")
+        elif not cases.ask(case):
+            return _one_round(older, cases)
+        if choice == COMBINE:
+            wanted |= dropped
+    if not wanted:
+        return [paper]
+    if not _one_round(older, cases):
+        return []
+    kept = {label: text for label, text in old.answers.items() if label in wanted}
+    return [_joined([paper, replace(paper, submission=replace(old, answers=kept))], cases)]
+
+
+def _size(submission: Submission) -> int:
+    return len(submission.answers)
+
+
+def _one_round(claims: Sequence[Match], cases: Cases) -> list[Match]:
+    portions = _portions(claims)
+    chosen = [match for portion in portions for match in _choose(portion, cases)]
+    if len(portions) < 2:
+        return chosen
+    asked = any(cases.is_open(_conflict(portion)) for portion in portions)
+    return [_joined(chosen, cases)] if chosen and not asked else []
+
+
+def _portions(claims: Sequence[Match]) -> list[Sequence[Match]]:
+    """Tables with no part in common, such as a worksheet a question, are settled apart."""
+    by_columns: dict[tuple[str, ...], list[Match]] = defaultdict(list)
+    for claim in claims:
+        by_columns[claim.submission.columns].append(claim)
+    labels = [label for columns in by_columns for label in columns]
+    apart = all(by_columns) and len(set(labels)) == len(labels)
+    if not claims or (apart and _one_sheet(claims) and not _unnamed(claims)):
+        return [by_columns[columns] for columns in sorted(by_columns)]
+    return [claims]
+
+
+def _choose(claims: Sequence[Match], cases: Cases) -> list[Match]:
+    if len(claims) == 1:
+        return list(claims)
+    case, who = _conflict(claims), claims[0].student.id
+    choice = cases.choice(case).lower()
+    distinct = {claim.submission.fingerprint: claim for claim in reversed(claims)}
+    if choice in distinct:
+        cases.applied(case, who, f"{distinct[choice].submission.origin} counts")
+        return [distinct[choice]]
+    if choice == EACH and EACH in case.choices:
+        cases.applied(case, who, f"{len(distinct)} submissions are marked separately")
+        return [replace(claim, student=Student(f"{who} {key}")) for key, claim in distinct.items()]
+    if choice == COMBINE and COMBINE in case.choices:
+        cases.applied(case, who, "each part's last answer counts")
+        return [_joined(_newest_first(claims), cases)]
+    if not choice and (paper := _plain_winner(claims, cases)):
+        return [paper]
+    cases.ask(case)
+    return []
+
+
+def _plain_winner(claims: Sequence[Match], cases: Cases) -> Match | None:
+    """The paper that any teacher would mark: the last if it is whole, or halves put together."""
+    rivals = list(claims)
+    answered = [claim for claim in claims if claim.submission.answers]
+    if answered and not all(claim.submission.time for claim in claims):
+        rivals = answered  # The others are the file as it was handed out.
+    submissions = [claim.submission for claim in rivals]
+    alike = all(submission.work == submissions[0].work for submission in submissions)
+    if not _one_sheet(rivals) or (not alike and (_unnamed(claims) or _two_people(rivals))):
+        return None
+    answers = {answer for submission in submissions for answer in submission.answers.items()}
+    labels = {label for label, _ in answers}
+    last = latest(submissions)
+    if last and last.answers.keys() == labels and (alike or not _from_a_batch_file(rivals)):
+        for claim in claims:
+            if claim.submission is not last:
+                cases.note(claim.student.id, _passed_over(claim.submission, last))
+        return next(claim for claim in rivals if claim.submission is last)
+    if len(answers) == len(labels) and rivals == answered:
+        return _joined(rivals, cases)
+    return None
+
+
+def _newest_first(claims: Sequence[Match]) -> list[Match]:
+    """The submissions in order of time, or none if their times do not tell."""
+    left, ordered = list(claims), []
+    while left:
+        last = latest([claim.submission for claim in left])
+        if last is None:
+            return []
+        ordered += [claim for claim in left if claim.submission is last]
+        left = [claim for claim in left if claim.submission is not last]
+    return ordered
+
+
+def _joined(pieces: Sequence[Match], cases: Cases) -> Match:
+    """One paper from several. Where two answer a part, the first does."""
+    submissions = [piece.submission for piece in reversed(pieces)]
+    places = "; ".join(sorted(str(submission.origin) for submission in submissions))
+    cases.note(pieces[0].student.id, f"the answers are put together from {places}")
+    source = {label: each for each in submissions for label in each.answers}
+    columns = {label: None for each in submissions for label in each.columns}
+    whole = replace(
+        pieces[0].submission,
+        answers={label: each.answers[label] for label, each in source.items()},
+        repeated=tuple(label for label, each in source.items() if label in each.repeated),
+        strays={label: text for each in submissions for label, text in each.strays.items()},
+        unplaced=tuple(dict.fromkeys(text for each in submissions for text in each.unplaced)),
+        columns=tuple(columns) if all(each.columns for each in submissions) else (),
+        unseen=frozenset.intersection(*(each.unseen for each in submissions)),
+    )
+    return replace(pieces[0], submission=whole)
+
+
+def _one_sheet(claims: Sequence[Match]) -> bool:
+    return len({claim.sheet for claim in claims}) == 1
+
+
+def _unnamed(claims: Sequence[Match]) -> bool:
+    """Known only by a version's code, which several people may have sat."""
+    return claims[0].student.id == claims[0].sheet
+
+
+def _two_people(claims: Sequence[Match]) -> bool:
+    """Signed with names that share no word, or handed in under different emails or LMS names."""
+    submissions = [claim.submission for claim in claims]
+    listed = set(words(claims[0].student.name))
+    signed = (set(words(submission.name)) for submission in submissions)
+    names = [name | listed if name & listed else name for name in signed]
+    emails = [{fold(id) for id in submission.ids if "@" in id} for submission in submissions]
+    uploaders = [set(submission.hints) for submission in submissions]
+    given = ([each for each in signatures if each] for signatures in (names, emails, uploaders))
+    return any(signatures and not set.intersection(*signatures) for signatures in given)
+
+
+def _from_a_batch_file(claims: Sequence[Match]) -> bool:
+    """Anyone can paste a classmate's ID and a later time into a text file of several papers."""
+    submissions = [claim.submission for claim in claims]
+    pasted = any(submission.shared and not submission.table for submission in submissions)
+    return pasted and len({submission.origin.file for submission in submissions}) > 1
+
+
+def _conflict(claims: Sequence[Match]) -> Case:
+    who = claims[0].student.id
+    distinct = {claim.submission.fingerprint: claim.submission for claim in reversed(claims)}
+    keys = sorted(distinct)
+    submissions = tuple(distinct[key] for key in keys)
+    others: tuple[str, ...] = ()
+    if _unnamed(claims):
+        cause, others = "they name no student, so they may be different people's", (EACH,)
+    elif not _one_sheet(claims):
+        cause = "they answer different sheets"
+    elif _two_people(claims):
+        cause = "they give different names or emails, so one may have a mistyped ID"
+    elif _from_a_batch_file(claims):
+        cause = "one is in a file with other students' answers"
+    elif not all(submission.time for submission in submissions):
+        cause = "not all of them are dated"
+    elif last := latest(submissions):
+        cause = "the last leaves out parts" if last.answers else "the last is blank"
+        others = (COMBINE,) if last.answers and _newest_first(claims) else ()
+    elif any(s.time and s.time.day_first != s.time.month_first for s in submissions):
+        cause = "which is last depends on whether their dates put the day or the month first"
+    else:
+        cause = "their times do not tell which is last"
+    why = f"{who} has {len(keys)} different submissions, and {cause}."
+    key = fingerprint_of("conflict", who, keys)
+    return Case("conflict", key, why, submissions, (who,), (*keys, *others))
+
+
+def _passed_over(other: Submission, last: Submission) -> str:
+    if other.work == last.work:
+        return f"{other.origin} has the same answers as {last.origin}"
+    if not (other.time and last.time):
+        return f"{other.origin} is blank, so {last.origin} counts"
+    return (
+        f"the last counts: {last.origin} ({last.time.text}), not {other.origin} ({other.time.text})"
+    )

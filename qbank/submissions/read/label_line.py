@@ -1,0 +1,98 @@
+"""The ways in which people write a label before an answer, judged from one line alone."""
+
+import re
+from dataclasses import dataclass
+
+from qbank.tables.headers import Labels, role_of
+
+_BULLET = re.compile(r"[-*•–] +")
+_BOLD = re.compile(r"\*\*([^*]{1,30})\*\*")
+_SEPARATOR = re.compile(
+    r"""
+    (?:\s*\((?![^()]*\d[.,/]\d)(?=[^()]*[^\W\d]\w)[^()]*\)(?=\s*:))?  # 1a (accuracy):
+    (?P<mark>
+        (?:\.|\s*\))?
+        (?: \s*:-(?=\s+\S)                       # 1a:- 0.74
+          | \s*:?-(?=-[\d.]|[A-H](?:\W+[A-H])*$) # a dash that cannot be a minus sign
+          | \s*[:=：] | \s*[-–—]\s | \t
+        )?
+    )""",
+    re.VERBOSE,
+)
+_CHOSEN = re.compile(r"(?i)((?:q[a-z]*[. ]*)?(\d{1,3})([.) ]*))(\([a-z]\)(?:[ ,&]+\([a-z]\))*)\.?")
+_WORD = re.compile(r"(?i)\b(?!(?:sqrt|log|ln|exp|pi)\b)[^\W\d_]{2,}\b")
+
+
+@dataclass(frozen=True)
+class LabelLine:
+    """A line that opens with what may be a label. The lines around it decide whether it is one."""
+
+    label: str
+    """As the exam writes it. The exam may have no such part."""
+    written: str
+    """As the student wrote it, such as `Q1 (a)`."""
+    mark: str
+    """What parts it from the text, such as `:` or `)`. Empty if only a space does."""
+    text: str
+    decorated: bool = False
+    """Whether it has a bullet or is in bold."""
+    otherwise: str = ""
+    """The answer if no text follows: `2. (a)` is a choice, unless it heads the next line."""
+
+    @property
+    def is_number(self) -> bool:
+        """A bare number may as well be a value, or a point in a list."""
+        return self.written.isdigit()
+
+    @property
+    def style(self) -> tuple[bool, str, str]:
+        """Equal for `1a:` and `12b:`, and different for `1a)`, `Q1:` and `- 1a:`."""
+        shape = re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "1", self.written))
+        return self.decorated, shape.replace(" ", ""), self.mark
+
+    @property
+    def touches_a_dash(self) -> bool:
+        """In `1a:-0.74` and `1a -0.74`, the dash may be punctuation or a minus sign."""
+        opening = {":": r"-\S", "": r" -\S"}.get(self.mark)
+        return bool(opening and re.match(opening, self.text))
+
+
+def label_line(line: str, labels: Labels) -> LabelLine | None:
+    bare = undecorated(line, labels)
+    decorated = bare != line
+    chosen = _CHOSEN.fullmatch(bare)
+    if chosen and len(parts := labels.by_question.get(chosen[2], [])) == 1:
+        # The brackets show that this is no point in a list, so `written` keeps its mark.
+        written, gap, choice = chosen[1], chosen[3], chosen[4]
+        if choice.lower() == "(a)":
+            return LabelLine(parts[0], written + choice, ")", "", decorated, choice if gap else "")
+        return LabelLine(parts[0], written + "()", ")", choice, decorated)
+    bare = re.sub(r"^(\d+[.)])([A-Z])$", r"\1 \2", bare)  # `3.B` is a choice, not part 3b
+    opening = labels.opening(bare)
+    if not opening:
+        return None
+    label, rest = opening
+    separator = _SEPARATOR.match(rest)
+    assert separator  # every piece of the pattern is optional
+    written, mark = bare[: len(bare) - len(rest)], separator["mark"].strip(" ")
+    return LabelLine(label, written, mark, rest[separator.end() :], decorated)
+
+
+def undecorated(line: str, labels: Labels) -> str:
+    """`- 1a: 0.74` and `**1a:** 0.74` without what Markdown and word processors add."""
+    bullet = _BULLET.match(line)
+    bare = line[bullet.end() :] if bullet else line
+    if bare.startswith("**"):
+        bare = _BOLD.sub(r"\1", bare, count=1)
+    if bare == line:
+        return line
+    heading = re.split(r"[:)=]", bare, maxsplit=1)[0]
+    is_label = heading != bare and labels.is_lettered(heading)
+    return bare if is_label or (role_of(heading) and not bullet) else line
+
+
+def is_value(text: str) -> bool:
+    """Whether `text` is a number, a sum, a choice of letters or a truth value, and not prose."""
+    if text.strip(" .").lower() in ("true", "false", "yes", "no"):
+        return True
+    return any(character.isalnum() for character in text) and not _WORD.search(text)

@@ -1,0 +1,1 @@
+"""Reading users' tables, workbooks and archives, and writing CSV."""

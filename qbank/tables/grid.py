@@ -1,0 +1,117 @@
+"""Any table file as rows of tidy text, numbered as a spreadsheet numbers them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qbank.errors import QbankError
+from qbank.files import decode
+from qbank.tables import limits
+from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.workbook import is_workbook, worksheets
+
+HEADER_ROWS = 50  # how far down a header is looked for
+_SAMPLE = 8_000  # characters; finding the separator in a whole class's file would take minutes
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e]")
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # round text copied from a chat
+_GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet off leading zeros
+
+
+class Row(NamedTuple):
+    number: int
+    cells: tuple[str, ...]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: tuple[Row, ...]  # those with something in them
+    empty_rows: tuple[int, ...] = ()
+    worksheet: str = ""
+    hidden: bool = False
+
+
+def read_grids(raw: bytes) -> list[Grid]:
+    if is_workbook(raw):
+        return [grid_of(rows, name, hidden) for name, hidden, rows in worksheets(raw)]
+    return [grid_of(_csv_rows(text_of(raw)))]
+
+
+def text_of(raw: bytes) -> str:
+    try:
+        text = decode(raw, "it cannot be read")
+    except QbankError as error:
+        raise Unreadable(str(error)) from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return _FENCE.sub("", text.lstrip("\ufeff").rstrip("\x1a"))
+
+
+def tidy(text: str) -> str:
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text).replace("\xa0", " ").replace("\u202f", " ")
+    return text.strip()
+
+
+def grid_of(rows: Iterable[list[str]], worksheet: str = "", hidden: bool = False) -> Grid:
+    full, empty, cells = [], [], 0
+    for number, row in enumerate(rows, 1):
+        cells += len(row)
+        check_limit(len(row), limits.MAX_COLUMNS, "columns")
+        check_limit(cells, limits.MAX_CELLS, "cells")
+        tidied = tuple(map(_cell, row))
+        if any(tidied):
+            full.append(Row(number, tidied))
+        else:
+            empty.append(number)
+    return Grid(tuple(full), tuple(empty), worksheet, hidden)
+
+
+def _cell(text: str) -> str:
+    text = tidy(text)
+    guarded = text.startswith("=") and _GUARDED.fullmatch(text)
+    return guarded[1] if guarded else text
+
+
+def _csv_rows(text: str) -> Iterator[list[str]]:
+    import clevercsv
+
+    check_limit(text.count("\n"), limits.MAX_ROWS, "rows")
+    lines = io.StringIO(text).readlines()
+    if stated := re.match(r'"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE):
+        separator, lines[0] = stated[1], "\n"
+    else:
+        sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
+        # Backslashes and apostrophes in answers would pass for escapes and quotes.
+        sample = re.sub(r"[\\'~]", "", sample or text[:_SAMPLE])
+        dialect = clevercsv.Detector().detect(sample, delimiters=",;\t")
+        separator = (dialect and dialect.delimiter) or ","
+    csv.field_size_limit(limits.MAX_FILE_BYTES)
+
+    start = broken = 0
+    while start < len(lines):
+        rest = (lines[at] for at in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        done = 0
+        try:
+            for row in reader:
+                yield row
+                done = reader.line_num
+            return
+        except csv.Error:
+            # A quote left open must not swallow the students below it: take its line alone.
+            line = lines[start + done]
+            start += done + 1
+            broken += 1
+            check_limit(broken, limits.MAX_BROKEN_QUOTES, "rows with misplaced quotes")
+            if line.count('"') % 2:
+                yield line.split(separator)
+            else:
+                yield next(csv.reader([line], delimiter=separator, skipinitialspace=True))
