@@ -95,7 +95,7 @@ def _headline(issue: "Issue") -> str:
     first = printed_sheet(record.blueprint, record.sheets[0], solved=False)
     counts = {
         "Issued {}.": (issue.added, "new sheet" if kept else "sheet"),
-        "Kept {} as issued.": (kept, "sheet"),
+        "StoredFile {} as issued.": (kept, "sheet"),
         "Restored {}.": (len(issue.restored), "missing file"),
     }
     done = [say.format(f"{n:,} {noun}{'s' * (n != 1)}") for say, (n, noun) in counts.items() if n]

@@ -21,7 +21,7 @@ from qbank.tables.limits import MAX_ZIP_BYTES
 HANDED_IN = Path(INSTRUCTOR, "handed-in")
 
 
-class Kept(Struct, frozen=True):
+class StoredFile(Struct, frozen=True):
     """A file or folder that was named."""
 
     place: str
@@ -40,12 +40,12 @@ class Kept(Struct, frozen=True):
 class Batch(Struct, frozen=True):
     """The files of one run of `grade`."""
 
-    files: tuple[Kept, ...]
+    files: tuple[StoredFile, ...]
     how: Literal["named", "added", "only"]
     """They speak for the students in them; are pooled with earlier files; or start afresh."""
 
 
-def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
+def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[StoredFile, ...]:
     """Copy each path, by way of the scratch folder `draft`. No copy is ever overwritten."""
     for path in paths:
         require(path)
@@ -57,7 +57,7 @@ def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[Kept, ...]:
     return tuple(_keep(folder, path, draft / "copy") for path in paths)
 
 
-def _keep(folder: Path, path: Path, draft: Path) -> Kept:
+def _keep(folder: Path, path: Path, draft: Path) -> StoredFile:
     store, real = folder / HANDED_IN, path.resolve()
     inside = Path(_text(real.parent.name) or "_", _text(real.name))
     (draft / inside).parent.mkdir(parents=True)
@@ -71,7 +71,7 @@ def _keep(folder: Path, path: Path, draft: Path) -> Kept:
         store.mkdir(exist_ok=True)
         draft.rename(store / name)
     place, copy = _text(path.as_posix()), _text((name / inside).as_posix())
-    return Kept(place, path_from(folder, path), copy, problems)
+    return StoredFile(place, path_from(folder, path), copy, problems)
 
 
 def path_from(folder: Path, path: Path) -> str:
@@ -144,9 +144,9 @@ def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Inta
     return Intake(tuple(submissions), tuple(accounts))
 
 
-def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, Kept]]:
+def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, StoredFile]]:
     """Each with its batch's number and whether it was named. Adding a file again adds nothing."""
-    copies: dict[str, tuple[int, bool, Kept]] = {}
+    copies: dict[str, tuple[int, bool, StoredFile]] = {}
     for number, batch in enumerate(batches, 1):
         named = batch.how != "added"
         for kept in batch.files:
@@ -155,7 +155,7 @@ def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, Kept]]:
     return sorted(copies.values(), key=lambda copy: copy[0])
 
 
-def _read_copy(folder: Path, kept: Kept, place: str, record: Record) -> Intake:
+def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record) -> Intake:
     copy = folder / HANDED_IN / kept.copy
     if not copy.exists():
         raise QbankError(

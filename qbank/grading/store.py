@@ -15,7 +15,7 @@ from msgspec import Struct
 from qbank.exams.record import INSTRUCTOR
 from qbank.grading.amendments import Amendments
 from qbank.grading.decisions.ledger import Ledger, Revision
-from qbank.grading.handed_in import Batch, Kept
+from qbank.grading.handed_in import Batch, StoredFile
 from qbank.sealed import encoded, format_of, load_sealed, save_sealed
 
 FORMAT = 2
@@ -109,9 +109,9 @@ def save_last_run(folder: Path, last_run: LastRun) -> None:
 class _Format1(Struct, frozen=True):
     """Format 1 had no journal, and kept these in `grading.json`."""
 
-    files: tuple[Kept, ...] = ()
+    files: tuple[StoredFile, ...] = ()
     amendments: Amendments = Amendments()
-    graded_from: dict[str, Kept] = {}
+    graded_from: dict[str, StoredFile] = {}
 
 
 def _from_format_1(folder: Path) -> list[Entry]:
@@ -125,9 +125,9 @@ def _from_format_1(folder: Path) -> list[Entry]:
     return [Entry((*earlier, *_format_1_batches(old.files)), old.amendments)]
 
 
-def _format_1_batches(files: Sequence[Kept]) -> Iterator[Batch]:
+def _format_1_batches(files: Sequence[StoredFile]) -> Iterator[Batch]:
     """Files were pooled, except that one replaced an earlier file at the same path."""
-    pooled: list[Kept] = []
+    pooled: list[StoredFile] = []
     replacing = []
     for kept in files:
         path = Path(kept.path)
