@@ -10,7 +10,7 @@ from fractions import Fraction
 from qbank.exams.record import Record
 from qbank.exams.sheet import SetQuestion
 from qbank.questions.language.stream import Stream
-from qbank.questions.language.values import Gap, Names, Value
+from qbank.questions.language.values import Missing, Names, Value
 from qbank.questions.variant.evaluation import rework
 from qbank.questions.variant.part import DECIMAL, NUMERIC, WHOLE, Part
 from qbank.questions.variant.variant import Variant
@@ -132,7 +132,7 @@ def _words(part: Part, values: Names, stream: Stream, risk: int) -> str:
     if part.step and (value := part.pick(values)) != part.value:
         if part.kind == "choice":
             return next((o.letter for o in part.options if o.value == value), "")
-        return "" if isinstance(value, Gap | tuple) else part.printed(value)
+        return "" if isinstance(value, Missing | tuple) else part.printed(value)
     if not part.options or not _happens(stream, risk // 3 if part.step else risk):
         return stream.choice((part.answer, part.answer.lower())) if part.options else part.answer
     options = stream.shuffled(part.options)

@@ -8,7 +8,7 @@ from math import lcm
 from qbank.marking.read.expression import Formula
 from qbank.marking.read.notation import Unreadable
 from qbank.questions.language.stream import Stream
-from qbank.questions.language.values import Gap, Value
+from qbank.questions.language.values import Missing, Value
 from qbank.questions.variant.part import DECIMAL, Part
 from qbank.questions.variant.routes import MOST_SMALL_DRIFT
 from qbank.solver.algebra import Symbolic
@@ -18,7 +18,7 @@ TEST_POINTS = 12
 
 
 def agrees(part: Part, answer: Value, target: Value) -> bool:
-    if isinstance(target, Gap):
+    if isinstance(target, Missing):
         return False
     if part.kind in DECIMAL:
         if not isinstance(target, NUMBER) or (answer == 0 and target != 0):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from qbank.marking.outcome import Answer, Status
-from qbank.questions.language.values import Gap, Names, Value, written_down
+from qbank.questions.language.values import Missing, Names, Value, written_down
 from qbank.questions.variant.evaluation import needs_rounding, rework
 from qbank.questions.variant.part import NUMERIC, Part
 from qbank.questions.variant.routes import is_near
@@ -82,7 +82,7 @@ def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Va
             for carried, rounding in routes
         )
         if not needs_digits:
-            yield from (value for value in values if not isinstance(value, Gap))
+            yield from (value for value in values if not isinstance(value, Missing))
         elif isinstance(exact := next(values), NUMBER):
             # Decimal places wipe out a small number, so only rounding that stays near counts.
             by_digits = variant.routes.by_digits(part, variant.setting.rules.places, names)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from qbank.errors import did_you_mean
 from qbank.questions.language.random import RANDOM
 from qbank.questions.language.values import (
-    Gap,
+    Missing,
     Names,
     Value,
     cells,
@@ -48,7 +48,7 @@ class FormulaError(Exception):
 class Lacking(numbers.Undefined):
     """A formula needs a quantity that has no value."""
 
-    def __init__(self, gap: Gap) -> None:
+    def __init__(self, gap: Missing) -> None:
         super().__init__(gap.reason)
         self.gap = gap
 
@@ -228,7 +228,7 @@ class Formula:
 
         def lookup(names: Names) -> Value:
             value = names[name]
-            if type(value) is Gap:
+            if type(value) is Missing:
                 raise Lacking(value)
             return value
 

@@ -16,7 +16,15 @@ from jinja2.visitor import NodeTransformer
 from qbank.errors import did_you_mean
 from qbank.questions.language import display
 from qbank.questions.language.formula import ARITHMETIC, FormulaError, Lacking
-from qbank.questions.language.values import Gap, Label, Names, Value, cells, elementwise, exactly
+from qbank.questions.language.values import (
+    Label,
+    Missing,
+    Names,
+    Value,
+    cells,
+    elementwise,
+    exactly,
+)
 from qbank.solver import numbers
 from qbank.solver.limits import TooMuch, metered, spend
 from qbank.solver.lists import range_, sum_
@@ -72,7 +80,7 @@ class TextError(Exception):
 
 def _known(value: Value) -> Value:
     """A value fit to use: defined, and exact even if it was written as a decimal in the text."""
-    if isinstance(value, Gap):
+    if isinstance(value, Missing):
         raise Lacking(value)
     if isinstance(value, jinja2.Undefined):
         str(value)  # raises, unless it is an `if` without `else`

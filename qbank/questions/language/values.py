@@ -21,7 +21,7 @@ TOO_LARGE = 10**300
 
 
 @dataclass(frozen=True)
-class Gap:
+class Missing:
     """Stands where a quantity has no value."""
 
     reason: str

@@ -1,7 +1,7 @@
 """A whole variant as one piece of Markdown, for showing it outside an exam."""
 
 from qbank.questions.language.display import escape, fraction, in_full, table
-from qbank.questions.language.values import Gap
+from qbank.questions.language.values import Missing
 from qbank.questions.text.prose import question_text, solution_text
 from qbank.questions.variant.part import DECIMAL, LETTERED, Option, Part, part_letters
 from qbank.questions.variant.variant import Variant
@@ -27,7 +27,7 @@ def question_outline(variant: Variant) -> str:
 
 
 def key_of(part: Part) -> str:
-    if isinstance(part.value, Gap):
+    if isinstance(part.value, Missing):
         return f"undefined, because {part.value.reason}"
     if part.kind == "formula":
         return f"${part.value.latex()}$"
@@ -46,7 +46,11 @@ def key_outline(variant: Variant) -> str:
 def _unrounded(part: Part) -> str:
     """The decimal or fraction behind a rounded answer, if it is short enough to check against."""
     value = part.value
-    if part.kind not in DECIMAL or isinstance(value, Gap) or ends_within(value, part.rules.places):
+    if (
+        part.kind not in DECIMAL
+        or isinstance(value, Missing)
+        or ends_within(value, part.rules.places)
+    ):
         return ""
     return in_full(value) or (part.exact if fraction(value) else "")
 

@@ -7,7 +7,7 @@ from qbank.errors import TemplateError, did_you_mean
 from qbank.questions.language import display
 from qbank.questions.language.formula import Lacking, parse_formula
 from qbank.questions.language.sandbox import CALL, PLACES, TextError, fill
-from qbank.questions.language.values import Gap, Names, Value, checked
+from qbank.questions.language.values import Missing, Names, Value, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
 from qbank.questions.text import figures as sketch
@@ -117,7 +117,7 @@ class Page:
     def has(self, *quantities: str) -> bool:
         for name in quantities:
             self._check(name, self.values)
-        return not any(isinstance(self.values[name], Gap) for name in quantities)
+        return not any(isinstance(self.values[name], Missing) for name in quantities)
 
     def asks(self, *steps: str) -> bool:
         """Whether any of them is needed, and has a value."""
@@ -128,7 +128,7 @@ class Page:
         for name in steps:
             self._check(name, self.template.graph.steps)
             step, value = self.template.graph.steps[name], self.values[name]
-            if name in self.needed and not (isinstance(value, Gap) and value.lacks):
+            if name in self.needed and not (isinstance(value, Missing) and value.lacks):
                 wordy = step.entry.kind in ("label", "choice") or isinstance(value, str | bool)
                 shown = self.option_text(step, value) if wordy else ""
                 lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))

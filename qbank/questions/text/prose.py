@@ -7,7 +7,7 @@ import msgspec
 
 from qbank.questions.language.display import show
 from qbank.questions.language.formula import Lacking
-from qbank.questions.language.values import Gap, Value
+from qbank.questions.language.values import Missing, Value
 from qbank.questions.template.graph import Step
 from qbank.questions.text.working import MOST_LINES, capitalised
 from qbank.questions.variant.concept import ITEMS
@@ -133,7 +133,7 @@ def _concept_hints(part: Part) -> tuple[str, ...]:
 
 
 def _is_askable(step: Step, value: Value) -> bool:
-    if not step.entry.name or isinstance(value, Gap):
+    if not step.entry.name or isinstance(value, Missing):
         return False
     items = value if isinstance(value, tuple) else (value,)
     if step.entry.kind in NUMERIC:

@@ -11,7 +11,7 @@ from qbank.questions.language.latex import (
     symbol_at,
 )
 from qbank.questions.language.rules import SIGNIFICANT_DIGITS, is_small
-from qbank.questions.language.values import Gap, Names, Value
+from qbank.questions.language.values import Missing, Names, Value
 from qbank.questions.template.graph import Graph, Step
 from qbank.solver.algebra import Symbolic
 from qbank.solver.lists import flatten
@@ -100,7 +100,7 @@ class Working:
     def lines(self, lead: str, shown: str) -> str:
         """Markdown. `shown` is how a label or choice reads."""
         value, formula = self.values[self.step.id], self.formula()
-        if isinstance(value, Gap):
+        if isinstance(value, Missing):
             return f"**{lead}:** undefined, because {value.reason.rstrip('.')}."
         if self.step.entry.kind in ("label", "choice") or isinstance(value, str | bool):
             return f"**{lead}:** {shown}"

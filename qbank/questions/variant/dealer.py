@@ -7,7 +7,7 @@ from functools import lru_cache
 from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.language.formula import STREAM
 from qbank.questions.language.stream import Stream
-from qbank.questions.language.values import Gap, Names, to_json
+from qbank.questions.language.values import Missing, Names, to_json
 from qbank.questions.template.template import PLAIN, Template
 from qbank.questions.variant.evaluation import apply, holds
 from qbank.questions.variant.givens import default_givens, invalid, misfit
@@ -96,8 +96,8 @@ class Dealer:
                 except TemplateError:
                     if not self.own_numbers:
                         raise
-                    names[name] = Gap("it does not fit the pinned numbers, so pin it as well")
-            if name in self.graph.givens and isinstance(names[name], Gap):
+                    names[name] = Missing("it does not fit the pinned numbers, so pin it as well")
+            if name in self.graph.givens and isinstance(names[name], Missing):
                 return f"{name} cannot be drawn: {names[name].reason}"
             around_pinned = self.own_numbers and name in self.graph.givens
             if around_pinned and (wanted := misfit(self.template, name, names[name])):

@@ -11,7 +11,7 @@ import msgspec
 from qbank.errors import QbankError
 from qbank.questions.language.formula import Formula
 from qbank.questions.language.rules import Rules
-from qbank.questions.language.values import Gap, Names
+from qbank.questions.language.values import Missing, Names
 from qbank.questions.template.template import Template
 from qbank.questions.variant.concept import draw_options
 from qbank.questions.variant.dealer import MOST_ATTEMPTS, Dealer, example
@@ -129,7 +129,7 @@ def _around_pinned(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> 
         if tried[repr(draw)] > 1:
             continue
         variant = Variant(template, draw, setting)
-        if gaps := [part for part in variant.parts if isinstance(part.value, Gap)]:
+        if gaps := [part for part in variant.parts if isinstance(part.value, Missing)]:
             rejected[f"{gaps[0].name} is undefined, because {gaps[0].value.reason}"] += 1
         elif impossible := next(filter(partial(out_of_range, variant), variant.parts), None):
             rejected[f"{impossible.name} would be outside its range"] += 1

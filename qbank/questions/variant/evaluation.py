@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from qbank.questions.language.formula import TERMS, Formula, FormulaError, Lacking
-from qbank.questions.language.values import Gap, Names, Value, written_down
+from qbank.questions.language.values import Missing, Names, Value, written_down
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
 from qbank.solver.limits import metered
@@ -11,9 +11,9 @@ from qbank.solver.numbers import NUMBER, Undefined, ends_within
 
 
 def evaluate(template: Template, givens: Names) -> Names:
-    """Every given and step, exactly. One with no value is a `Gap`."""
+    """Every given and step, exactly. One with no value is a `Missing`."""
     values = {
-        name: givens.get(name, Gap(f"{name} was not given", frozenset({name})))
+        name: givens.get(name, Missing(f"{name} was not given", frozenset({name})))
         for name in template.graph.givens
     }
     complete = all(name in givens for name in values)
@@ -21,7 +21,9 @@ def evaluate(template: Template, givens: Names) -> Names:
         for name, step in template.graph.steps.items():
             lacks = frozenset() if complete else _lacks(step, values)
             try:
-                values[name] = Gap("a given is missing", lacks) if lacks else _work(step, values)
+                values[name] = (
+                    Missing("a given is missing", lacks) if lacks else _work(step, values)
+                )
             except FormulaError as error:
                 raise template.source.fault(f"step.{name}", str(error)) from None
     return values
@@ -57,7 +59,7 @@ def rework(
                     carried[name] = reported[name] = _work(step, carried)
                 except FormulaError as error:
                     # Wrong numbers can break a sound formula, as when one is used as a position.
-                    carried[name] = reported[name] = Gap(str(error))
+                    carried[name] = reported[name] = Missing(str(error))
                 changed.add(name)
             if rounding and name in rounding and needs_rounding(carried[name], rounding[name]):
                 carried[name] = written_down(carried[name], rounding[name], digits)
@@ -66,12 +68,12 @@ def rework(
 
 
 def apply(template: Template, key: str, formula: Formula, names: Names) -> Value:
-    """One formula's value, or a `Gap`; `key` places it in the declaration."""
+    """One formula's value, or a `Missing`; `key` places it in the declaration."""
     try:
         with metered():
             return formula.value(names)
     except Undefined as error:
-        return Gap(str(error))
+        return Missing(str(error))
     except FormulaError as error:
         raise template.source.fault(key, str(error), formula.text) from None
 
@@ -84,12 +86,12 @@ def holds(template: Template, key: str, condition: Formula, names: Names) -> boo
 def _all_true(value: Value) -> bool:
     if isinstance(value, tuple):
         return all(map(_all_true, value))
-    return not isinstance(value, Gap) and bool(value)
+    return not isinstance(value, Missing) and bool(value)
 
 
 def _lacks(step: Step, values: Names) -> frozenset[str]:
     gaps = (values[name] for name in step.formula.uses)
-    return frozenset().union(*(gap.lacks for gap in gaps if isinstance(gap, Gap)))
+    return frozenset().union(*(gap.lacks for gap in gaps if isinstance(gap, Missing)))
 
 
 def _work(step: Step, values: Names) -> Value:
@@ -98,7 +100,7 @@ def _work(step: Step, values: Names) -> Value:
     except Lacking as error:
         return error.gap
     except Undefined as error:
-        return Gap(step.entry.undefined or str(error))
+        return Missing(step.entry.undefined or str(error))
 
 
 def needs_rounding(value: Value, places: int) -> bool:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from qbank.questions.language.display import MOST_PLACES
 from qbank.questions.language.rules import SIGNIFICANT_DIGITS, Rules, is_small, places_for_digits
 from qbank.questions.language.stream import Stream
-from qbank.questions.language.values import TOO_LARGE, Gap, Value, exactly
+from qbank.questions.language.values import TOO_LARGE, Missing, Value, exactly
 from qbank.questions.template.graph import Step
 from qbank.questions.text.page import Page
 from qbank.questions.text.working import capitalised
@@ -34,10 +34,10 @@ def step_parts(
         name = step.id if index is None else f"{step.id}[{index}]"
         _check_kind(page, step, value)
         if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
-            value = Gap("it is too large")
+            value = Missing("it is too large")
         rules = _enough_places(rules_for(name), step, value, significant)
         options = _options(page, step, value, orders.get(step.id))
-        prompt = _prompt(page, step, index, isinstance(value, Gap))
+        prompt = _prompt(page, step, index, isinstance(value, Missing))
         parts.append(Part(name, step.entry.kind, prompt, value, rules, options, step.id, index))
     return parts
 
@@ -48,7 +48,7 @@ def _check_kind(page: Page, step: Step, value: Value) -> None:
         fits = isinstance(value, int if kind in WHOLE else NUMBER) and not isinstance(value, bool)
     else:
         fits = isinstance(value, Symbolic if kind == "formula" else (str, *NUMBER))
-    if not fits and not isinstance(value, Gap):
+    if not fits and not isinstance(value, Missing):
         cause = f"its kind is '{kind}', but it gives {page.option_text(step, value)}."
         remedy = ' For words, set kind = "label".' * isinstance(value, str)
         raise page.template.source.fault(f"step.{step.id}", cause + remedy)
@@ -80,12 +80,12 @@ def _prompt(page: Page, step: Step, index: int | None, undefined: bool) -> str:
 def _options(
     page: Page, step: Step, key: Value, order: tuple[str, ...] | None
 ) -> tuple[Option, ...]:
-    if step.entry.kind not in ("label", "choice") or isinstance(key, Gap):
+    if step.entry.kind not in ("label", "choice") or isinstance(key, Missing):
         return ()
     listed: Value = order or step.entry.options or (key,)
     if step.options:
         listed = apply(page.template, f"step.{step.id}", step.options, page.values)
-    if isinstance(listed, Gap) or key not in listed:
+    if isinstance(listed, Missing) or key not in listed:
         shown = page.option_text(step, key)
         raise page.template.source.fault(f"step.{step.id}", f"'{shown}' is not among its options")
     lettered = step.entry.kind == "choice"

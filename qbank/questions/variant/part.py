@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from qbank.questions.language.display import MOST_PLACES, decimal
 from qbank.questions.language.rules import Rules
-from qbank.questions.language.values import Gap, Names, Value
+from qbank.questions.language.values import Missing, Names, Value
 from qbank.questions.template.schema import StepKind
 from qbank.questions.template.template import Point
 from qbank.questions.variant.answer_forms import AnswerForms
@@ -58,10 +58,10 @@ class Part:
     def pick(self, values: Names) -> Value:
         """This part's value among those of all the steps."""
         value = values[self.step]
-        if self.index is None or isinstance(value, Gap):
+        if self.index is None or isinstance(value, Missing):
             return value
         fits = isinstance(value, tuple) and self.index < len(value)
-        return value[self.index] if fits else Gap("the list is too short")
+        return value[self.index] if fits else Missing("the list is too short")
 
     def printed(self, value: Value) -> str:
         """A number or formula as this part's key would print it."""
@@ -80,7 +80,7 @@ class Part:
 
     @property
     def answer(self) -> str:
-        if isinstance(self.value, Gap):
+        if isinstance(self.value, Missing):
             return "undefined"
         if self.kind in ("multiple", "order"):
             return ", ".join(self.value)
@@ -96,11 +96,11 @@ class Part:
     def exact(self) -> str:
         if isinstance(self.value, NUMBER) and self.kind != "label":
             return numbers.exact_text(self.value)
-        return "undefined" if isinstance(self.value, Gap) else str(self.json_value or "")
+        return "undefined" if isinstance(self.value, Missing) else str(self.json_value or "")
 
     @property
     def json_value(self) -> float | int | str | None:
-        if isinstance(self.value, Gap) or self.kind == "written":
+        if isinstance(self.value, Missing) or self.kind == "written":
             return None
         if isinstance(self.value, NUMBER) and self.kind != "label":
             whole = isinstance(self.value, int) or abs(self.value) > 10**300

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from qbank.questions.language.values import Gap, Value
+from qbank.questions.language.values import Missing, Value
 from qbank.questions.variant.keys import mistaken, rounded_to_places
 from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
 from qbank.questions.variant.routes import is_near, told_apart
@@ -13,7 +13,7 @@ from qbank.solver.numbers import rational
 def flaw(variant: Variant) -> str | None:
     """Why the draw should be rejected, or None."""
     for part in variant.parts:
-        if isinstance(part.value, Gap):
+        if isinstance(part.value, Missing):
             return f"{part.name} is undefined: {part.value.reason}"
         if found := _flaw_in_key(variant, part):
             return found

@@ -7,7 +7,7 @@ from functools import cached_property
 from qbank.errors import TemplateError
 from qbank.questions.language.formula import TERMS
 from qbank.questions.language.rules import SIGNIFICANT_DIGITS, is_small
-from qbank.questions.language.values import Gap, Names, Value
+from qbank.questions.language.values import Missing, Names, Value
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import apply, holds, needs_rounding, rework
@@ -67,7 +67,7 @@ class Routes:
             plans = self._plans(places, finer)
             self._rounded[key] = [rework(self.template, self.values, {}, p, only) for p in plans]
         right, values = part.pick(self.values), map(part.pick, self._rounded[key])
-        return [value for value in values if value is not right and not isinstance(value, Gap)]
+        return [value for value in values if value is not right and not isinstance(value, Missing)]
 
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
         """The key, then each other value that rounding the earlier steps to `places` reaches."""
@@ -105,7 +105,7 @@ class Routes:
         for plan in (self.rounding(places), dict.fromkeys(self.template.graph.steps, 0)):
             for digits in (SIGNIFICANT_DIGITS, SIGNIFICANT_DIGITS + 1):
                 values = rework(self.template, self.values, overrides, plan, needed, digits)
-                if not isinstance(value := part.pick(values), Gap):
+                if not isinstance(value := part.pick(values), Missing):
                     yield value
 
     def slip(self, mistake: Mistake, values: Names) -> Names | None:
@@ -160,7 +160,7 @@ def is_imprecise(part: Part, typed: Number) -> bool:
 
 def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     """Whether no answer could be taken both for this value and for one of the others."""
-    if isinstance(value, Gap | tuple):
+    if isinstance(value, Missing | tuple):
         return False
     if part.kind in NUMERIC and not isinstance(value, NUMBER):
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qbank.errors import QbankError, TemplateError
 from qbank.questions.language.rules import Rules
-from qbank.questions.language.values import DEEPEST_LIST, Gap, Value, to_json
+from qbank.questions.language.values import DEEPEST_LIST, Missing, Value, to_json
 from qbank.questions.template.template import PLAIN, Template
 from qbank.questions.variant.dealer import example
 from qbank.questions.variant.givens import SPELLING, default_givens, invalid, read_atom, read_givens
@@ -34,7 +34,7 @@ class Solved:
                 else part.answer,
                 "value": part.json_value,
                 "exact": part.exact,
-                **({"reason": part.value.reason} if isinstance(part.value, Gap) else {}),
+                **({"reason": part.value.reason} if isinstance(part.value, Missing) else {}),
             }
             for part in self.variant.parts
         ]
@@ -65,7 +65,7 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     except TemplateError as error:
         raise TemplateError(f"{template.id} cannot be worked with these numbers. {error}") from None
     wanted = [name for name in template.graph.steps if name in template.ask + template.spare]
-    gaps = {name: values[name] for name in wanted if isinstance(values[name], Gap)}
+    gaps = {name: values[name] for name in wanted if isinstance(values[name], Missing)}
     left_out = {name: tuple(sorted(gap.lacks)) for name, gap in gaps.items() if gap.lacks}
     parts = tuple(name for name in wanted if name not in left_out)
     if not parts:
