@@ -15,7 +15,7 @@ from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record
 from qbank.submissions.read.files import read_submissions
 from qbank.submissions.submission import Account, Intake, Submission
-from qbank.tables.archive import require
+from qbank.tables.archive import as_text, require, walk
 from qbank.tables.limits import MAX_ZIP_BYTES
 
 HANDED_IN = Path(INSTRUCTOR, "handed-in")
@@ -59,9 +59,9 @@ def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[StoredFile, 
 
 def _keep(folder: Path, path: Path, draft: Path) -> StoredFile:
     store, real = folder / HANDED_IN, path.resolve()
-    inside = Path(_text(real.parent.name) or "_", _text(real.name))
+    inside = Path(as_text(real.parent.name) or "_", as_text(real.name))
     (draft / inside).parent.mkdir(parents=True)
-    problems = dict(_copy(real, draft / inside, "", set()))
+    problems = dict(_copy(real, draft / inside))
     name = checksum = _checksum(draft)
     while (store / name).exists() and _checksum(store / name) != checksum:
         name += "+"  # someone has edited that copy
@@ -70,7 +70,7 @@ def _keep(folder: Path, path: Path, draft: Path) -> StoredFile:
     else:
         store.mkdir(exist_ok=True)
         draft.rename(store / name)
-    place, copy = _text(path.as_posix()), _text((name / inside).as_posix())
+    place, copy = as_text(path.as_posix()), as_text((name / inside).as_posix())
     return StoredFile(place, path_from(folder, path), copy, problems)
 
 
@@ -78,40 +78,24 @@ def path_from(folder: Path, path: Path) -> str:
     """A relative path still holds when the course is moved. None leads to another drive."""
     real, home = path.resolve(), folder.resolve()
     route = Path(os.path.relpath(real, home)) if real.anchor == home.anchor else real
-    return _text(route.as_posix())
+    return as_text(route.as_posix())
 
 
-def _text(name: str) -> str:
-    """A name on disk may hold bytes that are no characters. Distinct names must stay so."""
-    return name.encode(errors="xmlcharrefreplace").decode()
-
-
-def _copy(path: Path, copy: Path, rest: str, seen: set[Path]) -> Iterator[tuple[str, str]]:
-    """Yields what could not be copied, and why. A fault in writing is an error."""
-    try:
-        if path.is_dir():
-            children = [] if path.resolve() in seen else sorted(path.iterdir())
-            seen.add(path.resolve())
-        elif not path.is_file():
-            raise OSError(0, "it is not an ordinary file")
-        elif path.stat().st_size > MAX_ZIP_BYTES:
-            raise OSError(0, f"it has over {MAX_ZIP_BYTES:,} bytes, which is the limit")
+def _copy(path: Path, copy: Path) -> Iterator[tuple[str, str]]:
+    """Copies a file or folder, and yields what could not be copied, with the reason."""
+    if path.is_dir():
+        copy.mkdir()
+    for found in walk(path, set()):
+        target, problem = copy.joinpath(*found.names), found.problem
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if not (problem or found.ignored) and found.path.stat().st_size > MAX_ZIP_BYTES:
+            problem = f"it has over {MAX_ZIP_BYTES:,} bytes, which is the limit."
+        if problem:
+            yield "".join(f"/{name}" for name in found.names), problem
+        if problem or found.ignored:
+            target.touch()  # An empty stand-in keeps it in the summary's account.
         else:
-            path.open("rb").close()
-    except OSError as error:
-        copy.touch()
-        yield rest, f"it could not be opened ({error.strerror})."
-        return
-    if not path.is_dir():
-        shutil.copyfile(path, copy)
-        return
-    copy.mkdir()
-    for child in children:
-        name = _text(child.name)
-        if name.startswith("."):
-            (copy / name).touch()  # to be listed as hidden, but never read
-        else:
-            yield from _copy(child, copy / name, f"{rest}/{name}", seen)
+            shutil.copyfile(found.path, target)
 
 
 def _checksum(top: Path) -> str:

@@ -58,9 +58,9 @@ class Submission:
     name: str = ""
     sheet: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)  # the header over each ID
-    hints: tuple[str, ...] = ()  # whose an LMS says it is, in the names that it gives files
+    lms_names: tuple[str, ...] = ()  # whose an LMS says it is, in the names that it gives files
     login: str = ""  # whose a form or an LMS's export says it is; one of `ids`
-    clues: tuple[str, ...] = ()  # the file's own name, then other words in its path
+    path_words: tuple[str, ...] = ()  # the file's own name, then other words in its path
     filed_as: tuple[str, ...] = ()  # the names of its file and folder, which may be a student's
     shared: bool = False  # its file holds other submissions too
     table: Literal["", "form", "class"] = ""  # exported from a form or LMS, or typed up by staff
@@ -86,8 +86,8 @@ class Submission:
     @cached_property
     def fingerprint(self) -> str:
         """Depends on content alone, so it outlasts moving files and sorting rows."""
-        who = sorted(self.ids), self.name, self.sheet, sorted(self.hints)
-        return fingerprint_of(who if any(who) else self.clues[:1], self.work)
+        who = sorted(self.ids), self.name, self.sheet, sorted(self.lms_names)
+        return fingerprint_of(who if any(who) else self.path_words[:1], self.work)
 
 
 @dataclass(frozen=True)

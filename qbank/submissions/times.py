@@ -85,7 +85,7 @@ def _zone(name: str | None, offset: int | None) -> int | None:
 
 
 def on_one_clock(time: datetime) -> timedelta:
-    """For ordering times with and without a zone."""
+    """A key by which times with and without a zone can be sorted together."""
     return time.replace(tzinfo=None) - datetime.min - (time.utcoffset() or timedelta())
 
 
@@ -108,10 +108,10 @@ def latest(submissions: Sequence[Submission]) -> Submission | None:
     """The one that surely came after all whose answers differ from it."""
     last = max(
         submissions,
-        key=lambda one: (
-            on_one_clock(one.time.day_first) if one.time else timedelta(),
-            one.fingerprint,
-            one.origin,
+        key=lambda submission: (
+            on_one_clock(submission.time.day_first) if submission.time else timedelta(),
+            submission.fingerprint,
+            submission.origin,
         ),
     )
     rivals = (other for other in submissions if other.work != last.work)

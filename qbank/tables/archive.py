@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.tables import limits
@@ -17,6 +18,7 @@ TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
 _READABLE = {*TABLES, ".txt", ".text", ".md", ".json", ".zip", ""}
 _ONLINE_TEXT = ("onlinetext.html", "_text.html")  # typed into Moodle's or Canvas's own box
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_CLUTTER_REASON = "a system, hidden or lock file"
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 _LEAST_COST = 2_000  # bytes that each member counts for, so that empty ones are limited too
 
@@ -40,6 +42,8 @@ class File:
 
 @dataclass
 class _Allowance:
+    """How many bytes a zip may still unpack to. A zip inside another spends from both."""
+
     limit: int
     spent: int = 0
     outer: "_Allowance | None" = None
@@ -66,27 +70,18 @@ def read_bytes(path: Path) -> bytes:
         raise Unreadable(f"it could not be opened ({error.strerror}).") from error
 
 
-def files_under(paths: Sequence[Path]) -> Iterator[File]:
-    for path in paths:
-        require(path)
-    seen: set[Path] = set()
-    for path in paths:
-        trail = tuple(map(_text, path.resolve().parts[-2:]))
-        yield from _on_disk(path, File(_text(path.as_posix()), trail), seen)
+class Found(NamedTuple):
+    """A file on disk, under a path that was named."""
+
+    path: Path
+    names: tuple[str, ...]
+    """The folders and name that lead to it from that path."""
+    problem: str = ""
+    ignored: str = ""
 
 
-def _text(name: str) -> str:
-    """A name on disk may hold bytes that are no characters."""
-    return name.encode(errors="replace").decode()
-
-
-def _clutter(file: File, names: Sequence[str]) -> File | None:
-    if any(name.startswith((".", "~$")) or name.lower() in _CLUTTER for name in names):
-        return replace(file, ignored="a system, hidden or lock file")
-    return None
-
-
-def _on_disk(path: Path, file: File, seen: set[Path]) -> Iterator[File]:
+def walk(path: Path, seen: set[Path], names: tuple[str, ...] = ()) -> Iterator[Found]:
+    """Every file under `path` that is not in `seen`, which also keeps links from looping."""
     try:
         real = path.resolve(strict=True)
         if real in seen:
@@ -94,22 +89,50 @@ def _on_disk(path: Path, file: File, seen: set[Path]) -> Iterator[File]:
         seen.add(real)
         if path.is_dir():
             for child in sorted(path.iterdir()):
-                inner = file.inside(_text(child.name))
-                clutter = _clutter(inner, [child.name])
-                yield from [clutter] if clutter else _on_disk(child, inner, seen)
-        elif not path.is_file():
-            yield replace(file, ignored="not an ordinary file")
-        elif file.suffix == ".zip":
-            file = replace(file, checksum=_checksum(path))
-            yield from _in_zip(path, file, 1, _Allowance(limits.MAX_ZIP_BYTES))
+                inner = (*names, as_text(child.name))
+                if _is_clutter(child.name):
+                    yield Found(child, inner, ignored=_CLUTTER_REASON)
+                else:
+                    yield from walk(child, seen, inner)
+        elif path.is_file():
+            path.open("rb").close()
+            yield Found(path, names)
         else:
-            yield _loaded(replace(file, checksum=_checksum(path)), partial(read_bytes, path))
-    except (OSError, RuntimeError):
-        yield replace(file, problem="it could not be opened. Check that you may read it.")
+            yield Found(path, names, problem="it could not be opened (it is not an ordinary file).")
+    except (OSError, RuntimeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "its links form a loop"
+        yield Found(path, names, problem=f"it could not be opened ({cause}).")
+
+
+def files_under(paths: Sequence[Path]) -> Iterator[File]:
+    for path in paths:
+        require(path)
+    seen: set[Path] = set()
+    for path in paths:
+        top = File(as_text(path.as_posix()), tuple(map(as_text, path.resolve().parts[-2:])))
+        for found in walk(path, seen):
+            file = replace(top.inside(*found.names), problem=found.problem, ignored=found.ignored)
+            if found.problem or found.ignored:
+                yield file
+                continue
+            file = replace(file, checksum=_checksum(found.path))
+            if file.suffix == ".zip":
+                yield from _in_zip(found.path, file, 1, _Allowance(limits.MAX_ZIP_BYTES))
+            else:
+                yield _loaded(file, partial(read_bytes, found.path))
+
+
+def as_text(name: str) -> str:
+    """A name on disk may hold bytes that are no characters. Distinct names stay distinct."""
+    return name.encode(errors="xmlcharrefreplace").decode()
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
 
 
 def _checksum(path: Path) -> str:
-    """What a zip would record, so that unpacking one changes no fingerprint."""
+    """The size and CRC, as a zip records them, so that unpacking changes no fingerprint."""
     size = path.stat().st_size
     return f"{size}:{zlib.crc32(read_bytes(path)) if size <= limits.MAX_FILE_BYTES else 0}"
 
@@ -124,13 +147,15 @@ def _loaded(file: File, read: Callable[[], bytes]) -> File:
         return replace(file, problem=str(error))
 
 
-def _in_zip(source: Path | io.BytesIO, file: File, depth: int, room: _Allowance) -> Iterator[File]:
+def _in_zip(
+    source: Path | io.BytesIO, file: File, depth: int, allowance: _Allowance
+) -> Iterator[File]:
     try:
         check_limit(depth, limits.MAX_ZIP_DEPTH, "levels of zips inside zips")
         archive = zipfile.ZipFile(source)
         members = [member for member in archive.infolist() if not member.filename.endswith("/")]
         check_limit(len(members), limits.MAX_ZIP_MEMBERS, "files inside")
-        room.spend(_LEAST_COST * len(members))
+        allowance.spend(_LEAST_COST * len(members))
         if not members:
             raise Unreadable("the zip is empty.")
     except Unreadable as error:
@@ -143,9 +168,12 @@ def _in_zip(source: Path | io.BytesIO, file: File, depth: int, room: _Allowance)
         for member in members:
             names = _names(member)
             inner = replace(file.inside(*names), checksum=f"{member.file_size}:{member.CRC}")
-            inner = _clutter(inner, names) or _loaded(inner, partial(_read, archive, member, room))
+            if any(map(_is_clutter, names)):
+                inner = replace(inner, ignored=_CLUTTER_REASON)
+            else:
+                inner = _loaded(inner, partial(_read, archive, member, allowance))
             if inner.suffix == ".zip" and inner.raw:
-                share = _Allowance(room.limit // 10, outer=room)
+                share = _Allowance(allowance.limit // 10, outer=allowance)
                 yield from _in_zip(io.BytesIO(inner.raw), inner, depth + 1, share)
             else:
                 yield inner
@@ -160,9 +188,9 @@ def _names(member: zipfile.ZipInfo) -> list[str]:
     return [part for part in names if part not in ("", ".", "..")] or ["unnamed"]
 
 
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, room: _Allowance) -> bytes:
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, allowance: _Allowance) -> bytes:
     check_limit(member.file_size, limits.MAX_FILE_BYTES, "bytes")
-    room.spend(member.file_size)
+    allowance.spend(member.file_size)
     # Other methods unpack without regard to the size asked for.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Unreadable("it is packed by an unusual method. Unpack the zip and give the folder.")

@@ -83,7 +83,7 @@ def with_one_header(grid: Grid, labels: Labels) -> Grid:
 
 
 def tables_in(grid: Grid, labels: Labels, column_map: ColumnMap) -> list[tuple[Grid, Layout]]:
-    """Usually one; but a table pasted under another may have its columns in another order."""
+    """The tables in a worksheet. A table pasted under another may order its columns otherwise."""
     main = _find_layout(grid, labels, column_map)
     if not main or not main.says_whose:
         return [(grid, main)] if main else []
@@ -135,7 +135,7 @@ def _find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | 
         return named > 1
 
     headers = filter(is_header, layouts)
-    return max(headers, key=lambda one: (one.says_whose, len(one.labels)), default=None)
+    return max(headers, key=lambda layout: (layout.says_whose, len(layout.labels)), default=None)
 
 
 def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
@@ -188,7 +188,7 @@ def _opening(text: str, labels: Labels) -> tuple[str, str]:
 
 
 def _is_microsoft_form(header: Row) -> bool:
-    """In any language they open with ID, two times, the email and the name."""
+    """Microsoft Forms opens with ID, two times, the email and the name, in any language."""
     cells = header.filled()
     if len(cells) < 5 or fold(cells[0]) != "id" or re.search(r"\d", cells[1] + cells[2]):
         return False

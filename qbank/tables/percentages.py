@@ -10,7 +10,7 @@ from collections import defaultdict
 from itertools import product
 from xml.etree import ElementTree
 
-from qbank.tables.extent import Parts, excel_cells, open_cells
+from qbank.tables.workbook_size import Parts, excel_cells, open_cells
 
 Places = dict[int, list[tuple[int, int]]]
 """Rows and columns by worksheet, all counted from 0."""
@@ -85,7 +85,7 @@ def _percentage_styles(xml: bytes) -> set[int]:
 
 
 def _sheets(parts: Parts) -> list[bytes]:
-    """In the order of their tabs, which need not be that of their files' names."""
+    """The worksheets in the order of their tabs, which need not be that of their files' names."""
     links = ElementTree.fromstring(parts["xl/_rels/workbook.xml.rels"])
     targets = {link.get("Id"): link.get("Target", "").lower() for link in links}
     sheets = []

@@ -22,7 +22,7 @@ def is_not_a_student(row: Row, but: Container[int] = ()) -> bool:
 
 
 def repeats(row: Row, header: Row) -> bool:
-    """As where two exports were pasted together, or each printed page has the header."""
+    """Whether the row is the header again, as where two exports were pasted together."""
     return all(row.cell(at).lower() == cell.lower() for at, cell in enumerate(header.cells))
 
 

@@ -4,15 +4,15 @@ import io
 from collections.abc import Iterator
 from decimal import Decimal
 
-from qbank.tables.extent import check_extent, checked_parts
 from qbank.tables.limits import Unreadable
 from qbank.tables.percentages import percentages_in_xls, percentages_in_zip
+from qbank.tables.workbook_size import check_extent, checked_parts
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(raw: bytes) -> bool:
-    """By content, since systems export text under the name `.xls`."""
+    """The content decides, since some systems export text under the name `.xls`."""
     return raw.startswith((_ZIP, _OLD_EXCEL))
 
 
@@ -51,7 +51,7 @@ def worksheets(raw: bytes) -> Iterator[tuple[str, bool, list[list[str]]]]:
 
 
 def _as_percentage(number: str) -> str:
-    """With every digit that was typed, though the cell's format may show fewer."""
+    """The cell's text with every digit that was typed, though its format may show fewer."""
     return f"{Decimal(number).scaleb(2):f}%"
 
 

@@ -189,7 +189,7 @@ def test_canvas_student_analysis(read):
         "Asha Rao,501,S1,A,9,,2026-04-09 03:28:49 UTC,1,0.7,1.0,B,0.0,1,1,1.0\n",
         column_map={"Which model?": "3a"},
     ).submissions
-    assert (one.ids, one.hints, one.answers) == (("S1",), ("501",), {"1a": "0.7", "3a": "B"})
+    assert (one.ids, one.lms_names, one.answers) == (("S1",), ("501",), {"1a": "0.7", "3a": "B"})
     assert one.time.day_first == datetime(2026, 4, 9, 3, 28, 49, tzinfo=UTC)
 
 

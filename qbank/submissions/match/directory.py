@@ -38,16 +38,16 @@ class Directory:
         return {who for its, who in found if its == heading} or {who for _, who in found}
 
     def loosely(self, id: str) -> set[str]:
-        """But for leading zeros and punctuation."""
+        """The students with this ID, leading zeros and punctuation aside."""
         key = _loosely(id)
         return self._loose.get(key, set()) if key else set()
 
     def named(self, name: str) -> set[str]:
-        """In any order of its words, or run together as Canvas does."""
+        """The students with this name, its words in any order or run together as in Canvas."""
         return self._names.get("".join(sorted(words(name))), set())
 
     def better_named(self, name: str, who: str) -> set[str]:
-        """Those whose names have more words in common with this one than `who`'s has."""
+        """The students whose names share more words with `name` than `who`'s does."""
         typed = set(_name_words(name))
         theirs = len(typed & set(_name_words(self.students[who].name)))
         others = {id for word in typed for id in self._by_word.get(word, ())}
@@ -64,31 +64,38 @@ class Directory:
         return {word: ids for word, ids in index.items() if len(ids) <= _COMMONEST}
 
     def near(self, texts: Iterable[str]) -> set[str]:
-        """One slip of the hand away from an ID or a name."""
+        """The students whose ID or name is one typing error away from any of these texts."""
         keys = (key for text in texts for key in (fold(text), "".join(sorted(words(text)))))
-        return {who for key in keys for less in _slips(key) for who in self._near.get(less, ())}
+        return {
+            who
+            for key in keys
+            for shorter in _with_a_letter_dropped(key)
+            for who in self._near.get(shorter, ())
+        }
 
     @cached_property
     def _near(self) -> dict[str, list[str]]:
         # An index, since comparing each unknown ID with each student would be quadratic.
         index = defaultdict(list)
         keys = [(key, who) for key, found in self._exact.items() for _, who in found]
-        keys += [("".join(sorted(words(one.name))), one.id) for one in self.students.values()]
+        keys += [
+            ("".join(sorted(words(student.name))), student.id) for student in self.students.values()
+        ]
         for key, who in keys:
-            for less in _slips(key):
-                index[less].append(who)
+            for shorter in _with_a_letter_dropped(key):
+                index[shorter].append(who)
         return index
 
 
 def _id_headings(students: Sequence[Student]) -> list[str]:
-    """Those that say so, and others whose values are all different and shaped like IDs.
+    """The headings of ID columns: so headed, or with values all different and shaped like IDs.
 
     A serial number or a column of marks may well be all different too, hence the shape.
     """
     headings = dict.fromkeys(heading for student in students for heading in student.columns)
 
     def holds_ids(heading: str) -> bool:
-        values = [fold(value) for one in students if (value := one.columns.get(heading))]
+        values = [fold(value) for student in students if (value := student.columns.get(heading))]
         shaped = (re.fullmatch(r"(?=.*[\d@])(?!\d+[.,]\d+$).{5,80}", value) for value in values)
         return len(set(values)) == len(values) and all(shaped)
 
@@ -109,7 +116,7 @@ def _without_zeros(id: str) -> str:
 
 
 def _name_words(name: str) -> list[str]:
-    """Without initials, or an email's digits."""
+    """A name's words, without initials or an email's digits."""
     return [word for word in words(re.sub(r"\d", " ", name)) if len(word) > 1]
 
 
@@ -119,7 +126,7 @@ def _name_keys(name: str) -> set[str]:
     return {"".join(sorted(parts)), *turns} - {""}
 
 
-def _slips(key: str) -> Iterator[str]:
+def _with_a_letter_dropped(key: str) -> Iterator[str]:
     if 1 < len(key) <= _LONGEST:
         yield key
         yield _without_zeros(key)

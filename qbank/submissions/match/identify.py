@@ -43,7 +43,7 @@ class ByRoster:
         self.code_of = {student.id: code for code, student in sheets.items()}
         self.owner_of = {_code(code): student.id for code, student in sheets.items()}
 
-    def decided(self, one: Submission, choice: str) -> Identity | None:
+    def decided(self, submission: Submission, choice: str) -> Identity | None:
         who, on, code = choice.rpartition(" on ")
         if not (on and _code(code) in self.owner_of):
             who, code = choice, ""
@@ -52,25 +52,27 @@ class ByRoster:
             return None
         return self._identity(min(found), (), sat=self.owner_of.get(_code(code)))
 
-    def identify(self, one: Submission) -> Identity | Doubt:
+    def identify(self, submission: Submission) -> Identity | Doubt:
         notes: list[str] = []
-        claims = {id: self._by_id(id, one.headings.get(id, ""), notes) for id in one.ids}
+        claims = {
+            id: self._by_id(id, submission.headings.get(id, ""), notes) for id in submission.ids
+        }
         unknown = [id for id, found in claims.items() if not found]
         # A private email beside a good sheet code or name is ordinary; a strange ID is not.
         strange = [id for id in unknown if "@" not in id and self.people.has_ids]
         evidence = {f"'{id}'": found for id, found in claims.items() if found}
         by_id = bool(evidence)
-        if owner := self._owner(one.sheet):
-            evidence[f"sheet '{one.sheet}'"] = owner
-        if named := self.people.named(one.name):
-            evidence[f"the name '{one.name}'"] = named
-        if packed := self._by_hints(one):
-            evidence[f"the LMS's {_quoted(one.hints)}"] = packed
-        if filed := self._by_clues(one, needed=not evidence):
+        if owner := self._owner(submission.sheet):
+            evidence[f"sheet '{submission.sheet}'"] = owner
+        if named := self.people.named(submission.name):
+            evidence[f"the name '{submission.name}'"] = named
+        if packed := self._by_lms_names(submission):
+            evidence[f"the LMS's {_quoted(submission.lms_names)}"] = packed
+        if filed := self._by_path_words(submission, needed=not evidence):
             evidence["the file's name"] = filed
 
         if not evidence:
-            return self._unknown(one)
+            return self._unknown(submission)
         fitting = set.intersection(*evidence.values())
         everyone = tuple(sorted(fitting or set.union(*evidence.values())))
         said = ", but ".join(_points_to(what, who) for what, who in evidence.items())
@@ -78,7 +80,7 @@ class ByRoster:
             swaps = [
                 f"{who} on {self.code_of[sat]}" for sat in owner for who in everyone if who != sat
             ]
-            handed_in = packed or claims.get(one.login, set())
+            handed_in = packed or claims.get(submission.login, set())
             uploader = min(handed_in) if len(handed_in) == 1 else ""
             choices = sorted(everyone, key=lambda who: who != uploader)
             return Doubt("disagreement", f"{said}.", everyone, (*choices, *swaps), uploader)
@@ -88,12 +90,13 @@ class ByRoster:
         if strange and not by_id:
             why = f"{said.replace(', but ', ' and ')}, but {_quoted(strange)} is not on the roster."
             return Doubt("disagreement" if owner else "unknown", why, everyone, everyone)
-        if one.sheet and not owner:
-            why = f"it is {everyone[0]}'s, but no sheet of this exam has the code '{one.sheet}'."
+        if submission.sheet and not owner:
+            code = submission.sheet
+            why = f"it is {everyone[0]}'s, but no sheet of this exam has the code '{code}'."
             return Doubt("disagreement", why, everyone, everyone)
-        if not packed and (doubt := self._uploaded_by_another(one, everyone[0])):
+        if not packed and (doubt := self._uploaded_by_another(submission, everyone[0])):
             return doubt
-        if len(evidence) == 1 and (doubt := self._mistyped(one, everyone[0], unknown)):
+        if len(evidence) == 1 and (doubt := self._mistyped(submission, everyone[0], unknown)):
             return doubt
         if not (by_id or owner):
             notes.append(f"matched by {' and '.join(evidence)} alone")
@@ -101,9 +104,9 @@ class ByRoster:
             notes.append(f"{_quoted(strange)} is not on the roster; matched by {min(evidence)}")
         return self._identity(everyone[0], tuple(notes))
 
-    def _mistyped(self, one: Submission, who: str, unknown: list[str]) -> Doubt | None:
+    def _mistyped(self, submission: Submission, who: str, unknown: list[str]) -> Doubt | None:
         """One wrong digit gives a classmate's ID, and only a name or private email can tell."""
-        for text in (one.name, *(id for id in unknown if "@" in id)):
+        for text in (submission.name, *(id for id in unknown if "@" in id)):
             others = sorted(self.people.better_named(text.partition("@")[0], who))[:SUGGESTIONS]
             if others:
                 why = f"it is handed in as {who}'s, but '{text}' looks like {' or '.join(others)}."
@@ -112,11 +115,11 @@ class ByRoster:
                 )
         return None
 
-    def _uploaded_by_another(self, one: Submission, who: str) -> Doubt | None:
+    def _uploaded_by_another(self, submission: Submission, who: str) -> Doubt | None:
         """An LMS may spell a name otherwise than the roster, and still point to a classmate."""
-        for name in one.hints[:1]:
+        for name in submission.lms_names[:1]:
             others = sorted(self.people.better_named(name, who))[:SUGGESTIONS]
-            if others or (one.shared and not one.table):
+            if others or (submission.shared and not submission.table):
                 why = f"it says that it is {who}'s, but the LMS has it from '{name}'."
                 return Doubt("disagreement", why, (who,), (*others, who))
         return None
@@ -135,33 +138,39 @@ class ByRoster:
             notes.append(f"'{id}' was taken for {min(found)}, whom alone it fits")
         return found
 
-    def _by_hints(self, one: Submission) -> set[str]:
+    def _by_lms_names(self, submission: Submission) -> set[str]:
         """Canvas's own number counts only if the roster has it, under Canvas's header."""
         by_number = {
             who
-            for hint in one.hints
-            for who in self.people.exactly(hint, "id")
-            if self.people.students[who].columns.get("ID") == hint
+            for name in submission.lms_names
+            for who in self.people.exactly(name, "id")
+            if self.people.students[who].columns.get("ID") == name
         }
-        return by_number or {who for hint in one.hints for who in self.people.named(hint)}
+        return by_number or {
+            who for name in submission.lms_names for who in self.people.named(name)
+        }
 
-    def _by_clues(self, one: Submission, needed: bool) -> set[str]:
+    def _by_path_words(self, submission: Submission, needed: bool) -> set[str]:
         """A file plainly named for a student is evidence even beside the details inside it."""
         if not needed:
-            plainly = (self.people.exactly(name) for name in one.filed_as if len(name) > 3)
+            plainly = (self.people.exactly(name) for name in submission.filed_as if len(name) > 3)
             return next(filter(None, plainly), set())
-        if one.hints:
+        if submission.lms_names:
             return set()
-        for clue in one.clues:
-            if found := self.people.exactly(clue) or self._owner(clue) or self.people.named(clue):
+        for word in submission.path_words:
+            if found := self.people.exactly(word) or self._owner(word) or self.people.named(word):
                 return found
         return set()
 
-    def _unknown(self, one: Submission) -> Doubt:
-        claimed = [text for text in (*one.ids, one.name, one.sheet, *one.hints) if text]
+    def _unknown(self, submission: Submission) -> Doubt:
+        claimed = [
+            text
+            for text in (*submission.ids, submission.name, submission.sheet, *submission.lms_names)
+            if text
+        ]
         if not claimed:
             return Doubt("unknown", "nothing in it, or in its name, says whose it is.")
-        near = self.people.near([*claimed, *(id.partition("@")[0] for id in one.ids)])
+        near = self.people.near([*claimed, *(id.partition("@")[0] for id in submission.ids)])
         why = f"nobody on the roster fits {_quoted(claimed)}."
         return Doubt("unknown", why, choices=tuple(sorted(near)))
 
@@ -172,30 +181,38 @@ class ByVersion:
     def __init__(self, codes: Iterable[str]) -> None:
         self.codes = Directory([Student(code) for code in codes])
 
-    def decided(self, one: Submission, choice: str) -> Identity | None:
+    def decided(self, submission: Submission, choice: str) -> Identity | None:
         found = self._versions(choice) or self._versions(_numbered(choice))
-        return self._identity(one, min(found)) if len(found) == 1 else None
+        return self._identity(submission, min(found)) if len(found) == 1 else None
 
-    def identify(self, one: Submission) -> Identity | Doubt:
-        places = (one.sheet, _numbered(one.sheet)) if one.sheet else (*one.ids, *one.clues)
+    def identify(self, submission: Submission) -> Identity | Doubt:
+        places = (
+            (submission.sheet, _numbered(submission.sheet))
+            if submission.sheet
+            else (*submission.ids, *submission.path_words)
+        )
         found = next(filter(None, map(self._versions, places)), set())
-        if len(found) == 1 and one.hints and one.shared and not one.table:
-            why = f"'{one.hints[0]}' handed it in, in a file with other submissions."
+        if len(found) == 1 and submission.lms_names and submission.shared and not submission.table:
+            why = f"'{submission.lms_names[0]}' handed it in, in a file with other submissions."
             return Doubt("disagreement", why, choices=tuple(found))
         if len(found) == 1:
-            return self._identity(one, min(found))
-        if not one.sheet:
+            return self._identity(submission, min(found))
+        if not submission.sheet:
             return Doubt("unknown", "it does not say which sheet it answers.")
-        near = found or self.codes.near([one.sheet])
-        return Doubt("unknown", f"no sheet has the code '{one.sheet}'.", (), tuple(sorted(near)))
+        near = found or self.codes.near([submission.sheet])
+        return Doubt(
+            "unknown", f"no sheet has the code '{submission.sheet}'.", (), tuple(sorted(near))
+        )
 
     def _versions(self, text: str) -> set[str]:
         return self.codes.exactly(text) or self.codes.loosely(text)
 
-    def _identity(self, one: Submission, code: str) -> Identity:
-        ids = sorted((id for id in one.ids if not self._versions(id)), key=lambda id: "@" in id)
-        who = next(filter(None, (*ids, one.name, " ".join(one.hints))), code)
-        return Identity(Student(who, one.name), code)
+    def _identity(self, submission: Submission, code: str) -> Identity:
+        ids = sorted(
+            (id for id in submission.ids if not self._versions(id)), key=lambda id: "@" in id
+        )
+        who = next(filter(None, (*ids, submission.name, " ".join(submission.lms_names))), code)
+        return Identity(Student(who, submission.name), code)
 
 
 def _numbered(sheet: str) -> str:

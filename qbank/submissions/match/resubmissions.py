@@ -221,7 +221,7 @@ def _two_people(claims: Sequence[Match]) -> bool:
     signed = (set(words(submission.name)) for submission in submissions)
     names = [name | listed if name & listed else name for name in signed]
     emails = [{fold(id) for id in submission.ids if "@" in id} for submission in submissions]
-    uploaders = [set(submission.hints) for submission in submissions]
+    uploaders = [set(submission.lms_names) for submission in submissions]
     given = ([each for each in signatures if each] for signatures in (names, emails, uploaders))
     return any(signatures and not set.intersection(*signatures) for signatures in given)
 

@@ -133,11 +133,17 @@ def _with_names(found: Sequence[Submission], file: File) -> list[Submission]:
     stem = PurePosixPath(file.trail[-1]).stem
     names = (stem, *(folder.removesuffix(".zip") for folder in file.trail[-2:-1]))
     shared = len(found) > 1
-    clues = () if shared else tuple(dict.fromkeys(_clues(names)))
+    path_words = () if shared else tuple(dict.fromkeys(_path_words(names)))
     # A folder named for a year could pass for an ID, so it is evidence only where none is given.
     filed_as = stem, _bare(stem)
     return [
-        replace(each, hints=uploader or each.hints, clues=clues, filed_as=filed_as, shared=shared)
+        replace(
+            each,
+            lms_names=uploader or each.lms_names,
+            path_words=path_words,
+            filed_as=filed_as,
+            shared=shared,
+        )
         for each in found
     ]
 
@@ -147,7 +153,7 @@ def _bare(name: str) -> str:
     return re.sub(r"(?i)[-_ ]*answers?[-_ ]*| ?\(\d+\)$", "", name)
 
 
-def _clues(names: Sequence[str]) -> Iterator[str]:
+def _path_words(names: Sequence[str]) -> Iterator[str]:
     """`S001/answers.txt`, `Asha Rao.pdf`, `midterm_S001 (2).txt`; but 2 there is nobody's ID."""
     for name in names:
         yield name

@@ -53,11 +53,11 @@ def _holds_marks(submissions: Sequence[Submission], labels: Labels) -> bool:
     )
 
 
-def _says_absent(one: Submission) -> bool:
+def _says_absent(submission: Submission) -> bool:
     """On a very short paper `absent` may be an answer, and anywhere `AB` may be two options."""
-    said = one.answers.values()
-    words = {"absent", "ab"} if len(said) >= len(one.columns) else {"absent"}
-    long_enough = bool(said) and max(len(said), len(one.columns)) > 2
+    said = submission.answers.values()
+    words = {"absent", "ab"} if len(said) >= len(submission.columns) else {"absent"}
+    long_enough = bool(said) and max(len(said), len(submission.columns)) > 2
     return long_enough and all(text.lower() in words for text in said)
 
 
@@ -125,7 +125,7 @@ class _Table:
             on_paper = self.labels.written.difference(submission.answers)
             submission = replace(submission, table="class", unseen=on_paper)
         if self.layout.canvas_id is not None:
-            submission = replace(submission, hints=(row.cell(self.layout.canvas_id),))
+            submission = replace(submission, lms_names=(row.cell(self.layout.canvas_id),))
         if any(row.cells[len(header.cells) :]):
             checksum = "|".join(row.cells)
             return replace(submission, answers={}, strays={}, problem=_TOO_LONG, checksum=checksum)
@@ -148,31 +148,33 @@ class _Table:
                 typed += self._cloze(number, row.cell(at))
             blank = "-" if self.layout.questions else ""
             typed = [(label, answer) for label, answer in typed if answer != blank]
-            one = self._submission(row, time, typed)
+            submission = self._submission(row, time, typed)
             unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
-            unseen = one.unseen.union(absent)
-            submissions.append(replace(one, columns=present, unseen=unseen, unfinished=unfinished))
+            unseen = submission.unseen.union(absent)
+            submissions.append(
+                replace(submission, columns=present, unseen=unseen, unfinished=unfinished)
+            )
         return submissions
 
     def handed_in(self, found: Sequence[Submission]) -> list[Submission]:
-        """Without the rows of those who never came. Any other empty row is a blank paper."""
+        """The submissions, less absent students' rows. Any other empty row is a blank paper."""
         # A list that was made before the exam has names, and no form's time beside an empty row.
         class_list = len(found) > 1 and any(role in NAMES for _, role in self.who)
         stamps = self.layout.columns(Role.TIME)
         stamped = {row.number for row in self.rows if any(row.cell(at).strip("-") for at in stamps)}
         kept = []
-        for one in found:
-            sat = one.unfinished or not stamped.isdisjoint(one.origin.rows)
-            nobody = not (one.ids or one.name or one.sheet)
-            if _says_absent(one) and not sat:
+        for submission in found:
+            sat = submission.unfinished or not stamped.isdisjoint(submission.origin.rows)
+            nobody = not (submission.ids or submission.name or submission.sheet)
+            if _says_absent(submission) and not sat:
                 why = "marked absent"
-            elif not any(one.work) and (nobody or (class_list and not sat)):
+            elif not any(submission.work) and (nobody or (class_list and not sat)):
                 why = "no answers"
             else:
-                kept.append(one)
+                kept.append(submission)
                 continue
-            self.skipped[why] += one.origin.rows
-            self.idle += one.origin.rows
+            self.skipped[why] += submission.origin.rows
+            self.idle += submission.origin.rows
         return kept
 
     def _answer_columns(self) -> tuple[dict[int, str], dict[int, str]]:
@@ -234,7 +236,7 @@ class _Table:
         return rows
 
     def _label(self, cells: tuple[str, ...]) -> str:
-        """From one column, or from two: the question's number and the part's letter."""
+        """The label in one cell, or in two: the question's number and the part's letter."""
         texts = ("".join(cells), "".join(reversed(cells)), *cells)
         found = [self.labels.exactly(text) for text in texts]
         found += [opening[0] for cell in cells if (opening := self.labels.opening(cell))]
@@ -259,7 +261,9 @@ class _Table:
             typed += [(label, text) for text in answers]
         rows = [pair for pairs in by_label.values() for pair in pairs]
         times = (time for _, time in rows if time)
-        time = max(times, key=lambda one: (on_one_clock(one.day_first), one.text), default=None)
+        time = max(
+            times, key=lambda stamp: (on_one_clock(stamp.day_first), stamp.text), default=None
+        )
         fullest = max((row for row, _ in rows), key=lambda row: [row.cell(a) for a, _ in self.who])
         numbers = tuple(sorted(row.number for row, _ in rows))
         return replace(
