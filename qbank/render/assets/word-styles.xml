@@ -75,8 +75,8 @@
     <w:name w:val="Divider"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:pBdr><w:spacing w:after="80" w:line="100" w:lineRule="exact"/></w:pPr>
   </w:style>
-  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Missing">
-    <w:name w:val="Missing"/><w:basedOn w:val="Normal"/><w:qFormat/>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Gap">
+    <w:name w:val="Gap"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:line="100" w:lineRule="exact"/></w:pPr>
     <w:rPr><w:sz w:val="4"/><w:szCs w:val="4"/></w:rPr>
   </w:style>

@@ -95,4 +95,4 @@ def table(
         f'<w:tbl><w:tblPr><w:tblStyle w:val="{style}"/><w:tblW w:w="{sum(sizes)}" w:type="dxa"/>'
         f'<w:jc w:val="center"/><w:tblLayout w:type="fixed"/></w:tblPr>'
         f"<w:tblGrid>{grid}</w:tblGrid>{_UNSIZED.sub(sized, ''.join(rows))}</w:tbl>"
-    ) + paragraph("", "Missing", held=held)
+    ) + paragraph("", "Gap", held=held)
