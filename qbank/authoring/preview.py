@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from qbank.errors import QbankError
-from qbank.questions.language.display import table
+from qbank.questions.display import table
 from qbank.questions.template.bank import read_source, solution_path
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import parse_template

@@ -166,13 +166,13 @@ class Desk:
 
 def calculate(typed: str) -> str:
     from qbank.marking.read.number import Unreadable, read_number
-    from qbank.solver.limits import TooMuch
+    from qbank.solver.limits import LimitError
     from qbank.solver.numbers import plain
 
     if not typed.strip():
         return "Put the arithmetic after it, as in = 540/690."
     try:
         values = dict.fromkeys(plain(reading.value, 8) for reading in read_number(typed.strip()))
-    except (Unreadable, TooMuch) as reason:
+    except (Unreadable, LimitError) as reason:
         return f"That cannot be worked out. {reason}"
     return f"= {' or '.join(values)}"

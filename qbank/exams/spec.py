@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 from qbank.questions.variant.variant import Setting
 
 MOST_QUESTIONS = 200

@@ -13,14 +13,14 @@ from qbank.marking.outcome import Answer, Status, credit
 from qbank.marking.read.expression import Formula
 from qbank.marking.read.formula import read_formula
 from qbank.marking.read.notation import Unreadable
-from qbank.questions.language.rules import is_small
 from qbank.questions.language.values import Value
+from qbank.questions.rules import is_small
 from qbank.questions.variant.keys import mistaken
 from qbank.questions.variant.part import Part
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic, as_formula, paired_numbers, variable
-from qbank.solver.limits import TooMuch, metered
+from qbank.solver.limits import LimitError, metered
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import Number, Undefined, rounded
 
@@ -72,7 +72,7 @@ def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answe
             status = "imprecise" if coarse else status
         wrong = mistaken(variant, part) if status == "wrong" else {}
         mistake = next((id for id, value in wrong.items() if fits(value)), None)
-    except TooMuch:
+    except LimitError:
         raise Unreadable("This formula is too large to work out.") from None
     unexplained = status == "wrong" and not mistake
     too_few = unexplained and _each_coefficient(part, own(), part.value, _is_rounded)
@@ -84,7 +84,7 @@ def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answe
 
 def _multiplied_out(answer: Formula, variables: tuple[str, ...]) -> Symbolic | None:
     """The answer as a template's own formula, or None if it could not be one."""
-    with suppress(Undefined, Unreadable, TooMuch, TypeError), metered():
+    with suppress(Undefined, Unreadable, LimitError, TypeError), metered():
         answer(trial_points(variables)[0])  # numbers meet their limits sooner than SymPy does
         return _symbolic(answer, variables)
     return None
@@ -98,7 +98,7 @@ def _each_coefficient(
         return False
     try:
         pairs = paired_numbers(own, target)
-    except (Undefined, TooMuch):
+    except (Undefined, LimitError):
         return False
     return bool(pairs) and all(
         passes(replace(part, kind="number", value=right), typed) for typed, right in pairs

@@ -13,7 +13,7 @@ from qbank.marking.outcome import Answer, credit
 from qbank.marking.read.number import Unreadable, agree, read_number
 from qbank.marking.read.options import read_choice
 from qbank.marking.read.term import read_term
-from qbank.questions.language.display import escape
+from qbank.questions.display import escape
 from qbank.questions.language.values import Value
 from qbank.questions.text.prose import question_text
 from qbank.questions.variant.keys import accepted, other_methods

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from qbank.questions.language.rules import Rules
 from qbank.questions.language.values import Value
+from qbank.questions.rules import Rules
 from qbank.questions.variant.part import Part
 
 Status: TypeAlias = Literal[

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from qbank.solver import numbers
-from qbank.solver.limits import TooMuch, spend
+from qbank.solver.limits import LimitError, spend
 from qbank.solver.numbers import NUMBER, Number
 
 __all__ = ["coefficient", "derivative", "substitute", "variable"]
@@ -50,7 +50,7 @@ class Symbolic:
 
     def __pow__(self, times: Number) -> Symbolic:
         if not isinstance(times, int) or not 0 <= times <= HIGHEST_POWER:
-            raise TooMuch(f"a variable's power must be a whole number from 0 to {HIGHEST_POWER}")
+            raise LimitError(f"a variable's power must be a whole number from 0 to {HIGHEST_POWER}")
         return math.prod([self] * times, start=Symbolic(_sympy(1)))
 
     def __str__(self) -> str:
@@ -84,7 +84,7 @@ def raised(base: Symbolic | Number, exponent: Symbolic | Number) -> Symbolic | N
     if not isinstance(exponent, Symbolic):
         return base**exponent if isinstance(base, Symbolic) else numbers.power(base, exponent)
     if isinstance(base, Symbolic) or base <= 0:
-        raise TooMuch("only a number above 0 can be raised to a power that has a variable")
+        raise LimitError("only a number above 0 can be raised to a power that has a variable")
     # Multiplying out works the constant part of the power, which must be within the limits.
     numbers.power(base, _value(exponent.expression.as_coeff_Add()[0], {}))
     return _expanded(_sympy(base) ** exponent.expression)
@@ -150,7 +150,7 @@ def _expanded(expression: Any) -> Symbolic:
     size = sum(1 for _ in sympy.preorder_traversal(result))
     spend(50 * size)
     if len(sympy.Add.make_args(result)) > MOST_TERMS or size > 10 * MOST_TERMS:
-        raise TooMuch(f"a formula has more than {MOST_TERMS} terms")
+        raise LimitError(f"a formula has more than {MOST_TERMS} terms")
     return Symbolic(result)
 
 

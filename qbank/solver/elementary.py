@@ -7,7 +7,7 @@ from typing import Any
 
 from qbank.solver import numbers
 from qbank.solver.algebra import Symbolic
-from qbank.solver.limits import TooMuch, spend
+from qbank.solver.limits import LimitError, spend
 
 __all__ = [
     "abs_",
@@ -120,6 +120,6 @@ def ends_within(x: Any, places: int) -> bool:
 def binomial(n: int, k: int) -> int:
     """The number of ways to choose k things from n."""
     if min(k, n - k) > LARGEST_COUNT or n.bit_length() > 64:
-        raise TooMuch("a binomial coefficient is too large")
+        raise LimitError("a binomial coefficient is too large")
     spend(max(min(k, n - k), 0))
     return math.comb(n, k)

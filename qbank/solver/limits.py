@@ -10,7 +10,7 @@ MOST_BITS = 20_000
 _left: ContextVar[list[int] | None] = ContextVar("work_left", default=None)
 
 
-class TooMuch(Exception):
+class LimitError(Exception):
     """A calculation went past a limit."""
 
 
@@ -33,7 +33,7 @@ def spend(units: int) -> None:
     if left is not None:
         left[0] -= units
         if left[0] < 0:
-            raise TooMuch("it takes too much work: use shorter lists or fewer repetitions")
+            raise LimitError("it takes too much work: use shorter lists or fewer repetitions")
 
 
 def running_low() -> bool:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache, total_ordering
 from typing import Any, TypeAlias, cast
 
-from qbank.solver.limits import MOST_BITS, TooMuch, spend
+from qbank.solver.limits import MOST_BITS, LimitError, spend
 
 # Working carries twenty digits more than comparisons trust.
 _WORKING = decimal.Context(prec=70)
@@ -123,7 +123,7 @@ def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Num
         result = _remembered(operation, *digits) if slow else getattr(_WORKING, operation)(*digits)
         trusted = _TRUSTED.normalize(result)
     except decimal.Overflow:
-        raise TooMuch("a number is too large") from None
+        raise LimitError("a number is too large") from None
     # Half the trusted digits are zeros only where the irrational parts cancel, as in √2 × √2.
     if len(trusted.as_tuple().digits) <= _TRUSTED.prec // 2:
         return tidy(Fraction(trusted))
@@ -160,7 +160,7 @@ def sized(x: Any) -> Any:
         return x
     if bits > 128:
         if bits > MOST_BITS:
-            raise TooMuch("a number has too many digits")
+            raise LimitError("a number has too many digits")
         spend(bits // 128)
     return x
 
@@ -191,7 +191,7 @@ def power(base: Number, exponent: Number) -> Number:
     if whole and not isinstance(base, Irrational):
         times = rational(exponent).numerator
         if abs(times) * (max(abs(base.numerator), base.denominator).bit_length() - 1) > MOST_BITS:
-            raise TooMuch("a power is too large")
+            raise LimitError("a power is too large")
         return tidy(rational(base) ** times)
     if base < 0 and not whole:
         raise Undefined("it takes a root of a negative number")
@@ -297,3 +297,8 @@ def plain(x: Number, places: int = 3) -> str:
 def leading_place(x: Number) -> int:
     """The decimal place of the first significant digit: 1 for 0.7, 3 for 0.007, -1 for 70."""
     return -_TRUSTED.plus(_digits(x)).adjusted()
+
+
+def places_for_digits(x: Number, digits: int) -> int:
+    """The decimal places that show so many significant digits of a number."""
+    return max(leading_place(x) + digits - 1, 0)

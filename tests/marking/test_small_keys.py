@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from qbank.exams.sheet import Dealt, IssuedVariant, unpack
 from qbank.marking.mark import mark_question
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 from qbank.questions.text.prose import solution_text
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting

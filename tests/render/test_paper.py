@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from qbank.errors import QbankError
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 from qbank.questions.template.bank import Bank
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting

@@ -6,7 +6,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qbank.solver.limits import TooMuch
+from qbank.solver.limits import LimitError
 from qbank.solver.numbers import Undefined, exact_text, exp, fixed, ln, plain, power, rational, sqrt
 
 positive = st.fractions(Fraction(1, 100), 100, max_denominator=100)
@@ -67,5 +67,5 @@ def test_undefined(work):
 
 @pytest.mark.parametrize("work", [lambda: power(9, 9**9), lambda: exp(10**9)])
 def test_huge_numbers_are_refused(work):
-    with pytest.raises(TooMuch):
+    with pytest.raises(LimitError):
         work()

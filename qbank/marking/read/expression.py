@@ -12,7 +12,7 @@ from qbank.marking.read.notation import MAX_NESTING, Unreadable, standard
 from qbank.marking.read.numerals import MAX_MAGNITUDE, NUMERAL, TOO_LARGE, read_numeral
 from qbank.solver.algebra import Symbolic, raised
 from qbank.solver.elementary import exp, ln, sqrt
-from qbank.solver.limits import TooMuch
+from qbank.solver.limits import LimitError
 from qbank.solver.numbers import PI, Number, Undefined, divide, power, sized
 
 MAX_BITS = 20_000
@@ -79,7 +79,7 @@ def parse(text: str, variables: Sequence[str] = (), decimal_comma: bool = False)
     def value_at(values: Mapping[str, Any]) -> Any:
         try:
             return formula(values)
-        except TooMuch:
+        except LimitError:
             raise TooLarge(TOO_LARGE) from None
 
     return value_at

@@ -21,7 +21,7 @@ from qbank.questions.language.values import (
 from qbank.solver import numbers
 from qbank.solver.algebra import Symbolic, raised
 from qbank.solver.elementary import each
-from qbank.solver.limits import TooMuch, spend
+from qbank.solver.limits import LimitError, spend
 from qbank.solver.matrices import matrix_product
 from qbank.solver.registry import built_in, find_function
 
@@ -45,12 +45,12 @@ class FormulaError(Exception):
     """A formula that cannot be read or worked, whatever the numbers."""
 
 
-class Lacking(numbers.Undefined):
+class MissingError(numbers.Undefined):
     """A formula needs a quantity that has no value."""
 
-    def __init__(self, gap: Missing) -> None:
-        super().__init__(gap.reason)
-        self.gap = gap
+    def __init__(self, missing: Missing) -> None:
+        super().__init__(missing.reason)
+        self.missing = missing
 
 
 def _numeric(operation: Callable[[Value, Value], Value]) -> Callable[[Value, Value], Value]:
@@ -147,7 +147,7 @@ class Formula:
             raise FormulaError("it asks for a position that its list does not have") from None
         except OverflowError:
             raise FormulaError("a number is too large") from None
-        except (TypeError, ValueError, LookupError, AttributeError, TooMuch) as error:
+        except (TypeError, ValueError, LookupError, AttributeError, LimitError) as error:
             about_variable = Symbolic.__name__ in str(error)
             raise FormulaError(_VARIABLE_MISUSED if about_variable else str(error)) from None
 
@@ -229,7 +229,7 @@ class Formula:
         def lookup(names: Names) -> Value:
             value = names[name]
             if type(value) is Missing:
-                raise Lacking(value)
+                raise MissingError(value)
             return value
 
         return lookup

@@ -4,7 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, wraps
+from functools import lru_cache
 from typing import Any
 
 import jinja2
@@ -14,8 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from qbank.errors import did_you_mean
-from qbank.questions.language import display
-from qbank.questions.language.formula import ARITHMETIC, FormulaError, Lacking
+from qbank.questions.language.formula import ARITHMETIC, FormulaError, MissingError
 from qbank.questions.language.values import (
     Label,
     Missing,
@@ -25,12 +24,10 @@ from qbank.questions.language.values import (
     elementwise,
     exactly,
 )
-from qbank.solver import numbers
-from qbank.solver.limits import TooMuch, metered, spend
+from qbank.solver.limits import LimitError, metered, spend
 from qbank.solver.lists import range_, sum_
 from qbank.solver.registry import built_in
 
-PLACES = "<places>"
 CALL = "call_"
 """Prefixed to a helper's name, so that a given may share it, as `table` does."""
 
@@ -78,67 +75,45 @@ class TextError(Exception):
         self.line = line
 
 
-def _known(value: Value) -> Value:
+def usable(value: Value) -> Value:
     """A value fit to use: defined, and exact even if it was written as a decimal in the text."""
     if isinstance(value, Missing):
-        raise Lacking(value)
+        raise MissingError(value)
     if isinstance(value, jinja2.Undefined):
         str(value)  # raises, unless it is an `if` without `else`
         return ""
     return exactly(value) if isinstance(value, float) else value
 
 
-def _paid(value: Value) -> Value:
+def _charge_size(value: Value) -> Value:
     """Charge for a value's whole size, so that none can be doubled again and again."""
     if isinstance(value, dict):
-        value = {key: _paid(item) for key, item in value.items()}
+        value = {key: _charge_size(item) for key, item in value.items()}
     elif isinstance(value, tuple | list):
-        value = tuple(map(_paid, value))
+        value = tuple(map(_charge_size, value))
     spend(1 + len(value) // 20 if isinstance(value, str) else 1)
-    return _known(value)
+    return usable(value)
 
 
-def _searched(value: Value) -> Value:
+def _charge_scan(value: Value) -> Value:
     """Charge for going through a value, as a comparison or a slice does."""
     spend(len(value) // 200 if isinstance(value, str) else cells(value) // 4)
     return value
 
 
-def _each(values: Any, cost: int) -> Iterator[Value]:
-    for value in _known(values):
+def _charge_loop(values: Any, cost: int) -> Iterator[Value]:
+    for value in usable(values):
         spend(cost)
         yield value
 
 
-def _with_places(function: Callable[[Value, int], str]) -> Callable[..., str]:
-    @jinja2.pass_context
-    @wraps(function)
-    def shown(context: Context, value: Value) -> str:
-        text = function(_known(value), context[PLACES])
-        spend(len(text) // 20)
-        return text
-
-    return shown
-
-
-@jinja2.pass_context
-def _join(context: Context, values: Any, between: str = "") -> str:
-    texts = [display.show(_known(value), context[PLACES]) for value in _known(values)]
-    spend(len(texts) * (1 + len(between) // 20) + sum(map(len, texts)) // 20)
-    return between.join(texts)
-
-
-def _on_known(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
+def _plain_filter(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
     def apply(value: Value) -> Value:
-        result = function(_known(_searched(value)))
+        result = function(usable(_charge_scan(value)))
         # A user's word stays text, whatever its case.
         return Label(result) if isinstance(value, Label) and isinstance(result, str) else result
 
     return apply
-
-
-def _rounded_to(function: Callable[[Value, int], str], usual: int) -> Callable[..., str]:
-    return lambda value, places=usual: function(_known(value), max(0, min(places, 40)))
 
 
 class _Meter(NodeTransformer):
@@ -148,7 +123,7 @@ class _Meter(NodeTransformer):
         self.generic_visit(node)
         size = sum(1 for _ in node.find_all(nodes.Node))
         size += sum(len(text.data) // 20 for text in node.find_all(nodes.TemplateData))
-        node.iter = _filtered(node.iter, "<each>", nodes.Const(1 + size // 4))
+        node.iter = _filtered(node.iter, "<loop>", nodes.Const(1 + size // 4))
         node.recursive = False
         return node
 
@@ -156,19 +131,19 @@ class _Meter(NodeTransformer):
         # A decimal is made exact at once, since comparisons cannot be intercepted.
         if node.value == math.inf:
             raise TextError("a number is too large", node.lineno)
-        return _filtered(node, "<paid>") if isinstance(node.value, float) else node
+        return _filtered(node, "<size>") if isinstance(node.value, float) else node
 
     def visit_Operand(self, node: nodes.Operand) -> nodes.Node:
-        node.expr = _filtered(self.visit(node.expr), "<searched>")
+        node.expr = _filtered(self.visit(node.expr), "<scan>")
         return node
 
     def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
         self.generic_visit(node)
-        return _filtered(node, "<searched>") if isinstance(node.arg, nodes.Slice) else node
+        return _filtered(node, "<scan>") if isinstance(node.arg, nodes.Slice) else node
 
     def visit_Test(self, node: nodes.Test) -> nodes.Node:
         self.generic_visit(node)
-        node.args = [_filtered(argument, "<searched>") for argument in node.args]
+        node.args = [_filtered(argument, "<scan>") for argument in node.args]
         return node
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
@@ -177,7 +152,7 @@ class _Meter(NodeTransformer):
 
     def visit_List(self, node: nodes.List | nodes.Tuple | nodes.Dict) -> nodes.Node:
         self.generic_visit(node)
-        return node if getattr(node, "ctx", "") == "store" else _filtered(node, "<paid>")
+        return node if getattr(node, "ctx", "") == "store" else _filtered(node, "<size>")
 
     visit_Tuple = visit_Dict = visit_List
 
@@ -192,13 +167,43 @@ def _filtered(node: nodes.Node, name: str, *arguments: nodes.Expr) -> nodes.Filt
     return nodes.Filter(node, name, list(arguments), [], None, None, lineno=node.lineno)
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
+class Sandbox(ImmutableSandboxedEnvironment):
+    """Fills in a template's text. `show` prints a value, and `filters` are the other ways to."""
+
     intercepted_binops = frozenset(_OPERATORS)
+
+    def __init__(self, show: Callable[..., str], filters: dict[str, Callable[..., str]]) -> None:
+        super().__init__(
+            block_start_string="<%",
+            block_end_string="%>",
+            variable_start_string="<<",
+            variable_end_string=">>",
+            comment_start_string="<#",
+            comment_end_string="#>",
+            trim_blocks=True,
+            lstrip_blocks=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=show,
+            optimized=False,
+        )
+        self.globals = {f"{CALL}range": range_}
+        self.filters = {
+            **{name: _plain_filter(function) for name, function in _FILTERS.items()},
+            **filters,
+            "sum": lambda values: sum_(_charge_size(values)),
+            # `_Meter` inserts these. No template can spell their names.
+            "<loop>": _charge_loop,
+            "<size>": _charge_size,
+            "<scan>": _charge_scan,
+        }
+        self._compiled = lru_cache(maxsize=4096)(self._compile)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "+" and isinstance(left, tuple | list | str):
-            return _paid(left if isinstance(left, str) else tuple(left)) + _paid(right)
-        return elementwise(ARITHMETIC[_OPERATORS[operator]], _known(left), _known(right))
+            return _charge_size(left if isinstance(left, str) else tuple(left)) + _charge_size(
+                right
+            )
+        return elementwise(ARITHMETIC[_OPERATORS[operator]], usable(left), usable(right))
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, LoopContext) and attribute in _LOOP:
@@ -207,90 +212,59 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         try:
-            return _known(obj)[argument]
+            return usable(obj)[argument]
         except (TypeError, LookupError):
             hint = did_you_mean(str(argument), map(str, obj)) if isinstance(obj, dict) else ""
             return self.undefined(f"there is no field or position '{argument}'.{hint}")
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        named = {key: _known(value) for key, value in kwargs.items() if not key.startswith("_")}
-        return _known(function)(*map(_known, args), **named)
+        named = {key: usable(value) for key, value in kwargs.items() if not key.startswith("_")}
+        return usable(function)(*map(usable, args), **named)
 
+    def _compile(self, text: str) -> jinja2.Template:
+        tree = self.parse(text)
+        for node in tree.find_all(_NOT_ALLOWED):
+            hint = (
+                "use calc(...)" if isinstance(node, nodes.Pow) else "a question is one file of text"
+            )
+            raise TextError(f"{type(node).__name__.lower()} is not allowed: {hint}", node.lineno)
+        for used in tree.find_all(nodes.Filter):
+            if used.name not in self.filters:
+                hint = did_you_mean(used.name.replace("round", "fixed"), self.filters)
+                raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
+        return self.from_string(_Meter().visit(tree).set_environment(self))
 
-_SANDBOX = _Sandbox(
-    block_start_string="<%",
-    block_end_string="%>",
-    variable_start_string="<<",
-    variable_end_string=">>",
-    comment_start_string="<#",
-    comment_end_string="#>",
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=jinja2.StrictUndefined,
-    finalize=_with_places(display.show),
-    optimized=False,
-)
-_SANDBOX.globals = {f"{CALL}range": range_}
-_SANDBOX.filters = {
-    **{name: _on_known(function) for name, function in _FILTERS.items()},
-    **{
-        name: _with_places(getattr(display, name))
-        for name in ("exact", "signed", "bracket", "matrix")
-    },
-    "fixed": _rounded_to(numbers.fixed, 3),
-    "percent": _rounded_to(display.percent, 1),
-    "sum": lambda values: sum_(_paid(values)),
-    "join": _join,
-    "<each>": _each,
-    "<paid>": _paid,
-    "<searched>": _searched,
-}
-
-
-@lru_cache(maxsize=4096)
-def _compile(text: str) -> jinja2.Template:
-    tree = _SANDBOX.parse(text)
-    for node in tree.find_all(_NOT_ALLOWED):
-        hint = "use calc(...)" if isinstance(node, nodes.Pow) else "a question is one file of text"
-        raise TextError(f"{type(node).__name__.lower()} is not allowed: {hint}", node.lineno)
-    for used in tree.find_all(nodes.Filter):
-        if used.name not in _SANDBOX.filters:
-            hint = did_you_mean(used.name.replace("round", "fixed"), _SANDBOX.filters)
-            raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
-    return _SANDBOX.from_string(_Meter().visit(tree).set_environment(_SANDBOX))
-
-
-def fill(text: str, names: Names) -> str:
-    """Raises `TextError`, or `Lacking` if the text needs a quantity that has no value."""
-    if "<<" not in text and "<%" not in text and "<#" not in text:
-        return text
-    try:
-        with metered():
-            # A string's escapes can spell half a character, which no file could hold.
-            return _compile(text).render(names).encode(errors="replace").decode()
-    except Lacking:
-        raise
-    except jinja2.TemplateSyntaxError as error:
-        if unclosed := _UNCLOSED.search(text):
-            line = text.count("\n", 0, unclosed.start()) + 1
-            raise TextError(f"<< starts a value. Is a >> missing? {_MUCH_LESS}", line) from None
-        cause = re.sub(r"(char '.+') at \d+$", r"\1. Is a >> missing?", str(error.message))
-        raise TextError(_with_advice(cause, text), error.lineno) from None
-    except jinja2.UndefinedError as error:
-        raise TextError(_with_advice(_unknown(str(error), names), text), _line(error)) from None
-    except (RecursionError, SyntaxError):
-        raise TextError("the text is nested too deeply", 1) from None
-    except (
-        jinja2.TemplateError,
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        TypeError,
-        ValueError,
-        FormulaError,
-        TooMuch,
-    ) as error:
-        raise TextError(str(error), _line(error)) from None
+    def fill(self, text: str, names: Names) -> str:
+        """Raises `TextError`, or `MissingError` if the text needs a quantity that has no value."""
+        if "<<" not in text and "<%" not in text and "<#" not in text:
+            return text
+        try:
+            with metered():
+                # A string's escapes can spell half a character, which no file could hold.
+                return self._compiled(text).render(names).encode(errors="replace").decode()
+        except MissingError:
+            raise
+        except jinja2.TemplateSyntaxError as error:
+            if unclosed := _UNCLOSED.search(text):
+                line = text.count("\n", 0, unclosed.start()) + 1
+                raise TextError(f"<< starts a value. Is a >> missing? {_MUCH_LESS}", line) from None
+            cause = re.sub(r"(char '.+') at \d+$", r"\1. Is a >> missing?", str(error.message))
+            raise TextError(_with_advice(cause, text), error.lineno) from None
+        except jinja2.UndefinedError as error:
+            raise TextError(_with_advice(_unknown(str(error), names), text), _line(error)) from None
+        except (RecursionError, SyntaxError):
+            raise TextError("the text is nested too deeply", 1) from None
+        except (
+            jinja2.TemplateError,
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            TypeError,
+            ValueError,
+            FormulaError,
+            LimitError,
+        ) as error:
+            raise TextError(str(error), _line(error)) from None
 
 
 def _with_advice(cause: str, text: str) -> str:

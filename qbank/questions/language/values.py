@@ -6,10 +6,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from qbank.questions.language.rules import places_for_digits
 from qbank.solver.algebra import Symbolic
-from qbank.solver.limits import TooMuch, spend
-from qbank.solver.numbers import NUMBER, Irrational, rounded, sized, tidy
+from qbank.solver.limits import LimitError, spend
+from qbank.solver.numbers import NUMBER, Irrational, places_for_digits, rounded, sized, tidy
 
 Value: TypeAlias = Any
 Names: TypeAlias = dict[str, Value]
@@ -49,7 +48,7 @@ def checked(value: Value, depth: int = 0) -> Value:
         return sized(value)
     if isinstance(value, (tuple, list)):
         if depth == DEEPEST_LIST:
-            raise TooMuch("lists are nested too deeply")
+            raise LimitError("lists are nested too deeply")
         spend(len(value))
         return tuple([checked(item, depth + 1) for item in value])
     if isinstance(value, (int, str, Irrational, Symbolic, Fraction)):

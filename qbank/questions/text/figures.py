@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from qbank.questions.language.display import show
+from qbank.questions.display import show
 from qbank.questions.language.values import Value
 from qbank.questions.text.figure import Figure, Layer
 from qbank.solver.limits import spend

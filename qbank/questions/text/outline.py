@@ -1,6 +1,6 @@
 """A whole variant as one piece of Markdown, for showing it outside an exam."""
 
-from qbank.questions.language.display import escape, fraction, in_full, table
+from qbank.questions.display import escape, fraction, in_full, table
 from qbank.questions.language.values import Missing
 from qbank.questions.text.prose import question_text, solution_text
 from qbank.questions.variant.part import DECIMAL, LETTERED, Option, Part, part_letters

@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from qbank.errors import TemplateError, did_you_mean
-from qbank.questions.language import display
-from qbank.questions.language.formula import Lacking, parse_formula
-from qbank.questions.language.sandbox import CALL, PLACES, TextError, fill
+from qbank.questions import display
+from qbank.questions.language.formula import MissingError, parse_formula
+from qbank.questions.language.sandbox import CALL, TextError
 from qbank.questions.language.values import Missing, Names, Value, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
 from qbank.questions.text import figures as sketch
+from qbank.questions.text.filters import PLACES, fill
 from qbank.questions.text.working import Working, capitalised
 from qbank.solver import lists
 
@@ -69,7 +70,7 @@ class Page:
         """Text that cannot do without any of its values."""
         try:
             return self.fill(text)
-        except Lacking as error:
+        except MissingError as error:
             raise self.template.source.misprint(f"it uses an undefined value: {error}.") from None
 
     def working(self, step: Step) -> Working:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import msgspec
 
-from qbank.questions.language.display import show
-from qbank.questions.language.formula import Lacking
+from qbank.questions.display import show
+from qbank.questions.language.formula import MissingError
 from qbank.questions.language.values import Missing, Value
 from qbank.questions.template.graph import Step
 from qbank.questions.text.working import MOST_LINES, capitalised
@@ -28,7 +28,7 @@ def solution_text(variant: Variant) -> str:
     template, page = variant.template, variant.page
     try:
         written = page.fill(template.source.solution)
-    except Lacking:
+    except MissingError:
         written = ""  # the explanation needs a quantity that the user's own numbers do not give
     if template.kind == "numerical":
         return _paragraphs(written or page.work(*template.graph.steps))
@@ -80,7 +80,7 @@ def _reasons(variant: Variant) -> list[str]:
 def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
     try:
         return variant.page.fill(variant.template.mistakes[mistake].say, part=part)
-    except Lacking:
+    except MissingError:
         return f"It looks as if you {variant.template.mistakes[mistake].did}."
 
 

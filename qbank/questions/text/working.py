@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from qbank.questions.language import display
-from qbank.questions.language.latex import (
+from qbank.questions import display
+from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
+from qbank.questions.template.graph import Graph, Step
+from qbank.questions.text.formula_latex import (
     InNumbers,
     InSymbols,
     Unwritable,
     default_symbol,
     symbol_at,
 )
-from qbank.questions.language.rules import SIGNIFICANT_DIGITS, is_small
-from qbank.questions.language.values import Missing, Names, Value
-from qbank.questions.template.graph import Graph, Step
 from qbank.solver.algebra import Symbolic
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Undefined, ends_within

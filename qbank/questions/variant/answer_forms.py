@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 
 
 @dataclass(frozen=True)

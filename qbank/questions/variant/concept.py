@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from qbank.questions.language.rules import Rules
 from qbank.questions.language.stream import Stream
+from qbank.questions.rules import Rules
 from qbank.questions.template.schema import OptionEntry
 from qbank.questions.template.template import Template
 from qbank.questions.text.page import Page

@@ -10,8 +10,8 @@ import msgspec
 
 from qbank.errors import QbankError
 from qbank.questions.language.formula import Formula
-from qbank.questions.language.rules import Rules
 from qbank.questions.language.values import Missing, Names
+from qbank.questions.rules import Rules
 from qbank.questions.template.template import Template
 from qbank.questions.variant.concept import draw_options
 from qbank.questions.variant.dealer import MOST_ATTEMPTS, Dealer, example

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from qbank.questions.language.formula import TERMS, Formula, FormulaError, Lacking
+from qbank.questions.language.formula import TERMS, Formula, FormulaError, MissingError
 from qbank.questions.language.values import Missing, Names, Value, written_down
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
@@ -97,8 +97,8 @@ def _lacks(step: Step, values: Names) -> frozenset[str]:
 def _work(step: Step, values: Names) -> Value:
     try:
         return step.formula.value(values)
-    except Lacking as error:
-        return error.gap
+    except MissingError as error:
+        return error.missing
     except Undefined as error:
         return Missing(step.entry.undefined or str(error))
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from qbank.questions.language.display import MOST_PLACES
-from qbank.questions.language.rules import SIGNIFICANT_DIGITS, Rules, is_small, places_for_digits
+from qbank.questions.display import MOST_PLACES
 from qbank.questions.language.stream import Stream
 from qbank.questions.language.values import TOO_LARGE, Missing, Value, exactly
+from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small
 from qbank.questions.template.graph import Step
 from qbank.questions.text.page import Page
 from qbank.questions.text.working import capitalised
@@ -15,7 +15,7 @@ from qbank.questions.variant.evaluation import apply
 from qbank.questions.variant.part import DECIMAL, LETTERS, NUMERIC, WHOLE, Option, Part
 from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
 from qbank.solver.algebra import Symbolic
-from qbank.solver.numbers import NUMBER, rational, rounded, within
+from qbank.solver.numbers import NUMBER, places_for_digits, rational, rounded, within
 
 CHOICES = 4
 

@@ -4,9 +4,9 @@ import string
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from qbank.questions.language.display import MOST_PLACES, decimal
-from qbank.questions.language.rules import Rules
+from qbank.questions.display import MOST_PLACES, decimal
 from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.rules import Rules
 from qbank.questions.template.schema import StepKind
 from qbank.questions.template.template import Point
 from qbank.questions.variant.answer_forms import AnswerForms

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from qbank.errors import TemplateError
 from qbank.questions.language.formula import TERMS
-from qbank.questions.language.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import apply, holds, needs_rounding, rework

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from qbank.errors import QbankError, TemplateError
-from qbank.questions.language.rules import Rules
 from qbank.questions.language.values import DEEPEST_LIST, Missing, Value, to_json
+from qbank.questions.rules import Rules
 from qbank.questions.template.template import PLAIN, Template
 from qbank.questions.variant.dealer import example
 from qbank.questions.variant.givens import SPELLING, default_givens, invalid, read_atom, read_givens

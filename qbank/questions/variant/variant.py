@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.questions.language.rules import Rules
 from qbank.questions.language.values import Names, from_json, to_json
+from qbank.questions.rules import Rules
 from qbank.questions.template.template import Point, Template
 from qbank.questions.text.page import Page
 from qbank.questions.variant.concept import ANSWER, concept_parts

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 from qbank.questions.variant.part import DECIMAL, NUMERIC
 from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
 from qbank.render.paper.wording import Wording, fill, is_round

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 from qbank.questions.variant.part import LETTERED, part_letters
 from qbank.render.paper.wording import Wording
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbank.marking.mark import mark_question
-from qbank.questions.language.rules import Rules
+from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting
 from qbank.render.lms.answers import bands

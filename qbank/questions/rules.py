@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from qbank.solver.numbers import Number, leading_place, rational
+from qbank.solver.numbers import Number, leading_place, places_for_digits, rational
 
 SIGNIFICANT_DIGITS = 3
 """What is asked of a key that is too small for the decimal places."""
@@ -13,11 +13,6 @@ SIGNIFICANT_DIGITS = 3
 def is_small(x: Number, places: int) -> bool:
     """Whether so many decimal places would show under two significant digits of a number."""
     return x != 0 and leading_place(x) >= places
-
-
-def places_for_digits(x: Number, digits: int) -> int:
-    """The decimal places that show so many significant digits of a number."""
-    return max(leading_place(x) + digits - 1, 0)
 
 
 @dataclass(frozen=True)

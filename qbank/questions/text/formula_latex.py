@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from qbank.questions.language import display
+from qbank.questions import display
 from qbank.questions.language.formula import Comprehension, Formula, truth
 from qbank.questions.language.values import Names, Value
 from qbank.solver.algebra import Symbolic

@@ -1,0 +1,52 @@
+"""The filters that print values in a template's text, and the sandbox that has them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import jinja2
+from jinja2.runtime import Context
+
+from qbank.questions import display
+from qbank.questions.language.sandbox import Sandbox, usable
+from qbank.solver import numbers
+from qbank.solver.limits import spend
+
+PLACES = "<places>"
+"""The name under which a text finds the exam's decimal places. No template can spell it."""
+
+
+def _with_places(function: Callable[[Any, int], str]) -> Callable[..., str]:
+    @jinja2.pass_context
+    @wraps(function)
+    def shown(context: Context, value: Any) -> str:
+        text = function(usable(value), context[PLACES])
+        spend(len(text) // 20)
+        return text
+
+    return shown
+
+
+@jinja2.pass_context
+def _join(context: Context, values: Any, between: str = "") -> str:
+    texts = [display.show(usable(value), context[PLACES]) for value in usable(values)]
+    spend(len(texts) * (1 + len(between) // 20) + sum(map(len, texts)) // 20)
+    return between.join(texts)
+
+
+def _rounded_to(function: Callable[[Any, int], str], usual: int) -> Callable[..., str]:
+    return lambda value, places=usual: function(usable(value), max(0, min(places, 40)))
+
+
+fill = Sandbox(
+    show=_with_places(display.show),
+    filters={
+        "exact": _with_places(display.exact),
+        "signed": _with_places(display.signed),
+        "bracket": _with_places(display.bracket),
+        "matrix": _with_places(display.matrix),
+        "fixed": _rounded_to(numbers.fixed, 3),
+        "percent": _rounded_to(display.percent, 1),
+        "join": _join,
+    },
+).fill
