@@ -196,7 +196,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             "<size>": _charge_size,
             "<scan>": _charge_scan,
         }
-        self._compiled = lru_cache(maxsize=4096)(self._compile)
+        self._cached_template = lru_cache(maxsize=4096)(self._template)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "+" and isinstance(left, tuple | list | str):
@@ -221,7 +221,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         named = {key: usable(value) for key, value in kwargs.items() if not key.startswith("_")}
         return usable(function)(*map(usable, args), **named)
 
-    def _compile(self, text: str) -> jinja2.Template:
+    def _template(self, text: str) -> jinja2.Template:
         tree = self.parse(text)
         for node in tree.find_all(_NOT_ALLOWED):
             hint = (
@@ -235,13 +235,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return self.from_string(_Meter().visit(tree).set_environment(self))
 
     def fill(self, text: str, names: Names) -> str:
-        """Raises `TextError`, or `MissingError` if the text needs a quantity that has no value."""
+        """Raises `TextError`, or `MissingError` if a quantity in the text has no value."""
         if "<<" not in text and "<%" not in text and "<#" not in text:
             return text
         try:
             with metered():
                 # A string's escapes can spell half a character, which no file could hold.
-                return self._compiled(text).render(names).encode(errors="replace").decode()
+                return self._cached_template(text).render(names).encode(errors="replace").decode()
         except MissingError:
             raise
         except jinja2.TemplateSyntaxError as error:
