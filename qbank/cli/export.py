@@ -5,6 +5,7 @@ import click
 
 from qbank.cli.options import bank_option, open_bank
 from qbank.errors import printable
+from qbank.words import counted
 
 if TYPE_CHECKING:
     from qbank.exams.export import Export
@@ -49,7 +50,7 @@ def command(exam: str, to: str, variants: int, out: Path, banks: tuple[Path, ...
         done = export(exam, out, to=to, variants=variants, bank=bank, progress=progress)
     for note in done.notes:
         click.echo(printable(f"Note: {note}"), err=True)
-    counts = f"{_counted(done.questions, 'question')}, {_counted(done.variants, 'variant')} of each"
+    counts = f"{counted(done.questions, 'question')}, {counted(done.variants, 'variant')} of each"
     click.echo(printable(f"{done.title}: wrote {counts}, to {out}."))
     if done.pieces:
         click.echo(
@@ -59,10 +60,6 @@ def command(exam: str, to: str, variants: int, out: Path, banks: tuple[Path, ...
         for piece in done.pieces:
             click.echo(printable(f"  {piece}"))
     click.echo(_next_step(done))
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _next_step(done: "Export") -> str:

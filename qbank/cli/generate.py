@@ -6,6 +6,7 @@ import click
 from qbank.cli.options import bank_option, open_bank
 from qbank.errors import printable
 from qbank.exams.formats import FORMATS
+from qbank.words import counted
 
 if TYPE_CHECKING:
     from qbank.exams.issue import Issue
@@ -95,10 +96,10 @@ def _headline(issue: "Issue") -> str:
     first = printed_sheet(record.blueprint, record.sheets[0], solved=False)
     counts = {
         "Issued {}.": (issue.added, "new sheet" if kept else "sheet"),
-        "StoredFile {} as issued.": (kept, "sheet"),
+        "Kept {} as issued.": (kept, "sheet"),
         "Restored {}.": (len(issue.restored), "missing file"),
     }
-    done = [say.format(f"{n:,} {noun}{'s' * (n != 1)}") for say, (n, noun) in counts.items() if n]
+    done = [say.format(counted(n, noun)) for say, (n, noun) in counts.items() if n]
     return f"{record.exam.title}, out of {plain(first.marks, 2)}. {' '.join(done)}"
 
 

@@ -24,7 +24,8 @@ def command(
     from qbank.cli.review_prompts import Prompts, Quit
     from qbank.grading.grade import grade
     from qbank.grading.review import reviewing
-    from qbank.reports.summary import counted, summary
+    from qbank.reports.summary import summary
+    from qbank.words import counted
 
     if (mark is not None and not (student and part)) or (comment and mark is None):
         raise click.UsageError("--mark needs --student and --part, and --comment needs --mark.")

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from qbank.drill.desk import QUIET, Desk
 from qbank.drill.progress import Progress, Topic
-from qbank.drill.screen import counted
 from qbank.errors import printable
+from qbank.words import counted
 
 BAR = 20
 MOST_DAYS = 10

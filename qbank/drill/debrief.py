@@ -14,6 +14,7 @@ from qbank.exams.sheet import SetQuestion
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import total
 from qbank.tables.csv_out import printed
+from qbank.words import counted
 
 Results = dict[str, PartResult]
 TOPICS_TO_REVISE = 3
@@ -92,7 +93,7 @@ def _advise(desk: Desk, script: Script, results: Results, banks: Sequence[Path])
     where = "".join(f' --bank "{folder}"' for folder in banks)
     for topic in sorted(losses, key=lambda t: -sum(losses[t].values()))[:TOPICS_TO_REVISE]:
         ids = sorted(losses[topic], key=lambda id: -losses[topic][id])[:QUESTIONS_A_TOPIC]
-        desk.say(f"{topic}: {screen.counted(sum(losses[topic].values()), 'mark')} lost", "bold")
+        desk.say(f"{topic}: {counted(sum(losses[topic].values()), 'mark')} lost", "bold")
         desk.console.print(printable(f"  qbank quiz {' '.join(ids)}{where}"), soft_wrap=True)
     made = (did for attempt in script.attempts.values() for did in attempt.mistakes.values())
     for did in dict.fromkeys(made):

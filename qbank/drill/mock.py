@@ -13,7 +13,6 @@ from qbank.drill.attempt import now
 from qbank.drill.debrief import debrief
 from qbank.drill.desk import QUIET, Desk, Leave, calculate
 from qbank.drill.history import History
-from qbank.drill.screen import counted
 from qbank.drill.script import Place, Script
 from qbank.drill.written import drafts
 from qbank.exams.blueprint import Blueprint
@@ -24,6 +23,7 @@ from qbank.marking.read.number import is_blank
 from qbank.render.paper.instructions import choice_of, marking_rules
 from qbank.render.paper.paper import Sheet
 from qbank.render.terminal.convert import to_terminal
+from qbank.words import counted
 
 COMMANDS = {
     "next": "the next part, keeping any answer to this one (also: Enter)",

@@ -8,10 +8,10 @@ from qbank.drill.attempt import Attempt, now
 from qbank.drill.choose import Pick
 from qbank.drill.desk import QUIET, Desk, Leave
 from qbank.drill.history import History
-from qbank.drill.screen import counted
 from qbank.drill.syllabus import Syllabus
 from qbank.drill.tutor import Tutor
 from qbank.errors import TemplateError, printable
+from qbank.words import counted
 
 _AFTERWARDS = {
     "another": "this question again, with fresh numbers (also: a)",

@@ -27,10 +27,6 @@ _VERDICTS = {
 }
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{round(number, 2):g} {noun}{'s' * (number != 1)}"
-
-
 def answers_like_commands(part: Part) -> set[str]:
     """The words that answer this part, and so must not be taken for commands."""
     names = (name for option in part.options for name in (option.text, *option.also))

@@ -6,9 +6,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from qbank.drill.desk import Desk, Leave
-from qbank.drill.screen import counted
 from qbank.questions.variant.variant import Variant
 from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.words import counted
 
 
 def drafts(desk: Desk, first_line: str) -> Iterator[str]:

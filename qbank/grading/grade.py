@@ -48,8 +48,9 @@ from qbank.reports.gradebook import Gradebook
 from qbank.reports.lms import canvas_csv, moodle_csv
 from qbank.reports.publish import FEEDBACK, GRADEBOOKS, checksum, publish, scratch, stage
 from qbank.reports.run import Grading, changes, grades_of
-from qbank.reports.summary import SUMMARY, counted, summary
+from qbank.reports.summary import SUMMARY, summary
 from qbank.tables.headers import Labels
+from qbank.words import counted
 from qbank.workers import Progress, no_progress, parallel_map
 
 CHUNK, SERIAL_BELOW = 25, 100

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 
 from qbank.questions.language.values import Label, Stated, Value, exactly
 from qbank.solver import numbers
 from qbank.solver.algebra import Symbolic
 from qbank.solver.limits import spend
 from qbank.solver.numbers import NUMBER, Irrational, Number, ends_within, leading_place
+from qbank.words import percent as share_as_percent
 
 EXACT_PLACES = 6
 MOST_PLACES = 15
@@ -93,7 +93,7 @@ def bracket(x: Number, places: int) -> str:
 
 
 def percent(x: Number, places: int = 1) -> str:
-    return numbers.plain(x * Fraction(100), places) + "%"
+    return share_as_percent(x, places)
 
 
 def matrix(rows: Sequence[Value], places: int) -> str:

@@ -14,6 +14,7 @@ from qbank.grading.store import Grade
 from qbank.reports.run import Change, Grading
 from qbank.submissions.submission import Account
 from qbank.tables.csv_out import printed
+from qbank.words import counted, listed, plural
 
 SUMMARY = Path(INSTRUCTOR, "summary.txt")
 MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
@@ -39,10 +40,6 @@ _OUTPUTS = {
 }
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def one_line(text: str, longest: int = 60) -> str:
     text = printable(" ".join(text.split()))
     return text if len(text) <= longest else text[: longest - 1] + "…"
@@ -61,8 +58,7 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
     def names(students: Sequence[str]) -> list[str]:
         if whole or not students:
             return list(students)
-        more = f" and {len(students) - MOST_NAMES:,} more" * (len(students) > MOST_NAMES)
-        return [", ".join(students[:MOST_NAMES]) + more]
+        return [listed(students, MOST_NAMES)]
 
     # An LMS's files are all matched by name; that must not crowd out which attempt counted.
     ordered = sorted(grading.matching.notes, key=lambda one: one.text.endswith(_MATCHED))
@@ -165,9 +161,8 @@ def _account(account: Account, whole: bool = False) -> str:
         told[0] += f" from {counted(account.rows_read, 'row')}"
     for why, rows in account.rows_skipped.items():
         if why not in _ROUTINE:
-            listed = ", ".join(map(str, rows if whole else rows[:MOST_LINES]))
-            more = f" and {len(rows) - MOST_LINES:,} more" * (not whole and len(rows) > MOST_LINES)
-            told.append(f"passed over row{'s' * (len(rows) > 1)} {listed}{more} ({why})")
+            numbers = listed(rows, None if whole else MOST_LINES)
+            told.append(f"passed over {plural('row', len(rows))} {numbers} ({why})")
         elif (whole or account.submissions > 1) and (why, len(rows)) != ("header", 1):
             told.append(f"passed over {counted(len(rows), 'row')} ({why})")
     return "; ".join((*told, *account.notes))

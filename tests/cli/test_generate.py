@@ -107,7 +107,7 @@ def test_late_students_change_no_file_and_get_the_frozen_questions():
     write("templates/own/share.md", SHARE.replace("a + b", "a * b"))
     write("roster.csv", "A0,Late Comer\n", "a")
     result = run(GENERATE)
-    assert "Issued 1 new sheet. StoredFile 2 sheets as issued." in result.stdout
+    assert "Issued 1 new sheet. Kept 2 sheets as issued." in result.stdout
     assert "Changed since the exam was issued: share" in result.stderr
     del before[RECORD.as_posix()]
     assert before.items() <= files().items()

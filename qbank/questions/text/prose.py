@@ -14,6 +14,7 @@ from qbank.questions.variant.concept import ITEMS
 from qbank.questions.variant.part import NUMERIC, Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, plain
+from qbank.words import plural
 
 
 def _paragraphs(*texts: str) -> str:
@@ -35,7 +36,7 @@ def solution_text(variant: Variant) -> str:
     if template.kind == "concept":
         return _paragraphs(written, *_reasons(variant))
     points = (
-        f"- {point.point} ({plain(point.marks)} mark{'' if point.marks == 1 else 's'})"
+        f"- {point.point} ({plain(point.marks)} {plural('mark', point.marks)})"
         for point in variant.parts[0].rubric
     )
     return _paragraphs(written, "**What earns the marks**", "\n".join(points))

@@ -9,6 +9,7 @@ from qbank.questions.variant.part import DECIMAL, NUMERIC
 from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
 from qbank.render.paper.wording import Wording, fill, is_round
 from qbank.solver.numbers import plain
+from qbank.words import percent
 
 
 def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
@@ -99,7 +100,7 @@ def _rounding(words: Wording, rules: Rules) -> str:
     if rules.digits:  # written out, the margin would give away the size of the key
         margin = fill(words.rule_last_digit, units=plain(absolute / rules.unit, 20))
     if rules.relative_tolerance is not None:
-        share = _percent(rules.relative_tolerance)
+        share = percent(rules.relative_tolerance, 20)
         both = fill(words.rule_margins, relative=share, absolute=margin)
         margin = both if rules.tolerance else share
     if rules.digits:
@@ -130,8 +131,4 @@ def _credit(words: Wording, share: Fraction) -> str:
         return words.credit_full
     if share * 2 == 1:
         return words.credit_half
-    return fill(words.credit_share, percent=_percent(share, 1))
-
-
-def _percent(share: Fraction, places: int = 20) -> str:
-    return f"{plain(share * 100, places)}%"
+    return fill(words.credit_share, percent=percent(share, 1))

@@ -21,6 +21,7 @@ from qbank.reports.class_report.measures import CommonMistake, Item, QuestionSco
 from qbank.reports.class_report.names import names_in
 from qbank.reports.flags.classmates import comparable
 from qbank.solver.numbers import fixed, plain
+from qbank.words import counted, percent
 
 HARD = Fraction(3, 5)
 """A question on which the class earned less than this share is worth teaching again."""
@@ -77,7 +78,7 @@ def _template() -> Template:
     )
     environment.filters.update(
         printable=printable,
-        counted=_counted,
+        counted=counted,
         decimal=_decimal,
         percent=_percent,
         # These two writers escape the text that they are given.
@@ -95,10 +96,6 @@ def _template() -> Template:
     return environment.from_string(source, limits)
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def _decimal(number: float, places: int) -> str:
     return fixed(Fraction(number), places).replace("-", "−")
 
@@ -106,7 +103,7 @@ def _decimal(number: float, places: int) -> str:
 def _percent(share: float | Fraction) -> str:
     if 0 < share < 0.005:
         return "under 1%"
-    return f"{_decimal(round(100 * float(share), 9), 0)}%"
+    return percent(Fraction(share).limit_denominator()).replace("-", "−")
 
 
 def _statistics(shares: list[Fraction]) -> dict[str, float]:

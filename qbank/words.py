@@ -1,0 +1,31 @@
+"""Counts, per cents and lists, as messages and pages word them."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from qbank.solver.numbers import Number, plain
+
+
+def plural(noun: str, count: float | Fraction) -> str:
+    """The noun as it follows this count: 'mark' after 1, and otherwise 'marks'."""
+    return noun if count == 1 else f"{noun}s"
+
+
+def counted(count: float | Fraction, noun: str) -> str:
+    """A count to at most two decimals, with its noun: '1 sheet', '1,200 sheets', '2.5 marks'."""
+    digits = f"{float(count):,.2f}".rstrip("0").rstrip(".")
+    return f"{digits} {plural(noun, count)}"
+
+
+def percent(share: Number, places: int = 0) -> str:
+    """A share of 1 as a percentage with no trailing zeros: 1/8 to two places is '12.5%'."""
+    return f"{plain(share * Fraction(100), places)}%"
+
+
+def listed(items: Sequence[object], most: int | None = None) -> str:
+    """The items between commas. Past `most`, the rest are counted: 'S1, S2 and 3 more'."""
+    shown = items[:most]
+    text = ", ".join(map(str, shown))
+    if len(shown) < len(items):
+        return f"{text} and {len(items) - len(shown):,} more"
+    return text
