@@ -15,9 +15,9 @@ from qbank.exams.plan import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedSheet
-from qbank.grading.mark_sheet import Script, mark_script
+from qbank.grading.mark_sheet import AnswerScript, mark_script
 from qbank.grading.results import StudentResult
-from qbank.grading.scheme import Scheme
+from qbank.grading.scheme import MarkScheme
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank
 from qbank.reports.flags.sheets import find_flags
@@ -56,8 +56,8 @@ def marked(
     record: Record, sheet: IssuedSheet, typed: dict[str, str], student: str = ""
 ) -> StudentResult:
     submission = Submission(Origin("simulated"), answers=typed)
-    script = Script(Student(student or sheet.owner), sheet, submission)
-    return mark_script(Scheme(record.blueprint), script).result
+    script = AnswerScript(Student(student or sheet.owner), sheet, submission)
+    return mark_script(MarkScheme(record.blueprint), script).result
 
 
 def key_of(record: Record, sheet: IssuedSheet) -> dict[str, str]:

@@ -17,7 +17,7 @@ from qbank.questions.text.prose import question_text, solution_text
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Variant
-from qbank.reports.run import Grading
+from qbank.reports.run import GradeRun
 
 Place: TypeAlias = str | Path
 
@@ -85,7 +85,7 @@ def key(folder: Place) -> list[dict[str, object]]:
 
 def grade(
     folder: Place, *files: Place, add: bool = False, only: bool = False, marks: Place | None = None
-) -> Grading:
+) -> GradeRun:
     given = [] if marks is None else [Path(marks)]
     return grading.grade(Path(folder), list(map(Path, files)), add=add, only=only, marks=given)
 

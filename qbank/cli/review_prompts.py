@@ -14,7 +14,7 @@ from qbank.exams.printing import set_out
 from qbank.grading.decisions.decision import AUTO, read_mark
 from qbank.grading.mark_sheet import MarkedPart
 from qbank.grading.results import AWAITING, MANUAL
-from qbank.grading.review import Answer, Review
+from qbank.grading.review import Review, ReviewItem
 from qbank.render.terminal.convert import to_plain, to_terminal
 from qbank.reports.feedback import (
     VERDICTS,
@@ -80,7 +80,7 @@ class Prompts:
         rivals = {one.fingerprint: one for one in case.submissions if case.kind == "conflict"}
         for one in () if rivals else case.submissions[:MOST_SHOWN]:
             self.say(f"  {_described(one, case.submissions)}")
-        names = {one.id: one.name for one in self.review.sitting.roster}
+        names = {one.id: one.name for one in self.review.work.roster}
         for letter, choice in choices.items():
             text = _CHOICES.get(choice, choice)
             text = text.replace(" on ", ", marked against sheet ") if choice not in names else text
@@ -116,7 +116,7 @@ class Prompts:
             raise QbankError("Name one part and its value, as in 'r 1a 0.783'.")
         self._tell(answers, self.review.decide(answers, reading=reading))
 
-    def walk(self, groups: Sequence[Sequence[Answer]]) -> None:
+    def walk(self, groups: Sequence[Sequence[ReviewItem]]) -> None:
         waiting, done = list(reversed(groups)), 0
         if not groups:
             self.say("There are no answers to review.")
@@ -129,7 +129,7 @@ class Prompts:
             else:
                 waiting += [[answer] for answer in reversed(group)]
 
-    def _show(self, group: Sequence[Answer]) -> tuple[MarkedPart, Fraction]:
+    def _show(self, group: Sequence[ReviewItem]) -> tuple[MarkedPart, Fraction]:
         """Returns the part, and what its rubric adds up to."""
         answer = group[0]
         question, part = self.review.marked(answer)
@@ -161,7 +161,7 @@ class Prompts:
             self.say(f"Now: {_outcome(part)} {part.result.comment}")
         return part, question.question.rubric_marks
 
-    def _decide(self, group: Sequence[Answer], part: MarkedPart, rubric: Fraction) -> bool:
+    def _decide(self, group: Sequence[ReviewItem], part: MarkedPart, rubric: Fraction) -> bool:
         """False if the group is to be taken one by one."""
         keys = [f"m MARK [COMMENT] (out of {printed(part.result.max)})"]
         scaled = rubric not in (0, part.result.max)
@@ -192,18 +192,18 @@ class Prompts:
                 self.say(str(error), "red")
         return True
 
-    def set_mark(self, answers: Sequence[Answer], text: str, comment: str) -> None:
+    def set_mark(self, answers: Sequence[ReviewItem], text: str, comment: str) -> None:
         labels = list(dict.fromkeys(answer.label for answer in answers))
         if len(labels) != 1:
             among = f", such as {labels[0]}" if labels else " of this student's sheet"
             raise QbankError(f"A mark is for one part. Name one{among}.")
         mark: Fraction | None = None
         if text.lower() != AUTO:
-            worth = self.review.sitting.worth(answers[0].script, labels[0])
+            worth = self.review.work.worth(answers[0].script, labels[0])
             mark = read_mark(text.rstrip(",:;"), worth)
         self._tell(answers, self.review.decide(answers, mark=mark, comment=comment))
 
-    def _tell(self, group: Sequence[Answer], parts: Sequence[MarkedPart]) -> None:
+    def _tell(self, group: Sequence[ReviewItem], parts: Sequence[MarkedPart]) -> None:
         for answer, part in list(zip(group, parts, strict=True))[:MOST_SHOWN]:
             self.say(f"Saved. {one_line(answer.script.student.id)}: {_outcome(part)}", "green")
 

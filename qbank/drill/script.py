@@ -11,7 +11,7 @@ from qbank.exams.blueprint import Blueprint
 from qbank.exams.deal import deal_sheet
 from qbank.exams.sheet import SetQuestion
 from qbank.grading.results import PartResult
-from qbank.grading.scheme import Scheme
+from qbank.grading.scheme import MarkScheme
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.variant.part import Part
 
@@ -67,11 +67,11 @@ class Script:
 
     def results(self) -> dict[str, PartResult]:
         """By label."""
-        scheme = Scheme(self.blueprint)
+        scheme = MarkScheme(self.blueprint)
         counted = scheme.counted([self._results(scheme, one) for one in self.questions])
         return {result.label: result for result in counted}
 
-    def _results(self, scheme: Scheme, question: SetQuestion) -> tuple[PartResult, ...]:
+    def _results(self, scheme: MarkScheme, question: SetQuestion) -> tuple[PartResult, ...]:
         worth = scheme.worth(question.number - 1, question.keyed)
         claimed = self._claimed.get(question.number)
         return tuple(

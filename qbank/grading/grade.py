@@ -16,6 +16,7 @@ from qbank.exams.printing import heading_of
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, load_record, locked
 from qbank.files import write_atomically
 from qbank.grading.amendments import Amend, revised, unapplied
+from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
 from qbank.grading.decisions.decisions_file import (
     DECISIONS,
     DecisionsFile,
@@ -28,10 +29,9 @@ from qbank.grading.decisions.ledger import Revision
 from qbank.grading.decisions.marks_file import read_marks
 from qbank.grading.decisions.merging import with_files, with_marks, with_proposals
 from qbank.grading.handed_in import Batch, keep, path_from
-from qbank.grading.mark_sheet import Script, mark_script
-from qbank.grading.results import Case, ClassResult, StudentResult
-from qbank.grading.scheme import Scheme
-from qbank.grading.sitting import Sitting, nothing_marked, open_sitting
+from qbank.grading.mark_sheet import AnswerScript, mark_script
+from qbank.grading.results import ClassResult, ReviewCase, StudentResult
+from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import (
     Entry,
     LastRun,
@@ -47,7 +47,7 @@ from qbank.reports.flags.sheets import find_flags
 from qbank.reports.gradebook import Gradebook
 from qbank.reports.lms import canvas_csv, moodle_csv
 from qbank.reports.publish import FEEDBACK, GRADEBOOKS, checksum, publish, scratch, stage
-from qbank.reports.run import Grading, changes, grades_of
+from qbank.reports.run import GradeRun, changes, grades_of
 from qbank.reports.summary import SUMMARY, summary
 from qbank.tables.headers import Labels
 from qbank.words import counted
@@ -66,7 +66,7 @@ def grade(
     amend: Amend | None = None,
     pdf: bool | None = None,
     progress: Progress = no_progress,
-) -> Grading:
+) -> GradeRun:
     """Mark the class, and write the gradebooks, feedback and report.
 
     `files` speak for the students in them, and everyone else keeps their marks. With `add` they
@@ -83,31 +83,29 @@ def grade(
             (batch,) if files and (batch,) != journal.batches[-1:] else (),
             amendments if amendments != journal.amendments else None,
         )
-        sitting = open_sitting(folder, issued, journal.plus(entry))
-        saved, decisions_files = sitting.ledger, load_decisions(folder)
-        sitting = _with_marks(with_files(sitting, decisions_files), folder, marks, before)
-        _check_something_was_read(folder, sitting, len(journal.plus(entry).batches), bool(files))
-        stems = file_stems(dict.fromkeys([*(one.owner for one in issued.sheets), *sitting.scripts]))
+        work = open_class_work(folder, issued, journal.plus(entry))
+        saved, decisions_files = work.ledger, load_decisions(folder)
+        work = _with_marks(with_files(work, decisions_files), folder, marks, before)
+        _check_something_was_read(folder, work, len(journal.plus(entry).batches), bool(files))
+        stems = file_stems(dict.fromkeys([*(one.owner for one in issued.sheets), *work.scripts]))
         pdf = before.pdf if pdf is None else pdf
-        result, staged, notes = _mark_class(
-            sitting, stems, folder / SOLUTIONS, draft, pdf, progress
-        )
+        result, staged, notes = _mark_class(work, stems, folder / SOLUTIONS, draft, pdf, progress)
 
         # From here on, a run that is cut short is finished by `qbank grade DIR` alone.
-        revisions = sitting.ledger.revisions[len(saved.revisions) :]
+        revisions = work.ledger.revisions[len(saved.revisions) :]
         add_entry(folder, replace(entry, revisions=revisions))
         ours = {*before.written, *staged.values()}
         save_last_run(folder, LastRun(pdf, before.grades, tuple(sorted(ours))))
-        notes += _update_decisions(folder, sitting, decisions_files[0], result.review)
+        notes += _update_decisions(folder, work, decisions_files[0], result.review)
         edited = publish(folder, draft, staged, ours, set(stems.values()))
         notes += _merge_notes(revisions)
-        notes += unapplied(folder, sitting.record)
+        notes += unapplied(folder, work.record)
         grades = grades_of(result)
-        grading = Grading(
+        grading = GradeRun(
             folder=folder,
             result=result,
-            intake=sitting.handed_in,
-            matching=sitting.matching,
+            intake=work.handed_in,
+            matching=work.matching,
             amendments=tuple(amendments.in_words(issued)),
             changes=None if before.grades is None else changes(before.grades, grades),
             edited=edited,
@@ -118,34 +116,34 @@ def grade(
         return grading
 
 
-def _with_marks(sitting: Sitting, folder: Path, paths: Sequence[Path], before: LastRun) -> Sitting:
-    """The sitting with the marks in these files, and with any that were typed into a gradebook."""
-    labels, printed = Labels(sitting.labels), before.grades or {}
+def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: LastRun) -> ClassWork:
+    """The class's work with the marks in these files, and with any that were typed into a gradebook."""
+    labels, printed = Labels(work.labels), before.grades or {}
     for path in paths:
         source = path_from(folder, path)
         if is_a_decisions_file(path):
-            sitting = with_files(sitting, [read_decisions(path, source)])
+            work = with_files(work, [read_decisions(path, source)])
         else:
-            sitting = with_marks(sitting, read_marks(path, labels, printed), source)
+            work = with_marks(work, read_marks(path, labels, printed), source)
     for path in (folder / INSTRUCTOR / name for name in GRADEBOOKS):
         if before.grades and path.exists() and checksum(path.read_bytes()) not in before.written:
             with suppress(QbankError):  # It is kept whatever has been done to it.
-                sitting = with_proposals(sitting, read_marks(path, labels, printed), path.name)
-    return sitting
+                work = with_proposals(work, read_marks(path, labels, printed), path.name)
+    return work
 
 
-def _check_something_was_read(folder: Path, sitting: Sitting, batch: int, named: bool) -> None:
+def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: bool) -> None:
     """Naming the wrong file is a mistake to point out, and nothing to keep."""
-    if not (batch or sitting.scripts):
+    if not (batch or work.scripts):
         raise nothing_marked(folder)
-    submissions = sitting.handed_in.submissions
+    submissions = work.handed_in.submissions
     new = [each for each in submissions if each.batch == batch]
     a_students_own = any(
         each.batch == batch and not case.guessed and case.students
-        for case in sitting.matching.cases
+        for case in work.matching.cases
         for each in case.submissions
     )
-    if named and all(each.problem for each in new) and not (a_students_own and sitting.scripts):
+    if named and all(each.problem for each in new) and not (a_students_own and work.scripts):
         reasons = [f"\n  {each.origin}: {each.problem}" for each in new[:5]]
         raise QbankError(
             f"No answers were found, so no marks have changed.{''.join(reasons)}\n"
@@ -162,7 +160,7 @@ def _merge_notes(revisions: Sequence[Revision]) -> Iterator[str]:
 
 class _Done(NamedTuple):
     result: StudentResult
-    cases: tuple[Case, ...]
+    cases: tuple[ReviewCase, ...]
     staged: list[tuple[str, str]]
     notes: list[str]
 
@@ -171,13 +169,13 @@ class _Done(NamedTuple):
 class _Marker:
     """What a worker needs. It writes the feedback itself, so that no page travels or piles up."""
 
-    scheme: Scheme
+    scheme: MarkScheme
     heading: Heading
     solutions: Path
     draft: Path
     pdf: bool
 
-    def mark(self, job: tuple[Script, str, str]) -> _Done:
+    def mark(self, job: tuple[AnswerScript, str, str]) -> _Done:
         """A job is a script, with the file names of its student and of its sheet."""
         script, name = job[0], f"{FEEDBACK}/{job[1]}"
         marked, notes = mark_script(self.scheme, script), []
@@ -198,19 +196,19 @@ class _Marker:
 
 
 def _mark_class(
-    sitting: Sitting,
+    work: ClassWork,
     stems: dict[str, str],
     solutions: Path,
     draft: Path,
     pdf: bool,
     progress: Progress,
 ) -> tuple[ClassResult, dict[str, str], list[str]]:
-    record, matching = sitting.record, sitting.matching
-    marker = _Marker(sitting.scheme, heading_of(record.exam, record.logo), solutions, draft, pdf)
-    jobs = [(one, stems[who], stems[one.sheet.owner]) for who, one in sitting.scripts.items()]
+    record, matching = work.record, work.matching
+    marker = _Marker(work.scheme, heading_of(record.exam, record.logo), solutions, draft, pdf)
+    jobs = [(one, stems[who], stems[one.sheet.owner]) for who, one in work.scripts.items()]
     done: list[_Done] = []
-    work = partial(_Marker.mark, marker)
-    for one in parallel_map(work, jobs, chunk=CHUNK, serial_below=SERIAL_BELOW):
+    mark = partial(_Marker.mark, marker)
+    for one in parallel_map(mark, jobs, chunk=CHUNK, serial_below=SERIAL_BELOW):
         done.append(one)
         progress("Marking", len(done), len(jobs))
     students = tuple(one.result for one in done)
@@ -222,17 +220,17 @@ def _mark_class(
     result = ClassResult(
         title=record.exam.title,
         students=students,
-        missing=tuple(who for who in matching.absent if who not in sitting.scripts),
+        missing=tuple(who for who in matching.absent if who not in work.scripts),
         held=matching.waiting,
-        review=(*sitting.submission_cases(), *(case for one in done for case in one.cases)),
+        review=(*work.submission_cases(), *(case for one in done for case in one.cases)),
         flags=find_flags(record, students),
     )
-    book = Gradebook(result, sitting.roster, sitting.labels)
+    book = Gradebook(result, work.roster, work.labels)
     staged = [
         stage(draft, "gradebook.xlsx", book.xlsx()),
         stage(draft, "gradebook.csv", book.csv()),
-        stage(draft, "moodle.csv", moodle_csv(result, sitting.roster)),
-        stage(draft, "canvas.csv", canvas_csv(result, sitting.roster)),
+        stage(draft, "moodle.csv", moodle_csv(result, work.roster)),
+        stage(draft, "canvas.csv", canvas_csv(result, work.roster)),
         stage(draft, "report.html", class_report(record, result)),
         *(page for one in done for page in one.staged),
     ]
@@ -240,7 +238,7 @@ def _mark_class(
 
 
 def _update_decisions(
-    folder: Path, sitting: Sitting, as_read: DecisionsFile, cases: Sequence[Case]
+    folder: Path, work: ClassWork, as_read: DecisionsFile, cases: Sequence[ReviewCase]
 ) -> Iterator[str]:
     """List the open cases. The marks do not wait on this, so a failure is only a note."""
     path = folder / DECISIONS
@@ -248,6 +246,6 @@ def _update_decisions(
         yield f"{path} was edited during this run. Grade again to apply the edits."
         return
     try:
-        save_decisions(folder, sitting.ledger, sitting.open_rows(cases), sitting.lapsed)
+        save_decisions(folder, work.ledger, work.open_rows(cases), work.lapsed)
     except QbankError as error:
         yield f"The list of open cases is not up to date. {error}"

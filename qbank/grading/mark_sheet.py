@@ -9,8 +9,8 @@ from qbank.errors import QbankError
 from qbank.exams.roster import Student
 from qbank.exams.sheet import Dealt, IssuedSheet, Key, KeyedPart, SetQuestion
 from qbank.grading.decisions.decision import Decision, answer_case
-from qbank.grading.results import AWAITING, MANUAL, Case, PartResult, StudentResult
-from qbank.grading.scheme import Scheme, total
+from qbank.grading.results import AWAITING, MANUAL, PartResult, ReviewCase, StudentResult
+from qbank.grading.scheme import MarkScheme, total
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.variant.part import Part
 from qbank.render.terminal.convert import to_plain
@@ -25,7 +25,7 @@ _UNSEEN = (
 
 
 @dataclass(frozen=True)
-class Script:
+class AnswerScript:
     student: Student
     sheet: IssuedSheet
     submission: Submission | None
@@ -60,7 +60,7 @@ class Script:
             and decision.case == answer_case(self.student.id, label, self.sheet.code, None)
         )
 
-    def deciding(self, decision: Decision) -> "Script":
+    def deciding(self, decision: Decision) -> "AnswerScript":
         return replace(self, decisions=(*self.decisions, decision))
 
     def decision(self, label: str) -> Decision:
@@ -95,10 +95,10 @@ class MarkedQuestion(NamedTuple):
 class MarkedScript(NamedTuple):
     result: StudentResult
     questions: tuple[MarkedQuestion, ...]
-    cases: tuple[Case, ...]
+    cases: tuple[ReviewCase, ...]
 
 
-def mark_script(scheme: Scheme, script: Script) -> MarkedScript:
+def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
     marked = [mark_one(scheme, script, at, one) for at, one in enumerate(script.sheet.dealt)]
     results = scheme.counted([tuple(part.result for part in one.parts) for one in marked])
     final = iter(results)
@@ -119,7 +119,7 @@ def mark_script(scheme: Scheme, script: Script) -> MarkedScript:
     )
 
 
-def mark_one(scheme: Scheme, script: Script, at: int, dealt: Dealt) -> MarkedQuestion:
+def mark_one(scheme: MarkScheme, script: AnswerScript, at: int, dealt: Dealt) -> MarkedQuestion:
     """The question at a position from 0, as if it were sure to count."""
     question = scheme.blueprint.question(at, dealt)
     question = replace(question, keyed=scheme.worth(at, question.keyed))
@@ -147,7 +147,7 @@ def mark_one(scheme: Scheme, script: Script, at: int, dealt: Dealt) -> MarkedQue
 
 def _result(
     question: SetQuestion,
-    script: Script,
+    script: AnswerScript,
     keyed: KeyedPart,
     part: Part,
     mark: Mark,
@@ -177,7 +177,7 @@ def _result(
     )
 
 
-def _case(script: Script, part: MarkedPart) -> Case:
+def _case(script: AnswerScript, part: MarkedPart) -> ReviewCase:
     result, who = part.result, script.student.id
     kind, reason = result.status, to_plain(part.mark.why) or "A written answer, for you to mark."
     if dispute := script.decision(result.label).dispute:
@@ -191,4 +191,4 @@ def _case(script: Script, part: MarkedPart) -> Case:
         reason = "This looks like a mark. Marks count only from `grade --marks` and from review."
     source = str(script.submission.origin) if script.submission else ""
     case = script.case(result.label)
-    return Case(kind, reason, case, who, result.label, result.typed, source, concerns=(who,))
+    return ReviewCase(kind, reason, case, who, result.label, result.typed, source, concerns=(who,))

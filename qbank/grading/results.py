@@ -71,7 +71,7 @@ class StudentResult(Struct, frozen=True, gc=False):
         return sum(part.awaits_review for part in self.parts)
 
 
-class Case(Struct, frozen=True):
+class ReviewCase(Struct, frozen=True):
     """Something that a person must decide: one answer, or whose a submission is."""
 
     kind: str
@@ -113,5 +113,5 @@ class ClassResult(Struct, frozen=True):
     """Students who handed nothing in."""
     held: tuple[str, ...] = ()
     """Students with no grade yet, because their submission awaits review."""
-    review: tuple[Case, ...] = ()
+    review: tuple[ReviewCase, ...] = ()
     flags: tuple[Flag, ...] = ()

@@ -26,7 +26,7 @@ def total(marks: Iterable[Fraction]) -> Fraction:
 
 
 @dataclass(frozen=True)
-class Scheme:
+class MarkScheme:
     blueprint: Blueprint
     void: tuple[str, ...] = ()
 

@@ -27,7 +27,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grading:
+class GradeRun:
     folder: Path
     result: ClassResult
     intake: Intake

@@ -9,9 +9,9 @@ from statistics import mean, median
 
 from qbank.errors import printable
 from qbank.exams.record import INSTRUCTOR
-from qbank.grading.results import Case, ClassResult
+from qbank.grading.results import ClassResult, ReviewCase
 from qbank.grading.store import Grade
-from qbank.reports.run import Change, Grading
+from qbank.reports.run import Change, GradeRun
 from qbank.submissions.submission import Account
 from qbank.tables.csv_out import printed
 from qbank.words import counted, listed, plural
@@ -45,7 +45,7 @@ def one_line(text: str, longest: int = 60) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def summary(grading: Grading, *, whole: bool = False) -> str:
+def summary(grading: GradeRun, *, whole: bool = False) -> str:
     result, folder = grading.result, shlex.quote(grading.folder.as_posix())
 
     def section(title: str, lines: Sequence[str], advice: str = "") -> list[str]:
@@ -111,7 +111,7 @@ def summary(grading: Grading, *, whole: bool = False) -> str:
     return printable("\n".join(lines)).encode(errors="replace").decode() + "\n"
 
 
-def _headline(grading: Grading) -> str:
+def _headline(grading: GradeRun) -> str:
     students, title = grading.result.students, one_line(grading.result.title, 100)
     if not students:
         return f"{title}: nobody has a grade yet."
@@ -123,7 +123,7 @@ def _headline(grading: Grading) -> str:
     )
 
 
-def _accounting(grading: Grading) -> str:
+def _accounting(grading: GradeRun) -> str:
     intake, matching = grading.intake, grading.matching
     files = len({account.origin.file for account in intake.accounts})
     found, marked = len(intake.submissions), len(matching.matches)
@@ -188,7 +188,7 @@ def _for_lms(result: ClassResult) -> str:
     return "ready to import"
 
 
-def _kinds(cases: Sequence[Case]) -> str:
+def _kinds(cases: Sequence[ReviewCase]) -> str:
     words = {"pending": "to mark", "changed": "changed since decided"}
     kinds = Counter(
         words.get(case.kind, case.kind) if case.label else "about a submission" for case in cases
@@ -196,7 +196,7 @@ def _kinds(cases: Sequence[Case]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
 
 
-def _case(case: Case) -> str:
+def _case(case: ReviewCase) -> str:
     if case.label:
         typed = f"'{one_line(case.typed, 40)}'. " if case.typed else ""
         return f"{case.student}, {case.label}: {typed}{case.reason}"

@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.grading.amendments import labels_in
+from qbank.grading.class_work import ClassWork
 from qbank.grading.decisions.decision import Decision, check_mark, read_mark, student_code
 from qbank.grading.decisions.decisions_file import DecisionsFile
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.decisions.marks_file import GivenMark
-from qbank.grading.mark_sheet import Script
-from qbank.grading.sitting import Sitting
+from qbank.grading.mark_sheet import AnswerScript
 from qbank.submissions.submission import Case
 
 
-def with_files(sitting: Sitting, files: Sequence[DecisionsFile]) -> Sitting:
-    """The sitting with every edit in these files. A faulty row is an error that names its line."""
-    ledger = sitting.ledger
+def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
+    """The class's work with every edit in these files. A faulty row is an error that names its line."""
+    ledger = work.ledger
     # Whose a submission is comes first, since the other rows are about its answers.
     matches = [
         each
@@ -27,29 +27,29 @@ def with_files(sitting: Sitting, files: Sequence[DecisionsFile]) -> Sitting:
         for each in ledger.edits(filter(_is_a_match, file.rows), file.stamp, file.source)
     ]
     deleted = [each for f in files if not f.source for each in ledger.deletions(f.rows, f.stamp)]
-    sitting = sitting.deciding([*matches, *deleted])
-    _check_matches(sitting.matching.cases, sitting.ledger, files)
+    work = work.deciding([*matches, *deleted])
+    _check_matches(work.matching.cases, work.ledger, files)
     edits: list[Revision] = []
     for file in files:
-        rows = (_tied(sitting, row) for row in file.rows if row.case or row.filled)
+        rows = (_tied(work, row) for row in file.rows if row.case or row.filled)
         answers = [row for row in _distinct(rows) if not _is_a_match(row)]
         edits += ledger.edits(answers, file.stamp, file.source)
-        _check_readings(sitting, edits, answers)
-    return sitting.deciding(edits)
+        _check_readings(work, edits, answers)
+    return work.deciding(edits)
 
 
-def with_marks(sitting: Sitting, marks: Sequence[GivenMark], source: str) -> Sitting:
-    rows = _distinct(_decision(sitting, mark) for mark in marks)
-    return sitting.deciding(list(sitting.ledger.marks(rows, source)))
+def with_marks(work: ClassWork, marks: Sequence[GivenMark], source: str) -> ClassWork:
+    rows = _distinct(_decision(work, mark) for mark in marks)
+    return work.deciding(list(work.ledger.marks(rows, source)))
 
 
-def with_proposals(sitting: Sitting, marks: Sequence[GivenMark], source: str) -> Sitting:
+def with_proposals(work: ClassWork, marks: Sequence[GivenMark], source: str) -> ClassWork:
     """Marks that were typed into the gradebook go to review, rather than being overwritten."""
     rows = []
     for mark in marks:
         with suppress(QbankError):  # The edited file is kept, and the summary says so.
-            rows.append(_decision(sitting, mark))
-    return sitting.deciding(list(sitting.ledger.proposals(rows, source)))
+            rows.append(_decision(work, mark))
+    return work.deciding(list(work.ledger.proposals(rows, source)))
 
 
 def _is_a_match(row: Decision) -> bool:
@@ -88,32 +88,32 @@ def _check_matches(cases: Sequence[Case], ledger: Ledger, files: Sequence[Decisi
             )
 
 
-def _tied(sitting: Sitting, row: Decision) -> Decision:
+def _tied(work: ClassWork, row: Decision) -> Decision:
     """A row added by hand is about the answer as it stands when the row is first read."""
     with _at(row.place):
         if row.case:
-            _check_not_copied(sitting, row)
+            _check_not_copied(work, row)
             return row
-        script, label = _subject(sitting, row.student, row.part)
-        worth = row.out_of or sitting.worth(script, label)
+        script, label = _subject(work, row.student, row.part)
+        worth = row.out_of or work.worth(script, label)
         if row.mark is not None:
             check_mark(row.mark, worth)
         about = {"student": script.student.id, "part": label, "typed": script.typed(label)}
         return replace(row, case=script.case(label), out_of=worth, **about)
 
 
-def _subject(sitting: Sitting, student: str, part: str) -> tuple[Script, str]:
-    script = sitting.script_of(student, waiting=True)
-    label, *others = labels_in(part, sitting.labels)
+def _subject(work: ClassWork, student: str, part: str) -> tuple[AnswerScript, str]:
+    script = work.script_of(student, waiting=True)
+    label, *others = labels_in(part, work.labels)
     if others:
         raise QbankError(f"Question {part} has several parts. Name one, such as {label}.")
     return script, label
 
 
-def _decision(sitting: Sitting, given: GivenMark) -> Decision:
+def _decision(work: ClassWork, given: GivenMark) -> Decision:
     with _at(given.place):
-        script, label = _subject(sitting, given.student, given.part)
-        part = sitting.part(script, label)
+        script, label = _subject(work, given.student, given.part)
+        part = work.part(script, label)
         if given.mark == part.key.answer and re.search(r"\.\d{3}", given.mark):
             raise QbankError(
                 f"{given.mark} is the answer to {label}, not a mark. Give a file of answers "
@@ -129,13 +129,13 @@ def _decision(sitting: Sitting, given: GivenMark) -> Decision:
     )
 
 
-def _check_not_copied(sitting: Sitting, row: Decision) -> None:
+def _check_not_copied(work: ClassWork, row: Decision) -> None:
     """A row copied as a pattern for another student would silently decide the first again."""
     if not (row.label and row.filled):
         return
-    named = sitting.people.exactly(row.student) | sitting.people.loosely(row.student)
+    named = work.people.exactly(row.student) | work.people.loosely(row.student)
     other_student = named and row.whose not in map(student_code, named)
-    if other_student or (row.part.lower() in sitting.labels and row.part.lower() != row.label):
+    if other_student or (row.part.lower() in work.labels and row.part.lower() != row.label):
         raise QbankError(
             "Its case code belongs to another student or part. In a row that you add, leave the "
             "case empty."
@@ -144,17 +144,17 @@ def _check_not_copied(sitting: Sitting, row: Decision) -> None:
         raise QbankError("Its 'out of' is empty. Put back what the part is worth.")
 
 
-def _check_readings(sitting: Sitting, edits: Sequence[Revision], rows: Sequence[Decision]) -> None:
+def _check_readings(work: ClassWork, edits: Sequence[Revision], rows: Sequence[Decision]) -> None:
     """A new reading must be one that can be marked, and that no spreadsheet has altered."""
     edited = {each.decision.case for each in edits}
-    scripts = {student_code(who): script for who, script in sitting.undecided.items()}
+    scripts = {student_code(who): script for who, script in work.undecided.items()}
     for row in rows:
         script = scripts.get(row.whose)
         if row.reading and row.case in edited and script and script.is_about(row):
             with _at(row.place):
-                key = sitting.part(script, row.label).key.answer
+                key = work.part(script, row.label).key.answer
                 _check_has_its_point(row.reading, f"{script.typed(row.label)} {key}")
-                sitting.marked(script.deciding(row), row.label)
+                work.marked(script.deciding(row), row.label)
 
 
 def _check_has_its_point(reading: str, near: str) -> None:

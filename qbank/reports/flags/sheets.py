@@ -32,7 +32,7 @@ CHOICE = log10(2)
 """The price of choosing whether a question or a part is among those that fit."""
 
 
-class Answer(NamedTuple):
+class OffKeyNumber(NamedTuple):
     """A number that is not the key on the student's own sheet."""
 
     part: PartResult
@@ -72,7 +72,7 @@ def _sheet_flags(record: Record, students: Sequence[StudentResult]) -> tuple[Fla
     return tuple(flags)
 
 
-def _off_key(student: StudentResult, own: int, index: KeyIndex) -> Iterator[Answer]:
+def _off_key(student: StudentResult, own: int, index: KeyIndex) -> Iterator[OffKeyNumber]:
     for part in student.parts:
         if part.value is None or part.status in ("correct", "imprecise"):
             continue
@@ -88,12 +88,12 @@ def _off_key(student: StudentResult, own: int, index: KeyIndex) -> Iterator[Answ
         value = float(part.value)
         # A mark set by hand hides the status, so the key itself is consulted.
         if abs(value - index.keys[part.label][own]) > reach:
-            yield Answer(part, value, reach * 1.001)
+            yield OffKeyNumber(part, value, reach * 1.001)
 
 
 def _best_fit(
-    answers: list[Answer], own: int, index: KeyIndex, needed: float
-) -> tuple[int, list[Answer]] | None:
+    answers: list[OffKeyNumber], own: int, index: KeyIndex, needed: float
+) -> tuple[int, list[OffKeyNumber]] | None:
     """The sheet that accounts for most of the answers, if it does so beyond chance."""
     for other in _suspects(answers, own, index):
         fitting = [a for a in answers if index.written[a.part.label].fits(other, a.value, a.reach)]
@@ -106,7 +106,7 @@ def _best_fit(
     return None
 
 
-def _suspects(answers: list[Answer], own: int, index: KeyIndex) -> list[int]:
+def _suspects(answers: list[OffKeyNumber], own: int, index: KeyIndex) -> list[int]:
     """Sheets whose numbers lead to at least two of the answers, the most telling first."""
     groups = []
     hits = Counter[int]()
@@ -124,12 +124,16 @@ def _suspects(answers: list[Answer], own: int, index: KeyIndex) -> list[int]:
     return nlargest(SUSPECTS, rarity, key=rarity.__getitem__)
 
 
-def _worked_on(sheet: int, answer: Answer, index: KeyIndex) -> bool:
+def _worked_on(sheet: int, answer: OffKeyNumber, index: KeyIndex) -> bool:
     return index.worked[answer.part.label].fits(sheet, answer.value, answer.reach)
 
 
 def _evidence(
-    answers: list[Answer], fitting: list[Answer], other: int, index: KeyIndex, needed: float
+    answers: list[OffKeyNumber],
+    fitting: list[OffKeyNumber],
+    other: int,
+    index: KeyIndex,
+    needed: float,
 ) -> float:
     if len(fitting) * -log10(RAREST) < needed:
         return 0
@@ -144,7 +148,7 @@ def _evidence(
     return total
 
 
-def _question_evidence(matched: list[Answer], other: int, index: KeyIndex) -> float:
+def _question_evidence(matched: list[OffKeyNumber], other: int, index: KeyIndex) -> float:
     # An answer that follows from the student's earlier ones says nothing that they did not.
     fresh = [answer for answer in matched if answer.part.status != "follow-through"]
     total, known = 0.0, list[str]()
@@ -158,13 +162,13 @@ def _question_evidence(matched: list[Answer], other: int, index: KeyIndex) -> fl
     return min(total, _rivals_limit(matched, other, index))
 
 
-def _chance(answer: Answer, other: int, index: KeyIndex) -> float:
+def _chance(answer: OffKeyNumber, other: int, index: KeyIndex) -> float:
     label = answer.part.label
     columns = index.worked if _worked_on(other, answer, index) else index.written
     return max(columns[label].chance(answer.value, answer.reach), index.shared_keys[label])
 
 
-def _rivals_limit(matched: list[Answer], other: int, index: KeyIndex) -> float:
+def _rivals_limit(matched: list[OffKeyNumber], other: int, index: KeyIndex) -> float:
     """Where sheets share a question's numbers, fitting all its parts is only as rare as they."""
     worked = [(index.worked[a.part.label], a) for a in matched if _worked_on(other, a, index)]
     if len(worked) < 2:
@@ -176,7 +180,9 @@ def _rivals_limit(matched: list[Answer], other: int, index: KeyIndex) -> float:
     return log10(len(index.position) / len(rivals)) if rivals else inf
 
 
-def _in_words(fitting: list[Answer], wrong: int, other: int, holder: str, index: KeyIndex) -> str:
+def _in_words(
+    fitting: list[OffKeyNumber], wrong: int, other: int, holder: str, index: KeyIndex
+) -> str:
     keyed = [
         answer.part.label
         for answer in fitting

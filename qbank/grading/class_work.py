@@ -16,9 +16,9 @@ from qbank.exams.sheet import KeyedPart
 from qbank.grading.decisions.decision import Decision, by_student, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
-from qbank.grading.mark_sheet import MarkedPart, MarkedQuestion, Script, mark_one
-from qbank.grading.results import Case
-from qbank.grading.scheme import Scheme
+from qbank.grading.mark_sheet import AnswerScript, MarkedPart, MarkedQuestion, mark_one
+from qbank.grading.results import ReviewCase
+from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
 from qbank.render.paper.paper import part_label
 from qbank.submissions import submission as intake
@@ -31,16 +31,16 @@ _ENOUGH_TO_TELL = 5
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ClassWork:
     record: Record
-    scheme: Scheme
+    scheme: MarkScheme
     handed_in: intake.Intake
     keys: SheetKeys
     ledger: Ledger
     matching: intake.Matching
 
-    def deciding(self, revisions: Sequence[Revision]) -> "Sitting":
-        """The sitting after these decisions."""
+    def deciding(self, revisions: Sequence[Revision]) -> "ClassWork":
+        """The class's work after these decisions."""
         if not revisions:
             return self
         ledger, matching = self.ledger.plus(revisions), self.matching
@@ -65,14 +65,16 @@ class Sitting:
         return Directory(self.roster)
 
     @cached_property
-    def undecided(self) -> dict[str, Script]:
+    def undecided(self) -> dict[str, AnswerScript]:
         """Everyone's script, without decisions. With no submission, it holds no answers."""
         sheets = {sheet.code: sheet for sheet in self.record.sheets}
-        scripts = {s.owner: Script(s.student, s, None) for s in self.record.sheets if s.student}
+        scripts = {
+            s.owner: AnswerScript(s.student, s, None) for s in self.record.sheets if s.student
+        }
         held = {who for case in self.matching.cases for who in case.students}
         for match in self.matching.matches:
             who = match.student.id
-            scripts[who] = Script(
+            scripts[who] = AnswerScript(
                 match.student, sheets[match.sheet], match.submission, self._on_paper, who in held
             )
         return scripts
@@ -87,7 +89,7 @@ class Sitting:
             return untyped
         return untyped.intersection(d.label for d in self.ledger.decisions if d.mark is not None)
 
-    def script_of(self, student: str, *, waiting: bool = False) -> Script:
+    def script_of(self, student: str, *, waiting: bool = False) -> AnswerScript:
         """By any ID or the name, and without the decisions. `waiting` allows one in review."""
         people = self.people
         found = people.exactly(student) or people.loosely(student) or people.named(student)
@@ -99,7 +101,7 @@ class Sitting:
             raise QbankError(f"{who}'s submission awaits review. Settle which it is first.")
         return self.undecided[who]
 
-    def part(self, script: Script, label: str) -> KeyedPart:
+    def part(self, script: AnswerScript, label: str) -> KeyedPart:
         at = _position(label)
         keyed = self.scheme.blueprint.keyed(script.sheet.dealt)[at]
         for part in self.scheme.worth(at, keyed):
@@ -107,10 +109,10 @@ class Sitting:
                 return part
         raise QbankError(f"{script.student.id}'s sheet has no part {label}.")
 
-    def worth(self, script: Script, label: str) -> Fraction:
+    def worth(self, script: AnswerScript, label: str) -> Fraction:
         return self.part(script, label).marks
 
-    def marked(self, script: Script, label: str) -> tuple[MarkedQuestion, MarkedPart]:
+    def marked(self, script: AnswerScript, label: str) -> tuple[MarkedQuestion, MarkedPart]:
         at = _position(label)
         question = mark_one(self.scheme, script, at, script.sheet.dealt[at])
         return question, next(part for part in question.parts if part.result.label == label)
@@ -119,12 +121,12 @@ class Sitting:
     def _by_student(self) -> dict[str, list[Decision]]:
         return by_student(self.ledger.decisions)
 
-    def decided(self, script: Script) -> Script:
+    def decided(self, script: AnswerScript) -> AnswerScript:
         theirs = self._by_student.get(student_code(script.student.id), ())
         return replace(script, decisions=tuple(theirs))
 
     @cached_property
-    def scripts(self) -> dict[str, Script]:
+    def scripts(self) -> dict[str, AnswerScript]:
         """Of those who get a grade, in the roster's order."""
         waiting = set(self.matching.waiting)
         everyone = (self.undecided[s.id] for s in self.roster if s.id not in waiting)
@@ -142,10 +144,10 @@ class Sitting:
         asked = {*self.matching.decided, *(case.fingerprint for case in self.matching.cases)}
         return {decision.case for decision in self.ledger.decisions} - applying - asked
 
-    def submission_cases(self) -> tuple[Case, ...]:
+    def submission_cases(self) -> tuple[ReviewCase, ...]:
         return tuple(_case(case, self.ledger) for case in self.matching.cases)
 
-    def open_rows(self, cases: Iterable[Case]) -> Iterator[Decision]:
+    def open_rows(self, cases: Iterable[ReviewCase]) -> Iterator[Decision]:
         """A row of the decisions file to fill in for each open case."""
         asked = {case.fingerprint: case for case in self.matching.cases}
         for case in cases:
@@ -160,16 +162,16 @@ def _position(label: str) -> int:
     return int(label.rstrip(ascii_lowercase)) - 1
 
 
-def _applying(script: Script) -> Iterator[Decision]:
+def _applying(script: AnswerScript) -> Iterator[Decision]:
     return filter(script.is_about, script.decisions)
 
 
-def _case(case: intake.Case, ledger: Ledger) -> Case:
+def _case(case: intake.Case, ledger: Ledger) -> ReviewCase:
     origins = [str(submission.origin) for submission in case.submissions]
     if case.kind == "other-exam":
         origins = list(dict.fromkeys(submission.origin.file for submission in case.submissions))[:3]
     dispute = ledger.standing(case.fingerprint).dispute
-    return Case(
+    return ReviewCase(
         kind="unreadable-file" if case.kind == "unreadable" else case.kind,
         reason=f"{case.why} The markers differ: it was {dispute}." if dispute else case.why,
         fingerprint=case.fingerprint,
@@ -180,7 +182,7 @@ def _case(case: intake.Case, ledger: Ledger) -> Case:
     )
 
 
-def _with_choices(shown: Case, case: intake.Case) -> str:
+def _with_choices(shown: ReviewCase, case: intake.Case) -> str:
     choices = list(shown.choices)
     if case.kind == "conflict":
         for at, submission in enumerate(case.submissions):
@@ -197,15 +199,15 @@ def nothing_marked(folder: Path) -> QbankError:
     )
 
 
-def open_sitting(folder: Path, issued: Record, journal: Journal) -> Sitting:
+def open_class_work(folder: Path, issued: Record, journal: Journal) -> ClassWork:
     record = journal.amendments.applied_to(issued)
-    scheme = Scheme(record.blueprint, journal.amendments.void)
+    scheme = MarkScheme(record.blueprint, journal.amendments.void)
     handed_in, keys, ledger = (
         read_batches(folder, journal.batches, record),
         _keys(record),
         journal.ledger,
     )
-    return Sitting(
+    return ClassWork(
         record, scheme, handed_in, keys, ledger, _matched(record, handed_in, keys, ledger)
     )
 
