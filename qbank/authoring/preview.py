@@ -16,7 +16,8 @@ from qbank.questions.text.prose import mistake_text, solution_text
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
 from qbank.questions.variant.variant import Variant
-from qbank.render.html.convert import page, to_html
+from qbank.render.html.convert import to_html
+from qbank.render.html.pages import page
 
 _WATCH = """
 setInterval(async () => {

@@ -131,7 +131,8 @@ def view(desk: Desk, command: str, variant: Variant, part: Part, label: str) -> 
 
 
 def _page(variant: Variant) -> str:
-    from qbank.render.html.convert import inline_html, page, to_html
+    from qbank.render.html.convert import inline_html, to_html
+    from qbank.render.html.pages import page
 
     def listed(options: Sequence[tuple[str, str]]) -> str:
         return "".join(f"<p><b>{name}.</b> {inline_html(text)}</p>" for name, text in options)

@@ -14,9 +14,9 @@ from qbank.exams.printing import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Record
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
-from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.pdf.compiler import check_fonts
-from qbank.render.pdf.documents import KeyLine, print_pdf
+from qbank.render.pdf.documents import print_pdf
 from qbank.workers import Progress, Workers
 
 EXAM_AS_ISSUED = Path(INSTRUCTOR, "exam-as-issued.toml")

@@ -9,8 +9,8 @@ from qbank.exams.printing import set_out
 from qbank.grading.mark_sheet import MarkedPart, MarkedQuestion, MarkedScript
 from qbank.grading.results import MANUAL, PartResult
 from qbank.grading.scheme import total
-from qbank.render.html.answer_page import masthead, options_html
-from qbank.render.html.convert import inline_html, page, to_html
+from qbank.render.html.convert import inline_html, to_html
+from qbank.render.html.pages import macros, page
 from qbank.render.html.worked import unsealed
 from qbank.render.paper.paper import Heading
 from qbank.tables.csv_out import printed
@@ -123,7 +123,7 @@ def feedback_html(heading: Heading, script: MarkedScript, solutions: str = "") -
         for number, question in enumerate(script.questions, 1)
     )
     body = [
-        masthead(heading, _whose(script), []),
+        macros().masthead(heading, _whose(script)),
         f'<p class="total">{_total(script)}</p><nav>{"".join(links)}</nav>',
         *(f'<p class="warn">{note}</p>' for note in _notes(script)),
     ]
@@ -133,7 +133,7 @@ def feedback_html(heading: Heading, script: MarkedScript, solutions: str = "") -
         body += [
             f'<section id="q{problem.number}"><h2><span class="marks">{_marks(question)}</span>'
             f"{problem.number}. {escape(problem.title)}</h2>{to_html(problem.text)}",
-            options_html(problem.shared_options),
+            macros().lettered(problem.shared_options),
         ]
         for box, part in zip(problem.boxes, question.parts, strict=True):
             verdict, facts, why = said(part)
@@ -141,7 +141,7 @@ def feedback_html(heading: Heading, script: MarkedScript, solutions: str = "") -
             body.append(
                 f'<div class="part {_colour(part.result)}" id="p{box.label}"><h3><span>{box.label}'
                 f"&ensp;{inline_html(box.prompt)}</span><span>{verdict}</span></h3>"
-                f"{'' if problem.shared_options else options_html(box.options)}"
+                f"{'' if problem.shared_options else macros().lettered(box.options)}"
                 f"<dl>{listed}</dl>{why and to_html(why)}</div>"
             )
         if solution or problem.solution:

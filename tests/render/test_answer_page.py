@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from qbank.render.html import convert as html
-from qbank.render.html.answer_page import answer_page, solutions_page
+from qbank.render.html import pages
+from qbank.render.html.sheets import answer_page, solutions_page
 from qbank.render.paper.wording import Wording
 
 
@@ -308,7 +309,7 @@ def test_a_step_wraps_on_a_phone_with_full_size_fractions(page, visit):
         r"**Precision:** $P = \frac{TP}{TP + FP} = \frac{540}{540 + 150} = \frac{18}{23} = 0.783$"
     )
     page.set_viewport_size({"width": 320, "height": 600})
-    visit(html.page("Steps", html.to_html(step)))
+    visit(pages.page("Steps", html.to_html(step)))
     boxes = [piece.bounding_box() for piece in page.locator("math").all()]
     assert max(box["x"] + box["width"] for box in boxes) <= 320
     assert boxes[-1]["y"] > boxes[0]["y"] + boxes[0]["height"]

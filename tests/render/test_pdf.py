@@ -8,12 +8,11 @@ from pypdf import PdfReader, PdfWriter
 
 from qbank.errors import QbankError
 from qbank.questions.text.figure import Figure
-from qbank.render.paper.paper import Box, Problem, part_label
+from qbank.render.paper.paper import Box, KeyLine, Problem, part_label
 from qbank.render.paper.wording import Wording
 from qbank.render.pdf import compiler
 from qbank.render.pdf.compiler import check_fonts
 from qbank.render.pdf.documents import (
-    KeyLine,
     Plain,
     document_pdf,
     figure_png,

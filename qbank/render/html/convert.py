@@ -1,9 +1,8 @@
-"""Markdown as HTML, and the page that every HTML output shares."""
+"""Markdown as HTML."""
 
 import re
 from functools import cache, lru_cache
 from html import escape, unescape
-from importlib.resources import files
 
 from qbank.questions.text.figure import Figure
 from qbank.render.document.cache import Converter
@@ -30,7 +29,6 @@ from qbank.render.figures.svg import to_svg
 from qbank.render.maths.mathml import step_mathml, to_mathml
 from qbank.render.maths.tree import pieces, width
 
-_RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "ps", "yi")
 # Browsers would carry the comma after a formula to the next line.
 _BEFORE_STOP = re.compile(r"<math>(?:(?!<math>).)*</math>[.,;:?)]+")
 _TIED = r'<span style="white-space:nowrap">\g<0></span>'
@@ -38,11 +36,6 @@ _PHONE, _TABLET = 24, 27
 """The ems of a table that fit on a screen of 360 px, and on one just past the 30rem of page.css."""
 _TAG = re.compile(r"<[^>]*>")
 _BREAK = re.compile(r"<w?br>|\s(?![^<]*>)")
-# Whatever a page holds, it can fetch nothing from another site.
-_POLICY = (
-    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; "
-    "connect-src 'self'"
-)
 
 
 def to_html(markdown: str) -> str:
@@ -52,27 +45,6 @@ def to_html(markdown: str) -> str:
 def inline_html(markdown: str) -> str:
     """One line of Markdown, with no paragraph round it."""
     return _CONVERTER.inline(markdown)
-
-
-def page(title: str, body: str, *, style: str = "", script: str = "", language: str = "en") -> str:
-    """A whole page that needs no network. `title` is plain text; the rest is trusted source."""
-    direction = "rtl" if language.split("-")[0].lower() in _RIGHT_TO_LEFT else "ltr"
-    return (
-        f'<!doctype html>\n<html lang="{escape(language)}" dir="{direction}">\n<head>\n'
-        '<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
-        f"<title>{escape(title)}</title>\n<style>{asset('page.css')}{style}</style>\n</head>\n"
-        f"<body>\n<main>\n{body}\n</main>\n{script and f'<script>{script}</script>'}\n"
-        "</body>\n</html>\n"
-    )
-
-
-@cache
-def asset(name: str) -> str:
-    """A stylesheet or script that ships in this package, without its comments."""
-    text = files("qbank.render").joinpath("assets", name).read_text(encoding="utf-8")
-    return re.sub(r"/\*.*?\*/\n?", "", text, flags=re.S)
 
 
 def blocks_html(blocks: Blocks) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from qbank.questions.rules import Rules
 from qbank.questions.variant.part import LETTERED, part_letters
@@ -85,8 +85,6 @@ class Problem:
     section: Section | None = None
     working: int = 0
     """Minutes of calculation to leave room for."""
-    basis: str = ""
-    """The variant's `fingerprint`, where that alone settles the solution."""
 
     @property
     def marks(self) -> Fraction:
@@ -143,6 +141,16 @@ class Sheet:
         return total
 
 
+class KeyLine(NamedTuple):
+    """One sheet in the marking key. All is plain text."""
+
+    student: str
+    name: str
+    code: str
+    answers: tuple[tuple[str, str], ...]
+    """Each part's label and answer; a written part's answer is empty."""
+
+
 def part_label(number: int, position: int) -> str:
     """From position 0: 1a to 1z, then 1aa, 1ab and so on."""
     return f"{number}{part_letters(position)}"
@@ -176,6 +184,5 @@ def problem_of(
     )
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
-    basis = variant.fingerprint if template.kind == "numerical" else ""
     text = question_text(variant)
-    return Problem(number, template.title, text, boxes, solution, section, working, basis)
+    return Problem(number, template.title, text, boxes, solution, section, working)

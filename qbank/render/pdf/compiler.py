@@ -11,7 +11,7 @@ from qbank.errors import QbankError, printable
 from qbank.render.maths.typst import quoted
 from qbank.render.pdf.fonts import font_list, to_install
 
-_ASSETS = files("qbank.render") / "assets"
+_ASSETS = files("qbank.render.pdf") / "assets"
 _ASCII = frozenset(map(chr, range(128)))
 _ENOUGH_TO_NAME = 5
 

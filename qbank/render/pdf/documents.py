@@ -12,7 +12,7 @@ from qbank.questions.text.figure import Figure
 from qbank.render.figures.svg import to_svg
 from qbank.render.maths.typst import quoted
 from qbank.render.paper.instructions import owner
-from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.pdf.compiler import compiled
 from qbank.render.pdf.joining import joined, page_count
 from qbank.render.pdf.sheet_layout import masthead, questions, solutions
@@ -24,16 +24,6 @@ _KEYS_AT_ONCE = 100
 """Typst remembers its last ten documents, at about 0.2 MB for each sheet in a key."""
 _KEY_COLUMNS = 8
 _KEY_COLUMN_CHARACTERS = 11
-
-
-class KeyLine(NamedTuple):
-    """One sheet in the marking key. All is plain text."""
-
-    student: str
-    name: str
-    code: str
-    answers: tuple[tuple[str, str], ...]
-    """Each part's label and answer; a written part's answer is empty."""
 
 
 class Plain(NamedTuple):

@@ -1,6 +1,7 @@
 """The file round a Word document's body: its pictures, lists, styles, header and footer."""
 
 import re
+from importlib.resources import files
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -14,7 +15,6 @@ from docx.package import Package
 from docx.parts.document import DocumentPart
 from docx.shared import Mm
 
-from qbank.render.html.convert import asset
 from qbank.render.paper.paper import Heading
 from qbank.render.paper.wording import fill
 from qbank.render.word.markup import TAB, escaped, field, paragraph, run, twips
@@ -27,6 +27,7 @@ _SIDE, _TOP, _EDGE = 19, 21, 11
 _NAMES = nsdecls("w", "m", "r")
 _FIELDS = {"{page}": "PAGE", "{pages}": "NUMPAGES"}
 # Without this, Word opens the file in the compatibility mode of 2007.
+_STYLES = files("qbank.render.word").joinpath("assets/styles.xml").read_text(encoding="utf-8")
 _SETTINGS = (
     '<w:compat><w:compatSetting w:name="compatibilityMode" '
     'w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>'
@@ -68,9 +69,7 @@ class WordFile:
 
     def finished(self, body: str, owner: str) -> bytes:
         """The same input gives the same bytes."""
-        styles = fill(
-            asset("word-styles.xml"), width=twips(self.width), language=self.words.language
-        )
+        styles = fill(_STYLES, width=twips(self.width), language=self.words.language)
         self._add("styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES, styles)
         for name, kind, relation, content in (
             ("settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS, _SETTINGS),

@@ -1,4 +1,4 @@
-"""A sheet, and its worked solutions, as Word documents. Their look is in assets/word-styles.xml."""
+"""A sheet, and its worked solutions, as Word documents. Their look is in assets/styles.xml."""
 
 from collections.abc import Iterator, Sequence
 

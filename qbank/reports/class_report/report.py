@@ -2,26 +2,20 @@
 
 from collections import Counter
 from fractions import Fraction
-from functools import cache
-from importlib.resources import files
 from statistics import fmean, median, stdev
 from typing import NamedTuple
-
-from jinja2 import Environment, StrictUndefined, Template
-from markupsafe import Markup
 
 from qbank.errors import printable
 from qbank.exams.record import Record
 from qbank.grading.results import ClassResult
 from qbank.questions.text.figure import Figure, Layer
-from qbank.render.figures.svg import to_svg
-from qbank.render.html.convert import asset, inline_html, page
+from qbank.render.html.pages import render_page
 from qbank.reports.class_report import measures
 from qbank.reports.class_report.measures import CommonMistake, Item, QuestionScore
 from qbank.reports.class_report.names import names_in
 from qbank.reports.flags.classmates import comparable
 from qbank.solver.numbers import fixed, plain
-from qbank.words import counted, percent
+from qbank.words import percent
 
 HARD = Fraction(3, 5)
 """A question on which the class earned less than this share is worth teaching again."""
@@ -48,8 +42,9 @@ def class_report(record: Record, result: ClassResult) -> str:
     mistakes, names = measures.common_mistakes(students), names_in(record)
     scores = measures.question_scores(students)
     unmarked = {question for question, _ in measures.unmarked_parts(students)}
-    body = _template().render(
-        title=title,
+    return render_page(
+        "reports/class_report/report.html.jinja",
+        title=printable(title),
         result=result,
         names=names,
         student_names={student.student: student.name for student in students},
@@ -67,33 +62,14 @@ def class_report(record: Record, result: ClassResult) -> str:
         other_sheets=len(record.sheets) - 1,
         any_numbers=any(part.value is not None for student in students for part in student.parts),
         comparable=comparable(record, students),
-    )
-    return page(printable(title), body, style=asset("report.css"))
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters.update(
-        printable=printable,
-        counted=counted,
         decimal=_decimal,
         percent=_percent,
-        # These two writers escape the text that they are given.
-        markdown=lambda text: Markup(inline_html(text)),
-        svg=lambda figure: Markup(to_svg(figure)),
+        HARD=HARD,
+        WIDESPREAD=WIDESPREAD,
+        WEAK=WEAK,
+        FEWEST=measures.FEWEST,
+        MOST_LISTED=MOST_LISTED,
     )
-    limits = {
-        "HARD": HARD,
-        "WIDESPREAD": WIDESPREAD,
-        "WEAK": WEAK,
-        "FEWEST": measures.FEWEST,
-        "MOST_LISTED": MOST_LISTED,
-    }
-    source = files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(source, limits)
 
 
 def _decimal(number: float, places: int) -> str:

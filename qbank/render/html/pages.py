@@ -1,0 +1,77 @@
+"""Whole web pages, from Jinja files that escape every value they are given.
+
+A page's file extends `render/html/assets/page.html.jinja`, and may live in any package.
+"""
+
+import re
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from qbank.errors import printable
+from qbank.render.figures.svg import to_svg
+from qbank.render.html.convert import inline_html, to_html
+from qbank.words import counted
+
+_PICTURE_TYPES = {b"\x89P": "png", b"\xff\xd8": "jpeg"}
+
+
+def render_page(template: str, /, **values: object) -> str:
+    """A page that needs no network. `template` is a path inside the `qbank` package."""
+    return _ENVIRONMENT.get_template(template).render(values)
+
+
+def page(title: str, body: str, *, style: str = "", script: str = "") -> str:
+    """A page round HTML that is already written. Only `title` is escaped."""
+    return render_page(
+        "render/html/assets/page.html.jinja",
+        title=title,
+        body=Markup(body),
+        style=Markup(style),
+        script=Markup(script),
+    )
+
+
+def macros() -> Any:
+    """The shared macros, as functions that return HTML."""
+    return _ENVIRONMENT.get_template("render/html/assets/macros.html.jinja").module
+
+
+def _source(path: str) -> str:
+    return files("qbank").joinpath(path).read_text(encoding="utf-8")
+
+
+@cache
+def _asset(path: str) -> Markup:
+    """A stylesheet or script of the `qbank` package, without its block comments."""
+    return Markup(re.sub(r"/\*.*?\*/\n?", "", _source(path), flags=re.S))
+
+
+def _data_url(picture: bytes) -> str:
+    """A PNG, JPEG or SVG picture as an address that holds it."""
+    kind = _PICTURE_TYPES.get(picture[:2], "svg+xml")
+    return f"data:image/{kind};base64,{b64encode(picture).decode()}"
+
+
+_ENVIRONMENT = Environment(
+    loader=FunctionLoader(_source),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_ENVIRONMENT.globals["asset"] = _asset
+_ENVIRONMENT.filters.update(
+    counted=counted,
+    data_url=_data_url,
+    printable=printable,
+    # These three writers escape the text that they are given, so their output is safe.
+    markdown=lambda text: Markup(to_html(text)),
+    inline_markdown=lambda text: Markup(inline_html(text)),
+    svg=lambda figure: Markup(to_svg(figure)),
+)

@@ -1,0 +1,98 @@
+"""An exam's web pages: a sheet to type answers into, its worked solutions, and the marking key."""
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+
+from qbank.render.html.pages import render_page
+from qbank.render.paper.instructions import (
+    choice_of,
+    facts,
+    how_to_answer,
+    marking_rules,
+    owner,
+    part_marks,
+    question_marks,
+)
+from qbank.render.paper.paper import Heading, KeyLine, Sheet
+from qbank.render.paper.wording import Wording, fill
+
+
+def answer_page(heading: Heading, sheet: Sheet) -> str:
+    """A page that works offline, saves the answer file that `grade` reads, and holds no key."""
+    words = heading.wording
+    calculates = any(problem.working for problem in sheet.problems)
+    working = words.working_on_paper if calculates else ""
+    return _page(
+        "answers",
+        heading,
+        owner(words, sheet),
+        sheet=sheet,
+        facts=facts(heading, sheet),
+        rules=[words.typing, working, *marking_rules(words, sheet)],
+        data=_script_data(heading, sheet),
+        choice_of=choice_of,
+        how_to_answer=how_to_answer,
+        on_screen=_on_screen,
+        part_marks=part_marks,
+    )
+
+
+def solutions_page(heading: Heading, sheet: Sheet) -> str:
+    whose = owner(heading.wording, sheet)
+    return _page("solutions", heading, whose, sheet=sheet, owner=whose)
+
+
+def key_page(heading: Heading, lines: Iterable[KeyLine]) -> str:
+    return _page("key", heading, heading.wording.key, lines=lines)
+
+
+def _page(name: str, heading: Heading, subtitle: str, **values: object) -> str:
+    return render_page(
+        f"render/html/assets/{name}.html.jinja",
+        title=f"{heading.title} · {subtitle}",
+        language=heading.wording.language,
+        heading=heading,
+        words=heading.wording,
+        fill=fill,
+        question_marks=question_marks,
+        **values,
+    )
+
+
+def _script_data(heading: Heading, sheet: Sheet) -> dict[str, str]:
+    """What answers.js reads from the form's data attributes."""
+    words = heading.wording
+    # Pages opened from disk share one store, so the key must tell exams apart as well as sheets.
+    texts = (problem.text for problem in sheet.problems)
+    printed = "\n".join((sheet.student, heading.title, heading.date, sheet.code, *texts))
+    return {
+        "store": "qbank:" + sha256(printed.encode()).hexdigest()[:24],
+        "student": sheet.student,
+        "sheet": sheet.code,
+        "saved": words.saved,
+        "answered": words.answered,
+        "nameless": words.no_student,
+        "lost": words.not_kept,
+        "offer": words.offer,
+        "offer-nameless": words.offer_nameless,
+        "undecided": words.undecided,
+        "copied": words.copied,
+        "not-copied": words.not_copied,
+    }
+
+
+def _on_screen(words: Wording, markdown: str) -> str:
+    """The instructions without the sentence that asks for working, for which only paper has room.
+
+    One exam file serves every format, so its author cannot leave the sentence off this one.
+    """
+    if not words.show_working:
+        return markdown
+    phrase = re.escape(words.show_working.removesuffix("."))
+    sentence = rf"(?P<emphasis>[*_]*){phrase}(?P<stop>\.)?(?P=emphasis)(?(stop)|(?:\.|$))"
+    as_list_item = rf"^[-*+] {sentence} *$\n?"
+    in_prose = rf"(?:^|(?<=[.!?] )|(?<=^[-*+] )){sentence}(?: +|$)"
+    for pattern in (as_list_item, in_prose):
+        markdown = re.sub(pattern, "", markdown, flags=re.M | re.I)
+    return markdown
