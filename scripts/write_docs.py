@@ -77,7 +77,7 @@ def functions():
         "What a [template](templates.md)'s formulas may call. Positions count from 0. To add\n"
         "your own, see [writing questions](authoring.md#new-functions).\n",
     ]
-    first = ("random", "elementary", "lists", "matrices", "algebra")
+    first = ("random", "elementary", "lists", "arrays", "algebra")
 
     def order(item):
         module = item[1].__module__.rpartition(".")[2]

@@ -1,18 +1,29 @@
-"""Expressions in named variables, for answers that are formulas."""
+"""Algebra by SymPy: expressions in named variables, roots, inverses and eigenvalues."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from qbank.solver import numbers
 from qbank.solver.limits import LimitError, spend
+from qbank.solver.lists import Table, Values, flatten
 from qbank.solver.numbers import NUMBER, Number
 
-__all__ = ["coefficient", "derivative", "substitute", "variable"]
+__all__ = [
+    "coefficient",
+    "derivative",
+    "determinant",
+    "eigenvalues",
+    "inverse",
+    "real_roots",
+    "substitute",
+    "variable",
+]
 
 MOST_TERMS = 60
 HIGHEST_POWER = 8
@@ -85,7 +96,7 @@ def raised(base: Symbolic | Number, exponent: Symbolic | Number) -> Symbolic | N
         return base**exponent if isinstance(base, Symbolic) else numbers.power(base, exponent)
     if isinstance(base, Symbolic) or base <= 0:
         raise LimitError("only a number above 0 can be raised to a power that has a variable")
-    # Multiplying out works the constant part of the power, which must be within the limits.
+    # SymPy will evaluate the exponent's constant part, so check first that it is within the limits.
     numbers.power(base, _value(exponent.expression.as_coeff_Add()[0], {}))
     return _expanded(_sympy(base) ** exponent.expression)
 
@@ -155,11 +166,13 @@ def _expanded(expression: Any) -> Symbolic:
 
 
 def _value(expression: Any, point: Mapping[str, Number]) -> Number:
-    # SymPy's own `subs` takes milliseconds a call.
+    """An expression's value at a point. SymPy's own `subs` would take milliseconds a call."""
     if expression.is_Rational:
         return numbers.tidy(Fraction(expression.p, expression.q))
     if expression.is_Symbol:
         return point[expression.name]
+    if type(expression).__name__ == "ComplexRootOf":  # a root that SymPy leaves without a formula
+        return numbers.from_digits(Decimal(str(expression.eval_approx(numbers.WORKING_DIGITS))))
     parts = [_value(part, point) for part in expression.args]
     match type(expression).__name__:
         case "Add":
@@ -202,3 +215,63 @@ def coefficient(formula: Symbolic, name: str, degree: int = 1) -> Symbolic | Num
 def substitute(formula: Symbolic, names: tuple[str, ...], values: tuple[Number, ...]) -> Number:
     """A formula's value when the named variables take these values."""
     return formula.at(dict(zip(names, values, strict=True)))
+
+
+def real_roots(formula: Symbolic, name: str) -> Values:
+    """The real roots of a polynomial in the named variable, rising, with repeats."""
+    polynomial = _sympy(formula).as_poly(variable(name).expression)
+    if polynomial is None or not (polynomial.domain.is_ZZ or polynomial.domain.is_QQ):
+        raise ValueError(f"the formula must be a polynomial in {name} with rational coefficients")
+    if polynomial.is_zero:
+        raise numbers.Undefined("every number is a root")
+    return _real_roots(polynomial)
+
+
+def _real_roots(polynomial: Any) -> Values:
+    degree = polynomial.degree()
+    if degree > HIGHEST_POWER:
+        raise LimitError(f"roots are found only up to degree {HIGHEST_POWER}")
+    bits = max((abs(c.p) | c.q).bit_length() for c in polynomial.coeffs())
+    spend(degree**2 * (100 + bits**2 // 20))
+    return tuple(_value(root, {}) for root in polynomial.real_roots())
+
+
+def _square_matrix(table: Table) -> Any:
+    from sympy import QQ
+    from sympy.polys.matrices import DomainMatrix
+
+    size = len(table)
+    if any(len(row) != size for row in table):
+        raise ValueError("the matrix must be square")
+    bits = max(part.bit_length() for cell in flatten(table) for part in numbers.ratio(cell))
+    spend(size**3 * (1 + size * bits // 20))
+    cells = [[QQ(*numbers.ratio(cell)) for cell in row] for row in table]
+    return DomainMatrix(cells, (size, size), QQ)
+
+
+def _from_cell(cell: Any) -> Number:
+    return numbers.tidy(Fraction(int(cell.numerator), int(cell.denominator)))
+
+
+def determinant(table: Table) -> Number:
+    """The determinant of a square matrix."""
+    return _from_cell(_square_matrix(table).det())
+
+
+def inverse(table: Table) -> Table:
+    """The inverse of a square matrix; undefined if it is singular."""
+    matrix = _square_matrix(table)
+    if matrix.det() == 0:
+        raise numbers.Undefined("the matrix has no inverse")
+    return tuple(tuple(map(_from_cell, row)) for row in matrix.inv().to_list())
+
+
+def eigenvalues(table: Table) -> Values:
+    """A square matrix's eigenvalues, falling, with repeats; undefined unless all are real."""
+    import sympy
+
+    characteristic = sympy.Poly(_square_matrix(table).charpoly(), sympy.Dummy(), domain=sympy.QQ)
+    roots = _real_roots(characteristic)
+    if len(roots) < len(table):
+        raise numbers.Undefined("some eigenvalues are not real")
+    return roots[::-1]

@@ -15,7 +15,7 @@ class LimitError(Exception):
 
 
 class metered:
-    """Count the work done inside. Where these nest, the outermost allowance holds."""
+    """Count the work done inside. When blocks nest, the outermost allowance holds."""
 
     def __init__(self, units: int = MOST_WORK) -> None:
         self._allowance = [units]

@@ -98,7 +98,7 @@ def max_(*values: Any) -> Any:
     return _extreme(max, values)
 
 
-def _only_place(values: Values, best: Any) -> int:
+def _only_position(values: Values, best: Any) -> int:
     if values.count(best) > 1:
         raise Undefined("there is a tie")
     return values.index(best)
@@ -106,12 +106,12 @@ def _only_place(values: Values, best: Any) -> int:
 
 def argmin(values: Values) -> int:
     """The position of the least element; undefined on a tie."""
-    return _only_place(values, min_(values))
+    return _only_position(values, min_(values))
 
 
 def argmax(values: Values) -> int:
     """The position of the greatest element; undefined on a tie."""
-    return _only_place(values, max_(values))
+    return _only_position(values, max_(values))
 
 
 def mode(values: Values) -> Any:

@@ -12,8 +12,9 @@ from typing import Any, TypeAlias, cast
 
 from qbank.solver.limits import MOST_BITS, LimitError, spend
 
-# Working carries twenty digits more than comparisons trust.
-_WORKING = decimal.Context(prec=70)
+WORKING_DIGITS = 70
+"""Twenty more than comparisons trust, so that rounding errors never reach the trusted digits."""
+_WORKING = decimal.Context(prec=WORKING_DIGITS)
 _TRUSTED = decimal.Context(prec=50, Emax=MOST_BITS // 3, Emin=-MOST_BITS // 3)
 _LONGEST_RECIPE = 300
 
@@ -26,8 +27,9 @@ class Undefined(ArithmeticError):
 class Irrational:
     """A root, logarithm or exponential, or arithmetic on one.
 
-    Its 50 digits settle comparisons and rounding. SymPy derives its exact form from the recipe, on
-    request only, because SymPy's import and arithmetic are too slow for every draw.
+    Fifty digits settle comparisons and rounding. The recipe, which is the operation and operands
+    that made the number, lets SymPy derive an exact form. That is done on request only, because
+    SymPy's import and arithmetic are too slow for every draw.
     """
 
     __slots__ = ("digits", "operands", "operation", "size")
@@ -113,14 +115,16 @@ def _combine(operation: str, a: Number, b: Number) -> Number:
     x, y = _digits(a), _digits(b)
     if operation in ("add", "subtract") and _agree(x, y.copy_negate() if operation == "add" else y):
         return 0
-    return _made(operation, (a, b), x, y)
+    return _evaluate(operation, (a, b), x, y)
 
 
-def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Number:
+def _evaluate(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Number:
     slow = operation in ("ln", "exp", "power")
     spend(60 if slow else 12 if operation == "sqrt" else 2)
     try:
-        result = _remembered(operation, *digits) if slow else getattr(_WORKING, operation)(*digits)
+        result = (
+            _cached_operation(operation, *digits) if slow else getattr(_WORKING, operation)(*digits)
+        )
         trusted = _TRUSTED.normalize(result)
     except decimal.Overflow:
         raise LimitError("a number is too large") from None
@@ -131,16 +135,21 @@ def _made(operation: str, operands: tuple[Number, ...], *digits: Decimal) -> Num
 
 
 @lru_cache(maxsize=8192)
-def _remembered(operation: str, *digits: Decimal) -> Decimal:
-    """A class's sheets take the logarithms of the same few fractions."""
+def _cached_operation(operation: str, *digits: Decimal) -> Decimal:
+    """Cached, because a class's sheets take the logarithms of the same few fractions."""
     return cast(Decimal, getattr(_WORKING, operation)(*digits))
 
 
 def approximate(x: Number) -> Number:
     """The number to working precision, for an iteration whose exact values grow too long."""
-    near = Irrational(_digits(x), "approximate", ())
-    near.size = _LONGEST_RECIPE + 1  # with no recipe, it is reported by its digits
-    return near
+    return from_digits(_digits(x))
+
+
+def from_digits(digits: Decimal) -> Irrational:
+    """A number that has no exact form, and so is reported by its digits."""
+    number = Irrational(digits, "approximate", ())
+    number.size = _LONGEST_RECIPE + 1
+    return number
 
 
 def tidy(x: Fraction) -> int | Fraction:
@@ -149,7 +158,7 @@ def tidy(x: Fraction) -> int | Fraction:
 
 
 def sized(x: Any) -> Any:
-    """The result of an operation, tidied, paid for, and refused if it has grown too long."""
+    """The result of an operation, tidied and counted as work; refused if it has grown too long."""
     if type(x) is int:
         bits = x.bit_length()
     elif type(x) is Fraction:
@@ -197,7 +206,7 @@ def power(base: Number, exponent: Number) -> Number:
         raise Undefined("it takes a root of a negative number")
     if exponent == Fraction(1, 2):
         return sqrt(base)
-    return _made("power", (base, exponent), _digits(base), _digits(exponent))
+    return _evaluate("power", (base, exponent), _digits(base), _digits(exponent))
 
 
 def sqrt(x: Number) -> Number:
@@ -207,17 +216,17 @@ def sqrt(x: Number) -> Number:
         top, bottom = sqrt(x.numerator), sqrt(x.denominator)
         if isinstance(top, int) and isinstance(bottom, int):
             return tidy(Fraction(top, bottom))
-    return _made("sqrt", (x,), _digits(x))
+    return _evaluate("sqrt", (x,), _digits(x))
 
 
 def ln(x: Number) -> Number:
     if x <= 0:
         raise Undefined("it takes the logarithm of a number that is not positive")
-    return _made("ln", (x,), _digits(x))
+    return _evaluate("ln", (x,), _digits(x))
 
 
 def exp(x: Number) -> Number:
-    return _made("exp", (x,), _digits(x))
+    return _evaluate("exp", (x,), _digits(x))
 
 
 def to_sympy(x: Number) -> Any:
@@ -242,7 +251,7 @@ def to_sympy(x: Number) -> Any:
 
 
 def exact_text(x: Number) -> str:
-    """Such as `18/23` or `2*sqrt(5)`, in the notation that the marker reads."""
+    """The exact form, such as `18/23` or `2*sqrt(5)`, in the notation that the marker reads."""
     if isinstance(x, Irrational):
         return str(to_sympy(x)).replace("log(", "ln(").replace("E", "exp(1)")
     # Decimal, unlike `str`, prints an integer of any length.
@@ -269,7 +278,7 @@ def _units(x: Number, places: int) -> int:
 
 
 def rounded(x: Number, places: int) -> Fraction:
-    """Half away from zero, as by hand."""
+    """The number rounded half away from zero, as by hand."""
     return Fraction(_units(x, places), 10**places)
 
 
@@ -279,7 +288,7 @@ def ends_within(x: Number, places: int) -> bool:
 
 
 def fixed(x: Number, places: int) -> str:
-    """With exactly so many decimals, and never `-0.000`."""
+    """The number with exactly so many decimals, and never `-0.000`."""
     units = _units(x, places)
     digits = str(Decimal(abs(units))).rjust(places + 1, "0")
     sign = "-" if units < 0 else ""
@@ -287,7 +296,7 @@ def fixed(x: Number, places: int) -> str:
 
 
 def plain(x: Number, places: int = 3) -> str:
-    """With at most so many decimals."""
+    """The number with at most so many decimals."""
     if type(x) is int and x.bit_length() < 64:
         return str(x)
     text = fixed(x, places)

@@ -20,6 +20,8 @@ Function: TypeAlias = Callable[..., Any]
 def built_in() -> dict[str, Function]:
     functions: dict[str, Function] = {}
     for found in pkgutil.walk_packages(qbank.solver.__path__, "qbank.solver."):
+        if found.name == "qbank.solver.exact_array":
+            continue  # importing it would load NumPy, and it offers no functions
         module = import_module(found.name)
         for name in getattr(module, "__all__", ()):
             functions[name.rstrip("_")] = getattr(module, name)

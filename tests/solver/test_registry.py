@@ -1,6 +1,6 @@
 from fractions import Fraction
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 import pytest
 
@@ -11,7 +11,7 @@ from qbank.questions.variant.solve import solve_with
 
 
 def test_no_two_functions_share_a_name():
-    modules = (import_module(m.name) for m in iter_modules(qbank.solver.__path__, "qbank.solver."))
+    modules = (import_module(m.name) for m in walk_packages(qbank.solver.__path__, "qbank.solver."))
     names = [name.rstrip("_") for m in modules for name in getattr(m, "__all__", ())] + [*RANDOM]
     assert len(names) == len(set(names))
 

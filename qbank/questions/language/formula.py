@@ -20,9 +20,9 @@ from qbank.questions.language.values import (
 )
 from qbank.solver import numbers
 from qbank.solver.algebra import Symbolic, raised
+from qbank.solver.arrays import matrix_product
 from qbank.solver.elementary import each
 from qbank.solver.limits import LimitError, spend
-from qbank.solver.matrices import matrix_product
 from qbank.solver.registry import built_in, find_function
 
 Runner: TypeAlias = Callable[[Names], Value]

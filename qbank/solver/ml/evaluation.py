@@ -1,27 +1,33 @@
 """Judging models: ranking by score, resampling, and when to stop training."""
 
-from bisect import bisect_left, bisect_right
+from typing import Any
 
-from qbank.solver.lists import Table, Values
-from qbank.solver.numbers import divide
+from qbank.solver.arrays import Array, np, on_arrays, to_array
+from qbank.solver.lists import Values
 
 __all__ = ["never_drawn", "outscored", "roc_counts", "stopping_epoch"]
 
 
-def outscored(scores: Values, rivals: Values) -> Values:
+@on_arrays
+def outscored(scores: Array, rivals: Array) -> Any:
     """For each score, how many of the rivals are lower; a tie counts as a half."""
-    ranked = sorted(rivals)
-    return tuple(divide(bisect_left(ranked, s) + bisect_right(ranked, s), 2) for s in scores)
+    ranked = np.sort(rivals)
+    lower = np.searchsorted(ranked, scores, side="left")
+    lower_or_equal = np.searchsorted(ranked, scores, side="right")
+    return to_array(lower + lower_or_equal) / 2
 
 
-def roc_counts(labels: Values, scores: Values) -> Table:
+@on_arrays
+def roc_counts(labels: Array, scores: Array) -> Any:
     """A row of threshold, TP and FP for each different score, highest first. Labels are 0 or 1."""
-    tp = fp = 0
-    rows = {}
-    for score, label in sorted(zip(scores, labels, strict=True), reverse=True):
-        tp, fp = tp + label, fp + 1 - label
-        rows[score] = (score, tp, fp)
-    return tuple(rows.values())
+    if len(labels) != len(scores):
+        raise ValueError("each score needs one label")
+    falling = np.argsort(scores)[::-1]
+    scores, labels = scores[falling], labels[falling] + 0  # adding 0 turns True into 1
+    rows = np.column_stack([scores, labels.cumsum(), (1 - labels).cumsum()])
+    last_of_its_score = np.ones(len(scores), dtype=bool)
+    last_of_its_score[:-1] = scores[:-1] != scores[1:]
+    return rows[last_of_its_score]
 
 
 def never_drawn(values: Values, drawn: Values) -> Values:

@@ -1,4 +1,4 @@
-"""Preparing data: middles, gaps, bins, category codes and shares of a sample."""
+"""Preparing data: medians, missing values, bins, category codes and shares of a sample."""
 
 import itertools
 import unicodedata
@@ -18,7 +18,7 @@ def middle(values: Values) -> Values:
 
 
 def observed(values: Values) -> Values:
-    """The numbers in a list, without the words that mark its gaps."""
+    """The numbers in a list, without the words that mark missing values."""
     return tuple(value for value in values if isinstance(value, NUMBER))
 
 
@@ -30,7 +30,7 @@ def equal_groups(values: Values, k: int) -> Table:
     return tuple(values[start:end] for start, end in itertools.pairwise(cuts))
 
 
-def _dictionary_place(value: Any) -> tuple[Any, ...]:
+def _dictionary_order(value: Any) -> tuple[Any, ...]:
     if not isinstance(value, str):
         return (0, value)
     letters = unicodedata.normalize("NFKD", value.casefold())
@@ -39,7 +39,7 @@ def _dictionary_place(value: Any) -> tuple[Any, ...]:
 
 def alphabetical(values: Values) -> Values:
     """Each different label once: numbers by size, then words from A to Z, whatever their case."""
-    return tuple(sorted(set(values), key=_dictionary_place))
+    return tuple(sorted(set(values), key=_dictionary_order))
 
 
 def largest_remainder(quotas: Values, total: int) -> Values:
