@@ -61,7 +61,7 @@ def marked(
 
 
 def key_of(record: Record, sheet: IssuedSheet) -> dict[str, str]:
-    return {part.label: part.key.answer for part in record.keyed(sheet)}
+    return {part.label: part.answer for part in sheet.parts}
 
 
 def with_copiers(record: Record, seed: str, each: int) -> tuple[Typed, dict[str, tuple[str, str]]]:

@@ -21,10 +21,9 @@ import psutil
 import typst
 
 from qbank.demo.students import simulate_answers
-from qbank.exams.blueprint import Blueprint
 from qbank.exams.exam_file import read_exam
 from qbank.exams.issue import generate
-from qbank.exams.record import load_record
+from qbank.exams.record import Blueprint, load_record
 from qbank.exams.sheet import IssuedSheet
 from qbank.render.pdf import compiler
 from qbank.tables.csv_out import to_csv
@@ -107,7 +106,7 @@ def sheets(paper: str, students: int, repeats: int) -> None:
 
 
 def simulated(blueprint: Blueprint, sheet: IssuedSheet) -> dict[str, str]:
-    return simulate_answers(blueprint.questions(sheet.dealt), "benchmark", sheet.owner)
+    return simulate_answers(blueprint.questions(sheet.questions), "benchmark", sheet.owner)
 
 
 def write_answers(path: Path) -> None:

@@ -25,7 +25,7 @@ class _Sealed(_Versioned):
     record: msgspec.Raw
 
 
-def encoded(content: Struct) -> bytes:
+def encoded(content: object) -> bytes:
     return msgspec.json.encode(content, enc_hook=_fraction_as_text)
 
 

@@ -9,7 +9,6 @@ from qbank.cli.options import json_option
 from qbank.errors import printable
 
 if TYPE_CHECKING:
-    from qbank.exams.record import Record
     from qbank.exams.sheet import IssuedSheet
 
 LONGEST_EXACT = 24
@@ -36,7 +35,7 @@ def command(folder: Path, students: tuple[str, ...], as_json: bool) -> None:
     if not as_json:
         click.echo(printable(record.exam.title))
         for sheet in sheets:
-            click.echo("\n" + printable(_table(record, sheet)))
+            click.echo("\n" + printable(_table(sheet)))
         return
     # A sheet at a time, so that a large class's key is never all in memory.
     click.echo('{"sheets": [')
@@ -46,16 +45,17 @@ def command(folder: Path, students: tuple[str, ...], as_json: bool) -> None:
     click.echo("]}")
 
 
-def _table(record: "Record", sheet: "IssuedSheet") -> str:
+def _table(sheet: "IssuedSheet") -> str:
     from qbank.solver.numbers import plain
 
     rows = [("part", "question", "name", "answer", "exact", "marks")]
-    for part in record.keyed(sheet):
-        key = part.key
-        adds = not isinstance(key.value, str) and key.exact != key.answer
-        exact = key.exact if adds and len(key.exact) <= LONGEST_EXACT else ""
-        marks = "void" if part.void else plain(part.marks, 2)
-        rows.append((part.label, part.question, key.name, key.answer or "by rubric", exact, marks))
+    for question in sheet.questions:
+        for part in question.parts:
+            adds = not isinstance(part.value, str) and part.exact != part.answer
+            exact = part.exact if adds and len(part.exact) <= LONGEST_EXACT else ""
+            marks = "void" if part.void else plain(part.marks, 2)
+            answer = part.answer or "by rubric"
+            rows.append((part.label, question.id, part.name, answer, exact, marks))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     who = [sheet.student.id, sheet.student.name] if sheet.student else []

@@ -37,7 +37,7 @@ def debrief(desk: Desk, script: Script, banks: Sequence[Path]) -> None:
 
 
 def _parts(question: SetQuestion, results: Results) -> list[PartResult]:
-    return [results[keyed.label] for keyed in question.keyed]
+    return [results[keyed.label] for keyed in question.issued]
 
 
 def _lost(parts: Iterable[PartResult]) -> float:

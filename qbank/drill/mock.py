@@ -15,9 +15,9 @@ from qbank.drill.desk import QUIET, Desk, Leave, calculate
 from qbank.drill.history import History
 from qbank.drill.script import Place, Script
 from qbank.drill.written import drafts
-from qbank.exams.blueprint import Blueprint
 from qbank.exams.plan import estimated_minutes
 from qbank.exams.printing import heading_of, problems_of
+from qbank.exams.record import Blueprint
 from qbank.exams.sheet import SetQuestion
 from qbank.marking.read.number import is_blank
 from qbank.render.paper.instructions import choice_of, marking_rules
@@ -203,7 +203,7 @@ class Mock:
 
     def _list(self) -> None:
         for question in self.script.questions:
-            typed = {keyed.label: self.script.typed.get(keyed.label) for keyed in question.keyed}
+            typed = {keyed.label: self.script.typed.get(keyed.label) for keyed in question.issued}
             listed = "  ".join(f"{label}:{_brief(text or '____')}" for label, text in typed.items())
             self.desk.say(listed, lead="  ")
 

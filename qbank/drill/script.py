@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from qbank.drill.attempt import answer_of, begin
 from qbank.drill.history import History
-from qbank.exams.blueprint import Blueprint
 from qbank.exams.deal import deal_sheet
+from qbank.exams.record import Blueprint
 from qbank.exams.sheet import SetQuestion
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import MarkScheme
@@ -72,12 +72,12 @@ class Script:
         return {result.label: result for result in counted}
 
     def _results(self, scheme: MarkScheme, question: SetQuestion) -> tuple[PartResult, ...]:
-        worth = scheme.worth(question.number - 1, question.keyed)
+        worth = scheme.worth(question.number - 1, question.issued)
         claimed = self._claimed.get(question.number)
         return tuple(
             PartResult(
                 keyed.label,
-                keyed.question,
+                question.id,
                 part.name,
                 part.kind,
                 mark.typed,

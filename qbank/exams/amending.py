@@ -8,11 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.blueprint import Blueprint
 from qbank.exams.exam_file import in_toml
 from qbank.exams.plan import check_marks
-from qbank.exams.record import Record, check_columns
-from qbank.exams.sheet import Dealt, IssuedSheet, pack
+from qbank.exams.record import Blueprint, Record, check_columns
+from qbank.exams.sheet import IssuedSheet, pack
 from qbank.exams.spec import Exam, ExamFile
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
@@ -98,27 +97,41 @@ def amend(record: Record, file: ExamFile | None = None, corrected: Iterable[Sour
             f"{', '.join(AMENDABLE)}. To take a question out, set void = true on it."
         )
     blueprint = replace(record.blueprint, exam=file.exam)
-    record = replace(record, blueprint=blueprint, exam_text=file.text)
-    check_marks(file, blueprint, (pair for one in record.sheets for pair in enumerate(one.dealt)))
+    filled = (
+        (at, question.id, question.parts)
+        for sheet in record.sheets
+        for at, question in enumerate(sheet.questions)
+    )
+    check_marks(file, blueprint, filled)
+    sheets = tuple(_with_marks(sheet, blueprint) for sheet in record.sheets)
+    record = replace(record, blueprint=blueprint, exam_text=file.text, sheets=sheets)
     check_columns(record, file.place)
     return record
+
+
+def _with_marks(sheet: IssuedSheet, amended: Blueprint) -> IssuedSheet:
+    questions = []
+    for at, frozen in enumerate(sheet.questions):
+        keys = [(part.name, part.answer, part.value, part.exact) for part in frozen.parts]
+        questions.append(msgspec.structs.replace(frozen, parts=amended.issued_parts(at, keys)))
+    return msgspec.structs.replace(sheet, packed=pack(tuple(questions)))
 
 
 def _rekeyed(
     sheet: IssuedSheet, issued: Blueprint, mended: Blueprint, sources: dict[str, Source]
 ) -> IssuedSheet:
-    questions = list(sheet.dealt)
-    for at, dealt in enumerate(questions):
-        if dealt.id in sources:
-            setting = dealt.as_set(mended.settings[at])
-            variant = Variant(mended.template(dealt.id), dealt.draw, setting)
-            if _printed(variant) != _printed(issued.question(at, dealt).variant):
+    questions = list(sheet.questions)
+    for at, frozen in enumerate(questions):
+        if frozen.id in sources:
+            setting = frozen.as_set(mended.settings[at])
+            variant = Variant(mended.template(frozen.id), frozen.draw, setting)
+            if _printed(variant) != _printed(issued.question(at, frozen).variant):
                 raise QbankError(
-                    f"{sources[dealt.id].place}: this would change the wording, parts or options "
+                    f"{sources[frozen.id].place}: this would change the wording, parts or options "
                     f"of question {at + 1} on sheet {sheet.code}. Correct only its formulas, "
                     "mistakes and solution, or set void = true on the question."
                 )
-            questions[at] = Dealt.of(variant)
+            questions[at] = mended.freeze(at, variant)
     return msgspec.structs.replace(sheet, packed=pack(tuple(questions)))
 
 

@@ -7,10 +7,10 @@ from hashlib import sha256
 
 import msgspec
 
-from qbank.exams.blueprint import Blueprint
 from qbank.exams.plan import plan_exam
+from qbank.exams.record import Blueprint
 from qbank.exams.roster import Student
-from qbank.exams.sheet import Dealt, IssuedSheet, SetQuestion, pack, unpack
+from qbank.exams.sheet import FrozenQuestion, IssuedSheet, SetQuestion, pack, unpack
 from qbank.exams.spec import ExamFile
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank
@@ -33,7 +33,7 @@ def deal(
     return blueprint.questions(deal_sheet(blueprint, student))
 
 
-def deal_sheet(blueprint: Blueprint, student: str) -> tuple[Dealt, ...]:
+def deal_sheet(blueprint: Blueprint, student: str) -> tuple[FrozenQuestion, ...]:
     chosen = _choose(blueprint, student)
     return tuple(_draw(blueprint, at, *chosen[at], student) for at in range(len(chosen)))
 
@@ -56,9 +56,11 @@ def _choose(blueprint: Blueprint, student: str) -> dict[int, tuple[str, int]]:
     return chosen
 
 
-def _draw(blueprint: Blueprint, at: int, id: str, occurrence: int, student: str) -> Dealt:
+def _draw(blueprint: Blueprint, at: int, id: str, occurrence: int, student: str) -> FrozenQuestion:
     template, setting = blueprint.template(id), blueprint.settings[at]
-    return Dealt.of(draw_variant(template, blueprint.seed, student, occurrence, setting))
+    return blueprint.freeze(
+        at, draw_variant(template, blueprint.seed, student, occurrence, setting)
+    )
 
 
 def _deal_packed(blueprint: Blueprint, student: str) -> msgspec.Raw:
@@ -95,9 +97,9 @@ def _digest(*values: object) -> bytes:
     return sha256(msgspec.json.encode(values, order="sorted")).digest()[:12]
 
 
-def _codes(owner: str, questions: Sequence[Dealt]) -> Iterator[str]:
+def _codes(owner: str, questions: Sequence[FrozenQuestion]) -> Iterator[str]:
     """Made from what the sheet shows, so a code cannot tell anyone more than the sheet does."""
-    shown = sorted(_digest(dealt.id, dealt.draw).hex() for dealt in questions)
+    shown = sorted(_digest(frozen.id, frozen.draw).hex() for frozen in questions)
     stream = Stream("sheet code", owner, *shown)
     while True:
         yield "".join(stream.choice(characters) for characters in CODE)
@@ -106,24 +108,30 @@ def _codes(owner: str, questions: Sequence[Dealt]) -> Iterator[str]:
 class _UsedNumbers:
     def __init__(self, blueprint: Blueprint, issued: Sequence[IssuedSheet]) -> None:
         self.blueprint = blueprint
-        self.seen = {_digest(one.id, one.draw.given) for sheet in issued for one in sheet.dealt}
+        self.seen = {_digest(one.id, one.draw.given) for sheet in issued for one in sheet.questions}
         self.fruitless = Counter[tuple[int, str]]()
 
-    def made_unique(self, owner: str, questions: Sequence[Dealt]) -> tuple[Dealt, ...]:
-        return tuple(self._unique(owner, at, dealt) for at, dealt in enumerate(questions))
+    def made_unique(
+        self, owner: str, questions: Sequence[FrozenQuestion]
+    ) -> tuple[FrozenQuestion, ...]:
+        return tuple(self._unique(owner, at, frozen) for at, frozen in enumerate(questions))
 
-    def _unique(self, owner: str, at: int, dealt: Dealt) -> Dealt:
-        if not dealt.draw.given or self._claim(dealt) or self.fruitless[at, dealt.id] >= FRUITLESS:
-            return dealt
+    def _unique(self, owner: str, at: int, frozen: FrozenQuestion) -> FrozenQuestion:
+        if (
+            not frozen.draw.given
+            or self._claim(frozen)
+            or self.fruitless[at, frozen.id] >= FRUITLESS
+        ):
+            return frozen
         id, occurrence = _choose(self.blueprint, owner)[at]
         for attempt in range(REDRAWS):
             other = _draw(self.blueprint, at, id, occurrence, f"{owner}\n{attempt}")
             if self._claim(other):
                 return other
         self.fruitless[at, id] += 1
-        return dealt
+        return frozen
 
-    def _claim(self, dealt: Dealt) -> bool:
+    def _claim(self, frozen: FrozenQuestion) -> bool:
         before = len(self.seen)
-        self.seen.add(_digest(dealt.id, dealt.draw.given))
+        self.seen.add(_digest(frozen.id, frozen.draw.given))
         return len(self.seen) > before

@@ -10,11 +10,10 @@ from pathlib import Path
 import msgspec
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.blueprint import Blueprint, share_marks
 from qbank.exams.exam_file import read_exam
 from qbank.exams.plan import check_marks, plan_exam
 from qbank.exams.printing import heading_of
-from qbank.exams.sheet import Dealt
+from qbank.exams.record import Blueprint, share_marks
 from qbank.exams.spec import ExamFile
 from qbank.files import write_atomically
 from qbank.questions.template.bank import Bank
@@ -131,7 +130,9 @@ def draw_quiz(
         for at, id in offers:
             drawn.append((at, dealer.draw(at, id)))
             step()
-        check_marks(file, blueprint, [(at, Dealt.of(variant)) for at, variant in drawn])
+        check_marks(
+            file, blueprint, [(at, variant.template.id, variant.parts) for at, variant in drawn]
+        )
         posed = tuple(Posed(variant, _asked(blueprint, at, variant)) for at, variant in drawn)
         if posed := tuple(variant for variant in posed if variant.asked):
             groups.append(Group(place + 1, sections[blueprint.slots[place].section], posed))

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbank.exams.blanks import answer_file, class_table
-from qbank.exams.blueprint import Blueprint
 from qbank.exams.file_names import file_stems
 from qbank.exams.formats import FORMATS, KEYS
 from qbank.exams.printing import heading_of, printed_sheet
-from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Record
+from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
@@ -90,7 +89,7 @@ class Handouts:
         )
 
     def _key_line(self, sheet: IssuedSheet) -> KeyLine:
-        answers = tuple((part.label, part.key.answer) for part in self.record.keyed(sheet))
+        answers = tuple((part.label, part.answer) for part in sheet.parts)
         student, name = (sheet.student.id, sheet.student.name) if sheet.student else ("", "")
         return KeyLine(student, name, sheet.code, answers)
 

@@ -7,15 +7,16 @@ from fractions import Fraction
 from math import ceil
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.blueprint import Blueprint, Slot, share_marks
 from qbank.exams.exam_file import entry_places
 from qbank.exams.pools import profile, settle_pools
-from qbank.exams.sheet import Dealt
+from qbank.exams.record import Blueprint, Slot, share_marks
+from qbank.exams.sheet import IssuedPart
 from qbank.exams.spec import Entry, ExamFile
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import Template
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import plain
 
@@ -28,7 +29,7 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
     sections = [at for at, section in enumerate(exam.sections) for _ in section.question]
     pools = settle_pools(exam.entries, places, bank, seed)
     slots: list[Slot] = []
-    samples: list[tuple[int, Dealt]] = []
+    samples: list[tuple[int, str, Sequence[Part]]] = []
     sources: dict[str, Source] = {}
     for at, entry in enumerate(exam.entries):
         for pool in pools[at]:
@@ -39,7 +40,9 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
             setting = entry.setting(exam.rules)
             try:
                 variants = [draw_variant(bank.get(one.id), seed, setting=setting) for one in pool]
-                samples += [(len(slots), Dealt.of(variant)) for variant in variants]
+                samples += [
+                    (len(slots), variant.template.id, variant.parts) for variant in variants
+                ]
             except QbankError as error:
                 raise type(error)(f"{places[at]}: {error}") from error
             ids, usual = tuple(one.id for one in pool), max(map(_usual_marks, variants))
@@ -55,10 +58,14 @@ def _usual_marks(variant: Variant) -> Fraction:
     return Fraction(sum(each))
 
 
-def check_marks(file: ExamFile, blueprint: Blueprint, filled: Iterable[tuple[int, Dealt]]) -> None:
-    """Check the marks against questions that fill the slots, each with its slot's position."""
+def check_marks(
+    file: ExamFile,
+    blueprint: Blueprint,
+    filled: Iterable[tuple[int, str, Sequence[Part | IssuedPart]]],
+) -> None:
+    """Check the marks against sample questions, each a slot's position, an id and its parts."""
     places = entry_places(file)
-    shapes = {(at, dealt.id, tuple(key.name for key in dealt.keys)) for at, dealt in filled}
+    shapes = {(at, id, tuple(part.name for part in parts)) for at, id, parts in filled}
     totals: dict[int, Fraction] = {}
     for at, id, names in sorted(shapes):
         slot, entry = blueprint.slots[at], blueprint.entries[at]

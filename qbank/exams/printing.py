@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from qbank.errors import QbankError
-from qbank.exams.blueprint import Blueprint
+from qbank.exams.record import Blueprint
 from qbank.exams.sheet import IssuedSheet, SetQuestion
 from qbank.exams.spec import Exam, ExamFile
 from qbank.render.paper.paper import Heading, Problem, Section, Sheet, problem_of
@@ -62,7 +62,7 @@ def problems_of(
 def set_out(
     question: SetQuestion, section: Section | None = None, *, solved: bool = True
 ) -> Problem:
-    marks = [part.marks for part in question.keyed]
+    marks = [part.marks for part in question.issued]
     problem = problem_of(question.variant, question.number, marks, section, solved=solved)
     if solved and question.rubric_marks and question.rubric_marks != question.marks:
         usual, now = plain(question.rubric_marks, 2), plain(question.marks, 2)
@@ -72,7 +72,7 @@ def set_out(
 
 
 def printed_sheet(blueprint: Blueprint, sheet: IssuedSheet, *, solved: bool = True) -> Sheet:
-    problems = problems_of(blueprint.exam, blueprint.questions(sheet.dealt), solved=solved)
+    problems = problems_of(blueprint.exam, blueprint.questions(sheet.questions), solved=solved)
     if sheet.student is None:
         return Sheet("", "", sheet.code, problems, version=int(sheet.code.removeprefix("V")))
     return Sheet(sheet.student.id, sheet.student.name, sheet.code, problems)

@@ -4,23 +4,34 @@ record = load_record(folder)
 for sheet in record.sheets:
     for question in record.questions(sheet):  # variants, with labels and marks
         ...
-    record.keyed(sheet)  # labels, marks and keys alone, which is far quicker
+    sheet.parts  # labels, marks and keys alone, which is far quicker
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from qbank.errors import QbankError
-from qbank.exams.blueprint import Blueprint, Slot
 from qbank.exams.exam_file import parse_exam
-from qbank.exams.sheet import IssuedSheet, KeyedPart, SetQuestion
-from qbank.exams.spec import Exam
+from qbank.exams.sheet import (
+    FrozenQuestion,
+    IssuedPart,
+    IssuedSheet,
+    IssuedVariant,
+    SetQuestion,
+    pack,
+)
+from qbank.exams.spec import Entry, Exam
 from qbank.files import clear_drafts
 from qbank.questions.template.source import Source
+from qbank.questions.template.template import Template, parse_template
+from qbank.questions.variant.variant import Draw, Setting, Variant
 from qbank.render.paper.paper import part_label
 from qbank.sealed import load_sealed, save_sealed
 from qbank.tables.headers import Labels
@@ -32,6 +43,85 @@ INSTRUCTOR = "instructor"
 SOLUTIONS = Path(INSTRUCTOR, "solutions")
 RECORD = Path(INSTRUCTOR, "record.json")
 LOCK = Path(INSTRUCTOR, ".lock")
+
+
+PrintedKey = tuple[str, str, float | int | str | None, str]
+"""The `name`, `answer`, `value` and `exact` of an `IssuedPart`."""
+
+
+class Slot(Struct, frozen=True):
+    """A numbered place on every sheet, and the questions that may fill it."""
+
+    section: int
+    """A position in `Exam.sections`, as `entry` is in `Exam.entries`."""
+    entry: int
+    pool: tuple[str, ...]
+    usual_marks: str
+    """The fraction that it is worth if the exam file does not say."""
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    exam: Exam
+    seed: str
+    slots: tuple[Slot, ...]
+    sources: Mapping[str, Source]
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """The exam file's entry for each slot."""
+        entries = self.exam.entries
+        return tuple(entries[slot.entry] for slot in self.slots)
+
+    @cached_property
+    def settings(self) -> tuple[Setting, ...]:
+        return tuple(entry.setting(self.exam.rules) for entry in self.entries)
+
+    def template(self, id: str) -> Template:
+        return parse_template(self.sources[id])
+
+    def number(self, at: int) -> int:
+        """The number printed on the question in the slot at this position."""
+        return at + 1
+
+    def label(self, at: int, position: int) -> str:
+        """The label of a slot's part. Both positions count from 0."""
+        return part_label(self.number(at), position)
+
+    def issued_parts(self, at: int, keys: Sequence[PrintedKey]) -> tuple[IssuedPart, ...]:
+        """The keys of the question in a slot, with their labels and the exam file's marks."""
+        entry, names = self.entries[at], [key[0] for key in keys]
+        marks = share_marks(entry, names, Fraction(self.slots[at].usual_marks))
+        return tuple(
+            IssuedPart(self.label(at, position), *key, marks[position], entry.about(key[0]).void)
+            for position, key in enumerate(keys)
+        )
+
+    def freeze(self, at: int, variant: Variant) -> FrozenQuestion:
+        keys = [(part.name, part.answer, part.json_value, part.exact) for part in variant.parts]
+        parts = self.issued_parts(at, keys)
+        return FrozenQuestion(variant.template.id, variant.draw, parts, variant.setting.significant)
+
+    def question(self, at: int, frozen: FrozenQuestion) -> SetQuestion:
+        """The question in the slot at this position, rebuilt with no randomness."""
+        variant = IssuedVariant(
+            self.template(frozen.id), frozen.draw, frozen.as_set(self.settings[at]), frozen.parts
+        )
+        return SetQuestion(self.number(at), self.slots[at].section, variant, frozen.parts)
+
+    def questions(self, questions: Sequence[FrozenQuestion]) -> tuple[SetQuestion, ...]:
+        return tuple(self.question(at, frozen) for at, frozen in enumerate(questions))
+
+
+def share_marks(entry: Entry, names: Sequence[str], usual: Fraction) -> list[Fraction]:
+    """Parts with marks of their own keep them; the rest share what is left equally."""
+    own = [entry.about(name).marks for name in names]
+    if entry.marks is None:
+        share = usual / len(names)
+    else:
+        left = Fraction(entry.marks) - sum(Fraction(marks) for marks in own if marks is not None)
+        share = left / max(own.count(None), 1)
+    return [share if marks is None else Fraction(marks) for marks in own]
 
 
 @dataclass(frozen=True)
@@ -55,23 +145,37 @@ class Record:
         return self.sheets[0].student is None
 
     def questions(self, sheet: IssuedSheet) -> tuple[SetQuestion, ...]:
-        return self.blueprint.questions(sheet.dealt)
-
-    def keyed(self, sheet: IssuedSheet) -> tuple[KeyedPart, ...]:
-        return tuple(part for parts in self.blueprint.keyed(sheet.dealt) for part in parts)
+        return self.blueprint.questions(sheet.questions)
 
     def labels(self, sheets: Sequence[IssuedSheet] = ()) -> tuple[str, ...]:
         """Every label on these sheets or on any, in order. Sheets differ where pools do."""
-        most = [0] * len(self.blueprint.slots)
-        for sheet in sheets or self.sheets:
-            most = [max(n, len(dealt.keys)) for n, dealt in zip(most, sheet.dealt, strict=True)]
-        return tuple(part_label(number, at) for number, n in enumerate(most, 1) for at in range(n))
+        return tuple(self._slots_by_label(sheets) if sheets else self._slot_of)
+
+    def slot_of(self, label: str) -> int:
+        """The position in `sheet.questions` of the question that has this label."""
+        return self._slot_of[label]
+
+    def number_of(self, label: str) -> int:
+        """The number printed on the question that has this label."""
+        return self.blueprint.number(self.slot_of(label))
+
+    @cached_property
+    def _slot_of(self) -> dict[str, int]:
+        return self._slots_by_label(self.sheets)
+
+    def _slots_by_label(self, sheets: Sequence[IssuedSheet]) -> dict[str, int]:
+        longest: list[tuple[IssuedPart, ...]] = [()] * len(self.blueprint.slots)
+        for sheet in sheets:
+            for at, question in enumerate(sheet.questions):
+                if len(question.parts) > len(longest[at]):
+                    longest[at] = question.parts
+        return {part.label: at for at, parts in enumerate(longest) for part in parts}
 
     def written_labels(self) -> set[str]:
         """The labels that a written question has on any sheet. A pool may give others them too."""
         plan = self.blueprint
         written = {id for id in plan.sources if plan.template(id).kind == "written"}
-        return {part_label(n, 0) for n, slot in enumerate(plan.slots, 1) if written & {*slot.pool}}
+        return {plan.label(at, 0) for at, slot in enumerate(plan.slots) if written & {*slot.pool}}
 
     def lacking_labels(self) -> dict[str, list[str]]:
         """By sheet code, the labels that a pool gave only to other sheets."""
@@ -111,7 +215,7 @@ def save_record(folder: Path, record: Record) -> None:
         record.solutions,
         plan.slots,
         tuple(source.portable() for source in plan.sources.values()),
-        record.sheets,
+        tuple(map(_as_stored, record.sheets)),
     )
     save_sealed(folder / RECORD, stored, FORMAT)
 
@@ -123,9 +227,32 @@ def load_record(folder: Path) -> Record:
     exam = parse_exam(stored.exam, str(path)).exam
     sources = {source.id: source for source in stored.sources}
     blueprint = Blueprint(exam, stored.seed, stored.slots, sources)
-    return Record(
-        blueprint, stored.exam, stored.logo, stored.formats, stored.sheets, stored.solutions
+    sheets = tuple(_as_loaded(blueprint, sheet) for sheet in stored.sheets)
+    return Record(blueprint, stored.exam, stored.logo, stored.formats, sheets, stored.solutions)
+
+
+class _StoredQuestion(Struct, array_like=True):
+    id: str
+    draw: Draw
+    keys: tuple[PrintedKey, ...]
+    significant: bool = False
+
+
+def _as_stored(sheet: IssuedSheet) -> IssuedSheet:
+    rows = [
+        (q.id, q.draw, [(p.name, p.answer, p.value, p.exact) for p in q.parts], q.significant)
+        for q in sheet.questions
+    ]
+    return msgspec.structs.replace(sheet, packed=msgspec.Raw(msgspec.json.encode(rows)))
+
+
+def _as_loaded(blueprint: Blueprint, sheet: IssuedSheet) -> IssuedSheet:
+    rows = msgspec.json.decode(sheet.packed, type=tuple[_StoredQuestion, ...])
+    questions = tuple(
+        FrozenQuestion(row.id, row.draw, blueprint.issued_parts(at, row.keys), row.significant)
+        for at, row in enumerate(rows)
     )
+    return msgspec.structs.replace(sheet, packed=pack(questions))
 
 
 @contextmanager

@@ -1,9 +1,9 @@
-"""An issued sheet: what is frozen of it, and the questions rebuilt from that."""
+"""An issued sheet: its questions as they were frozen, and as they are rebuilt for use."""
 
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 
 import msgspec
 from msgspec import Struct
@@ -13,40 +13,38 @@ from qbank.exams.roster import Student
 from qbank.questions.language.values import Label, exactly
 from qbank.questions.variant.part import NUMERIC, Part
 from qbank.questions.variant.variant import Draw, Setting, Variant
+from qbank.sealed import encoded
 
 
-class Key(Struct, frozen=True, array_like=True, gc=False):
-    """A part's answer as it stood at issue."""
+class IssuedPart(Struct, frozen=True, array_like=True, gc=False):
+    """What is known of a part of one sheet without working its question."""
 
+    label: str
+    """As printed on the sheet, such as `2b`. `Record.number_of` gives its question."""
     name: str
     answer: str
+    """The key as printed. `value` and `exact` are the other forms that `qbank key` gives."""
     value: float | int | str | None
     exact: str
+    marks: Fraction
+    """As the exam file sets them, even if the part is void."""
+    void: bool
 
 
-class Dealt(Struct, frozen=True, array_like=True):
-    """One question of one sheet, as frozen."""
+class FrozenQuestion(Struct, frozen=True, array_like=True):
+    """One question of one sheet, as the record holds it."""
 
     id: str
     draw: Draw
-    keys: tuple[Key, ...]
+    parts: tuple[IssuedPart, ...]
     significant: bool = False
-    """As in `Setting`. Records that lack it asked for every key to decimal places."""
-
-    @classmethod
-    def of(cls, variant: Variant) -> "Dealt":
-        keys = (Key(part.name, part.answer, part.json_value, part.exact) for part in variant.parts)
-        return cls(variant.template.id, variant.draw, tuple(keys), variant.setting.significant)
 
     def as_set(self, setting: Setting) -> Setting:
         """The exam's setting, with the precision that this sheet asked for."""
         return setting if self.significant else replace(setting, significant=False)
 
 
-_QUESTIONS = msgspec.json.Decoder(tuple[Dealt, ...])
-
-
-class IssuedSheet(Struct, frozen=True):
+class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     code: str
     student: Student | None
     """None on a numbered version."""
@@ -61,15 +59,27 @@ class IssuedSheet(Struct, frozen=True):
         return self.student.id if self.student else self.code
 
     @property
-    def dealt(self) -> tuple[Dealt, ...]:
+    def questions(self) -> tuple[FrozenQuestion, ...]:
         return unpack(self.packed)
 
+    @property
+    def parts(self) -> tuple[IssuedPart, ...]:
+        return tuple(part for question in self.questions for part in question.parts)
 
-def pack(questions: tuple[Dealt, ...]) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(questions))
+
+@cache
+def _marks(_: type, text: str) -> Fraction:
+    return Fraction(text)
 
 
-def unpack(packed: msgspec.Raw) -> tuple[Dealt, ...]:
+_QUESTIONS = msgspec.json.Decoder(tuple[FrozenQuestion, ...], dec_hook=_marks)
+
+
+def pack(questions: tuple[FrozenQuestion, ...]) -> msgspec.Raw:
+    return msgspec.Raw(encoded(questions))
+
+
+def unpack(packed: msgspec.Raw) -> tuple[FrozenQuestion, ...]:
     return _QUESTIONS.decode(packed)
 
 
@@ -77,7 +87,7 @@ def unpack(packed: msgspec.Raw) -> tuple[Dealt, ...]:
 class IssuedVariant(Variant):
     """A variant whose keys stay as they were issued, even if a later solver gives others."""
 
-    keys: tuple[Key, ...] = ()
+    keys: tuple[IssuedPart, ...] = ()
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -90,7 +100,7 @@ class IssuedVariant(Variant):
         return tuple(map(_held, parts, self.keys))
 
 
-def _held(part: Part, key: Key) -> Part:
+def _held(part: Part, key: IssuedPart) -> Part:
     if part.json_value == key.value or key.value is None:
         return part
     if part.kind in NUMERIC:
@@ -111,30 +121,22 @@ def _held(part: Part, key: Key) -> Part:
 
 
 @dataclass(frozen=True)
-class KeyedPart:
-    """All that is known of a part without working the question again."""
-
-    label: str
-    question: str
-    key: Key
-    marks: Fraction
-    """As set, even if void."""
-    void: bool
-
-
-@dataclass(frozen=True)
 class SetQuestion:
-    """A numbered question on a sheet. `keyed` runs in step with `variant.parts`."""
+    """A numbered question on a sheet. `issued` runs in step with `variant.parts`."""
 
     number: int
     section: int
     """Its position in `Exam.sections`."""
     variant: Variant
-    keyed: tuple[KeyedPart, ...]
+    issued: tuple[IssuedPart, ...]
+
+    @property
+    def id(self) -> str:
+        return self.variant.template.id
 
     @property
     def marks(self) -> Fraction:
-        return sum((part.marks for part in self.keyed), Fraction(0))
+        return sum((part.marks for part in self.issued), Fraction(0))
 
     @property
     def rubric_marks(self) -> Fraction:
@@ -142,5 +144,5 @@ class SetQuestion:
         return sum((point.marks for point in self.variant.template.rubric), Fraction(0))
 
     @property
-    def parts(self) -> tuple[tuple[KeyedPart, Part], ...]:
-        return tuple(zip(self.keyed, self.variant.parts, strict=True))
+    def parts(self) -> tuple[tuple[IssuedPart, Part], ...]:
+        return tuple(zip(self.issued, self.variant.parts, strict=True))

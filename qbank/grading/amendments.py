@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from string import ascii_lowercase
 
 from msgspec import Struct
 
@@ -61,7 +60,7 @@ class Amend:
 def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
     for what in change.undo:
         old = _without(old, what, issued)
-    void = [label for text in change.void for label in labels_in(text, issued.labels())]
+    void = [label for text in change.void for label in labels_in(text, issued)]
     _check_pools_are_voided_whole(void, {*old.void, *void}, issued)
     corrected = {source.id: source for source in old.corrected}
     for id in change.corrected:
@@ -82,14 +81,17 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
 
 def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Record) -> None:
     """A pool puts unrelated parts under one label, and a fault in one is no fault in the rest."""
-    first_of: dict[str, str] = {}
+    first_of: dict[int, str] = {}
     for label in new:
-        first_of.setdefault(label.rstrip(ascii_lowercase), label)
-    for number, label in first_of.items():
-        if len(issued.blueprint.slots[int(number) - 1].pool) == 1:
+        first_of.setdefault(issued.slot_of(label), label)
+    for at, label in first_of.items():
+        if len(issued.blueprint.slots[at].pool) == 1:
             continue
-        ids = sorted({sheet.dealt[int(number) - 1].id for sheet in issued.sheets})
-        if len(ids) > 1 and not void.issuperset(labels_in(number, issued.labels())):
+        ids, number = (
+            sorted({sheet.questions[at].id for sheet in issued.sheets}),
+            issued.number_of(label),
+        )
+        if len(ids) > 1 and not void.issuperset(labels_in(str(number), issued)):
             raise QbankError(
                 f"{label} is not the same part on every sheet: question {number} is "
                 f"{' or '.join(ids)}. Void the whole question with --void {number}, mend one of "
@@ -111,7 +113,7 @@ def _without(old: Amendments, what: str, issued: Record) -> Amendments:
         return Amendments()
     if what == EXAM:
         return Amendments(void=old.void, corrected=old.corrected)
-    undone = labels_in(what, issued.labels()) if _LABEL.fullmatch(what) else ()
+    undone = labels_in(what, issued) if _LABEL.fullmatch(what) else ()
     void = tuple(label for label in old.void if label not in undone)
     corrected = tuple(source for source in old.corrected if source.id != what)
     known = [*old.void, *(source.id for source in old.corrected), EXAM, ALL]
@@ -127,12 +129,16 @@ def _without(old: Amendments, what: str, issued: Record) -> Amendments:
 _LABEL = re.compile(r"\s*q?\s*0*(\d{1,4})[\s.(]*([a-z]{0,3})[\s.)]*", re.IGNORECASE)
 
 
-def labels_in(text: str, labels: Sequence[str]) -> tuple[str, ...]:
+def labels_in(text: str, record: Record) -> tuple[str, ...]:
     """The one part that `2b` or `Q2(b)` names, or all those of question `2`."""
-    found = _LABEL.fullmatch(text)
-    pattern = found and found[1] + (found[2].lower() or "[a-z]+")
-    if pattern and (named := tuple(one for one in labels if re.fullmatch(pattern, one))):
-        return named
+    labels = record.labels()
+    if found := _LABEL.fullmatch(text):
+        number, letters = found[1], found[2].lower()
+        if number + letters in labels:
+            return (number + letters,)
+        whole = tuple(label for label in labels if record.number_of(label) == int(number))
+        if whole and not letters:
+            return whole
     raise QbankError(
-        f"The exam has no question or part '{text}'. Its parts run from 1a to {labels[-1]}."
+        f"The exam has no question or part '{text}'. Its parts run from {labels[0]} to {labels[-1]}."
     )

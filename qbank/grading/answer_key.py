@@ -36,14 +36,14 @@ def sheet_key(record: Record, sheet: IssuedSheet) -> dict[str, object]:
             "parts": [
                 {
                     "label": part.label,
-                    "name": part.key.name,
-                    "answer": part.key.answer,
-                    "value": part.key.value,
-                    "exact": part.key.exact,
+                    "name": part.name,
+                    "answer": part.answer,
+                    "value": part.value,
+                    "exact": part.exact,
                     "marks": int(part.marks) if part.marks.denominator == 1 else float(part.marks),
                     "void": part.void,
                 }
-                for part in question.keyed
+                for part in question.issued
             ],
         }
         for question in record.questions(sheet)

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from string import ascii_lowercase
 
 from msgspec import structs
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
-from qbank.exams.sheet import KeyedPart
+from qbank.exams.sheet import IssuedPart
 from qbank.grading.decisions.decision import Decision, by_student, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
@@ -20,7 +19,6 @@ from qbank.grading.mark_sheet import AnswerScript, MarkedPart, MarkedQuestion, m
 from qbank.grading.results import ReviewCase
 from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
-from qbank.render.paper.paper import part_label
 from qbank.submissions import submission as intake
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.fit import SheetKeys
@@ -101,10 +99,9 @@ class ClassWork:
             raise QbankError(f"{who}'s submission awaits review. Settle which it is first.")
         return self.undecided[who]
 
-    def part(self, script: AnswerScript, label: str) -> KeyedPart:
-        at = _position(label)
-        keyed = self.scheme.blueprint.keyed(script.sheet.dealt)[at]
-        for part in self.scheme.worth(at, keyed):
+    def part(self, script: AnswerScript, label: str) -> IssuedPart:
+        at = self.record.slot_of(label)
+        for part in self.scheme.worth(at, script.sheet.questions[at].parts):
             if part.label == label:
                 return part
         raise QbankError(f"{script.student.id}'s sheet has no part {label}.")
@@ -113,8 +110,8 @@ class ClassWork:
         return self.part(script, label).marks
 
     def marked(self, script: AnswerScript, label: str) -> tuple[MarkedQuestion, MarkedPart]:
-        at = _position(label)
-        question = mark_one(self.scheme, script, at, script.sheet.dealt[at])
+        at = self.record.slot_of(label)
+        question = mark_one(self.scheme, script, at, script.sheet.questions[at])
         return question, next(part for part in question.parts if part.result.label == label)
 
     @cached_property
@@ -156,10 +153,6 @@ class ClassWork:
             why = case.reason if case.label else _with_choices(case, asked[case.fingerprint])
             shown = {"student": case.student, "part": case.label, "typed": case.typed, "why": why}
             yield structs.replace(row, out_of=worth, **shown)
-
-
-def _position(label: str) -> int:
-    return int(label.rstrip(ascii_lowercase)) - 1
 
 
 def _applying(script: AnswerScript) -> Iterator[Decision]:
@@ -216,10 +209,9 @@ def _keys(record: Record) -> SheetKeys:
     return SheetKeys(
         {
             sheet.code: {
-                part_label(number, at): key.value
-                for number, dealt in enumerate(sheet.dealt, 1)
-                for at, key in enumerate(dealt.keys)
-                if isinstance(key.value, int | float)
+                part.label: part.value
+                for part in sheet.parts
+                if isinstance(part.value, int | float)
             }
             for sheet in record.sheets
         }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.exams.sheet import Dealt, IssuedSheet, Key, KeyedPart, SetQuestion
+from qbank.exams.sheet import FrozenQuestion, IssuedPart, IssuedSheet, SetQuestion
 from qbank.grading.decisions.decision import Decision, answer_case
 from qbank.grading.results import AWAITING, MANUAL, PartResult, ReviewCase, StudentResult
 from qbank.grading.scheme import MarkScheme, total
@@ -83,7 +83,7 @@ class MarkedPart(NamedTuple):
     result: PartResult
     mark: Mark
     """By the marking rules, of the instructor's reading if there is one."""
-    key: Key
+    key: IssuedPart
     reading: str
 
 
@@ -99,7 +99,7 @@ class MarkedScript(NamedTuple):
 
 
 def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
-    marked = [mark_one(scheme, script, at, one) for at, one in enumerate(script.sheet.dealt)]
+    marked = [mark_one(scheme, script, at, one) for at, one in enumerate(script.sheet.questions)]
     results = scheme.counted([tuple(part.result for part in one.parts) for one in marked])
     final = iter(results)
     questions = tuple(
@@ -119,16 +119,17 @@ def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
     )
 
 
-def mark_one(scheme: MarkScheme, script: AnswerScript, at: int, dealt: Dealt) -> MarkedQuestion:
+def mark_one(
+    scheme: MarkScheme, script: AnswerScript, at: int, dealt: FrozenQuestion
+) -> MarkedQuestion:
     """The question at a position from 0, as if it were sure to count."""
     question = scheme.blueprint.question(at, dealt)
-    question = replace(question, keyed=scheme.worth(at, question.keyed))
-    decisions = [script.decision(keyed.label) for keyed in question.keyed]
+    question = replace(question, issued=scheme.worth(at, question.issued))
+    decisions = [script.decision(keyed.label) for keyed in question.issued]
     repeated = script.submission.repeated if script.submission else ()
     typed = {
-        keyed.key.name: one.reading
-        or ("" if keyed.label in repeated else script.typed(keyed.label))
-        for keyed, one in zip(question.keyed, decisions, strict=True)
+        keyed.name: one.reading or ("" if keyed.label in repeated else script.typed(keyed.label))
+        for keyed, one in zip(question.issued, decisions, strict=True)
     }
     marks = mark_question(question.variant, typed)
     parts = []
@@ -141,14 +142,14 @@ def mark_one(scheme: MarkScheme, script: AnswerScript, at: int, dealt: Dealt) ->
         if keyed.label in repeated and not decision.reading:
             mark = replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
         result = _result(question, script, keyed, part, mark, decision)
-        parts.append(MarkedPart(result, mark, keyed.key, decision.reading))
+        parts.append(MarkedPart(result, mark, keyed, decision.reading))
     return MarkedQuestion(question, tuple(parts))
 
 
 def _result(
     question: SetQuestion,
     script: AnswerScript,
-    keyed: KeyedPart,
+    keyed: IssuedPart,
     part: Part,
     mark: Mark,
     decision: Decision,
@@ -160,7 +161,7 @@ def _result(
     named = question.variant.template.mistakes.get(mistake or "")
     return PartResult(
         label=keyed.label,
-        question=keyed.question,
+        question=question.id,
         name=part.name,
         kind=part.kind,
         typed=script.typed(keyed.label),

@@ -94,11 +94,11 @@ class Review:
         """Any answers, in the queue or not: a student's, a part's or question's, or both."""
         work = self.work
         one = work.decided(work.script_of(student)) if student else None
-        labels = labels_in(part, work.labels) if part else work.labels
+        labels = labels_in(part, work.record) if part else work.labels
         return [
             ReviewItem(script, keyed.label)
             for script in ([one] if one else work.scripts.values())
-            for keyed in work.record.keyed(script.sheet)
+            for keyed in script.sheet.parts
             if keyed.label in labels
         ]
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 
 import msgspec
 
-from qbank.exams.blueprint import Blueprint
-from qbank.exams.sheet import KeyedPart
+from qbank.exams.record import Blueprint
+from qbank.exams.sheet import IssuedPart
 from qbank.grading.results import PartResult
 
 Question = tuple[PartResult, ...]
@@ -34,12 +34,18 @@ class MarkScheme:
         """How many count in the section of the question at this position, if not all."""
         return self.blueprint.exam.sections[self.blueprint.slots[at].section].answer_any
 
-    def worth(self, at: int, keyed: Sequence[KeyedPart]) -> tuple[KeyedPart, ...]:
+    def worth(self, at: int, keyed: Sequence[IssuedPart]) -> tuple[IssuedPart, ...]:
         """Optional questions must stay equal, so there the other parts take a void one's marks."""
-        parts = [replace(one, void=True) if one.label in self.void else one for one in keyed]
+        parts = [
+            msgspec.structs.replace(one, void=True) if one.label in self.void else one
+            for one in keyed
+        ]
         if self.answer_any(at) and (left := total(one.marks for one in parts if not one.void)):
             scale = total(one.marks for one in parts) / left
-            parts = [one if one.void else replace(one, marks=one.marks * scale) for one in parts]
+            parts = [
+                one if one.void else msgspec.structs.replace(one, marks=one.marks * scale)
+                for one in parts
+            ]
         return tuple(parts)
 
     def counted(self, questions: Sequence[Question]) -> tuple[PartResult, ...]:

@@ -81,11 +81,13 @@ def test_the_frozen_key_stands_when_the_formulas_come_to_disagree(record):
 def test_amending_marks_tolerance_and_voids(record, bank):
     file = exam(PINNED + "marks = 6\ntolerance = 0.02", 'use = "essay"\nvoid = true')
     amended = amend(record, file)
-    keyed = [(part.marks, part.void) for part in amended.keyed(amended.sheets[0])]
+    keyed = [(part.marks, part.void) for part in amended.sheets[0].parts]
     assert keyed == [(3, False), (3, False), (Fraction(7, 2), True)]
     assert statuses(record, share="0.265")[1] == "wrong"
     assert statuses(amended, share="0.265")[1] == "correct"
-    assert amended.sheets == record.sheets
+    assert [part.exact for part in amended.sheets[0].parts] == [
+        part.exact for part in record.sheets[0].parts
+    ]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_a_corrected_formula_is_worked_on_the_frozen_numbers(tmp_path, record, b
     assert corrections(record, bank) == ()
     edit(tmp_path, '"a / total"', '"a / (total + 1)"')
     amended = amend(record, corrected=corrections(record, bank))
-    assert amended.keyed(amended.sheets[0])[1].key.exact == "1/5"
+    assert amended.sheets[0].parts[1].exact == "1/5"
     assert statuses(amended, share="0.2")[1] == "correct"
 
 

@@ -21,7 +21,7 @@ def statuses(record, ability):
     found = Counter()
     for sheet in record.sheets:
         typed = simulate_answers(record.questions(sheet), "1", sheet.owner, ability)
-        assert list(typed) == [part.label for part in record.keyed(sheet)]
+        assert list(typed) == [part.label for part in sheet.parts]
         parts = marked(record, sheet, typed).parts
         found.update("mistake" if part.mistake else part.status for part in parts)
     return found

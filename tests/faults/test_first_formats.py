@@ -93,7 +93,7 @@ def test_the_same_seed_still_deals_the_same_sheets(issued):
     again = deal_class(record.blueprint, [sheet.student for sheet in record.sheets])
     for was, now in zip(record.sheets, again, strict=True):
         assert now.code == was.code
-        assert [one.draw for one in now.dealt] == [one.draw for one in was.dealt]
+        assert [one.draw for one in now.questions] == [one.draw for one in was.questions]
 
 
 def test_its_files_are_restored_without_a_path_from_this_computer(issued, run, tmp_path, bank):

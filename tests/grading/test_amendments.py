@@ -62,7 +62,7 @@ def test_a_corrected_template_is_worked_on_the_frozen_numbers(course):
 
 def test_a_void_that_would_give_unequal_maxima_is_refused(tmp_path):
     course = Course(tmp_path, 'use = ["share", "few"]\nmarks = 4')
-    assert {sheet.dealt[0].id for sheet in course.record.sheets} == {"share", "few"}
+    assert {sheet.questions[0].id for sheet in course.record.sheets} == {"share", "few"}
     course.say(course.answers(*((sheet.owner, "1") for sheet in course.record.sheets)))
     assert "Void the whole question" in course.refusal("--void", "1a")
     assert totals(course) == [(0, 4)] * 3
@@ -102,6 +102,6 @@ def test_one_label_of_a_pool_is_not_voided_for_unrelated_questions(pooled):
 
 @pytest.mark.parametrize(("typed", "kinds"), [("0.4", ["stray"]), ("-", []), ("N/A", [])])
 def test_an_answer_to_a_part_that_only_other_sheets_have_is_not_lost(pooled, typed, kinds):
-    short = next(sheet.owner for sheet in pooled.record.sheets if sheet.dealt[1].id == "few")
+    short = next(sheet.owner for sheet in pooled.record.sheets if sheet.questions[1].id == "few")
     result = pooled.grade(pooled.answers((short, "42", "", typed)))
     assert [case["kind"] for case in result["review"]] == kinds

@@ -107,9 +107,9 @@ def test_numbered_versions(tmp_path):
 
 def test_the_frozen_key_rules_if_the_working_ever_disagrees(course):
     def rekeyed(sheet):
-        first, second = sheet.dealt
-        key = msgspec.structs.replace(second.keys[0], answer="43", value=43, exact="43")
-        packed = pack((first, msgspec.structs.replace(second, keys=(key,))))
+        first, second = sheet.questions
+        key = msgspec.structs.replace(second.parts[0], answer="43", value=43, exact="43")
+        packed = pack((first, msgspec.structs.replace(second, parts=(key,))))
         return msgspec.structs.replace(sheet, packed=packed)
 
     record = course.record

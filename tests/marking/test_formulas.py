@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from qbank.errors import TemplateError
-from qbank.exams.sheet import Dealt, IssuedVariant
+from qbank.exams.sheet import IssuedPart, IssuedVariant
 from qbank.marking.mark import mark_question
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting
@@ -97,7 +97,10 @@ def test_a_fraction_before_a_variable_is_its_coefficient_if_that_fits(written, t
 def test_an_issued_formula_stands_when_the_solver_comes_to_disagree(written, issued, typed):
     then, now = (written(DESCENT.replace("(w * x - y)**2", cost)) for cost in (issued, "w + x"))
     variant = replace(draw_variant(now, "1"), template=then, setting=Setting(("cost",)))
-    later = IssuedVariant(now, variant.draw, variant.setting, Dealt.of(variant).keys)
+    keys = [
+        IssuedPart("1a", p.name, p.answer, p.json_value, p.exact, 1, False) for p in variant.parts
+    ]
+    later = IssuedVariant(now, variant.draw, variant.setting, keys)
     assert (marked(later, typed), marked(later, "w + 3")) == ("correct", "wrong")
 
 

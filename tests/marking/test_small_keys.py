@@ -4,12 +4,10 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qbank.exams.sheet import Dealt, IssuedVariant, unpack
 from qbank.marking.mark import mark_question
 from qbank.questions.rules import Rules
 from qbank.questions.text.prose import solution_text
@@ -49,9 +47,8 @@ def statuses(variant, *answers):
 
 
 def issued_to_places(variant):
-    """The variant as read from a record of version 1, which has three fields a question."""
-    (dealt,) = unpack(msgspec.json.encode([msgspec.to_builtins(Dealt.of(variant))[:3]]))
-    return IssuedVariant(variant.template, dealt.draw, dealt.as_set(variant.setting), dealt.keys)
+    """The variant as on a sheet that asked for every key to decimal places."""
+    return replace(variant, setting=replace(variant.setting, significant=False))
 
 
 @pytest.mark.parametrize(

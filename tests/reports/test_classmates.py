@@ -26,7 +26,7 @@ def slips(record, seed, questions=range(1, 6)):
     random, typed = Random(seed), key_of(record, record.sheets[0])
     for question in record.questions(record.sheets[0]):
         if question.number in questions:
-            last = [keyed for keyed in question.keyed if isinstance(keyed.key.value, float)][-1]
+            last = [keyed for keyed in question.issued if isinstance(keyed.value, float)][-1]
             typed[last.label] = f"{random.uniform(0.1, 0.99):.3f}"
     return typed
 
@@ -77,7 +77,7 @@ def test_the_same_named_mistake_in_every_question_is_no_flag(record):
     typed = key_of(record, record.sheets[0])
     for question in record.questions(record.sheets[0]):
         for keyed, part in reversed(question.parts):
-            if isinstance(keyed.key.value, float) and (wrong := mistaken(question.variant, part)):
+            if isinstance(keyed.value, float) and (wrong := mistaken(question.variant, part)):
                 typed[keyed.label] = part.printed(next(iter(wrong.values())))
                 break
     students = sat(record, {3: typed, 9: typed})

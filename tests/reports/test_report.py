@@ -89,7 +89,7 @@ def test_thin_results_give_words_not_nan(part, student, size, fields):
 def test_a_hard_question_is_listed_though_few_had_it_or_nobody_answered(page):
     pool = 'use = ["kappa", "linear-regression", "correlation"]\nmarks = 4'
     record = issue((pool, MATRIX), 9, "pooled")
-    had = [sheet.dealt[0].id == "kappa" for sheet in record.sheets]
+    had = [sheet.questions[0].id == "kappa" for sheet in record.sheets]
     assert 0 < sum(had) < 5
     wrong = {"1a": "7777", "1b": "", "1c": "", "1d": ""}
     blank = dict.fromkeys(("2a", "2b", "2c", "2d"), "")

@@ -104,7 +104,7 @@ def _tied(work: ClassWork, row: Decision) -> Decision:
 
 def _subject(work: ClassWork, student: str, part: str) -> tuple[AnswerScript, str]:
     script = work.script_of(student, waiting=True)
-    label, *others = labels_in(part, work.labels)
+    label, *others = labels_in(part, work.record)
     if others:
         raise QbankError(f"Question {part} has several parts. Name one, such as {label}.")
     return script, label
@@ -114,7 +114,7 @@ def _decision(work: ClassWork, given: GivenMark) -> Decision:
     with _at(given.place):
         script, label = _subject(work, given.student, given.part)
         part = work.part(script, label)
-        if given.mark == part.key.answer and re.search(r"\.\d{3}", given.mark):
+        if given.mark == part.answer and re.search(r"\.\d{3}", given.mark):
             raise QbankError(
                 f"{given.mark} is the answer to {label}, not a mark. Give a file of answers "
                 "without --marks."
@@ -152,7 +152,7 @@ def _check_readings(work: ClassWork, edits: Sequence[Revision], rows: Sequence[D
         script = scripts.get(row.whose)
         if row.reading and row.case in edited and script and script.is_about(row):
             with _at(row.place):
-                key = work.part(script, row.label).key.answer
+                key = work.part(script, row.label).answer
                 _check_has_its_point(row.reading, f"{script.typed(row.label)} {key}")
                 work.marked(script.deciding(row), row.label)
 

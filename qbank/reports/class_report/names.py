@@ -32,8 +32,8 @@ def _examples(record: Record) -> Iterator[Variant]:
     """One variant for each question and set of parts."""
     seen = set()
     for sheet in record.sheets:
-        for at, dealt in enumerate(sheet.dealt):
-            shape = dealt.id, tuple(key.name for key in dealt.keys)
+        for at, dealt in enumerate(sheet.questions):
+            shape = dealt.id, tuple(key.name for key in dealt.parts)
             if shape not in seen:
                 seen.add(shape)
                 yield record.blueprint.question(at, dealt).variant

@@ -15,10 +15,9 @@ from typing import NamedTuple
 import msgspec
 
 from qbank.exams.record import Record
-from qbank.exams.sheet import Dealt, Key
+from qbank.exams.sheet import FrozenQuestion, IssuedPart
 from qbank.grading.results import MANUAL, Flag, PartResult, StudentResult
 from qbank.questions.variant.part import LETTERED
-from qbank.render.paper.paper import part_label
 from qbank.solver.numbers import plain
 
 MARGIN = 10
@@ -144,7 +143,7 @@ def classmate_flags(record: Record, students: Sequence[StudentResult]) -> Iterat
 def comparable(record: Record, students: Sequence[StudentResult]) -> int:
     """The number of students who share their numbers on enough questions for a flag."""
     numerical = {
-        code: [setup for setup, dealt in setups.items() if any(map(_is_number, dealt.keys))]
+        code: [setup for setup, dealt in setups.items() if any(map(_is_number, dealt.parts))]
         for code, setups in _setups(record, students).items()
     }
     sitters = Counter(setup for student in students for setup in numerical[student.sheet])
@@ -154,37 +153,41 @@ def comparable(record: Record, students: Sequence[StudentResult]) -> int:
     )
 
 
-def _setups(record: Record, students: Sequence[StudentResult]) -> dict[str, dict[Setup, Dealt]]:
+def _setups(
+    record: Record, students: Sequence[StudentResult]
+) -> dict[str, dict[Setup, FrozenQuestion]]:
     """Each sheet's questions, by its code."""
     in_use = {student.sheet for student in students}
     return {
         sheet.code: {
             Setup(number, dealt.id, _identity(dealt)): dealt
-            for number, dealt in enumerate(sheet.dealt, 1)
+            for number, dealt in enumerate(sheet.questions, 1)
         }
         for sheet in record.sheets
         if sheet.code in in_use
     }
 
 
-def _identity(dealt: Dealt) -> bytes:
+def _identity(dealt: FrozenQuestion) -> bytes:
     """A numerical is known by its keys, since a story or an unused given changes no answer."""
-    if any(map(_is_number, dealt.keys)):
-        return msgspec.json.encode([key.exact for key in dealt.keys])
+    if any(map(_is_number, dealt.parts)):
+        return msgspec.json.encode([key.exact for key in dealt.parts])
     return msgspec.json.encode(dealt.draw)
 
 
-def _is_number(key: Key) -> bool:
+def _is_number(key: IssuedPart) -> bool:
     return isinstance(key.value, int | float)
 
 
-def _wrong_answer(setup: Setup, dealt: Dealt, parts: dict[str, PartResult]) -> WrongAnswer | None:
+def _wrong_answer(
+    setup: Setup, dealt: FrozenQuestion, parts: dict[str, PartResult]
+) -> WrongAnswer | None:
     """The question's unexplained numbers if it has any, and otherwise its usual wrong answers."""
     unexplained: list[tuple[str, Hashable]] = []
     usual: list[tuple[str, Hashable]] = []
     digits = 0
-    for position, key in enumerate(dealt.keys):
-        part = parts[part_label(setup.number, position)]
+    for key in dealt.parts:
+        part = parts[key.label]
         # A void part may have a wrong key. A mark set by hand hides the status, but not the value.
         if part.void or part.status not in ("wrong", MANUAL):
             continue

@@ -8,7 +8,6 @@ from itertools import islice
 
 from qbank.exams.sheet import IssuedSheet
 from qbank.grading.results import PartResult, StudentResult
-from qbank.render.paper.paper import part_label
 
 NEIGHBOURS = 20
 """How many sheets around a value show how crowded its region is."""
@@ -68,10 +67,10 @@ class KeyIndex:
         self.places: dict[str, int] = defaultdict(int)
         self.question: dict[str, int] = {}
         for at, sheet in enumerate(sheets):
-            for number, dealt in enumerate(sheet.dealt, 1):
-                for index, key in enumerate(dealt.keys):
+            for number, dealt in enumerate(sheet.questions, 1):
+                for key in dealt.parts:
                     if isinstance(key.value, int | float):
-                        label = part_label(number, index)
+                        label = key.label
                         self.keys[label][at] = key.value
                         self.question[label] = number
                         places = len(key.answer.partition(".")[2])
