@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from qbank.questions.language.values import Label, Stated, Value, exactly
+from qbank.questions.language.values import Label, Stated, exactly
 from qbank.solver import numbers
 from qbank.solver.algebra import Symbolic
 from qbank.solver.limits import spend
@@ -18,6 +18,7 @@ _MARKUP = re.compile(r"[\\`*_$<>\[\]|&~#]")
 
 
 def escape(text: str) -> str:
+    """Text on one line, with nothing in it that Markdown would act on."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
@@ -34,7 +35,7 @@ def in_full(x: Number) -> str | None:
 
 
 def decimal(x: Number, places: int, digits: int = 2) -> str:
-    """Rounded, with more places if it would otherwise show too few significant digits."""
+    """The number rounded, to more places if too few significant digits would show."""
     needed = leading_place(x) + digits - 1 if x != 0 else 0
     if needed > max(places, MOST_PLACES):
         shift = leading_place(x)
@@ -42,7 +43,8 @@ def decimal(x: Number, places: int, digits: int = 2) -> str:
     return numbers.fixed(x, max(places, needed))
 
 
-def show(value: Value, places: int) -> str:
+def show(value: object, places: int) -> str:
+    """Markdown for any value in a text. A number is exact if it is short, and else rounded."""
     if isinstance(value, str):
         return escape(value) if isinstance(value, Label) else value
     if isinstance(value, bool):
@@ -67,8 +69,8 @@ def fraction(x: Number) -> str | None:
     return rf"{'-' if x < 0 else ''}\frac{{{abs(x.numerator)}}}{{{x.denominator}}}"
 
 
-def exact(value: Value, places: int) -> str:
-    """LaTeX: a short decimal, else a small fraction, else rounded."""
+def exact(value: object, places: int) -> str:
+    """LaTeX for a value. A number is a short decimal, else a small fraction, else rounded."""
     if isinstance(value, str):
         return words(value)
     if isinstance(value, tuple | list):
@@ -80,7 +82,7 @@ def exact(value: Value, places: int) -> str:
 
 
 def words(text: str) -> str:
-    """Text inside mathematics."""
+    """LaTeX for words inside mathematics."""
     return r"\text{" + re.sub(r"[\\{}$%&#_^~]", " ", text) + "}"
 
 
@@ -96,14 +98,14 @@ def percent(x: Number, places: int = 1) -> str:
     return share_as_percent(x, places)
 
 
-def matrix(rows: Sequence[Value], places: int) -> str:
+def matrix(rows: Sequence[object], places: int) -> str:
     lines = (row if isinstance(row, tuple | list) else (row,) for row in rows)
     body = r" \\ ".join(" & ".join(exact(cell, places) for cell in line) for line in lines)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 
 
-def table(header: Sequence[Value], rows: Iterable[Sequence[Value]], places: int) -> str:
-    def line(cells: Sequence[Value]) -> str:
+def table(header: Sequence[object], rows: Iterable[Sequence[object]], places: int) -> str:
+    def line(cells: Sequence[object]) -> str:
         spend(len(cells))
         if len(cells) != len(header):
             raise ValueError(f"a row has {len(cells)} cells, but the header has {len(header)}")

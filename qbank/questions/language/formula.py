@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial, reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from qbank.errors import did_you_mean
 from qbank.questions.language.random import RANDOM
@@ -12,7 +12,7 @@ from qbank.questions.language.values import (
     Missing,
     Names,
     Value,
-    cells,
+    cell_count,
     checked,
     elementwise,
     exactly,
@@ -25,15 +25,17 @@ from qbank.solver.elementary import each
 from qbank.solver.limits import LimitError, spend
 from qbank.solver.registry import built_in, find_function
 
-Runner: TypeAlias = Callable[[Names], Value]
+Runner: TypeAlias = Callable[[Names], Any]
+"""Evaluates one node. Operands are `Any` here because an author may combine any values: Python's
+own `TypeError` reports a misfit, and `Formula.value` turns that into a `FormulaError`."""
 Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
 
 STREAM = "<stream>"
-"""Where a draw finds its randomness among the names; no formula can spell it."""
+"""The name under which a draw finds its random stream. No formula can spell it."""
 TERMS = "<terms>"
-"""Among the names, the places to which each term of a sum is rounded, as it would be by hand."""
+"""The name for the decimal places to which a sum's terms are rounded, as they would be by hand."""
 LONGEST_FORMULA = 2000
-_ELSEWHERE = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
+_OTHER_LANGUAGES_NAMES = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
 
 _VARIABLE_MISUSED = (
     "a variable(...) has no value to work this with. "
@@ -42,7 +44,7 @@ _VARIABLE_MISUSED = (
 
 
 class FormulaError(Exception):
-    """A formula that cannot be read or worked, whatever the numbers."""
+    """A formula that cannot be read or evaluated, whatever the numbers."""
 
 
 class MissingError(numbers.Undefined):
@@ -53,8 +55,8 @@ class MissingError(numbers.Undefined):
         self.missing = missing
 
 
-def _numeric(operation: Callable[[Value, Value], Value]) -> Callable[[Value, Value], Value]:
-    def apply(a: Value, b: Value) -> Value:
+def _numeric(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def apply(a: Any, b: Any) -> Any:
         if isinstance(a, str) or isinstance(b, str):
             raise TypeError("arithmetic needs numbers, not text")
         return operation(a, b)
@@ -62,7 +64,7 @@ def _numeric(operation: Callable[[Value, Value], Value]) -> Callable[[Value, Val
     return apply
 
 
-ARITHMETIC: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
+ARITHMETIC: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Add: _numeric(operator.add),
     ast.Sub: operator.sub,
     ast.Mult: _numeric(operator.mul),
@@ -71,7 +73,7 @@ ARITHMETIC: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
     ast.Mod: _numeric(operator.mod),
     ast.Pow: raised,
 }
-_COMPARISONS: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
+_COMPARISONS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -81,20 +83,21 @@ _COMPARISONS: dict[type[ast.AST], Callable[[Value, Value], Value]] = {
 }
 
 
-def truth(value: Value) -> bool:
+def truth(value: Any) -> bool:
     if isinstance(value, tuple):
         raise TypeError("a list is neither true nor false: use all(...) or any(...)")
     return bool(value)
 
 
-def _compare(how: ast.cmpop, a: Value, b: Value) -> Value:
-    if isinstance(how, ast.In | ast.NotIn):
+def _compare(comparison: ast.cmpop, a: Any, b: Any) -> Any:
+    if isinstance(comparison, ast.In | ast.NotIn):
         spend(len(b))
-        return (a in b) == isinstance(how, ast.In)
-    return elementwise(_COMPARISONS[type(how)], a, b)
+        return (a in b) == isinstance(comparison, ast.In)
+    return elementwise(_COMPARISONS[type(comparison)], a, b)
 
 
-def _pick(values: Value, where: Value) -> Value:
+def _subscript(values: Any, where: Any) -> Any:
+    """`values[where]` for a position, a slice, a list of positions or a list of true and false."""
     if isinstance(where, tuple):
         if where and all(isinstance(flag, bool) for flag in where):
             return checked([value for value, flag in zip(values, where, strict=True) if flag])
@@ -104,7 +107,7 @@ def _pick(values: Value, where: Value) -> Value:
     return values[where]
 
 
-def _bind(target: ast.expr, value: Value, names: Names) -> None:
+def _bind(target: ast.expr, value: Any, names: Names) -> None:
     if isinstance(target, ast.Tuple):
         for inner, item in zip(target.elts, value, strict=True):
             _bind(inner, item, names)
@@ -113,7 +116,12 @@ def _bind(target: ast.expr, value: Value, names: Names) -> None:
 
 
 class Formula:
-    """The author's own tree, kept for display, and a function compiled from each of its nodes."""
+    """A formula, compiled to one function for each node of its syntax tree.
+
+    The tree and the nodes' functions are kept so that the working can show intermediate values.
+    `uses` has the names that the formula reads, `random` says whether it draws, and `sums` whether
+    it adds terms that a student might round one by one.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -138,9 +146,10 @@ class Formula:
         return " ".join(self.text.split())
 
     def value(self, names: Names) -> Value:
-        """Raises `Undefined` where these numbers give no value."""
+        """The formula's value. Raises `Undefined` where these numbers give none."""
         try:
-            return self.runners[self.tree](names)
+            result: Value = self.runners[self.tree](names)
+            return result
         except ZeroDivisionError:
             raise numbers.Undefined("it divides by zero") from None
         except IndexError:
@@ -148,6 +157,7 @@ class Formula:
         except OverflowError:
             raise FormulaError("a number is too large") from None
         except (TypeError, ValueError, LookupError, AttributeError, LimitError) as error:
+            # Python names the operand's class in its message, which means nothing to an author.
             about_variable = Symbolic.__name__ in str(error)
             raise FormulaError(_VARIABLE_MISUSED if about_variable else str(error)) from None
 
@@ -194,11 +204,13 @@ class Formula:
                 (a,) = inner(operand)
                 flip = operator.neg if isinstance(sign, ast.USub) else operator.not_
                 return lambda names: checked(each(flip, a(names)))
-            case ast.BoolOp(joint, operands):
-                tests, combine = inner(*operands), all if isinstance(joint, ast.And) else any
+            case ast.BoolOp(connective, operands):
+                tests, combine = inner(*operands), all if isinstance(connective, ast.And) else any
                 return lambda names: combine(truth(test(names)) for test in tests)
-            case ast.Compare(left, hows, rights) if not {ast.Is, ast.IsNot} & set(map(type, hows)):
-                return _chain(hows, inner(left, *rights))
+            case ast.Compare(left, comparisons, rights) if not {ast.Is, ast.IsNot} & set(
+                map(type, comparisons)
+            ):
+                return _comparison_chain(comparisons, inner(left, *rights))
             case ast.IfExp(condition, body, orelse):
                 test, yes, no = inner(condition, body, orelse)
                 return lambda names: yes(names) if truth(test(names)) else no(names)
@@ -209,7 +221,7 @@ class Formula:
                 raise FormulaError(f"write a cell as {ast.unparse(listed)}[row][column]")
             case ast.Subscript(listed, position):
                 a, b = inner(listed, position)
-                return lambda names: _pick(a(names), b(names))
+                return lambda names: _subscript(a(names), b(names))
             case ast.Slice(lower, upper, step):
                 ends = [end and self._compile(end, bound) for end in (lower, upper, step)]
                 return lambda names: slice(*(end and end(names) for end in ends))
@@ -226,7 +238,7 @@ class Formula:
         if name not in bound:
             self.uses.add(name)
 
-        def lookup(names: Names) -> Value:
+        def lookup(names: Names) -> Any:
             value = names[name]
             if type(value) is Missing:
                 raise MissingError(value)
@@ -247,7 +259,7 @@ class Formula:
     def _call(self, name: str, arguments: list[Runner], named: dict[str, Runner]) -> Runner:
         function = RANDOM.get(name) or find_function(name)
         if function is None:
-            hint = did_you_mean(_ELSEWHERE.get(name, name), [*built_in(), *RANDOM])
+            hint = did_you_mean(_OTHER_LANGUAGES_NAMES.get(name, name), [*built_in(), *RANDOM])
             raise FormulaError(f"there is no function '{name}'.{hint}")
         if name in RANDOM:
             self.random = True
@@ -255,26 +267,34 @@ class Formula:
         sums = name in ("sum", "mean", "dot")
         self.sums |= sums
 
-        def call(names: Names) -> Value:
+        def call(names: Names) -> Any:
             values = [argument(names) for argument in arguments]
             if sums and TERMS in names:
-                terms = reduce(partial(elementwise, operator.mul), values)
-                values = [written_down(terms, names[TERMS]), (1,) * len(terms)][: len(values)]
-            spend(1 + sum(map(cells, values)))
+                values = _with_rounded_terms(values, names[TERMS])
+            spend(1 + sum(map(cell_count, values)))
             keywords = {key: run(names) for key, run in named.items()} if named else named
             return checked(function(*values, **keywords))
 
         return call
 
 
-def _chain(hows: list[ast.cmpop], sides: list[Runner]) -> Runner:
-    if len(hows) == 1 and type(hows[0]) in _COMPARISONS:
-        (a, b), operation = sides, _COMPARISONS[type(hows[0])]
+def _with_rounded_terms(arguments: list[Any], places: Any) -> list[Any]:
+    """Arguments for `sum`, `mean` or `dot` that make it add rounded terms."""
+    terms = reduce(partial(elementwise, operator.mul), arguments)
+    if len(arguments) == 1:
+        return [written_down(terms, places)]
+    # A dot product's terms are already multiplied, so its second list becomes all ones.
+    return [written_down(terms, places), (1,) * len(terms)]
+
+
+def _comparison_chain(comparisons: list[ast.cmpop], sides: list[Runner]) -> Runner:
+    if len(comparisons) == 1 and type(comparisons[0]) in _COMPARISONS:
+        (a, b), operation = sides, _COMPARISONS[type(comparisons[0])]
         return lambda names: elementwise(operation, a(names), b(names))
 
-    def compare(names: Names) -> Value:
+    def compare(names: Names) -> Any:
         values = [side(names) for side in sides]
-        results = map(_compare, hows, values, values[1:])
+        results = map(_compare, comparisons, values, values[1:])
         return reduce(partial(elementwise, operator.and_), results)
 
     return compare
@@ -282,4 +302,5 @@ def _chain(hows: list[ast.cmpop], sides: list[Runner]) -> Runner:
 
 @lru_cache(maxsize=4096)
 def parse_formula(text: str) -> Formula:
+    """The compiled formula. Each text is compiled once, however many sheets use it."""
     return Formula(text)

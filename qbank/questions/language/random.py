@@ -17,6 +17,11 @@ def _positions(low: Number, high: Number, step: Number) -> range:
     return range(top // bottom + 1)
 
 
+def _ceiling(x: int) -> int:
+    """The least whole number from x up, since an author may give a bound that is a fraction."""
+    return -(-x // 1)
+
+
 def number(stream: Stream, low: Number, high: Number, step: Number) -> Number:
     """One of low, low + step, … up to high."""
     return low + step * stream.choice(_positions(low, high, step))
@@ -31,12 +36,12 @@ def numbers(stream: Stream, low: Number, high: Number, step: Number, n: int) -> 
 
 def integer(stream: Stream, low: int, high: int) -> Number:
     """A whole number from low to high."""
-    return number(stream, -(-low // 1), high, 1)
+    return number(stream, _ceiling(low), high, 1)
 
 
 def integers(stream: Stream, low: int, high: int, n: int) -> Values:
     """A list of n draws of `integer`."""
-    return numbers(stream, -(-low // 1), high, 1, n)
+    return numbers(stream, _ceiling(low), high, 1, n)
 
 
 def distinct(stream: Stream, low: Number, high: Number, n: int, step: Number = 1) -> Values:
@@ -48,10 +53,11 @@ def distinct(stream: Stream, low: Number, high: Number, n: int, step: Number = 1
 def split(stream: Stream, total: int, n: int, least: int = 1) -> Values:
     """n whole numbers, each at least `least`, that add up to `total`."""
     spend(max(n, 0))
-    room = total - n * least + n - 1
-    if room < n - 1:
+    # Stars and bars: n − 1 dividers are placed among the units left after each part has its least.
+    slots = total - n * least + n - 1
+    if slots < n - 1:
         raise Undefined("a total is too small to split")
-    cuts = (-1, *sorted(stream.sample(range(room), n - 1)), room)
+    cuts = (-1, *sorted(stream.sample(range(slots), n - 1)), slots)
     return tuple(least + b - a - 1 for a, b in itertools.pairwise(cuts))
 
 

@@ -1,9 +1,12 @@
-"""Jinja, confined: a template sees plain values and our helpers, and its work is metered."""
+"""A Jinja sandbox in which a template sees only plain values and helpers, and its work is metered.
+
+Values are `Any` here, because a text also handles floats, dictionaries and Jinja's own objects.
+"""
 
 import ast
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -18,9 +21,7 @@ from qbank.questions.language.formula import ARITHMETIC, FormulaError, MissingEr
 from qbank.questions.language.values import (
     Label,
     Missing,
-    Names,
-    Value,
-    cells,
+    cell_count,
     elementwise,
     exactly,
 )
@@ -29,7 +30,7 @@ from qbank.solver.lists import range_, sum_
 from qbank.solver.registry import built_in
 
 CALL = "call_"
-"""Prefixed to a helper's name, so that a given may share it, as `table` does."""
+"""The prefix of a helper's name, so that a given may share it, as `table` does."""
 
 _OPERATORS = {
     "+": ast.Add,
@@ -39,7 +40,7 @@ _OPERATORS = {
     "//": ast.FloorDiv,
     "%": ast.Mod,
 }
-_FILTERS: dict[str, Callable[[Value], Value]] = {
+_FILTERS: dict[str, Callable[[Any], Any]] = {
     "abs": abs,
     "capitalize": str.capitalize,
     "first": lambda values: values[0],
@@ -75,8 +76,8 @@ class TextError(Exception):
         self.line = line
 
 
-def usable(value: Value) -> Value:
-    """A value fit to use: defined, and exact even if it was written as a decimal in the text."""
+def usable(value: Any) -> Any:
+    """The value, made exact if the text wrote it as a decimal. Raises if it is undefined."""
     if isinstance(value, Missing):
         raise MissingError(value)
     if isinstance(value, jinja2.Undefined):
@@ -85,7 +86,7 @@ def usable(value: Value) -> Value:
     return exactly(value) if isinstance(value, float) else value
 
 
-def _charge_size(value: Value) -> Value:
+def _charge_size(value: Any) -> Any:
     """Charge for a value's whole size, so that none can be doubled again and again."""
     if isinstance(value, dict):
         value = {key: _charge_size(item) for key, item in value.items()}
@@ -95,20 +96,23 @@ def _charge_size(value: Value) -> Value:
     return usable(value)
 
 
-def _charge_scan(value: Value) -> Value:
+def _charge_scan(value: Any) -> Any:
     """Charge for going through a value, as a comparison or a slice does."""
-    spend(len(value) // 200 if isinstance(value, str) else cells(value) // 4)
+    spend(len(value) // 200 if isinstance(value, str) else cell_count(value) // 4)
     return value
 
 
-def _charge_loop(values: Any, cost: int) -> Iterator[Value]:
+def _charge_loop(values: Any, cost: int) -> Iterator[Any]:
+    """Charge `cost` for each pass through a loop."""
     for value in usable(values):
         spend(cost)
         yield value
 
 
-def _plain_filter(function: Callable[[Value], Value]) -> Callable[[Value], Value]:
-    def apply(value: Value) -> Value:
+def _plain_filter(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A Python function as a filter that checks its value and counts its work."""
+
+    def apply(value: Any) -> Any:
         result = function(usable(_charge_scan(value)))
         # A user's word stays text, whatever its case.
         return Label(result) if isinstance(value, Label) and isinstance(result, str) else result
@@ -117,7 +121,7 @@ def _plain_filter(function: Callable[[Value], Value]) -> Callable[[Value], Value
 
 
 class _Meter(NodeTransformer):
-    """Rewrites a template's tree so that its loops and growing values pay for their work."""
+    """Rewrites a template's tree so that its loops and growing values count as work."""
 
     def visit_For(self, node: nodes.For) -> nodes.Node:
         self.generic_visit(node)
@@ -234,13 +238,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
                 raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
         return self.from_string(_Meter().visit(tree).set_environment(self))
 
-    def fill(self, text: str, names: Names) -> str:
-        """Raises `TextError`, or `MissingError` if a quantity in the text has no value."""
+    def fill(self, text: str, names: Mapping[str, Any]) -> str:
+        """The text, filled in. Raises `TextError`, or `MissingError` for a missing quantity."""
         if "<<" not in text and "<%" not in text and "<#" not in text:
             return text
         try:
             with metered():
-                # A string's escapes can spell half a character, which no file could hold.
+                # An escape such as \ud800 gives a lone surrogate, which UTF-8 cannot store.
                 return self._cached_template(text).render(names).encode(errors="replace").decode()
         except MissingError:
             raise
@@ -268,13 +272,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 def _with_advice(cause: str, text: str) -> str:
-    """In "n << p, not n >> p", the words between the signs are taken for a value."""
+    """The cause, with advice if the text seems to use << and >> for "much less" and "much more"."""
     if not _COMPARISONS.search(text):
         return cause
     return f"{cause}{'' if cause.endswith(('.', '?')) else '.'} {_MUCH_LESS}"
 
 
-def _unknown(message: str, names: Names) -> str:
+def _unknown(message: str, names: Mapping[str, Any]) -> str:
+    """Jinja's message about an undefined name, reworded with a suggestion."""
     if not message.endswith("' is undefined"):
         return message
     name = message.split("'")[1].removeprefix(CALL)
@@ -285,7 +290,7 @@ def _unknown(message: str, names: Names) -> str:
 
 
 def _line(error: Exception) -> int:
-    """Jinja puts the template's own line numbers into the traceback."""
+    """The line of the text that failed, which Jinja records in the traceback."""
     line, frame = 1, error.__traceback__
     while frame:
         if frame.tb_frame.f_code.co_filename == "<template>":

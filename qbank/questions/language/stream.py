@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Stream:
+    """Random choices that depend only on a key, such as a seed, a student and a question."""
+
     def __init__(self, *key: object) -> None:
         self._key = f"[{', '.join([encode_basestring_ascii(str(part)) for part in key])}]".encode()
         self._drawn = 0
@@ -26,7 +28,10 @@ class Stream:
         return items[self.below(len(items))]
 
     def sample(self, items: Sequence[T], k: int) -> tuple[T, ...]:
-        """k different positions' items, in random order, without copying a long range."""
+        """k items without replacement, in random order.
+
+        This is a Fisher–Yates shuffle that records only its swaps, so a long range is not copied.
+        """
         if not 0 <= k <= len(items):
             raise ValueError(f"cannot take {k} of {len(items)} values")
         moved: dict[int, int] = {}

@@ -16,12 +16,12 @@ Names: TypeAlias = dict[str, Value]
 DEEPEST_LIST = 4
 LARGEST_EXPONENT = 400
 TOO_LARGE = 10**300
-"""For a given or a key, which must fit a float and be typed as an answer."""
+"""The bound on a given or a key, which must fit a float and be possible to type as an answer."""
 
 
 @dataclass(frozen=True)
 class Missing:
-    """Stands where a quantity has no value."""
+    """The placeholder for a quantity that has no value, with the reason."""
 
     reason: str
     lacks: frozenset[str] = frozenset()
@@ -29,42 +29,41 @@ class Missing:
 
 
 class Stated(Fraction):
-    """A given number. It is printed in full, so that the key follows from what was printed."""
+    """A given number, which is printed in full so that the key follows from what was printed."""
 
     __slots__ = ()
 
 
 class Label(str):
-    """A given word. It may be a user's, so it is never read as Markdown."""
+    """A given word. A user may have supplied it, so it is never read as Markdown."""
 
     __slots__ = ()
 
 
-def checked(value: Value, depth: int = 0) -> Value:
-    """A function's result or a new list: exact, immutable, paid for, and within the limits."""
+def checked(value: Any, depth: int = 0) -> Value:
+    """A new result as a `Value`, counted as work. Inexact or oversized results are refused."""
     if type(value) is int and value.bit_length() < 64:
         return value
-    if type(value) is Fraction:
-        return sized(value)
     if isinstance(value, (tuple, list)):
         if depth == DEEPEST_LIST:
             raise LimitError("lists are nested too deeply")
         spend(len(value))
         return tuple([checked(item, depth + 1) for item in value])
-    if isinstance(value, (int, str, Irrational, Symbolic, Fraction)):
-        return sized(value)
+    if isinstance(value, (Fraction, int, str, Irrational, Symbolic)):
+        result: Value = sized(value)
+        return result
     raise TypeError(f"it gives a {type(value).__name__}, not an exact number, text or a list")
 
 
-def cells(value: Value) -> int:
-    """How many values a list or table holds."""
+def cell_count(value: Value) -> int:
+    """How many values and rows a list or table holds; 0 for a single value."""
     if type(value) is not tuple or not value:
         return 0
-    return sum(map(cells, value)) + len(value) if type(value[0]) is tuple else len(value)
+    return sum(map(cell_count, value)) + len(value) if type(value[0]) is tuple else len(value)
 
 
-def elementwise(operation: Callable[[Value, Value], Value], a: Value, b: Value) -> Value:
-    """Lists pair up element by element, and a single value goes with every element."""
+def elementwise(operation: Callable[[Any, Any], Any], a: Value, b: Value) -> Any:
+    """An operation on two values. Lists pair up by element; a single value goes with each."""
     if type(a) is tuple:
         spend(len(a))
         if type(b) is not tuple:
@@ -122,7 +121,8 @@ def to_json(value: Value, *, exact: bool = True) -> Any:
 
 
 def written_down(value: Value, places: int, digits: int = 0) -> Value:
-    """Rounded, as a student carries it on paper: to more places, if `digits` need them."""
+    """The value as a student writes it: rounded to `places`, or to `digits` significant digits
+    if that keeps more."""
     if type(value) is int:
         return value
     if isinstance(value, tuple):
