@@ -25,7 +25,7 @@ def command(paper: str, minutes: int | None, seed: int | None, banks: tuple[Path
     supervised-learning. Marks, solutions and what to revise come at the end.
     """
     from qbank.drill.mock import Mock
-    from qbank.drill.syllabus import practice_seed
+    from qbank.drill.selection import practice_seed
     from qbank.exams.exam_file import find_exam, read_exam
     from qbank.exams.plan import plan_exam
 

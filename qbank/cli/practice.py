@@ -54,7 +54,7 @@ def command(
     """
     from qbank.drill.history import History
     from qbank.drill.practice import paper_to_practise, questions_to_practise
-    from qbank.drill.syllabus import Syllabus
+    from qbank.drill.selection import Selector
     from qbank.exams.exam_file import find_exam, read_exam, ready_papers
 
     out = out or next(p for n in counting(1) if not (p := Path(f"practice-{n}.pdf")).exists())
@@ -68,7 +68,7 @@ def command(
         bank = open_bank(banks, beside=find_exam(names[0]))
         pdf = paper_to_practise(read_exam(names[0]), bank, seed)
     else:
-        syllabus = Syllabus(open_bank(banks), names, kinds, difficulties, seed)
-        pdf = questions_to_practise(syllabus, History().read(), count or syllabus.usual_count)
+        selector = Selector(open_bank(banks), names, kinds, difficulties, seed)
+        pdf = questions_to_practise(selector, History().read(), count or selector.usual_count)
     write_atomically(out, pdf)
     click.echo(printable(f"Wrote {out}. The solutions are at the back."))

@@ -32,7 +32,7 @@ def command(as_json: bool, as_csv: bool, banks: tuple[Path, ...]) -> None:
     if as_json:
         print_json(msgspec.to_builtins(standing))
         return
-    from qbank.drill.chart import show_progress
-    from qbank.drill.desk import Desk
+    from qbank.drill.progress import show_progress
+    from qbank.drill.terminal import Terminal
 
-    show_progress(Desk(), standing, at)
+    show_progress(Terminal(), standing, at)

@@ -58,7 +58,7 @@ def command(
     import sys
 
     from qbank.drill.quiz import Quiz
-    from qbank.drill.syllabus import Syllabus
+    from qbank.drill.selection import Selector
 
     # A script has no right answer to give to a written question.
     written = sys.stdin.isatty() and seed is None
@@ -68,5 +68,5 @@ def command(
 
         if name in ready_papers() or name.endswith(".toml"):
             raise QbankError(f"{name} is a whole paper. Sit it with: qbank mock {name}")
-    syllabus = Syllabus(bank, names, kinds, difficulties, seed, written=written)
-    Quiz(syllabus, count, minutes).run()
+    selector = Selector(bank, names, kinds, difficulties, seed, written=written)
+    Quiz(selector, count, minutes).run()

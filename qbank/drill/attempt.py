@@ -22,7 +22,7 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-class Answer(Struct, frozen=True):
+class LoggedAnswer(Struct, frozen=True):
     at: Annotated[datetime, Meta(tz=True)]
     part: str
     typed: str
@@ -46,16 +46,16 @@ class Attempt(Struct, frozen=True):
     topic: str
     title: str
     parts: int
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[LoggedAnswer, ...] = ()
 
     @property
     def at(self) -> datetime:
         return self.answers[-1].at
 
     @property
-    def first_tries(self) -> list[Answer]:
+    def first_tries(self) -> list[LoggedAnswer]:
         """As in an exam, the first answer to a part is the one that counts."""
-        first: dict[str, Answer] = {}
+        first: dict[str, LoggedAnswer] = {}
         for answer in self.answers:
             if not answer.step and answer.status != "pending":
                 first.setdefault(answer.part, answer)
@@ -99,12 +99,14 @@ def begin(variant: "Variant", mode: str) -> Attempt:
     return Attempt(token_hex(8), mode, template.id, template.topic, template.title, parts)
 
 
-def answer_of(variant: "Variant", mark: "Mark", hints: int = 0, *, step: bool = False) -> Answer:
+def logged_answer(
+    variant: "Variant", mark: "Mark", hints: int = 0, *, step: bool = False
+) -> LoggedAnswer:
     from qbank.questions.variant.keys import mistaken
 
     part = next(part for part in variant.parts if part.name == mark.part)
     named = variant.template.mistakes.get(mark.mistake or "")
-    return Answer(
+    return LoggedAnswer(
         at=now(),
         part=mark.part,
         typed=mark.typed,

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from qbank.drill.attempt import Answer, Attempt
+from qbank.drill.attempt import Attempt, LoggedAnswer
 from qbank.errors import QbankError
 
 VERSION = 1
@@ -56,7 +56,9 @@ class History:
                 raise self._damaged("its pages do not fit together")
             answers = defaultdict(list)
             for row in db.execute("SELECT * FROM answer ORDER BY attempt, position"):
-                answers[row["attempt"]].append(msgspec.convert(dict(row), Answer, strict=False))
+                answers[row["attempt"]].append(
+                    msgspec.convert(dict(row), LoggedAnswer, strict=False)
+                )
             rows = db.execute("SELECT * FROM attempt ORDER BY rowid")
             begun = [msgspec.convert(dict(row), Attempt) for row in rows]
         whole = (replace(one, answers=tuple(answers[one.id])) for one in begun if answers[one.id])

@@ -1,28 +1,32 @@
-"""Sitting a paper against the clock, with no word on any answer until the end."""
+"""A mock exam: a paper against the clock, then its marks, solutions and what to revise."""
 
 import math
 import re
 import threading
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from qbank.drill import screen
+from qbank.drill import display
 from qbank.drill.attempt import now
-from qbank.drill.debrief import debrief
-from qbank.drill.desk import QUIET, Desk, Leave, calculate
 from qbank.drill.history import History
-from qbank.drill.script import Place, Script
-from qbank.drill.written import drafts
+from qbank.drill.mock_answers import MockAnswers, Place
+from qbank.drill.self_marking import drafts, self_mark
+from qbank.drill.terminal import QUIET, Quit, Terminal, calculate
+from qbank.errors import printable
 from qbank.exams.plan import estimated_minutes
 from qbank.exams.printing import heading_of, problems_of
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import SetQuestion
+from qbank.grading.results import PartResult
+from qbank.grading.scheme import total
 from qbank.marking.read.number import is_blank
 from qbank.render.paper.instructions import choice_of, marking_rules
 from qbank.render.paper.paper import Sheet
 from qbank.render.terminal.convert import to_terminal
+from qbank.tables.csv_out import printed
 from qbank.words import counted
 
 COMMANDS = {
@@ -32,10 +36,13 @@ COMMANDS = {
     "go N": "a question or part, as in go 3 or go 3b",
     "clear": "rub out the answer to this part",
     "list": "your answers so far",
-    **screen.VIEWING,
+    **display.VIEWING,
     "finish": "hand the paper in and see your marks",
 }
 LONGEST = 24 * 60
+Results = dict[str, PartResult]
+TOPICS_TO_REVISE = 3
+QUESTIONS_A_TOPIC = 3
 
 
 def stated_minutes(duration: int | str) -> int:
@@ -50,7 +57,7 @@ class Mock:
     def __init__(self, blueprint: Blueprint, minutes: int | None) -> None:
         history, exam = History(), blueprint.exam
         history.read()  # a damaged history is reported now, and not after the first answer
-        self.desk, self.script = Desk(), Script(blueprint, history)
+        self.terminal, self.script = Terminal(), MockAnswers(blueprint, history)
         allowed = minutes or stated_minutes(exam.duration) or estimated_minutes(blueprint)
         self.minutes = min(allowed, LONGEST)
         self.sheet = Sheet("", "", "", problems_of(exam, self.script.questions, solved=False))
@@ -58,47 +65,47 @@ class Mock:
         self.on_screen: SetQuestion | None = None
 
     def run(self, banks: Sequence[Path]) -> None:
-        desk = self.desk
+        terminal = self.terminal
         self._front_page()
         try:
-            if desk.live:
-                desk.ask("Press Enter to start the clock › ", {})
-        except (Leave, KeyboardInterrupt):
-            desk.say("\nThe paper was not started.")
+            if terminal.interactive:
+                terminal.ask("Press Enter to start the clock › ", {})
+        except (Quit, KeyboardInterrupt):
+            terminal.say("\nThe paper was not started.")
             return
         self.deadline = now() + timedelta(minutes=self.minutes)
         bell = threading.Timer(self.minutes * 60, print, ["\a\nTime is up. Press Enter."])
         bell.start()
         try:
-            with suppress(Leave):
+            with suppress(Quit):
                 self._sit()
         except KeyboardInterrupt:
-            desk.print()
+            terminal.print()
         finally:
             bell.cancel()
         self.script.hand_in()
-        debrief(desk, self.script, banks)
+        debrief(terminal, self.script, banks)
 
     def _front_page(self) -> None:
-        desk, exam = self.desk, self.script.blueprint.exam
-        desk.rule(exam.title)
+        terminal, exam = self.terminal, self.script.blueprint.exam
+        terminal.rule(exam.title)
         facts = (
             counted(len(self.script.questions), "question"),
             counted(float(self.sheet.marks), "mark"),
             counted(self.minutes, "minute"),
         )
-        desk.say(" · ".join(facts))
+        terminal.say(" · ".join(facts))
         if exam.instructions:
-            desk.print("", to_terminal(exam.instructions))
-        desk.print()
+            terminal.print("", to_terminal(exam.instructions))
+        terminal.print()
         for rule in marking_rules(self.words, self.sheet):
-            desk.say(rule, lead="• ")
-        desk.say(
+            terminal.say(rule, lead="• ")
+        terminal.say(
             "Nothing is marked until you type finish or the time runs out. You may go back and "
             "change any answer. Type ? for the commands.",
             lead="• ",
         )
-        desk.print()
+        terminal.print()
 
     def _sit(self) -> None:
         places, at, shown = self.script.places, 0, -1
@@ -109,8 +116,8 @@ class Mock:
             shown = at
             left = math.ceil((self.deadline - now()) / timedelta(minutes=1))
             prompt = f"[{max(left, 0)} min] {place.part.how if place else 'finish, or go N'} › "
-            answers = screen.answers_like_commands(place.part) if place else ()
-            command, text = self.desk.ask(prompt, COMMANDS, answers)
+            answers = display.answers_like_commands(place.part) if place else ()
+            command, text = self.terminal.ask(prompt, COMMANDS, answers)
             self._check_time(answered=bool(text and not command))
             if command == "finish":
                 return
@@ -118,8 +125,8 @@ class Mock:
 
     def _check_time(self, *, answered: bool) -> None:
         if now() > self.deadline:
-            self.desk.say(f"Time is up.{' That came too late to count.' * answered}", "bold")
-            raise Leave
+            self.terminal.say(f"Time is up.{' That came too late to count.' * answered}", "bold")
+            raise Quit
 
     def _answer(self, at: int, text: str) -> int:
         """Returns where to go next, as does `_move`."""
@@ -129,18 +136,18 @@ class Mock:
         if not text:
             return at + 1
         if place.part.kind == "written":
-            for draft in drafts(self.desk, text):
+            for draft in drafts(self.terminal, text):
                 self._check_time(answered=True)
                 self.script.write(place, draft)
             self._check_time(answered=False)
             return at + 1
         if why := self.script.refusal(place, text):
-            self.desk.say("That could not be read.", lead="? ")
-            screen.show_aside(self.desk, why)
+            self.terminal.say("That could not be read.", lead="? ")
+            display.show_aside(self.terminal, why)
             return at
         self.script.write(place, text)
-        if screen.was_worked_out(place.part, text) and not is_blank(text):
-            self.desk.say(f"Read as {calculate(text).removeprefix('= ')}.", lead="  ")
+        if display.was_worked_out(place.part, text) and not is_blank(text):
+            self.terminal.say(f"Read as {calculate(text).removeprefix('= ')}.", lead="  ")
         return at + 1
 
     def _move(self, at: int, command: str, argument: str) -> int:
@@ -151,7 +158,7 @@ class Mock:
             for position, place in enumerate(places):
                 if argument.lower() in (place.label, str(place.question.number)):
                     return position
-            self.desk.say(f"The parts run from 1a to {places[-1].label}.", lead="  ")
+            self.terminal.say(f"The parts run from 1a to {places[-1].label}.", lead="  ")
         elif command == "list" or at == end:
             self._list()
         elif command == "next":
@@ -161,16 +168,16 @@ class Mock:
             return next(later, end)
         elif command == "clear":
             self.script.write(places[at], "")
-            self.desk.say("Rubbed out.", lead="  ")
+            self.terminal.say("Rubbed out.", lead="  ")
         else:
             place = places[at]
-            screen.view(self.desk, command, place.question.variant, place.part, place.label)
+            display.view(self.terminal, command, place.question.variant, place.part, place.label)
         return at
 
     def _show(self, place: Place | None) -> None:
-        desk = self.desk
+        terminal = self.terminal
         if place is None:
-            desk.rule("End of the paper")
+            terminal.rule("End of the paper")
             self._list()
             self.on_screen = None
             return
@@ -179,14 +186,16 @@ class Mock:
             self._show_section(question)
             number = f"{question.number} of {len(self.script.questions)}"
             worth = counted(float(question.marks), "mark")
-            desk.rule(f"Question {number}: {question.variant.template.title} ({worth})")
-            screen.show_question(desk, question.variant)
+            terminal.rule(f"Question {number}: {question.variant.template.title} ({worth})")
+            display.show_question(terminal, question.variant)
         self.on_screen = question
-        screen.pose(desk, question.variant, place.part, place.label)
+        display.ask_part(terminal, question.variant, place.part, place.label)
         if typed := self.script.typed.get(place.label):
-            desk.say(f"You answered {typed}. Enter keeps it.", QUIET)
-        if place.part.kind == "written" and desk.live:
-            desk.say("Type your answer, or a note that it is on paper; then an empty line.", QUIET)
+            terminal.say(f"You answered {typed}. Enter keeps it.", QUIET)
+        if place.part.kind == "written" and terminal.interactive:
+            terminal.say(
+                "Type your answer, or a note that it is on paper; then an empty line.", QUIET
+            )
 
     def _show_section(self, question: SetQuestion) -> None:
         section = self.sheet.problems[question.number - 1].section
@@ -196,18 +205,137 @@ class Mock:
         if heading := ". ".join(
             filter(None, (section.title, choice_of(self.words, section, size)))
         ):
-            self.desk.print()
-            self.desk.say(heading, "bold underline")
+            self.terminal.print()
+            self.terminal.say(heading, "bold underline")
         if section.instructions:
-            self.desk.print(to_terminal(section.instructions))
+            self.terminal.print(to_terminal(section.instructions))
 
     def _list(self) -> None:
         for question in self.script.questions:
             typed = {keyed.label: self.script.typed.get(keyed.label) for keyed in question.issued}
             listed = "  ".join(f"{label}:{_brief(text or '____')}" for label, text in typed.items())
-            self.desk.say(listed, lead="  ")
+            self.terminal.say(listed, lead="  ")
 
 
 def _brief(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= 30 else f"{line[:29]}…"
+
+
+def debrief(terminal: Terminal, script: MockAnswers, banks: Sequence[Path]) -> None:
+    """`banks` are the folders that a quiz would have to be told of."""
+    with suppress(Quit, KeyboardInterrupt):
+        _mark_written(terminal, script)
+    results = script.results()
+    if not terminal.interactive:
+        for question in script.questions:
+            _go_through(terminal, script, question, results)
+    _show_marks(terminal, script, results)
+    _advise(terminal, script, results, banks)
+    if terminal.interactive:
+        with suppress(Quit, KeyboardInterrupt):
+            _browse(terminal, script, results)
+
+
+def _parts(question: SetQuestion, results: Results) -> list[PartResult]:
+    return [results[keyed.label] for keyed in question.issued]
+
+
+def _lost(parts: Iterable[PartResult]) -> float:
+    return float(total(p.max - p.score for p in parts if p.counts and not p.awaits_review))
+
+
+def _out_of(parts: list[PartResult]) -> str:
+    score, most = total(part.score for part in parts), total(part.max for part in parts)
+    return f"{printed(score)} of {printed(most)}"
+
+
+def _mark_written(terminal: Terminal, script: MockAnswers) -> None:
+    for question in script.questions:
+        mark = script.marks(question)[0]
+        if mark.status == "pending":
+            terminal.rule(f"Mark your answer to question {question.number}")
+            display.show_question(terminal, question.variant)
+            terminal.print()
+            terminal.say(mark.typed, lead="You wrote: ", lead_style="bold")
+            if (credit := self_mark(terminal, question.variant)) is not None:
+                script.claim(question, credit)
+
+
+def _show_marks(terminal: Terminal, script: MockAnswers, results: Results) -> None:
+    terminal.rule("Marks")
+    for question in script.questions:
+        parts = _parts(question, results)
+        counting = [part for part in parts if part.counts]
+        most = total(part.max for part in counting)
+        sign, style = display.sign_of(float(total(p.score for p in counting) / most) if most else 1)
+        marks = _out_of(counting)
+        if not counting or parts[0].awaits_review:
+            sign, style, marks = "  ", "", "not marked" if counting else "not counted"
+        line = f"{question.number:>2}  {marks:<12} {question.variant.template.title}"
+        terminal.say(line, lead=sign, lead_style=style)
+    counting = [part for part in results.values() if part.counts]
+    score, most = total(part.score for part in counting), total(part.max for part in counting)
+    share = f" ({float(score / most):.0%})" if most else ""
+    terminal.print()
+    terminal.say(f"Score: {_out_of(counting)}{share}.", "bold")
+    if unmarked := total(part.max for part in counting if part.awaits_review):
+        terminal.say(f"Written answers worth {printed(unmarked)} were left unmarked.")
+
+
+def _advise(
+    terminal: Terminal, script: MockAnswers, results: Results, banks: Sequence[Path]
+) -> None:
+    losses: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for question in script.questions:
+        if lost := _lost(_parts(question, results)):
+            losses[question.variant.template.topic][question.variant.template.id] += lost
+    if not losses:
+        return
+    terminal.rule("What to revise")
+    where = "".join(f' --bank "{folder}"' for folder in banks)
+    for topic in sorted(losses, key=lambda t: -sum(losses[t].values()))[:TOPICS_TO_REVISE]:
+        ids = sorted(losses[topic], key=lambda id: -losses[topic][id])[:QUESTIONS_A_TOPIC]
+        terminal.say(f"{topic}: {counted(sum(losses[topic].values()), 'mark')} lost", "bold")
+        terminal.console.print(printable(f"  qbank quiz {' '.join(ids)}{where}"), soft_wrap=True)
+    made = (did for attempt in script.attempts.values() for did in attempt.mistakes.values())
+    for did in dict.fromkeys(made):
+        terminal.say(f"You {did}.", lead="• ")
+
+
+def _go_through(
+    terminal: Terminal, script: MockAnswers, question: SetQuestion, results: Results
+) -> None:
+    variant = question.variant
+    terminal.rule(
+        f"{question.number}. {variant.template.title}: {_out_of(_parts(question, results))}"
+    )
+    if terminal.interactive:
+        display.show_question(terminal, variant)
+    for (keyed, part), mark in zip(question.parts, script.marks(question), strict=True):
+        if part.kind != "written":
+            display.show_part(terminal, variant, part, keyed.label)
+            if mark.status != "blank":
+                terminal.say(f"You answered {mark.typed}.")
+            display.show_mark(terminal, part, mark)
+            if mark.status != "correct":
+                terminal.say(f"The answer is {display.key_of(part)}.", lead="  ")
+    display.show_solution(terminal, variant)
+
+
+def _browse(terminal: Terminal, script: MockAnswers, results: Results) -> None:
+    """One solution at a time, so that none scrolls away unread."""
+    by_number = {str(question.number): question for question in script.questions}
+    waiting = [number for number, one in by_number.items() if _lost(_parts(one, results))]
+    while True:
+        terminal.print()
+        enter = f"solution {waiting[0]}" if waiting else "finish"
+        text = terminal.ask(f"Enter: {enter} · a number: its solution · q: quit › ", {}).text
+        number = text or next(iter(waiting), "q")
+        if number.lower() == "q":
+            return
+        if number in by_number:
+            waiting = [other for other in waiting if other != number]
+            _go_through(terminal, script, by_number[number], results)
+        else:
+            terminal.say(f"The questions run from 1 to {len(by_number)}.", QUIET)

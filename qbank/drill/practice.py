@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from qbank.drill.attempt import Attempt
-from qbank.drill.syllabus import Syllabus, practice_seed
+from qbank.drill.selection import Selector, practice_seed
 from qbank.exams.deal import deal
 from qbank.exams.printing import heading_of, problems_of, read_logo
 from qbank.exams.spec import ExamFile
@@ -20,12 +20,12 @@ def paper_to_practise(file: ExamFile, bank: Bank, seed: int | None) -> bytes:
     return practice_pdf(heading_of(file.exam, read_logo(file)), Sheet("", "", CODE, problems))
 
 
-def questions_to_practise(syllabus: Syllabus, attempts: Sequence[Attempt], count: int) -> bytes:
+def questions_to_practise(selector: Selector, attempts: Sequence[Attempt], count: int) -> bytes:
     problems: list[Problem] = []
-    while len(problems) < count and (pick := syllabus.pick(attempts)):
-        variant = syllabus.deal(pick)
+    while len(problems) < count and (pick := selector.pick(attempts)):
+        variant = selector.deal(pick)
         marks = [sum(point.marks for point in part.rubric) or Fraction(1) for part in variant.parts]
         problems.append(problem_of(variant, len(problems) + 1, marks))
-    minutes = sum(pick.entry.minutes for pick in syllabus.sitting.asked)
+    minutes = sum(pick.entry.minutes for pick in selector.session.asked)
     heading = Heading("Practice sheet", duration=f"about {minutes} minutes")
     return practice_pdf(heading, Sheet("", "", CODE, tuple(problems)))

@@ -1,15 +1,21 @@
-"""Where a student stands: a pure function of the bank, the log and the time."""
+"""Where a student stands, worked out from the history, and how the terminal shows it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct
+from rich.table import Table
+from rich.text import Text
 
 from qbank.drill.attempt import Attempt, share_of_marks
-from qbank.drill.habits import Habit, habits
-from qbank.drill.schedule import Memory, memories
+from qbank.drill.mistakes import MistakeTally, tally_mistakes
+from qbank.drill.schedule import ReviewState, review_states
+from qbank.drill.terminal import QUIET, Terminal
+from qbank.errors import printable
 from qbank.questions.template.bank import Entry
+from qbank.words import counted
 
 
 class Topic(Struct, frozen=True):
@@ -21,6 +27,11 @@ class Topic(Struct, frozen=True):
     score: float | None
     """The share of the marks, over the latest attempt at each question tried."""
     due: int
+
+
+BAR = 20
+MOST_DAYS = 10
+MOST_LISTED = 5
 
 
 class Due(Struct, frozen=True):
@@ -56,7 +67,7 @@ class Progress(Struct, frozen=True):
 
 def progress(entries: Sequence[Entry], attempts: Sequence[Attempt], now: datetime) -> Progress:
     """Days are those of `now`'s time zone. A question that has left the bank is never due."""
-    known = memories(attempts)
+    known = review_states(attempts)
     by_topic, by_day = defaultdict(list), defaultdict(list)
     for entry in entries:
         by_topic[entry.topic].append(entry)
@@ -73,25 +84,25 @@ def progress(entries: Sequence[Entry], attempts: Sequence[Attempt], now: datetim
         due=tuple(due for due in schedule if due.at <= now),
         upcoming=tuple(due for due in schedule if due.at > now),
         trend=tuple(Day(day, len(each), share_of_marks(each)) for day, each in by_day.items()),
-        mistakes=tuple(_mistake(habit, ids) for habit in habits(attempts)),
+        mistakes=tuple(_mistake(tally, ids) for tally in tally_mistakes(attempts)),
     )
 
 
-def _topic(entries: list[Entry], known: dict[str, Memory], now: datetime) -> Topic:
+def _topic(entries: list[Entry], known: dict[str, ReviewState], now: datetime) -> Topic:
     tried = [known[entry.id] for entry in entries if entry.id in known]
     return Topic(
         topic=entries[0].topic,
         questions=len(entries),
         tried=len(tried),
-        mastered=sum(memory.last.flawless for memory in tried),
-        score=share_of_marks(memory.last for memory in tried),
-        due=sum(memory.due <= now for memory in tried),
+        mastered=sum(state.last.flawless for state in tried),
+        score=share_of_marks(state.last for state in tried),
+        due=sum(state.due <= now for state in tried),
     )
 
 
-def _mistake(habit: Habit, in_bank: set[str]) -> Mistake:
-    questions = tuple(id for id in habit.questions if id in in_bank)
-    return Mistake(habit.id, habit.did, habit.times, habit.recurring, questions)
+def _mistake(tally: MistakeTally, in_bank: set[str]) -> Mistake:
+    questions = tuple(id for id in tally.questions if id in in_bank)
+    return Mistake(tally.id, tally.did, tally.times, tally.recurring, questions)
 
 
 def log_rows(attempts: Sequence[Attempt]) -> Iterator[tuple[str | int, ...]]:
@@ -110,3 +121,59 @@ def log_rows(attempts: Sequence[Attempt]) -> Iterator[tuple[str | int, ...]]:
                 "yes" if any(answer is first for first in first_tries) else "no",
                 *(answer.hints, answer.mistake),
             )
+
+
+def show_progress(terminal: Terminal, progress: Progress, now: datetime) -> None:
+    if not progress.trend:
+        terminal.say("Nothing has been marked yet. Start with qbank quiz.")
+        return
+    terminal.rule("Mastery")
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Topic", overflow="fold")
+    table.add_column("")
+    for heading in ("Mastered", "Tried", "Marks", "Due"):
+        table.add_column(heading, justify="right")
+    for topic in progress.topics:
+        score = "–" if topic.score is None else f"{topic.score:.0%}"
+        mastered = f"{topic.mastered} of {topic.questions}"
+        name = Text(printable(topic.topic))
+        table.add_row(name, _bar(topic), mastered, str(topic.tried), score, str(topic.due))
+    terminal.print(table)
+    terminal.say("█ all right and unaided at the last go   ▒ tried   · not yet tried", QUIET)
+    _show_due(terminal, progress, now)
+    terminal.rule("Trend")
+    for day in progress.trend[-MOST_DAYS:]:
+        bar = ("█" * round((day.score or 0) * BAR)).ljust(BAR, "·")
+        done = counted(day.questions, "question")
+        terminal.say(f"{day.date:%a %d %b}  {bar}  {day.score:4.0%}  {done}")
+    if progress.mistakes:
+        terminal.rule("Your commonest mistakes")
+    for mistake in progress.mistakes[:MOST_LISTED]:
+        mended = " (mended since)" * (mistake.times > 1 and not mistake.recurring)
+        terminal.say(
+            f"You {mistake.did}{mended}.", lead=f"{mistake.times:>2} × ", lead_style="bold"
+        )
+        if mistake.questions and not mended:
+            terminal.say(f"qbank quiz {mistake.questions[-1]}", QUIET, lead=" " * 5)
+
+
+def _bar(topic: Topic) -> Text:
+    """Rounded up, so that the first question shows."""
+    mastered, tried = (math.ceil(BAR * n / topic.questions) for n in (topic.mastered, topic.tried))
+    rest = "·" * (BAR - tried)
+    return Text.assemble(("█" * mastered, "green"), "▒" * (tried - mastered), (rest, QUIET))
+
+
+def _show_due(terminal: Terminal, progress: Progress, now: datetime) -> None:
+    terminal.rule("Due")
+    for due in progress.due[:MOST_LISTED]:
+        terminal.say(f"{due.title} ({due.topic})", lead="• ")
+    if progress.due:
+        terminal.say(f"{counted(len(progress.due), 'question')} due now: qbank quiz starts there.")
+    else:
+        terminal.say("Nothing is due now: qbank quiz goes on to what is weak or new.")
+    if progress.upcoming:
+        minutes = math.ceil((progress.upcoming[0].at - now) / timedelta(minutes=1))
+        wait = counted(minutes, "minute") if minutes < 90 else counted(round(minutes / 60), "hour")
+        soon = sum(due.at <= now + timedelta(days=1) for due in progress.upcoming)
+        terminal.say(f"The next falls due in {wait}{f'; {soon} within a day' * (soon > 1)}.")

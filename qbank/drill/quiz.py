@@ -1,14 +1,13 @@
-"""A sitting of the quiz: question after question, and a summary however it ends."""
+"""A session of the quiz: question after question, and a summary however it ends."""
 
 import sys
 from collections import Counter
 
-from qbank.drill import screen
+from qbank.drill import display
 from qbank.drill.attempt import Attempt, now
-from qbank.drill.choose import Pick
-from qbank.drill.desk import QUIET, Desk, Leave
 from qbank.drill.history import History
-from qbank.drill.syllabus import Syllabus
+from qbank.drill.selection import Pick, Selector
+from qbank.drill.terminal import QUIET, Quit, Terminal
 from qbank.drill.tutor import Tutor
 from qbank.errors import TemplateError, printable
 from qbank.words import counted
@@ -22,21 +21,21 @@ _SHORT = {"a": "another", "s": "solution", "": "next", "n": "next", "q": "quit"}
 
 
 class Quiz:
-    def __init__(self, syllabus: Syllabus, count: int | None, minutes: int | None) -> None:
-        self.syllabus, self.minutes = syllabus, minutes
-        self.count = count or (None if minutes else syllabus.usual_count)
-        self.desk, self.history = Desk(), History()
+    def __init__(self, selector: Selector, count: int | None, minutes: int | None) -> None:
+        self.selector, self.minutes = selector, minutes
+        self.count = count or (None if minutes else selector.usual_count)
+        self.terminal, self.history = Terminal(), History()
         self.earlier = self.history.read()
         self.attempts: dict[str, Attempt] = {}
 
     def run(self) -> None:
-        self.desk.say("Type ? for the commands, hint for help, or quit to stop.", QUIET)
+        self.terminal.say("Type ? for the commands, hint for help, or quit to stop.", QUIET)
         try:
             self._ask_all()
-        except Leave:
+        except Quit:
             pass
         except KeyboardInterrupt:
-            self.desk.print()
+            self.terminal.print()
             for latest in list(self.attempts.values())[-1:]:
                 self.history.save(latest)  # in case it was the saving that was interrupted
         self._summary()
@@ -48,18 +47,18 @@ class Quiz:
         while pick := again or self._next(number):
             saved = len(self.attempts)
             try:
-                tutor = Tutor(self.desk, self.syllabus.deal(pick), self._save)
+                tutor = Tutor(self.terminal, self.selector.deal(pick), self._save)
                 self._heading(number, pick)
                 command = self._teach(tutor, last=number == self.count)
             except TemplateError as fault:
                 # One faulty question in a course's bank must not bar the way to the rest.
-                if self.syllabus.by_name or len(self.syllabus.entries) == 1:
+                if self.selector.by_name or len(self.selector.entries) == 1:
                     raise
                 print(
                     printable(f"A question has a fault, and is left out from now on: {fault}"),
                     file=sys.stderr,
                 )
-                self.syllabus.entries.remove(pick.entry)
+                self.selector.entries.remove(pick.entry)
                 again = answered = None
                 number += len(self.attempts) - saved
                 continue
@@ -74,11 +73,11 @@ class Quiz:
     def _next(self, number: int) -> Pick | None:
         if self.count and number > self.count:
             return None
-        spent = (now() - self.syllabus.sitting.started).total_seconds() / 60
-        if self.syllabus.seed is not None:  # the clock would make one run differ from another
-            spent = sum(pick.entry.minutes for pick in self.syllabus.sitting.asked)
+        spent = (now() - self.selector.session.started).total_seconds() / 60
+        if self.selector.seed is not None:  # the clock would make one run differ from another
+            spent = sum(pick.entry.minutes for pick in self.selector.session.asked)
         left = None if self.minutes is None else self.minutes - int(spent)
-        return self.syllabus.pick((*self.earlier, *self.attempts.values()), left)
+        return self.selector.pick((*self.earlier, *self.attempts.values()), left)
 
     def _save(self, attempt: Attempt) -> None:
         self.attempts[attempt.id] = attempt
@@ -86,67 +85,69 @@ class Quiz:
 
     def _heading(self, number: int, pick: Pick) -> None:
         entry, of = pick.entry, f" of {self.count}" * bool(self.count)
-        self.desk.rule(f"Question {number}{of}: {entry.title}")
+        self.terminal.rule(f"Question {number}{of}: {entry.title}")
         facts = (entry.id, entry.topic, entry.difficulty, f"{entry.minutes} min", pick.reason)
-        self.desk.say(" · ".join(filter(None, facts)), QUIET)
-        if pick.habit:
-            self.desk.say(f"Take care: more than once, you {pick.habit.did}.")
+        self.terminal.say(" · ".join(filter(None, facts)), QUIET)
+        if pick.mistake:
+            self.terminal.say(f"Take care: more than once, you {pick.mistake.did}.")
 
     def _teach(self, tutor: Tutor, *, last: bool) -> str:
         """Returns `another` if the student wants one."""
-        desk, variant = self.desk, tutor.variant
+        terminal, variant = self.terminal, tutor.variant
         try:
             command = tutor.run()
-        except Leave:
-            if tutor.attempt.first_tries and not desk.live:  # a pipe cannot ask for it later
-                screen.show_solution(desk, variant)
+        except Quit:
+            if (
+                tutor.attempt.first_tries and not terminal.interactive
+            ):  # a pipe cannot ask for it later
+                display.show_solution(terminal, variant)
             raise
         if command in ("skip", "another"):
             return command
         attempt, kind = tutor.attempt, variant.template.kind
         # Whoever has just got every number right need not read the working.
-        unread = kind == "numerical" and desk.live and attempt.marks == attempt.parts
+        unread = kind == "numerical" and terminal.interactive and attempt.marks == attempt.parts
         if not unread and (kind != "written" or command):
-            screen.show_solution(desk, variant)
-        desk.print()
+            display.show_solution(terminal, variant)
+        terminal.print()
         if attempt.parts > 1:
-            desk.say(f"{attempt.marks:g} of {counted(attempt.parts, 'mark')}.", "bold")
-        if not desk.live:
+            terminal.say(f"{attempt.marks:g} of {counted(attempt.parts, 'mark')}.", "bold")
+        if not terminal.interactive:
             if not last and not attempt.flawless:
-                desk.say("Type another to try this again with fresh numbers.", QUIET)
+                terminal.say("Type another to try this again with fresh numbers.", QUIET)
             return ""
         while True:
             menu = f"Enter: {'finish' if last else 'next'} · a: another like this"
-            reply = desk.ask(f"{menu}{' · s: solution' * unread} · q: quit › ", _AFTERWARDS)
+            reply = terminal.ask(f"{menu}{' · s: solution' * unread} · q: quit › ", _AFTERWARDS)
             command = reply.command or _SHORT.get(reply.text.lower(), "")
             if command == "quit":
-                raise Leave
+                raise Quit
             if command == "solution":
-                screen.show_solution(desk, variant)
-                desk.print()
+                display.show_solution(terminal, variant)
+                terminal.print()
             elif command:
                 return command
 
     def _summary(self) -> None:
-        desk = self.desk
+        terminal = self.terminal
         marked = [attempt for attempt in self.attempts.values() if attempt.first_tries]
-        desk.rule("Summary")
+        terminal.rule("Summary")
         for attempt in marked:
             tries = attempt.first_tries
             hints = sum(answer.hints for answer in tries)
             notes = [f"{round(attempt.marks, 2):g} of {len(tries)}"]
             notes += [counted(hints, "hint")] * bool(hints)
             notes += ["unfinished"] * (len(tries) < attempt.parts)
-            sign, style = screen.sign_of(attempt.marks / attempt.parts)
-            desk.say(f"{attempt.title}: {', '.join(notes)}", lead=sign, lead_style=style)
+            sign, style = display.sign_of(attempt.marks / attempt.parts)
+            terminal.say(f"{attempt.title}: {', '.join(notes)}", lead=sign, lead_style=style)
         if not marked:
-            desk.say("Nothing was marked this time.")
+            terminal.say("Nothing was marked this time.")
             return
         marks, most = sum(a.marks for a in marked), sum(len(a.first_tries) for a in marked)
-        desk.print()
-        desk.say(f"Score: {round(marks, 2):g} of {most} ({marks / most:.0%}).", "bold")
+        terminal.print()
+        terminal.say(f"Score: {round(marks, 2):g} of {most} ({marks / most:.0%}).", "bold")
         made = Counter(did for attempt in marked for did in attempt.mistakes.values())
         for did, times in made.most_common():
-            desk.say(f"You {did}{f' ({times} times)' * (times > 1)}.", lead="• ")
+            terminal.say(f"You {did}{f' ({times} times)' * (times > 1)}.", lead="• ")
         returning = " What you missed will come back." * (marks < most)
-        desk.say(f"Saved.{returning} See where you stand with qbank progress.", QUIET)
+        terminal.say(f"Saved.{returning} See where you stand with qbank progress.", QUIET)

@@ -26,7 +26,7 @@ _FSRS = Scheduler(
 
 
 @dataclass(frozen=True)
-class Memory:
+class ReviewState:
     card: Card
     last: Attempt
 
@@ -42,14 +42,14 @@ def rating(attempt: Attempt) -> Rating:
     return Rating.Hard if attempt.strength >= PASS else Rating.Again
 
 
-def memories(attempts: Iterable[Attempt]) -> dict[str, Memory]:
+def review_states(attempts: Iterable[Attempt]) -> dict[str, ReviewState]:
     """By question id, from attempts in the order in which they were made."""
-    known: dict[str, Memory] = {}
+    known: dict[str, ReviewState] = {}
     for attempt in attempts:
         if attempt.first_tries:
             before, at = known.get(attempt.question), attempt.at.astimezone(UTC)
             card = before.card if before else Card(card_id=0, due=at)
-            known[attempt.question] = Memory(
+            known[attempt.question] = ReviewState(
                 _FSRS.review_card(card, rating(attempt), at)[0], attempt
             )
     return known

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from qbank.drill import screen
-from qbank.drill.attempt import Attempt, answer_of, begin
-from qbank.drill.desk import QUIET, Desk
-from qbank.drill.written import drafts, self_mark
+from qbank.drill import display
+from qbank.drill.attempt import Attempt, begin, logged_answer
+from qbank.drill.self_marking import drafts, self_mark
+from qbank.drill.terminal import QUIET, Terminal
 from qbank.questions.text.prose import hints, steps_towards
 from qbank.questions.variant.part import NUMERIC, Part, part_letters
 from qbank.questions.variant.variant import Variant
@@ -25,7 +25,7 @@ COMMANDS = {
     "solution": "give up on this question and see it worked",
     "skip": "leave this question; what you have not answered does not count",
     "another": "the question that you last answered, with fresh numbers",
-    **screen.VIEWING,
+    **display.VIEWING,
 }
 STEPS_AS_HINTS = 2
 RIGHT = ("correct", "follow-through")
@@ -42,8 +42,10 @@ def _mark(variant: Variant, part: Part, typed: dict[str, str]) -> "Mark":
 
 
 class Tutor:
-    def __init__(self, desk: Desk, variant: Variant, save: Callable[[Attempt], None]) -> None:
-        self.desk, self.variant, self.save = desk, variant, save
+    def __init__(
+        self, terminal: Terminal, variant: Variant, save: Callable[[Attempt], None]
+    ) -> None:
+        self.terminal, self.variant, self.save = terminal, variant, save
         self.attempt = begin(variant, "quiz")
         self.typed: dict[str, str] = {}
         """The latest answers, on which later parts may build."""
@@ -58,11 +60,11 @@ class Tutor:
     def run(self) -> str:
         """The command that ended the question, if one did."""
         parts = self.variant.parts
-        screen.show_question(self.desk, self.variant)
+        display.show_question(self.terminal, self.variant)
         try:
             for position, part in enumerate(parts):
                 label = f"({part_letters(position)})" * (len(parts) > 1)
-                screen.pose(self.desk, self.variant, part, label)
+                display.ask_part(self.terminal, self.variant, part, label)
                 (self._written if part.kind == "written" else self._part)(part, label)
         except Stop as stop:
             if str(stop) == "solution":
@@ -83,14 +85,14 @@ class Tutor:
             if outcome == "steps":
                 self._step_by_step(part, steps)
                 if steps:
-                    screen.pose(self.desk, self.variant, part, label)
+                    display.ask_part(self.terminal, self.variant, part, label)
                 tries = max(tries, 1)
                 continue
             tries -= 1
             if tries:
                 offers = "hint, steps or next" if steps else "hint or next"
-                self.desk.say(f"Try again, or type {offers}.", QUIET, lead="  ")
-            elif not (steps and self.desk.agrees("  Go step by step, to find the slip?")):
+                self.terminal.say(f"Try again, or type {offers}.", QUIET, lead="  ")
+            elif not (steps and self.terminal.agrees("  Go step by step, to find the slip?")):
                 self._reveal(self.variant, part)
                 return
 
@@ -109,7 +111,7 @@ class Tutor:
                     self._record(variant, mark)
                 return "next"
             if self._builds_on_old_slip(variant, part, mark):
-                self.desk.say(
+                self.terminal.say(
                     "Your method is right, but this builds on your earlier slip. "
                     "Use the right value, shown above.",
                     lead="~ ",
@@ -119,7 +121,7 @@ class Tutor:
                 self.typed[part.name] = text
                 self.told[part.name] += filter(None, [mark.why])
                 self._record(variant, mark)
-            screen.show_mark(self.desk, part, mark)
+            display.show_mark(self.terminal, part, mark)
             if mark.status == "correct":
                 self.settled.add(part.name)
             if mark.status != "unreadable":
@@ -127,15 +129,17 @@ class Tutor:
 
     def _listen(self, variant: Variant, part: Part, label: str) -> tuple[str, str]:
         while True:
-            reply = self.desk.ask(f"{part.how} › ", COMMANDS, screen.answers_like_commands(part))
+            reply = self.terminal.ask(
+                f"{part.how} › ", COMMANDS, display.answers_like_commands(part)
+            )
             if reply.command in ("solution", "skip", "another"):
                 raise Stop(reply.command)
-            if reply.command in screen.VIEWING:
-                screen.view(self.desk, reply.command, variant, part, label)
+            if reply.command in display.VIEWING:
+                display.view(self.terminal, reply.command, variant, part, label)
             elif reply.command == "hint":
                 self._hint(variant, part)
             elif reply.command == "steps" and (variant is not self.variant or not part.step):
-                self.desk.say("There are no smaller steps here. Try hint.", lead="  ")
+                self.terminal.say("There are no smaller steps here. Try hint.", lead="  ")
             else:
                 return reply
 
@@ -155,11 +159,11 @@ class Tutor:
             left = left[: max(len(open_) - 2, 0)]
         if not left:
             offer = "steps or solution" if self._steps_left(part) else "solution"
-            self.desk.say(f"There are no {'more ' * bool(taken)}hints. Try {offer}.", lead="  ")
+            self.terminal.say(f"There are no {'more ' * bool(taken)}hints. Try {offer}.", lead="  ")
             return
         self.hinted[part.name] += 1
         told.append(left[0])
-        screen.show_aside(self.desk, f"**Hint {taken + 1} of {taken + len(left)}.** {left[0]}")
+        display.show_aside(self.terminal, f"**Hint {taken + 1} of {taken + len(left)}.** {left[0]}")
 
     def _steps_left(self, part: Part) -> list[Part]:
         if not part.step or part.name in self.stepped:
@@ -169,48 +173,50 @@ class Tutor:
 
     def _step_by_step(self, part: Part, steps: list[Part]) -> None:
         if not steps:
-            self.desk.say("You have all that this part needs. Try hint.", lead="  ")
+            self.terminal.say("You have all that this part needs. Try hint.", lead="  ")
             return
         self.stepped.add(part.name)
         variant, slipped = steps_towards(self.variant, part), False
         for number, step in enumerate(steps, 1):
             label = f"Step {number} of {len(steps)}:"
-            screen.pose(self.desk, variant, step, label)
+            display.ask_part(self.terminal, variant, step, label)
             outcome = self._try(variant, step, label)
             if outcome == "correct":
                 continue
             if outcome != "next" and not slipped:
-                self.desk.say("This is the first slip.", "bold", lead="  ")
+                self.terminal.say("This is the first slip.", "bold", lead="  ")
             slipped = True
             self._reveal(variant, step)
         if not slipped and part.name in self.typed:
-            self.desk.say("Every step is right, so the slip is in the last one.", lead="  ")
+            self.terminal.say("Every step is right, so the slip is in the last one.", lead="  ")
 
     def _reveal(self, variant: Variant, part: Part) -> None:
         self.settled.add(part.name)
         if part.name in self.typed:
             self.superseded[part.name] = self.typed.pop(part.name)
-        self.desk.say(f"The answer is {screen.key_of(part)}.", "bold", lead="  ")
+        self.terminal.say(f"The answer is {display.key_of(part)}.", "bold", lead="  ")
         if part.kind in NUMERIC and (ladder := hints(variant, part)) and ladder[-1][0] == "$":
-            screen.show_aside(self.desk, ladder[-1])
+            display.show_aside(self.terminal, ladder[-1])
 
     def _written(self, part: Part, label: str) -> None:
-        if self.desk.live:
-            self.desk.say("Answer here or on paper. An empty line shows the model answer.", QUIET)
+        if self.terminal.interactive:
+            self.terminal.say(
+                "Answer here or on paper. An empty line shows the model answer.", QUIET
+            )
         command, first_line = self._listen(self.variant, part, label)
         if command:
             raise Stop("solution")
         before, blank = self.attempt, _mark(self.variant, part, {})
-        for text in drafts(self.desk, first_line):
+        for text in drafts(self.terminal, first_line):
             self.attempt = before  # each draft takes the place of the last
             self._record(self.variant, replace(blank, typed=text, status="pending"))
-        if (credit := self_mark(self.desk, self.variant)) is not None:
+        if (credit := self_mark(self.terminal, self.variant)) is not None:
             self.attempt = self.attempt.self_marked(credit)
             self.save(self.attempt)
 
     def _record(self, variant: Variant, mark: "Mark") -> None:
         helped = self.hinted[mark.part] + STEPS_AS_HINTS * (mark.part in self.stepped)
-        answer = answer_of(variant, mark, helped, step=variant is not self.variant)
+        answer = logged_answer(variant, mark, helped, step=variant is not self.variant)
         answers = (*self.attempt.answers, answer)
         self.attempt = msgspec.structs.replace(self.attempt, answers=answers)
         self.save(self.attempt)

@@ -32,7 +32,7 @@ def test_the_quiz_and_the_progress_after_it(monkeypatch):
         return line
 
     terminal = SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
-    monkeypatch.setattr("qbank.drill.desk.sys", terminal)
+    monkeypatch.setattr("qbank.drill.terminal.sys", terminal)
     monkeypatch.setattr("builtins.input", keyboard)
     sessions = re.findall(r"```\n\$ qbank (.*?)\n(.*?)```", GUIDE, re.DOTALL)
     assert [command.split()[0] for command, _ in sessions] == ["quiz", "progress"]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from click.testing import CliRunner
 
 from qbank.cli import cli
-from qbank.drill.attempt import Answer, Attempt
+from qbank.drill.attempt import Attempt, LoggedAnswer
 from qbank.questions.template.bank import Entry
 
 START = datetime(2027, 3, 1, 9, tzinfo=UTC)
@@ -99,5 +99,5 @@ def entry(id, topic="topic", kind="concept", difficulty="easy"):
 
 def attempt(question, credit, minutes=0, *, topic="topic", parts=1, **fields):
     at, credit = START + timedelta(minutes=minutes), float(Fraction(credit))
-    answer = Answer(at, "answer", "A", "correct" if credit else "wrong", credit, **fields)
+    answer = LoggedAnswer(at, "answer", "A", "correct" if credit else "wrong", credit, **fields)
     return Attempt(f"{question} {minutes}", "quiz", question, topic, question, parts, (answer,))

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from qbank.drill.desk import Desk
 from qbank.drill.history import History
 from qbank.drill.mock import stated_minutes
+from qbank.drill.terminal import Terminal
 from qbank.exams.exam_file import ready_papers
 from tests.drill.learner import flat, run
 
@@ -13,8 +13,8 @@ pytestmark = pytest.mark.usefixtures("course")
 
 def test_nothing_is_marked_until_the_end():
     output = run("mock exam.toml", "0.375", "0.750", "hint", "finish")
-    sitting, afterwards = output.split("› finish")
-    assert not any(word in sitting for word in ("✓", "✗", "odds", "0.273", "Part over whole"))
+    session, afterwards = output.split("› finish")
+    assert not any(word in session for word in ("✓", "✗", "odds", "0.273", "Part over whole"))
     # The odds are wrong and their double follows through: 2 of 4, and none of Part B's 4.
     assert "Score: 2 of 8 (25%)" in afterwards
     assert "These are the odds." in afterwards and "Solution" in afterwards
@@ -43,13 +43,13 @@ def test_the_best_two_of_three_count_with_a_self_marked_essay():
 
 
 def test_an_answer_after_the_bell_does_not_count(clock, monkeypatch):
-    read = Desk.read
+    read = Terminal.read
 
-    def slowly(desk, prompt):
+    def slowly(terminal, prompt):
         clock.time += timedelta(minutes=15)
-        return read(desk, prompt)
+        return read(terminal, prompt)
 
-    monkeypatch.setattr(Desk, "read", slowly)
+    monkeypatch.setattr(Terminal, "read", slowly)
     output = run("mock exam.toml", "0.273", "0.545")
     assert "[20 min]" in output and "[5 min]" in output and "too late" in output
     assert "Score: 2 of 8" in output
@@ -88,12 +88,12 @@ def test_the_advice_can_be_followed_from_another_folder(course, monkeypatch):
 def test_writing_stops_at_the_bell(clock, monkeypatch):
     lines = iter(["go 3", "In time.", "Too late.", "none"])
 
-    def typed(desk, prompt):
-        desk.live = True
+    def typed(terminal, prompt):
+        terminal.interactive = True
         line = next(lines, "quit")
         clock.time += timedelta(hours=line == "Too late.")
         return line
 
-    monkeypatch.setattr(Desk, "read", typed)
+    monkeypatch.setattr(Terminal, "read", typed)
     assert "too late to count" in run("mock exam.toml")
     assert [answer.typed for answer in History().read()[0].answers] == ["In time."]

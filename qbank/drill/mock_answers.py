@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from qbank.drill.attempt import answer_of, begin
+from qbank.drill.attempt import begin, logged_answer
 from qbank.drill.history import History
 from qbank.exams.deal import deal_sheet
 from qbank.exams.record import Blueprint
@@ -26,7 +26,7 @@ class Place:
     marks: Fraction
 
 
-class Script:
+class MockAnswers:
     def __init__(self, blueprint: Blueprint, history: History) -> None:
         self.blueprint, self.history = blueprint, history
         self.questions = blueprint.questions(deal_sheet(blueprint, ""))
@@ -94,6 +94,6 @@ class Script:
         )
 
     def _save(self, question: SetQuestion, marks: list[Mark]) -> None:
-        answers = tuple(answer_of(question.variant, mark) for mark in marks)
+        answers = tuple(logged_answer(question.variant, mark) for mark in marks)
         self.attempts[question.number] = replace(self.attempts[question.number], answers=answers)
         self.history.save(self.attempts[question.number])

@@ -8,9 +8,9 @@ from statistics import mean
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qbank.drill.choose import Sitting, choose
-from qbank.drill.habits import habits
-from qbank.drill.schedule import memories
+from qbank.drill.mistakes import tally_mistakes
+from qbank.drill.schedule import review_states
+from qbank.drill.selection import Session, choose
 from tests.drill.learner import START, attempt, entry
 
 DAY = 24 * 60
@@ -18,14 +18,14 @@ DAY = 24 * 60
 
 def sit(entries, attempts, count, minute=0, answer=lambda entry: 1):
     """Each question takes two minutes. Adds to `attempts`, and returns the picks."""
-    sitting = Sitting(START + timedelta(minutes=minute), f"seed {minute}")
+    session = Session(START + timedelta(minutes=minute), f"seed {minute}")
     for at in range(minute, minute + 2 * count, 2):
         now = START + timedelta(minutes=at)
-        pick = choose(entries, attempts, sitting, now, lambda entry, mistake: False)
-        sitting = replace(sitting, asked=(*sitting.asked, pick))
+        pick = choose(entries, attempts, session, now, lambda entry, mistake: False)
+        session = replace(session, asked=(*session.asked, pick))
         if (credit := answer(pick.entry)) is not None:
             attempts.append(attempt(pick.entry.id, credit, at + 1, topic=pick.entry.topic))
-    return sitting.asked
+    return session.asked
 
 
 def test_due_then_weak_then_new_then_what_is_known():
@@ -78,7 +78,7 @@ def test_a_simulated_learner_meets_a_weak_topic_sooner_and_more_often():
 
 def test_hints_and_unfinished_work_bring_a_question_back_sooner():
     def wait(one):
-        return memories([one])["q"].due - one.at
+        return review_states([one])["q"].due - one.at
 
     assert wait(attempt("q", 0)) == wait(attempt("q", 1, hints=3)) == timedelta(minutes=10)
     assert wait(attempt("q", 1, hints=1)) == wait(attempt("q", 1, parts=2)) == timedelta(days=1)
@@ -88,15 +88,15 @@ def test_hints_and_unfinished_work_bring_a_question_back_sooner():
 @given(st.lists(st.tuples(st.integers(0, 30 * DAY), st.sampled_from([0, 0.75, 1])), min_size=1))
 def test_the_schedule_repeats_and_never_looks_past_a_week(goes):
     attempts = [attempt("q", credit, minute) for minute, credit in sorted(goes)]
-    due = memories(attempts)["q"].due
-    assert due == memories(attempts)["q"].due
+    due = review_states(attempts)["q"].due
+    assert due == review_states(attempts)["q"].due
     assert attempts[-1].at < due < attempts[-1].at + timedelta(days=7)
 
 
 def test_a_habit_forms_on_the_second_time_and_breaks_after_two_chances_passed_up():
     made = [attempt(id, 0, mistake="plain-mean", did="averaged") for id in ("f1", "macro")]
     avoided, unrelated = attempt("f1", 1, traps="plain-mean"), attempt("other", 1)
-    assert not habits(made[:1])[0].recurring
-    assert habits([*made, unrelated, unrelated, avoided])[0].recurring
-    assert not habits([*made, avoided, avoided])[0].recurring
-    assert habits([*made, avoided, avoided, made[0]])[0].recurring
+    assert not tally_mistakes(made[:1])[0].recurring
+    assert tally_mistakes([*made, unrelated, unrelated, avoided])[0].recurring
+    assert not tally_mistakes([*made, avoided, avoided])[0].recurring
+    assert tally_mistakes([*made, avoided, avoided, made[0]])[0].recurring

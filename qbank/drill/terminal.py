@@ -23,7 +23,7 @@ _TUTORING = ("hint", "steps", "solution")
 """Asked for where they are not on offer, these must not be taken down as an answer."""
 
 
-class Leave(Exception):
+class Quit(Exception):
     """The student typed quit, or the input ended."""
 
 
@@ -34,16 +34,16 @@ class Reply(NamedTuple):
     """The answer, or what followed the command."""
 
 
-class Desk:
+class Terminal:
     def __init__(self) -> None:
-        self.live = sys.stdin.isatty()
+        self.interactive = sys.stdin.isatty()
         """Only a person at a terminal is asked anything but the questions."""
         self.console = Console(highlight=False, markup=False, emoji=False)
         self._unread: str | None = None
         self.lines = 0
         """How many have been shown."""
         self._pinned = range(0)
-        if self.live:
+        if self.interactive:
             with suppress(ImportError):  # the Windows console edits lines itself
                 import_module("readline")
 
@@ -67,7 +67,7 @@ class Desk:
         """Whether the pinned lines are scrolling off a screen that has room to show them again."""
         height = self.console.height
         scrolled = self.lines - self._pinned.start > height
-        return self.live and scrolled and len(self._pinned) + 2 * PART_LINES <= height
+        return self.interactive and scrolled and len(self._pinned) + 2 * PART_LINES <= height
 
     def say(self, text: str, style: str = "", *, lead: str = "", lead_style: str = "") -> None:
         """Plain text. After a `lead`, its later lines hang under its first."""
@@ -85,17 +85,17 @@ class Desk:
     def read(self, prompt: str) -> str:
         """One line. Piped lines are echoed, so that the output reads as a transcript."""
         self.lines += 1
-        if self.live:
+        if self.interactive:
             try:
                 return input(prompt)[:LONGEST_LINE].strip()
             except EOFError:
                 self.print()
-                raise Leave from None
+                raise Quit from None
         print(prompt, end="", flush=True)
         line = self._piped_line()
         print(printable(line or ""), flush=True)
         if line is None:
-            raise Leave
+            raise Quit
         return line
 
     def read_if(self, start: str, prompt: str) -> str:
@@ -131,7 +131,7 @@ class Desk:
                     return Reply("", line)
                 self.say(f"There is no command '{word}' here. ? lists them.", lead="  ")
             elif word == "quit":
-                raise Leave
+                raise Quit
             elif word == "?":
                 self._help(commands)
             elif word == "calc":
@@ -141,7 +141,7 @@ class Desk:
 
     def agrees(self, question: str) -> bool:
         """Yes unless refused; but a pipe is never asked, and so never agrees."""
-        while self.live:
+        while self.interactive:
             word = self.ask(f"{question} [Y/n] ", {}).text.lower()
             if word in ("", "y", "yes", "steps", "n", "no", "next"):
                 return not word.startswith("n")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
-from qbank.drill.desk import BAD, GOOD, QUIET, Desk
 from qbank.drill.history import data_folder
+from qbank.drill.terminal import BAD, GOOD, QUIET, Terminal
 from qbank.files import write_atomically
 from qbank.questions.text.prose import question_text, solution_text
 from qbank.questions.variant.part import LETTERED, NUMERIC, Part, part_letters
@@ -43,38 +43,38 @@ def _shared_options(variant: Variant) -> list[tuple[str, str]]:
     return _options(variant.parts[0]) if matching else []
 
 
-def _list_options(desk: Desk, options: Sequence[tuple[str, str]]) -> None:
+def _list_options(terminal: Terminal, options: Sequence[tuple[str, str]]) -> None:
     for name, text in options:
-        desk.say(to_plain(text), lead=f"  {name}  ", lead_style="bold")
+        terminal.say(to_plain(text), lead=f"  {name}  ", lead_style="bold")
 
 
-def show_question(desk: Desk, variant: Variant) -> None:
-    text, first_line = question_text(variant), desk.lines
-    desk.print("", to_terminal(text))
+def show_question(terminal: Terminal, variant: Variant) -> None:
+    text, first_line = question_text(variant), terminal.lines
+    terminal.print("", to_terminal(text))
     if "```figure" in text:
-        desk.say("Type open to see the figure in your browser.", QUIET)
+        terminal.say("Type open to see the figure in your browser.", QUIET)
     if shared := _shared_options(variant):
-        desk.print()
+        terminal.print()
         for position, part in enumerate(variant.parts):
-            desk.say(to_plain(part.prompt), lead=f"  ({part_letters(position)}) ")
-        desk.print()
-        _list_options(desk, shared)
-    desk.pin(first_line)
+            terminal.say(to_plain(part.prompt), lead=f"  ({part_letters(position)}) ")
+        terminal.print()
+        _list_options(terminal, shared)
+    terminal.pin(first_line)
 
 
-def pose(desk: Desk, variant: Variant, part: Part, label: str) -> None:
+def ask_part(terminal: Terminal, variant: Variant, part: Part, label: str) -> None:
     """A part to be answered, after the question again if its numbers have scrolled away."""
-    if desk.pin_is_lost:
-        show_question(desk, variant)
-    show_part(desk, variant, part, label)
+    if terminal.pin_is_lost:
+        show_question(terminal, variant)
+    show_part(terminal, variant, part, label)
 
 
-def show_part(desk: Desk, variant: Variant, part: Part, label: str) -> None:
-    desk.print()
+def show_part(terminal: Terminal, variant: Variant, part: Part, label: str) -> None:
+    terminal.print()
     if part.prompt:
-        desk.say(to_plain(part.prompt), "bold", lead=label and f"{label} ", lead_style="bold")
+        terminal.say(to_plain(part.prompt), "bold", lead=label and f"{label} ", lead_style="bold")
     if not _shared_options(variant):
-        _list_options(desk, _options(part))
+        _list_options(terminal, _options(part))
 
 
 def key_of(part: Part) -> str:
@@ -83,9 +83,9 @@ def key_of(part: Part) -> str:
     return f"{right[0].letter}: {to_plain(right[0].text).rstrip('.')}" if right else part.answer
 
 
-def show_aside(desk: Desk, markdown: str) -> None:
+def show_aside(terminal: Terminal, markdown: str) -> None:
     if markdown:
-        desk.print(to_terminal(markdown), indent="  ")
+        terminal.print(to_terminal(markdown), indent="  ")
 
 
 def was_worked_out(part: Part, typed: str) -> bool:
@@ -98,36 +98,36 @@ def sign_of(share: float) -> tuple[str, str]:
     return ("✓ ", GOOD) if share >= 1 else ("~ ", "bold") if share > 0 else ("✗ ", BAD)
 
 
-def show_mark(desk: Desk, part: Part, mark: "Mark") -> None:
+def show_mark(terminal: Terminal, part: Part, mark: "Mark") -> None:
     sign, verdict, style = _VERDICTS[mark.status]
     read_as = to_plain(mark.read_as) if part.kind == "term" else mark.read_as
     same = re.sub(r"[ ,]", "", mark.typed.lower()) == re.sub(r"[ ,]", "", read_as.lower())
     as_percentage = part.kind == "proportion" and not mark.typed.startswith(("0", "."))
     telling = part.kind not in NUMERIC or was_worked_out(part, mark.typed) or as_percentage
     note = f" Read as {read_as}." if read_as and telling and not same else ""
-    desk.say(note, lead=f"{sign} {verdict}", lead_style=style)
-    show_aside(desk, mark.why)
+    terminal.say(note, lead=f"{sign} {verdict}", lead_style=style)
+    show_aside(terminal, mark.why)
 
 
-def show_solution(desk: Desk, variant: Variant) -> None:
-    desk.print()
-    desk.say("Solution", "bold underline")
-    desk.print("", to_terminal(solution_text(variant)))
+def show_solution(terminal: Terminal, variant: Variant) -> None:
+    terminal.print()
+    terminal.say("Solution", "bold underline")
+    terminal.print("", to_terminal(solution_text(variant)))
 
 
-def view(desk: Desk, command: str, variant: Variant, part: Part, label: str) -> None:
+def view(terminal: Terminal, command: str, variant: Variant, part: Part, label: str) -> None:
     """Carry out one of `VIEWING`."""
     if command == "show":
-        show_question(desk, variant)
-        show_part(desk, variant, part, label)
+        show_question(terminal, variant)
+        show_part(terminal, variant, part, label)
         return
     import webbrowser
 
     path = (data_folder() / "question.html").resolve()
     write_atomically(path, _page(variant))
     opened = webbrowser.open(path.as_uri())
-    desk.say("Opened in your browser:" if opened else "Open this in a browser:", lead="  ")
-    desk.console.print(f"  {path.as_uri()}", soft_wrap=True)
+    terminal.say("Opened in your browser:" if opened else "Open this in a browser:", lead="  ")
+    terminal.console.print(f"  {path.as_uri()}", soft_wrap=True)
 
 
 def _page(variant: Variant) -> str:

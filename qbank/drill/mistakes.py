@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from qbank.drill.attempt import Attempt
 
 RECURS = 2
-"""A mistake made in this many attempts is a habit."""
+"""A mistake made in this many attempts is a tally."""
 BROKEN = 2
-"""A habit is broken by passing up this many chances in a row to make it."""
+"""A tally is broken by passing up this many chances in a row to make it."""
 
 
 @dataclass(frozen=True)
-class Habit:
+class MistakeTally:
     id: str
     did: str
     times: int
@@ -25,18 +25,18 @@ class Habit:
         return self.times >= RECURS and self.avoided < BROKEN
 
 
-def habits(attempts: Iterable[Attempt]) -> list[Habit]:
+def tally_mistakes(attempts: Iterable[Attempt]) -> list[MistakeTally]:
     """Every mistake that was made, commonest first."""
-    found: dict[str, Habit] = {}
+    found: dict[str, MistakeTally] = {}
     for attempt in attempts:
         made = attempt.mistakes
         for id in set(_avoided(attempt)) & found.keys() - made.keys():
             found[id] = replace(found[id], avoided=found[id].avoided + 1)
         for id, did in made.items():
-            before = found.get(id, Habit(id, did, 0, ()))
+            before = found.get(id, MistakeTally(id, did, 0, ()))
             questions = tuple(dict.fromkeys((*before.questions, attempt.question)))
-            found[id] = Habit(id, did, before.times + 1, questions)
-    return sorted(found.values(), key=lambda habit: (-habit.times, habit.id))
+            found[id] = MistakeTally(id, did, before.times + 1, questions)
+    return sorted(found.values(), key=lambda tally: (-tally.times, tally.id))
 
 
 def _avoided(attempt: Attempt) -> Iterator[str]:

@@ -1,0 +1,211 @@
+"""Which question comes next: what is due, then what is weak, then what is new."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache, cached_property
+from secrets import token_hex
+
+from qbank.drill.attempt import Attempt, now
+from qbank.drill.mistakes import MistakeTally, tally_mistakes
+from qbank.drill.schedule import PASS, REST, ReviewState, review_states
+from qbank.errors import QbankError
+from qbank.questions.language.stream import Stream
+from qbank.questions.template.bank import Bank, Entry
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.variant import Variant
+
+LEVELS = {"easy": 0, "medium": 1, "hard": 2}
+TO_MOVE_UP = 3
+"""Questions of a topic and kind to master before its next level comes as readily as the last."""
+APART = 2
+"""Other questions between two goes at the same one."""
+RECENT = 8
+"""A topic is judged on this many attempts."""
+USUAL_COUNT = 10
+MOST_DRAWS = 20
+"""Draws to try for one in which a given mistake can be made."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    entry: Entry
+    reason: str = ""
+    mistake: MistakeTally | None = None
+
+
+@dataclass(frozen=True)
+class Session:
+    started: datetime
+    seed: str
+    """It settles the order of questions that are otherwise equal."""
+    asked: tuple[Pick, ...] = ()
+
+    @cached_property
+    def turns(self) -> dict[str, int]:
+        """When each question last came up."""
+        return {pick.entry.id: turn for turn, pick in enumerate(self.asked)}
+
+    def repeats_topic(self, entry: Entry) -> bool:
+        return any(pick.entry.topic == entry.topic for pick in self.asked[-1:])
+
+
+def choose(
+    entries: Sequence[Entry],
+    attempts: Sequence[Attempt],
+    session: Session,
+    now: datetime,
+    can_expose: Callable[[Entry, str], bool],
+) -> Pick:
+    """`can_expose` tells whether a question has the mistake with this id."""
+    known, turns, lately = review_states(attempts), session.turns, session.asked[-APART:]
+    skipped = turns.keys() - {one.question for one in attempts if one.at >= session.started}
+    resting = skipped | {pick.entry.id for pick in lately}
+    ready = [entry for entry in entries if entry.id not in resting]
+    tested = {pick.mistake.id for pick in session.asked if pick.mistake}
+    live = [
+        tally for tally in tally_mistakes(attempts) if tally.recurring and tally.id not in tested
+    ]
+
+    def urgency(entry: Entry) -> tuple[int, bool, float, datetime]:
+        state = known[entry.id]
+        turn = turns.get(entry.id, -1)
+        return turn, session.repeats_topic(entry), state.last.strength, state.due
+
+    if due := [entry for entry in ready if entry.id in known and known[entry.id].due <= now]:
+        entry = min(due, key=urgency)
+        return Pick(entry, "due", next((h for h in live if can_expose(entry, h.id)), None))
+    for tally in live:
+        if exposing := [entry for entry in ready if can_expose(entry, tally.id)]:
+            # A mistake is best unlearnt in another setting than the one that taught it.
+            entry = min(exposing, key=lambda e: (e.id in turns, e.id in tally.questions))
+            return Pick(entry, "weak", tally)
+    unasked = [entry for entry in entries if entry.id not in turns]
+    shaky = {id for id, m in known.items() if not m.last.flawless and m.last.at + REST <= now}
+    if weak := [entry for entry in unasked if entry.id in shaky]:
+        return Pick(min(weak, key=urgency), "weak")
+    if new := [entry for entry in unasked if entry.id not in known]:
+        # A weak topic jumps the queue, though only for one question in three.
+        behind = weak_topics(attempts) - {pick.entry.topic for pick in lately}
+        new = [entry for entry in new if entry.topic in behind] or new
+        return Pick(_gentlest(new, entries, known, session), "new")
+    entry = min(unasked, key=urgency) if unasked else min(entries, key=lambda e: turns[e.id])
+    return Pick(entry, "more practice")
+
+
+def weak_topics(attempts: Sequence[Attempt]) -> set[str]:
+    strengths: dict[str, list[float]] = {}
+    for attempt in attempts:
+        if attempt.first_tries:
+            strengths.setdefault(attempt.topic, []).append(attempt.strength)
+    recent = {topic: each[-RECENT:] for topic, each in strengths.items()}
+    return {topic for topic, each in recent.items() if sum(each) / len(each) < PASS}
+
+
+def _gentlest(
+    new: Sequence[Entry],
+    entries: Sequence[Entry],
+    known: dict[str, ReviewState],
+    session: Session,
+) -> Entry:
+    """Easier first, with the topics in turn and a numerical in every three."""
+    tried = Counter(entry.topic for entry in entries if entry.id in known)
+    mastered = Counter(
+        (entry.topic, entry.kind)
+        for entry in entries
+        if entry.id in known and known[entry.id].last.flawless
+    )
+    turns = {pick.entry.topic: turn for turn, pick in enumerate(session.asked)}
+    numerical_next = all(pick.entry.kind != "numerical" for pick in session.asked[-2:])
+
+    def order(entry: Entry) -> tuple[int, ...]:
+        earned = mastered[entry.topic, entry.kind] // TO_MOVE_UP
+        return (
+            max(LEVELS[entry.difficulty] - earned, 0),
+            session.repeats_topic(entry),
+            (entry.kind == "numerical") != numerical_next,
+            turns.get(entry.topic, -1),
+            tried[entry.topic],
+            Stream(session.seed, "order", entry.id).below(2**32),
+        )
+
+    return min(new, key=order)
+
+
+def practice_seed(seed: int | None) -> str:
+    """For a whole paper. It is never the exam file's own, so practice repeats no issued sheet."""
+    return f"practice {_or_fresh(seed)}"
+
+
+def _or_fresh(seed: int | None) -> str:
+    return token_hex(8) if seed is None else str(seed)
+
+
+class Selector:
+    """With a seed, neither the history nor the clock has any say, so the same deal repeats."""
+
+    def __init__(
+        self,
+        bank: Bank,
+        names: Sequence[str] = (),
+        kinds: Sequence[str] = (),
+        difficulties: Sequence[str] = (),
+        seed: int | None = None,
+        *,
+        written: bool = True,
+    ) -> None:
+        """`written=False` leaves out written questions, unless they were asked for."""
+        self.bank, self.seed = bank, seed
+        self.entries = [
+            entry
+            for entry in bank.entries(*names)
+            if entry.kind in (kinds or [entry.kind])
+            and entry.difficulty in (difficulties or [entry.difficulty])
+        ]
+        if not self.entries:
+            wanted = " ".join(filter(None, map(" or ".join, (difficulties, kinds))))
+            raise QbankError(
+                f"There is no {wanted} question in {', '.join(names) or 'the bank'}. "
+                "Drop a filter; 'qbank list' shows what there is."
+            )
+        if not (written or kinds):
+            marked = [e for e in self.entries if e.kind != "written" or e.id in names]
+            self.entries = marked or self.entries
+        self.by_name = bool(names) and not set(names) & set(bank.topics)
+        self.usual_count = len(self.entries) if self.by_name else USUAL_COUNT
+        self.session = Session(now(), _or_fresh(seed))
+        self._can_expose = cache(self._has_mistake)
+
+    def pick(self, attempts: Sequence[Attempt], minutes: float | None = None) -> Pick | None:
+        """None once nothing fits in `minutes`; but the first question is always given."""
+        fitting = [e for e in self.entries if minutes is None or e.minutes <= minutes]
+        if not fitting and self.session.asked:
+            return None
+        fitting = fitting or [min(self.entries, key=lambda entry: entry.minutes)]
+        if self.by_name:
+            return Pick(min(fitting, key=self._times_asked))
+        if self.seed is None:
+            return choose(fitting, attempts, self.session, now(), self._can_expose)
+        pick = choose(fitting, (), self.session, now(), self._can_expose)
+        return replace(pick, reason="")
+
+    def deal(self, pick: Pick) -> Variant:
+        template, occurrence = self.bank.get(pick.entry.id), self._times_asked(pick.entry)
+        for _ in range(MOST_DRAWS):
+            variant = draw_variant(template, _or_fresh(self.seed), occurrence=occurrence)
+            if not pick.mistake or any(
+                pick.mistake.id in mistaken(variant, p) for p in variant.parts
+            ):
+                break
+        self.session = replace(self.session, asked=(*self.session.asked, pick))
+        return variant
+
+    def _times_asked(self, entry: Entry) -> int:
+        return sum(pick.entry == entry for pick in self.session.asked)
+
+    def _has_mistake(self, entry: Entry, mistake: str) -> bool:
+        # Searching the text first spares parsing the whole bank.
+        mentioned = entry.kind == "numerical" and mistake in self.bank.source(entry.id).template
+        return mentioned and mistake in self.bank.get(entry.id).mistakes
