@@ -14,7 +14,6 @@ from qbank.questions.text.outline import key_outline, question_outline, solved_o
 from qbank.questions.text.prose import hints, mistake_text, solution_text, steps_towards
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
-from qbank.questions.variant.part import NUMERIC
 from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Setting, Variant
 from qbank.render.html.convert import to_html
@@ -153,7 +152,7 @@ def _check_givens_are_shown(template: Template) -> None:
 
 
 def _check_key(variant: Variant) -> None:
-    keyed = [part for part in variant.parts if part.kind != "written"]
+    keyed = [part for part in variant.parts if not part.kind.by_hand]
     marks = mark_question(variant, {part.name: part.answer for part in keyed})
     for part, mark in zip(keyed, marks, strict=False):
         if mark.status != "correct":
@@ -195,12 +194,12 @@ def _check_mistakes(variant: Variant) -> set[str]:
 def _tally(variant: Variant, found: Findings) -> None:
     if variant.template.kind == "numerical":
         # A choice's letter changes with the shuffle, so its value is counted.
-        keys = (part.answer if part.kind in NUMERIC else str(part.value) for part in variant.parts)
+        keys = (part.answer if part.kind.numeric else str(part.value) for part in variant.parts)
         found.keys.append(tuple(keys))
     for part in variant.parts:
-        if part.kind in NUMERIC:
+        if part.kind.numeric:
             value = float(part.value)
             low, high = found.ranges.get(part.name, (value, value))
             found.ranges[part.name] = min(low, value), max(high, value)
-        elif part.step and part.kind != "formula":
+        elif part.step and not part.kind.symbolic:
             found.answers.setdefault(part.name, Counter())[str(part.value)] += 1

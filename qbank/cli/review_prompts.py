@@ -15,6 +15,7 @@ from qbank.grading.decisions.decision import AUTO, read_mark
 from qbank.grading.mark_sheet import MarkedPart
 from qbank.grading.results import AWAITING, MANUAL
 from qbank.grading.review import Review, ReviewItem
+from qbank.questions.part import KINDS
 from qbank.render.terminal.convert import to_plain, to_terminal
 from qbank.reports.feedback import (
     VERDICTS,
@@ -133,7 +134,7 @@ class Prompts:
         """Returns the part, and what its rubric adds up to."""
         answer = group[0]
         question, part = self.review.marked(answer)
-        written = part.result.kind == "written"
+        written = KINDS[part.result.kind].by_hand
         problem = set_out(question.question, solved=written)
         box = problem.boxes[question.parts.index(part)]
         asked = [f"**{problem.title}**", problem.text, f"**{box.label}** {box.prompt}"]
@@ -166,7 +167,7 @@ class Prompts:
         keys = [f"m MARK [COMMENT] (out of {printed(part.result.max)})"]
         scaled = rubric not in (0, part.result.max)
         keys += [f"p POINTS [COMMENT] (out of the rubric's {printed(rubric)})"] * scaled
-        keys += ["r VALUE read it as this"] * (part.result.kind != "written")
+        keys += ["r VALUE read it as this"] * (not KINDS[part.result.kind].by_hand)
         keys += ["a automatic mark"] * (part.mark.status not in AWAITING)
         keys += ["e each in turn"] * (len(group) > 1)
         while reply := self.choose("  ".join(keys)):

@@ -11,8 +11,8 @@ from qbank.exams.record import Record
 from qbank.exams.sheet import SetQuestion
 from qbank.questions.language.stream import Stream
 from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.part import Part
 from qbank.questions.variant.evaluation import rework
-from qbank.questions.variant.part import DECIMAL, NUMERIC, WHOLE, Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, Number, fixed, plain, rational, tidy
 
@@ -51,7 +51,7 @@ def simulate_answers(
         for keyed, part in question.parts:
             if skipped or _happens(stream, risk // 15):
                 typed[keyed.label] = ""
-            elif part.kind in NUMERIC:
+            elif part.kind.numeric:
                 typed[keyed.label] = _number(part, part.pick(values), stream, risk, habit)
             else:
                 typed[keyed.label] = _words(part, values, stream, risk)
@@ -95,7 +95,7 @@ def _number(part: Part, value: Value, stream: Stream, risk: int, habit: str) -> 
         return ""
     if _happens(stream, risk // 10):
         return _guess(part, stream)
-    if part.kind in WHOLE:
+    if part.kind.whole:
         return plain(value, 0)
     places = part.rules.places
     if habit == "short" and _happens(stream, 2 * risk):
@@ -104,16 +104,16 @@ def _number(part: Part, value: Value, stream: Stream, risk: int, habit: str) -> 
 
 
 def _guess(part: Part, stream: Stream) -> str:
-    if part.kind == "proportion":
+    if part.kind.percent:
         return plain(Fraction(stream.below(21), 20))
     size = rational(part.value) * Fraction(50 + stream.below(101), 100)
-    return plain(size, 1 if part.kind in DECIMAL else 0)
+    return plain(size, 1 if part.kind.decimal else 0)
 
 
 def _spelt(value: Number, part: Part, habit: str) -> str:
     places = part.rules.places
     match habit:
-        case "percent" if part.kind == "proportion" and places >= 2:
+        case "percent" if part.kind.percent and places >= 2:
             return f"{fixed(value * 100, places - 2)}%"
         case "comma":
             return fixed(value, places).replace(".", ",")
@@ -127,16 +127,16 @@ def _spelt(value: Number, part: Part, habit: str) -> str:
 
 
 def _words(part: Part, values: Names, stream: Stream, risk: int) -> str:
-    if part.kind == "written":
+    if part.kind.by_hand:
         return stream.choice(_WRITTEN)
     if part.step and (value := part.pick(values)) != part.value:
-        if part.kind == "choice":
+        if part.kind.one_letter:
             return next((o.letter for o in part.options if o.value == value), "")
         return "" if isinstance(value, Missing | tuple) else part.printed(value)
     if not part.options or not _happens(stream, risk // 3 if part.step else risk):
         return stream.choice((part.answer, part.answer.lower())) if part.options else part.answer
     options = stream.shuffled(part.options)
-    if part.kind in ("label", "term"):
+    if not part.kind.lettered:
         return options[0].text
-    count = {"order": len(options), "multiple": 1 + stream.below(max(len(options) - 1, 1))}
-    return ", ".join(option.letter for option in options[: count.get(part.kind, 1)])
+    count = {"radio": 1, "checkbox": 1 + stream.below(max(len(options) - 1, 1))}
+    return ", ".join(option.letter for option in options[: count.get(part.kind.widget)])

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from qbank.drill.history import data_folder
 from qbank.drill.terminal import BAD, GOOD, QUIET, Terminal
 from qbank.files import write_atomically
+from qbank.questions.part import Part, part_letters
 from qbank.questions.text.prose import question_text, solution_text
-from qbank.questions.variant.part import LETTERED, NUMERIC, Part, part_letters
 from qbank.questions.variant.variant import Variant
 from qbank.render.terminal.convert import to_plain, to_terminal
 
@@ -34,7 +34,7 @@ def answers_like_commands(part: Part) -> set[str]:
 
 
 def _options(part: Part) -> list[tuple[str, str]]:
-    return [(option.letter, option.text) for option in part.options if part.kind in LETTERED]
+    return [(option.letter, option.text) for option in part.options if part.kind.lettered]
 
 
 def _shared_options(variant: Variant) -> list[tuple[str, str]]:
@@ -79,7 +79,7 @@ def show_part(terminal: Terminal, variant: Variant, part: Part, label: str) -> N
 
 def key_of(part: Part) -> str:
     """The right answer as plain text, with a choice's words after its letter."""
-    right = [option for option in part.options if option.right and part.kind == "choice"]
+    right = [option for option in part.options if option.right and part.kind.one_letter]
     return f"{right[0].letter}: {to_plain(right[0].text).rstrip('.')}" if right else part.answer
 
 
@@ -90,7 +90,7 @@ def show_aside(terminal: Terminal, markdown: str) -> None:
 
 def was_worked_out(part: Part, typed: str) -> bool:
     """Whether a numerical answer is anything but a plain decimal."""
-    return part.kind in NUMERIC and not re.fullmatch(r"-?[0-9]*\.?[0-9]+", typed)
+    return part.kind.numeric and not re.fullmatch(r"-?[0-9]*\.?[0-9]+", typed)
 
 
 def sign_of(share: float) -> tuple[str, str]:
@@ -100,10 +100,10 @@ def sign_of(share: float) -> tuple[str, str]:
 
 def show_mark(terminal: Terminal, part: Part, mark: "Mark") -> None:
     sign, verdict, style = _VERDICTS[mark.status]
-    read_as = to_plain(mark.read_as) if part.kind == "term" else mark.read_as
+    read_as = mark.read_as if part.step else to_plain(mark.read_as)
     same = re.sub(r"[ ,]", "", mark.typed.lower()) == re.sub(r"[ ,]", "", read_as.lower())
-    as_percentage = part.kind == "proportion" and not mark.typed.startswith(("0", "."))
-    telling = part.kind not in NUMERIC or was_worked_out(part, mark.typed) or as_percentage
+    as_percentage = part.kind.percent and not mark.typed.startswith(("0", "."))
+    telling = not part.kind.numeric or was_worked_out(part, mark.typed) or as_percentage
     note = f" Read as {read_as}." if read_as and telling and not same else ""
     terminal.say(note, lead=f"{sign} {verdict}", lead_style=style)
     show_aside(terminal, mark.why)

@@ -22,7 +22,7 @@ from qbank.exams.record import Blueprint
 from qbank.exams.sheet import SetQuestion
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import total
-from qbank.marking.read.number import is_blank
+from qbank.marking.read.notation import is_blank
 from qbank.render.paper.instructions import choice_of, marking_rules
 from qbank.render.paper.paper import Sheet
 from qbank.render.terminal.convert import to_terminal
@@ -135,7 +135,7 @@ class Mock:
         place = self.script.places[at]
         if not text:
             return at + 1
-        if place.part.kind == "written":
+        if place.part.kind.by_hand:
             for draft in drafts(self.terminal, text):
                 self._check_time(answered=True)
                 self.script.write(place, draft)
@@ -192,7 +192,7 @@ class Mock:
         display.ask_part(terminal, question.variant, place.part, place.label)
         if typed := self.script.typed.get(place.label):
             terminal.say(f"You answered {typed}. Enter keeps it.", QUIET)
-        if place.part.kind == "written" and terminal.interactive:
+        if place.part.kind.by_hand and terminal.interactive:
             terminal.say(
                 "Type your answer, or a note that it is on paper; then an empty line.", QUIET
             )
@@ -313,7 +313,7 @@ def _go_through(
     if terminal.interactive:
         display.show_question(terminal, variant)
     for (keyed, part), mark in zip(question.parts, script.marks(question), strict=True):
-        if part.kind != "written":
+        if not part.kind.by_hand:
             display.show_part(terminal, variant, part, keyed.label)
             if mark.status != "blank":
                 terminal.say(f"You answered {mark.typed}.")

@@ -13,7 +13,7 @@ from qbank.exams.sheet import SetQuestion
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import MarkScheme
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.variant.part import Part
+from qbank.questions.part import Part
 
 
 @dataclass(frozen=True)

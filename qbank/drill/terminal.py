@@ -165,7 +165,8 @@ class Terminal:
 
 
 def calculate(typed: str) -> str:
-    from qbank.marking.read.number import Unreadable, read_number
+    from qbank.marking.read import Unreadable
+    from qbank.marking.read.number import read_number
     from qbank.solver.limits import LimitError
     from qbank.solver.numbers import plain
 

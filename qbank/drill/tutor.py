@@ -11,8 +11,8 @@ from qbank.drill import display
 from qbank.drill.attempt import Attempt, begin, logged_answer
 from qbank.drill.self_marking import drafts, self_mark
 from qbank.drill.terminal import QUIET, Terminal
+from qbank.questions.part import Part, part_letters
 from qbank.questions.text.prose import hints, steps_towards
-from qbank.questions.variant.part import NUMERIC, Part, part_letters
 from qbank.questions.variant.variant import Variant
 
 if TYPE_CHECKING:
@@ -38,7 +38,11 @@ class Stop(Exception):
 def _mark(variant: Variant, part: Part, typed: dict[str, str]) -> "Mark":
     from qbank.marking.mark import mark_question  # not needed to show the first question
 
-    return next(mark for mark in mark_question(variant, typed) if mark.part == part.name)
+    return next(
+        mark
+        for mark in mark_question(variant, typed, with_accepted=False)
+        if mark.part == part.name
+    )
 
 
 class Tutor:
@@ -65,7 +69,7 @@ class Tutor:
             for position, part in enumerate(parts):
                 label = f"({part_letters(position)})" * (len(parts) > 1)
                 display.ask_part(self.terminal, self.variant, part, label)
-                (self._written if part.kind == "written" else self._part)(part, label)
+                (self._written if part.kind.by_hand else self._part)(part, label)
         except Stop as stop:
             if str(stop) == "solution":
                 tried = {answer.part for answer in self.attempt.first_tries}
@@ -76,7 +80,7 @@ class Tutor:
 
     def _part(self, part: Part, label: str) -> None:
         # Of two options, a second try could only be the other one.
-        tries = 1 if part.kind in ("choice", "label") and len(part.options) == 2 else 2
+        tries = 1 if part.kind.picks_one and len(part.options) == 2 else 2
         while True:
             steps = self._steps_left(part)
             outcome = self._try(self.variant, part, label) if tries else "steps"
@@ -155,7 +159,7 @@ class Tutor:
         left = [hint for hint in hints(variant, part) if not any(map(hint.endswith, told))]
         open_ = [o for o in part.options if not any(said.endswith(o.why) for said in told)]
         # Nor may a hint rule out the last wrong option.
-        if part.kind == "choice" and not part.step:
+        if part.kind.one_letter and not part.step:
             left = left[: max(len(open_) - 2, 0)]
         if not left:
             offer = "steps or solution" if self._steps_left(part) else "solution"
@@ -195,7 +199,7 @@ class Tutor:
         if part.name in self.typed:
             self.superseded[part.name] = self.typed.pop(part.name)
         self.terminal.say(f"The answer is {display.key_of(part)}.", "bold", lead="  ")
-        if part.kind in NUMERIC and (ladder := hints(variant, part)) and ladder[-1][0] == "$":
+        if part.kind.numeric and (ladder := hints(variant, part)) and ladder[-1][0] == "$":
             display.show_aside(self.terminal, ladder[-1])
 
     def _written(self, part: Part, label: str) -> None:

@@ -13,9 +13,9 @@ from qbank.exams.plan import check_marks
 from qbank.exams.record import Blueprint, Record, check_columns
 from qbank.exams.sheet import IssuedSheet, pack
 from qbank.exams.spec import Exam, ExamFile
+from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
-from qbank.questions.variant.answer_forms import AnswerForms
 from qbank.questions.variant.variant import Variant
 from qbank.render.paper.paper import problem_of
 

@@ -16,9 +16,9 @@ from qbank.exams.printing import heading_of
 from qbank.exams.record import Blueprint, share_marks
 from qbank.exams.spec import ExamFile
 from qbank.files import write_atomically
+from qbank.questions.part import part_letters
 from qbank.questions.template.bank import Bank
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.part import part_letters
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.canvas import as_dealt, needs_versions, to_canvas
 from qbank.render.lms.differences import described, in_canvas, in_moodle

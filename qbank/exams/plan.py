@@ -12,11 +12,11 @@ from qbank.exams.pools import profile, settle_pools
 from qbank.exams.record import Blueprint, Slot, share_marks
 from qbank.exams.sheet import IssuedPart
 from qbank.exams.spec import Entry, ExamFile
+from qbank.questions.part import Part
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import Template
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import plain
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
 from qbank.questions.language.values import Label, exactly
-from qbank.questions.variant.part import NUMERIC, Part
+from qbank.questions.part import Part
 from qbank.questions.variant.variant import Draw, Setting, Variant
 from qbank.sealed import encoded
 
@@ -103,17 +103,17 @@ class IssuedVariant(Variant):
 def _held(part: Part, key: IssuedPart) -> Part:
     if part.json_value == key.value or key.value is None:
         return part
-    if part.kind in NUMERIC:
+    if part.kind.numeric:
         ratio = re.fullmatch(r"-?\d+(/\d+)?", key.exact)
         value = Fraction(key.exact) if ratio else exactly(key.value)
         return replace(part, value=value.numerator if value.denominator == 1 else value)
-    if part.kind in ("choice", "label"):
+    if part.kind.picks_one:
         options = tuple(
             replace(one, right=key.value in (one.text, str(one.value))) for one in part.options
         )
         right = next((one.value for one in options if one.right), Label(key.answer))
         return replace(part, value=right, options=options)
-    if part.kind == "formula":
+    if part.kind.symbolic:
         from qbank.marking.formulas import key_formula
 
         return replace(part, value=key_formula(key.answer))

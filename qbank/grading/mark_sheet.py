@@ -12,7 +12,7 @@ from qbank.grading.decisions.decision import Decision, answer_case
 from qbank.grading.results import AWAITING, MANUAL, PartResult, ReviewCase, StudentResult
 from qbank.grading.scheme import MarkScheme, total
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.variant.part import Part
+from qbank.questions.part import KINDS, Part
 from qbank.render.terminal.convert import to_plain
 from qbank.submissions.submission import Submission
 
@@ -154,7 +154,7 @@ def _result(
     mark: Mark,
     decision: Decision,
 ) -> PartResult:
-    given, written = decision.score(keyed.marks), part.kind == "written"
+    given, written = decision.score(keyed.marks), part.kind.by_hand
     unseen = not decision.settles and script.is_unseen(keyed.label, written)
     status = "pending" if unseen and written else mark.status
     mistake = None if given == keyed.marks else mark.mistake
@@ -163,7 +163,7 @@ def _result(
         label=keyed.label,
         question=question.id,
         name=part.name,
-        kind=part.kind,
+        kind=part.kind.name,
         typed=script.typed(keyed.label),
         value=mark.value,
         status=status if given is None else MANUAL,
@@ -187,8 +187,8 @@ def _case(script: AnswerScript, part: MarkedPart) -> ReviewCase:
         kind = "changed"
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
     elif not result.typed:
-        kind, reason = "pending", ON_PAPER if result.kind == "written" else _UNSEEN
-    elif result.kind == "written" and re.fullmatch(r"\d{1,3}([.,]\d+)?", result.typed):
+        kind, reason = "pending", ON_PAPER if KINDS[result.kind].by_hand else _UNSEEN
+    elif KINDS[result.kind].by_hand and re.fullmatch(r"\d{1,3}([.,]\d+)?", result.typed):
         reason = "This looks like a mark. Marks count only from `grade --marks` and from review."
     source = str(script.submission.origin) if script.submission else ""
     case = script.case(result.label)

@@ -1,62 +1,62 @@
 """Why an answer is wrong: a named mistake if one fits, or else a common kind of slip."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from qbank.marking.compare import agrees
-from qbank.marking.follow_through import inputs, overrides, results
-from qbank.marking.outcome import Answer
+from qbank.marking.follow_through import Answered, inputs, overrides, results
+from qbank.marking.kinds import agrees
+from qbank.marking.outcome import Status
 from qbank.questions.language.values import Value
+from qbank.questions.part import Part
 from qbank.questions.variant.evaluation import rework
 from qbank.questions.variant.keys import accepted
-from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, divide, rounded
 
 
 def _gives(part: Part, answer: Value, value: Value) -> bool:
+    """Whether the answer is this value, even if it is written to one place fewer than asked."""
     if agrees(part, answer, value):
         return True
-    coarse = part.kind in DECIMAL and isinstance(value, NUMBER) and abs(value) * 10 >= 1
+    coarse = part.kind.decimal and isinstance(value, NUMBER) and abs(value) * 10 >= 1
     return coarse and answer == rounded(value, max(part.rules.places - 1, 0))
 
 
-def suspects(
-    variant: Variant, part: Part, answer: Value, earlier: Mapping[str, Answer]
-) -> dict[str, Value]:
+def suspects(variant: Variant, part: Part, answer: Value, earlier: Answered) -> dict[str, Value]:
     """Each named mistake that gives this answer, with the value that it gives."""
     found = {}
     for id, value in _mistaken_values(variant, part, earlier):
         if id not in found and _gives(part, answer, value):
             found[id] = value
     used = inputs(variant, part, earlier) if found else []
-    slipped = any(one.status != "correct" for one in used)
+    slipped = any(mark.status != "correct" for _, mark in used)
     if slipped and any(agrees(part, answer, own) for own in results(variant, part, used)):
         # This step was worked rightly, so only a mistake in the answers before it is to blame.
         return {id: value for id, value in found.items() if _explains(variant, id, used)}
-    if part.kind in DECIMAL:
+    if part.kind.decimal:
         return found
     return {id: value for id, value in found.items() if _borne_out(variant, part, id, used)}
 
 
-def _borne_out(variant: Variant, part: Part, id: str, used: list[Answer]) -> bool:
-    """A letter or a small count can fit a mistake by chance, so the working must agree."""
+def _borne_out(variant: Variant, part: Part, id: str, used: Answered) -> bool:
+    """Whether the working shows the mistake too, as a letter or a count can fit it by chance."""
     mistake = variant.template.mistakes[id]
     if part.step in mistake.formulas:
         return True
     if not used:
-        return part.kind in NUMERIC or part.step in mistake.shows
+        return part.kind.numeric or part.step in mistake.shows
     return _explains(variant, id, used)
 
 
-def _explains(variant: Variant, id: str, used: list[Answer]) -> bool:
+def _explains(variant: Variant, id: str, used: Answered) -> bool:
+    """Whether the mistake gives all of these answers."""
     values = variant.routes.mistaken.get(id, variant.values)
-    return all(_gives(answer.part, answer.value, answer.part.pick(values)) for answer in used)
+    return all(_gives(part, mark.answer, part.pick(values)) for part, mark in used)
 
 
 def _mistaken_values(
-    variant: Variant, part: Part, earlier: Mapping[str, Answer]
+    variant: Variant, part: Part, earlier: Answered
 ) -> Iterator[tuple[str, Value]]:
-    """Made on the right values, exactly or with rounding, or on the student's own."""
+    """The part's value under each mistake: exact, rounded, and from the student's own answers."""
     template, routes = variant.template, variant.routes
     needed = template.graph.leading_to([part.step])
     relevant = [m for m in template.mistakes.values() if not needed.isdisjoint(m.formulas)]
@@ -69,7 +69,7 @@ def _mistaken_values(
         if mistake.id in routes.slips:
             slip = routes.slips[mistake.id]
             value = part.pick(rework(template, variant.values, slip, only=needed))
-            decimal = part.kind in DECIMAL and isinstance(value, NUMBER)
+            decimal = part.kind.decimal and isinstance(value, NUMBER)
             if value != part.value and not (decimal and agrees(part, value, part.value)):
                 yield mistake.id, value
                 if part.step not in slip:
@@ -83,27 +83,39 @@ def _mistaken_values(
                 yield mistake.id, value
 
 
-def likeliest(variant: Variant, ids: list[str], answers: Mapping[str, Answer]) -> str:
-    """Of mistakes that give one answer, that which accounts for most of the others."""
+def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:
+    """The mistake, among several that give one answer, that explains most of the other answers."""
 
     def explains(id: str) -> list[int]:
         values = variant.routes.mistaken.get(id, variant.values)
         # On a tie, a fit to the places asked beats one that needs coarser rounding.
         return [
-            sum(fits(a.part, a.value, a.part.pick(values)) for a in answers.values())
+            sum(fits(part, mark.answer, part.pick(values)) for part, mark in answers)
             for fits in (_gives, agrees)
         ]
 
     return ids[0] if len(ids) == 1 else max(ids, key=explains)
 
 
+def remark(part: Part, status: Status) -> str:
+    """Why an answer other than the key earns marks."""
+    if status == "imprecise":
+        return f"The value is right, but too coarsely rounded: give {part.how}."
+    if status == "follow-through":
+        return (
+            "This follows correctly from your earlier answer, so that slip costs marks only once."
+        )
+    return ""
+
+
 def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
-    if part.kind not in NUMERIC or answer == 0:
+    """A sentence on a common slip that would give this number, or nothing."""
+    if not part.kind.numeric or answer == 0:
         return ""
     right = accepted(variant, part)
     if any(agrees(part, -answer, value) for value in right):
         return "The size is right, but check the sign."
-    if part.kind not in DECIMAL:
+    if not part.kind.decimal:
         return ""
     places = part.rules.places
     if any(answer == rounded(part.value, fewer) for fewer in range(places)):
@@ -111,7 +123,7 @@ def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
     if any(agrees(part, divide(answer, scale), part.value) for scale in (10, 100, 1000)):
         return "The digits are right, but check the decimal point."
     for other in variant.parts:
-        if other.kind in DECIMAL and other is not part and agrees(other, answer, other.value):
+        if other.kind.decimal and other is not part and agrees(other, answer, other.value):
             return "This is the answer to another part: check what is asked."
     if abs(answer - part.value) <= 5 * part.rules.margin(abs(rounded(part.value, places))):
         return "Close, but outside the tolerance: keep more digits in your working."

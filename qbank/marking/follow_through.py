@@ -1,42 +1,46 @@
 """Follow-through: what a part comes to from the student's own earlier answers."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import TypeAlias
 
-from qbank.marking.outcome import Answer, Status
+from qbank.marking.outcome import Mark, Status
 from qbank.questions.language.values import Missing, Names, Value, written_down
+from qbank.questions.part import Part
 from qbank.questions.variant.evaluation import needs_rounding, rework
-from qbank.questions.variant.part import NUMERIC, Part
 from qbank.questions.variant.routes import is_near
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic
 from qbank.solver.numbers import NUMBER, rational, rounded
 
+Answered: TypeAlias = list[tuple[Part, Mark]]
+"""Parts whose answers could be read, each with the mark that holds its answer."""
+
 
 def followed(
-    variant: Variant, part: Part, earlier: Mapping[str, Answer], fits: Callable[[Value], bool]
+    variant: Variant, part: Part, earlier: Answered, fits: Callable[[Value], bool]
 ) -> tuple[Status, Value] | None:
     """What an answer earns by following from earlier ones, and the value that it `fits`."""
     used = inputs(variant, part, earlier)
-    sound = all(answer.status == "correct" for answer in used)
+    sound = all(mark.status == "correct" for _, mark in used)
     for result in filter(fits, results(variant, part, used) if used else ()):
         if sound:
             return "correct", result
-        if not _is_bought(variant, part, result, used):
+        if not _needs_no_work(variant, part, result, used):
             return "follow-through", result
     return None
 
 
-def inputs(variant: Variant, part: Part, answers: Mapping[str, Answer]) -> list[Answer]:
+def inputs(variant: Variant, part: Part, answers: Answered) -> Answered:
     """The earlier answers that feed the part, with no other answer in between."""
     steps = variant.template.graph.steps
-    found: list[Answer] = []
+    found: Answered = []
     waiting, seen = list(steps[part.step].formula.uses), set()
     while waiting:
         name = waiting.pop()
         if name in steps and name not in seen:
             seen.add(name)
-            answered = [answer for answer in answers.values() if answer.part.step == name]
+            answered = [(source, mark) for source, mark in answers if source.step == name]
             found += answered
             whole = variant.values[name]
             if len(answered) < (len(whole) if isinstance(whole, tuple) else 1):
@@ -44,11 +48,12 @@ def inputs(variant: Variant, part: Part, answers: Mapping[str, Answer]) -> list[
     return found
 
 
-def overrides(variant: Variant, used: Sequence[Answer], *, unrounded: bool = False) -> Names:
+def overrides(variant: Variant, used: Answered, *, unrounded: bool = False) -> Names:
+    """The student's answers as values of steps, to put in place of the right ones."""
     replaced: Names = {}
-    for answer in used:
-        step, index = answer.part.step, answer.part.index
-        value = answer.unrounded if unrounded else answer.value
+    for part, mark in used:
+        step, index = part.step, part.index
+        value = mark.unrounded if unrounded else mark.answer
         if index is not None:
             whole = (variant.values | replaced)[step]
             value = (*whole[:index], value, *whole[index + 1 :])
@@ -56,12 +61,12 @@ def overrides(variant: Variant, used: Sequence[Answer], *, unrounded: bool = Fal
     return replaced
 
 
-def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Value]:
+def results(variant: Variant, part: Part, used: Answered) -> Iterator[Value]:
     """Each value that honest work from these answers reaches."""
     graph, right = variant.template.graph, variant.values
     needed = graph.leading_to([part.step])
     own = [overrides(variant, used), overrides(variant, used, unrounded=True)]
-    # A part that was left blank may have been worked from the student's answers, or truly.
+    # A part that was left blank may have been worked from the student's answers or the right ones.
     skipped = {p.step for p in variant.parts} & graph.ancestors[part.step] - own[0].keys()
     own += [{name: right[name] for name in skipped} | names for names in own]
     between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
@@ -91,16 +96,20 @@ def results(variant: Variant, part: Part, used: Sequence[Answer]) -> Iterator[Va
                     yield value
 
 
-def _is_bought(variant: Variant, part: Part, result: Value, used: Sequence[Answer]) -> bool:
-    """Whether earlier answers could have been chosen to make this one free."""
+def _needs_no_work(variant: Variant, part: Part, result: Value, used: Answered) -> bool:
+    """Whether following through would give marks for no work.
+
+    That is so if an earlier answer is impossible, such as a probability of 2, or if the result is
+    trivial: 0, 1, a constant in place of a formula, or a copy of an earlier answer.
+    """
     steps = variant.template.graph.steps
-    numbers = [answer for answer in used if answer.part.kind in NUMERIC]
-    if not all(steps[answer.part.step].allows(rational(answer.value)) for answer in numbers):
+    numbers = [(source.step, mark.answer) for source, mark in used if source.kind.numeric]
+    if not all(steps[step].allows(rational(number)) for step, number in numbers):
         return True
-    formulas = [x for x in (result, *(answer.value for answer in used)) if isinstance(x, Symbolic)]
+    formulas = [x for x in (result, *(mark.answer for _, mark in used)) if isinstance(x, Symbolic)]
     if not all(formula.variables for formula in formulas) or result in formulas[1:]:
         return True
-    if part.kind not in NUMERIC or not isinstance(result, NUMBER):
+    if not part.kind.numeric or not isinstance(result, NUMBER):
         return False
     places = part.rules.places_for(result)
-    return rounded(result, places) in (0, 1, *(rounded(answer.value, places) for answer in numbers))
+    return rounded(result, places) in (0, 1, *(rounded(number, places) for _, number in numbers))

@@ -1,57 +1,51 @@
-"""The status of an answer that is a formula."""
+"""Comparing a typed formula with a key: at trial points, and coefficient by coefficient."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
-from typing import NamedTuple
 
-from qbank.marking import follow_through as follow
-from qbank.marking.compare import agrees, equivalent, trial_points
-from qbank.marking.outcome import Answer, Status, credit
+from qbank.marking.diagnose import remark
+from qbank.marking.follow_through import Answered, followed
+from qbank.marking.kinds import agrees
+from qbank.marking.outcome import Mark, Status, credit, marked
+from qbank.marking.read import Unreadable
 from qbank.marking.read.expression import Formula
-from qbank.marking.read.formula import read_formula
-from qbank.marking.read.notation import Unreadable
+from qbank.marking.read.number import read_formula
+from qbank.questions.language.stream import Stream
 from qbank.questions.language.values import Value
+from qbank.questions.part import KINDS, Part
 from qbank.questions.rules import is_small
+from qbank.questions.text.prose import mistake_text
 from qbank.questions.variant.keys import mistaken
-from qbank.questions.variant.part import Part
-from qbank.questions.variant.routes import is_imprecise
+from qbank.questions.variant.routes import MOST_SMALL_DRIFT, is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic, as_formula, paired_numbers, variable
 from qbank.solver.limits import LimitError, metered
 from qbank.solver.lists import flatten
-from qbank.solver.numbers import Number, Undefined, rounded
+from qbank.solver.numbers import Number, Undefined, rational, rounded
+
+TEST_POINTS = 12
 
 _COEFFICIENT = re.compile(r"(?<![\w.^/)])\d+(?:\.\d+)? ?/ ?\d+(?:\.\d+)?(?= ?[^\W\d])")
 """The 15/4 of `15/4 w`, which strictly might be 15/(4w)."""
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
-class Judged(NamedTuple):
-    status: Status
-    mistake: str | None
-    carried: Answer | None
-    """What later parts may follow from."""
-    too_few_digits: bool
-    """Whether it is wrong only because its numbers are rounded much too far."""
-
-
-def judge_formula(
-    variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]
-) -> Judged:
+def mark_formula(variant: Variant, part: Part, typed: str, earlier: Answered) -> Mark:
     """Raises `Unreadable`."""
-    # A doubtful reading is taken only if it is borne out.
+    # A doubtful reading is taken only if it earns marks or matches a named mistake.
     for doubtful in (_COEFFICIENT.sub(r"(\g<0>)", typed), _DECIMAL_COMMA.sub(".", typed)):
         with suppress(Unreadable):
-            judged = _judge(variant, part, doubtful, earlier) if doubtful != typed else None
-            if judged and (judged.status != "wrong" or judged.mistake):
-                return judged
-    return _judge(variant, part, typed, earlier)
+            mark = _mark(variant, part, doubtful, earlier) if doubtful != typed else None
+            if mark and (mark.status != "wrong" or mark.mistake):
+                return mark
+    return _mark(variant, part, typed, earlier)
 
 
-def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answer]) -> Judged:
+def _mark(variant: Variant, part: Part, typed: str, earlier: Answered) -> Mark:
     formulas = (v for v in flatten(tuple(variant.values.values())) if isinstance(v, Symbolic))
     variables = tuple(sorted({name for formula in formulas for name in formula.variables}))
     answer = read_formula(typed, variables)
@@ -65,8 +59,8 @@ def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answe
     status: Status = "correct"
     try:
         if not fits(part.value):
-            status, _ = follow.followed(variant, part, earlier, fits) or ("wrong", None)
-        could_gain = credit(part.rules, status) < part.rules.imprecise
+            status, _ = followed(variant, part, earlier, fits) or ("wrong", None)
+        could_gain = credit(part, status) < part.rules.imprecise
         if status == "wrong" or (status != "correct" and could_gain):
             coarse = _each_coefficient(part, own(), part.value, _is_nearly_correct)
             status = "imprecise" if coarse else status
@@ -74,12 +68,54 @@ def _judge(variant: Variant, part: Part, typed: str, earlier: Mapping[str, Answe
         mistake = next((id for id, value in wrong.items() if fits(value)), None)
     except LimitError:
         raise Unreadable("This formula is too large to work out.") from None
-    unexplained = status == "wrong" and not mistake
-    too_few = unexplained and _each_coefficient(part, own(), part.value, _is_rounded)
+    if mistake:
+        why = mistake_text(variant, mistake, part.step)
+    elif status == "wrong" and _each_coefficient(part, own(), part.value, _is_rounded):
+        why = f"Too few digits: give {part.how}."
+    else:
+        why = remark(part, status)
     ancestors = variant.template.graph.ancestors
     used_later = any(part.step in ancestors[later.step] for later in variant.parts)
-    carried = Answer(part, status, own(), own()) if used_later and own() else None
-    return Judged(status, mistake, carried, too_few)
+    carried = (own() or None) if used_later else None
+    return marked(part, status, why=why, mistake=mistake, answer=carried)
+
+
+@cache
+def trial_points(variables: tuple[str, ...]) -> list[dict[str, Fraction]]:
+    """Values for the variables, of size 1 to 4 and never round. The first four are positive."""
+    stream = Stream("formula")
+    return [
+        {
+            name: Fraction(stream.below(3001) + 1009, 997)
+            * (stream.choice((1, -1)) if n > 3 else 1)
+            for name in variables
+        }
+        for n in range(TEST_POINTS)
+    ]
+
+
+def equivalent(part: Part, answer: Formula, target: Value, variables: tuple[str, ...]) -> bool:
+    """Whether the two are equal at every trial point, allowing for rounded coefficients."""
+    if not isinstance(target, Symbolic):
+        return False
+    compared = []
+    for point in trial_points(variables):
+        try:
+            right = rational(target.at(point))
+        except Undefined:
+            continue
+        try:
+            given = answer(point)
+        except (Undefined, Unreadable):
+            return False
+        if abs(given - right) > part.rules.margin(right) * (1 + sum(map(abs, point.values()))) / 2:
+            return False
+        compared.append((abs(given - right), abs(right)))
+    if not compared:
+        return False
+    # Where every coefficient is small, the margin alone would let in any small formula, or zero.
+    errors, sizes = zip(*compared, strict=True)
+    return bool(max(errors) <= MOST_SMALL_DRIFT * max(sizes))
 
 
 def _multiplied_out(answer: Formula, variables: tuple[str, ...]) -> Symbolic | None:
@@ -101,7 +137,7 @@ def _each_coefficient(
     except (Undefined, LimitError):
         return False
     return bool(pairs) and all(
-        passes(replace(part, kind="number", value=right), typed) for typed, right in pairs
+        passes(replace(part, kind=KINDS["number"], value=right), typed) for typed, right in pairs
     )
 
 
@@ -116,7 +152,7 @@ def _is_nearly_correct(coefficient: Part, typed: Number) -> bool:
 
 
 def _is_rounded(coefficient: Part, typed: Number) -> bool:
-    """Whether it is right to one decimal place at least. A whole number could fit by chance."""
+    """Whether the number is right to one decimal place at least, as a whole one may be luck."""
     coarser = [rounded(coefficient.value, n) for n in range(1, coefficient.rules.places)]
     return _is_nearly_correct(coefficient, typed) or typed in coarser
 

@@ -1,122 +1,138 @@
 """Marking one question: the one implementation behind the quiz, exams and `check`."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 
-from qbank.marking.compare import agrees, ranges
-from qbank.marking.concepts import Verdict, judge_concept
-from qbank.marking.diagnose import likeliest, slip_in_words, suspects
-from qbank.marking.formulas import judge_formula
-from qbank.marking.judge import judge
-from qbank.marking.outcome import Answer, Mark, Status, credit
-from qbank.marking.read.number import Unreadable, is_blank
-from qbank.questions.text.prose import mistake_text
-from qbank.questions.variant.keys import accepted, accepted_any_way
-from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
+from qbank.marking.diagnose import likeliest, remark, slip_in_words, suspects
+from qbank.marking.follow_through import Answered, followed
+from qbank.marking.kinds import agrees, kind_of
+from qbank.marking.outcome import Mark, Status, marked
+from qbank.marking.read import Unreadable
+from qbank.marking.read.notation import is_blank
+from qbank.questions.language.values import Value
+from qbank.questions.part import Part
+from qbank.questions.text.prose import mistake_text, question_text
+from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods
+from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import fixed, plain, rational
+from qbank.solver.numbers import fixed, ratio, rational, rounded
 
-__all__ = ["Mark", "Status", "mark_question"]
-
-_FOLLOWS = "This follows correctly from your earlier answer, so that slip costs marks only once."
+__all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question", "ranges"]
 
 
-def mark_question(variant: Variant, typed: Mapping[str, str]) -> tuple[Mark, ...]:
-    """A mark for each part. `typed` is by part name, and a part that it lacks is blank."""
+def mark_question(
+    variant: Variant, typed: Mapping[str, str], *, with_accepted: bool = True
+) -> tuple[Mark, ...]:
+    """A mark for each part. `typed` is by part name, and a part that it lacks is blank.
+
+    The `accepted` text needs every rounding route, so leave it out where nobody will read it.
+    """
     order = {name: position for position, name in enumerate(variant.template.graph.steps)}
-    marks: dict[str, Mark] = {}
-    answers: dict[str, Answer] = {}
-    causes: dict[str, list[str]] = {}
-    # In the order of the working, which is not always the order on the sheet.
-    for part in sorted(variant.parts, key=lambda part: order.get(part.step, 0)):
-        text = typed.get(part.name, "")
-        try:
-            if is_blank(text) or part.kind == "written":
-                marks[part.name] = _mark(
-                    variant, part, text, "blank" if is_blank(text) else "pending"
-                )
-            elif part.kind == "formula":
-                status, mistake, carried, too_few = judge_formula(variant, part, text, answers)
-                why = f"Too few digits: give {part.how}." if too_few else _remark(part, status)
-                why = mistake_text(variant, mistake, part.step) if mistake else why
-                verdict = Verdict(status == "correct", "", why, mistake)
-                marks[part.name] = _mark(variant, part, text, status, verdict)
-                answers |= {part.name: carried} if carried else {}
-            elif part.step:
-                answer = judge(variant, part, text.strip(), answers)
-                if answer.status == "wrong" and (
-                    found := suspects(variant, part, answer.value, answers)
-                ):
-                    causes[part.name] = list(found)
-                    answer = replace(answer, unrounded=next(iter(found.values())))
-                answers[part.name] = answer
-            else:
-                verdict = judge_concept(part, text)
-                status = "correct" if verdict.right else "wrong"
-                marks[part.name] = _mark(variant, part, text, status, verdict)
-        except Unreadable as reason:
-            marks[part.name] = _mark(
-                variant, part, text, "unreadable", Verdict(False, "", str(reason))
+    marker = Marker(variant)
+    # Parts are marked in the order of the working, which is not always the order on the sheet.
+    marks = {
+        part.name: marker.mark(part, typed.get(part.name, ""))
+        for part in sorted(variant.parts, key=lambda part: order.get(part.step, 0))
+    }
+    finished = []
+    for part in variant.parts:
+        mark = marks[part.name]
+        mistake, why = mark.mistake, mark.why
+        if part.name in marker.suspects:
+            mistake = likeliest(variant, marker.suspects[part.name], marker.answered)
+            why = mistake_text(variant, mistake, part.step)
+        value = rational(mark.answer) if part.kind.numeric and mark.answer is not None else None
+        finished.append(
+            Mark(
+                part.name,
+                typed.get(part.name, ""),
+                mark.status,
+                mark.credit,
+                mark.read_as,
+                accepted_text(variant, part, value) if with_accepted else "",
+                mistake,
+                why,
+                value,
             )
-    for name, answer in answers.items():
-        if name not in marks:
-            mistake = likeliest(variant, causes[name], answers) if name in causes else None
-            marks[name] = _explained(variant, answer, typed[name], mistake)
-    return tuple(marks[part.name] for part in variant.parts)
+        )
+    return tuple(finished)
 
 
-def _mark(
-    variant: Variant,
-    part: Part,
-    typed: str,
-    status: Status,
-    verdict: Verdict | None = None,
-    value: Fraction | None = None,
-) -> Mark:
-    _, read_as, why, mistake = verdict or Verdict(False, "")
-    share = credit(part.rules, status)
-    return Mark(
-        part.name,
-        typed,
-        status,
-        share,
-        read_as,
-        _accepted(variant, part, value),
-        mistake,
-        why,
-        value,
-    )
+class Marker:
+    """One student's question while it is being marked, and what a kind may ask about it."""
+
+    def __init__(self, variant: Variant) -> None:
+        self.variant = variant
+        self.answered: Answered = []
+        """The parts so far that later ones can follow from."""
+        self.suspects: dict[str, list[str]] = {}
+        """By part, the mistakes that give its wrong answer. One is chosen when all are marked."""
+
+    def mark(self, part: Part, typed: str) -> Mark:
+        if is_blank(typed):
+            return marked(part, "blank")
+        try:
+            mark = kind_of(part).mark(part, typed, self)
+        except Unreadable as reason:
+            return marked(part, "unreadable", why=str(reason))
+        if mark.answer is not None:
+            self.answered.append((part, mark))
+        return mark
+
+    def wording(self, part: Part) -> str:
+        """All that the student read before answering the part."""
+        return f"{question_text(self.variant)} {part.prompt}"
+
+    def judge(self, part: Part, answer: Value) -> Mark:
+        """The best that a value earns: by the key, rounding, follow-through or another method."""
+        if part.kind.numeric and answer == 0 and part.value != 0:
+            return marked(part, "wrong", answer=answer)  # even if rounding the steps leads there
+        mark = self._by_method(self.variant, part, answer)
+        if mark.status in ("correct", "follow-through"):
+            return mark
+        others = other_methods(self.variant, part)
+        marks = (mark, *(self._by_method(other, part, answer) for other in others))
+        return max(marks, key=lambda mark: mark.credit)
+
+    def _by_method(self, variant: Variant, part: Part, answer: Value) -> Mark:
+        # The cheapest tests come first, so that the key itself needs no route worked out.
+        if agrees(part, answer, part.value):
+            return marked(part, "correct", answer=answer, unrounded=part.value)
+        for route in accepted(variant, part)[1:]:
+            if agrees(part, answer, route):
+                return marked(part, "correct", answer=answer, unrounded=route)
+        marks = []
+        if found := followed(variant, part, self.answered, partial(agrees, part, answer)):
+            status, result = found
+            marks.append(marked(part, status, answer=answer, unrounded=result))
+            if status == "correct":
+                return marks[0]
+        if is_imprecise(part, answer):
+            marks.append(marked(part, "imprecise", answer=answer, unrounded=part.value))
+        marks.append(marked(part, "wrong", answer=answer))
+        return max(marks, key=lambda mark: mark.credit)
+
+    def explain(self, part: Part, mark: Mark) -> Mark:
+        """A judged mark, with how its answer was read and why it earns what it does."""
+        answer, unrounded, why = mark.answer, mark.unrounded, ""
+        if mark.status != "wrong":
+            why = remark(part, mark.status)
+        elif found := suspects(self.variant, part, answer, self.answered):
+            self.suspects[part.name] = list(found)
+            unrounded = next(iter(found.values()))
+        else:
+            why = slip_in_words(self.variant, part, answer)
+        read_as = kind_of(part).read_as(part, answer)
+        return marked(
+            part, mark.status, read_as=read_as, why=why, answer=answer, unrounded=unrounded
+        )
 
 
-def _remark(part: Part, status: Status) -> str:
-    """Why an answer other than the key earns marks."""
-    if status == "imprecise":
-        return f"The value is right, but too coarsely rounded: give {part.how}."
-    return _FOLLOWS if status == "follow-through" else ""
-
-
-def _explained(variant: Variant, answer: Answer, typed: str, mistake: str | None) -> Mark:
-    part = answer.part
-    if mistake:
-        why = mistake_text(variant, mistake, part.step)
-    elif answer.status == "wrong":
-        why = slip_in_words(variant, part, answer.value)
-    else:
-        why = _remark(part, answer.status)
-    if part.kind in NUMERIC:
-        places = part.rules.places_for(answer.value)
-        read_as, value = plain(answer.value, places + 3), rational(answer.value)
-    else:
-        chosen = (o.letter or o.text for o in part.options if o.value == answer.value)
-        read_as, value = next(chosen, ""), None
-    return _mark(variant, part, typed, answer.status, Verdict(False, read_as, why, mistake), value)
-
-
-def _accepted(variant: Variant, part: Part, typed: Fraction | None) -> str:
+def accepted_text(variant: Variant, part: Part, typed: Fraction | None) -> str:
     """The answers that earn full marks, among those written to the places asked."""
-    if part.kind not in DECIMAL:
+    if not part.kind.decimal:
         return part.answer
     places = part.rules.places
     scale = 10**places
@@ -130,3 +146,19 @@ def _accepted(variant: Variant, part: Part, typed: Fraction | None) -> str:
         ends = (fixed(Fraction(units, scale), places) for units in sorted({first, last}))
         stretches.append(" to ".join(ends))
     return ", or ".join(dict.fromkeys(stretches))
+
+
+def ranges(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
+    """The stretches of numbers that agree with any of the targets, in order."""
+    rules = part.rules
+    found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in targets]
+    # Whole numbers of one small unit are far quicker to compare than fractions.
+    scale = math.lcm(*[bottom for three in found for _, bottom in three])
+    in_units = ([top * scale // bottom for top, bottom in three] for three in found)
+    merged: list[tuple[int, int]] = []
+    for centre, margin, printed in sorted(in_units):
+        low, high = min(centre - margin, printed), max(centre + margin, printed)
+        if merged and low <= merged[-1][1]:
+            low = merged.pop()[0]
+        merged.append((low, high))
+    return [(Fraction(low, scale), Fraction(high, scale)) for low, high in merged]

@@ -1,16 +1,17 @@
-"""What marking gives."""
+"""The result of marking one part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from qbank.questions.language.values import Value
-from qbank.questions.rules import Rules
-from qbank.questions.variant.part import Part
+from qbank.questions.part import Part
 
 Status: TypeAlias = Literal[
     "correct", "follow-through", "imprecise", "wrong", "blank", "unreadable", "pending"
 ]
+
+_NOTHING = Fraction(0)
 
 
 @dataclass(frozen=True)
@@ -22,26 +23,37 @@ class Mark:
     """The share of the part's marks, from 0 to 1."""
     read_as: str = ""
     accepted: str = ""
+    """The answers that earn full marks, in words."""
     mistake: str | None = None
     why: str = ""
-    """Markdown. It never holds the typed text, nor gives the key away."""
+    """Markdown, which never holds the typed text nor gives the key away."""
     value: Fraction | None = None
     """The number as it was read."""
+    answer: Value = field(default=None, repr=False, compare=False)
+    """While a question is being marked: the answer's value, if later parts can follow from it."""
+    unrounded: Value = field(default=None, repr=False, compare=False)
+    """While a question is being marked: what the student's calculator held for `answer`."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    """A readable answer, as later parts may have used it."""
-
-    part: Part
-    status: Status
-    value: Value
-    unrounded: Value
-    """What the student's calculator held, where that can be told."""
-
-
-def credit(rules: Rules, status: Status) -> Fraction:
+def credit(part: Part, status: Status) -> Fraction:
+    """The share of the part's marks that a status earns."""
     if status in ("unreadable", "pending"):
-        return Fraction(0)
-    share: Fraction = getattr(rules, status.replace("-", "_"))
+        return _NOTHING
+    share: Fraction = getattr(part.rules, status.replace("-", "_"))
     return share
+
+
+def marked(
+    part: Part,
+    status: Status,
+    *,
+    read_as: str = "",
+    why: str = "",
+    mistake: str | None = None,
+    answer: Value = None,
+    unrounded: Value = None,
+) -> Mark:
+    """A mark with the credit that its status earns. `mark_question` adds the typed text."""
+    held = answer if unrounded is None else unrounded
+    share = credit(part, status)
+    return Mark(part.name, "", status, share, read_as, "", mistake, why, None, answer, held)

@@ -9,6 +9,7 @@ from qbank.exams.printing import set_out
 from qbank.grading.mark_sheet import MarkedPart, MarkedQuestion, MarkedScript
 from qbank.grading.results import MANUAL, PartResult
 from qbank.grading.scheme import total
+from qbank.questions.part import KINDS
 from qbank.render.html.convert import inline_html, to_html
 from qbank.render.html.pages import macros, page
 from qbank.render.html.worked import unsealed
@@ -58,7 +59,7 @@ def said(part: MarkedPart) -> Said:
         "Your instructor read it as" if part.reading else "Read as": (
             "" if _same_digits(read_as, result.typed) else read_as
         ),
-        "Answer": part.key.answer if result.kind != "written" else "",
+        "Answer": part.key.answer if not KINDS[result.kind].by_hand else "",
         "Accepted": mark.accepted if mark.accepted != part.key.answer else "",
         "Comment": result.comment,
     }

@@ -6,7 +6,6 @@ import pytest
 
 from qbank.marking.mark import mark_question
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.part import NUMERIC
 from qbank.questions.variant.variant import Setting
 
 EXTREMES = ["1e299", "-1e299", "1e-299", "0", "-5", "0.5", "exp(690)", "1/2^19000"]
@@ -21,7 +20,7 @@ def variants(bank):
 def test_every_key_reads_back_as_printed_and_in_its_exact_form(variants):
     for variant in variants:
         parts = [part for part in variant.parts if part.kind != "written"]
-        exact = {p.name: p.exact if p.kind in NUMERIC else p.answer for p in parts}
+        exact = {p.name: p.exact if p.kind.numeric else p.answer for p in parts}
         for typed in ({part.name: part.answer for part in parts}, exact):
             wrong = [m for m in mark_question(variant, typed) if m.typed and m.status != "correct"]
             assert not wrong, variant.template.id

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qbank.marking.read.formula import read_formula
-from qbank.marking.read.number import Unreadable
+from qbank.marking.read import Unreadable
+from qbank.marking.read.number import read_formula
 from qbank.solver.numbers import NUMBER, Undefined
 
 THETA = {"theta0": F(2, 7), "theta1": F(-5, 3)}

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qbank.marking.read.notation import MAX_LENGTH, MAX_NESTING
-from qbank.marking.read.number import Reading, Unreadable, is_blank, read_number
+from qbank.marking.read import Unreadable
+from qbank.marking.read.notation import MAX_LENGTH, MAX_NESTING, is_blank
+from qbank.marking.read.number import Reading, read_number
 from qbank.solver.numbers import exact_text, fixed, ln, plain, sqrt
 
 

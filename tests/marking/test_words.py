@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qbank.marking.read.number import Unreadable
-from qbank.marking.read.term import read_choice, read_choices, read_term
+from qbank.marking.read import Unreadable
+from qbank.marking.read.options import read_choice, read_choices
+from qbank.marking.read.term import read_term
 
 BANDS = ["Slight", "Fair (0.21 to 0.40)", "A coin toss", "**Almost** perfect, or better"]
 MATHS = [r"$\frac{TP}{TP+FP}$", r"$\theta_1^2$", r"$\lambda \to 0$", "$k$-means"]

@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import pytest
 
+from qbank.questions.part import KINDS
 from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
 
 OPTIONS = (("A", "Regression"), ("B", "Clustering"), ("C", "Ranking by $x^2$"))
@@ -25,10 +26,10 @@ def sheet():
     one, two = Fraction(1), Fraction(2)
     first, second = Section("Sums", "Show your *working*."), Section("Ideas", choose=2)
     numbers = (Box("1a", "Precision, $P$", two, answer="0.783"), Box("1b", "Recall", two))
-    pairs = tuple(Box(f"4{c}", f"Task {c}", one, "choice", options=OPTIONS) for c in "ab")
-    ticks = (Box("3a", "", one, "multiple", options=OPTIONS, answer="A, C"),)
-    term = (Box("2a", "", Fraction(3), "term", answer="overfitting"),)
-    essay = (Box("5a", "", Fraction(6), "written", lines=6),)
+    pairs = tuple(Box(f"4{c}", f"Task {c}", one, KINDS["choice"], options=OPTIONS) for c in "ab")
+    ticks = (Box("3a", "", one, KINDS["multiple"], options=OPTIONS, answer="A, C"),)
+    term = (Box("2a", "", Fraction(3), KINDS["term"], answer="overfitting"),)
+    essay = (Box("5a", "", Fraction(6), KINDS["written"], lines=6),)
     problems = (
         Problem(1, "Filter", MATRIX, numbers, r"Divide: $\frac{18}{23}$.", first, working=4),
         Problem(2, "Term", "Name it.", term, "It memorises.", first),

@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 from qbank.errors import QbankError
+from qbank.questions.part import KINDS
 from qbank.questions.rules import Rules
 from qbank.questions.template.bank import Bank
 from qbank.questions.variant.draw import draw_variant
@@ -118,8 +119,8 @@ def test_a_label_is_called_a_number_only_if_that_gives_nothing_away(written, opt
 
 def test_a_restated_question_says_whose_options_are_whose():
     boxes = (
-        Box("1a", "Mean", Fraction(1), "choice", options=(("A", "3"), ("B", "4"))),
-        Box("1b", "Mode", Fraction(1), "choice", options=(("A", "5"), ("B", "6"))),
+        Box("1a", "Mean", Fraction(1), KINDS["choice"], options=(("A", "3"), ("B", "4"))),
+        Box("1b", "Mode", Fraction(1), KINDS["choice"], options=(("A", "5"), ("B", "6"))),
     )
     shown = re.sub(r"[*\\]", "", Problem(1, "", "Text.", boxes).restated)
     assert " ".join(shown.split()) == "Text. 1a Mean A 3 B 4 1b Mode A 5 B 6"

@@ -7,6 +7,7 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 
 from qbank.errors import QbankError
+from qbank.questions.part import KINDS
 from qbank.questions.text.figure import Figure
 from qbank.render.paper.paper import Box, KeyLine, Problem, part_label
 from qbank.render.paper.wording import Wording
@@ -82,7 +83,7 @@ def test_a_question_stays_on_one_page(heading, sheet):
 
 def test_a_question_longer_than_a_page_loses_nothing(heading, sheet):
     rows = "".join(f"| row{n} | {n} |\n" for n in range(90))
-    boxes = tuple(Box(part_label(1, n), "", Fraction(1), "term") for n in range(30))
+    boxes = tuple(Box(part_label(1, n), "", Fraction(1), KINDS["term"]) for n in range(30))
     problem = Problem(1, "Long", "| Item | Size |\n|-|-|\n" + rows, boxes)
     pdf = sheet_pdf(heading, replace(sheet, problems=(problem,)))
     assert re.findall(r"row(\d+)", text(pdf)) == [str(n) for n in range(90)]

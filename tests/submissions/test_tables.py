@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbank.errors import QbankError
-from qbank.marking.read.notation import Unreadable
+from qbank.marking.read import Unreadable
 from qbank.marking.read.number import read_number
 from qbank.submissions.read.files import read_submissions
 

@@ -1,4 +1,7 @@
-"""Typed arithmetic, parsed into a function of its variables and worked out exactly."""
+"""Typed arithmetic, parsed into a function of its variables and worked out exactly.
+
+The grammar is written down in `number.py`. This file reads from `sum` downwards.
+"""
 
 import math
 import operator
@@ -8,27 +11,57 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from qbank.marking.read.notation import MAX_NESTING, Unreadable, standard
-from qbank.marking.read.numerals import MAX_MAGNITUDE, NUMERAL, TOO_LARGE, read_numeral
+from qbank.marking.read import Unreadable
+from qbank.marking.read.notation import MAX_NESTING, standard
 from qbank.solver.algebra import Symbolic, raised
 from qbank.solver.elementary import exp, ln, sqrt
 from qbank.solver.limits import LimitError
 from qbank.solver.numbers import PI, Number, Undefined, divide, power, sized
 
+MAX_MAGNITUDE = 300
+"""No value may pass ten to this power, nor any exponent this size."""
 MAX_BITS = 20_000
 """The size of an exact fraction at any step: room for (1 − 1/1000)^1000."""
 
 Formula = Callable[[Mapping[str, Any]], Any]
-"""Given numbers it gives a number, and given `Symbolic` variables an expression in them."""
+"""A function from the variables' values to a number, or from `Symbolic` ones to an expression."""
 
 _LARGEST = 10**MAX_MAGNITUDE
 _MALFORMED = "The arithmetic is incomplete. Check its signs and brackets."
 _AMBIGUOUS = "It is not clear what is multiplied. Add brackets and a * sign."
 SEVERAL = "Give one value, not several or a range."
+TOO_LARGE = "A number or power in it is too large to work out."
+
+NUMERAL = r"(?:[1-9]\d{0,2}(?: \d{3})+(?!\d)|\d+|(?=[.,]\d))(?:[.,']\d+)*(?: ?[eE][-+]?\d+)?"
+"""Anything that may be a numeral; `read_numeral` decides."""
+
+_POINT = re.compile(
+    r"(?P<whole>\d*|[1-9]\d{0,2}(?P<mark>[, '])\d{3}(?:(?P=mark)\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})"
+    r"(?:\.(?P<part>\d+))?"
+)
+_COMMA = re.compile(
+    r"(?P<whole>\d*|[1-9]\d{0,2}(?P<mark>[. '])\d{3}(?:(?P=mark)\d{3})*)(?:,(?P<part>\d+))?"
+)
+
+
+def read_numeral(text: str, decimal_comma: bool) -> tuple[Fraction, int]:
+    """A numeral's value and decimal places. `decimal_comma` settles the doubtful form `1,791`."""
+    digits, _, exponent = text.lower().partition("e")
+    digits = digits.strip()
+    first, second = (_COMMA, _POINT) if decimal_comma and "," in digits else (_POINT, _COMMA)
+    found = first.fullmatch(digits) or second.fullmatch(digits)
+    if not found:
+        raise Unreadable("The points and commas do not make one number. Type it like 1234.5.")
+    shift = int(exponent or 0)
+    if abs(shift) > MAX_MAGNITUDE:
+        raise Unreadable(TOO_LARGE)
+    part = found["part"] or ""
+    places = len(part) - shift
+    return int(re.sub(r"\D", "", found["whole"]) + part) / Fraction(10) ** places, max(places, 0)
 
 
 class TooLarge(Undefined):
-    """Past the limits on size."""
+    """A value is past the limits on size."""
 
 
 def _size(value: Number) -> int:
@@ -73,7 +106,7 @@ _CLOSING = {"(": ")", "[": "]", "|": "|"}
 
 
 def parse(text: str, variables: Sequence[str] = (), decimal_comma: bool = False) -> Formula:
-    """`text` is in standard notation. The result raises `Undefined` where it has no value."""
+    """The function that text in standard notation spells. It may raise `Undefined`."""
     formula = _Parser(text, tuple(variables), decimal_comma).whole()
 
     def value_at(values: Mapping[str, Any]) -> Any:

@@ -3,15 +3,12 @@
 import re
 import unicodedata
 
+from qbank.marking.read import Unreadable
+
 MAX_LENGTH = 500
 """Characters in a number, formula or term."""
 MAX_NESTING = 20
 """Brackets, signs, powers and functions inside one another."""
-
-
-class Unreadable(Exception):
-    """Not one clear answer. The message says what to do, and never repeats what was typed."""
-
 
 _DASHES = "-‐‑‒–—―−➖﹘﹣－ー⸺⸻"
 _SIGNS = str.maketrans(
@@ -58,7 +55,7 @@ _COMMANDS = {
 
 
 def is_blank(typed: str) -> bool:
-    """Nothing, or only dashes."""
+    """Whether the answer is empty, or only dashes."""
     return all(char in _DASHES or char.isspace() or _invisible(char) for char in typed)
 
 

@@ -1,18 +1,83 @@
-"""A typed number or formula, read as its writer meant it or not at all."""
+"""A typed number or formula, read as its writer meant it or not at all.
+
+`notation.py` first brings Unicode and LaTeX to plain ASCII. The grammar is then:
+
+    answer   = {name equals} side {equals side} [note]     P = 540/690 = 0.783 (3 d.p.)
+    equals   = "=" | "~" | ":" | "->" | "=>" | "is" | "about" ...
+    side     = [currency] value [unit]                     $12, 0.94 bits, 78.3 per cent
+    value    = numeral "x 10^" integer                     1.2 x 10^-3
+             | digits " " digits "/" digits                1 1/2
+             | sum " (" sum ")"                            18/23 (0.783), if the two agree
+             | sum
+    sum      = product {("+" | "-") product}               from here on, `expression.py`
+    product  = factor {["*" | "/"] factor}                 no sign only where that is unambiguous
+    factor   = ("+" | "-") factor | atom ["%"] [("^" | "**") factor]
+    atom     = numeral | "e" | "pi" | variable | function factor
+             | "(" sum ")" | "[" sum "]" | "|" sum "|"
+    function = "sqrt" | "ln" | "log2" | "log10" | "exp" | "abs"
+    numeral  = digits, perhaps grouped, with a decimal point or comma and an exponent
+
+The sides must agree, allowing for rounding. Some answers have two readings, such as `1,791`, and
+both are returned. Dates, ranges and hedges such as `3 or 4` are refused. A formula has the same
+grammar, with variables, and each of its sides is a plain `sum`.
+"""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
 
-from qbank.marking.read.expression import SEVERAL, TooLarge, parse
-from qbank.marking.read.notation import Unreadable, is_blank
-from qbank.marking.read.numerals import NUMERAL, TOO_LARGE, read_numeral
-from qbank.marking.read.sides import is_name, sides_of, without_units
+from qbank.marking.read import Unreadable
+from qbank.marking.read.expression import (
+    NUMERAL,
+    SEVERAL,
+    TOO_LARGE,
+    Formula,
+    TooLarge,
+    parse,
+    read_numeral,
+)
+from qbank.marking.read.notation import check_length, standard
 from qbank.solver.numbers import Number, Undefined
 
-__all__ = ["Reading", "Unreadable", "agree", "is_blank", "read_number"]
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|[-+]\d\d:\d\d)?"
+_DATE = re.compile(
+    rf"(?:(?:19|20|18)\d\d([-/.]){_DAY}\1{_DAY}|{_DAY}([-/.]){_DAY}\2(?:19|20)?\d\d"
+    rf"|(?:\d+(?:st|nd|rd|th)?[-/. ]*)?{_MONTH}[-/, ]*\d+(?:,? \d+)?"
+    rf"|\d+(?:st|nd|rd|th)?[-/. ]*{_MONTH}|{_TIME})(?:[ t]{_TIME})?",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(r"(?i)\b(?:or|not|either|maybe|between)\b|n't\b|±|\+ ?/ ?-|[<>!]=")
+_ROUGHLY = re.compile(r"(?i)\b(?:approx(?:imately)?|about|around|roughly|circa)(?![a-z])\.?")
+_ROUNDING = re.compile(
+    r"(?i),? ?(?:\( ?|(?<= ))(?:(?:rounded |correct )?(?:to )?\d ?"
+    r"(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|sig(?:\.|nificant)? ?fig(?:ure)?s?)"
+    r"|rounded|approx(?:imately)?)\.? ?\)?$"
+)
+_EQUALS = re.compile(
+    r"[(\[]|[)\]]|=>|->|:=|[=~]+|(?<=[^\d ]) ?:|(?<=[A-Za-z]\d):|: |\b(?:is|equals)\b"
+)
+
+# Only listed words are dropped: any other might change the value, as "million" or "squared" do.
+_UNIT = (
+    r"(?:bit|nat|shannon|byte|[kmg]b|[km]?g|kilo(?:gram)?|gram|tonne|lb|[kcm]m|m(?=\^|/)|mile"
+    r"|(?:kilo|centi|milli)?met(?:re|er)|inch|feet|ft|lit(?:re|er)|ml|kwh?|mph|km/h|ms|sec(?:ond)?"
+    r"|min(?:ute)?|h|hr|hour|day|week|month|year|°[cf]?|deg(?:ree)?|radian|dollar|euro|pound|rupee"
+    r"|usd|eur|gbp|inr|unit|mark|point|pt|case|sample|example|instance|observation|row|record|item"
+    r"|people|person|patient|student|customer|user|email|message|image|pixel|document|word|token"
+    r"|transaction|error|(?:true|false) (?:positive|negative)|param(?:eter)?|weight|bias|feature"
+    r"|model|fit|fold|run|epoch|step|iteration|update|batch|class|cluster|neighbou?r|component"
+    r"|tree|node|leaves|layer|neuron|pair|combination|column|dimension|support vector)(?:e?s)?"
+)
+_UNITS = re.compile(rf"(?i)(?<=[\d)%]) ?{_UNIT}(?:\^\(?[23]\)?)?(?:(?: per | ?/ ?){_UNIT})?$")
 
 _DECIMAL = re.compile(r"(-?[0-9]{1,30})(?:\.([0-9]{1,30}))?")
 _SIGNED = re.compile(rf"([-+]?) ?({NUMERAL}) ?(%?)")
@@ -34,16 +99,32 @@ class Reading:
     bare: bool
     """A numeral with no % sign or arithmetic."""
 
+    def agrees(self, other: "Reading") -> bool:
+        """Whether the reading with fewer digits is the other one, rounded or cut short."""
+        coarse, fine = sorted((self, other), key=lambda r: (r.places is None, r.places))
+        if coarse.places is None:
+            return abs(self.value - other.value) <= abs(self.value) * _WORKING_DRIFT
+        unit = Fraction(1, 10**coarse.places)
+        cut_short = (
+            coarse.value * fine.value > 0 and 0 <= abs(fine.value) - abs(coarse.value) < unit
+        )
+        return cut_short or abs(fine.value - coarse.value) <= unit / 2
+
+    def in_percent(self) -> "Reading":
+        """The reading if a per cent sign was meant to follow it."""
+        places = None if self.places is None else self.places + 2
+        return Reading(self.value / Fraction(100), places, False)
+
 
 def read_number(typed: str) -> tuple[Reading, ...]:
     """Every legitimate reading, of which there is at least one."""
     if plain := _DECIMAL.fullmatch(typed):
         part = plain[2] or ""
         return (Reading(Fraction(int(plain[1] + part), 10 ** len(part)), len(part), True),)
-    sides = sides_of(typed)
+    sides = _sides(typed)
     while len(sides) > 1 and _only_names(sides[0]):
         del sides[0]
-    sides = [without_units(side) for side in sides]
+    sides = [_without_units(side) for side in sides]
     if len(sides) == 1:
         _refuse_range(sides[0])
     readings: list[Reading] = []
@@ -58,28 +139,80 @@ def read_number(typed: str) -> tuple[Reading, ...]:
     return tuple(each for at, each in enumerate(readings) if each not in readings[:at])
 
 
-def agree(one: Reading, other: Reading) -> bool:
-    """Whether the one with fewer digits is the other, rounded or cut short."""
-    coarse, fine = sorted((one, other), key=lambda r: (r.places is None, r.places))
-    if coarse.places is None:
-        return abs(one.value - other.value) <= abs(one.value) * _WORKING_DRIFT
-    unit = Fraction(1, 10**coarse.places)
-    cut_short = coarse.value * fine.value > 0 and 0 <= abs(fine.value) - abs(coarse.value) < unit
-    return cut_short or abs(fine.value - coarse.value) <= unit / 2
+def read_formula(typed: str, variables: Sequence[str]) -> Formula:
+    """A function of the variables' values, which raises `Undefined` where it has no value."""
+    *earlier, last = _sides(typed)
+    formula = parse(last, variables)
+    point = {name: Fraction(13 + 7 * at * at, 17) for at, name in enumerate(variables)}
+    for at, side in enumerate(earlier):
+        try:
+            working = parse(side, variables)
+        except Unreadable:
+            if _is_name(side):
+                continue
+            raise Unreadable(SEVERAL) from None
+        with suppress(Undefined):
+            value = working(point)
+            # An update rule names its own variable first: w = w − 0.1(2w − 6).
+            names_variable = at == 0 and value in point.values()
+            if not names_variable and abs(value - formula(point)) > Fraction(1, 10**9):
+                raise Unreadable("The sides of the equals sign differ. Give one expression.")
+    return formula
+
+
+def _sides(typed: str) -> list[str]:
+    """The pieces between equals signs, in standard notation. There is at least one."""
+    check_length(typed)
+    text = standard(typed).strip("'\" ")
+    text = re.sub(r"^\*\*(.+)\*\*$", r"\1", text)
+    if _DATE.fullmatch(text):
+        raise Unreadable(
+            "This is a date or a time, perhaps made by a spreadsheet. Type the value as a decimal."
+        )
+    if _HEDGE.search(text):
+        raise Unreadable(SEVERAL)
+    text = _ROUGHLY.sub("~", _ROUNDING.sub("", text.rstrip(".…,; ")))
+    sides, start, depth = [], 0, 0
+    for found in _EQUALS.finditer(text):
+        if found[0] in ("(", "[", ")", "]"):
+            depth += 1 if found[0] in "([" else -1
+        elif depth <= 0:
+            sides.append(text[start : found.start()])
+            start = found.end()
+    sides.append(text[start:])
+    if not sides[-1].strip():
+        raise Unreadable("There is no value in it. Finish with your answer.")
+    return [side.strip() for side in sides if side.strip()]
+
+
+def _is_name(side: str) -> bool:
+    """Whether a side such as `F1` or `TP/(TP+FP)` can be passed over with no value lost."""
+    outside = re.sub(r"[(\[][^()\[\]]*[)\]]", "", side)
+    holds_value = re.search(r"(?<![\w.^@])[\d.]*\d%?[,; ]+\d*[^\W\d]", outside)
+    return not holds_value and any(char.isalpha() for char in side)
+
+
+def _without_units(side: str) -> str:
+    """The side with no currency sign or unit, and with `percent` and `minus` as signs."""
+    side = re.sub(r"(?i) ?\b(?:per ?cent|pct)$|(?<=\d)(?:percent|pct)$", "%", side)
+    side = re.sub(r"(?i)^(?:minus|negative) ", "-", side)
+    side = re.sub(r"(?i)^(?:rs\.?|inr|usd|eur|gbp) ?(?=[-\d])", "", side)
+    side = "".join(" " if unicodedata.category(c) == "Sc" and c != "¢" else c for c in side)
+    return _UNITS.sub("", side).strip()
 
 
 def _only_names(side: str) -> bool:
     if side.isalpha():  # even e and pi, which name errors and priors
         return True
     try:
-        parse(without_units(side))
+        parse(_without_units(side))
     except Unreadable:
-        return is_name(side)
+        return _is_name(side)
     return False
 
 
 def _refuse_range(side: str) -> None:
-    """`0.7-0.8` is more likely a range than a subtraction left undone."""
+    """Refuse `0.7-0.8`, which is more likely a range than a subtraction left undone."""
     if "+-" in side:
         raise Unreadable(SEVERAL)
     if found := _RANGE.fullmatch(side):
@@ -95,23 +228,18 @@ def _read_sides(sides: list[str], decimal_comma: bool) -> list[Reading]:
     readings = [_read_side(piece, decimal_comma)[0] for piece in pieces]
     if pieces[-1].endswith("%"):
         # In 540/690 × 100 = 78.3%, the working is in percent too.
-        scaled = [_in_percent(reading) for reading in readings]
+        scaled = [reading.in_percent() for reading in readings]
         readings = [
-            hundredth if not agree(each, readings[-1]) and "%" not in piece else each
+            hundredth if not each.agrees(readings[-1]) and "%" not in piece else each
             for piece, each, hundredth in zip(pieces, readings, scaled, strict=True)
         ]
-    if not all(agree(one, other) for one, other in combinations(readings, 2)):
+    if not all(first.agrees(second) for first, second in combinations(readings, 2)):
         raise Unreadable(_DISAGREE)
     return readings
 
 
-def _in_percent(reading: Reading) -> Reading:
-    places = None if reading.places is None else reading.places + 2
-    return Reading(reading.value / Fraction(100), places, False)
-
-
 def _restatements(side: str, decimal_comma: bool) -> list[str]:
-    """`18/23 (0.783)` says one thing twice, where `2(3+4)` is a product."""
+    """The two halves of a side such as `18/23 (0.783)`. A product such as `2(3+4)` stays whole."""
     found = _RESTATED.fullmatch(side)
     if not found or not (found[2] or found[3].endswith("%")):
         return [side]
@@ -122,7 +250,7 @@ def _restatements(side: str, decimal_comma: bool) -> list[str]:
         return [first, second]
     if _SIGNED.fullmatch(first) or _SIGNED.fullmatch(second):
         with suppress(Unreadable):
-            if agree(_read_side(first, decimal_comma)[0], _read_side(second, decimal_comma)[0]):
+            if _read_side(first, decimal_comma)[0].agrees(_read_side(second, decimal_comma)[0]):
                 return [first, second]
     return [side]
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from string import ascii_uppercase
 
-from qbank.marking.read.notation import Unreadable, check_length, standard
-from qbank.marking.read.number import Reading, agree, read_number
+from qbank.marking.read import Unreadable
+from qbank.marking.read.notation import check_length, standard
+from qbank.marking.read.number import Reading, read_number
 
 MAX_CHOICES_LENGTH = 4000
 """Characters in an answer that quotes options in full."""
@@ -26,7 +27,7 @@ _BETWEEN_LETTERS = re.compile(r"(?i)\b(?:and|then|options?)\b|[-,;>&+/|.()\[\]'\
 def read_choice(typed: str, texts: Sequence[str]) -> int:
     """The position of the one option meant."""
     check_length(typed, MAX_CHOICES_LENGTH)
-    choice = _one(typed, tuple(texts))
+    choice = _single(typed, tuple(texts))
     if choice is None:
         raise Unreadable(f"Give one letter from {_letters(texts)}, and no other option's text.")
     return choice
@@ -36,7 +37,7 @@ def read_choices(typed: str, texts: Sequence[str]) -> tuple[int, ...]:
     """The positions of the options meant, in the order typed."""
     check_length(typed, MAX_CHOICES_LENGTH)
     options = tuple(texts)
-    whole = _one(typed, options) if len(typed.strip()) == 1 else _by_text(typed, options)
+    whole = _single(typed, options) if len(typed.strip()) == 1 else _by_text(typed, options)
     choices = (whole,) if whole is not None else _run(typed, options) or _listed(typed, options)
     if not choices:
         raise Unreadable(f"Give letters from {_letters(texts)}, with commas between them.")
@@ -49,7 +50,7 @@ def _letters(texts: Sequence[str]) -> str:
     return f"A to {ascii_uppercase[len(texts) - 1]}"
 
 
-def _one(typed: str, texts: tuple[str, ...]) -> int | None:
+def _single(typed: str, texts: tuple[str, ...]) -> int | None:
     lettered = _LETTER.fullmatch(standard(typed).strip("'\"* "))
     position = ascii_uppercase.find(lettered[1].upper()) if lettered else -1
     if not lettered or not 0 <= position < len(texts):
@@ -87,7 +88,7 @@ def _by_text(typed: str, texts: tuple[str, ...]) -> int | None:
         at
         for at, mine, theirs in pairs
         if theirs.places and (mine.places is None or mine.places > theirs.places)
-        if agree(mine, theirs)
+        if mine.agrees(theirs)
     }
     matches = equal or near
     return matches.pop() if len(matches) == 1 else None
@@ -95,7 +96,7 @@ def _by_text(typed: str, texts: tuple[str, ...]) -> int | None:
 
 @lru_cache(maxsize=4096)
 def _values(text: str) -> tuple[Reading, ...]:
-    """Nothing for a statement such as "Its mean is 0", which is more than its number."""
+    """The text's readings as a number. A statement such as "Its mean is 0" has none."""
     words = re.findall(r"[^\W\d]{2,}", standard(text))
     if len(words) < 2 and any(char.isnumeric() for char in text):
         with suppress(Unreadable):
@@ -110,7 +111,7 @@ def _tidy(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _loose(text: str) -> str:
-    """Without the markup, brackets and spacing that are lost in retyping; digits stay apart."""
+    """The text without markup, brackets or spacing, which retyping loses. Numbers stay apart."""
     text = unicodedata.normalize("NFD", _tidy(text)).replace("‖", "\\|")
     text = re.sub("(.)\u0302", r"hat\1", re.sub("(.)\u0304", r"bar\1", text))
     text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|(?<=\bk)-|\^(?=t)", "", text)
@@ -119,19 +120,19 @@ def _loose(text: str) -> str:
 
 
 def _run(typed: str, texts: tuple[str, ...]) -> tuple[int, ...] | None:
-    """Letters alone: `A, C`, `ac`, `C -> A`."""
+    """The positions in an answer of letters alone, such as `A, C`, `ac` or `C -> A`."""
     text = re.sub(rf"(?i)^{_LEAD}", "", standard(typed))
     letters = _BETWEEN_LETTERS.sub("", text).upper()
     if len(letters) > 2 * len(texts) or not re.fullmatch("[A-Z]+", letters):
         return None
     if re.search(r"(?i)\bor\b", text) or re.fullmatch(r"(?i)[a-z] ?- ?[a-z]", text):
         return None  # a hedge, or A-C, which may include B
-    choices = [_one(letter, texts) for letter in letters]
+    choices = [_single(letter, texts) for letter in letters]
     return None if None in choices else tuple(c for c in choices if c is not None)
 
 
 def _listed(typed: str, texts: tuple[str, ...]) -> tuple[int, ...] | None:
-    """Options between separators. An option's own text may hold separators, so try long first."""
+    """The positions of options between separators. Long pieces go first: a text may hold some."""
     pieces = _SEPARATOR.split(typed)
     if len(pieces) > 2 * MAX_PIECES:
         return None
@@ -144,7 +145,7 @@ def _listed(typed: str, texts: tuple[str, ...]) -> tuple[int, ...] | None:
         if not pieces[start].strip():
             return rest_from(start + 2)
         for end in range(min(len(pieces), start + longest), start, -2):
-            choice = _one("".join(pieces[start:end]), texts)
+            choice = _single("".join(pieces[start:end]), texts)
             if choice is not None and (rest := rest_from(end + 1)) is not None:
                 return (choice, *rest)
         return None

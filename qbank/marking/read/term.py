@@ -5,10 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from qbank.marking.read.notation import MAX_LENGTH, Unreadable, check_length, standard
-from qbank.marking.read.options import read_choice, read_choices
-
-__all__ = ["read_choice", "read_choices", "read_term"]
+from qbank.marking.read import Unreadable
+from qbank.marking.read.notation import MAX_LENGTH, check_length, standard
 
 Words = tuple[str, ...]
 
@@ -73,11 +71,11 @@ def read_term(typed: str, groups: Sequence[Sequence[str]]) -> int | None:
 
 
 def _mentions(text: str, names: list[tuple[int, str]]) -> bool:
-    """A term in a phrase, or as a verb, may be right or be part of another: a person must judge."""
-    typed = [_sound((word,)) for word in _words(text)]
+    """Whether a term appears inside a phrase or as a verb, which a person must then judge."""
+    typed = [_folded((word,)) for word in _words(text)]
     starts = [at for at, before in enumerate(["", *typed[:-1]]) if before not in _OPPOSITES]
     for _, name in names:
-        term = [_sound((word,)) for word in _words(name)]
+        term = [_folded((word,)) for word in _words(name)]
         if len("".join(term)) > 1 and term in (typed[at : at + len(term)] for at in starts):
             return True
         stem = re.sub(r"(.)\1?ing$", r"\1", " ".join(term))
@@ -107,7 +105,7 @@ def _meant(text: str, names: list[tuple[int, str]]) -> set[int]:
     # `Class B` is also `B`, but a `class attribute` is not just any attribute.
     short = [(at, rest) for at, name in names if len(rest := _KIND.sub("", name)) <= 2]
     known = [(at, _words(name)) for at, name in (*names, *short)]
-    for key in ("".join, _sound):
+    for key in ("".join, _folded):
         for words in spellings:
             if found := {at for at, name in known if key(name) == key(words)}:
                 return found
@@ -134,7 +132,7 @@ def _words(text: str) -> Words:
 
 
 @lru_cache(maxsize=4096)
-def _sound(words: Words) -> str:
+def _folded(words: Words) -> str:
     """One spelling for plurals, numerals, and British and American forms."""
     if len(words) > 1:
         words = tuple(_NUMBERS.get(word, word) for word in words)
@@ -142,8 +140,8 @@ def _sound(words: Words) -> str:
 
 
 def _one_spelling(word: str) -> str:
-    for one, other in _SPELLINGS if len(word) > 4 else ():
-        word = word.replace(one, other)
+    for spelling, usual in _SPELLINGS if len(word) > 4 else ():
+        word = word.replace(spelling, usual)
     return word
 
 
@@ -164,7 +162,7 @@ def _typos(typed: Words, name: Words) -> int | None:
         typed, name = ("".join(typed),), ("".join(name),)
     total = 0
     for mine, theirs in zip(typed, name, strict=True):
-        if _sound((mine,)) != _sound((theirs,)):
+        if _folded((mine,)) != _folded((theirs,)):
             slips = _slips(_one_spelling(mine), _one_spelling(theirs))
             if slips is None:
                 return None
@@ -189,14 +187,14 @@ def _slips(typed: str, word: str) -> int | None:
     return distance if distance <= allowed else None
 
 
-def _distance(one: str, other: str) -> int:
-    """Letters added, dropped, changed, or swapped with the next."""
-    rows = [list(range(len(other) + 1))]
-    for i, mine in enumerate(one, 1):
+def _distance(typed: str, word: str) -> int:
+    """The number of letters added, dropped, changed, or swapped with the next."""
+    rows = [list(range(len(word) + 1))]
+    for i, mine in enumerate(typed, 1):
         row = [i]
-        for j, theirs in enumerate(other, 1):
+        for j, theirs in enumerate(word, 1):
             cost = min(row[-1] + 1, rows[-1][j] + 1, rows[-1][j - 1] + (mine != theirs))
-            if i > 1 and j > 1 and (mine, one[i - 2]) == (other[j - 2], theirs):
+            if i > 1 and j > 1 and (mine, typed[i - 2]) == (word[j - 2], theirs):
                 cost = min(cost, rows[-2][j - 2] + 1)
             row.append(cost)
         rows.append(row)

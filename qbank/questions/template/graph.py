@@ -12,6 +12,7 @@ from typing import Any
 from qbank.errors import did_you_mean
 from qbank.questions.language.formula import Formula, FormulaError, parse_formula
 from qbank.questions.language.values import exactly
+from qbank.questions.part import KINDS, Kind
 from qbank.questions.template.schema import (
     GivenEntry,
     MistakeEntry,
@@ -38,17 +39,20 @@ class Step:
     def name(self) -> str:
         return self.entry.name or self.id.replace("_", " ")
 
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.entry.kind]
+
     @cached_property
     def bounds(self) -> tuple[Fraction | None, Fraction | None]:
-        usual = {"proportion": (0, 1), "count": (0, math.inf)}.get(self.entry.kind)
-        ends = self.entry.range or usual or (-math.inf, math.inf)
+        ends = self.entry.range or self.kind.bounds
         low, high = (exactly(end) if math.isfinite(end) else None for end in ends)
         return low, high
 
     def allows(self, value: Fraction) -> bool:
         """Whether the quantity could ever take this value."""
         low, high = self.bounds
-        if self.entry.kind in ("count", "integer") and value.denominator != 1:
+        if self.kind.whole and value.denominator != 1:
             return False
         return (low is None or value >= low) and (high is None or value <= high)
 
@@ -211,7 +215,11 @@ def _formula(
 def _step(source: Source, name: str, table: object, known: Collection[str]) -> Step:
     key = f"step.{name}"
     entry = _entry(source, key, table, "is", StepEntry)
-    if entry.kind == "choice" and not entry.options:
+    kinds = sorted(name for name, kind in KINDS.items() if kind.in_steps)
+    if entry.kind not in kinds:
+        cause = f"'{entry.kind}' is not one of {', '.join(kinds)}.{did_you_mean(entry.kind, kinds)}"
+        raise source.fault(f"{key}.kind", cause)
+    if KINDS[entry.kind].one_letter and not entry.options:
         raise source.fault(key, "a choice needs its options")
     listed = entry.options
     options = _formula(source, key, listed, known) if isinstance(listed, str) else None

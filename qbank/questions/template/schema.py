@@ -15,7 +15,6 @@ Kind: TypeAlias = Literal["numerical", "concept", "written"]
 Difficulty: TypeAlias = Literal["easy", "medium", "hard"]
 Form: TypeAlias = Literal["single", "multiple", "order", "match", "term"]
 GivenKind: TypeAlias = Literal["number", "proportion", "count", "integer", "label"]
-StepKind: TypeAlias = Literal[GivenKind, "choice", "formula"]
 
 T = TypeVar("T", bound=Struct)
 
@@ -86,7 +85,7 @@ class StepEntry(Struct, frozen=True):
     symbol: str = ""
     name: str = ""
     ask: str = ""
-    kind: StepKind = "number"
+    kind: str = "number"
     range: tuple[float, float] | None = None
     places: Annotated[int, Meta(ge=0, le=12)] = 0
     hint: str = ""

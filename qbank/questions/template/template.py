@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
 from qbank.errors import did_you_mean
 from qbank.questions.language.values import Names, exactly, from_json
+from qbank.questions.part import Point
 from qbank.questions.template import schema as declaration
 from qbank.questions.template.graph import Graph, Mistake, build_graph
 from qbank.questions.template.lint import refuse_foreign_markup
@@ -21,16 +21,10 @@ from qbank.questions.template.schema import (
 )
 from qbank.questions.template.source import Source
 
-__all__ = ["PLAIN", "Mistake", "Point", "Source", "Template", "parse_template"]
+__all__ = ["PLAIN", "Mistake", "Source", "Template", "parse_template"]
 
 PLAIN = "plain"
 """The story for a user's own numbers."""
-
-
-@dataclass(frozen=True)
-class Point:
-    point: str
-    marks: Fraction
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,8 @@
 
 from qbank.questions.display import escape, fraction, in_full, table
 from qbank.questions.language.values import Missing
+from qbank.questions.part import Option, Part, part_letters
 from qbank.questions.text.prose import question_text, solution_text
-from qbank.questions.variant.part import DECIMAL, LETTERED, Option, Part, part_letters
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import ends_within
 
@@ -17,10 +17,10 @@ def question_outline(variant: Variant) -> str:
     parts = variant.parts
     shared = variant.template.kind == "concept"
     blocks = [f"## {escape(variant.template.title)}", question_text(variant)]
-    if shared and parts[0].kind in LETTERED:
+    if shared and parts[0].kind.lettered:
         blocks.append(_lettered(parts[0].options))
     for position, part in enumerate(parts):
-        options = _lettered(part.options) if part.kind in LETTERED and not shared else ""
+        options = _lettered(part.options) if part.kind.lettered and not shared else ""
         lead = f"**({part_letters(position)})** {part.prompt}" if part.prompt else "Answer:"
         blocks.append(f"{lead} *({part.how})*\n{options}")
     return "\n\n".join(blocks)
@@ -29,9 +29,7 @@ def question_outline(variant: Variant) -> str:
 def key_of(part: Part) -> str:
     if isinstance(part.value, Missing):
         return f"undefined, because {part.value.reason}"
-    if part.kind == "formula":
-        return f"${part.value.latex()}$"
-    return escape(part.answer)
+    return part.kind.key_markdown(part)
 
 
 def key_outline(variant: Variant) -> str:
@@ -46,11 +44,7 @@ def key_outline(variant: Variant) -> str:
 def _unrounded(part: Part) -> str:
     """The decimal or fraction behind a rounded answer, if it is short enough to check against."""
     value = part.value
-    if (
-        part.kind not in DECIMAL
-        or isinstance(value, Missing)
-        or ends_within(value, part.rules.places)
-    ):
+    if not part.kind.decimal or isinstance(value, Missing) or ends_within(value, part.rules.places):
         return ""
     return in_full(value) or (part.exact if fraction(value) else "")
 
@@ -59,7 +53,7 @@ def solved_outline(variant: Variant) -> str:
     """The working for a user's own numbers, then the answers."""
     rows = []
     for part in variant.parts:
-        in_words = part.kind == "choice" and part.options
+        in_words = part.kind.one_letter and part.options
         answer = part.json_value if in_words else key_of(part)
         rows.append((" ".join(part.prompt.split()), answer, _unrounded(part)))
     header = ("Part", "Answer", "Exact") if any(row[-1] for row in rows) else ("Part", "Answer")

@@ -130,7 +130,7 @@ class Page:
             self._check(name, self.template.graph.steps)
             step, value = self.template.graph.steps[name], self.values[name]
             if name in self.needed and not (isinstance(value, Missing) and value.lacks):
-                wordy = step.entry.kind in ("label", "choice") or isinstance(value, str | bool)
+                wordy = step.kind.picks_one or isinstance(value, str | bool)
                 shown = self.option_text(step, value) if wordy else ""
                 lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))
         return "\n\n" + "\n\n".join(lines) + "\n\n"

@@ -8,12 +8,12 @@ import msgspec
 from qbank.questions.display import show
 from qbank.questions.language.formula import MissingError
 from qbank.questions.language.values import Missing, Value
+from qbank.questions.part import Part
 from qbank.questions.template.graph import Step
 from qbank.questions.text.working import MOST_LINES, capitalised
 from qbank.questions.variant.concept import ITEMS
-from qbank.questions.variant.part import NUMERIC, Part
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, plain
+from qbank.solver.numbers import plain
 from qbank.words import plural
 
 
@@ -88,7 +88,7 @@ def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
 def hints(variant: Variant, part: Part) -> tuple[str, ...]:
     """From the idea, to the formula, to the formula with the numbers in."""
     if not part.step:
-        return _concept_hints(part)
+        return part.kind.hints(part)
     page, steps = variant.page, variant.template.graph.steps
     step = steps[part.step]
     working = page.working(step)
@@ -99,12 +99,12 @@ def hints(variant: Variant, part: Part) -> tuple[str, ...]:
     if earlier and not idea:
         idea = f"You need the {' and the '.join(page.fill(used.name) for used in earlier)}."
     formula = working.formula()
-    substituted = working.substitution(part.index)[0] if step.entry.kind in NUMERIC else ""
+    substituted = working.substitution(part.index)[0] if step.kind.numeric else ""
     general = working.symbol(None if part.index is None else "i")
     known = " ".join(
         f"{capitalised(page.fill(used.name))}: {show(value, page.places)}."
         for used in earlier
-        if _is_askable(used, value := variant.values[used.id]) and used.entry.kind in NUMERIC
+        if _is_askable(used, value := variant.values[used.id]) and used.kind.numeric
     )
     found = (
         idea,
@@ -116,32 +116,13 @@ def hints(variant: Variant, part: Part) -> tuple[str, ...]:
     return tuple(filter(None, found))
 
 
-def _concept_hints(part: Part) -> tuple[str, ...]:
-    wrong = [option for option in part.options if not option.right]
-    if part.kind == "written":
-        return (f"A full answer makes {len(part.rubric)} points.", f"One: {part.rubric[0].point}")
-    if part.kind == "order":
-        ends = (f"It starts with {part.value[0]}.", f"It ends with {part.value[-1]}.")
-        return ends[: len(part.value) - 2]  # at least two places stay open
-    if part.kind == "term":
-        neighbour = [f"It is not *{option.text}*." for option in wrong[:1]]
-        return (*neighbour, f"It begins with '{part.value[0]}'.")
-    if part.kind == "multiple":
-        count = f"{len(part.value)} of the options {'is' if len(part.value) == 1 else 'are'} right."
-        return (count, *(f"Not {option.letter}. {option.why}" for option in wrong[:-1][:1]))
-    # At least two options stay open.
-    return tuple(f"Not {option.letter}. {option.why}" for option in wrong[:-1][:2])
-
-
 def _is_askable(step: Step, value: Value) -> bool:
     if not step.entry.name or isinstance(value, Missing):
         return False
     items = value if isinstance(value, tuple) else (value,)
-    if step.entry.kind in NUMERIC:
-        whole = int if step.entry.kind in ("count", "integer") else NUMBER
-        numeric = all(isinstance(item, whole) and not isinstance(item, bool) for item in items)
-        return numeric and 0 < len(items) <= MOST_LINES
-    return step.entry.kind != "formula" and not isinstance(value, tuple)
+    if step.kind.numeric:
+        return all(map(step.kind.fits, items)) and 0 < len(items) <= MOST_LINES
+    return not step.kind.symbolic and not isinstance(value, tuple)
 
 
 def steps_towards(variant: Variant, part: Part) -> Variant:
@@ -157,7 +138,7 @@ def steps_towards(variant: Variant, part: Part) -> Variant:
     orders = {
         name: order
         for name, order in variant.draw.options.items()
-        if name in graph.steps and graph.steps[name].entry.kind == "choice"
+        if name in graph.steps and graph.steps[name].kind.one_letter
     }
     draw = msgspec.structs.replace(variant.draw, options=orders)
     setting = replace(variant.setting, parts=(*earlier, part.name), as_choice=False)

@@ -38,7 +38,7 @@ class Working:
 
     def formula(self) -> str:
         """The right-hand side in symbols; empty where there is no usual notation."""
-        if self.step.entry.formula or self.step.entry.kind in ("label", "choice"):
+        if self.step.entry.formula or self.step.kind.picks_one:
             return self.step.entry.formula
         symbols = {
             name: self.graph.steps[name].entry.symbol
@@ -89,7 +89,7 @@ class Working:
             return f" = {display.exact(value, self.places)}"
         full = display.in_full(value)
         if full and ends_within(value, self.places):
-            if self.step.entry.kind == "proportion" and value not in (0, 1):
+            if self.step.kind.percent and value not in (0, 1):
                 full = display.decimal(value, self.places)
             return f" = {full}" if exact else rf" \approx {full}"
         precise = (full or display.fraction(value)) if exact else None
@@ -102,7 +102,7 @@ class Working:
         value, formula = self.values[self.step.id], self.formula()
         if isinstance(value, Missing):
             return f"**{lead}:** undefined, because {value.reason.rstrip('.')}."
-        if self.step.entry.kind in ("label", "choice") or isinstance(value, str | bool):
+        if self.step.kind.picks_one or isinstance(value, str | bool):
             return f"**{lead}:** {shown}"
         start = f"**{lead}:** " if self.step.entry.symbol and self.step.entry.name else ""
         if not isinstance(value, tuple):

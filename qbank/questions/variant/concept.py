@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from qbank.questions.language.stream import Stream
+from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import Rules
 from qbank.questions.template.schema import OptionEntry
 from qbank.questions.template.template import Template
 from qbank.questions.text.page import Page
 from qbank.questions.variant.option_order import in_place, names_letters
-from qbank.questions.variant.part import LETTERS, Option, Part
 
 ANSWER, ITEMS = "answer", "items"
 
@@ -98,18 +98,22 @@ def concept_parts(
             right = [template.options[i].match == item.match for i in shown]
             name, key = f"{ANSWER}[{position}]", LETTERS[right.index(True)]
             parts.append(
-                Part(name, "choice", page.fill(item.text), key, rules, options(right, "match"))
+                Part(
+                    name, KINDS["choice"], page.fill(item.text), key, rules, options(right, "match")
+                )
             )
         return tuple(parts)
     if template.form == "order":
         letters = tuple(LETTERS[shown.index(i)] for i in sorted(shown))
-        return (Part(ANSWER, "order", "", letters, rules, options([True] * len(shown))),)
+        return (Part(ANSWER, KINDS["order"], "", letters, rules, options([True] * len(shown))),)
     listed = options([_is_right(template.options[i], story) for i in shown])
     keys = [option for option in listed if option.right]
     if not keys:
         raise template.source.fault("option", "none of the options that were issued is right")
     if template.form == "term":
-        return (Part(ANSWER, "term", "", keys[0].text, rules, listed),)
+        return (Part(ANSWER, KINDS["term"], "", keys[0].text, rules, listed),)
     if template.form == "multiple":
-        return (Part(ANSWER, "multiple", "", tuple(key.letter for key in keys), rules, listed),)
-    return (Part(ANSWER, "choice", "", keys[0].letter, rules, listed),)
+        return (
+            Part(ANSWER, KINDS["multiple"], "", tuple(key.letter for key in keys), rules, listed),
+        )
+    return (Part(ANSWER, KINDS["choice"], "", keys[0].letter, rules, listed),)

@@ -18,7 +18,6 @@ from qbank.questions.variant.dealer import MOST_ATTEMPTS, Dealer, example
 from qbank.questions.variant.evaluation import holds
 from qbank.questions.variant.givens import invalid, read_givens
 from qbank.questions.variant.numerical import draw_choices
-from qbank.questions.variant.part import NUMERIC
 from qbank.questions.variant.quality import flaw, out_of_range
 from qbank.questions.variant.variant import Draw, Setting, Variant
 from qbank.solver.limits import MOST_WORK, metered
@@ -148,7 +147,7 @@ def _with_choices(dealer: Dealer, variant: Variant) -> Variant:
     choices = {
         part.name: draw_choices(variant.routes, part, places, dealer.stream(part.name))
         for part in variant.parts
-        if part.kind in NUMERIC
+        if part.kind.numeric
     }
     draw = msgspec.structs.replace(variant.draw, options=variant.draw.options | choices)
     return replace(variant, draw=draw).sharing(variant)

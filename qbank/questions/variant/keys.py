@@ -1,7 +1,7 @@
 """What counts as right for a part, and what each named mistake would give."""
 
 from qbank.questions.language.values import Value
-from qbank.questions.variant.part import Part
+from qbank.questions.part import Part
 from qbank.questions.variant.routes import earns_nothing, is_near
 from qbank.questions.variant.variant import Variant
 

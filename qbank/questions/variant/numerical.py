@@ -7,14 +7,13 @@ from fractions import Fraction
 from qbank.questions.display import MOST_PLACES
 from qbank.questions.language.stream import Stream
 from qbank.questions.language.values import TOO_LARGE, Missing, Value, exactly
+from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small
 from qbank.questions.template.graph import Step
 from qbank.questions.text.page import Page
 from qbank.questions.text.working import capitalised
 from qbank.questions.variant.evaluation import apply
-from qbank.questions.variant.part import DECIMAL, LETTERS, NUMERIC, WHOLE, Option, Part
 from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
-from qbank.solver.algebra import Symbolic
 from qbank.solver.numbers import NUMBER, places_for_digits, rational, rounded, within
 
 CHOICES = 4
@@ -38,26 +37,23 @@ def step_parts(
         rules = _enough_places(rules_for(name), step, value, significant)
         options = _options(page, step, value, orders.get(step.id))
         prompt = _prompt(page, step, index, isinstance(value, Missing))
-        parts.append(Part(name, step.entry.kind, prompt, value, rules, options, step.id, index))
+        kind = step.kind.narrowed((value, *(option.value for option in options)))
+        parts.append(Part(name, kind, prompt, value, rules, options, step.id, index))
     return parts
 
 
 def _check_kind(page: Page, step: Step, value: Value) -> None:
-    kind = step.entry.kind
-    if kind in NUMERIC:
-        fits = isinstance(value, int if kind in WHOLE else NUMBER) and not isinstance(value, bool)
-    else:
-        fits = isinstance(value, Symbolic if kind == "formula" else (str, *NUMBER))
-    if not fits and not isinstance(value, Missing):
-        cause = f"its kind is '{kind}', but it gives {page.option_text(step, value)}."
-        remedy = ' For words, set kind = "label".' * isinstance(value, str)
-        raise page.template.source.fault(f"step.{step.id}", cause + remedy)
+    if not step.kind.fits(value) and not isinstance(value, Missing):
+        cause = f"its kind is '{step.kind}', but it gives {page.option_text(step, value)}."
+        if isinstance(value, str):
+            cause += ' For words, set kind = "label".'
+        raise page.template.source.fault(f"step.{step.id}", cause)
 
 
 def _enough_places(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
     """The rules, with enough precision to tell the key from other numbers of its size."""
     places = max(rules.places, step.entry.places)
-    if not (step.entry.kind in DECIMAL and isinstance(value, NUMBER) and is_small(value, places)):
+    if not (step.kind.decimal and isinstance(value, NUMBER) and is_small(value, places)):
         return rules if places == rules.places else replace(rules, places=places)
     if significant:
         places = places_for_digits(value, SIGNIFICANT_DIGITS)
@@ -80,7 +76,7 @@ def _prompt(page: Page, step: Step, index: int | None, undefined: bool) -> str:
 def _options(
     page: Page, step: Step, key: Value, order: tuple[str, ...] | None
 ) -> tuple[Option, ...]:
-    if step.entry.kind not in ("label", "choice") or isinstance(key, Missing):
+    if not step.kind.picks_one or isinstance(key, Missing):
         return ()
     listed: Value = order or step.entry.options or (key,)
     if step.options:
@@ -88,7 +84,7 @@ def _options(
     if isinstance(listed, Missing) or key not in listed:
         shown = page.option_text(step, key)
         raise page.template.source.fault(f"step.{step.id}", f"'{shown}' is not among its options")
-    lettered = step.entry.kind == "choice"
+    lettered = step.kind.lettered
     return tuple(
         Option(
             LETTERS[position] if lettered else "",
@@ -120,9 +116,8 @@ def draw_choices(routes: Routes, part: Part, places: int, stream: Stream) -> tup
         if len(chosen) == CHOICES:
             break
         near = rational(stream.choice(chosen))
-        unit = Fraction(
-            1, 10 ** min(shown + attempt // 50, part.rules.places * (part.kind in DECIMAL))
-        )
+        most = part.rules.places if part.kind.decimal else 0
+        unit = Fraction(1, 10 ** min(shown + attempt // 50, most))
         reach = max(int(abs(near) / unit * Fraction(20 + attempt, 100)), 3 + attempt // 10)
         offer(rounded(near / unit, 0) * unit + unit * (stream.below(2 * reach + 1) - reach))
     return stream.shuffled([part.printed(value) for value in chosen])
@@ -146,4 +141,4 @@ def as_choice(routes: Routes, part: Part, texts: tuple[str, ...]) -> Part:
         raise routes.template.source.fault(
             f"step.{part.step}", "the key is none of the options that were issued: void this part"
         )
-    return replace(part, kind="choice", options=tuple(options))
+    return replace(part, kind=KINDS["choice"], options=tuple(options))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from qbank.questions.variant.part import LETTERS
+from qbank.questions.part import LETTERS
 
 _OPTIONS = r"(?:answers?|options?|choices?|statements?|alternatives?)"
 _VERDICT = r"(?: (?:is|are) (?:correct|right|true|false|wrong|incorrect)| appl(?:y|ies))?"

@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from qbank.questions.language.values import Missing, Value
+from qbank.questions.part import Part
 from qbank.questions.variant.keys import mistaken, rounded_to_places
-from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
 from qbank.questions.variant.routes import is_near, told_apart
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import rational
@@ -22,14 +22,14 @@ def flaw(variant: Variant) -> str | None:
 
 def out_of_range(variant: Variant, part: Part) -> bool:
     step = variant.template.graph.steps[part.step]
-    return part.kind in NUMERIC and not step.allows(rational(part.value))
+    return part.kind.numeric and not step.allows(rational(part.value))
 
 
 def _flaw_in_key(variant: Variant, part: Part) -> str | None:
     if out_of_range(variant, part):
         return f"{part.name} is outside its range"
-    if part.kind not in DECIMAL:
-        moved = part.kind != "formula" and len(rounded_to_places(variant, part)) > 1
+    if not part.kind.decimal:
+        moved = not part.kind.symbolic and len(rounded_to_places(variant, part)) > 1
         return f"rounding the steps changes {part.name}" if moved else None
     if part.rules.small:
         return f"{part.name} shows under two significant digits"

@@ -7,11 +7,11 @@ from functools import cached_property
 from qbank.errors import TemplateError
 from qbank.questions.language.formula import TERMS
 from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.part import Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import apply, holds, needs_rounding, rework
-from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
 from qbank.solver.algebra import Symbolic
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
@@ -75,7 +75,7 @@ class Routes:
             # A key frozen at issue stands even if the formulas now give another.
             found = self._reached(part, places) if part.pick(self.values) == part.value else []
             # Mixtures with more places move an answer a tenth as far, so they seldom matter.
-            margin = part.rules.margin(part.value) if part.kind in DECIMAL else None
+            margin = part.rules.margin(part.value) if part.kind.decimal else None
             if margin is not None and not all(within(v, part.value, margin, 5) for v in found):
                 found += self._reached(part, places, finer=True)
             distinct = [part.value]
@@ -87,7 +87,7 @@ class Routes:
 
     def needs_digits(self, part: Part, places: int) -> bool:
         """Whether the key is small, or a step on the way to it would be rounded to zero."""
-        if part.kind not in DECIMAL:
+        if not part.kind.decimal:
             return False
         if places not in self._vanishing:
             self._vanishing[places] = {
@@ -141,7 +141,7 @@ def is_near(part: Part, value: Number, target: Number) -> bool:
 
 def is_imprecise(part: Part, typed: Number) -> bool:
     """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
-    if part.kind not in DECIMAL:
+    if not part.kind.decimal:
         return False
     (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.value)
     if not top or not key_top:
@@ -162,11 +162,11 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     """Whether no answer could be taken both for this value and for one of the others."""
     if isinstance(value, Missing | tuple):
         return False
-    if part.kind in NUMERIC and not isinstance(value, NUMBER):
+    if part.kind.numeric and not isinstance(value, NUMBER):
         return False
-    if part.kind == "formula":
+    if part.kind.symbolic:
         return isinstance(value, Symbolic) and value not in others
-    if part.kind not in DECIMAL:
+    if not part.kind.decimal:
         return value not in others
     margin = part.rules.margin
     if part.rules.relative_tolerance is None and not part.rules.small:
@@ -177,4 +177,4 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
 def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:
     if value is part.value or not told_apart(part, value, accepted):
         return False
-    return part.kind not in DECIMAL or not is_imprecise(part, rounded(value, part.rules.places))
+    return not part.kind.decimal or not is_imprecise(part, rounded(value, part.rules.places))

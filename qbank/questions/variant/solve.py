@@ -29,9 +29,7 @@ class Solved:
         parts = [
             {
                 "name": part.name,
-                "answer": part.json_value
-                if part.kind == "choice" and part.options
-                else part.answer,
+                "answer": part.json_value if part.kind.one_letter and part.options else part.answer,
                 "value": part.json_value,
                 "exact": part.exact,
                 **({"reason": part.value.reason} if isinstance(part.value, Missing) else {}),

@@ -10,13 +10,13 @@ import msgspec
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.questions.language.values import Names, from_json, to_json
+from qbank.questions.part import KINDS, Part, Point
 from qbank.questions.rules import Rules
-from qbank.questions.template.template import Point, Template
+from qbank.questions.template.template import Template
 from qbank.questions.text.page import Page
 from qbank.questions.variant.concept import ANSWER, concept_parts
 from qbank.questions.variant.evaluation import evaluate
 from qbank.questions.variant.numerical import as_choice, step_parts
-from qbank.questions.variant.part import NUMERIC, Part
 from qbank.questions.variant.routes import Routes
 
 
@@ -86,7 +86,7 @@ class Variant:
         if template.kind == "concept":
             return concept_parts(self.page, self.draw.story, self.draw.options, rules)
         rubric = tuple(Point(self.page.fill(p.point), p.marks) for p in template.rubric)
-        return (Part(ANSWER, "written", "", "", rules, lines=template.lines, rubric=rubric),)
+        return (Part(ANSWER, KINDS["written"], "", "", rules, lines=template.lines, rubric=rubric),)
 
     def _numerical(self, name: str) -> list[Part]:
         steps = self.template.graph.steps
@@ -102,7 +102,7 @@ class Variant:
             raise QbankError(f"{self.template.id} has no part '{name}'.{hint}")
         return [
             as_choice(self.routes, part, offered[part.name])
-            if part.kind in NUMERIC and part.name in offered
+            if part.kind.numeric and part.name in offered
             else part
             for part in chosen
         ]

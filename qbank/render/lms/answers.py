@@ -4,21 +4,19 @@ import math
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
-from qbank.marking.compare import ranges
-from qbank.marking.mark import mark_question
+from qbank.marking.mark import mark_question, ranges
 from qbank.questions.language.values import Value
+from qbank.questions.part import LmsForm, Part
 from qbank.questions.text.prose import mistake_text
 from qbank.questions.variant.keys import accepted_any_way, mistaken
-from qbank.questions.variant.part import DECIMAL, NUMERIC, Part
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.markup import inline, literal
 from qbank.render.terminal.convert import to_plain
 from qbank.solver.numbers import NUMBER, leading_place, plain, rational, rounded
 
-Form: TypeAlias = Literal["number", "choice", "multiple", "order", "text", "essay"]
 Stretch: TypeAlias = tuple[Fraction, Fraction]
 
 FINER = 3
@@ -62,18 +60,8 @@ class Reply:
         return f"{self.letter}. {self.html}" if self.letter else self.html
 
 
-def form_of(part: Part) -> Form:
-    match part.kind:
-        case "label" if len(part.options) > 1:
-            return "choice"
-        case "label":
-            return "number" if isinstance(part.value, NUMBER) else "text"
-        case "choice" | "multiple" | "order":
-            return part.kind
-        case "term":
-            return "text"
-        case _:
-            return "number" if part.kind in NUMERIC else "essay"
+def form_of(part: Part) -> LmsForm:
+    return part.kind.lms_form(part)
 
 
 def digits(number: Fraction) -> str:
@@ -94,7 +82,7 @@ def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Ban
             for value in _coarse(part)
             if not any(band.low <= value <= band.high for band in found)
         ]
-    if part.kind != "proportion" or not percentages:
+    if not part.kind.percent or not percentages:
         return found
     # A bare number above 1 is a percentage.
     above = 1 + _grain(part)
@@ -129,7 +117,7 @@ def _grain(part: Part) -> Fraction:
 
 
 def _stretches(part: Part, targets: tuple[Value, ...]) -> list[Stretch]:
-    if part.kind not in DECIMAL:
+    if not part.kind.decimal:
         numbers = (rounded(one, 6) for one in targets if isinstance(one, NUMBER))
         return [(number, number) for number in dict.fromkeys(numbers)]
     rules, grain = part.rules, _grain(part)
@@ -153,7 +141,7 @@ def _nonzero(stretch: Stretch, grain: Fraction) -> list[Stretch]:
 
 
 def _coarse(part: Part) -> list[Fraction]:
-    if part.kind not in DECIMAL or part.value == 0:
+    if not part.kind.decimal or part.value == 0:
         return []
     key = rational(part.value)
     units = (Fraction(10) ** -n for n in (max(part.rules.places - 1, 0), leading_place(key) + 2))
@@ -164,16 +152,16 @@ def _coarse(part: Part) -> list[Fraction]:
 def options(variant: Variant, part: Part) -> list[Reply]:
     """In their printed order. Labels were never printed, so theirs must give nothing away."""
     listed = part.options
-    if part.kind == "label":
+    if not part.kind.lettered:
         listed = tuple(sorted(listed, key=lambda one: (isinstance(one.value, str), one.value)))
-    named = bool(part.step) and (part.kind == "label" or not isinstance(part.value, NUMBER))
+    named = bool(part.step) and (not part.kind.lettered or not isinstance(part.value, NUMBER))
     right, wrong = (accepted_any_way(variant, part), slips(variant, part)) if named else ((), [])
     replies = []
     for one in listed:
         why = next((why for value, why in wrong if value == one.value), one.why)
         if one.mistake:
             why = mistake_text(variant, one.mistake, part.step)
-        bare = part.kind == "label" and isinstance(one.value, str)
+        bare = not part.kind.lettered and isinstance(one.value, str)
         text, html = (
             (one.text, literal(one.text)) if bare else (to_plain(one.text), inline(one.text))
         )
@@ -188,7 +176,10 @@ def spellings(variant: Variant, part: Part) -> list[Reply]:
         typed = option.text if part.step else to_plain(option.text).replace("−", "-")
         for name in (typed, *option.also):
             for text in _spelt(name):
-                marks = {mark.part: mark for mark in mark_question(variant, {part.name: text})}
+                marks = {
+                    mark.part: mark
+                    for mark in mark_question(variant, {part.name: text}, with_accepted=False)
+                }
                 # A name as the author gave it stands even where typing it is not foreseen.
                 if text == name or (marks[part.name].status == "correct") == option.right:
                     why = "" if option.right else option.why

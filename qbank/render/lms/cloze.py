@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from html import escape
 
-from qbank.questions.variant.part import DECIMAL, Part
+from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Band, bands, digits, form_of, options, slip_bands, spellings
 from qbank.render.lms.markup import advice, lettered, prompt
@@ -72,14 +72,14 @@ def _gap(posed: Posed, part: Part) -> tuple[str, list[str]]:
         return "MULTIRESPONSE", [_answer(1 if r.right else -1, r.shown, r.why) for r in replies]
     if posed.matching:  # an option's reason is about another item, unless the option is right
         return "MULTICHOICE", [_answer(r.right, escape(r.listed, quote=False)) for r in replies]
-    if part.kind == "label":
+    if not part.kind.lettered:
         return "MULTICHOICE", [_answer(r.right, escape(r.text), r.why) for r in replies]
     return "MULTICHOICE_V", [_answer(r.right, r.shown, r.why) for r in replies]
 
 
 def _numbers(variant: Variant, part: Part) -> Iterator[str]:
     earning = bands(variant, part)
-    if part.kind in DECIMAL:
+    if part.kind.decimal:
         # Moodle shows the first answer as the right one, so that must be the key as printed.
         key = rounded(part.value, part.rules.places)
         room = [min(key - band.low, band.high - key) for band in earning if band.credit == 1]

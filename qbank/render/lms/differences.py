@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from qbank.questions.variant.part import DECIMAL, Part
+from qbank.questions.part import Part
 from qbank.render.lms.answers import form_of
 from qbank.render.lms.moodle import question_type
 from qbank.render.lms.qti import PLACES, shift
@@ -24,7 +24,7 @@ def described(quiz: Quiz, differences: Differences) -> list[str]:
 
 def in_moodle(posed: Posed) -> Iterator[str]:
     kind, parts = question_type(posed), [asked.part for asked in posed.asked]
-    if any(part.kind == "formula" for part in parts):
+    if any(part.kind.symbolic for part in parts):
         yield (
             "A formula answer cannot be marked automatically, so the whole question is an essay "
             "to mark by hand, with the keys in its information for graders."
@@ -35,28 +35,28 @@ def in_moodle(posed: Posed) -> Iterator[str]:
     if kind == "ordering":
         yield "Ordering questions need Moodle 4.4 or later, or the Ordering plugin."
     for part in parts:
-        if part.kind == "multiple" and len(part.value) > 1:
+        if form_of(part) == "multiple" and len(part.value) > 1:
             yield (
                 "All-or-nothing multiple choice cannot be expressed: some of the right options, "
                 "with no wrong one, earn their share of the marks."
             )
-        if part.kind in DECIMAL and (part.rules.imprecise * 100).denominator > 1:
+        if part.kind.decimal and (part.rules.imprecise * 100).denominator > 1:
             yield "The credit for an imprecise answer is rounded to a whole percentage."
 
 
 def in_canvas(posed: Posed) -> Iterator[str]:
     yield from _in_both(posed)
     for part in (asked.part for asked in posed.asked):
-        if part.kind == "formula":
+        if part.kind.symbolic:
             yield "A formula answer cannot be marked automatically: it is an essay to mark by hand."
-        if part.kind == "multiple" and len(part.value) > 1:
+        if form_of(part) == "multiple" and len(part.value) > 1:
             yield (
                 "All-or-nothing multiple choice cannot be expressed: each right tick earns a "
                 "share of the marks, and each wrong tick loses one."
             )
-        if part.kind == "order":
+        if form_of(part) == "order":
             yield "All-or-nothing ordering cannot be expressed: each right place earns a share."
-        if part.kind in DECIMAL and 0 < part.rules.imprecise < 1:
+        if part.kind.decimal and 0 < part.rules.imprecise < 1:
             yield (
                 "Part credit for an imprecise answer (half credit by default) cannot be "
                 "expressed: it earns nothing."
@@ -83,7 +83,7 @@ def _in_both(posed: Posed) -> Iterator[str]:
                 "Typo forgiveness cannot be expressed: only the term, its synonyms and their "
                 "unhyphenated and American spellings are accepted, in any case."
             )
-        if form == "choice" and part.kind == "label":
+        if form == "choice" and not part.kind.lettered:
             yield "A label is picked from those in the question, and not typed."
         if rules.correct != 1 or rules.wrong or rules.blank or rules.imprecise < 0:
             yield (

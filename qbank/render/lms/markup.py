@@ -9,8 +9,8 @@ from html import escape
 from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 
+from qbank.questions.part import Part
 from qbank.questions.text.figure import Figure
-from qbank.questions.variant.part import DECIMAL, WHOLE, Part
 from qbank.render.document import model as doc
 from qbank.render.document.markdown import parse, parse_inline
 from qbank.render.document.tables import Cell, Table
@@ -77,7 +77,7 @@ def printed_options(part: Part) -> str:
 def prompt(asked: Asked, words: Wording, *, labelled: bool) -> str:
     """A part's label, its question and the form of its answer."""
     part = asked.part
-    typed = part.kind in (*DECIMAL, *WHOLE, "term", "formula")
+    typed = not (part.kind.picks_one or part.kind.lettered or part.kind.by_hand)
     how = how_to_answer(words, Box("", "", asked.marks, part.kind, part.rules)) if typed else ""
     label = f"<strong>{asked.label}</strong>" if labelled else ""
     return " ".join(

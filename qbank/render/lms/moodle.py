@@ -134,7 +134,7 @@ def _question(posed: Posed, name: str, words: Wording) -> Element:
         for asked in posed.asked:
             line = prompt(asked, words, labelled=len(posed.asked) > 1)
             text += line and f"<p>{line}</p>"
-            if kind == "essay" and asked.part.kind == "choice":
+            if kind == "essay" and asked.part.kind.one_letter:
                 text += printed_options(asked.part)
         if kind != "essay":
             text += typing_advice(posed, words)
@@ -158,7 +158,7 @@ def _answer(html: str, credit: Fraction | int, why: str = "") -> Element:
 
 def _multichoice(posed: Posed) -> list[Element]:
     part = posed.asked[0].part
-    replies, single = options(posed.variant, part), part.kind != "multiple"
+    replies, single = options(posed.variant, part), part.kind.picks_one
     # One wrong tick cancels all the right ones, which is as near to all or nothing as Moodle goes.
     right, wrong = (Fraction(1), 0) if single else (Fraction(1, len(part.value)), -1)
     return [
@@ -194,7 +194,7 @@ def _essay(posed: Posed, solution: str, markup: Markup, words: Wording) -> list[
         f"<p><strong>{one.label}</strong> {literal(one.part.answer)} "
         f"({literal(words.marks_of(one.marks))})</p>"
         for one in posed.asked
-        if one.part.kind != "written"
+        if not one.part.kind.by_hand
     )
     # The editing form offers lines in fives, up to 40.
     lines = min(40, 5 * -(-max(posed.asked[0].part.lines, 10) // 5))

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
+from qbank.questions.part import Part
 from qbank.questions.text.prose import question_text, solution_text
-from qbank.questions.variant.part import DECIMAL, Part
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Reply, bands, digits, form_of, options, slips, spellings
 from qbank.render.lms.elements import element, fields
@@ -38,7 +38,7 @@ def is_one_item(posed: Posed) -> bool:
 
 def shift(part: Part) -> int:
     """The power of ten by which an answer is asked to be multiplied, to lose no places."""
-    return max(part.rules.places - PLACES, 0) if part.kind in DECIMAL else 0
+    return max(part.rules.places - PLACES, 0) if part.kind.decimal else 0
 
 
 def items(posed: Posed, ident: str, title: str, markup: Markup, words: Wording) -> list[Element]:
@@ -120,7 +120,7 @@ def _body(variant: Variant, asked: Asked) -> _Body:
         case "number":
             return _numerical(variant, part)
         case "choice" | "multiple":
-            return _chosen(options(variant, part), single=part.kind != "multiple")
+            return _chosen(options(variant, part), single=part.kind.picks_one)
         case "order":
             replies = options(variant, part)
             rows = [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from qbank.questions.variant.part import Part
+from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.render.paper.paper import Heading, Section
 

@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 from qbank.questions.rules import Rules
-from qbank.questions.variant.part import DECIMAL, NUMERIC
 from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
 from qbank.render.paper.wording import Wording, fill, is_round
 from qbank.solver.numbers import plain
@@ -44,7 +43,7 @@ def choice_of(words: Wording, section: Section, count: int) -> str:
 
 
 def how_to_answer(words: Wording, box: Box) -> str:
-    return words.how(box.kind, box.rules)
+    return box.kind.how(words, box.rules)
 
 
 def question_marks(words: Wording, problem: Problem) -> str:
@@ -67,12 +66,14 @@ def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     """For each rule, what holds for most parts, and then the parts that differ."""
     boxes = [box for problem in sheet.problems for box in problem.boxes]
     later = [box for problem in sheet.problems for box in problem.boxes[1:]]
-    rounded = [box for box in boxes if box.kind in DECIMAL]
-    marked = [box for box in boxes if box.kind != "written"]
+    rounded = [box for box in boxes if box.kind.decimal]
+    marked = [box for box in boxes if not box.kind.by_hand]
     return [
         *_stated(words, rounded, _rounding),
-        *_stated(words, [box for box in boxes if box.kind in (*DECIMAL, "formula")], _imprecise),
-        *_stated(words, [box for box in later if box.kind in NUMERIC], _follow_through),
+        *_stated(
+            words, [box for box in boxes if box.kind.decimal or box.kind.symbolic], _imprecise
+        ),
+        *_stated(words, [box for box in later if box.kind.numeric], _follow_through),
         *_stated(words, marked, _guessing),
     ]
 

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+from qbank.questions.part import KINDS, Kind, part_letters
 from qbank.questions.rules import Rules
-from qbank.questions.variant.part import LETTERED, part_letters
 from qbank.render.paper.wording import Wording
 
 if TYPE_CHECKING:
@@ -55,8 +55,7 @@ class Box:
     prompt: str
     """One line of Markdown, or empty."""
     marks: Fraction
-    kind: str = "number"
-    """The part's `form`."""
+    kind: Kind = KINDS["number"]
     rules: Rules = field(default_factory=Rules)
     options: Options = ()
     lines: int = 0
@@ -65,7 +64,7 @@ class Box:
 
     @property
     def wide(self) -> bool:
-        return self.kind in ("term", "formula")
+        return self.kind.widget == "long line"
 
     @property
     def options_across(self) -> str:
@@ -174,9 +173,9 @@ def problem_of(
             part_label(number, position),
             part.prompt,
             share,
-            part.form,
+            part.kind,
             part.rules,
-            tuple((option.letter, option.text) for option in part.options if part.kind in LETTERED),
+            tuple((option.letter, option.text) for option in part.options if part.kind.lettered),
             part.lines,
             part.answer,
         )

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.questions.variant.answer_forms import AnswerForms
+from qbank.questions.answer_forms import AnswerForms
 from qbank.solver.numbers import plain
 
 _BLANK = re.compile(r"\{(\w*)\}")

@@ -91,7 +91,7 @@ def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]
         about = f"{_flag(held)},{quoted(box.label)},[{_prompt(words, box)}]"
         how, marks = quoted(how_to_answer(words, box)), quoted(part_marks(words, problem, box))
         options = _options(box.options) if box.options and not shared else "none"
-        if box.kind == "written":
+        if box.kind.widget == "essay":
             yield f"#writing({about},{marks},{max(box.lines, 1)},{WRITING_LINE}mm)"
         elif len(boxes) == 1 and box.options and not box.prompt:
             yield f"#choice({about},{how},{options})"

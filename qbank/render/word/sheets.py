@@ -125,7 +125,7 @@ def _question(file: WordFile, problem: Problem, *, first: bool, last: bool) -> I
         held = room.parts_held
         if box is problem.boxes[-1]:
             held = room.working_held if room.working else closing
-        if box.kind == "written":
+        if box.kind.widget == "essay":
             yield _writing(file, problem, box, room.parts_held, held)
         else:
             rows.append(_part(words, problem, box, held))

@@ -12,6 +12,7 @@ from statistics import correlation, fmean, pvariance
 
 from qbank.grading.results import PartResult, StudentResult
 from qbank.grading.scheme import total
+from qbank.questions.part import KINDS
 from qbank.questions.variant.concept import ANSWER
 
 FEWEST = 5
@@ -81,7 +82,7 @@ def _in_paper_order(label: str) -> tuple[int, int, str]:
 
 def _part_id(part: PartResult) -> PartId:
     """A matching question's rows are drawn and shuffled for each sheet, so they count as one."""
-    if part.name.startswith(f"{ANSWER}[") and part.kind == "choice":
+    if part.name.startswith(f"{ANSWER}[") and KINDS[part.kind].one_letter:
         return part.question, ANSWER
     return part.question, part.name
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from qbank.exams.record import Record
+from qbank.questions.part import Part
 from qbank.questions.text.working import capitalised
-from qbank.questions.variant.part import Part
 from qbank.questions.variant.variant import Variant
 
 

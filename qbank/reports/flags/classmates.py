@@ -17,7 +17,7 @@ import msgspec
 from qbank.exams.record import Record
 from qbank.exams.sheet import FrozenQuestion, IssuedPart
 from qbank.grading.results import MANUAL, Flag, PartResult, StudentResult
-from qbank.questions.variant.part import LETTERED
+from qbank.questions.part import KINDS
 from qbank.solver.numbers import plain
 
 MARGIN = 10
@@ -202,7 +202,7 @@ def _wrong_answer(
             else:
                 unexplained.append((part.label, number))
                 digits += significant
-        elif part.kind in LETTERED and part.status == "wrong":
+        elif KINDS[part.kind].lettered and part.status == "wrong":
             letters = "".join(filter(str.isalnum, part.typed.casefold()))
             usual.append((part.label, (letters, tuple(dealt.draw.options.items()))))
     if not unexplained and not usual:

@@ -8,14 +8,13 @@ import pytest
 
 from qbank.marking.mark import mark_question
 from qbank.questions.variant.keys import mistaken
-from qbank.questions.variant.part import NUMERIC
 from qbank.solver.numbers import fixed, rational, rounded
 
 
 def numbers(whole_bank):
     for posed, question, items in whole_bank:
         for at, part in enumerate(posed.variant.parts):
-            if part.kind in NUMERIC:
+            if part.kind.numeric:
                 gap = question.gaps[at] if question.kind == "cloze" else None
                 yield posed.variant, part, gap, items[at]
 

@@ -29,19 +29,3 @@ class AnswerForms:
         if rules.digits:
             return self.digits.replace("{digits}", str(rules.digits))
         return self.places_of(rules.places)
-
-    def how(self, form: str, rules: Rules) -> str:
-        """`form` is a part's `form`. Those without a phrase of their own are decimals."""
-        precision = self.precision(rules)
-        return {
-            "count": self.how_whole,
-            "integer": self.how_whole,
-            "label": self.how_label,
-            "value": self.how_value,
-            "choice": self.how_choice,
-            "multiple": self.how_multiple,
-            "order": self.how_order,
-            "term": self.how_term,
-            "formula": self.how_formula.replace("{places}", precision),
-            "written": self.how_written,
-        }.get(form, precision)

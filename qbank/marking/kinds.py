@@ -1,0 +1,394 @@
+"""Every kind of part. Each is one class, which reads, marks and describes its answers.
+
+To add a kind, subclass `MarkedKind` here with a name. Give it `fits`, `how` and `read`, and
+override whatever else of `Kind` does not suit it. A step can then declare that name as its `kind`,
+and sheets, keys, exports, the drill and grading all take it.
+
+Every command imports this file, so the readers and the rest of marking are loaded on use.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from qbank.marking import read
+from qbank.marking.outcome import Mark, marked
+from qbank.marking.read import Unreadable
+from qbank.questions.answer_forms import AnswerForms
+from qbank.questions.display import MOST_PLACES, decimal, escape
+from qbank.questions.language.values import Missing, Value
+from qbank.questions.part import Kind, LmsForm, Option, Part
+from qbank.questions.rules import Rules
+from qbank.solver import numbers
+from qbank.solver.algebra import Symbolic
+from qbank.solver.numbers import NUMBER, fixed, rounded, sized, within
+
+if TYPE_CHECKING:
+    from qbank.marking.mark import Marker
+
+_PER_CENT = r"(?i)[%％]|per ?cent(?:age)?"
+_NUMBERED = r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?"
+"""A thing named by its number, such as `Player 3`."""
+
+
+class MarkedKind(Kind):
+    """A kind with its marking. By default an answer is read as one value and compared."""
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        """The mark for an answer that is not blank. Raises `Unreadable`."""
+        return marker.explain(part, marker.judge(part, self.read(part, typed.strip())))
+
+    def read(self, part: Part, typed: str) -> Value:
+        """The value that was meant. Raises `Unreadable`."""
+        return typed
+
+    def agrees(self, part: Part, answer: Value, target: Value) -> bool:
+        """Whether an answer is the same as a value, within the part's tolerance."""
+        return bool(answer == target)
+
+    def read_as(self, part: Part, answer: Value) -> str:
+        """The answer as it was understood, for telling the student."""
+        return self.printed(part, answer)
+
+
+def kind_of(part: Part) -> MarkedKind:
+    return cast("MarkedKind", part.kind)
+
+
+def agrees(part: Part, answer: Value, target: Value) -> bool:
+    return not isinstance(target, Missing) and kind_of(part).agrees(part, answer, target)
+
+
+class Amount(MarkedKind):
+    """What the four numeric kinds share."""
+
+    numeric = True
+
+    def key_exact(self, part: Part) -> str:
+        return numbers.exact_text(part.value)
+
+    def key_json(self, part: Part) -> float | int | str | None:
+        return _json_number(part.value)
+
+    def lms_form(self, part: Part) -> LmsForm:
+        return "number"
+
+    def read_as(self, part: Part, answer: Value) -> str:
+        return numbers.plain(answer, part.rules.places_for(answer) + 3)
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        typed = typed.strip()
+        mark = self._best_reading(part, typed, marker)
+        # Where the question's unit is per cent, 68.4% means 68.4.
+        doubtful = mark.status == "wrong" and not self.percent and re.search(_PER_CENT, typed)
+        if doubtful and re.search(_PER_CENT, marker.wording(part)):
+            with suppress(Unreadable):
+                mark = self._best_reading(part, re.sub(_PER_CENT, "", typed).strip(), marker)
+        return marker.explain(part, mark)
+
+    def _best_reading(self, part: Part, typed: str, marker: Marker) -> Mark:
+        readings = [
+            reading.in_percent() if self.percent and reading.bare and reading.value > 1 else reading
+            for reading in read.read_number(typed)
+        ]
+        if len(readings) == 1:
+            return marker.judge(part, sized(readings[0].value))
+        # `1,791` is the reading nearer the key; of `540/690 = 0.78`, the better side is marked.
+        nearest = min(readings, key=lambda reading: abs(reading.value - part.value))
+        sides = [sized(side.value) for side in readings if side is nearest or side.agrees(nearest)]
+        best = max(
+            (marker.judge(part, value) for value in reversed(sides)),
+            key=lambda mark: (mark.credit, mark.status == "correct"),
+        )
+        return replace(best, unrounded=sides[0]) if best.status == "wrong" else best
+
+
+def _json_number(value: numbers.Number) -> float | int:
+    if isinstance(value, int) or abs(value) > 10**300:
+        return int(numbers.rational(value))
+    return float(value)
+
+
+class Number(Amount, name="number"):
+    decimal = True
+
+    def fits(self, value: Value) -> bool:
+        return isinstance(value, NUMBER) and not isinstance(value, bool)
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.precision(rules)
+
+    def printed(self, part: Part, value: Value) -> str:
+        return fixed(value, part.rules.places_for(value))
+
+    def key(self, part: Part) -> str:
+        if part.rules.places >= MOST_PLACES:
+            return decimal(part.value, MOST_PLACES, part.rules.digits or 2)
+        return self.printed(part, part.value)
+
+    def agrees(self, part: Part, answer: Value, target: Value) -> bool:
+        if not isinstance(target, NUMBER) or (answer == 0 and target != 0):
+            return False
+        # The value rounded as asked is right, however tight an exam makes the tolerance.
+        near = within(answer, target, part.rules.margin(target))
+        return near or bool(answer == rounded(target, part.rules.places_for(target)))
+
+
+class Proportion(Number, name="proportion"):
+    percent = True
+    bounds = (0, 1)
+
+
+class Integer(Amount, name="integer"):
+    def fits(self, value: Value) -> bool:
+        return isinstance(value, int) and not isinstance(value, bool)
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_whole
+
+
+class Count(Integer, name="count"):
+    bounds = (0, math.inf)
+
+
+class Formula(MarkedKind, name="formula"):
+    symbolic = True
+    widget = "long line"
+
+    def fits(self, value: Value) -> bool:
+        return isinstance(value, Symbolic)
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_formula.replace("{places}", words.precision(rules))
+
+    def key_markdown(self, part: Part) -> str:
+        return f"${part.value.latex()}$"
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        from qbank.marking.formulas import mark_formula
+
+        return mark_formula(marker.variant, part, typed, marker.answered)
+
+
+class Label(MarkedKind, name="label"):
+    """A class or a name, which is typed. The labels that it could be are not listed."""
+
+    picks_one = True
+
+    def narrowed(self, values: tuple[Value, ...]) -> Kind:
+        if all(isinstance(value, NUMBER) for value in values):
+            return NumberLabel(self)
+        return self
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_label
+
+    def lms_form(self, part: Part) -> LmsForm:
+        if len(part.options) > 1:
+            return "choice"
+        return "number" if isinstance(part.value, NUMBER) else "text"
+
+    def read(self, part: Part, typed: str) -> Value:
+        position = read.read_term(typed, [[option.text] for option in part.options])
+        if position is not None:
+            return part.options[position].value
+        if len(part.options) > 1:
+            labels = sorted(escape(option.text) for option in part.options)
+            raise Unreadable(f"Give one of the labels: {', '.join(labels)}.")
+        return typed
+
+    def read_as(self, part: Part, answer: Value) -> str:
+        return next((option.text for option in part.options if option.value == answer), "")
+
+
+class NumberLabel(Label):
+    """A label that can only be a number, such as the best value of k."""
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_value
+
+    def read(self, part: Part, typed: str) -> Value:
+        numbered = re.fullmatch(_NUMBERED, typed)
+        try:
+            return sized(read.read_number(numbered[1] if numbered else typed)[0].value)
+        except Unreadable:
+            return super().read(part, typed)
+
+
+class Choice(MarkedKind, name="choice"):
+    """One lettered option: of a concept question, of a step, or among a numerical's numbers."""
+
+    picks_one = True
+    lettered = True
+    widget = "radio"
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_choice
+
+    def spelt(self, part: Part, value: Value) -> str:
+        return self.read_as(part, value) or self.printed(part, value)
+
+    def key(self, part: Part) -> str:
+        right = _right(part)
+        brief = len(right.text) <= 20 and all(c.isalnum() or c in " .-" for c in right.text)
+        return f"{right.letter} ({right.text})" if brief else right.letter
+
+    def key_exact(self, part: Part) -> str:
+        if isinstance(part.value, NUMBER):
+            return numbers.exact_text(part.value)
+        return _right(part).text
+
+    def key_json(self, part: Part) -> float | int | str | None:
+        return _json_number(part.value) if isinstance(part.value, NUMBER) else _right(part).text
+
+    def hints(self, part: Part) -> tuple[str, ...]:
+        # At least two options stay open.
+        return tuple(map(_ruled_out, _wrong(part)[:-1][:2]))
+
+    def lms_form(self, part: Part) -> LmsForm:
+        return "choice"
+
+    def agrees(self, part: Part, answer: Value, target: Value) -> bool:
+        if not (isinstance(part.value, NUMBER) and isinstance(target, NUMBER)):
+            return bool(answer == target)
+        texts = (option.text for option in part.options if option.value == answer)
+        return any(fixed(target, len(text.partition(".")[2])) == text for text in texts)
+
+    def read_as(self, part: Part, answer: Value) -> str:
+        return next((option.letter for option in part.options if option.value == answer), "")
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        chosen = part.options[read.read_choice(typed.strip() if part.step else typed, _texts(part))]
+        if not part.step:
+            return _mark_option(part, chosen, chosen.letter)
+        if chosen.right:
+            mark = marked(part, "correct", answer=chosen.value, unrounded=part.value)
+        elif isinstance(part.value, NUMBER):
+            # There is no follow-through: a slip shows itself when its result is not on offer.
+            mark = marked(part, "wrong", answer=chosen.value)
+        else:
+            mark = marker.judge(part, chosen.value)
+        return marker.explain(part, mark)
+
+
+class Letters(MarkedKind):
+    """What the two kinds that take several letters share. Each is right or wrong as a whole."""
+
+    in_steps = False
+    lettered = True
+
+    def key(self, part: Part) -> str:
+        return ", ".join(part.value)
+
+    def picked(self, part: Part, typed: str) -> list[Option]:
+        return [part.options[position] for position in read.read_choices(typed, _texts(part))]
+
+
+class Multiple(Letters, name="multiple"):
+    widget = "checkbox"
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_multiple
+
+    def hints(self, part: Part) -> tuple[str, ...]:
+        count = f"{len(part.value)} of the options {'is' if len(part.value) == 1 else 'are'} right."
+        return (count, *map(_ruled_out, _wrong(part)[:-1][:1]))
+
+    def lms_form(self, part: Part) -> LmsForm:
+        return "multiple"
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        picked = self.picked(part, typed)
+        letters = sorted(option.letter for option in picked)
+        reasons = [_ruled_out(option) for option in picked if not option.right]
+        if set(part.value) - set(letters):
+            reasons.append("At least one right option is missing.")
+        read_as, why = ", ".join(letters), " ".join(reasons)
+        return marked(part, "wrong" if reasons else "correct", read_as=read_as, why=why)
+
+
+class Order(Letters, name="order"):
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_order
+
+    def hints(self, part: Part) -> tuple[str, ...]:
+        ends = (f"It starts with {part.value[0]}.", f"It ends with {part.value[-1]}.")
+        return ends[: len(part.value) - 2]  # at least two places stay open
+
+    def lms_form(self, part: Part) -> LmsForm:
+        return "order"
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        picked = self.picked(part, typed)
+        if len(picked) != len(part.options):
+            raise Unreadable(f"Give all {len(part.options)} letters, in order.")
+        read_as = ", ".join(option.letter for option in picked)
+        for option, right in zip(picked, part.value, strict=True):
+            if option.letter != right:
+                why = f"{option.letter} is too early. {option.why}"
+                return marked(part, "wrong", read_as=read_as, why=why)
+        return marked(part, "correct", read_as=read_as)
+
+
+class Term(MarkedKind, name="term"):
+    """A word or short phrase. The options are the right terms and their wrong neighbours."""
+
+    in_steps = False
+    widget = "long line"
+
+    def hints(self, part: Part) -> tuple[str, ...]:
+        neighbour = [f"It is not *{option.text}*." for option in _wrong(part)[:1]]
+        return (*neighbour, f"It begins with '{part.value[0]}'.")
+
+    def lms_form(self, part: Part) -> LmsForm:
+        return "text"
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        position = read.read_term(typed, [(option.text, *option.also) for option in part.options])
+        if position is None:
+            return marked(part, "wrong")
+        return _mark_option(part, part.options[position], part.options[position].text)
+
+
+class Written(MarkedKind, name="written"):
+    in_steps = False
+    by_hand = True
+    widget = "essay"
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        return words.how_written
+
+    def key_json(self, part: Part) -> float | int | str | None:
+        return None
+
+    def hints(self, part: Part) -> tuple[str, ...]:
+        return (f"A full answer makes {len(part.rubric)} points.", f"One: {part.rubric[0].point}")
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        return marked(part, "pending")
+
+
+def _texts(part: Part) -> list[str]:
+    return [option.text for option in part.options]
+
+
+def _right(part: Part) -> Option:
+    return next(option for option in part.options if option.right)
+
+
+def _wrong(part: Part) -> list[Option]:
+    return [option for option in part.options if not option.right]
+
+
+def _ruled_out(option: Option) -> str:
+    return f"Not {option.letter}. {option.why}"
+
+
+def _mark_option(part: Part, option: Option, read_as: str) -> Mark:
+    if option.right:
+        return marked(part, "correct", read_as=read_as)
+    return marked(part, "wrong", read_as=read_as, why=option.why)

@@ -1,0 +1,184 @@
+"""One thing that a student is asked for, and all that the rest of qbank may ask of its kind."""
+
+import math
+import string
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import ClassVar, Literal, TypeAlias
+
+from qbank.questions.answer_forms import AnswerForms
+from qbank.questions.display import escape
+from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.rules import Rules
+from qbank.solver import numbers
+from qbank.solver.numbers import NUMBER
+
+LETTERS = string.ascii_uppercase
+
+Widget: TypeAlias = Literal["line", "long line", "radio", "checkbox", "essay"]
+"""What a student answers in. Paper has a box of the matching size."""
+LmsForm: TypeAlias = Literal["number", "choice", "multiple", "order", "text", "essay"]
+"""The types of question that an LMS offers. An essay is marked by hand."""
+
+KINDS: dict[str, "Kind"] = {}
+"""Every kind by name. Defining a subclass of `Kind` with a name adds it."""
+
+
+class Kind(str):
+    """How a part is answered and how its key is shown.
+
+    The kinds themselves are in `marking/kinds.py`, where each also reads and marks. Other code
+    asks a kind what it needs to know, and never tests its name. A kind is a string, its name, so
+    that scripts can compare and print it.
+    """
+
+    in_steps: ClassVar[bool] = True
+    """Whether a template's step may declare this kind."""
+    numeric: ClassVar[bool] = False
+    """Whether the answer is an amount."""
+    decimal: ClassVar[bool] = False
+    """Whether that amount is rounded to the places asked, and marked within a tolerance."""
+    percent: ClassVar[bool] = False
+    """Whether a bare number above 1 is read as a percentage."""
+    bounds: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
+    """The range of a step that declares none."""
+    symbolic: ClassVar[bool] = False
+    """Whether the answer is an expression in variables."""
+    picks_one: ClassVar[bool] = False
+    """Whether the answer is one of the part's options, be they printed or not."""
+    lettered: ClassVar[bool] = False
+    """Whether the options are printed with letters, and the answer is given in those."""
+    by_hand: ClassVar[bool] = False
+    """Whether there is no key, so that a person marks the answer."""
+    widget: ClassVar[Widget] = "line"
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        if name:
+            KINDS[name] = cls(name)
+
+    @property
+    def name(self) -> str:
+        """The name as a plain string, for storing."""
+        return str(self)
+
+    @property
+    def whole(self) -> bool:
+        return self.numeric and not self.decimal
+
+    @property
+    def one_letter(self) -> bool:
+        return self.picks_one and self.lettered
+
+    def fits(self, value: Value) -> bool:
+        """Whether a step of this kind may have this value."""
+        return isinstance(value, (str, *NUMBER))
+
+    def narrowed(self, values: tuple[Value, ...]) -> "Kind":
+        """The kind of a part whose key and options have these values."""
+        return self
+
+    def how(self, words: AnswerForms, rules: Rules) -> str:
+        """The phrase beside the box that says what to write."""
+        return words.how_term
+
+    def printed(self, part: "Part", value: Value) -> str:
+        """A value as the part's key would print it."""
+        return numbers.plain(value, 6) if isinstance(value, NUMBER) else str(value)
+
+    def spelt(self, part: "Part", value: Value) -> str:
+        """What a student who reached this value would write."""
+        return self.printed(part, value)
+
+    def key(self, part: "Part") -> str:
+        """The right answer as plain text, which earns full marks if typed."""
+        return self.printed(part, part.value)
+
+    def key_markdown(self, part: "Part") -> str:
+        return escape(self.key(part))
+
+    def key_exact(self, part: "Part") -> str:
+        """The right answer with nothing rounded."""
+        return str(self.key_json(part) or "")
+
+    def key_json(self, part: "Part") -> float | int | str | None:
+        return self.key(part)
+
+    def hints(self, part: "Part") -> tuple[str, ...]:
+        """The drill's hints, in Markdown, for a part that has no working to give them."""
+        return ()
+
+    def lms_form(self, part: "Part") -> LmsForm:
+        return "essay"
+
+
+@dataclass(frozen=True)
+class Option:
+    letter: str
+    text: str
+    why: str = ""
+    right: bool = False
+    mistake: str | None = None
+    also: tuple[str, ...] = ()
+    value: Value = None
+    """What the step equals when this option is right."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """One line of a written answer's rubric."""
+
+    point: str
+    marks: Fraction
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    kind: Kind
+    prompt: str
+    value: Value
+    """The exact key. In a concept question it is the right letters, or the term."""
+    rules: Rules
+    options: tuple[Option, ...] = ()
+    step: str = ""
+    """The step that the part asks for. It is empty outside numericals."""
+    index: int | None = None
+    """The position asked for, if the step's value is a list."""
+    lines: int = 0
+    rubric: tuple[Point, ...] = ()
+
+    def pick(self, values: Names) -> Value:
+        """This part's value among those of all the steps."""
+        value = values[self.step]
+        if self.index is None or isinstance(value, Missing):
+            return value
+        fits = isinstance(value, tuple) and self.index < len(value)
+        return value[self.index] if fits else Missing("the list is too short")
+
+    def printed(self, value: Value) -> str:
+        return self.kind.printed(self, value)
+
+    def spelt(self, value: Value) -> str:
+        return self.kind.spelt(self, value)
+
+    @property
+    def answer(self) -> str:
+        return "undefined" if isinstance(self.value, Missing) else self.kind.key(self)
+
+    @property
+    def exact(self) -> str:
+        return "undefined" if isinstance(self.value, Missing) else self.kind.key_exact(self)
+
+    @property
+    def json_value(self) -> float | int | str | None:
+        return None if isinstance(self.value, Missing) else self.kind.key_json(self)
+
+    @property
+    def how(self) -> str:
+        return self.kind.how(AnswerForms(), self.rules)
+
+
+def part_letters(position: int) -> str:
+    """A part's letters, counting from position 0: a to z, then aa, ab and so on."""
+    before, last = divmod(position, len(LETTERS))
+    return (part_letters(before - 1) if before else "") + LETTERS[last].lower()
