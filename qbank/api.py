@@ -9,14 +9,15 @@ from qbank.errors import QbankError, did_you_mean
 from qbank.exams import export as exporting
 from qbank.exams import issue as issuing
 from qbank.exams.exam_file import find_exam
-from qbank.grading import grade as grading
 from qbank.grading.answer_key import as_amended, sheet_key
+from qbank.grading.grade import Request
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.template.bank import Bank, Entry
 from qbank.questions.text.prose import question_text, solution_text
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Variant
+from qbank.reports import pipeline
 from qbank.reports.run import GradeRun
 
 Place: TypeAlias = str | Path
@@ -87,7 +88,7 @@ def grade(
     folder: Place, *files: Place, add: bool = False, only: bool = False, marks: Place | None = None
 ) -> GradeRun:
     given = [] if marks is None else [Path(marks)]
-    return grading.grade(Path(folder), list(map(Path, files)), add=add, only=only, marks=given)
+    return pipeline.grade(Path(folder), Request(list(map(Path, files)), add, only, given))
 
 
 def check(*ids_or_paths: str, variants: int = 100, bank: Place | None = None) -> list[Findings]:

@@ -59,7 +59,8 @@ def command(
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import read_exam
     from qbank.grading.amendments import Amend
-    from qbank.grading.grade import grade
+    from qbank.grading.grade import Request
+    from qbank.reports.pipeline import grade
     from qbank.reports.summary import summary
 
     if (add and only) or ((add or only) and not files):
@@ -68,11 +69,9 @@ def command(
     # Without --exam, the exam file most likely lies beside the folder that it was issued in.
     beside = Path(file.place) if file else None if Path("templates").is_dir() else folder / ".."
     bank = open_bank(banks, beside) if corrected else None
-    amend = Amend(file, void, corrected, bank, undo)
+    request = Request(files, add, only, marks, Amend(file, void, corrected, bank, undo))
     with progress_bar() as progress:
-        grading = grade(
-            folder, files, add=add, only=only, marks=marks, amend=amend, pdf=pdf, progress=progress
-        )
-    click.echo(summary(grading), nl=False, err=as_json)
+        run = grade(folder, request, pdf=pdf, progress=progress)
+    click.echo(summary(run), nl=False, err=as_json)
     if as_json:
-        click.echo(json.dumps(grading.to_json()))  # indenting a large class's triples the memory
+        click.echo(json.dumps(run.to_json()))  # indenting a large class's triples the memory

@@ -22,8 +22,9 @@ def command(
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.cli.review_prompts import Prompts, Quit
-    from qbank.grading.grade import grade
+    from qbank.grading.grade import Request
     from qbank.grading.review import reviewing
+    from qbank.reports.pipeline import grade
     from qbank.reports.summary import summary
     from qbank.words import counted
 
@@ -42,5 +43,5 @@ def command(
             prompts.walk(queue)
     click.echo(f"\nSaved {counted(review.made, 'decision')}. Grading again.\n", err=True)
     with progress_bar() as progress:
-        grading = grade(folder, progress=progress)
-    click.echo(summary(grading), nl=False)
+        run = grade(folder, Request(reuse=True), progress=progress)
+    click.echo(summary(run), nl=False)

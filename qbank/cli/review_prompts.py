@@ -12,10 +12,8 @@ from rich.text import Text
 from qbank.errors import QbankError, printable
 from qbank.exams.printing import set_out
 from qbank.grading.decisions.decision import AUTO, read_mark
-from qbank.grading.mark_sheet import MarkedPart
-from qbank.grading.results import AWAITING, MANUAL
+from qbank.grading.results import AWAITING, MANUAL, PartResult
 from qbank.grading.review import Review, ReviewItem
-from qbank.questions.part import KINDS
 from qbank.render.terminal.convert import to_plain, to_terminal
 from qbank.reports.feedback import (
     VERDICTS,
@@ -57,7 +55,7 @@ class Prompts:
         return line.strip()
 
     def choose(self, keys: str) -> str:
-        """Empty to skip."""
+        """The reply to an offer of these keys, which is empty for a skip."""
         self.say(f"{keys}  s skip  q quit", "dim")
         reply = self.ask(">")
         if reply.lower() in ("q", "quit"):
@@ -78,17 +76,22 @@ class Prompts:
         self.say(case.why[0].upper() + case.why[1:], "yellow")
         # Letters, because a student's ID may itself be 1 or 2.
         choices = dict(zip("abcdefgh", case.choices, strict=False))
-        rivals = {one.fingerprint: one for one in case.submissions if case.kind == "conflict"}
-        for one in () if rivals else case.submissions[:MOST_SHOWN]:
-            self.say(f"  {_described(one, case.submissions)}")
-        names = {one.id: one.name for one in self.review.work.roster}
+        rivals = {
+            submission.fingerprint: submission
+            for submission in case.submissions
+            if case.kind == "conflict"
+        }
+        for submission in () if rivals else case.submissions[:MOST_SHOWN]:
+            self.say(f"  {_described(submission, case.submissions)}")
+        names = {student.id: student.name for student in self.review.work.roster}
         for letter, choice in choices.items():
             text = _CHOICES.get(choice, choice)
             text = text.replace(" on ", ", marked against sheet ") if choice not in names else text
             text = _described(rivals[choice], case.submissions) if choice in rivals else text
             self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
-        keys = ["a letter"] * bool(choices)
-        keys += ["an ID or sheet code"] * (case.kind in ("unknown", "ambiguous", "disagreement"))
+        keys = ["a letter"] if choices else []
+        if case.kind in ("unknown", "ambiguous", "disagreement"):
+            keys.append("an ID or sheet code")
         ignored = "them all" if len(case.submissions) > 1 else "it"
         if case.kind == "stray":
             keys, ignored = ["r PART VALUE read a part as this"], "the rest of that text"
@@ -130,13 +133,14 @@ class Prompts:
             else:
                 waiting += [[answer] for answer in reversed(group)]
 
-    def _show(self, group: Sequence[ReviewItem]) -> tuple[MarkedPart, Fraction]:
-        """Returns the part, and what its rubric adds up to."""
+    def _show(self, group: Sequence[ReviewItem]) -> tuple[PartResult, Fraction]:
+        """Print the question and answer. Returns the result, and what its rubric adds up to."""
         answer = group[0]
-        question, part = self.review.marked(answer)
-        written = KINDS[part.result.kind].by_hand
-        problem = set_out(question.question, solved=written)
-        box = problem.boxes[question.parts.index(part)]
+        question = self.review.work.question(answer.script, answer.label)
+        part = self.review.marked(answer)
+        written = part.by_hand
+        problem = set_out(question, solved=written)
+        box = next(box for box in problem.boxes if box.label == answer.label)
         asked = [f"**{problem.title}**", problem.text, f"**{box.label}** {box.prompt}"]
         asked += options_markdown(box.options)
         asked += ["**Model answer**", problem.solution] if written else []
@@ -147,29 +151,34 @@ class Prompts:
         self.last_question = markdown
         self.say("")
         for other in group[:MOST_SHOWN]:
-            student, its = other.script.student, self.review.marked(other)[1]
-            key = "" if written else f"   key {its.key.answer}"
-            key += f" (accepted: {its.mark.accepted})" * (its.mark.accepted != its.key.answer)
+            student, its = other.script.student, self.review.marked(other)
+            key = "" if written else f"   key {its.answer}"
+            if its.accepted != its.answer:
+                key += f" (accepted: {its.accepted})"
             self.say(f"{one_line(student.id)}  {one_line(student.name)}{key}", "bold")
         if len(group) > MOST_SHOWN:
             self.say(f"and {len(group) - MOST_SHOWN:,} more")
         self.say("typed:" if len(group) == 1 else f"all {len(group):,} typed:")
-        typed = printable(part.result.typed) or "(nothing)"
+        typed = printable(part.typed) or "(nothing)"
         self.console.print(Padding.indent(Text(typed, "cyan"), 4))
         if answer.reason:
             self.say(answer.reason, "yellow")
-        if part.result.status not in AWAITING and (part.result.typed or not part.result.doubted):
-            self.say(f"Now: {_outcome(part)} {part.result.comment}")
-        return part, question.question.rubric_marks
+        if part.status not in AWAITING and (part.typed or not part.doubted):
+            self.say(f"Now: {_outcome(part)} {part.comment}")
+        return part, question.rubric_marks
 
-    def _decide(self, group: Sequence[ReviewItem], part: MarkedPart, rubric: Fraction) -> bool:
-        """False if the group is to be taken one by one."""
-        keys = [f"m MARK [COMMENT] (out of {printed(part.result.max)})"]
-        scaled = rubric not in (0, part.result.max)
-        keys += [f"p POINTS [COMMENT] (out of the rubric's {printed(rubric)})"] * scaled
-        keys += ["r VALUE read it as this"] * (not KINDS[part.result.kind].by_hand)
-        keys += ["a automatic mark"] * (part.mark.status not in AWAITING)
-        keys += ["e each in turn"] * (len(group) > 1)
+    def _decide(self, group: Sequence[ReviewItem], part: PartResult, rubric: Fraction) -> bool:
+        """Ask for a decision. Returns False if the group is to be taken one by one."""
+        keys = [f"m MARK [COMMENT] (out of {printed(part.max)})"]
+        scaled = rubric not in (0, part.max)
+        if scaled:
+            keys.append(f"p POINTS [COMMENT] (out of the rubric's {printed(rubric)})")
+        if not part.by_hand:
+            keys.append("r VALUE read it as this")
+        if part.automatic_status not in AWAITING:
+            keys.append("a automatic mark")
+        if len(group) > 1:
+            keys.append("e each in turn")
         while reply := self.choose("  ".join(keys)):
             key, rest = _first_word(reply)
             try:
@@ -179,7 +188,7 @@ class Prompts:
                     self.set_mark(group, *_first_word(rest))
                 elif key in ("p", "points") and rest and scaled:
                     points, comment = _first_word(rest)
-                    mark = read_mark(points.rstrip(",:;"), rubric) / rubric * part.result.max
+                    mark = read_mark(points.rstrip(",:;"), rubric) / rubric * part.max
                     self._tell(group, self.review.decide(group, mark=mark, comment=comment))
                 elif key in ("r", "read") and rest:
                     self._tell(group, self.review.decide(group, reading=rest))
@@ -204,7 +213,7 @@ class Prompts:
             mark = read_mark(text.rstrip(",:;"), worth)
         self._tell(answers, self.review.decide(answers, mark=mark, comment=comment))
 
-    def _tell(self, group: Sequence[ReviewItem], parts: Sequence[MarkedPart]) -> None:
+    def _tell(self, group: Sequence[ReviewItem], parts: Sequence[PartResult]) -> None:
         for answer, part in list(zip(group, parts, strict=True))[:MOST_SHOWN]:
             self.say(f"Saved. {one_line(answer.script.student.id)}: {_outcome(part)}", "green")
 
@@ -214,18 +223,24 @@ def _first_word(text: str) -> tuple[str, str]:
     return first.lower(), rest.strip()
 
 
-def _outcome(part: MarkedPart) -> str:
-    status = part.result.status
+def _outcome(part: PartResult) -> str:
+    status = part.status
     words = "your mark" if status == MANUAL else VERDICTS[status].lower()
-    why = to_plain(part.mark.why) if status == "wrong" else ""
-    return f"{marks_of([part.result])}, {words}. {why}".strip()
+    why = to_plain(part.why) if status == "wrong" else ""
+    return f"{marks_of([part])}, {words}. {why}".strip()
 
 
-def _described(one: Submission, among: Sequence[Submission]) -> str:
-    """With the answers that tell it from the others, if there are any."""
+def _described(submission: Submission, among: Sequence[Submission]) -> str:
+    """A submission in a line, with any answers that tell it from the others."""
     labels = dict.fromkeys(label for other in among for label in other.answers)
     differing = [a for a in labels if len({other.answers.get(a) for other in among}) > 1]
-    answers = "; ".join(f"{a}: {one.answers.get(a, '-')}" for a in differing or labels)
-    facts = (str(one.origin), *one.ids, one.name, one.sheet, one.time.text if one.time else "")
+    answers = "; ".join(f"{a}: {submission.answers.get(a, '-')}" for a in differing or labels)
+    facts = (
+        str(submission.origin),
+        *submission.ids,
+        submission.name,
+        submission.sheet,
+        submission.time.text if submission.time else "",
+    )
     shown = one_line(" · ".join(filter(None, facts)), 200)
     return f"{shown}\n       {one_line(answers, 200)}" if answers else shown

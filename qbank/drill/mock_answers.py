@@ -10,6 +10,7 @@ from qbank.drill.history import History
 from qbank.exams.deal import deal_sheet
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import SetQuestion
+from qbank.grading.mark_sheet import automatic_result
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import MarkScheme
 from qbank.marking.mark import Mark, mark_question
@@ -73,24 +74,13 @@ class MockAnswers:
 
     def _results(self, scheme: MarkScheme, question: SetQuestion) -> tuple[PartResult, ...]:
         worth = scheme.worth(question.number - 1, question.issued)
+        marked = zip(worth, question.variant.parts, self.marks(question), strict=True)
+        results = tuple(automatic_result(question, *row) for row in marked)
         claimed = self._claimed.get(question.number)
+        if claimed is None:
+            return results
         return tuple(
-            PartResult(
-                keyed.label,
-                question.id,
-                part.name,
-                part.kind,
-                mark.typed,
-                mark.value,
-                mark.status if claimed is None else "self-marked",
-                keyed.marks * (mark.credit if claimed is None else claimed),
-                keyed.marks,
-                counts=not keyed.void,
-                void=keyed.void,
-            )
-            for keyed, part, mark in zip(
-                worth, question.variant.parts, self.marks(question), strict=True
-            )
+            replace(result, status="self-marked", score=result.max * claimed) for result in results
         )
 
     def _save(self, question: SetQuestion, marks: list[Mark]) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from qbank.exams.blanks import answer_file, class_table
 from qbank.exams.file_names import file_stems
 from qbank.exams.formats import FORMATS, KEYS
+from qbank.exams.fragments import fragments_path, packed_fragments
 from qbank.exams.printing import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
 from qbank.exams.sheet import IssuedSheet
@@ -103,3 +104,6 @@ def _write_own(
     sheet = printed_sheet(blueprint, job[0])
     for file in job[1]:
         write_atomically(drafts / file.path, file.render(heading, sheet))
+        if file.path.match(f"{SOLUTIONS}/*.html"):
+            fragments = packed_fragments(blueprint.questions(job[0].questions), sheet.problems)
+            write_atomically(drafts / fragments_path(file.path.stem), fragments)

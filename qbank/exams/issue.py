@@ -17,6 +17,7 @@ from qbank.exams.amending import corrections, differences, listed
 from qbank.exams.deal import deal_class
 from qbank.exams.exam_file import read_exam
 from qbank.exams.formats import FORMATS
+from qbank.exams.fragments import FRAGMENTS
 from qbank.exams.handouts import EXAM_AS_ISSUED, Handouts
 from qbank.exams.plan import advice, plan_exam
 from qbank.exams.printing import read_logo
@@ -97,7 +98,8 @@ def generate(
         handouts.draft(set(missing), progress, workers)
         if record != before:
             save_record(out, record)
-        for path in missing:
+        fragments = [path.relative_to(drafts) for path in (drafts / FRAGMENTS).glob("*")]
+        for path in (*fragments, *missing):
             (out / path).parent.mkdir(exist_ok=True)
             (drafts / path).replace(out / path)
     restored = tuple(path for path in missing if path in issued)

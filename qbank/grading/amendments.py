@@ -20,7 +20,7 @@ EXAM, ALL = "exam", "all"
 
 
 class Amendments(Struct, frozen=True):
-    """Whole texts, so that they outlast the files that they came from."""
+    """The amendments in force. Texts are kept whole, to outlast the files that they came from."""
 
     exam_text: str = ""
     exam_place: str = ""
@@ -37,7 +37,9 @@ class Amendments(Struct, frozen=True):
 
     def in_words(self, issued: Record) -> Iterator[str]:
         if file := self.exam:
-            yield from (f"{file.place}: {one.words}" for one in differences(issued.exam, file.exam))
+            yield from (
+                f"{file.place}: {found.words}" for found in differences(issued.exam, file.exam)
+            )
         if self.void:
             yield f"void: {', '.join(self.void)}"
         yield from (f"{source.id} is corrected by {source.place}" for source in self.corrected)
@@ -80,7 +82,7 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
 
 
 def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Record) -> None:
-    """A pool puts unrelated parts under one label, and a fault in one is no fault in the rest."""
+    """Refuse to void part of a pooled question, since its label covers unrelated parts."""
     first_of: dict[int, str] = {}
     for label in new:
         first_of.setdefault(issued.slot_of(label), label)
@@ -100,11 +102,11 @@ def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Re
 
 
 def unapplied(folder: Path, record: Record) -> Iterator[str]:
-    """An instructor who edits the exam file beside the folder expects the marks to follow."""
+    """A note on each exam file beside the folder whose edits the marks do not yet follow."""
     for path in sorted(folder.parent.glob("*.toml")):
         with suppress(QbankError, OSError):
             found = differences(record.exam, read_exam(path).exam)
-            if found and all(one.amendable for one in found):
+            if found and all(change.amendable for change in found):
                 yield f"These marks do not follow {path} ({found[0].words}). Add --exam to use it."
 
 
@@ -140,5 +142,6 @@ def labels_in(text: str, record: Record) -> tuple[str, ...]:
         if whole and not letters:
             return whole
     raise QbankError(
-        f"The exam has no question or part '{text}'. Its parts run from {labels[0]} to {labels[-1]}."
+        f"The exam has no question or part '{text}'. "
+        f"Its parts run from {labels[0]} to {labels[-1]}."
     )

@@ -17,7 +17,7 @@ def as_amended(folder: Path) -> tuple[Record, list[str]]:
 
 def find_sheets(record: Record, wanted: Sequence[str] = ()) -> tuple[IssuedSheet, ...]:
     """The sheets with these student IDs or sheet codes; all of them if none is named."""
-    known = {one.code: one for one in record.sheets} | {one.owner: one for one in record.sheets}
+    known = {name: sheet for sheet in record.sheets for name in (sheet.code, sheet.owner)}
     for name in wanted:
         if name not in known:
             raise QbankError(

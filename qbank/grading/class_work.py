@@ -1,6 +1,6 @@
 """All that the marks depend on: the record as amended, the answer files and the decisions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,12 +11,12 @@ from msgspec import structs
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
-from qbank.exams.sheet import IssuedPart
+from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
 from qbank.grading.decisions.decision import Decision, by_student, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
-from qbank.grading.mark_sheet import AnswerScript, MarkedPart, MarkedQuestion, mark_one
-from qbank.grading.results import ReviewCase
+from qbank.grading.mark_sheet import AnswerScript, mark_answers
+from qbank.grading.results import ClassResult, PartResult, ReadingLog, ReviewCase
 from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
 from qbank.submissions import submission as intake
@@ -52,7 +52,7 @@ class ClassWork:
 
     @cached_property
     def roster(self) -> tuple[Student, ...]:
-        """With numbered versions, whoever has handed something in."""
+        """The students with a sheet or, on numbered versions, all who handed something in."""
         if not self.record.by_version:
             return tuple(sheet.student for sheet in self.record.sheets if sheet.student)
         marked = (match.student for match in self.matching.matches)
@@ -88,7 +88,10 @@ class ClassWork:
         return untyped.intersection(d.label for d in self.ledger.decisions if d.mark is not None)
 
     def script_of(self, student: str, *, waiting: bool = False) -> AnswerScript:
-        """By any ID or the name, and without the decisions. `waiting` allows one in review."""
+        """The script, without decisions, of the student with this ID or name.
+
+        A student whose submission awaits review is refused, unless `waiting` is set.
+        """
         people = self.people
         found = people.exactly(student) or people.loosely(student) or people.named(student)
         if len(found) != 1:
@@ -109,10 +112,14 @@ class ClassWork:
     def worth(self, script: AnswerScript, label: str) -> Fraction:
         return self.part(script, label).marks
 
-    def marked(self, script: AnswerScript, label: str) -> tuple[MarkedQuestion, MarkedPart]:
+    def question(self, script: AnswerScript, label: str) -> SetQuestion:
+        """The question that a part belongs to."""
         at = self.record.slot_of(label)
-        question = mark_one(self.scheme, script, at, script.sheet.questions[at])
-        return question, next(part for part in question.parts if part.result.label == label)
+        return self.scheme.question(at, script.sheet.questions[at])
+
+    def marked(self, script: AnswerScript, label: str) -> PartResult:
+        results = mark_answers(self.question(script, label), script)
+        return next(result for result in results if result.label == label)
 
     @cached_property
     def _by_student(self) -> dict[str, list[Decision]]:
@@ -124,7 +131,7 @@ class ClassWork:
 
     @cached_property
     def scripts(self) -> dict[str, AnswerScript]:
-        """Of those who get a grade, in the roster's order."""
+        """The scripts, with decisions, of those who get a grade, in the roster's order."""
         waiting = set(self.matching.waiting)
         everyone = (self.undecided[s.id] for s in self.roster if s.id not in waiting)
         return {
@@ -144,12 +151,27 @@ class ClassWork:
     def submission_cases(self) -> tuple[ReviewCase, ...]:
         return tuple(_case(case, self.ledger) for case in self.matching.cases)
 
-    def open_rows(self, cases: Iterable[ReviewCase]) -> Iterator[Decision]:
+    def reading_log(self) -> ReadingLog:
+        matching = self.matching
+        marked = {id(match.submission) for match in matching.matches}
+        asked = (case for case in matching.cases if case.kind not in ("stray", "shorter"))
+        held = {id(submission) for case in asked for submission in case.submissions} - marked
+        return ReadingLog(
+            self.handed_in.accounts,
+            matching.notes,
+            found=len(self.handed_in.submissions),
+            marked=len(matching.matches),
+            held=len(held),
+        )
+
+    def open_rows(self, result: ClassResult) -> Iterator[Decision]:
         """A row of the decisions file to fill in for each open case."""
         asked = {case.fingerprint: case for case in self.matching.cases}
-        for case in cases:
+        parts = {student.student: student.parts for student in result.students}
+        for case in result.review:
             row = self.ledger.standing(case.fingerprint)
-            worth = self.worth(self.scripts[case.student], case.label) if case.label else None
+            own = parts.get(case.student, ())
+            worth = next((part.max for part in own if part.label == case.label), None)
             why = case.reason if case.label else _with_choices(case, asked[case.fingerprint])
             shown = {"student": case.student, "part": case.label, "typed": case.typed, "why": why}
             yield structs.replace(row, out_of=worth, **shown)
@@ -195,27 +217,22 @@ def nothing_marked(folder: Path) -> QbankError:
 def open_class_work(folder: Path, issued: Record, journal: Journal) -> ClassWork:
     record = journal.amendments.applied_to(issued)
     scheme = MarkScheme(record.blueprint, journal.amendments.void)
-    handed_in, keys, ledger = (
-        read_batches(folder, journal.batches, record),
-        _keys(record),
-        journal.ledger,
-    )
+    handed_in = read_batches(folder, journal.batches, record)
+    by_sheet = {
+        sheet.code: {label: value for label, value, _ in numerical_keys(sheet)}
+        for sheet in record.sheets
+    }
+    keys, ledger = SheetKeys(by_sheet), journal.ledger
     return ClassWork(
         record, scheme, handed_in, keys, ledger, _matched(record, handed_in, keys, ledger)
     )
 
 
-def _keys(record: Record) -> SheetKeys:
-    return SheetKeys(
-        {
-            sheet.code: {
-                part.label: part.value
-                for part in sheet.parts
-                if isinstance(part.value, int | float)
-            }
-            for sheet in record.sheets
-        }
-    )
+def numerical_keys(sheet: IssuedSheet) -> Iterator[tuple[str, float, str]]:
+    """The label, value and printed form of each key that is a number."""
+    for part in sheet.parts:
+        if isinstance(part.value, int | float):
+            yield part.label, part.value, part.answer
 
 
 def _matches(ledger: Ledger) -> dict[str, str]:

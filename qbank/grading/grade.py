@@ -1,20 +1,16 @@
-"""Marking a class, and writing everything that comes of it."""
+"""The marking stage: from answer files, amendments and decisions to a class's results."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from qbank.errors import QbankError
-from qbank.exams.file_names import file_stems
-from qbank.exams.printing import heading_of
-from qbank.exams.record import INSTRUCTOR, SOLUTIONS, load_record, locked
-from qbank.files import write_atomically
+from qbank.exams.record import INSTRUCTOR, Record, load_record
 from qbank.grading.amendments import Amend, revised, unapplied
 from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
 from qbank.grading.decisions.decisions_file import (
@@ -29,95 +25,161 @@ from qbank.grading.decisions.ledger import Revision
 from qbank.grading.decisions.marks_file import read_marks
 from qbank.grading.decisions.merging import with_files, with_marks, with_proposals
 from qbank.grading.handed_in import Batch, keep, path_from
-from qbank.grading.mark_sheet import AnswerScript, mark_script
-from qbank.grading.results import ClassResult, ReviewCase, StudentResult
-from qbank.grading.scheme import MarkScheme
-from qbank.grading.store import (
-    Entry,
-    LastRun,
-    add_entry,
-    load_journal,
-    load_last_run,
-    save_last_run,
+from qbank.grading.mark_sheet import AnswerScript, MarkedScript, mark_script
+from qbank.grading.results import ClassResult, ReviewCase
+from qbank.grading.results_file import (
+    RESULTS,
+    digest,
+    exam_digest,
+    inputs_digest,
+    read_results,
+    write_results,
 )
-from qbank.render.paper.paper import Heading
-from qbank.reports.class_report.report import class_report
-from qbank.reports.feedback import feedback_html, feedback_pdf
-from qbank.reports.flags.sheets import find_flags
-from qbank.reports.gradebook import Gradebook
-from qbank.reports.lms import canvas_csv, moodle_csv
-from qbank.reports.publish import FEEDBACK, GRADEBOOKS, checksum, publish, scratch, stage
-from qbank.reports.run import GradeRun, changes, grades_of
-from qbank.reports.summary import SUMMARY, summary
+from qbank.grading.store import GRADEBOOKS, Entry, LastRun, add_entry, checksum, load_journal
 from qbank.tables.headers import Labels
 from qbank.words import counted
-from qbank.workers import Progress, no_progress, parallel_map
+from qbank.workers import Progress, Workers
 
-CHUNK, SERIAL_BELOW = 25, 100
+# Below this many students, starting worker processes takes longer than they save.
+CHUNK, SERIAL_BELOW = 25, 250
 
 
-def grade(
+@dataclass(frozen=True)
+class Request:
+    """What the instructor brings to a run. An empty request marks the same class again."""
+
+    files: Sequence[Path] = ()
+    """Answer files. They speak for the students in them, and everyone else keeps their marks."""
+    add: bool = False
+    """Pool `files` with the earlier files instead."""
+    only: bool = False
+    """Start afresh from `files` instead."""
+    marks: Sequence[Path] = ()
+    """Files of marks that people gave."""
+    amend: Amend = field(default_factory=Amend)
+    reuse: bool = False
+    """Keep the stored results of students for whom nothing has changed."""
+
+    def __post_init__(self) -> None:
+        if (self.add and self.only) or ((self.add or self.only) and not self.files):
+            raise QbankError("Name the answer files, with at most one of --add and --only.")
+
+
+@dataclass(frozen=True)
+class MarkedClass:
+    """A class's results, which count only once they are saved."""
+
+    folder: Path
+    draft: Path
+    work: ClassWork
+    result: ClassResult
+    entry: Entry
+    """What this run adds to the journal."""
+    decisions_as_read: DecisionsFile
+
+    @property
+    def record(self) -> Record:
+        """The exam as amended."""
+        return self.work.record
+
+    def save(self) -> list[str]:
+        """Save the journal, the results and the open cases. Returns notes for the summary."""
+        add_entry(self.folder, self.entry)
+        (self.draft / RESULTS.name).replace(self.folder / RESULTS)
+        return [
+            *_update_decisions(self.folder, self.work, self.decisions_as_read, self.result),
+            *_merge_notes(self.entry.revisions),
+            *unapplied(self.folder, self.record),
+        ]
+
+
+def mark_class(
     folder: Path,
-    files: Sequence[Path] = (),
-    *,
-    add: bool = False,
-    only: bool = False,
-    marks: Sequence[Path] = (),
-    amend: Amend | None = None,
-    pdf: bool | None = None,
-    progress: Progress = no_progress,
-) -> GradeRun:
-    """Mark the class, and write the gradebooks, feedback and report.
+    draft: Path,
+    request: Request,
+    last_run: LastRun,
+    workers: Workers,
+    progress: Progress,
+) -> MarkedClass:
+    """Mark everyone. The folder must be locked, and `draft` is a scratch folder inside it."""
+    issued, journal = load_record(folder), load_journal(folder)
+    amendments = revised(journal.amendments, request.amend, issued)
+    files = keep(folder, request.files, draft)
+    batch = Batch(files, "added" if request.add else "only" if request.only else "named")
+    entry = Entry(
+        (batch,) if files and (batch,) != journal.batches[-1:] else (),
+        amendments if amendments != journal.amendments else None,
+    )
+    work = open_class_work(folder, issued, journal.plus(entry))
+    already_saved, decisions_files = len(work.ledger.revisions), load_decisions(folder)
+    work = _with_marks(with_files(work, decisions_files), folder, request.marks, last_run)
+    entry = replace(entry, revisions=work.ledger.revisions[already_saved:])
+    journal = journal.plus(entry)
+    _check_something_was_read(folder, work, len(journal.batches), bool(files))
 
-    `files` speak for the students in them, and everyone else keeps their marks. With `add` they
-    are pooled with the earlier files, and with `only` they replace them all. `marks` are files of
-    marks that people gave. `amend` and `pdf` are remembered for later runs.
-    """
-    if (add and only) or ((add or only) and not files):
-        raise QbankError("Name the answer files, with at most one of --add and --only.")
-    with locked(folder), scratch(folder) as draft:
-        issued, journal, before = load_record(folder), load_journal(folder), load_last_run(folder)
-        amendments = revised(journal.amendments, amend or Amend(), issued)
-        batch = Batch(keep(folder, files, draft), "added" if add else "only" if only else "named")
-        entry = Entry(
-            (batch,) if files and (batch,) != journal.batches[-1:] else (),
-            amendments if amendments != journal.amendments else None,
+    stored = stored_scripts(folder) if request.reuse else {}
+    marked = mark_scripts(work, exam_digest(folder, journal), stored, workers, progress)
+    if len({script.result.max for script in marked}) > 1:
+        raise QbankError(
+            "A void part is worth more on some sheets than on others, since its question was drawn "
+            "from a pool. Void the whole question, so that everyone has the same maximum."
         )
-        work = open_class_work(folder, issued, journal.plus(entry))
-        saved, decisions_files = work.ledger, load_decisions(folder)
-        work = _with_marks(with_files(work, decisions_files), folder, marks, before)
-        _check_something_was_read(folder, work, len(journal.plus(entry).batches), bool(files))
-        stems = file_stems(dict.fromkeys([*(one.owner for one in issued.sheets), *work.scripts]))
-        pdf = before.pdf if pdf is None else pdf
-        result, staged, notes = _mark_class(work, stems, folder / SOLUTIONS, draft, pdf, progress)
+    result = ClassResult(
+        title=work.record.exam.title,
+        students=tuple(script.result for script in marked),
+        missing=tuple(who for who in work.matching.absent if who not in work.scripts),
+        held=work.matching.waiting,
+        review=(*work.submission_cases(), *(case for script in marked for case in script.cases)),
+        roster=work.roster,
+        labels=work.labels,
+        amendments=tuple(amendments.in_words(issued)),
+        reading_log=work.reading_log(),
+    )
+    write_results(draft / RESULTS.name, result, inputs_digest(folder, journal))
+    return MarkedClass(folder, draft, work, result, entry, decisions_files[0])
 
-        # From here on, a run that is cut short is finished by `qbank grade DIR` alone.
-        revisions = work.ledger.revisions[len(saved.revisions) :]
-        add_entry(folder, replace(entry, revisions=revisions))
-        ours = {*before.written, *staged.values()}
-        save_last_run(folder, LastRun(pdf, before.grades, tuple(sorted(ours))))
-        notes += _update_decisions(folder, work, decisions_files[0], result.review)
-        edited = publish(folder, draft, staged, ours, set(stems.values()))
-        notes += _merge_notes(revisions)
-        notes += unapplied(folder, work.record)
-        grades = grades_of(result)
-        grading = GradeRun(
-            folder=folder,
-            result=result,
-            intake=work.handed_in,
-            matching=work.matching,
-            amendments=tuple(amendments.in_words(issued)),
-            changes=None if before.grades is None else changes(before.grades, grades),
-            edited=edited,
-            notes=tuple(notes),
-        )
-        write_atomically(folder / SUMMARY, summary(grading, whole=True))
-        save_last_run(folder, LastRun(pdf, grades, tuple(staged.values())))
-        return grading
+
+def mark_scripts(
+    work: ClassWork,
+    exam: str,
+    stored: Mapping[str, MarkedScript],
+    workers: Workers,
+    progress: Progress,
+) -> list[MarkedScript]:
+    """Every script marked, or taken from `stored`, in order. `exam` is the `exam_digest`."""
+    scripts = {_fingerprint(exam, script): script for script in work.scripts.values()}
+    marked = dict(stored)
+    wanted = {key: script for key, script in scripts.items() if key not in stored}
+    found = workers.map(partial(mark_script, work.scheme), [*wanted.values()], CHUNK, SERIAL_BELOW)
+    for done, (key, (result, cases)) in enumerate(zip(wanted, found, strict=True), 1):
+        marked[key] = MarkedScript(replace(result, fingerprint=key), cases)
+        progress("Marking", done, len(wanted))
+    return [marked[key] for key in scripts]
+
+
+def stored_scripts(folder: Path) -> dict[str, MarkedScript]:
+    """The last run's marked scripts, by their results' fingerprints."""
+    stored = read_results(folder)
+    if stored is None:
+        return {}
+    _, result = stored
+    cases: dict[str, list[ReviewCase]] = defaultdict(list)
+    for case in result.review:
+        if case.label:
+            cases[case.student].append(case)
+    return {
+        student.fingerprint: MarkedScript(student, tuple(cases[student.student]))
+        for student in result.students
+    }
+
+
+def _fingerprint(exam: str, script: AnswerScript) -> str:
+    # Every field is taken, so that a new one cannot be forgotten. `exam` covers the sheet's text.
+    return digest(exam, vars(script) | {"sheet": script.sheet.code})
 
 
 def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: LastRun) -> ClassWork:
-    """The class's work with the marks in these files, and with any that were typed into a gradebook."""
+    """The work with the marks in these files, and any that were typed into a gradebook."""
     labels, printed = Labels(work.labels), before.grades or {}
     for path in paths:
         source = path_from(folder, path)
@@ -127,13 +189,13 @@ def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: La
             work = with_marks(work, read_marks(path, labels, printed), source)
     for path in (folder / INSTRUCTOR / name for name in GRADEBOOKS):
         if before.grades and path.exists() and checksum(path.read_bytes()) not in before.written:
-            with suppress(QbankError):  # It is kept whatever has been done to it.
+            with suppress(QbankError):  # An edited gradebook is kept even if it cannot be read.
                 work = with_proposals(work, read_marks(path, labels, printed), path.name)
     return work
 
 
 def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: bool) -> None:
-    """Naming the wrong file is a mistake to point out, and nothing to keep."""
+    """Refuse files that hold no answers, before anything about them is saved."""
     if not (batch or work.scripts):
         raise nothing_marked(folder)
     submissions = work.handed_in.submissions
@@ -158,87 +220,8 @@ def _merge_notes(revisions: Sequence[Revision]) -> Iterator[str]:
         yield f"{counted(taken_back, 'decision')} taken back, by emptying or deleting a row."
 
 
-class _Done(NamedTuple):
-    result: StudentResult
-    cases: tuple[ReviewCase, ...]
-    staged: list[tuple[str, str]]
-    notes: list[str]
-
-
-@dataclass(frozen=True)
-class _Marker:
-    """What a worker needs. It writes the feedback itself, so that no page travels or piles up."""
-
-    scheme: MarkScheme
-    heading: Heading
-    solutions: Path
-    draft: Path
-    pdf: bool
-
-    def mark(self, job: tuple[AnswerScript, str, str]) -> _Done:
-        """A job is a script, with the file names of its student and of its sheet."""
-        script, name = job[0], f"{FEEDBACK}/{job[1]}"
-        marked, notes = mark_script(self.scheme, script), []
-        page = feedback_html(self.heading, marked, self._solutions_page(job[2]))
-        staged = [stage(self.draft, f"{name}.html", page)]
-        if self.pdf:
-            try:
-                staged.append(stage(self.draft, f"{name}.pdf", feedback_pdf(self.heading, marked)))
-            except QbankError as error:
-                notes.append(f"{script.student.id} has HTML feedback only: {error}")
-        return _Done(marked.result, marked.cases, staged, notes)
-
-    def _solutions_page(self, stem: str) -> str:
-        try:
-            return (self.solutions / f"{stem}.html").read_bytes().decode(errors="replace")
-        except OSError:
-            return ""  # marking needs only the record
-
-
-def _mark_class(
-    work: ClassWork,
-    stems: dict[str, str],
-    solutions: Path,
-    draft: Path,
-    pdf: bool,
-    progress: Progress,
-) -> tuple[ClassResult, dict[str, str], list[str]]:
-    record, matching = work.record, work.matching
-    marker = _Marker(work.scheme, heading_of(record.exam, record.logo), solutions, draft, pdf)
-    jobs = [(one, stems[who], stems[one.sheet.owner]) for who, one in work.scripts.items()]
-    done: list[_Done] = []
-    mark = partial(_Marker.mark, marker)
-    for one in parallel_map(mark, jobs, chunk=CHUNK, serial_below=SERIAL_BELOW):
-        done.append(one)
-        progress("Marking", len(done), len(jobs))
-    students = tuple(one.result for one in done)
-    if len({one.max for one in students}) > 1:
-        raise QbankError(
-            "A void part is worth more on some sheets than on others, since its question was drawn "
-            "from a pool. Void the whole question, so that everyone has the same maximum."
-        )
-    result = ClassResult(
-        title=record.exam.title,
-        students=students,
-        missing=tuple(who for who in matching.absent if who not in work.scripts),
-        held=matching.waiting,
-        review=(*work.submission_cases(), *(case for one in done for case in one.cases)),
-        flags=find_flags(record, students),
-    )
-    book = Gradebook(result, work.roster, work.labels)
-    staged = [
-        stage(draft, "gradebook.xlsx", book.xlsx()),
-        stage(draft, "gradebook.csv", book.csv()),
-        stage(draft, "moodle.csv", moodle_csv(result, work.roster)),
-        stage(draft, "canvas.csv", canvas_csv(result, work.roster)),
-        stage(draft, "report.html", class_report(record, result)),
-        *(page for one in done for page in one.staged),
-    ]
-    return result, dict(staged), [note for one in done for note in one.notes]
-
-
 def _update_decisions(
-    folder: Path, work: ClassWork, as_read: DecisionsFile, cases: Sequence[ReviewCase]
+    folder: Path, work: ClassWork, as_read: DecisionsFile, result: ClassResult
 ) -> Iterator[str]:
     """List the open cases. The marks do not wait on this, so a failure is only a note."""
     path = folder / DECISIONS
@@ -246,6 +229,6 @@ def _update_decisions(
         yield f"{path} was edited during this run. Grade again to apply the edits."
         return
     try:
-        save_decisions(folder, work.ledger, work.open_rows(cases), work.lapsed)
+        save_decisions(folder, work.ledger, work.open_rows(result), work.lapsed)
     except QbankError as error:
         yield f"The list of open cases is not up to date. {error}"

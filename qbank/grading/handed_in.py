@@ -42,7 +42,7 @@ class Batch(Struct, frozen=True):
 
     files: tuple[StoredFile, ...]
     how: Literal["named", "added", "only"]
-    """They speak for the students in them; are pooled with earlier files; or start afresh."""
+    """Whether the files speak for their students, join the earlier files, or replace them all."""
 
 
 def keep(folder: Path, paths: Sequence[Path], draft: Path) -> tuple[StoredFile, ...]:
@@ -75,7 +75,7 @@ def _keep(folder: Path, path: Path, draft: Path) -> StoredFile:
 
 
 def path_from(folder: Path, path: Path) -> str:
-    """A relative path still holds when the course is moved. None leads to another drive."""
+    """The path from the exam's folder, which outlasts a move. On another drive it is absolute."""
     real, home = path.resolve(), folder.resolve()
     route = Path(os.path.relpath(real, home)) if real.anchor == home.anchor else real
     return as_text(route.as_posix())
@@ -129,7 +129,7 @@ def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Inta
 
 
 def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, StoredFile]]:
-    """Each with its batch's number and whether it was named. Adding a file again adds nothing."""
+    """Each distinct copy, after its batch's number and whether it was named rather than added."""
     copies: dict[str, tuple[int, bool, StoredFile]] = {}
     for number, batch in enumerate(batches, 1):
         named = batch.how != "added"

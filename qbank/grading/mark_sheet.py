@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from msgspec import structs
+
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.exams.sheet import FrozenQuestion, IssuedPart, IssuedSheet, SetQuestion
+from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
 from qbank.grading.decisions.decision import Decision, answer_case
 from qbank.grading.results import AWAITING, MANUAL, PartResult, ReviewCase, StudentResult
 from qbank.grading.scheme import MarkScheme, total
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.part import KINDS, Part
+from qbank.questions.part import Part
 from qbank.render.terminal.convert import to_plain
 from qbank.submissions.submission import Submission
 
@@ -26,6 +28,8 @@ _UNSEEN = (
 
 @dataclass(frozen=True)
 class AnswerScript:
+    """One student's sheet and answers, with the instructor's decisions about them."""
+
     student: Student
     sheet: IssuedSheet
     submission: Submission | None
@@ -33,9 +37,9 @@ class AnswerScript:
     on_paper: frozenset[str] = frozenset()
     """The essays that the whole class wrote on paper."""
     held: bool = False
-    """An open case about a submission could change the grade."""
+    """Whether an open case about a submission could change the grade."""
     decisions: tuple[Decision, ...] = ()
-    """All those about this student's answers, present or earlier."""
+    """Every decision about this student's answers, present or earlier."""
 
     def typed(self, label: str) -> str:
         return self.submission.answers.get(label, "") if self.submission else ""
@@ -50,6 +54,7 @@ class AnswerScript:
         return label in submission.unseen and label not in (submission.columns or (label,))
 
     def case(self, label: str) -> str:
+        """The code that ties a decision to the answer as it now stands."""
         return answer_case(self.student.id, label, self.sheet.code, self.typed(label))
 
     def is_about(self, decision: Decision) -> bool:
@@ -64,12 +69,14 @@ class AnswerScript:
         return replace(self, decisions=(*self.decisions, decision))
 
     def decision(self, label: str) -> Decision:
-        """The one about the answer as it now stands; an empty one if there is none."""
+        """The decision about the answer as it now stands, which is empty if there is none."""
+        if not self.decisions:
+            return _UNDECIDED
         about = (d for d in reversed(self.decisions) if d.label == label and self.is_about(d))
         return next(about, _UNDECIDED)
 
     def overtaken(self, label: str) -> Decision | None:
-        """One about an answer that has since changed, until the new answer is decided too."""
+        """A decision about an answer that has since changed, until the new one is decided."""
         about = [d for d in self.decisions if d.label == label and (d.settles or d.dispute)]
         if not about or self.decision(label).settles:
             return None
@@ -79,116 +86,106 @@ class AnswerScript:
 _UNDECIDED = Decision()
 
 
-class MarkedPart(NamedTuple):
-    result: PartResult
-    mark: Mark
-    """By the marking rules, of the instructor's reading if there is one."""
-    key: IssuedPart
-    reading: str
-
-
-class MarkedQuestion(NamedTuple):
-    question: SetQuestion
-    parts: tuple[MarkedPart, ...]
-
-
 class MarkedScript(NamedTuple):
     result: StudentResult
-    questions: tuple[MarkedQuestion, ...]
     cases: tuple[ReviewCase, ...]
+    """One for each answer that awaits review."""
 
 
 def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
-    marked = [mark_one(scheme, script, at, one) for at, one in enumerate(script.sheet.questions)]
-    results = scheme.counted([tuple(part.result for part in one.parts) for one in marked])
-    final = iter(results)
-    questions = tuple(
-        MarkedQuestion(question, tuple(part._replace(result=next(final)) for part in parts))
-        for question, parts in marked
-    )
-    awaiting = (part for one in questions for part in one.parts if part.result.awaits_review)
-    counting = [part for part in results if part.counts]
+    questions = (scheme.question(at, frozen) for at, frozen in enumerate(script.sheet.questions))
+    parts = scheme.counted([mark_answers(question, script) for question in questions])
+    counting = [part for part in parts if part.counts]
     score, most = total(part.score for part in counting), total(part.max for part in counting)
     student = script.student
     return MarkedScript(
-        StudentResult(
-            student.id, student.name, script.sheet.code, score, most, results, script.held
-        ),
-        questions,
-        tuple(_case(script, part) for part in awaiting),
+        StudentResult(student.id, student.name, script.sheet.code, score, most, parts, script.held),
+        tuple(_case(script, part) for part in parts if part.awaits_review),
     )
 
 
-def mark_one(
-    scheme: MarkScheme, script: AnswerScript, at: int, dealt: FrozenQuestion
-) -> MarkedQuestion:
-    """The question at a position from 0, as if it were sure to count."""
-    question = scheme.blueprint.question(at, dealt)
-    question = replace(question, issued=scheme.worth(at, question.issued))
-    decisions = [script.decision(keyed.label) for keyed in question.issued]
+def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResult, ...]:
+    """The results for one question, as if it were sure to count."""
+    decisions = [script.decision(issued.label) for issued in question.issued]
     repeated = script.submission.repeated if script.submission else ()
     typed = {
-        keyed.name: one.reading or ("" if keyed.label in repeated else script.typed(keyed.label))
-        for keyed, one in zip(question.issued, decisions, strict=True)
+        issued.name: decision.reading
+        or ("" if issued.label in repeated else script.typed(issued.label))
+        for issued, decision in zip(question.issued, decisions, strict=True)
     }
     marks = mark_question(question.variant, typed)
-    parts = []
-    for (keyed, part), mark, decision in zip(question.parts, marks, decisions, strict=True):
+    results = []
+    for (issued, part), mark, decision in zip(question.parts, marks, decisions, strict=True):
         if decision.reading and mark.status in AWAITING and decision.mark is None:
             raise QbankError(
-                f"'{decision.reading}' cannot be marked as an answer to {keyed.label}. "
+                f"'{decision.reading}' cannot be marked as an answer to {issued.label}. "
                 + (to_plain(mark.why) or "A written answer needs a mark, not a reading.")
             )
-        if keyed.label in repeated and not decision.reading:
+        if issued.label in repeated and not decision.reading:
             mark = replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
-        result = _result(question, script, keyed, part, mark, decision)
-        parts.append(MarkedPart(result, mark, keyed, decision.reading))
-    return MarkedQuestion(question, tuple(parts))
+        results.append(_decided(automatic_result(question, issued, part, mark), script, decision))
+    return tuple(results)
 
 
-def _result(
-    question: SetQuestion,
-    script: AnswerScript,
-    keyed: IssuedPart,
-    part: Part,
-    mark: Mark,
-    decision: Decision,
+def automatic_result(
+    question: SetQuestion, issued: IssuedPart, part: Part, mark: Mark
 ) -> PartResult:
-    given, written = decision.score(keyed.marks), part.kind.by_hand
-    unseen = not decision.settles and script.is_unseen(keyed.label, written)
-    status = "pending" if unseen and written else mark.status
-    mistake = None if given == keyed.marks else mark.mistake
-    named = question.variant.template.mistakes.get(mistake or "")
+    """A part's result by the marking rules alone, in an exam or a mock paper."""
+    mistake = question.variant.template.mistakes.get(mark.mistake or "")
     return PartResult(
-        label=keyed.label,
+        label=issued.label,
+        number=question.number,
         question=question.id,
         name=part.name,
         kind=part.kind.name,
-        typed=script.typed(keyed.label),
+        typed=mark.typed,
         value=mark.value,
-        status=status if given is None else MANUAL,
-        score=mark.credit * keyed.marks if given is None else given,
-        max=keyed.marks,
-        counts=not keyed.void,
-        void=keyed.void,
-        mistake=mistake,
-        did=named.did if named else "",
-        comment=decision.comment,
-        doubted=bool(unseen or decision.dispute or script.overtaken(keyed.label)),
+        status=mark.status,
+        score=issued.marks if mark.credit == 1 else mark.credit * issued.marks,
+        max=issued.marks,
+        counts=not issued.void,
+        void=issued.void,
+        mistake=mark.mistake,
+        did=mistake.did if mistake else "",
+        automatic_status=mark.status,
+        read_as=mark.read_as,
+        answer=issued.answer,
+        accepted=mark.accepted,
+        why=mark.why,
     )
 
 
-def _case(script: AnswerScript, part: MarkedPart) -> ReviewCase:
-    result, who = part.result, script.student.id
-    kind, reason = result.status, to_plain(part.mark.why) or "A written answer, for you to mark."
+def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> PartResult:
+    """An automatic result with the instructor's decision, and any doubt about it, applied."""
+    label, written = result.label, result.by_hand
+    unseen = not decision.settles and script.is_unseen(label, written)
+    result = structs.replace(
+        result,
+        typed=script.typed(label),
+        status="pending" if unseen and written else result.status,
+        reading=decision.reading,
+        comment=decision.comment,
+        doubted=bool(unseen or decision.dispute or script.overtaken(label)),
+    )
+    given = decision.score(result.max)
+    if given is None:
+        return result
+    if given == result.max:
+        result = structs.replace(result, mistake=None, did="")
+    return structs.replace(result, status=MANUAL, score=given)
+
+
+def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
+    who = script.student.id
+    kind, reason = result.status, to_plain(result.why) or "A written answer, for you to mark."
     if dispute := script.decision(result.label).dispute:
         kind, reason = "disputed", f"It was {dispute}. Say which mark stands."
     elif old := script.overtaken(result.label):
         kind = "changed"
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
     elif not result.typed:
-        kind, reason = "pending", ON_PAPER if KINDS[result.kind].by_hand else _UNSEEN
-    elif KINDS[result.kind].by_hand and re.fullmatch(r"\d{1,3}([.,]\d+)?", result.typed):
+        kind, reason = "pending", ON_PAPER if result.by_hand else _UNSEEN
+    elif result.by_hand and re.fullmatch(r"\d{1,3}([.,]\d+)?", result.typed):
         reason = "This looks like a mark. Marks count only from `grade --marks` and from review."
     source = str(script.submission.origin) if script.submission else ""
     case = script.case(result.label)

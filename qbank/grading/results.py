@@ -1,18 +1,13 @@
-"""A marked class. The JSON, gradebooks, feedback, report and flags all come from this one value.
-
-The analysis takes it up through two functions:
-
-    qbank.reports.flags.sheets.find_flags(record, students: Sequence[StudentResult])
-        -> tuple[Flag, ...]
-    qbank.reports.class_report.report.class_report(record, result: ClassResult) -> str
-
-`record` is the issued exam as amended, so it holds the keys of absent students too.
-"""
+"""A marked class: what the marking stage gives, and every report is written from."""
 
 from fractions import Fraction
 from typing import Literal
 
 from msgspec import Struct
+
+from qbank.exams.roster import Student
+from qbank.questions.part import KINDS
+from qbank.submissions.submission import Account, Note
 
 AWAITING = ("unreadable", "pending")
 """The statuses of parts that earn nothing until a person has looked."""
@@ -20,9 +15,13 @@ MANUAL = "manual"
 """The status of a part whose mark the instructor set."""
 
 
-class PartResult(Struct, frozen=True, gc=False):
+class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What one student earned on one part, after the instructor's decisions."""
+
     label: str
     """As printed on the sheet: `1a`."""
+    number: int
+    """The number printed on its question."""
     question: str
     """The question's id. Under one label it differs between sheets if drawn from a pool."""
     name: str
@@ -42,7 +41,24 @@ class PartResult(Struct, frozen=True, gc=False):
     """The mistake as a phrase for reports: "read the axes the wrong way round"."""
     comment: str = ""
     doubted: bool = False
-    """It has a mark, but was not seen, has changed since it was decided, or is disputed."""
+    """Whether the answer is in no file, has changed since it was decided, or is disputed."""
+    automatic_status: str = ""
+    """The marking rules' own status, which `status` hides once a person has set the mark."""
+    reading: str = ""
+    """What the instructor said to mark in place of `typed`."""
+    read_as: str = ""
+    """How the marking rules read the answer."""
+    answer: str = ""
+    """The key, as printed."""
+    accepted: str = ""
+    """The answers that earn full marks, in words."""
+    why: str = ""
+    """The marking rules' explanation, in Markdown."""
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether only a person can mark this kind of part."""
+        return KINDS[self.kind].by_hand
 
     @property
     def awaits_review(self) -> bool:
@@ -59,11 +75,13 @@ class StudentResult(Struct, frozen=True, gc=False):
     """Both totals are over the parts that count."""
     parts: tuple[PartResult, ...]
     held: bool = False
-    """An open case about a submission could change the grade."""
+    """Whether an open case about a submission could change the grade."""
+    fingerprint: str = ""
+    """A digest of everything that the marks were worked from."""
 
     @property
     def final(self) -> bool:
-        """Nothing that could change the grade awaits a person. Only then may it leave qbank."""
+        """Whether the grade awaits no review. Only a final grade is exported."""
         return not self.held and not self.awaiting
 
     @property
@@ -92,7 +110,7 @@ class ReviewCase(Struct, frozen=True):
 
 
 class Flag(Struct, frozen=True):
-    """Wrong answers that fit another sheet or paper too well for chance. It changes no mark."""
+    """Wrong answers that fit another sheet or paper too well for chance. No mark is changed."""
 
     student: str
     """Who typed the answers."""
@@ -105,6 +123,17 @@ class Flag(Struct, frozen=True):
     """For "classmate", `other` is a student with the same numbers, and the two are in no order."""
 
 
+class ReadingLog(Struct, frozen=True):
+    """What became of every file and submission that was handed in."""
+
+    accounts: tuple[Account, ...] = ()
+    notes: tuple[Note, ...] = ()
+    found: int = 0
+    marked: int = 0
+    held: int = 0
+    """These three count submissions. The notes explain any that are neither marked nor held."""
+
+
 class ClassResult(Struct, frozen=True):
     title: str
     students: tuple[StudentResult, ...]
@@ -115,3 +144,10 @@ class ClassResult(Struct, frozen=True):
     """Students with no grade yet, because their submission awaits review."""
     review: tuple[ReviewCase, ...] = ()
     flags: tuple[Flag, ...] = ()
+    """Added by the reports. Marking neither finds nor stores them."""
+    roster: tuple[Student, ...] = ()
+    labels: tuple[str, ...] = ()
+    """Every part's label, in the paper's order."""
+    amendments: tuple[str, ...] = ()
+    """Changes to the marking since issue, in words."""
+    reading_log: ReadingLog = ReadingLog()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -18,13 +17,13 @@ from qbank.grading.decisions.decision import Decision, check_mark
 from qbank.grading.decisions.decisions_file import load_decisions, save_decisions
 from qbank.grading.decisions.ledger import Revision, revision
 from qbank.grading.decisions.merging import with_files
-from qbank.grading.grade import CHUNK, SERIAL_BELOW
-from qbank.grading.mark_sheet import ON_PAPER, AnswerScript, MarkedPart, MarkedQuestion, mark_script
-from qbank.grading.results import ReviewCase
-from qbank.grading.scheme import MarkScheme
-from qbank.grading.store import Entry, add_entry, load_journal
+from qbank.grading.grade import mark_scripts, stored_scripts
+from qbank.grading.mark_sheet import ON_PAPER, AnswerScript
+from qbank.grading.results import PartResult
+from qbank.grading.results_file import exam_digest
+from qbank.grading.store import Entry, Journal, add_entry, load_journal
 from qbank.submissions import submission as intake
-from qbank.workers import Progress, no_progress, parallel_map
+from qbank.workers import Progress, Workers, no_progress
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,12 @@ class ReviewItem:
 
 
 class Review:
-    """Get one from `reviewing`."""
+    """An exam's open cases, and the means to decide them. `reviewing` opens a review."""
 
-    def __init__(self, folder: Path, work: ClassWork) -> None:
+    def __init__(self, folder: Path, journal: Journal) -> None:
         self.folder, self.made = folder, 0
+        work = open_class_work(folder, load_record(folder), journal)
+        self._exam_digest = exam_digest(folder, journal)
         self._saved = len(work.ledger.revisions)
         self.work = with_files(work, load_decisions(folder))
         self._lapsed = self.work.lapsed
@@ -53,7 +54,7 @@ class Review:
     def extras(self) -> list[intake.Case]:
         """Unreadable files from students whose answers are in another: scans of working, say."""
         matching = self.work.matching
-        answered = {(one.student.id,) for one in matching.matches if one.submission.answers}
+        answered = {(match.student.id,) for match in matching.matches if match.submission.answers}
         return [
             case
             for case in matching.cases
@@ -61,12 +62,14 @@ class Review:
         ]
 
     def match(self, cases: Sequence[intake.Case], choice: str) -> None:
-        """`choice` is one of the cases', a student's ID, a sheet code or `ignore`."""
+        """Settle cases with one of their choices, a student's ID, a sheet code or `ignore`."""
         wanted = {case.fingerprint for case in cases}
         decisions = [
-            Decision(one.fingerprint, one.student, why=f"{one.source}: {one.reason}", match=choice)
-            for one in self.work.submission_cases()
-            if one.fingerprint in wanted
+            Decision(
+                case.fingerprint, case.student, why=f"{case.source}: {case.reason}", match=choice
+            )
+            for case in self.work.submission_cases()
+            if case.fingerprint in wanted
         ]
         trial = self.work.deciding(self._revisions(decisions))
         if not wanted <= set(trial.matching.decided):
@@ -75,15 +78,13 @@ class Review:
 
     def queue(self, progress: Progress = no_progress) -> list[list[ReviewItem]]:
         """The answers that await a person, part by part, with identical ones together."""
-        work = self.work
-        scripts = list(work.scripts.values())
-        found = parallel_map(
-            partial(_cases, work.scheme), scripts, chunk=CHUNK, serial_below=SERIAL_BELOW
-        )
+        work, stored = self.work, stored_scripts(self.folder)
+        with Workers() as workers:
+            marked = mark_scripts(work, self._exam_digest, stored, workers, progress)
         groups: dict[tuple[int, str, str, str], list[ReviewItem]] = defaultdict(list)
-        for done, (script, cases) in enumerate(zip(scripts, found, strict=True), 1):
-            progress("Reading", done, len(scripts))
-            for case, question in cases:
+        for script, (_, cases) in zip(work.scripts.values(), marked, strict=True):
+            for case in cases:
+                question = _question_asked(work, script, case.label)
                 # Essays on paper all look alike here, and are not.
                 typed = case.student if case.reason == ON_PAPER else case.typed
                 key = work.labels.index(case.label), question, case.reason, typed
@@ -93,17 +94,17 @@ class Review:
     def answers(self, student: str | None = None, part: str | None = None) -> list[ReviewItem]:
         """Any answers, in the queue or not: a student's, a part's or question's, or both."""
         work = self.work
-        one = work.decided(work.script_of(student)) if student else None
+        scripts = [work.decided(work.script_of(student))] if student else work.scripts.values()
         labels = labels_in(part, work.record) if part else work.labels
         return [
-            ReviewItem(script, keyed.label)
-            for script in ([one] if one else work.scripts.values())
-            for keyed in script.sheet.parts
-            if keyed.label in labels
+            ReviewItem(script, issued.label)
+            for script in scripts
+            for issued in script.sheet.parts
+            if issued.label in labels
         ]
 
-    def marked(self, answer: ReviewItem) -> tuple[MarkedQuestion, MarkedPart]:
-        """As it stands after the decisions so far."""
+    def marked(self, answer: ReviewItem) -> PartResult:
+        """The answer's result after the decisions so far."""
         return self.work.marked(self.work.decided(answer.script), answer.label)
 
     def decide(
@@ -113,8 +114,8 @@ class Review:
         reading: str = "",
         mark: Fraction | None = None,
         comment: str = "",
-    ) -> list[MarkedPart]:
-        """With neither a reading nor a mark, the marking rules' mark stands again."""
+    ) -> list[PartResult]:
+        """Save a reading or mark for each answer. With neither, the automatic mark stands."""
         decisions, outcomes = [], []
         for answer in answers:
             script, label = self.work.decided(answer.script), answer.label
@@ -123,13 +124,11 @@ class Review:
             if mark is not None:
                 check_mark(mark, worth)
             decision = Decision(
-                *(
-                    old.case or script.case(label),
-                    script.student.id,
-                    label,
-                    script.typed(label),
-                    answer.reason,
-                ),
+                case=old.case or script.case(label),
+                student=script.student.id,
+                part=label,
+                typed=script.typed(label),
+                why=answer.reason,
                 # Later parts may follow through from an earlier reading.
                 reading=reading.strip() or ("" if mark is None else old.reading),
                 mark=mark,
@@ -137,13 +136,13 @@ class Review:
                 automatic=mark is None and not reading.strip(),
                 comment=comment.strip() or ("" if old.settles else old.comment),
             )
-            outcomes.append(self.work.marked(script.deciding(decision), label)[1])
+            outcomes.append(self.work.marked(script.deciding(decision), label))
             decisions.append(decision)
         self._save(decisions)
         return outcomes
 
     def _revisions(self, decisions: Sequence[Decision]) -> list[Revision]:
-        """Each replaces what the reviewer was shown, and keeps the instructor's own columns."""
+        """Revisions that replace what the reviewer saw, and keep the instructor's own columns."""
         shown = [self.work.ledger.standing(decision.case) for decision in decisions]
         return [
             revision(structs.replace(new, extras=old.extras), old.revisions)
@@ -169,22 +168,19 @@ class Review:
             save_decisions(self.folder, ledger, still_open, self._lapsed)
 
 
-def _cases(scheme: MarkScheme, script: AnswerScript) -> list[tuple[ReviewCase, str]]:
-    """Each with its question and story, since the same words may answer another badly."""
-    marked = mark_script(scheme, script)
-    asked: dict[str, str] = {}
-    for question, parts in marked.questions:
-        template, story = question.variant.template, question.variant.draw.story
-        said = f"{template.id} {story}" if template.kind == "written" else template.id
-        asked |= {part.result.label: said for part in parts}
-    return [(case, asked[case.label]) for case in marked.cases]
+def _question_asked(work: ClassWork, script: AnswerScript, label: str) -> str:
+    """The question's id, with an essay's story, as the same words may answer another badly."""
+    variant = work.question(script, label).variant
+    if variant.template.kind == "written":
+        return f"{variant.template.id} {variant.draw.story}"
+    return variant.template.id
 
 
 @contextmanager
 def reviewing(folder: Path) -> Iterator[Review]:
-    """Holds the exam's lock. Afterwards, `grade(folder)` applies what was decided."""
+    """A review that holds the exam's lock. Grading again applies what was decided."""
     with locked(folder):
         journal = load_journal(folder)
         if not journal.entries:
             raise nothing_marked(folder)
-        yield Review(folder, open_class_work(folder, load_record(folder), journal))
+        yield Review(folder, journal)

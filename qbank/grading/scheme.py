@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import lcm
 
-import msgspec
+from msgspec import structs
 
 from qbank.exams.record import Blueprint
-from qbank.exams.sheet import IssuedPart
+from qbank.exams.sheet import FrozenQuestion, IssuedPart, SetQuestion
 from qbank.grading.results import PartResult
 
 Question = tuple[PartResult, ...]
 
 
 def total(marks: Iterable[Fraction]) -> Fraction:
-    """Added over one denominator, which is several times quicker than `sum`."""
+    """The sum, added over one denominator, which is several times quicker than `sum`."""
     top, bottom = 0, 1
     for mark in marks:
         p, q = mark.as_integer_ratio()
@@ -34,17 +34,24 @@ class MarkScheme:
         """How many count in the section of the question at this position, if not all."""
         return self.blueprint.exam.sections[self.blueprint.slots[at].section].answer_any
 
-    def worth(self, at: int, keyed: Sequence[IssuedPart]) -> tuple[IssuedPart, ...]:
-        """Optional questions must stay equal, so there the other parts take a void one's marks."""
+    def question(self, at: int, frozen: FrozenQuestion) -> SetQuestion:
+        """The question at a position from 0, with its parts' marks as they now stand."""
+        question = self.blueprint.question(at, frozen)
+        return replace(question, issued=self.worth(at, question.issued))
+
+    def worth(self, at: int, issued: Sequence[IssuedPart]) -> tuple[IssuedPart, ...]:
+        """The parts with the voids applied.
+
+        Optional questions must stay equal, so in those the other parts take a void part's marks.
+        """
         parts = [
-            msgspec.structs.replace(one, void=True) if one.label in self.void else one
-            for one in keyed
+            structs.replace(part, void=True) if part.label in self.void else part for part in issued
         ]
-        if self.answer_any(at) and (left := total(one.marks for one in parts if not one.void)):
-            scale = total(one.marks for one in parts) / left
+        if self.answer_any(at) and (left := total(part.marks for part in parts if not part.void)):
+            scale = total(part.marks for part in parts) / left
             parts = [
-                one if one.void else msgspec.structs.replace(one, marks=one.marks * scale)
-                for one in parts
+                part if part.void else structs.replace(part, marks=part.marks * scale)
+                for part in parts
             ]
         return tuple(parts)
 
@@ -62,12 +69,13 @@ class MarkScheme:
             live.sort(key=lambda at: _merit(questions[at]), reverse=True)
             surplus.update(live[wanted:])
         return tuple(
-            msgspec.structs.replace(part, counts=False) if at in surplus else part
+            structs.replace(part, counts=False) if at in surplus else part
             for at, question in enumerate(questions)
             for part in question
         )
 
 
 def _merit(question: Question) -> tuple[Fraction, bool]:
+    """The order of optional questions: by score, then attempted before blank."""
     score = total(part.score for part in question if not part.void)
     return score, any(part.status != "blank" for part in question)

@@ -21,6 +21,7 @@ from qbank.sealed import encoded, format_of, load_sealed, save_sealed
 FORMAT = 2
 STATE = Path(INSTRUCTOR, "grading.json")
 JOURNAL = Path(INSTRUCTOR, "journal")
+GRADEBOOKS = ("gradebook.xlsx", "gradebook.csv")
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -40,7 +41,7 @@ class Journal:
 
     @property
     def batches(self) -> tuple[Batch, ...]:
-        """Those since the last fresh start, oldest first."""
+        """The batches since the last fresh start, oldest first."""
         batches = [batch for entry in self.entries for batch in entry.batches]
         start = max((at for at, batch in enumerate(batches) if batch.how == "only"), default=0)
         return tuple(batches[start:])
@@ -69,6 +70,12 @@ class LastRun(Struct, frozen=True):
     """None until a run has finished."""
     written: tuple[str, ...] = ()
     """Checksums of the outputs. A file with any other has been edited by hand."""
+    feedback: dict[str, dict[str, str]] = {}
+    """By a student's result's fingerprint, the names and checksums of their feedback files."""
+
+
+def checksum(content: bytes) -> str:
+    return sha256(content).hexdigest()[:12]
 
 
 _REMEDY = "Restore it from a backup, or delete it and grade again."
@@ -92,7 +99,7 @@ def add_entry(folder: Path, entry: Entry) -> None:
 
 
 def _save_entry(folder: Path, number: int, entry: Entry) -> None:
-    name = f"{number:07}-{sha256(encoded(entry)).hexdigest()[:12]}.json"
+    name = f"{number:07}-{checksum(encoded(entry))}.json"
     save_sealed(folder / JOURNAL / name, entry, FORMAT)
 
 
@@ -126,7 +133,7 @@ def _from_format_1(folder: Path) -> list[Entry]:
 
 
 def _format_1_batches(files: Sequence[StoredFile]) -> Iterator[Batch]:
-    """Files were pooled, except that one replaced an earlier file at the same path."""
+    """Batches for format 1's files, which were pooled unless a later one had the same path."""
     pooled: list[StoredFile] = []
     replacing = []
     for kept in files:

@@ -17,21 +17,20 @@ AMBER = "#FFF2CC"
 
 
 def part_cell(part: PartResult) -> Cell:
-    """Words where it does not count, so that a row's numbers add up to its score."""
+    """The score, or words if the part does not count, so that a row adds up to its total."""
     if part.counts:
         return part.score
     return "void" if part.void else "not counted"
 
 
 class Gradebook:
-    def __init__(
-        self, result: ClassResult, roster: Sequence[Student], labels: Sequence[str]
-    ) -> None:
+    def __init__(self, result: ClassResult) -> None:
+        roster, labels = result.roster, result.labels
         self.result, self.roster, self.labels = result, roster, labels
-        self.graded = {one.student: one for one in result.students}
+        self.graded = {graded.student: graded for graded in result.students}
         self.held = set(result.held)
         self.awaiting = Counter(who for case in result.review for who in case.concerns)
-        self.carried = list(dict.fromkeys(name for one in roster for name in one.columns))
+        self.carried = list(dict.fromkeys(name for student in roster for name in student.columns))
         own = {"student", "name", *TOTALS, *labels}
         carried = [f"{name} (roster)" if name in own else name for name in self.carried]
         self.header = ["student", "name", *carried, *TOTALS, *labels]
@@ -40,10 +39,10 @@ class Gradebook:
         cells: list[Cell] = [student.id, student.name]
         cells += [student.columns.get(name, "") for name in self.carried]
         awaiting = self.awaiting[student.id]
-        if one := self.graded.get(student.id):
-            parts = {part.label: part_cell(part) for part in one.parts}
-            status = "marked" if one.final else "provisional"
-            cells += [one.sheet, status, one.score, one.max, awaiting]
+        if graded := self.graded.get(student.id):
+            parts = {part.label: part_cell(part) for part in graded.parts}
+            status = "marked" if graded.final else "provisional"
+            cells += [graded.sheet, status, graded.score, graded.max, awaiting]
             cells += [parts.get(label, "") for label in self.labels]
         else:
             cells += ["", "in review" if student.id in self.held else "absent", "", "", awaiting]
@@ -79,8 +78,10 @@ class Gradebook:
                 words = (len(cell) for row in rows if isinstance(cell := row[column], str))
                 sheet.set_column(column, column, min(max(len(title) + 2, *words, 5), 36) + 2)
             for line, row in enumerate(rows, 1):
-                one = self.graded.get(str(row[0])) if header is self.header else None
-                waiting = {part.label for part in one.parts if part.awaits_review} if one else ()
+                graded = self.graded.get(str(row[0])) if header is self.header else None
+                waiting = (
+                    {part.label for part in graded.parts if part.awaits_review} if graded else ()
+                )
                 for column, (title, cell) in enumerate(zip(header, row, strict=True)):
                     if isinstance(cell, Fraction):
                         style = bold if title == "score" else amber if title in waiting else marks
@@ -104,8 +105,8 @@ class Gradebook:
     def _parts(self) -> list[tuple[Cell, ...]]:
         """What stands under each label: more than one thing, if it was drawn from a pool."""
         found: dict[tuple[str, str, str], PartResult] = {}
-        for one in self.result.students:
-            for part in one.parts:
+        for graded in self.result.students:
+            for part in graded.parts:
                 found.setdefault((part.label, part.question, part.name), part)
         order = sorted(found, key=lambda key: (self.labels.index(key[0]), key))
-        return [(*key, found[key].max, "void" * found[key].void) for key in order]
+        return [(*key, found[key].max, "void" if found[key].void else "") for key in order]

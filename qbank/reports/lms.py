@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from qbank.exams.roster import Student
 from qbank.grading.results import ClassResult
@@ -14,9 +15,9 @@ _CANVAS_TOTALS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 _CANVAS_NUMBER = re.compile(r"\((\d+)\)$")
 
 
-def moodle_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
-    students = {student.id: student for student in roster}
-    graded = [(students[one.student], one.score) for one in result.students if one.final]
+def moodle_csv(result: ClassResult) -> bytes:
+    roster = result.roster
+    graded = _final_grades(result)
     headings = dict.fromkeys(heading for student in roster for heading in student.columns)
     # Moodle gives a row with a blank ID to the student above it, so offer only full columns.
     ids = [
@@ -27,18 +28,26 @@ def moodle_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
     # One unknown ID fails the whole import, so a column must not mix emails with other IDs.
     mixed = len({"@" in student.id for student in roster}) > 1
     rows: list[Sequence[Cell]] = [("student", "name", *ids, result.title)]
-    rows += [(one.id, one.name, *map(one.columns.__getitem__, ids), score) for one, score in graded]
+    for student, score in graded:
+        rows.append((student.id, student.name, *(student.columns[id] for id in ids), score))
     return to_csv((row[1:] if mixed and ids else row for row in rows), for_excel=False)
 
 
-def canvas_csv(result: ClassResult, roster: Sequence[Student]) -> bytes:
-    students = {student.id: student for student in roster}
+def canvas_csv(result: ClassResult) -> bytes:
     title = _CANVAS_TOTALS.sub(lambda found: found[0].capitalize(), result.title)
     rows: list[Sequence[Cell]] = [(*_CANVAS, _CANVAS_NUMBER.sub(r"\1", title))]
-    rows += [("    Points Possible", "", "", "", "", one.max) for one in result.students[:1]]
-    final = (one for one in result.students if one.final)
-    rows += [(*_for_canvas(students[one.student]), one.score) for one in final]
+    rows += [("    Points Possible", "", "", "", "", first.max) for first in result.students[:1]]
+    rows += [(*_for_canvas(student), score) for student, score in _final_grades(result)]
     return to_csv(rows, for_excel=False)
+
+
+LMS_FILES = {"moodle.csv": moodle_csv, "canvas.csv": canvas_csv}
+"""Every run writes each of these into `instructor/`."""
+
+
+def _final_grades(result: ClassResult) -> list[tuple[Student, Fraction]]:
+    roster = {student.id: student for student in result.roster}
+    return [(roster[graded.student], graded.score) for graded in result.students if graded.final]
 
 
 def _for_canvas(student: Student) -> tuple[str, ...]:

@@ -8,27 +8,21 @@ import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR
 from qbank.files import clear_drafts, write_atomically
-from qbank.grading.store import JOURNAL
+from qbank.grading.store import GRADEBOOKS, JOURNAL, checksum
 
 PREVIOUS = "previous"
 FEEDBACK = "feedback"
-GRADEBOOKS = ("gradebook.xlsx", "gradebook.csv")
-
-
-def checksum(content: bytes) -> str:
-    return sha256(content).hexdigest()[:12]
 
 
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
-    """Call with the exam's folder locked: this clears what a killed run left."""
+    """A folder for drafts. The exam must be locked, as this clears what a killed run left."""
     for left in (folder / INSTRUCTOR).glob(".grading-*"):
         shutil.rmtree(left, ignore_errors=True)
     clear_drafts(folder / INSTRUCTOR / PREVIOUS)
@@ -89,7 +83,7 @@ def publish(
 
 
 def keep_previous(folder: Path, path: Path, note: str = "") -> Path:
-    """A dated copy, unless there already is one with the same content."""
+    """The path of a dated copy, which is made unless one has the same content."""
     content, previous = path.read_bytes(), folder / INSTRUCTOR / PREVIOUS
     ending = f"{checksum(content)[:8]}{note}{path.suffix}"
     if kept := next(previous.glob(f"{path.stem}-*-{ending}"), None):

@@ -11,7 +11,6 @@ import msgspec
 from qbank.grading.results import ClassResult, PartResult
 from qbank.grading.store import Grade
 from qbank.reports.gradebook import part_cell
-from qbank.submissions.submission import Intake, Matching
 from qbank.tables.csv_out import printed
 
 
@@ -30,9 +29,6 @@ class Change(NamedTuple):
 class GradeRun:
     folder: Path
     result: ClassResult
-    intake: Intake
-    matching: Matching
-    amendments: tuple[str, ...]
     changes: tuple[Change, ...] | None
     """Since the last run; None on the first."""
     edited: Mapping[str, Path]
@@ -43,15 +39,15 @@ class GradeRun:
         result = self.result
         students = [
             {
-                "student": one.student,
-                "name": one.name,
-                "sheet": one.sheet,
-                "score": _number(one.score),
-                "max": _number(one.max),
-                "final": one.final,
-                "parts": [_part_json(part) for part in one.parts],
+                "student": student.student,
+                "name": student.name,
+                "sheet": student.sheet,
+                "score": _number(student.score),
+                "max": _number(student.max),
+                "final": student.final,
+                "parts": [_part_json(part) for part in student.parts],
             }
-            for one in result.students
+            for student in result.students
         ]
         return {
             "students": students,
@@ -89,10 +85,12 @@ def grades_of(result: ClassResult) -> dict[str, Grade]:
         return shown if isinstance(shown := part_cell(part), str) else printed(shown)
 
     return {
-        one.student: Grade(
-            printed(one.score), printed(one.max), {part.label: cell(part) for part in one.parts}
+        student.student: Grade(
+            printed(student.score),
+            printed(student.max),
+            {part.label: cell(part) for part in student.parts},
         )
-        for one in result.students
+        for student in result.students
     }
 
 

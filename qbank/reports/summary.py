@@ -9,8 +9,9 @@ from statistics import mean, median
 
 from qbank.errors import printable
 from qbank.exams.record import INSTRUCTOR
-from qbank.grading.results import ClassResult, ReviewCase
+from qbank.grading.results import ClassResult, Flag, ReadingLog, ReviewCase
 from qbank.grading.store import Grade
+from qbank.reports.lms import LMS_FILES
 from qbank.reports.run import Change, GradeRun
 from qbank.submissions.submission import Account
 from qbank.tables.csv_out import printed
@@ -18,8 +19,7 @@ from qbank.words import counted, listed, plural
 
 SUMMARY = Path(INSTRUCTOR, "summary.txt")
 MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
-_FOR_LMS = "moodle.csv, canvas.csv"
-_MATCHED = (" alone", "alone it fits")
+_FOR_LMS = ", ".join(LMS_FILES)
 _ROUTINE = {"comment", "empty", "header"}
 # What Google's and Microsoft's forms put beside each question.
 _FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
@@ -40,19 +40,21 @@ _OUTPUTS = {
 }
 
 
-def one_line(text: str, longest: int = 60) -> str:
+def one_line(text: str, longest: int | None = 60) -> str:
     text = printable(" ".join(text.split()))
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return text if longest is None or len(text) <= longest else text[: longest - 1] + "…"
 
 
-def summary(grading: GradeRun, *, whole: bool = False) -> str:
-    result, folder = grading.result, shlex.quote(grading.folder.as_posix())
+def summary(run: GradeRun, *, whole: bool = False) -> str:
+    result, folder = run.result, shlex.quote(run.folder.as_posix())
+    log = result.reading_log
 
     def section(title: str, lines: Sequence[str], advice: str = "") -> list[str]:
-        shown = lines if whole or len(lines) <= MOST_LINES + 1 else lines[:MOST_LINES]
-        shown = [one_line(line, len(line) * 9 if whole else LONGEST_LINE) for line in shown]
-        more = [f"… and {len(lines) - len(shown):,} more"] * (len(shown) < len(lines))
-        body = [f"  {line}" for line in (*shown, *more, *advice.splitlines())]
+        first = lines if whole or len(lines) <= MOST_LINES + 1 else lines[:MOST_LINES]
+        shown = [one_line(line, None if whole else LONGEST_LINE) for line in first]
+        if len(shown) < len(lines):
+            shown.append(f"… and {len(lines) - len(shown):,} more")
+        body = [f"  {line}" for line in (*shown, *advice.splitlines())]
         return ["", title, *body] if lines else []
 
     def names(students: Sequence[str]) -> list[str]:
@@ -61,24 +63,17 @@ def summary(grading: GradeRun, *, whole: bool = False) -> str:
         return [listed(students, MOST_NAMES)]
 
     # An LMS's files are all matched by name; that must not crowd out which attempt counted.
-    ordered = sorted(grading.matching.notes, key=lambda one: one.text.endswith(_MATCHED))
-    notes = [": ".join(filter(None, (one.student, one.text))) for one in ordered]
-    flags = [
-        f"{one.student} and {one.other}: {one.evidence}"
-        if whole
-        else f"{one.student} and {one.other} gave the same wrong answers: {', '.join(one.labels)}"
-        if one.kind == "classmate"
-        else f"{one.student}'s answers fit the sheet of {one.other}: {', '.join(one.labels)}"
-        for one in result.flags
-    ]
-    edited = [f"{name} is kept as {path}" for name, path in grading.edited.items()]
+    ordered = sorted(log.notes, key=lambda note: note.routine)
+    notes = [": ".join(filter(None, (note.student, note.text))) for note in ordered]
+    flags = [_flag(flag, whole) for flag in result.flags]
+    edited = [f"{name} is kept as {path}" for name, path in run.edited.items()]
     outputs = _OUTPUTS | {_FOR_LMS: _for_lms(result)}
-    provisional = sum(not one.final for one in result.students)
+    provisional = sum(not student.final for student in result.students)
     lines = [
-        _headline(grading),
-        *section(_accounting(grading), list(_accounts(grading.intake.accounts, whole))),
-        *section("Amended since issue:", grading.amendments),
-        *section(f"Notes ({len(notes) + len(grading.notes):,}):", [*grading.notes, *notes]),
+        _headline(run),
+        *section(_accounting(log), list(_accounts(log.accounts, whole))),
+        *section("Amended since issue:", result.amendments),
+        *section(f"Notes ({len(notes) + len(run.notes):,}):", [*run.notes, *notes]),
         *section(f"Absent, with no grade ({len(result.missing):,}):", names(result.missing)),
         *section(f"Provisional, so not exported ({provisional:,}):", _provisional(result)),
         *section(f"No grade until reviewed ({len(result.held):,}):", names(result.held)),
@@ -93,13 +88,13 @@ def summary(grading: GradeRun, *, whole: bool = False) -> str:
             "A swapped sheet looks the same as copying. The evidence is in report.html.",
         ),
         *section(
-            f"Marks changed since the last run ({len(grading.changes or ()):,}):",
-            [_change(change) for change in grading.changes or ()],
+            f"Marks changed since the last run ({len(run.changes or ()):,}):",
+            [_change(change) for change in run.changes or ()],
             f"The last gradebook is kept in {INSTRUCTOR}/previous/.",
         ),
-        *(["", "No marks have changed since the last run."] if grading.changes == () else []),
+        *(["", "No marks have changed since the last run."] if run.changes == () else []),
         "",
-        f"In {grading.folder / INSTRUCTOR}:",
+        f"In {run.folder / INSTRUCTOR}:",
         *(f"  {name:<30} {holds}" for name, holds in outputs.items()),
         *section(
             "These files had your edits by hand, and have been written afresh:",
@@ -111,11 +106,20 @@ def summary(grading: GradeRun, *, whole: bool = False) -> str:
     return printable("\n".join(lines)).encode(errors="replace").decode() + "\n"
 
 
-def _headline(grading: GradeRun) -> str:
-    students, title = grading.result.students, one_line(grading.result.title, 100)
+def _flag(flag: Flag, whole: bool) -> str:
+    labels = ", ".join(flag.labels)
+    if whole:
+        return f"{flag.student} and {flag.other}: {flag.evidence}"
+    if flag.kind == "classmate":
+        return f"{flag.student} and {flag.other} gave the same wrong answers: {labels}"
+    return f"{flag.student}'s answers fit the sheet of {flag.other}: {labels}"
+
+
+def _headline(run: GradeRun) -> str:
+    students, title = run.result.students, one_line(run.result.title, 100)
     if not students:
         return f"{title}: nobody has a grade yet."
-    scores = [one.score for one in students]
+    scores = [student.score for student in students]
     return (
         f"{title}: marked {counted(len(students), 'student')}. "
         f"Mean {printed(mean(scores))} out of {printed(students[0].max)}, "
@@ -123,23 +127,18 @@ def _headline(grading: GradeRun) -> str:
     )
 
 
-def _accounting(grading: GradeRun) -> str:
-    intake, matching = grading.intake, grading.matching
-    files = len({account.origin.file for account in intake.accounts})
-    found, marked = len(intake.submissions), len(matching.matches)
-    counting = {id(match.submission) for match in matching.matches}
-    asked = (case for case in matching.cases if case.kind not in ("stray", "shorter"))
-    held = len({id(submission) for case in asked for submission in case.submissions} - counting)
-    rest = found - marked - held
-    fates = {"marked": marked, "held for review": held, "explained in the notes": rest}
+def _accounting(log: ReadingLog) -> str:
+    files, found = len({account.origin.file for account in log.accounts}), log.found
+    rest = found - log.marked - log.held
+    fates = {"marked": log.marked, "held for review": log.held, "explained in the notes": rest}
     told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count > 0)
     return f"Read {counted(files, 'file')} with {counted(found, 'submission')}: {told}."
 
 
 def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:
-    """Troubles first. The terminal gives one line to all the students' own files."""
-    plain = [one for one in accounts if _account(one) == "1 submission" and not one.unused_columns]
-    unread = [one for one in accounts if one.outcome == "unreadable"]
+    """A line for each file, troubles first. The terminal sums up the students' own files."""
+    plain = [account for account in accounts if _is_plain(account)]
+    unread = [account for account in accounts if account.outcome == "unreadable"]
     set_apart = set(map(id, (*plain, *unread)))
     rest = sorted((a for a in accounts if id(a) not in set_apart), key=lambda a: -a.submissions)
     if len(plain) > 1 and not whole:
@@ -149,8 +148,15 @@ def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:
         yield f"{account.origin}: {_account(account, whole)}"
         if unused := list(dict.fromkeys(account.unused_columns)):
             shown = [name for name in unused if whole or not _FORMS_OWN.fullmatch(name)]
-            shown += ["the form's own scores and feedback"] * (len(shown) < len(unused))
+            if len(shown) < len(unused):
+                shown.append("the form's own scores and feedback")
             yield f"{account.origin}: columns not used: {', '.join(shown)}"
+
+
+def _is_plain(account: Account) -> bool:
+    """Whether the file held one submission, and there is no more to say about it."""
+    remarks = account.unused_columns or account.notes or account.rows_skipped.keys() - _ROUTINE
+    return account.outcome == "read" and account.submissions == 1 and not remarks
 
 
 def _account(account: Account, whole: bool = False) -> str:
@@ -175,14 +181,14 @@ def _provisional(result: ClassResult) -> list[str]:
         for student in case.concerns:
             waits[student].append(case.label or _KINDS.get(case.kind, "whose a submission is"))
     by_wait: dict[str, list[str]] = defaultdict(list)
-    for one in result.students:
-        if not one.final:
-            by_wait[", ".join(dict.fromkeys(waits[one.student]))].append(one.student)
+    for graded in result.students:
+        if not graded.final:
+            by_wait[", ".join(dict.fromkeys(waits[graded.student]))].append(graded.student)
     return [f"waiting on {wait}: {', '.join(who)}" for wait, who in by_wait.items()]
 
 
 def _for_lms(result: ClassResult) -> str:
-    final = sum(one.final for one in result.students)
+    final = sum(student.final for student in result.students)
     if held := len(result.students) - final + len(result.held):
         return f"{counted(final, 'final grade')}; {held:,} more must wait for review"
     return "ready to import"
@@ -207,7 +213,7 @@ def _change(change: Change) -> str:
     def shown(grade: Grade | None) -> str:
         return f"{grade.score} / {grade.max}" if grade else "no grade"
 
-    where = f" ({', '.join(change.labels)})" * bool(
-        change.before and change.after and change.labels
-    )
-    return f"{change.student}: {shown(change.before)} → {shown(change.after)}{where}"
+    line = f"{change.student}: {shown(change.before)} → {shown(change.after)}"
+    if change.before and change.after and change.labels:
+        return f"{line} ({', '.join(change.labels)})"
+    return line

@@ -165,6 +165,7 @@ class Note:
 
     student: str
     text: str
+    routine: bool = False  # it says only how a submission was matched, so it is listed last
 
 
 @dataclass(frozen=True)

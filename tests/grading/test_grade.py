@@ -51,6 +51,7 @@ def test_long_lists_go_to_a_file_and_workers_give_the_same_marks(tmp_path, monke
     assert all(f"S{n:03}" in whole for n in range(60))
     serial = course.outputs()
     monkeypatch.setattr(grading, "SERIAL_BELOW", 0)
+    monkeypatch.setattr("qbank.reports.pipeline.SERIAL_BELOW", 0)
     assert course.scores() == {f"S{n:03}": 5 if n == 22 else 2 for n in range(30)}
     assert all(course.outputs()[name] == serial[name] for name in serial if "feedback" in name)
 

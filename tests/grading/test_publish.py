@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from qbank import grade
 from qbank.exams.record import locked
-from qbank.grading.grade import grade
 from tests.grading.marked_course import RIGHT
 
 OUTPUTS = ("gradebook.csv", "gradebook.xlsx", "moodle.csv", "canvas.csv", "feedback/S1.html")
@@ -63,10 +63,10 @@ class Killed(BaseException):
 def test_a_run_cut_short_at_any_step_is_finished_by_the_next(course, monkeypatch):
     first = course.answers(("S1", *RIGHT), ("S2", *RIGHT), name="first.csv")
     second = course.answers(("S1", "800", "?!", ""), name="second.csv")
-    grade(course.out, [second], only=True)
+    grade(course.out, second, only=True)
     wanted, move = course.outputs(), Path.replace
     for last in count():
-        grade(course.out, [first])
+        grade(course.out, first)
         before, steps = course.outputs(), count()
 
         def die(path, target, last=last, steps=steps):
@@ -77,12 +77,12 @@ def test_a_run_cut_short_at_any_step_is_finished_by_the_next(course, monkeypatch
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", die)
             try:
-                grade(course.out, [second], only=True)
+                grade(course.out, second, only=True)
                 break
             except Killed:
                 now = course.outputs()
         assert all(now[name] in (before[name], wanted[name]) for name in OUTPUTS)
-        again = grade(course.out, [second], only=True)
+        again = grade(course.out, second, only=True)
         assert ([change.student for change in again.changes], again.edited) == (["S1", "S2"], {})
         assert all(course.outputs()[name] == wanted[name] for name in OUTPUTS)
     assert last > len(OUTPUTS)

@@ -17,6 +17,7 @@ def part():
         }
         return PartResult(
             label=label,
+            number=int(label[:-1]),
             typed="",
             value=None,
             score=Fraction(score),

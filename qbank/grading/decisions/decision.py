@@ -45,7 +45,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
 
     @property
     def verdict(self) -> tuple[object, ...]:
-        """What it does to the marks, to the precision of the decisions file."""
+        """The decision's effect on the marks, to the precision of the decisions file."""
         mark = None if self.mark is None else (plain(self.mark, 6), printed(self.out_of or 0))
         return self.reading, mark, self.automatic, self.match.casefold()
 
@@ -64,12 +64,12 @@ class Decision(Struct, frozen=True, omit_defaults=True):
 
     @property
     def whose(self) -> str:
-        """A `student_code`. Unlike the `student` cell, no spreadsheet has touched it."""
+        """The `student_code`, which a spreadsheet cannot alter as it can the `student` cell."""
         return self.case.partition("-")[0]
 
     @property
     def label(self) -> str:
-        """Empty if it is about a whole submission."""
+        """The part's label, which is empty in a decision about a whole submission."""
         return self.case.partition("-")[2].partition("-")[0]
 
     def score(self, worth: Fraction) -> Fraction | None:
@@ -91,12 +91,15 @@ def student_code(student: str) -> str:
 
 
 def answer_case(student: str, label: str, sheet: str, typed: str | None) -> str:
-    """Format 1 gave `typed` as None for a student who had handed nothing in."""
+    """The code of one answer. In format 1, `typed` was None if nothing had been handed in."""
     return f"{student_code(student)}-{label}-{fingerprint_of(sheet, typed)[1:9]}"
 
 
 def read_mark(text: str, out_of: Fraction | None = None) -> Fraction:
-    """`1.5` or `1,5`; `full`, given `out_of`. `1/2` could be half a mark or half marks."""
+    """A mark typed as `1.5`, `1,5` or, given `out_of`, `full`.
+
+    `1/2` is refused, since it could mean half a mark or half marks.
+    """
     text = text.strip().lstrip("'")
     if out_of is not None and text.lower() == FULL:
         return out_of
@@ -115,8 +118,8 @@ def check_mark(mark: Fraction, out_of: Fraction | None) -> None:
 
 
 def by_student(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:
-    """By `student_code`."""
+    """The decisions grouped by `student_code`."""
     found: dict[str, list[Decision]] = {}
-    for one in decisions:
-        found.setdefault(one.whose, []).append(one)
+    for decision in decisions:
+        found.setdefault(decision.whose, []).append(decision)
     return found

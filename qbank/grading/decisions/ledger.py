@@ -25,13 +25,13 @@ class Revision(Struct, frozen=True):
     source: str = ""
     """The file that it came from, unless that was the folder's own decisions file."""
     proposed: bool = False
-    """It was typed into the gradebook, and counts only once a person has confirmed it."""
+    """Whether it was typed into the gradebook, and so counts only once a person confirms it."""
 
 
 def revision(
     decision: Decision, replaces: Iterable[str], source: str = "", *, proposed: bool = False
 ) -> Revision:
-    """The same change has the same id wherever it is made, so merging twice changes nothing."""
+    """A revision whose id depends only on the change, so that merging twice changes nothing."""
     parents = tuple(sorted(replaces))
     id = fingerprint_of(decision.case, decision.content, parents, proposed)
     return Revision(id, replace(decision, place="", revisions=()), parents, source, proposed)
@@ -70,7 +70,7 @@ class Ledger:
 
     @cached_property
     def stamp(self) -> str:
-        """Tells a decisions file that was written from this very ledger from an older copy."""
+        """A digest of the revisions, which tells a current decisions file from an older copy."""
         return fingerprint_of(sorted(each.id for each in self.revisions))
 
     def edits(self, rows: Iterable[Decision], stamp: str, source: str) -> Iterator[Revision]:
@@ -93,7 +93,7 @@ class Ledger:
                 yield revision(Decision(decision.case), decision.revisions)
 
     def marks(self, rows: Iterable[Decision], source: str) -> Iterator[Revision]:
-        """A file of marks corrects what it said before, and disputes another marker's mark."""
+        """Revisions from a file of marks, which corrects itself and disputes other markers."""
         for row in rows:
             latest, standing = self.latest(row.case), self.standing(row.case)
             own = [each for each in latest if each.source == source and not each.proposed]

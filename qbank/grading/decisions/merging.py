@@ -18,7 +18,7 @@ from qbank.submissions.submission import Case
 
 
 def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
-    """The class's work with every edit in these files. A faulty row is an error that names its line."""
+    """The work with every edit in these files. A faulty row is an error that names its line."""
     ledger = work.ledger
     # Whose a submission is comes first, since the other rows are about its answers.
     matches = [

@@ -7,7 +7,6 @@ import re
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
@@ -34,11 +33,6 @@ def page(title: str, body: str, *, style: str = "", script: str = "") -> str:
         style=Markup(style),
         script=Markup(script),
     )
-
-
-def macros() -> Any:
-    """The shared macros, as functions that return HTML."""
-    return _ENVIRONMENT.get_template("render/html/assets/macros.html.jinja").module
 
 
 def _source(path: str) -> str:

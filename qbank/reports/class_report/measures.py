@@ -72,10 +72,6 @@ class _Tally:
     rests: list[float] = field(default_factory=list)
 
 
-def _number(part: PartResult) -> int:
-    return int(part.label.rstrip("abcdefghijklmnopqrstuvwxyz"))
-
-
 def _in_paper_order(label: str) -> tuple[int, int, str]:
     return int(re.sub(r"\D", "", label)), len(label), label
 
@@ -101,13 +97,13 @@ def _marked(students: Sequence[StudentResult]) -> Iterator[list[PartResult]]:
     """Each student's parts that say something: not void, unmarked, or an option passed over."""
     unmarked = unmarked_parts(students)
     for student in students:
-        tried = {_number(p) for p in student.parts if not p.counts and p.status != "blank"}
+        tried = {p.number for p in student.parts if not p.counts and p.status != "blank"}
         yield [
             part
             for part in student.parts
             if part.max
             and not (part.void or part.awaits_review or _part_id(part) in unmarked)
-            and (part.counts or _number(part) in tried)
+            and (part.counts or part.number in tried)
         ]
 
 
@@ -136,7 +132,7 @@ def question_scores(students: Sequence[StudentResult]) -> list[QuestionScore]:
     scores = []
     for question, by_student in attempts.items():
         every = [part for parts in by_student.values() for part in parts]
-        numbers = tuple(sorted({_number(part) for part in every}))
+        numbers = tuple(sorted({part.number for part in every}))
         blank = fmean(all(p.status == "blank" for p in parts) for parts in by_student.values())
         scores.append(QuestionScore(question, numbers, len(by_student), _share(every), blank))
     return sorted(scores, key=lambda score: (score.share, score.numbers, score.question))
@@ -191,7 +187,7 @@ def _discrimination(tally: _Tally) -> float | str:
 def reliability(students: Sequence[StudentResult]) -> tuple[float, int, int] | str:
     """Cronbach's alpha with the numbers of questions and students behind it, or why there is none.
 
-    It is over questions, as the parts of one share their slips and would flatter it.
+    Alpha is taken over questions, as the parts of one share their slips and would flatter it.
     """
     unmarked = unmarked_parts(students)
     rows: list[dict[int, float]] = []
@@ -200,7 +196,7 @@ def reliability(students: Sequence[StudentResult]) -> tuple[float, int, int] | s
         if not any(part.awaits_review for part in parts):
             rows.append(defaultdict(float))
             for part in parts:
-                rows[-1][_number(part)] += float(part.score)
+                rows[-1][part.number] += float(part.score)
     if len(rows) < FEWEST:
         return f"it needs at least {FEWEST} students whose work is marked"
     common = [[row[n] for row in rows] for n in rows[0] if all(n in row for row in rows)]
@@ -214,7 +210,7 @@ def reliability(students: Sequence[StudentResult]) -> tuple[float, int, int] | s
 
 
 def common_mistakes(students: Sequence[StudentResult]) -> list[CommonMistake]:
-    """The commonest first. A student counts once, however many parts the mistake spoilt."""
+    """Named mistakes, the commonest first. A student counts once, however many parts it spoilt."""
     sat, made = Counter[str](), Counter[tuple[str, str]]()
     phrases: dict[tuple[str, str], str] = {}
     for parts in _marked(students):

@@ -20,7 +20,7 @@ from qbank.words import percent
 HARD = Fraction(3, 5)
 """A question on which the class earned less than this share is worth teaching again."""
 WIDESPREAD = 0.2
-"""So is one on which this share made the same mistake, if that is more than one student."""
+"""A question is also worth teaching again if this share, and two students, made one mistake."""
 WEAK = 0.2
 """A discrimination below this is pointed out."""
 MOST_LISTED = 12

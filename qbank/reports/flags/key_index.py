@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from qbank.exams.sheet import IssuedSheet
+from qbank.grading.class_work import numerical_keys
 from qbank.grading.results import PartResult, StudentResult
 
 NEIGHBOURS = 20
@@ -27,6 +28,7 @@ class Column:
         self._sheets = [sheet for _, sheet in entries]
 
     def span(self, value: float, reach: float) -> range:
+        """The positions, in sorted order, of the values within `reach` of this one."""
         low = bisect_right(self._values, value - reach)
         return range(low, bisect_left(self._values, value + reach, low))
 
@@ -38,7 +40,7 @@ class Column:
         return bisect_right(own, value - reach) < bisect_left(own, value + reach)
 
     def chance(self, value: float, reach: float) -> float:
-        """That one more sheet would fit too, judged from the sheets besides the one that does."""
+        """The chance that one more sheet would fit, judged from the sheets around the value."""
         total = len(self._by_sheet)
         span = self.span(value, reach)
         seen = self.sheets(span)
@@ -57,7 +59,9 @@ class Column:
 
 
 class KeyIndex:
-    """`worked` holds what each sheet's own numbers lead to: its key, and its holder's answers
+    """The numbers of every sheet, in two sets of columns.
+
+    `worked` holds what each sheet's own numbers lead to: its key, and its holder's answers
     where they are right or a named mistake. `written` adds whatever else its holder typed.
     """
 
@@ -65,16 +69,10 @@ class KeyIndex:
         self.position = {sheet.code: at for at, sheet in enumerate(sheets)}
         self.keys: dict[str, dict[int, float]] = defaultdict(dict)
         self.places: dict[str, int] = defaultdict(int)
-        self.question: dict[str, int] = {}
         for at, sheet in enumerate(sheets):
-            for number, dealt in enumerate(sheet.questions, 1):
-                for key in dealt.parts:
-                    if isinstance(key.value, int | float):
-                        label = key.label
-                        self.keys[label][at] = key.value
-                        self.question[label] = number
-                        places = len(key.answer.partition(".")[2])
-                        self.places[label] = max(self.places[label], places)
+            for label, value, printed in numerical_keys(sheet):
+                self.keys[label][at] = value
+                self.places[label] = max(self.places[label], len(printed.partition(".")[2]))
         worked = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
         written = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
         for student in students:
@@ -112,6 +110,7 @@ class KeyIndex:
 
 
 def is_own_work(part: PartResult) -> bool:
+    """Whether the numbers on the student's own sheet explain the answer."""
     return part.status in ("correct", "imprecise") or part.mistake is not None
 
 

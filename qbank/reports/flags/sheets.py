@@ -42,7 +42,7 @@ class OffKeyNumber(NamedTuple):
 
 
 def find_flags(record: Record, students: Sequence[StudentResult]) -> tuple[Flag, ...]:
-    """Those whose answers fit another sheet, then pairs who shared numbers and wrong answers."""
+    """Students whose answers fit another sheet, then pairs who shared numbers and wrong answers."""
     flags = _sheet_flags(record, students)
     # Two students who both worked from another sheet agree for that reason alone.
     explained = {flag.student for flag in flags}
@@ -138,7 +138,7 @@ def _evidence(
     if len(fitting) * -log10(RAREST) < needed:
         return 0
     total = 0.0
-    for _, parts in groupby(answers, lambda answer: index.question[answer.part.label]):
+    for _, parts in groupby(answers, lambda answer: answer.part.number):
         asked = list(parts)
         matched = [answer for answer in asked if answer in fitting]
         if matched:

@@ -27,8 +27,8 @@ class Cases:
         self.decided.add(case.fingerprint)
         self.note(student, f"as decided, {what}")
 
-    def note(self, student: str, text: str) -> None:
-        self.notes.add(Note(student, text))
+    def note(self, student: str, text: str, *, routine: bool = False) -> None:
+        self.notes.add(Note(student, text, routine))
 
     def ask(self, case: Case) -> bool:
         """Leave the case open and return True, unless the instructor chose to ignore it."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qbank.exams.roster import Student
 from qbank.submissions.match.directory import Directory
-from qbank.submissions.submission import CaseKind, Submission
+from qbank.submissions.submission import CaseKind, Note, Submission
 from qbank.tables.headers import fold
 
 SUGGESTIONS = 5
@@ -16,7 +16,7 @@ SUGGESTIONS = 5
 class Identity:
     student: Student
     sheet: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class ByRoster:
         return self._identity(min(found), (), sat=self.owner_of.get(_code(code)))
 
     def identify(self, submission: Submission) -> Identity | Doubt:
-        notes: list[str] = []
+        notes: list[Note] = []
         claims = {
             id: self._by_id(id, submission.headings.get(id, ""), notes) for id in submission.ids
         }
@@ -99,9 +99,11 @@ class ByRoster:
         if len(evidence) == 1 and (doubt := self._mistyped(submission, everyone[0], unknown)):
             return doubt
         if not (by_id or owner):
-            notes.append(f"matched by {' and '.join(evidence)} alone")
+            notes.append(Note("", f"matched by {' and '.join(evidence)} alone", routine=True))
         elif strange:
-            notes.append(f"{_quoted(strange)} is not on the roster; matched by {min(evidence)}")
+            notes.append(
+                Note("", f"{_quoted(strange)} is not on the roster; matched by {min(evidence)}")
+            )
         return self._identity(everyone[0], tuple(notes))
 
     def _mistyped(self, submission: Submission, who: str, unknown: list[str]) -> Doubt | None:
@@ -124,18 +126,20 @@ class ByRoster:
                 return Doubt("disagreement", why, (who,), (*others, who))
         return None
 
-    def _identity(self, who: str, notes: tuple[str, ...], sat: str | None = None) -> Identity:
+    def _identity(self, who: str, notes: tuple[Note, ...], sat: str | None = None) -> Identity:
         return Identity(self.people.students[who], self.code_of[sat or who], notes)
 
     def _owner(self, code: str) -> set[str]:
         return {self.owner_of[key]} if (key := _code(code)) in self.owner_of else set()
 
-    def _by_id(self, id: str, heading: str, notes: list[str]) -> set[str]:
+    def _by_id(self, id: str, heading: str, notes: list[Note]) -> set[str]:
         if found := self.people.exactly(id, heading) or self._owner(id):
             return found
         found = self.people.loosely(id) or self.people.named(id)
         if len(found) == 1:
-            notes.append(f"'{id}' was taken for {min(found)}, whom alone it fits")
+            notes.append(
+                Note("", f"'{id}' was taken for {min(found)}, whom alone it fits", routine=True)
+            )
         return found
 
     def _by_lms_names(self, submission: Submission) -> set[str]:

@@ -15,6 +15,7 @@ from qbank.submissions.submission import (
     Case,
     Match,
     Matching,
+    Note,
     Submission,
     fingerprint_of,
 )
@@ -104,7 +105,9 @@ class _Matcher:
 
     def _match(self, submission: Submission, found: Identity, *, decided: bool = False) -> Match:
         for note in found.notes:
-            self.cases.note(found.student.id, f"{submission.origin}: {note}")
+            self.cases.note(
+                found.student.id, f"{submission.origin}: {note.text}", routine=note.routine
+            )
         return Match(found.student, found.sheet, submission, decided)
 
     def _settled(self, submission: Submission, doubt: Doubt) -> Match | None:
@@ -117,7 +120,7 @@ class _Matcher:
         if not self.cases.choice(case) and self._is_the_uploaders(submission, doubt):
             note = f"{doubt.why} Its answers fit the sheet of {doubt.uploader}, who handed it in"
             own = self.code_of[doubt.uploader]
-            return self._match(submission, Identity(self.owners[own], own, (note,)))
+            return self._match(submission, Identity(self.owners[own], own, (Note("", note),)))
         if code := self.keys.best_sheet(submission):
             who = self._owner(code)
             known = (who,) if self.owners and not case.uploader else ()
