@@ -139,12 +139,14 @@ def test_each_sheet_of_the_print_file_starts_a_new_leaf(heading, sheet):
     one, two, three = map(pages, sheets)
     assert (len(one), len(two), len(three)) == (1, 2, 1)
     assert pages(print_pdf(sheets)) == [*one, "", *two, *three, ""]
+    assert print_pdf(sheets) == print_pdf(sheets)
 
 
-def test_a_damaged_or_resaved_sheet_is_not_printed(heading, sheet):
+def test_a_resaved_sheet_is_printed_and_a_damaged_one_is_not(heading, sheet):
     pdf, resaved = sheet_pdf(heading, sheet), BytesIO()
     PdfWriter(clone_from=read(pdf)).write(resaved)
-    for bad in (pdf[:-200], pdf[:900] + pdf[1000:], resaved.getvalue(), b""):
+    assert pages(print_pdf([resaved.getvalue()])) == pages(pdf)
+    for bad in (pdf[:-200], pdf[:900] + pdf[1000:], b""):
         with pytest.raises(QbankError, match="damaged"):
             print_pdf([bad])
 
