@@ -69,6 +69,8 @@ def main() -> None:
     if sys.getfilesystemencoding() == "ascii":
         # In the bare C locale, Python can be told only at its start to read names as UTF-8.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # Exact arrays never use BLAS, whose threads would double the cost of loading NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
