@@ -10,10 +10,10 @@ from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import Template, parse_template
-from qbank.questions.text.outline import key_outline, question_outline, solved_outline
-from qbank.questions.text.prose import hints, mistake_text, solution_text, steps_towards
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.outline import key_outline, question_outline, solved_outline
+from qbank.questions.variant.prose import hints, mistake_text, solution_text, steps_towards
 from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Setting, Variant
 from qbank.render.html.convert import to_html
@@ -99,7 +99,7 @@ def _sweep(template: Template, draws: int, found: Findings) -> None:
 def _texts(variant: Variant) -> Iterator[str]:
     yield question_outline(variant)
     # `solution_text` would hide a solution that lacks a value behind the bare steps.
-    yield variant.page.strictly(variant.template.source.solution)
+    yield variant.filler.strictly(variant.template.source.solution)
     yield solution_text(variant)
     yield key_outline(variant)
 

@@ -9,7 +9,7 @@ from qbank.drill.history import data_folder
 from qbank.drill.terminal import BAD, GOOD, QUIET, Terminal
 from qbank.files import write_atomically
 from qbank.questions.part import Part, part_letters
-from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.prose import question_text, solution_text
 from qbank.questions.variant.variant import Variant
 from qbank.render.terminal.convert import to_plain, to_terminal
 

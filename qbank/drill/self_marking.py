@@ -22,7 +22,7 @@ def drafts(terminal: Terminal, first_line: str) -> Iterator[str]:
 def self_mark(terminal: Terminal, variant: Variant) -> Fraction | None:
     """The share of the marks claimed, or None if the student claims nothing either way."""
     rubric = variant.parts[0].rubric
-    if model := variant.page.fill(variant.template.source.solution).strip():
+    if model := variant.filler.fill(variant.template.source.solution).strip():
         terminal.print()
         terminal.say("A model answer", "bold underline")
         terminal.print("", to_terminal(model))

@@ -12,7 +12,7 @@ from qbank.drill.attempt import Attempt, begin, logged_answer
 from qbank.drill.self_marking import drafts, self_mark
 from qbank.drill.terminal import QUIET, Terminal
 from qbank.questions.part import Part, part_letters
-from qbank.questions.text.prose import hints, steps_towards
+from qbank.questions.variant.prose import hints, steps_towards
 from qbank.questions.variant.variant import Variant
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ from qbank.questions.language.stream import Stream
 from qbank.questions.language.values import Value
 from qbank.questions.part import KINDS, Part
 from qbank.questions.rules import is_small
-from qbank.questions.text.prose import mistake_text
 from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.prose import mistake_text
 from qbank.questions.variant.routes import MOST_SMALL_DRIFT, is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic, as_formula, paired_numbers, variable

@@ -13,8 +13,8 @@ from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import is_blank
 from qbank.questions.language.values import Value
 from qbank.questions.part import Part
-from qbank.questions.text.prose import mistake_text, question_text
 from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods
+from qbank.questions.variant.prose import mistake_text, question_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import fixed, ratio, rational, rounded

@@ -1,6 +1,6 @@
 import pytest
 
-from qbank.questions.text.prose import solution_text
+from qbank.questions.variant.prose import solution_text
 from qbank.questions.variant.solve import solve_with
 from qbank.render.html.convert import to_html
 

@@ -18,7 +18,7 @@ from sklearn.preprocessing import (
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.text.prose import solution_text
+from qbank.questions.variant.prose import solution_text
 from qbank.questions.variant.solve import solve_with
 from qbank.solver.ml.preparation import alphabetical, largest_remainder
 

@@ -10,9 +10,9 @@ from sklearn.dummy import DummyClassifier
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.text.prose import solution_text
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.prose import solution_text
 from qbank.questions.variant.solve import solve_with
 from qbank.solver.ml.evaluation import outscored, roc_counts
 

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from qbank.authoring.sweep import sweep
 from qbank.cli import cli
 from qbank.marking.mark import mark_question
-from qbank.questions.text.prose import question_text
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.prose import question_text
 from qbank.questions.variant.variant import Setting
 from qbank.render.html.convert import to_html
 

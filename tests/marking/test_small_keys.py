@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from qbank.marking.mark import mark_question
 from qbank.questions.rules import Rules
-from qbank.questions.text.prose import solution_text
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.prose import solution_text
 from qbank.questions.variant.variant import Setting
 from qbank.render.lms.answers import bands
 from qbank.render.paper.instructions import how_to_answer, marking_rules

@@ -3,8 +3,8 @@
 import pytest
 
 from qbank.errors import TemplateError
-from qbank.questions.text.prose import question_text
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.prose import question_text
 
 SOUND = 'ask = ["area"]\ngiven.width = "integer(2, 9)"\nstep.area = "width**2"\n'
 OPTIONS = 'option = [\n{ text = "A", right = true, why = "So." },\n%s\n]'

@@ -4,8 +4,8 @@ import pytest
 
 from qbank.errors import QbankError, TemplateError
 from qbank.questions.template.bank import Bank
-from qbank.questions.text.prose import question_text, solution_text
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.prose import question_text, solution_text
 
 SOUND = 'ask = ["area"]\ngiven.width = "integer(2, 9)"\nstep.area = "width**2"\n'
 

@@ -1,7 +1,7 @@
 import pytest
 
-from qbank.questions.text.prose import hints, solution_text, steps_towards
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.prose import hints, solution_text, steps_towards
 from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Setting
 
@@ -113,4 +113,4 @@ def test_every_subscript_counts_in_the_same_way(written, formula, symbol, latex)
         f'ask = ["a"]\ngiven.k = "2"\nstep.a = "{formula}"\n'
         f'given.W = {{ draw = "[[2, 3], [5, 7]]", symbol = "{symbol}" }}'
     )
-    assert draw_variant(template, "1").page.working(template.graph.steps["a"]).formula() == latex
+    assert draw_variant(template, "1").filler.working(template.graph.steps["a"]).formula() == latex

@@ -1,1 +1,1 @@
-"""A variant in words: its question, working, hints and figures."""
+"""Filling in a template's text with one set of values: numbers, working and figures."""

@@ -1,1 +1,1 @@
-"""One student's version of a question: its numbers, parts and keys."""
+"""One student's version of a question: its numbers, parts, keys and wording."""

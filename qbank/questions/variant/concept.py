@@ -7,7 +7,7 @@ from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import Rules
 from qbank.questions.template.schema import OptionEntry
 from qbank.questions.template.template import Template
-from qbank.questions.text.page import Page
+from qbank.questions.text.filler import Filler
 from qbank.questions.variant.option_order import in_place, names_letters
 
 ANSWER, ITEMS = "answer", "items"
@@ -74,9 +74,9 @@ def draw_options(
 
 
 def concept_parts(
-    page: Page, story: str | None, drawn: Mapping[str, tuple[str, ...]], rules: Rules
+    filler: Filler, story: str | None, drawn: Mapping[str, tuple[str, ...]], rules: Rules
 ) -> tuple[Part, ...]:
-    template = page.template
+    template = filler.template
     shown = [int(i) for i in drawn[ANSWER]] if ANSWER in drawn else _pool(template, story)
     items = [int(i) for i in drawn.get(ITEMS, ())]
     if max(shown + items) >= len(template.options):
@@ -87,7 +87,11 @@ def concept_parts(
         letters = LETTERS if template.form != "term" else [""] * len(shown)
         return tuple(
             Option(
-                letter, page.fill(getattr(entry, key)), page.fill(entry.why), ok, also=entry.also
+                letter,
+                filler.fill(getattr(entry, key)),
+                filler.fill(entry.why),
+                ok,
+                also=entry.also,
             )
             for letter, entry, ok in zip(letters, entries, right, strict=False)
         )
@@ -99,7 +103,12 @@ def concept_parts(
             name, key = f"{ANSWER}[{position}]", LETTERS[right.index(True)]
             parts.append(
                 Part(
-                    name, KINDS["choice"], page.fill(item.text), key, rules, options(right, "match")
+                    name,
+                    KINDS["choice"],
+                    filler.fill(item.text),
+                    key,
+                    rules,
+                    options(right, "match"),
                 )
             )
         return tuple(parts)

@@ -10,7 +10,7 @@ from qbank.questions.language.values import TOO_LARGE, Missing, Value, exactly
 from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small
 from qbank.questions.template.graph import Step
-from qbank.questions.text.page import Page
+from qbank.questions.text.filler import Filler
 from qbank.questions.text.working import capitalised
 from qbank.questions.variant.evaluation import apply
 from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
@@ -20,34 +20,34 @@ CHOICES = 4
 
 
 def step_parts(
-    page: Page,
+    filler: Filler,
     step: Step,
     rules_for: Callable[[str], Rules],
     orders: Mapping[str, tuple[str, ...]],
     significant: bool,
 ) -> list[Part]:
     """One part, or one for each element of a list. `significant` is as in `Setting`."""
-    whole = page.values[step.id]
+    whole = filler.values[step.id]
     parts = []
     for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
         name = step.id if index is None else f"{step.id}[{index}]"
-        _check_kind(page, step, value)
+        _check_kind(filler, step, value)
         if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
             value = Missing("it is too large")
         rules = _enough_places(rules_for(name), step, value, significant)
-        options = _options(page, step, value, orders.get(step.id))
-        prompt = _prompt(page, step, index, isinstance(value, Missing))
+        options = _options(filler, step, value, orders.get(step.id))
+        prompt = _prompt(filler, step, index, isinstance(value, Missing))
         kind = step.kind.narrowed((value, *(option.value for option in options)))
         parts.append(Part(name, kind, prompt, value, rules, options, step.id, index))
     return parts
 
 
-def _check_kind(page: Page, step: Step, value: Value) -> None:
+def _check_kind(filler: Filler, step: Step, value: Value) -> None:
     if not step.kind.fits(value) and not isinstance(value, Missing):
-        cause = f"its kind is '{step.kind}', but it gives {page.option_text(step, value)}."
+        cause = f"its kind is '{step.kind}', but it gives {filler.option_text(step, value)}."
         if isinstance(value, str):
             cause += ' For words, set kind = "label".'
-        raise page.template.source.fault(f"step.{step.id}", cause)
+        raise filler.template.source.fault(f"step.{step.id}", cause)
 
 
 def _enough_places(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
@@ -63,34 +63,34 @@ def _enough_places(rules: Rules, step: Step, value: Value, significant: bool) ->
     return replace(rules, places=places, small=True)
 
 
-def _prompt(page: Page, step: Step, index: int | None, undefined: bool) -> str:
+def _prompt(filler: Filler, step: Step, index: int | None, undefined: bool) -> str:
     if step.entry.ask and not undefined:
-        return page.fill(step.entry.ask, i=index or 0)
-    name = capitalised(page.fill(step.name))
+        return filler.fill(step.entry.ask, i=index or 0)
+    name = capitalised(filler.fill(step.name))
     if not step.entry.symbol:
         return name if index is None else f"{name} {index + 1}"
-    symbol = f"${page.working(step).symbol(index)}$"
+    symbol = f"${filler.working(step).symbol(index)}$"
     return f"{name}, {symbol}" if step.entry.name else symbol
 
 
 def _options(
-    page: Page, step: Step, key: Value, order: tuple[str, ...] | None
+    filler: Filler, step: Step, key: Value, order: tuple[str, ...] | None
 ) -> tuple[Option, ...]:
     if not step.kind.picks_one or isinstance(key, Missing):
         return ()
     listed: Value = order or step.entry.options or (key,)
     if step.options:
-        listed = apply(page.template, f"step.{step.id}", step.options, page.values)
+        listed = apply(filler.template, f"step.{step.id}", step.options, filler.values)
     if isinstance(listed, Missing) or key not in listed:
-        shown = page.option_text(step, key)
-        raise page.template.source.fault(f"step.{step.id}", f"'{shown}' is not among its options")
+        shown = filler.option_text(step, key)
+        raise filler.template.source.fault(f"step.{step.id}", f"'{shown}' is not among its options")
     lettered = step.kind.lettered
     return tuple(
         Option(
             LETTERS[position] if lettered else "",
             str(value)
             if isinstance(value, str) and not lettered
-            else page.option_text(step, value),
+            else filler.option_text(step, value),
             right=value == key,
             value=value,
         )

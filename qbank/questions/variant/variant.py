@@ -13,7 +13,7 @@ from qbank.questions.language.values import Names, from_json, to_json
 from qbank.questions.part import KINDS, Part, Point
 from qbank.questions.rules import Rules
 from qbank.questions.template.template import Template
-from qbank.questions.text.page import Page
+from qbank.questions.text.filler import Filler
 from qbank.questions.variant.concept import ANSWER, concept_parts
 from qbank.questions.variant.evaluation import evaluate
 from qbank.questions.variant.numerical import as_choice, step_parts
@@ -64,13 +64,13 @@ class Variant:
 
     @cached_property
     def routes(self) -> Routes:
-        return Routes(self.template, self.values, self.page.needed)
+        return Routes(self.template, self.values, self.filler.needed)
 
     @cached_property
-    def page(self) -> Page:
+    def filler(self) -> Filler:
         asked = [name.partition("[")[0] for name in self.setting.parts or self.template.ask]
         places = self.setting.rules.places
-        return Page(self.template, self.values, self.draw.story, asked, places)
+        return Filler(self.template, self.values, self.draw.story, asked, places)
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -84,8 +84,8 @@ class Variant:
         if set(self.setting.parts) - {ANSWER}:
             raise QbankError(f"{template.id}: only a numerical's parts can be chosen.")
         if template.kind == "concept":
-            return concept_parts(self.page, self.draw.story, self.draw.options, rules)
-        rubric = tuple(Point(self.page.fill(p.point), p.marks) for p in template.rubric)
+            return concept_parts(self.filler, self.draw.story, self.draw.options, rules)
+        rubric = tuple(Point(self.filler.fill(p.point), p.marks) for p in template.rubric)
         return (Part(ANSWER, KINDS["written"], "", "", rules, lines=template.lines, rubric=rubric),)
 
     def _numerical(self, name: str) -> list[Part]:
@@ -94,7 +94,7 @@ class Variant:
         setting, offered = self.setting, self.draw.options
         parts = []
         if step:
-            parts = step_parts(self.page, step, setting.rules_for, offered, setting.significant)
+            parts = step_parts(self.filler, step, setting.rules_for, offered, setting.significant)
         chosen = [part for part in parts if name in (part.name, part.step)]
         if not chosen:
             known = [part.name for part in parts] or [*self.template.ask, *self.template.spare]

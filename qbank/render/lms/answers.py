@@ -9,8 +9,8 @@ from typing import TypeAlias
 from qbank.marking.mark import mark_question, ranges
 from qbank.questions.language.values import Value
 from qbank.questions.part import LmsForm, Part
-from qbank.questions.text.prose import mistake_text
 from qbank.questions.variant.keys import accepted_any_way, mistaken
+from qbank.questions.variant.prose import mistake_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.markup import inline, literal

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.prose import question_text, solution_text
 from qbank.render.lms.answers import form_of, options, spellings
 from qbank.render.lms.cloze import cloze_text, typing_advice, without_wildcards
 from qbank.render.lms.elements import element, fields, serialised

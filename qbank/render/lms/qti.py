@@ -5,7 +5,7 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from qbank.questions.part import Part
-from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.prose import question_text, solution_text
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Reply, bands, digits, form_of, options, slips, spellings
 from qbank.render.lms.elements import element, fields

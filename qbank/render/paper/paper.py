@@ -164,7 +164,7 @@ def problem_of(
     solved: bool = True,
 ) -> Problem:
     """`marks` is one a part, or a total to share equally. `solved=False` skips the solution."""
-    from qbank.questions.text.prose import question_text, solution_text
+    from qbank.questions.variant.prose import question_text, solution_text
 
     parts, template = variant.parts, variant.template
     shares = marks if isinstance(marks, Sequence) else [Fraction(marks, len(parts))] * len(parts)

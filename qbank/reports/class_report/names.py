@@ -44,5 +44,5 @@ def _part_name(variant: Variant, part: Part) -> str:
     step = variant.template.graph.steps[part.step]
     if not step.entry.ask:
         return part.prompt
-    name = capitalised(variant.page.fill(step.name))
+    name = capitalised(variant.filler.fill(step.name))
     return name if part.index is None else f"{name} ({part.index + 1})"

@@ -22,17 +22,17 @@ def _paragraphs(*texts: str) -> str:
 
 
 def question_text(variant: Variant) -> str:
-    return _paragraphs(variant.page.strictly(variant.template.text))
+    return _paragraphs(variant.filler.strictly(variant.template.text))
 
 
 def solution_text(variant: Variant) -> str:
-    template, page = variant.template, variant.page
+    template, filler = variant.template, variant.filler
     try:
-        written = page.fill(template.source.solution)
+        written = filler.fill(template.source.solution)
     except MissingError:
         written = ""  # the explanation needs a quantity that the user's own numbers do not give
     if template.kind == "numerical":
-        return _paragraphs(written or page.work(*template.graph.steps))
+        return _paragraphs(written or filler.work(*template.graph.steps))
     if template.kind == "concept":
         return _paragraphs(written, *_reasons(variant))
     points = (
@@ -50,7 +50,7 @@ def _reasons(variant: Variant) -> list[str]:
     part, form = variant.parts[0], variant.template.form
     if form == "match":
         items = (variant.template.options[int(i)] for i in variant.draw.options[ITEMS])
-        fill = variant.page.fill
+        fill = variant.filler.fill
         pairs = zip(variant.parts, items, strict=True)
         return [
             "\n".join(
@@ -80,7 +80,7 @@ def _reasons(variant: Variant) -> list[str]:
 
 def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
     try:
-        return variant.page.fill(variant.template.mistakes[mistake].say, part=part)
+        return variant.filler.fill(variant.template.mistakes[mistake].say, part=part)
     except MissingError:
         return f"It looks as if you {variant.template.mistakes[mistake].did}."
 
@@ -89,20 +89,20 @@ def hints(variant: Variant, part: Part) -> tuple[str, ...]:
     """From the idea, to the formula, to the formula with the numbers in."""
     if not part.step:
         return part.kind.hints(part)
-    page, steps = variant.page, variant.template.graph.steps
+    filler, steps = variant.filler, variant.template.graph.steps
     step = steps[part.step]
-    working = page.working(step)
+    working = filler.working(step)
     earlier = [
         steps[name] for name in steps if name in step.formula.uses and steps[name].entry.name
     ]
-    idea = page.fill(step.entry.hint)
+    idea = filler.fill(step.entry.hint)
     if earlier and not idea:
-        idea = f"You need the {' and the '.join(page.fill(used.name) for used in earlier)}."
+        idea = f"You need the {' and the '.join(filler.fill(used.name) for used in earlier)}."
     formula = working.formula()
     substituted = working.substitution(part.index)[0] if step.kind.numeric else ""
     general = working.symbol(None if part.index is None else "i")
     known = " ".join(
-        f"{capitalised(page.fill(used.name))}: {show(value, page.places)}."
+        f"{capitalised(filler.fill(used.name))}: {show(value, filler.places)}."
         for used in earlier
         if _is_askable(used, value := variant.values[used.id]) and used.kind.numeric
     )

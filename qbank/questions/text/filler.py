@@ -10,7 +10,7 @@ from qbank.questions.language.sandbox import CALL, TextError
 from qbank.questions.language.values import Missing, Names, Value, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
-from qbank.questions.text import figures as sketch
+from qbank.questions.text import figure_functions
 from qbank.questions.text.filters import PLACES, fill
 from qbank.questions.text.working import Working, capitalised
 from qbank.solver import lists
@@ -19,7 +19,7 @@ LONGEST_TEXT = 100_000
 _FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "strips")
 
 
-class Page:
+class Filler:
     def __init__(
         self,
         template: Template,
@@ -41,7 +41,13 @@ class Page:
     @cached_property
     def _names(self) -> Names:
         own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
-        helpers = (*own, names, prefixed, headed, *(getattr(sketch, name) for name in _FIGURES))
+        helpers = (
+            *own,
+            names,
+            prefixed,
+            headed,
+            *(getattr(figure_functions, name) for name in _FIGURES),
+        )
         calls = {CALL + helper.__name__: helper for helper in helpers}
         return self.values | calls | {"story": self.story, PLACES: self.places}
 

@@ -3,7 +3,7 @@
 from qbank.questions.display import escape, fraction, in_full, table
 from qbank.questions.language.values import Missing
 from qbank.questions.part import Option, Part, part_letters
-from qbank.questions.text.prose import question_text, solution_text
+from qbank.questions.variant.prose import question_text, solution_text
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import ends_within
 
