@@ -140,9 +140,9 @@ class Prompts:
         part = self.review.marked(answer)
         written = part.by_hand
         problem = set_out(question, solved=written)
-        box = next(box for box in problem.boxes if box.label == answer.label)
-        asked = [f"**{problem.title}**", problem.text, f"**{box.label}** {box.prompt}"]
-        asked += options_markdown(box.options)
+        item = next(item for item in problem.parts if item.label == answer.label)
+        asked = [f"**{problem.title}**", problem.text, f"**{item.label}** {item.part.prompt}"]
+        asked += options_markdown(item.options)
         asked += ["**Model answer**", problem.solution] if written else []
         if (markdown := "\n\n".join(asked)) != self.last_question:
             self.console.print(to_terminal(markdown))

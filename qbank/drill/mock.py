@@ -12,7 +12,7 @@ from pathlib import Path
 from qbank.drill import display
 from qbank.drill.attempt import now
 from qbank.drill.history import History
-from qbank.drill.mock_answers import MockAnswers, Place
+from qbank.drill.mock_answers import MockAnswers
 from qbank.drill.self_marking import drafts, self_mark
 from qbank.drill.terminal import QUIET, Quit, Terminal, calculate
 from qbank.errors import printable
@@ -24,7 +24,7 @@ from qbank.grading.results import PartResult
 from qbank.grading.scheme import total
 from qbank.marking.read.notation import is_blank
 from qbank.render.paper.instructions import choice_of, marking_rules
-from qbank.render.paper.paper import Sheet
+from qbank.render.paper.paper import LabelledPart, Sheet
 from qbank.render.terminal.convert import to_terminal
 from qbank.tables.csv_out import printed
 from qbank.words import counted
@@ -57,10 +57,10 @@ class Mock:
     def __init__(self, blueprint: Blueprint, minutes: int | None) -> None:
         history, exam = History(), blueprint.exam
         history.read()  # a damaged history is reported now, and not after the first answer
-        self.terminal, self.script = Terminal(), MockAnswers(blueprint, history)
+        self.terminal, self.answers = Terminal(), MockAnswers(blueprint, history)
         allowed = minutes or stated_minutes(exam.duration) or estimated_minutes(blueprint)
         self.minutes = min(allowed, LONGEST)
-        self.sheet = Sheet("", "", "", problems_of(exam, self.script.questions, solved=False))
+        self.sheet = Sheet("", "", "", problems_of(exam, self.answers.questions, solved=False))
         self.words = heading_of(exam).wording
         self.on_screen: SetQuestion | None = None
 
@@ -83,14 +83,14 @@ class Mock:
             terminal.print()
         finally:
             bell.cancel()
-        self.script.hand_in()
-        debrief(terminal, self.script, banks)
+        self.answers.hand_in()
+        debrief(terminal, self.answers, banks)
 
     def _front_page(self) -> None:
-        terminal, exam = self.terminal, self.script.blueprint.exam
+        terminal, exam = self.terminal, self.answers.blueprint.exam
         terminal.rule(exam.title)
         facts = (
-            counted(len(self.script.questions), "question"),
+            counted(len(self.answers.questions), "question"),
             counted(float(self.sheet.marks), "mark"),
             counted(self.minutes, "minute"),
         )
@@ -108,16 +108,16 @@ class Mock:
         terminal.print()
 
     def _sit(self) -> None:
-        places, at, shown = self.script.places, 0, -1
+        parts, at, shown = self.answers.parts, 0, -1
         while True:
-            place = places[at] if at < len(places) else None
+            item = parts[at] if at < len(parts) else None
             if at != shown:
-                self._show(place)
+                self._show(item)
             shown = at
             left = math.ceil((self.deadline - now()) / timedelta(minutes=1))
-            prompt = f"[{max(left, 0)} min] {place.part.how if place else 'finish, or go N'} › "
-            answers = display.answers_like_commands(place.part) if place else ()
-            command, text = self.terminal.ask(prompt, COMMANDS, answers)
+            prompt = f"[{max(left, 0)} min] {item.part.how if item else 'finish, or go N'} › "
+            words = display.answers_like_commands(item.part) if item else ()
+            command, text = self.terminal.ask(prompt, COMMANDS, words)
             self._check_time(answered=bool(text and not command))
             if command == "finish":
                 return
@@ -130,69 +130,76 @@ class Mock:
 
     def _answer(self, at: int, text: str) -> int:
         """Returns where to go next, as does `_move`."""
-        if at == len(self.script.places):
+        if at == len(self.answers.parts):
             return at
-        place = self.script.places[at]
+        item = self.answers.parts[at]
         if not text:
             return at + 1
-        if place.part.kind.by_hand:
+        if item.part.kind.by_hand:
             for draft in drafts(self.terminal, text):
                 self._check_time(answered=True)
-                self.script.write(place, draft)
+                self.answers.write(item, draft)
             self._check_time(answered=False)
             return at + 1
-        if why := self.script.refusal(place, text):
+        if why := self.answers.refusal(item, text):
             self.terminal.say("That could not be read.", lead="? ")
             display.show_aside(self.terminal, why)
             return at
-        self.script.write(place, text)
-        if display.was_worked_out(place.part, text) and not is_blank(text):
+        self.answers.write(item, text)
+        if display.was_worked_out(item.part, text) and not is_blank(text):
             self.terminal.say(f"Read as {calculate(text).removeprefix('= ')}.", lead="  ")
         return at + 1
 
     def _move(self, at: int, command: str, argument: str) -> int:
-        places, end = self.script.places, len(self.script.places)
+        parts, end = self.answers.parts, len(self.answers.parts)
         if command == "back":
             return max(at - 1, 0)
         if command == "go":
-            for position, place in enumerate(places):
-                if argument.lower() in (place.label, str(place.question.number)):
+            for position, item in enumerate(parts):
+                if argument.lower() in (item.label, str(self.answers.question_of(item).number)):
                     return position
-            self.terminal.say(f"The parts run from 1a to {places[-1].label}.", lead="  ")
+            self.terminal.say(f"The parts run from 1a to {parts[-1].label}.", lead="  ")
         elif command == "list" or at == end:
             self._list()
         elif command == "next":
             return at + 1
         elif command == "skip":
-            later = (n for n in range(at, end) if places[n].question is not places[at].question)
+            questions = [self.answers.question_of(item) for item in parts]
+            later = (n for n in range(at, end) if questions[n] is not questions[at])
             return next(later, end)
         elif command == "clear":
-            self.script.write(places[at], "")
+            self.answers.write(parts[at], "")
             self.terminal.say("Rubbed out.", lead="  ")
         else:
-            place = places[at]
-            display.view(self.terminal, command, place.question.variant, place.part, place.label)
+            item = parts[at]
+            display.view(
+                self.terminal,
+                command,
+                self.answers.question_of(item).variant,
+                item.part,
+                item.label,
+            )
         return at
 
-    def _show(self, place: Place | None) -> None:
+    def _show(self, item: LabelledPart | None) -> None:
         terminal = self.terminal
-        if place is None:
+        if item is None:
             terminal.rule("End of the paper")
             self._list()
             self.on_screen = None
             return
-        question = place.question
+        question = self.answers.question_of(item)
         if question is not self.on_screen:
             self._show_section(question)
-            number = f"{question.number} of {len(self.script.questions)}"
+            number = f"{question.number} of {len(self.answers.questions)}"
             worth = counted(float(question.marks), "mark")
             terminal.rule(f"Question {number}: {question.variant.template.title} ({worth})")
             display.show_question(terminal, question.variant)
         self.on_screen = question
-        display.ask_part(terminal, question.variant, place.part, place.label)
-        if typed := self.script.typed.get(place.label):
+        display.ask_part(terminal, question.variant, item.part, item.label)
+        if typed := self.answers.typed.get(item.label):
             terminal.say(f"You answered {typed}. Enter keeps it.", QUIET)
-        if place.part.kind.by_hand and terminal.interactive:
+        if item.part.kind.by_hand and terminal.interactive:
             terminal.say(
                 "Type your answer, or a note that it is on paper; then an empty line.", QUIET
             )
@@ -201,7 +208,7 @@ class Mock:
         section = self.sheet.problems[question.number - 1].section
         if section is None or (self.on_screen and self.on_screen.section == question.section):
             return
-        size = sum(other.section == question.section for other in self.script.questions)
+        size = sum(other.section == question.section for other in self.answers.questions)
         if heading := ". ".join(
             filter(None, (section.title, choice_of(self.words, section, size)))
         ):
@@ -211,8 +218,10 @@ class Mock:
             self.terminal.print(to_terminal(section.instructions))
 
     def _list(self) -> None:
-        for question in self.script.questions:
-            typed = {keyed.label: self.script.typed.get(keyed.label) for keyed in question.issued}
+        for question in self.answers.questions:
+            typed = {
+                issued.label: self.answers.typed.get(issued.label) for issued in question.issued
+            }
             listed = "  ".join(f"{label}:{_brief(text or '____')}" for label, text in typed.items())
             self.terminal.say(listed, lead="  ")
 
@@ -222,23 +231,23 @@ def _brief(text: str) -> str:
     return line if len(line) <= 30 else f"{line[:29]}…"
 
 
-def debrief(terminal: Terminal, script: MockAnswers, banks: Sequence[Path]) -> None:
+def debrief(terminal: Terminal, answers: MockAnswers, banks: Sequence[Path]) -> None:
     """`banks` are the folders that a quiz would have to be told of."""
     with suppress(Quit, KeyboardInterrupt):
-        _mark_written(terminal, script)
-    results = script.results()
+        _mark_written(terminal, answers)
+    results = answers.results()
     if not terminal.interactive:
-        for question in script.questions:
-            _go_through(terminal, script, question, results)
-    _show_marks(terminal, script, results)
-    _advise(terminal, script, results, banks)
+        for question in answers.questions:
+            _go_through(terminal, answers, question, results)
+    _show_marks(terminal, answers, results)
+    _advise(terminal, answers, results, banks)
     if terminal.interactive:
         with suppress(Quit, KeyboardInterrupt):
-            _browse(terminal, script, results)
+            _browse(terminal, answers, results)
 
 
 def _parts(question: SetQuestion, results: Results) -> list[PartResult]:
-    return [results[keyed.label] for keyed in question.issued]
+    return [results[issued.label] for issued in question.issued]
 
 
 def _lost(parts: Iterable[PartResult]) -> float:
@@ -250,21 +259,21 @@ def _out_of(parts: list[PartResult]) -> str:
     return f"{printed(score)} of {printed(most)}"
 
 
-def _mark_written(terminal: Terminal, script: MockAnswers) -> None:
-    for question in script.questions:
-        mark = script.marks(question)[0]
+def _mark_written(terminal: Terminal, answers: MockAnswers) -> None:
+    for question in answers.questions:
+        mark = answers.marks(question)[0]
         if mark.status == "pending":
             terminal.rule(f"Mark your answer to question {question.number}")
             display.show_question(terminal, question.variant)
             terminal.print()
             terminal.say(mark.typed, lead="You wrote: ", lead_style="bold")
             if (credit := self_mark(terminal, question.variant)) is not None:
-                script.claim(question, credit)
+                answers.claim(question, credit)
 
 
-def _show_marks(terminal: Terminal, script: MockAnswers, results: Results) -> None:
+def _show_marks(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
     terminal.rule("Marks")
-    for question in script.questions:
+    for question in answers.questions:
         parts = _parts(question, results)
         counting = [part for part in parts if part.counts]
         most = total(part.max for part in counting)
@@ -284,10 +293,10 @@ def _show_marks(terminal: Terminal, script: MockAnswers, results: Results) -> No
 
 
 def _advise(
-    terminal: Terminal, script: MockAnswers, results: Results, banks: Sequence[Path]
+    terminal: Terminal, answers: MockAnswers, results: Results, banks: Sequence[Path]
 ) -> None:
     losses: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for question in script.questions:
+    for question in answers.questions:
         if lost := _lost(_parts(question, results)):
             losses[question.variant.template.topic][question.variant.template.id] += lost
     if not losses:
@@ -298,13 +307,13 @@ def _advise(
         ids = sorted(losses[topic], key=lambda id: -losses[topic][id])[:QUESTIONS_A_TOPIC]
         terminal.say(f"{topic}: {counted(sum(losses[topic].values()), 'mark')} lost", "bold")
         terminal.console.print(printable(f"  qbank quiz {' '.join(ids)}{where}"), soft_wrap=True)
-    made = (did for attempt in script.attempts.values() for did in attempt.mistakes.values())
+    made = (did for attempt in answers.attempts.values() for did in attempt.mistakes.values())
     for did in dict.fromkeys(made):
         terminal.say(f"You {did}.", lead="• ")
 
 
 def _go_through(
-    terminal: Terminal, script: MockAnswers, question: SetQuestion, results: Results
+    terminal: Terminal, answers: MockAnswers, question: SetQuestion, results: Results
 ) -> None:
     variant = question.variant
     terminal.rule(
@@ -312,9 +321,9 @@ def _go_through(
     )
     if terminal.interactive:
         display.show_question(terminal, variant)
-    for (keyed, part), mark in zip(question.parts, script.marks(question), strict=True):
+    for (issued, part), mark in zip(question.parts, answers.marks(question), strict=True):
         if not part.kind.by_hand:
-            display.show_part(terminal, variant, part, keyed.label)
+            display.show_part(terminal, variant, part, issued.label)
             if mark.status != "blank":
                 terminal.say(f"You answered {mark.typed}.")
             display.show_mark(terminal, part, mark)
@@ -323,9 +332,9 @@ def _go_through(
     display.show_solution(terminal, variant)
 
 
-def _browse(terminal: Terminal, script: MockAnswers, results: Results) -> None:
+def _browse(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
     """One solution at a time, so that none scrolls away unread."""
-    by_number = {str(question.number): question for question in script.questions}
+    by_number = {str(question.number): question for question in answers.questions}
     waiting = [number for number, one in by_number.items() if _lost(_parts(one, results))]
     while True:
         terminal.print()
@@ -336,6 +345,6 @@ def _browse(terminal: Terminal, script: MockAnswers, results: Results) -> None:
             return
         if number in by_number:
             waiting = [other for other in waiting if other != number]
-            _go_through(terminal, script, by_number[number], results)
+            _go_through(terminal, answers, by_number[number], results)
         else:
             terminal.say(f"The questions run from 1 to {len(by_number)}.", QUIET)

@@ -1,6 +1,5 @@
 """A student's answers to a mock paper, saved as they are given and marked as an exam would be."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 from msgspec.structs import replace
@@ -14,45 +13,42 @@ from qbank.grading.mark_sheet import automatic_result
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import MarkScheme
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.part import Part
-
-
-@dataclass(frozen=True)
-class Place:
-    """One answer box."""
-
-    label: str
-    question: SetQuestion
-    part: Part
-    marks: Fraction
+from qbank.render.paper.paper import LabelledPart
 
 
 class MockAnswers:
     def __init__(self, blueprint: Blueprint, history: History) -> None:
         self.blueprint, self.history = blueprint, history
         self.questions = blueprint.questions(deal_sheet(blueprint, ""))
-        self.places = [
-            Place(keyed.label, question, part, keyed.marks)
+        self.parts = [
+            LabelledPart(issued.label, part, issued.marks)
             for question in self.questions
-            for keyed, part in question.parts
+            for issued, part in question.parts
         ]
+        self._question_by_label = {
+            issued.label: question for question in self.questions for issued in question.issued
+        }
         self.typed: dict[str, str] = {}
         """By label."""
         self.attempts = {q.number: begin(q.variant, "mock") for q in self.questions}
         self._claimed: dict[int, Fraction] = {}
 
+    def question_of(self, item: LabelledPart) -> SetQuestion:
+        return self._question_by_label[item.label]
+
     def marks(self, question: SetQuestion) -> tuple[Mark, ...]:
-        typed = {part.name: self.typed.get(keyed.label, "") for keyed, part in question.parts}
+        typed = {part.name: self.typed.get(issued.label, "") for issued, part in question.parts}
         return mark_question(question.variant, typed)
 
-    def refusal(self, place: Place, typed: str) -> str:
+    def refusal(self, item: LabelledPart, typed: str) -> str:
         """Why an answer cannot be read, if it cannot. This says nothing of its being right."""
-        marks = mark_question(place.question.variant, {place.part.name: typed})
+        marks = mark_question(self.question_of(item).variant, {item.part.name: typed})
         return next((mark.why for mark in marks if mark.status == "unreadable"), "")
 
-    def write(self, place: Place, typed: str) -> None:
-        self.typed[place.label] = typed
-        self._save(place.question, [m for m in self.marks(place.question) if m.status != "blank"])
+    def write(self, item: LabelledPart, typed: str) -> None:
+        self.typed[item.label] = typed
+        question = self.question_of(item)
+        self._save(question, [mark for mark in self.marks(question) if mark.status != "blank"])
 
     def hand_in(self) -> None:
         """The blanks in a question that was begun now count against it."""
@@ -69,7 +65,7 @@ class MockAnswers:
     def results(self) -> dict[str, PartResult]:
         """By label."""
         scheme = MarkScheme(self.blueprint)
-        counted = scheme.counted([self._results(scheme, one) for one in self.questions])
+        counted = scheme.counted([self._results(scheme, question) for question in self.questions])
         return {result.label: result for result in counted}
 
     def _results(self, scheme: MarkScheme, question: SetQuestion) -> tuple[PartResult, ...]:

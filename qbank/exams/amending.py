@@ -137,5 +137,8 @@ def _rekeyed(
 
 def _printed(variant: Variant) -> object:
     problem = problem_of(variant, 1, 1, solved=False)
-    boxes = [(box.prompt, box.options, AnswerForms().precision(box.rules)) for box in problem.boxes]
-    return problem.text, boxes, [part.name for part in variant.parts]
+    items = [
+        (item.part.prompt, item.options, AnswerForms().precision(item.part.rules))
+        for item in problem.parts
+    ]
+    return problem.text, items, [part.name for part in variant.parts]

@@ -16,9 +16,12 @@ def answer_file(heading: Heading, sheet: Sheet) -> str:
     for problem in sheet.problems:
         number = fill(words.question, number=problem.number)
         lines += ["", _comment(f"{number}. {problem.title}")]
-        for box in problem.boxes:
-            prompt, how = to_plain(box.prompt) or words.answer, how_to_answer(words, box)
-            lines += [_comment(f"{prompt} ({how})" if how else prompt), f"{box.label}: "]
+        for item in problem.parts:
+            prompt, how = (
+                to_plain(item.part.prompt) or words.answer,
+                how_to_answer(words, item.part),
+            )
+            lines += [_comment(f"{prompt} ({how})" if how else prompt), f"{item.label}: "]
     return "\n".join(lines) + "\n"
 
 

@@ -23,9 +23,9 @@ from qbank.questions.variant.variant import Variant
 from qbank.render.lms.canvas import as_dealt, needs_versions, to_canvas
 from qbank.render.lms.differences import described, in_canvas, in_moodle
 from qbank.render.lms.moodle import to_moodle
-from qbank.render.lms.quiz import Asked, Group, Posed, Quiz
+from qbank.render.lms.quiz import ExportedVariant, Group, Quiz
 from qbank.render.lms.seal import is_sealed
-from qbank.render.paper.paper import Section
+from qbank.render.paper.paper import LabelledPart, Section
 from qbank.workers import Progress, no_progress
 
 TARGETS = {"moodle": in_moodle, "canvas": in_canvas}
@@ -133,9 +133,11 @@ def draw_quiz(
         check_marks(
             file, blueprint, [(at, variant.template.id, variant.parts) for at, variant in drawn]
         )
-        posed = tuple(Posed(variant, _asked(blueprint, at, variant)) for at, variant in drawn)
-        if posed := tuple(variant for variant in posed if variant.asked):
-            groups.append(Group(place + 1, sections[blueprint.slots[place].section], posed))
+        exported = tuple(
+            ExportedVariant(variant, _asked(blueprint, at, variant)) for at, variant in drawn
+        )
+        if exported := tuple(variant for variant in exported if variant.parts):
+            groups.append(Group(place + 1, sections[blueprint.slots[place].section], exported))
     if not groups:
         raise QbankError(f"{file.place}: every question is void, so there is nothing to export.")
     minutes = exam.duration if isinstance(exam.duration, int) else None
@@ -203,7 +205,7 @@ class _Dealer:
         return variant
 
 
-def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[Asked, ...]:
+def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[LabelledPart, ...]:
     entry, names = blueprint.entries[at], [part.name for part in variant.parts]
     marks = share_marks(entry, names, Fraction(blueprint.slots[at].usual_marks))
     live = [position for position, name in enumerate(names) if not entry.about(name).void]
@@ -212,14 +214,18 @@ def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[Asked, ...]
         # Optional questions must stay equal, so the other parts take a void one's marks.
         scale = sum(marks, Fraction(0)) / left
     return tuple(
-        Asked(f"({part_letters(position)})", variant.parts[position], marks[position] * scale)
+        LabelledPart(
+            f"({part_letters(position)})", variant.parts[position], marks[position] * scale
+        )
         for position in live
     )
 
 
 def _notes(blueprint: Blueprint) -> Iterator[str]:
     entries = dict(enumerate(blueprint.entries, 1))
-    void = [n for n, one in entries.items() if one.void or any(p.void for p in one.part.values())]
+    void = [
+        n for n, item in entries.items() if item.void or any(p.void for p in item.part.values())
+    ]
     pinned = [n for n, one in entries.items() if one.given]
     optional = [
         at + 1

@@ -61,8 +61,8 @@ def _fragment(problem: Problem) -> Fragment:
         text=to_html(problem.text),
         solution=to_html(problem.solution),
         shared_options=shared,
-        prompts=tuple(box.prompt for box in problem.boxes),
-        options=tuple(() if shared else box.options for box in problem.boxes),
+        prompts=tuple(item.part.prompt for item in problem.parts),
+        options=tuple(() if shared else item.options for item in problem.parts),
     )
 
 

@@ -62,9 +62,9 @@ def feedback_pdf(
         problem = set_out(question)
         blocks += [f"# {problem.number}. {problem.title} ({marks_of(parts)})", problem.text]
         blocks += options_markdown(problem.shared_options)
-        for box, part in zip(problem.boxes, parts, strict=True):
-            blocks.append(f"**{box.label}** {box.prompt} — **{_verdict(part)}**")
-            blocks += options_markdown(() if problem.shared_options else box.options)
+        for item, part in zip(problem.parts, parts, strict=True):
+            blocks.append(f"**{item.label}** {item.part.prompt} — **{_verdict(part)}**")
+            blocks += options_markdown(() if problem.shared_options else item.options)
             facts = "  ·  ".join(f"{label}: {text}" for label, text in _facts(part))
             blocks += [Plain(facts), _explanation(part)]
         if problem.solution:

@@ -114,7 +114,7 @@ def test_the_sheet_feedback_and_working_say_so(product):
     variant = product()
     problem = problem_of(variant, 1, 1)
     rules = " ".join(marking_rules(Wording(), Sheet("", "", "V1", (problem,))))
-    assert how_to_answer(Wording(), problem.boxes[0]) == "3 significant digits"
+    assert how_to_answer(Wording(), problem.parts[0].part) == "3 significant digits"
     assert "to 3 significant digits" in rules and "within 1 in the last digit" in rules
     assert "0.000000001" not in rules
     assert "3 significant digits" in mark_question(variant, {"joint": "1.2e-7"})[0].why

@@ -3,7 +3,8 @@ from fractions import Fraction
 import pytest
 
 from qbank.questions.part import KINDS
-from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
+from qbank.render.paper.paper import Heading, Problem, Section, Sheet
+from tests.render.parts import labelled
 
 OPTIONS = (("A", "Regression"), ("B", "Clustering"), ("C", "Ranking by $x^2$"))
 MATRIX = """A filter caught 540 messages.
@@ -25,11 +26,16 @@ def sheet():
     """One question of each shape, worth 4 + 3 + the best two of 1, 2 and 6."""
     one, two = Fraction(1), Fraction(2)
     first, second = Section("Sums", "Show your *working*."), Section("Ideas", choose=2)
-    numbers = (Box("1a", "Precision, $P$", two, answer="0.783"), Box("1b", "Recall", two))
-    pairs = tuple(Box(f"4{c}", f"Task {c}", one, KINDS["choice"], options=OPTIONS) for c in "ab")
-    ticks = (Box("3a", "", one, KINDS["multiple"], options=OPTIONS, answer="A, C"),)
-    term = (Box("2a", "", Fraction(3), KINDS["term"], answer="overfitting"),)
-    essay = (Box("5a", "", Fraction(6), KINDS["written"], lines=6),)
+    numbers = (
+        labelled("1a", "Precision, $P$", two, key=Fraction(18, 23)),
+        labelled("1b", "Recall", two),
+    )
+    pairs = tuple(
+        labelled(f"4{c}", f"Task {c}", one, KINDS["choice"], options=OPTIONS) for c in "ab"
+    )
+    ticks = (labelled("3a", "", one, KINDS["multiple"], options=OPTIONS, key=("A", "C")),)
+    term = (labelled("2a", "", Fraction(3), KINDS["term"], key="overfitting"),)
+    essay = (labelled("5a", "", Fraction(6), KINDS["written"], lines=6, key=None),)
     problems = (
         Problem(1, "Filter", MATRIX, numbers, r"Divide: $\frac{18}{23}$.", first, working=4),
         Problem(2, "Term", "Name it.", term, "It memorises.", first),

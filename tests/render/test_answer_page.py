@@ -8,6 +8,7 @@ from qbank.render.html import convert as html
 from qbank.render.html import pages
 from qbank.render.html.sheets import answer_page, solutions_page
 from qbank.render.paper.wording import Wording
+from tests.render.parts import NO_KEY, with_part
 
 
 @pytest.fixture
@@ -289,7 +290,9 @@ def test_without_storage_the_page_warns_and_still_saves(page, visit, heading, sh
 
 def test_the_page_is_the_same_whatever_its_answers(heading, sheet):
     keyless = tuple(
-        replace(each, solution="", boxes=tuple(replace(box, answer="") for box in each.boxes))
+        replace(
+            each, solution="", parts=tuple(with_part(item, value=NO_KEY) for item in each.parts)
+        )
         for each in sheet.problems
     )
     assert answer_page(heading, sheet) == answer_page(heading, replace(sheet, problems=keyless))
@@ -311,7 +314,7 @@ def test_a_step_wraps_on_a_phone_with_full_size_fractions(page, visit):
     page.set_viewport_size({"width": 320, "height": 600})
     visit(pages.page("Steps", html.to_html(step)))
     boxes = [piece.bounding_box() for piece in page.locator("math").all()]
-    assert max(box["x"] + box["width"] for box in boxes) <= 320
+    assert max(item["x"] + item["width"] for item in boxes) <= 320
     assert boxes[-1]["y"] > boxes[0]["y"] + boxes[0]["height"]
     sizes = "[...document.querySelectorAll('mn')].map(n => getComputedStyle(n).fontSize)"
     assert len(set(page.evaluate(sizes))) == 1

@@ -12,13 +12,14 @@ from qbank.questions.template.bank import Bank
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting
 from qbank.render.paper.instructions import how_to_answer, marking_rules, part_marks, question_marks
-from qbank.render.paper.paper import Box, Problem, Sheet, part_label, problem_of
+from qbank.render.paper.paper import Problem, Sheet, part_label, problem_of
 from qbank.render.paper.wording import Wording, fill, reworded
+from tests.render.parts import labelled
 
 
 def rules_for(*rules):
     boxes = tuple(
-        Box(part_label(1, n), "", Fraction(1), rules=each) for n, each in enumerate(rules)
+        labelled(part_label(1, n), "", Fraction(1), rules=each) for n, each in enumerate(rules)
     )
     return " ".join(marking_rules(Wording(), Sheet("", "", "V1", (Problem(1, "", "", boxes),))))
 
@@ -35,7 +36,7 @@ def test_only_the_best_of_a_choice_counts_towards_the_total(sheet):
 def test_a_variant_becomes_a_problem_that_can_go_to_a_worker(heading):
     setting = Setting(("precision", "recall"), pinned={"tp": 540, "fp": 150, "fn": 110, "tn": 200})
     problem = problem_of(draw_variant(Bank().get("confusion-matrix"), "1", setting=setting), 3, 5)
-    assert [(box.label, box.marks, box.answer) for box in problem.boxes] == [
+    assert [(item.label, item.marks, item.part.answer) for item in problem.parts] == [
         ("3a", Fraction(5, 2), "0.783"),
         ("3b", Fraction(5, 2), "0.831"),
     ]
@@ -99,9 +100,9 @@ def test_filling_a_phrase_runs_nothing():
     ],
 )
 def test_printed_marks_are_exact(shares, total, each):
-    problem = Problem(1, "", "", tuple(Box("1a", "", Fraction(share)) for share in shares))
+    problem = Problem(1, "", "", tuple(labelled("1a", "", Fraction(share)) for share in shares))
     assert question_marks(Wording(), problem) == total
-    assert [part_marks(Wording(), problem, box) for box in problem.boxes] == each
+    assert [part_marks(Wording(), problem, item) for item in problem.parts] == each
 
 
 @pytest.mark.parametrize(
@@ -114,13 +115,13 @@ def test_a_label_is_called_a_number_only_if_that_gives_nothing_away(written, opt
     )
     variant = draw_variant(template, "1")
     assert variant.parts[0].how == how
-    assert how_to_answer(Wording(), problem_of(variant, 1, 1).boxes[0]) == how
+    assert how_to_answer(Wording(), problem_of(variant, 1, 1).parts[0].part) == how
 
 
 def test_a_restated_question_says_whose_options_are_whose():
     boxes = (
-        Box("1a", "Mean", Fraction(1), KINDS["choice"], options=(("A", "3"), ("B", "4"))),
-        Box("1b", "Mode", Fraction(1), KINDS["choice"], options=(("A", "5"), ("B", "6"))),
+        labelled("1a", "Mean", Fraction(1), KINDS["choice"], options=(("A", "3"), ("B", "4"))),
+        labelled("1b", "Mode", Fraction(1), KINDS["choice"], options=(("A", "5"), ("B", "6"))),
     )
     shown = re.sub(r"[*\\]", "", Problem(1, "", "Text.", boxes).restated)
     assert " ".join(shown.split()) == "Text. 1a Mean A 3 B 4 1b Mode A 5 B 6"

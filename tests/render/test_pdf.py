@@ -9,7 +9,7 @@ from pypdf import PdfReader, PdfWriter
 from qbank.errors import QbankError
 from qbank.questions.part import KINDS
 from qbank.questions.text.figure import Figure
-from qbank.render.paper.paper import Box, KeyLine, Problem, part_label
+from qbank.render.paper.paper import KeyLine, Problem, part_label
 from qbank.render.paper.wording import Wording
 from qbank.render.pdf import compiler
 from qbank.render.pdf.compiler import check_fonts
@@ -23,6 +23,7 @@ from qbank.render.pdf.documents import (
     sheet_pdf,
     solutions_pdf,
 )
+from tests.render.parts import NO_KEY, labelled, with_part
 
 MARKUP = '#panic("x") $a_b$ *c* [d] \\ // <e> @f'
 
@@ -49,7 +50,7 @@ def test_a_sheet_has_all_that_an_exam_paper_needs(heading, sheet):
     wanted = [
         *("Example University", "Learning 101", "12 March", "90 minutes", "15 marks"),
         *("within 0.001", "Answer any 2 of these 3", "Predicted spam", "[2 marks]", "End of paper"),
-        *(box.label for problem in sheet.problems for box in problem.boxes),
+        *(item.label for problem in sheet.problems for item in problem.parts),
     ]
     assert [words for words in wanted if words not in " ".join(printed)] == []
     for number, page in enumerate(printed, 1):
@@ -59,7 +60,9 @@ def test_a_sheet_has_all_that_an_exam_paper_needs(heading, sheet):
 
 def test_a_sheet_is_the_same_bytes_whatever_its_answers(heading, sheet):
     keyless = tuple(
-        replace(each, solution="", boxes=tuple(replace(box, answer="") for box in each.boxes))
+        replace(
+            each, solution="", parts=tuple(with_part(item, value=NO_KEY) for item in each.parts)
+        )
         for each in sheet.problems
     )
     assert sheet_pdf(heading, sheet) == sheet_pdf(heading, replace(sheet, problems=keyless))
@@ -74,7 +77,7 @@ def test_paper_sizes(heading, sheet, paper, size):
 def test_a_question_stays_on_one_page(heading, sheet):
     first = sheet.problems[0]
     problems = tuple(
-        replace(first, number=n, working=n, boxes=(Box(f"{n}a", "Recall", Fraction(1)),))
+        replace(first, number=n, working=n, parts=(labelled(f"{n}a", "Recall", Fraction(1)),))
         for n in range(1, 9)
     )
     for page in pages(sheet_pdf(heading, replace(sheet, problems=problems))):
@@ -83,7 +86,7 @@ def test_a_question_stays_on_one_page(heading, sheet):
 
 def test_a_question_longer_than_a_page_loses_nothing(heading, sheet):
     rows = "".join(f"| row{n} | {n} |\n" for n in range(90))
-    boxes = tuple(Box(part_label(1, n), "", Fraction(1), KINDS["term"]) for n in range(30))
+    boxes = tuple(labelled(part_label(1, n), "", Fraction(1), KINDS["term"]) for n in range(30))
     problem = Problem(1, "Long", "| Item | Size |\n|-|-|\n" + rows, boxes)
     pdf = sheet_pdf(heading, replace(sheet, problems=(problem,)))
     assert re.findall(r"row(\d+)", text(pdf)) == [str(n) for n in range(90)]
@@ -114,7 +117,7 @@ def test_every_fixed_word_can_be_replaced(heading, sheet):
     wording = Wording(**dict.fromkeys(usual, "zz"))
     bare = tuple(
         replace(
-            p, title="", text="", boxes=tuple(replace(b, prompt="", options=()) for b in p.boxes)
+            p, title="", text="", parts=tuple(with_part(b, prompt="", options=()) for b in p.parts)
         )
         for p in sheet.problems
     )

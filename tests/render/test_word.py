@@ -17,10 +17,11 @@ from hypothesis import strategies as st
 from qbank.cli import cli
 from qbank.questions.text.figure import Figure
 from qbank.questions.variant.draw import draw_variant
-from qbank.render.paper.paper import Box, Heading, Problem, Sheet, problem_of
+from qbank.render.paper.paper import Heading, Problem, Sheet, problem_of
 from qbank.render.pdf.documents import figure_png
 from qbank.render.word import blocks
 from qbank.render.word.sheets import sheet_docx, solutions_docx
+from tests.render.parts import NO_KEY, labelled, with_part
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -66,7 +67,7 @@ def local(element):
 
 
 def asking(markdown):
-    problem = Problem(1, "", markdown, (Box("1a", "", Fraction(1)),))
+    problem = Problem(1, "", markdown, (labelled("1a", "", Fraction(1)),))
     return sheet_docx(Heading("Quiz"), Sheet("S1", "", "K", (problem,)))
 
 
@@ -105,7 +106,7 @@ def test_a_sheet_has_all_that_an_exam_paper_needs(heading, sheet):
     wanted = [
         *("Example University", "Learning 101", "12 March", "90 minutes", "15 marks", "K7-3QX"),
         *("within 0.001", "Answer any 2 of these 3", "Predicted spam", "[2 marks]", "End of paper"),
-        *(box.label for problem in sheet.problems for box in problem.boxes),
+        *(item.label for problem in sheet.problems for item in problem.parts),
     ]
     text = words(tree(docx))
     assert [each for each in wanted if each not in text] == []
@@ -120,7 +121,9 @@ def test_a_sheet_has_all_that_an_exam_paper_needs(heading, sheet):
 def test_a_sheet_is_the_same_bytes_whatever_its_answers_or_the_time(heading, sheet, monkeypatch):
     docx = sheet_docx(heading, sheet)
     keyless = tuple(
-        replace(each, solution="", boxes=tuple(replace(box, answer="") for box in each.boxes))
+        replace(
+            each, solution="", parts=tuple(with_part(item, value=NO_KEY) for item in each.parts)
+        )
         for each in sheet.problems
     )
     monkeypatch.setattr(time, "time", lambda: 1e9)

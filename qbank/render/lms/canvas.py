@@ -30,7 +30,7 @@ LONGEST_TITLE = 200
 
 
 def needs_versions(quiz: Quiz) -> bool:
-    return not all(is_one_item(posed) for group in quiz.groups for posed in group.variants)
+    return not all(is_one_item(exported) for group in quiz.groups for exported in group.variants)
 
 
 def as_dealt(quiz: Quiz) -> Quiz:
@@ -96,10 +96,10 @@ def _questions(
             holder = _random_group(group)
             root.append(holder)
         for at in range(len(group.variants)) if version is None else (version,):
-            posed = group.variants[at]
-            title = f"{group.number}.{at + 1} {posed.title[:LONGEST_TITLE]}"
+            exported = group.variants[at]
+            title = f"{group.number}.{at + 1} {exported.title[:LONGEST_TITLE]}"
             holder.extend(
-                items(posed, f"q{group.number}v{at}", title, markup, quiz.heading.wording)
+                items(exported, f"q{group.number}v{at}", title, markup, quiz.heading.wording)
             )
             written()
     return root

@@ -10,7 +10,7 @@ from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Band, bands, digits, form_of, options, slip_bands, spellings
 from qbank.render.lms.markup import advice, lettered, prompt
-from qbank.render.lms.quiz import Posed
+from qbank.render.lms.quiz import ExportedVariant
 from qbank.render.paper.wording import Wording
 from qbank.render.terminal.convert import to_plain
 from qbank.solver.numbers import rounded
@@ -19,9 +19,9 @@ _OPENS_A_GAP = re.compile(r"\{(?=[0-9]*:|#)")
 _ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "&}#~\\"} | {60: "&lt;", 62: "&gt;"}
 
 
-def weights(posed: Posed) -> list[int]:
+def weights(exported: ExportedVariant) -> list[int]:
     """The parts' marks if they are whole, or else the least whole numbers in the same ratio."""
-    marks = [asked.marks for asked in posed.asked]
+    marks = [asked.marks for asked in exported.parts]
     scale = math.lcm(*(share.denominator for share in marks))
     whole = [int(share * scale) for share in marks]
     if not any(whole):
@@ -29,22 +29,22 @@ def weights(posed: Posed) -> list[int]:
     return whole if scale == 1 else [weight // math.gcd(*whole) for weight in whole]
 
 
-def typing_advice(posed: Posed, words: Wording) -> str:
+def typing_advice(exported: ExportedVariant, words: Wording) -> str:
     """Moodle reads 0,881 as 881 in English, 18/23 as 18, and a Unicode minus as no number."""
-    forms = {form_of(asked.part) for asked in posed.asked}
+    forms = {form_of(asked.part) for asked in exported.parts}
     sentences = [words.lms_numbers, words.lms_point] if "number" in forms else []
     if "text" in forms:
         sentences.append(words.lms_spelling)
     return advice(*sentences)
 
 
-def cloze_text(stem: str, posed: Posed, words: Wording) -> str:
+def cloze_text(stem: str, exported: ExportedVariant, words: Wording) -> str:
     """The question's HTML, followed by a line and a gap for each part."""
-    listed = lettered(posed.asked[0].part) if posed.matching else ""
-    lines = [_inert(stem + listed + typing_advice(posed, words))]
-    for asked, weight in zip(posed.asked, weights(posed), strict=True):
-        kind, answers = _gap(posed, asked.part)
-        lead = _inert(prompt(asked, words, labelled=len(posed.asked) > 1))
+    listed = lettered(exported.parts[0].part) if exported.matching else ""
+    lines = [_inert(stem + listed + typing_advice(exported, words))]
+    for asked, weight in zip(exported.parts, weights(exported), strict=True):
+        kind, answers = _gap(exported, asked.part)
+        lead = _inert(prompt(asked, words, labelled=len(exported.parts) > 1))
         gap = f"{{{weight}:{kind}:{'~'.join(answers)}}}"
         # A column of buttons is a block, which cannot stand inside a paragraph.
         column = kind in ("MULTICHOICE_V", "MULTIRESPONSE")
@@ -60,17 +60,17 @@ def _inert(html: str) -> str:
     return _OPENS_A_GAP.sub("&#123;", html)
 
 
-def _gap(posed: Posed, part: Part) -> tuple[str, list[str]]:
+def _gap(exported: ExportedVariant, part: Part) -> tuple[str, list[str]]:
     form = form_of(part)
     if form == "number":
-        return "NUMERICAL", list(_numbers(posed.variant, part))
+        return "NUMERICAL", list(_numbers(exported.variant, part))
     if form == "text":
-        names = spellings(posed.variant, part)
+        names = spellings(exported.variant, part)
         return "SHORTANSWER", [_answer(r.right, without_wildcards(r.text), r.why) for r in names]
-    replies = options(posed.variant, part)
+    replies = options(exported.variant, part)
     if form == "multiple":
         return "MULTIRESPONSE", [_answer(1 if r.right else -1, r.shown, r.why) for r in replies]
-    if posed.matching:  # an option's reason is about another item, unless the option is right
+    if exported.matching:  # an option's reason is about another item, unless the option is right
         return "MULTICHOICE", [_answer(r.right, escape(r.listed, quote=False)) for r in replies]
     if not part.kind.lettered:
         return "MULTICHOICE", [_answer(r.right, escape(r.text), r.why) for r in replies]

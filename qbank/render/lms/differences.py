@@ -6,24 +6,24 @@ from qbank.questions.part import Part
 from qbank.render.lms.answers import form_of
 from qbank.render.lms.moodle import question_type
 from qbank.render.lms.qti import PLACES, shift
-from qbank.render.lms.quiz import Posed, Quiz
+from qbank.render.lms.quiz import ExportedVariant, Quiz
 
-Differences = Callable[[Posed], Iterator[str]]
+Differences = Callable[[ExportedVariant], Iterator[str]]
 
 
 def described(quiz: Quiz, differences: Differences) -> list[str]:
     """Each difference once, with the questions that it touches."""
     touched: dict[str, dict[str, None]] = {}
     for group in quiz.groups:
-        for posed in group.variants:
-            for difference in differences(posed):
-                question = f"{group.number} {posed.variant.template.id}"
+        for exported in group.variants:
+            for difference in differences(exported):
+                question = f"{group.number} {exported.variant.template.id}"
                 touched.setdefault(difference, {})[question] = None
     return [f"{text} In: {', '.join(questions)}." for text, questions in touched.items()]
 
 
-def in_moodle(posed: Posed) -> Iterator[str]:
-    kind, parts = question_type(posed), [asked.part for asked in posed.asked]
+def in_moodle(exported: ExportedVariant) -> Iterator[str]:
+    kind, parts = question_type(exported), [asked.part for asked in exported.parts]
     if any(part.kind.symbolic for part in parts):
         yield (
             "A formula answer cannot be marked automatically, so the whole question is an essay "
@@ -31,7 +31,7 @@ def in_moodle(posed: Posed) -> Iterator[str]:
         )
     if kind == "essay":
         return
-    yield from _in_both(posed)
+    yield from _in_both(exported)
     if kind == "ordering":
         yield "Ordering questions need Moodle 4.4 or later, or the Ordering plugin."
     for part in parts:
@@ -44,9 +44,9 @@ def in_moodle(posed: Posed) -> Iterator[str]:
             yield "The credit for an imprecise answer is rounded to a whole percentage."
 
 
-def in_canvas(posed: Posed) -> Iterator[str]:
-    yield from _in_both(posed)
-    for part in (asked.part for asked in posed.asked):
+def in_canvas(exported: ExportedVariant) -> Iterator[str]:
+    yield from _in_both(exported)
+    for part in (asked.part for asked in exported.parts):
         if part.kind.symbolic:
             yield "A formula answer cannot be marked automatically: it is an essay to mark by hand."
         if form_of(part) == "multiple" and len(part.value) > 1:
@@ -68,12 +68,12 @@ def in_canvas(posed: Posed) -> Iterator[str]:
             )
 
 
-def _in_both(posed: Posed) -> Iterator[str]:
-    for part in (asked.part for asked in posed.asked):
+def _in_both(exported: ExportedVariant) -> Iterator[str]:
+    for part in (asked.part for asked in exported.parts):
         form, rules = form_of(part), part.rules
         if form == "essay":
             continue
-        if rules.follow_through > 0 and _follows(posed, part):
+        if rules.follow_through > 0 and _follows(exported, part):
             yield (
                 "Follow-through cannot be expressed: an answer worked correctly from an earlier "
                 "wrong one earns nothing."
@@ -92,6 +92,6 @@ def _in_both(posed: Posed) -> Iterator[str]:
             )
 
 
-def _follows(posed: Posed, part: Part) -> bool:
-    earlier = posed.variant.template.graph.ancestors[part.step] if part.step else frozenset()
-    return any(asked.part.step in earlier for asked in posed.asked)
+def _follows(exported: ExportedVariant, part: Part) -> bool:
+    earlier = exported.variant.template.graph.ancestors[part.step] if part.step else frozenset()
+    return any(asked.part.step in earlier for asked in exported.parts)

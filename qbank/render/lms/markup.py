@@ -15,11 +15,10 @@ from qbank.render.document import model as doc
 from qbank.render.document.markdown import parse, parse_inline
 from qbank.render.document.tables import Cell, Table
 from qbank.render.figures.svg import to_svg
-from qbank.render.lms.quiz import Asked
 from qbank.render.lms.tex import to_tex
 from qbank.render.maths.tree import Row, kind_of, pieces, width
 from qbank.render.paper.instructions import how_to_answer
-from qbank.render.paper.paper import Box
+from qbank.render.paper.paper import LabelledPart
 from qbank.render.paper.wording import Wording
 from qbank.render.pdf.documents import figure_png
 
@@ -74,11 +73,11 @@ def printed_options(part: Part) -> str:
     return f"<p>{'<br>'.join(lines)}</p>"
 
 
-def prompt(asked: Asked, words: Wording, *, labelled: bool) -> str:
+def prompt(asked: LabelledPart, words: Wording, *, labelled: bool) -> str:
     """A part's label, its question and the form of its answer."""
     part = asked.part
     typed = not (part.kind.picks_one or part.kind.lettered or part.kind.by_hand)
-    how = how_to_answer(words, Box("", "", asked.marks, part.kind, part.rules)) if typed else ""
+    how = how_to_answer(words, part) if typed else ""
     label = f"<strong>{asked.label}</strong>" if labelled else ""
     return " ".join(
         filter(None, (label, inline(part.prompt), how and f"<em>({literal(how)})</em>"))

@@ -12,7 +12,7 @@ from qbank.render.lms.answers import form_of, options, spellings
 from qbank.render.lms.cloze import cloze_text, typing_advice, without_wildcards
 from qbank.render.lms.elements import element, fields, serialised
 from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt, svg_picture
-from qbank.render.lms.quiz import Group, Posed, Quiz
+from qbank.render.lms.quiz import ExportedVariant, Group, Quiz
 from qbank.render.lms.seal import sealed
 from qbank.render.paper.wording import Wording, fill
 from qbank.solver.numbers import plain
@@ -39,9 +39,11 @@ def to_moodle(quiz: Quiz, written: Callable[[], None]) -> MoodleFiles:
         name = _group_name(group, words, len(str(quiz.groups[-1].number)))
         about = "\n\n".join(filter(None, (group.section.title, group.section.instructions)))
         category = [_category([title, name], about)]
-        for at, posed in enumerate(group.variants, 1):
+        for at, exported in enumerate(group.variants, 1):
             version = f"{at:0{len(str(len(group.variants)))}}"
-            category.append(_question(posed, f"{group.number}.{version} {posed.title}", words))
+            category.append(
+                _question(exported, f"{group.number}.{version} {exported.title}", words)
+            )
             written()
         categories.append(category)
     whole = _file([top, *(node for category in categories for node in category)])
@@ -85,8 +87,8 @@ def _markup() -> Markup:
     return Markup("@@PLUGINFILE@@", svg_picture)
 
 
-def question_type(posed: Posed) -> str:
-    part, forms = posed.asked[0].part, [form_of(asked.part) for asked in posed.asked]
+def question_type(exported: ExportedVariant) -> str:
+    part, forms = exported.parts[0].part, [form_of(asked.part) for asked in exported.parts]
     if "essay" in forms:  # a cloze has no gap that a person marks
         return "essay"
     if len(forms) > 1 or forms == ["number"]:
@@ -124,27 +126,31 @@ def _html(tag: str, html: str, markup: Markup | None = None, **attributes: str) 
     return element(tag, element("text", html), *files, format="html", **attributes)
 
 
-def _question(posed: Posed, name: str, words: Wording) -> Element:
-    kind, markup = question_type(posed), _markup()
-    text = markup.html(question_text(posed.variant))
-    solution = markup.html(solution_text(posed.variant))
+def _question(exported: ExportedVariant, name: str, words: Wording) -> Element:
+    kind, markup = question_type(exported), _markup()
+    text = markup.html(question_text(exported.variant))
+    solution = markup.html(solution_text(exported.variant))
     if kind == "cloze":
-        text, body = cloze_text(text, posed, words), []
+        text, body = cloze_text(text, exported, words), []
     else:
-        for asked in posed.asked:
-            line = prompt(asked, words, labelled=len(posed.asked) > 1)
+        for asked in exported.parts:
+            line = prompt(asked, words, labelled=len(exported.parts) > 1)
             text += line and f"<p>{line}</p>"
             if kind == "essay" and asked.part.kind.one_letter:
                 text += printed_options(asked.part)
         if kind != "essay":
-            text += typing_advice(posed, words)
-        body = _essay(posed, solution, markup, words) if kind == "essay" else _BODIES[kind](posed)
+            text += typing_advice(exported, words)
+        body = (
+            _essay(exported, solution, markup, words)
+            if kind == "essay"
+            else _BODIES[kind](exported)
+        )
     return element(
         "question",
         element("name", element("text", _name(name))),
         _html("questiontext", text, markup),
         _html("generalfeedback", solution, markup),
-        *fields(defaultgrade=plain(posed.marks, 7), penalty="0.3333333", hidden=0),
+        *fields(defaultgrade=plain(exported.marks, 7), penalty="0.3333333", hidden=0),
         *body,
         type=kind,
     )
@@ -156,9 +162,9 @@ def _answer(html: str, credit: Fraction | int, why: str = "") -> Element:
     return answer
 
 
-def _multichoice(posed: Posed) -> list[Element]:
-    part = posed.asked[0].part
-    replies, single = options(posed.variant, part), part.kind.picks_one
+def _multichoice(exported: ExportedVariant) -> list[Element]:
+    part = exported.parts[0].part
+    replies, single = options(exported.variant, part), part.kind.picks_one
     # One wrong tick cancels all the right ones, which is as near to all or nothing as Moodle goes.
     right, wrong = (Fraction(1), 0) if single else (Fraction(1, len(part.value)), -1)
     return [
@@ -168,9 +174,9 @@ def _multichoice(posed: Posed) -> list[Element]:
     ]
 
 
-def _ordering(posed: Posed) -> list[Element]:
-    part = posed.asked[0].part
-    by_letter = {reply.letter: reply for reply in options(posed.variant, part)}
+def _ordering(exported: ExportedVariant) -> list[Element]:
+    part = exported.parts[0].part
+    by_letter = {reply.letter: reply for reply in options(exported.variant, part)}
     return [
         *fields(layouttype="VERTICAL", selecttype="ALL", selectcount=len(by_letter)),
         *fields(gradingtype="ALL_OR_NOTHING", showgrading="HIDE", numberingstyle="none"),
@@ -180,24 +186,26 @@ def _ordering(posed: Posed) -> list[Element]:
     ]
 
 
-def _shortanswer(posed: Posed) -> list[Element]:
+def _shortanswer(exported: ExportedVariant) -> list[Element]:
     answers = []
-    for reply in spellings(posed.variant, posed.asked[0].part):
+    for reply in spellings(exported.variant, exported.parts[0].part):
         answers.append(_answer(without_wildcards(reply.text), reply.right, reply.why))
         answers[-1].set("format", "moodle_auto_format")
     return [*fields(usecase=0), *answers]
 
 
-def _essay(posed: Posed, solution: str, markup: Markup, words: Wording) -> list[Element]:
+def _essay(
+    exported: ExportedVariant, solution: str, markup: Markup, words: Wording
+) -> list[Element]:
     """The solution of a written question ends with its rubric."""
     keys = "".join(
-        f"<p><strong>{one.label}</strong> {literal(one.part.answer)} "
-        f"({literal(words.marks_of(one.marks))})</p>"
-        for one in posed.asked
-        if not one.part.kind.by_hand
+        f"<p><strong>{asked.label}</strong> {literal(asked.part.answer)} "
+        f"({literal(words.marks_of(asked.marks))})</p>"
+        for asked in exported.parts
+        if not asked.part.kind.by_hand
     )
     # The editing form offers lines in fives, up to 40.
-    lines = min(40, 5 * -(-max(posed.asked[0].part.lines, 10) // 5))
+    lines = min(40, 5 * -(-max(exported.parts[0].part.lines, 10) // 5))
     return [
         *fields(responseformat="editor", responserequired=1, responsefieldlines=lines),
         *fields(attachments=0, attachmentsrequired=0),

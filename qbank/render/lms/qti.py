@@ -10,7 +10,8 @@ from qbank.questions.variant.variant import Variant
 from qbank.render.lms.answers import Reply, bands, digits, form_of, options, slips, spellings
 from qbank.render.lms.elements import element, fields
 from qbank.render.lms.markup import Markup, advice, inline, lettered, literal, prompt
-from qbank.render.lms.quiz import Asked, Posed
+from qbank.render.lms.quiz import ExportedVariant
+from qbank.render.paper.paper import LabelledPart
 from qbank.render.paper.wording import Wording
 from qbank.solver.numbers import NUMBER, plain
 
@@ -30,10 +31,10 @@ class _Body:
     feedback: dict[str, str] = field(default_factory=dict)
 
 
-def is_one_item(posed: Posed) -> bool:
+def is_one_item(exported: ExportedVariant) -> bool:
     """Drop-downs share an item's points equally."""
-    alike = len({asked.marks for asked in posed.asked}) == 1
-    return len(posed.asked) == 1 or (posed.matching and alike)
+    alike = len({asked.marks for asked in exported.parts}) == 1
+    return len(exported.parts) == 1 or (exported.matching and alike)
 
 
 def shift(part: Part) -> int:
@@ -41,24 +42,29 @@ def shift(part: Part) -> int:
     return max(part.rules.places - PLACES, 0) if part.kind.decimal else 0
 
 
-def items(posed: Posed, ident: str, title: str, markup: Markup, words: Wording) -> list[Element]:
+def items(
+    exported: ExportedVariant, ident: str, title: str, markup: Markup, words: Wording
+) -> list[Element]:
     """One, or one for each part. Every one states the data, and the last has the solution."""
-    stem = markup.html(question_text(posed.variant))
-    solution = markup.html(solution_text(posed.variant))
-    if posed.matching and is_one_item(posed):
-        rows = [(inline(one.part.prompt), options(posed.variant, one.part)) for one in posed.asked]
-        stem += lettered(posed.asked[0].part)
-        return [_item(ident, title, stem, posed.marks, _dropdowns(rows), solution)]
+    stem = markup.html(question_text(exported.variant))
+    solution = markup.html(solution_text(exported.variant))
+    if exported.matching and is_one_item(exported):
+        rows = [
+            (inline(asked.part.prompt), options(exported.variant, asked.part))
+            for asked in exported.parts
+        ]
+        stem += lettered(exported.parts[0].part)
+        return [_item(ident, title, stem, exported.marks, _dropdowns(rows), solution)]
     made = []
-    for at, asked in enumerate(posed.asked):
-        several, last = len(posed.asked) > 1, asked is posed.asked[-1]
-        folded = f"<details><summary>{literal(posed.title)}</summary>{stem}</details>"
+    for at, asked in enumerate(exported.parts):
+        several, last = len(exported.parts) > 1, asked is exported.parts[-1]
+        folded = f"<details><summary>{literal(exported.title)}</summary>{stem}</details>"
         line = prompt(asked, words, labelled=several)
         text = (folded if at else stem) + (line and f"<p>{line}</p>")
         typing = {"number": words.lms_numbers, "text": words.lms_spelling}
         text += advice(typing.get(form_of(asked.part), ""))
         name = f"{title} {asked.label}" if several else title
-        body = _body(posed.variant, asked)
+        body = _body(exported.variant, asked)
         made.append(_item(f"{ident}p{at}", name, text, asked.marks, body, solution * last))
     return made
 
@@ -114,7 +120,7 @@ def _choices(materials: dict[int, Element]) -> Element:
     return element("render_choice", *labels)
 
 
-def _body(variant: Variant, asked: Asked) -> _Body:
+def _body(variant: Variant, asked: LabelledPart) -> _Body:
     part = asked.part
     match form_of(part):
         case "number":

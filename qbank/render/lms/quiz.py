@@ -3,29 +3,21 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
-from qbank.render.paper.paper import Heading, Section
+from qbank.render.paper.paper import Heading, LabelledPart, Section
 
 
 @dataclass(frozen=True)
-class Asked:
-    label: str
-    """Such as "(b)", with no number, since the other system numbers questions in its own way."""
-    part: Part
-    marks: Fraction
-
-
-@dataclass(frozen=True)
-class Posed:
+class ExportedVariant:
     """One variant of a question, with the parts that count."""
 
     variant: Variant
-    asked: tuple[Asked, ...]
+    parts: tuple[LabelledPart, ...]
+    """Labelled like "(b)", with no number, since an LMS numbers questions in its own way."""
 
     @property
     def marks(self) -> Fraction:
-        return sum((one.marks for one in self.asked), Fraction(0))
+        return sum((asked.marks for asked in self.parts), Fraction(0))
 
     @property
     def title(self) -> str:
@@ -42,12 +34,12 @@ class Group:
 
     number: int
     section: Section
-    variants: tuple[Posed, ...]
+    variants: tuple[ExportedVariant, ...]
 
     @property
     def title(self) -> str:
-        titles = list(dict.fromkeys(posed.title for posed in self.variants))
-        return titles[0] + f" (+{len(titles) - 1})" * (len(titles) > 1)
+        titles = list(dict.fromkeys(exported.title for exported in self.variants))
+        return f"{titles[0]} (+{len(titles) - 1})" if len(titles) > 1 else titles[0]
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
+from qbank.questions.part import Part
 from qbank.questions.rules import Rules
-from qbank.render.paper.paper import Box, Heading, Problem, Section, Sheet
+from qbank.render.paper.paper import Heading, LabelledPart, Problem, Section, Sheet
 from qbank.render.paper.wording import Wording, fill, is_round
 from qbank.solver.numbers import plain
 from qbank.words import percent
@@ -42,8 +43,8 @@ def choice_of(words: Wording, section: Section, count: int) -> str:
     return fill(words.choose, choose=section.choose, count=count)
 
 
-def how_to_answer(words: Wording, box: Box) -> str:
-    return box.kind.how(words, box.rules)
+def how_to_answer(words: Wording, part: Part) -> str:
+    return part.kind.how(words, part.rules)
 
 
 def question_marks(words: Wording, problem: Problem) -> str:
@@ -51,37 +52,41 @@ def question_marks(words: Wording, problem: Problem) -> str:
     return fill(words.shared, marks=total) if _awkward(problem) else total
 
 
-def part_marks(words: Wording, problem: Problem, box: Box) -> str:
+def part_marks(words: Wording, problem: Problem, item: LabelledPart) -> str:
     """Empty where the question's own marks say it all."""
-    return "" if len(problem.boxes) == 1 or _awkward(problem) else words.marks_of(box.marks)
+    return "" if len(problem.parts) == 1 or _awkward(problem) else words.marks_of(item.marks)
 
 
 def _awkward(problem: Problem) -> bool:
     """Whether its parts have equal shares that are no round number, as 6 marks among 7 are."""
-    shares = {box.marks for box in problem.boxes}
-    return len(problem.boxes) > 1 and len(shares) == 1 and not is_round(shares.pop())
+    shares = {item.marks for item in problem.parts}
+    return len(problem.parts) > 1 and len(shares) == 1 and not is_round(shares.pop())
 
 
 def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     """For each rule, what holds for most parts, and then the parts that differ."""
-    boxes = [box for problem in sheet.problems for box in problem.boxes]
-    later = [box for problem in sheet.problems for box in problem.boxes[1:]]
-    rounded = [box for box in boxes if box.kind.decimal]
-    marked = [box for box in boxes if not box.kind.by_hand]
+    items = [item for problem in sheet.problems for item in problem.parts]
+    later = [item for problem in sheet.problems for item in problem.parts[1:]]
+    rounded = [item for item in items if item.part.kind.decimal]
+    marked = [item for item in items if not item.part.kind.by_hand]
     return [
         *_stated(words, rounded, _rounding),
         *_stated(
-            words, [box for box in boxes if box.kind.decimal or box.kind.symbolic], _imprecise
+            words,
+            [item for item in items if item.part.kind.decimal or item.part.kind.symbolic],
+            _imprecise,
         ),
-        *_stated(words, [box for box in later if box.kind.numeric], _follow_through),
+        *_stated(words, [item for item in later if item.part.kind.numeric], _follow_through),
         *_stated(words, marked, _guessing),
     ]
 
 
-def _stated(words: Wording, boxes: list[Box], rule: Callable[[Wording, Rules], str]) -> list[str]:
+def _stated(
+    words: Wording, items: list[LabelledPart], rule: Callable[[Wording, Rules], str]
+) -> list[str]:
     labels: dict[str, list[str]] = {}
-    for box in boxes:
-        labels.setdefault(rule(words, box.rules), []).append(box.label)
+    for item in items:
+        labels.setdefault(rule(words, item.part.rules), []).append(item.label)
     # A rule that some parts lack is no general rule, so each sentence then names its parts.
     general = "" if "" in labels else max(labels, key=lambda each: len(labels[each]), default="")
     exceptions = [

@@ -24,7 +24,7 @@ def room_for(problem: Problem, *, first: bool, most_working: int) -> Room:
     """The `first` question shares its page with the heading, which must not be left alone there."""
     working = problem.working and min(14 + 4 * problem.working, most_working)
     text = _height(problem.restated, problem.sole_options)
-    asked = text + sum(_BOX + WRITING_LINE * box.lines for box in problem.boxes)
+    asked = text + sum(_BOX + WRITING_LINE * item.part.lines for item in problem.parts)
     page = _FIRST_PAGE if first else _PAGE
     if asked <= page < asked + working:  # Less space beside the question beats more overleaf.
         working = max(int(page - asked), working // 2)

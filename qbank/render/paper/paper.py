@@ -6,8 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from qbank.questions.part import KINDS, Kind, part_letters
-from qbank.questions.rules import Rules
+from qbank.questions.part import Part, part_letters
 from qbank.render.paper.wording import Wording
 
 if TYPE_CHECKING:
@@ -48,29 +47,29 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Box:
-    """The place for one part's answer."""
+class LabelledPart:
+    """A part as one exam asks it: under a label, and for so many marks."""
 
     label: str
-    prompt: str
-    """One line of Markdown, or empty."""
+    part: Part
     marks: Fraction
-    kind: Kind = KINDS["number"]
-    rules: Rules = field(default_factory=Rules)
-    options: Options = ()
-    lines: int = 0
-    answer: str = ""
-    """For keys and solutions: nothing that is handed out reads it."""
+
+    @property
+    def options(self) -> Options:
+        """The options that are printed, which are those with letters."""
+        if not self.part.kind.lettered:
+            return ()
+        return tuple((option.letter, option.text) for option in self.part.options)
 
     @property
     def wide(self) -> bool:
-        return self.kind.widget == "long line"
+        return self.part.kind.widget == "long line"
 
     @property
     def options_across(self) -> str:
         """Its options as one line of Markdown, if they are brief enough for that."""
         brief = sum(len(text) + 6 for _, text in self.options) <= _ACROSS
-        return "\u2003\u2003".join(map(_lettered, self.options)) * brief
+        return "\u2003\u2003".join(map(_lettered, self.options)) if brief else ""
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class Problem:
     title: str
     text: str
     """Markdown, as is `solution`."""
-    boxes: tuple[Box, ...]
+    parts: tuple[LabelledPart, ...]
     solution: str = ""
     section: Section | None = None
     working: int = 0
@@ -87,29 +86,29 @@ class Problem:
 
     @property
     def marks(self) -> Fraction:
-        return sum((box.marks for box in self.boxes), Fraction(0))
+        return sum((item.marks for item in self.parts), Fraction(0))
 
     @property
     def shared_options(self) -> Options:
         """The options of a matching question, which are printed once for all its parts."""
-        return self.sole_options if len(self.boxes) > 1 else ()
+        return self.sole_options if len(self.parts) > 1 else ()
 
     @property
     def sole_options(self) -> Options:
         """The options of every part, if they are the same."""
-        lists = {box.options for box in self.boxes}
+        lists = {item.options for item in self.parts}
         return lists.pop() if len(lists) == 1 else ()
 
     @property
     def restated(self) -> str:
         """Its text, then each part that has options of its own: what goes above its solution."""
-        parts = (
-            f"**{box.label}** {box.prompt}\\\n"
-            + (box.options_across or "\\\n".join(map(_lettered, box.options)))
-            for box in self.boxes
-            if box.options and not self.sole_options
+        listed = (
+            f"**{item.label}** {item.part.prompt}\\\n"
+            + (item.options_across or "\\\n".join(map(_lettered, item.options)))
+            for item in self.parts
+            if item.options and not self.sole_options
         )
-        return "\n\n".join((self.text, *parts))
+        return "\n\n".join((self.text, *listed))
 
 
 def _lettered(option: tuple[str, str]) -> str:
@@ -168,20 +167,11 @@ def problem_of(
 
     parts, template = variant.parts, variant.template
     shares = marks if isinstance(marks, Sequence) else [Fraction(marks, len(parts))] * len(parts)
-    boxes = tuple(
-        Box(
-            part_label(number, position),
-            part.prompt,
-            share,
-            part.kind,
-            part.rules,
-            tuple((option.letter, option.text) for option in part.options if part.kind.lettered),
-            part.lines,
-            part.answer,
-        )
+    labelled = tuple(
+        LabelledPart(part_label(number, position), part, share)
         for position, (part, share) in enumerate(zip(parts, shares, strict=True))
     )
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
     text = question_text(variant)
-    return Problem(number, template.title, text, boxes, solution, section, working)
+    return Problem(number, template.title, text, labelled, solution, section, working)

@@ -15,7 +15,7 @@ from qbank.render.paper.instructions import (
     version_of,
 )
 from qbank.render.paper.page_fit import WRITING_LINE, is_short, room_for
-from qbank.render.paper.paper import Box, Heading, Options, Problem, Sheet
+from qbank.render.paper.paper import Heading, LabelledPart, Options, Problem, Sheet
 from qbank.render.paper.wording import Wording, fill
 from qbank.render.pdf.typeset import inline_typst, to_typst
 
@@ -61,12 +61,12 @@ def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
         if restate:
             body.append(_kept(problem.restated, problem.sole_options, is_short(problem)))
         answers = "#linebreak()".join(
-            f"#bold({quoted(box.label)})#h(.8em){_prompt(words, box)}"
-            f"#leader#bold({quoted(box.answer or words.by_hand)})"
-            for box in problem.boxes
+            f"#bold({quoted(item.label)})#h(.8em){_prompt(words, item)}"
+            f"#leader#bold({quoted(item.part.answer or words.by_hand)})"
+            for item in problem.parts
         )
         body += [
-            f"#answers({_flag(len(problem.boxes) > _MOST_ANSWERS)})[{answers}]",
+            f"#answers({_flag(len(problem.parts) > _MOST_ANSWERS)})[{answers}]",
             _solution(problem.solution),
         ]
     return "".join(body)
@@ -82,31 +82,34 @@ def _solution(markdown: str) -> str:
 
 def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]:
     """All that is asked comes before the space to work it out in."""
-    shared, boxes = problem.shared_options, problem.boxes
+    shared, items = problem.shared_options, problem.parts
     room = room_for(problem, first=first, most_working=_MOST_WORKING)
     yield _title(words, problem)
     yield _kept(problem.text, shared, room.text_held)
-    for box in boxes:
-        held = bool(room.working and room.working_held) if box is boxes[-1] else room.parts_held
-        about = f"{_flag(held)},{quoted(box.label)},[{_prompt(words, box)}]"
-        how, marks = quoted(how_to_answer(words, box)), quoted(part_marks(words, problem, box))
-        options = _options(box.options) if box.options and not shared else "none"
-        if box.kind.widget == "essay":
-            yield f"#writing({about},{marks},{max(box.lines, 1)},{WRITING_LINE}mm)"
-        elif len(boxes) == 1 and box.options and not box.prompt:
+    for item in items:
+        held = bool(room.working and room.working_held) if item is items[-1] else room.parts_held
+        about = f"{_flag(held)},{quoted(item.label)},[{_prompt(words, item)}]"
+        how, marks = (
+            quoted(how_to_answer(words, item.part)),
+            quoted(part_marks(words, problem, item)),
+        )
+        options = _options(item.options) if item.options and not shared else "none"
+        if item.part.kind.widget == "essay":
+            yield f"#writing({about},{marks},{max(item.part.lines, 1)},{WRITING_LINE}mm)"
+        elif len(items) == 1 and item.options and not item.part.prompt:
             yield f"#choice({about},{how},{options})"
         else:
-            if box.options_across and not shared:
-                options = f"[{inline_typst(box.options_across)}]"
-            yield f"#part({about},{how},{marks},{options},{_flag(box.wide)})"
+            if item.options_across and not shared:
+                options = f"[{inline_typst(item.options_across)}]"
+            yield f"#part({about},{how},{marks},{options},{_flag(item.wide)})"
     if room.working:
         # Space that may fall overleaf says whose it is.
         whose = "" if room.working_held else f" · {fill(words.question, number=problem.number)}"
         yield f"#working({quoted(words.working + whose)},{room.working}mm)"
 
 
-def _prompt(words: Wording, box: Box) -> str:
-    return inline_typst(box.prompt) or f"#{quoted(words.answer)}"
+def _prompt(words: Wording, item: LabelledPart) -> str:
+    return inline_typst(item.part.prompt) or f"#{quoted(words.answer)}"
 
 
 def _title(words: Wording, problem: Problem) -> str:

@@ -14,7 +14,7 @@ from qbank.render.paper.instructions import (
     version_of,
 )
 from qbank.render.paper.page_fit import WRITING_LINE, is_short, room_for
-from qbank.render.paper.paper import Box, Heading, Options, Problem, Sheet
+from qbank.render.paper.paper import Heading, LabelledPart, Options, Problem, Sheet
 from qbank.render.paper.wording import Wording, fill
 from qbank.render.pdf.documents import LOGO_PPI, logo_png
 from qbank.render.word.blocks import Flow, inline_word
@@ -59,9 +59,9 @@ def solutions_docx(heading: Heading, sheet: Sheet) -> bytes:
         held = is_short(problem)
         body += [_title(words, problem), Flow(file, held).markdown(problem.restated)]
         body.append(_options(problem.sole_options, held))
-        for box in problem.boxes:
-            line = _labelled(words, box) + TAB + run(box.answer or words.by_hand, "Strong")
-            body.append(paragraph(line, "Key", held=box is not problem.boxes[-1]))
+        for item in problem.parts:
+            line = _labelled(words, item) + TAB + run(item.part.answer or words.by_hand, "Strong")
+            body.append(paragraph(line, "Key", held=item is not problem.parts[-1]))
         body.append(Flow(file).markdown(problem.solution))
     return file.finished("".join(body), owner(words, sheet))
 
@@ -121,47 +121,51 @@ def _question(file: WordFile, problem: Problem, *, first: bool, last: bool) -> I
     yield _options(problem.sole_options, room.text_held)
     closing = last and room.working_held
     rows = []
-    for box in problem.boxes:
+    for item in problem.parts:
         held = room.parts_held
-        if box is problem.boxes[-1]:
+        if item is problem.parts[-1]:
             held = room.working_held if room.working else closing
-        if box.kind.widget == "essay":
-            yield _writing(file, problem, box, room.parts_held, held)
+        if item.part.kind.widget == "essay":
+            yield _writing(file, problem, item, room.parts_held, held)
         else:
-            rows.append(_part(words, problem, box, held))
+            rows.append(_part(words, problem, item, held))
     if room.working:
         label = paragraph(run(words.working, "Hint"), "Working", held=closing)
         rows.append(row([cell(label, at="top", span=4)], room.working))
     if rows:
-        wide = _WIDE_BOX if any(box.wide for box in problem.boxes) else _BOX
+        wide = _WIDE_BOX if any(item.wide for item in problem.parts) else _BOX
         widths = (_LABEL, file.width - _LABEL - _MARKS - wide, _MARKS, wide)
         yield table(rows, widths, held=closing)
 
 
-def _part(words: Wording, problem: Problem, box: Box, held: bool) -> str:
+def _part(words: Wording, problem: Problem, item: LabelledPart, held: bool) -> str:
     """Its row, then one for any options of its own."""
-    own = () if problem.sole_options else box.options
+    own = () if problem.sole_options else item.options
     whole = held or bool(own)
-    how = how_to_answer(words, box).replace(" ", "\xa0")
-    marks = _worth(part_marks(words, problem, box))
+    how = how_to_answer(words, item.part).replace(" ", "\xa0")
+    marks = _worth(part_marks(words, problem, item))
     texts = (
-        paragraph(run(box.label, "Strong"), "TableText", held=whole),
-        paragraph(_prompt(words, box) + run(how and f"  ({how})", "Hint"), "TableText", held=whole),
+        paragraph(run(item.label, "Strong"), "TableText", held=whole),
+        paragraph(
+            _prompt(words, item) + run(how and f"  ({how})", "Hint"), "TableText", held=whole
+        ),
         paragraph(marks, "TableText", held=whole, indents=(0, 3), align="right"),
         paragraph("", "Answer", held=whole),
     )
     asked = row(map(cell, texts), _BOX_HEIGHT)
     if not own:
         return asked
-    across = box.options_across and paragraph(inline_word(box.options_across), held=held)
+    across = item.options_across and paragraph(inline_word(item.options_across), held=held)
     return asked + row([_empty(held=held), cell(across or _options(own, held), span=3)])
 
 
-def _writing(file: WordFile, problem: Problem, box: Box, whole: bool, held: bool) -> str:
-    marks = _worth(part_marks(file.words, problem, box))
-    rows = [row([_empty(held=each)], WRITING_LINE) for each in (*[whole] * (box.lines - 1), held)]
+def _writing(file: WordFile, problem: Problem, item: LabelledPart, whole: bool, held: bool) -> str:
+    marks = _worth(part_marks(file.words, problem, item))
+    rows = [
+        row([_empty(held=each)], WRITING_LINE) for each in (*[whole] * (item.part.lines - 1), held)
+    ]
     lines = table(rows, [file.width], "WritingLines", held=held)
-    return paragraph(_labelled(file.words, box) + TAB + marks, "Part") + lines
+    return paragraph(_labelled(file.words, item) + TAB + marks, "Part") + lines
 
 
 def _options(options: Options, held: bool) -> str:
@@ -172,12 +176,12 @@ def _options(options: Options, held: bool) -> str:
     )
 
 
-def _labelled(words: Wording, box: Box) -> str:
-    return run(box.label, "Strong") + run("\u2003") + _prompt(words, box)
+def _labelled(words: Wording, item: LabelledPart) -> str:
+    return run(item.label, "Strong") + run("\u2003") + _prompt(words, item)
 
 
-def _prompt(words: Wording, box: Box) -> str:
-    return inline_word(box.prompt) or run(words.answer)
+def _prompt(words: Wording, item: LabelledPart) -> str:
+    return inline_word(item.part.prompt) or run(words.answer)
 
 
 def _worth(marks: str) -> str:

@@ -16,7 +16,7 @@ def _exported(text, bank, variants):
     file = parse_exam(f'seed = 5\ntitle = "Test"\n{text}', "exam.toml")
     quiz = draw_quiz(file, plan_exam(file, bank), variants)
     return SimpleNamespace(
-        posed=[posed for group in quiz.groups for posed in group.variants],
+        exported=[exported for group in quiz.groups for exported in group.variants],
         moodle=read_moodle(to_moodle(quiz, lambda: None).whole),
         canvas=read_canvas(to_canvas(quiz, lambda: None)),
         moodle_notes=described(quiz, in_moodle),
@@ -51,8 +51,10 @@ def whole_bank(bank):
     for start in range(0, len(bank.ids), 200):
         entries = (f'[[question]]\nuse = "{id}"\n' for id in bank.ids[start : start + 200])
         done = _exported("".join(entries), bank, 1)
-        for number, (posed, question) in enumerate(zip(done.posed, done.moodle, strict=True), 1):
+        for number, (exported, question) in enumerate(
+            zip(done.exported, done.moodle, strict=True), 1
+        ):
             items = [item for item in done.canvas[0].items if item.title.startswith(f"{number}.")]
-            found.append((posed, question, items))
-    assert [posed.variant.template.id for posed, _, _ in found] == list(bank.ids)
+            found.append((exported, question, items))
+    assert [exported.variant.template.id for exported, _, _ in found] == list(bank.ids)
     return found

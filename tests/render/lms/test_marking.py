@@ -110,7 +110,7 @@ def test_marks_become_whole_weights(exported, marks, weights):
 @pytest.mark.parametrize("parts", ['["precision"]', '["precision", "recall"]'])
 def test_a_numerical_set_as_multiple_choice(exported, parts):
     done = exported(f'[[question]]\nuse = "confusion-matrix"\nas_choice = true\nparts = {parts}')
-    given = done.posed[0].variant.givens
+    given = done.exported[0].variant.givens
     key = fixed(Fraction(given["tp"], given["tp"] + given["fp"]), 3)
     gap, item = done.moodle[0].gaps[0], done.canvas[0].items[0]
     assert [text[-5:] for text in gap.right + item.right] == [key, key]
@@ -121,8 +121,8 @@ def test_a_numerical_set_as_multiple_choice(exported, parts):
 def test_canvas_keeps_a_variants_parts_in_one_quiz(exported):
     done = exported('[[question]]\nuse = "confusion-matrix"\nparts = ["precision", "recall"]', 3)
     assert [quiz.title for quiz in done.canvas] == [f"Test (Version {n})" for n in (1, 2, 3)]
-    for quiz, posed in zip(done.canvas, done.posed, strict=True):
-        tp, fp, fn = (posed.variant.givens[name] for name in ("tp", "fp", "fn"))
+    for quiz, exported in zip(done.canvas, done.exported, strict=True):
+        tp, fp, fn = (exported.variant.givens[name] for name in ("tp", "fp", "fn"))
         assert not quiz.groups and quiz.settings["hide_results"] == "always"
         for item, other in zip(quiz.items, (fp, fn), strict=True):
             assert item.accepts(tp / (tp + other))

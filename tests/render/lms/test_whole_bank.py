@@ -12,11 +12,11 @@ from qbank.solver.numbers import fixed, rational, rounded
 
 
 def numbers(whole_bank):
-    for posed, question, items in whole_bank:
-        for at, part in enumerate(posed.variant.parts):
+    for exported, question, items in whole_bank:
+        for at, part in enumerate(exported.variant.parts):
             if part.kind.numeric:
                 gap = question.gaps[at] if question.kind == "cloze" else None
-                yield posed.variant, part, gap, items[at]
+                yield exported.variant, part, gap, items[at]
 
 
 def in_canvas(item, typed):
@@ -25,9 +25,9 @@ def in_canvas(item, typed):
 
 
 def test_marks_and_solutions_are_carried(whole_bank):
-    for posed, question, items in whole_bank:
-        assert question.marks == pytest.approx(posed.marks)
-        assert sum(item.points for item in items) == pytest.approx(posed.marks)
+    for exported, question, items in whole_bank:
+        assert question.marks == pytest.approx(exported.marks)
+        assert sum(item.points for item in items) == pytest.approx(exported.marks)
         assert len(question.solution) > 40 and len(items[-1].feedback["general_fb"]) > 40
 
 
@@ -73,42 +73,42 @@ def letters(texts):
 
 
 def test_the_right_options_are_the_keys(whole_bank):
-    for posed, question, items in whole_bank:
-        for at, part in enumerate(posed.variant.parts):
+    for exported, question, items in whole_bank:
+        for at, part in enumerate(exported.variant.parts):
             if part.kind not in ("choice", "multiple", "order", "label") or not part.options[1:]:
                 continue
             gap = question.gaps[at]
-            chosen = items[0].right[at : at + 1] if posed.matching else items[at].right
+            chosen = items[0].right[at : at + 1] if exported.matching else items[at].right
             if part.kind == "label":
                 assert [text.replace("−", "-") for text in chosen] == [part.answer]
                 assert gap.right == chosen
                 continue
             key = part.answer.partition(" (")[0].split(", ")
-            assert letters(chosen) == key, posed.variant.template.id
+            assert letters(chosen) == key, exported.variant.template.id
             if question.kind == "multichoice":
                 assert [chr(65 + n) for n, a in enumerate(gap.answers) if a.credit > 0] == key
                 assert sum(max(a.credit, 0) for a in gap.answers) == pytest.approx(1, abs=1e-5)
                 assert part.kind == "choice" or sum(a.credit for a in gap.answers) < 1e-5
             else:
-                assert letters(gap.right) == key, posed.variant.template.id
+                assert letters(gap.right) == key, exported.variant.template.id
 
 
 def test_terms_and_synonyms_are_accepted_and_their_neighbours_are_not(whole_bank):
-    terms = [each for each in whole_bank if each[0].asked[0].part.kind == "term"]
+    terms = [each for each in whole_bank if each[0].parts[0].part.kind == "term"]
     assert len(terms) > 10
-    for posed, question, [item] in terms:
-        for option in posed.asked[0].part.options:
+    for exported, question, [item] in terms:
+        for option in exported.parts[0].part.options:
             for name in (option.text, *option.also):
                 assert question.gaps[0].match(name.upper()).credit == option.right, name
                 assert item.accepts(name.upper()) == option.right, name
         for name in question.gaps[0].right:
-            assert mark_question(posed.variant, {"answer": name})[0].credit == 1, name
+            assert mark_question(exported.variant, {"answer": name})[0].credit == 1, name
 
 
 def test_what_needs_a_person_is_an_essay(whole_bank):
     seen = set()
-    for posed, question, items in whole_bank:
-        for at, part in enumerate(posed.variant.parts):
+    for exported, question, items in whole_bank:
+        for at, part in enumerate(exported.variant.parts):
             if part.kind in ("written", "formula"):
                 seen.add(part.kind)
                 assert (question.kind, items[at].kind) == ("essay", "essay_question")
