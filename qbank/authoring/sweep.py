@@ -153,7 +153,7 @@ def _check_givens_are_shown(template: Template) -> None:
 
 def _check_key(variant: Variant) -> None:
     keyed = [part for part in variant.parts if not part.kind.by_hand]
-    marks = mark_question(variant, {part.name: part.answer for part in keyed})
+    marks = mark_question(variant, {part.name: part.answer for part in keyed}, with_accepted=False)
     for part, mark in zip(keyed, marks, strict=False):
         if mark.status != "correct":
             raise variant.template.source.fault(
@@ -181,7 +181,8 @@ def _check_mistakes(variant: Variant) -> set[str]:
         answers = {
             part.name: part.spelt(wrong[part.name].get(id, part.value)) for part in whole.parts
         }
-        marks = [mark for mark in mark_question(whole, answers) if id in wrong[mark.part]]
+        marked = mark_question(whole, answers, with_accepted=False)
+        marks = [mark for mark in marked if id in wrong[mark.part]]
         if id not in {mark.mistake for mark in marks}:
             taken = marks[0].mistake or marks[0].status
             raise template.source.fault(

@@ -38,11 +38,13 @@ class MockAnswers:
 
     def marks(self, question: SetQuestion) -> tuple[Mark, ...]:
         typed = {part.name: self.typed.get(issued.label, "") for issued, part in question.parts}
-        return mark_question(question.variant, typed)
+        return mark_question(question.variant, typed, with_accepted=False)
 
     def refusal(self, item: LabelledPart, typed: str) -> str:
         """Why an answer cannot be read, if it cannot. This says nothing of its being right."""
-        marks = mark_question(self.question_of(item).variant, {item.part.name: typed})
+        marks = mark_question(
+            self.question_of(item).variant, {item.part.name: typed}, with_accepted=False
+        )
         return next((mark.why for mark in marks if mark.status == "unreadable"), "")
 
     def write(self, item: LabelledPart, typed: str) -> None:

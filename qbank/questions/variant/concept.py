@@ -1,6 +1,6 @@
 """Concept questions: drawing options from a pool, and the parts that they make."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from qbank.questions.language.stream import Stream
 from qbank.questions.part import KINDS, LETTERS, Option, Part
@@ -10,7 +10,10 @@ from qbank.questions.template.template import Template
 from qbank.questions.text.filler import Filler
 from qbank.questions.variant.option_order import in_place, names_letters
 
-ANSWER, ITEMS = "answer", "items"
+ANSWER = "answer"
+"""The name of a concept question's part, and of its options in a draw."""
+ITEMS = "items"
+"""The name in a draw of the things to be matched."""
 
 
 def _is_right(option: OptionEntry, story: str | None) -> bool:
@@ -18,6 +21,7 @@ def _is_right(option: OptionEntry, story: str | None) -> bool:
 
 
 def _pool(template: Template, story: str | None) -> list[int]:
+    """The positions of the options that this story may use."""
     return [
         i for i, option in enumerate(template.options) if not option.only or story in option.only
     ]
@@ -76,53 +80,41 @@ def draw_options(
 def concept_parts(
     filler: Filler, story: str | None, drawn: Mapping[str, tuple[str, ...]], rules: Rules
 ) -> tuple[Part, ...]:
+    """The question's one part, or in a matching question one for each item."""
     template = filler.template
     shown = [int(i) for i in drawn[ANSWER]] if ANSWER in drawn else _pool(template, story)
     items = [int(i) for i in drawn.get(ITEMS, ())]
     if max(shown + items) >= len(template.options):
         raise template.source.fault("option", "an option that was issued has been removed")
 
-    def options(right: list[bool], key: str = "text") -> tuple[Option, ...]:
-        entries = [template.options[i] for i in shown]
-        letters = LETTERS if template.form != "term" else [""] * len(shown)
-        return tuple(
-            Option(
-                letter,
-                filler.fill(getattr(entry, key)),
-                filler.fill(entry.why),
-                ok,
-                also=entry.also,
-            )
-            for letter, entry, ok in zip(letters, entries, right, strict=False)
-        )
+    entries = [template.options[i] for i in shown]
+
+    def options(rights: Iterable[bool]) -> tuple[Option, ...]:
+        listed = []
+        for position, (entry, right) in enumerate(zip(entries, rights, strict=True)):
+            letter = "" if template.form == "term" else LETTERS[position]
+            text = filler.fill(entry.match if template.form == "match" else entry.text)
+            listed.append(Option(letter, text, filler.fill(entry.why), right, also=entry.also))
+        return tuple(listed)
 
     if template.form == "match":
         parts = []
         for position, item in enumerate(template.options[i] for i in items):
-            right = [template.options[i].match == item.match for i in shown]
-            name, key = f"{ANSWER}[{position}]", LETTERS[right.index(True)]
-            parts.append(
-                Part(
-                    name,
-                    KINDS["choice"],
-                    filler.fill(item.text),
-                    key,
-                    rules,
-                    options(right, "match"),
-                )
-            )
+            rights = [entry.match == item.match for entry in entries]
+            name, prompt = f"{ANSWER}[{position}]", filler.fill(item.text)
+            key = LETTERS[rights.index(True)]
+            parts.append(Part(name, KINDS["choice"], prompt, key, rules, options(rights)))
         return tuple(parts)
     if template.form == "order":
         letters = tuple(LETTERS[shown.index(i)] for i in sorted(shown))
         return (Part(ANSWER, KINDS["order"], "", letters, rules, options([True] * len(shown))),)
-    listed = options([_is_right(template.options[i], story) for i in shown])
+    listed = options(_is_right(entry, story) for entry in entries)
     keys = [option for option in listed if option.right]
     if not keys:
         raise template.source.fault("option", "none of the options that were issued is right")
     if template.form == "term":
         return (Part(ANSWER, KINDS["term"], "", keys[0].text, rules, listed),)
+    letters = tuple(option.letter for option in keys)
     if template.form == "multiple":
-        return (
-            Part(ANSWER, KINDS["multiple"], "", tuple(key.letter for key in keys), rules, listed),
-        )
-    return (Part(ANSWER, KINDS["choice"], "", keys[0].letter, rules, listed),)
+        return (Part(ANSWER, KINDS["multiple"], "", letters, rules, listed),)
+    return (Part(ANSWER, KINDS["choice"], "", letters[0], rules, listed),)

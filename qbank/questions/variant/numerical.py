@@ -26,7 +26,7 @@ def step_parts(
     orders: Mapping[str, tuple[str, ...]],
     significant: bool,
 ) -> list[Part]:
-    """One part, or one for each element of a list. `significant` is as in `Setting`."""
+    """A step's part, or one for each item of its list. `significant` is as in `Setting`."""
     whole = filler.values[step.id]
     parts = []
     for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
@@ -99,7 +99,7 @@ def _options(
 
 
 def draw_choices(routes: Routes, part: Part, places: int, stream: Stream) -> tuple[str, ...]:
-    """The key among its mistakes' values, made up to four with other plausible numbers."""
+    """Four printed numbers, shuffled: the key, its mistakes' values, then plausible fillers."""
     step, accepted = routes.template.graph.steps[part.step], routes.accepted(part, places)
     chosen: list[Value] = [part.value]
 
@@ -110,7 +110,8 @@ def draw_choices(routes: Routes, part: Part, places: int, stream: Stream) -> tup
 
     for values in stream.shuffled(list(routes.mistaken.values())):
         offer(part.pick(values))
-    # Fillers look like the key, and gather round any option, so that it cannot be spotted.
+    # Fillers have as many digits as the key, and lie near any of the options so far, so that
+    # the key cannot be spotted as the middle one.
     shown = len(part.printed(part.value).partition(".")[2].rstrip("0"))
     for attempt in range(1, 500):
         if len(chosen) == CHOICES:

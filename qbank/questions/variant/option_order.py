@@ -44,7 +44,7 @@ def in_place(
 ) -> tuple[int, ...]:
     """Shuffled positions, rearranged so that none crosses an option such as "All of the above".
 
-    `fixed` gives the positions of further options to treat in that way.
+    Options whose positions are in `fixed` are not crossed either.
     """
     anchors = [at for at in shuffled if at in fixed or _ABOUT_OTHERS.search(_words(texts[at]))]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from qbank.marking.diagnose import remark
 from qbank.marking.mark import mark_question, ranges
 from qbank.questions.language.values import Value
 from qbank.questions.part import LmsForm, Part
@@ -76,7 +77,7 @@ def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Ban
     """The answers that earn something, best first."""
     found = [Band(*each, Fraction(1)) for each in _stretches(part, accepted_any_way(variant, part))]
     if part.rules.imprecise > 0:
-        why = f"The value is right, but too coarsely rounded: give {part.how}."
+        why = remark(part, "imprecise")
         found += [
             Band(value, value, part.rules.imprecise, why)
             for value in _coarse(part)
