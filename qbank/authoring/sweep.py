@@ -199,7 +199,7 @@ def _tally(variant: Variant, found: Findings) -> None:
         found.keys.append(tuple(keys))
     for part in variant.parts:
         if part.kind.numeric:
-            value = float(part.value)
+            value = float(part.number)
             low, high = found.ranges.get(part.name, (value, value))
             found.ranges[part.name] = min(low, value), max(high, value)
         elif part.step and not part.kind.symbolic:

@@ -106,7 +106,7 @@ def _number(part: Part, value: Value, stream: Stream, risk: int, habit: str) -> 
 def _guess(part: Part, stream: Stream) -> str:
     if part.kind.percent:
         return plain(Fraction(stream.below(21), 20))
-    size = rational(part.value) * Fraction(50 + stream.below(101), 100)
+    size = rational(part.number) * Fraction(50 + stream.below(101), 100)
     return plain(size, 1 if part.kind.decimal else 0)
 
 

@@ -17,8 +17,9 @@ def _gives(part: Part, answer: Value, value: Value) -> bool:
     """Whether the answer is this value, even if it is written to one place fewer than asked."""
     if agrees(part, answer, value):
         return True
-    coarse = part.kind.decimal and isinstance(value, NUMBER) and abs(value) * 10 >= 1
-    return coarse and answer == rounded(value, max(part.rules.places - 1, 0))
+    if not (part.kind.decimal and isinstance(value, NUMBER) and abs(value) * 10 >= 1):
+        return False
+    return answer == rounded(value, max(part.rules.places - 1, 0))
 
 
 def suspects(variant: Variant, part: Part, answer: Value, earlier: Answered) -> dict[str, Value]:
@@ -50,7 +51,7 @@ def _borne_out(variant: Variant, part: Part, id: str, used: Answered) -> bool:
 def _explains(variant: Variant, id: str, used: Answered) -> bool:
     """Whether the mistake gives all of these answers."""
     values = variant.routes.mistaken.get(id, variant.values)
-    return all(_gives(part, mark.answer, part.pick(values)) for part, mark in used)
+    return all(_gives(part, mark.carried(), part.pick(values)) for part, mark in used)
 
 
 def _mistaken_values(
@@ -90,7 +91,7 @@ def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:
         values = variant.routes.mistaken.get(id, variant.values)
         # On a tie, a fit to the places asked beats one that needs coarser rounding.
         return [
-            sum(fits(part, mark.answer, part.pick(values)) for part, mark in answers)
+            sum(fits(part, mark.carried(), part.pick(values)) for part, mark in answers)
             for fits in (_gives, agrees)
         ]
 
@@ -110,7 +111,7 @@ def remark(part: Part, status: Status) -> str:
 
 def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
     """A sentence on a common slip that would give this number, or nothing."""
-    if not part.kind.numeric or answer == 0:
+    if not part.kind.numeric or not isinstance(answer, NUMBER) or answer == 0:
         return ""
     right = accepted(variant, part)
     if any(agrees(part, -answer, value) for value in right):
@@ -118,13 +119,13 @@ def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
     if not part.kind.decimal:
         return ""
     places = part.rules.places
-    if any(answer == rounded(part.value, fewer) for fewer in range(places)):
+    if any(answer == rounded(part.number, fewer) for fewer in range(places)):
         return f"Too few digits: give {part.how}."
     if any(agrees(part, divide(answer, scale), part.value) for scale in (10, 100, 1000)):
         return "The digits are right, but check the decimal point."
     for other in variant.parts:
         if other.kind.decimal and other is not part and agrees(other, answer, other.value):
             return "This is the answer to another part: check what is asked."
-    if abs(answer - part.value) <= 5 * part.rules.margin(abs(rounded(part.value, places))):
+    if abs(answer - part.number) <= 5 * part.rules.margin(abs(rounded(part.number, places))):
         return "Close, but outside the tolerance: keep more digits in your working."
     return ""

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import TypeAlias
 
 from qbank.marking.outcome import Mark, Status
-from qbank.questions.language.values import Missing, Names, Value, written_down
+from qbank.questions.language.values import Missing, Names, Value, as_list, as_number, written_down
 from qbank.questions.part import Part
 from qbank.questions.variant.evaluation import needs_rounding, rework
 from qbank.questions.variant.routes import is_near
@@ -53,9 +53,9 @@ def overrides(variant: Variant, used: Answered, *, unrounded: bool = False) -> N
     replaced: Names = {}
     for part, mark in used:
         step, index = part.step, part.index
-        value = mark.unrounded if unrounded else mark.answer
+        value = mark.carried(unrounded=unrounded)
         if index is not None:
-            whole = (variant.values | replaced)[step]
+            whole = as_list((variant.values | replaced)[step])
             value = (*whole[:index], value, *whole[index + 1 :])
         replaced[step] = value
     return replaced
@@ -103,7 +103,9 @@ def _needs_no_work(variant: Variant, part: Part, result: Value, used: Answered) 
     trivial: 0, 1, a constant in place of a formula, or a copy of an earlier answer.
     """
     steps = variant.template.graph.steps
-    numbers = [(source.step, mark.answer) for source, mark in used if source.kind.numeric]
+    numbers = [
+        (source.step, as_number(mark.answer)) for source, mark in used if source.kind.numeric
+    ]
     if not all(steps[step].allows(rational(number)) for step, number in numbers):
         return True
     formulas = [x for x in (result, *(mark.answer for _, mark in used)) if isinstance(x, Symbolic)]

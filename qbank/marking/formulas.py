@@ -142,7 +142,7 @@ def _each_coefficient(
 
 
 def _is_correct(coefficient: Part, typed: Number) -> bool:
-    key, rules = coefficient.value, coefficient.rules
+    key, rules = coefficient.number, coefficient.rules
     sized = replace(coefficient, rules=replace(rules, small=is_small(key, rules.places)))
     return agrees(sized, typed, key)
 
@@ -153,7 +153,7 @@ def _is_nearly_correct(coefficient: Part, typed: Number) -> bool:
 
 def _is_rounded(coefficient: Part, typed: Number) -> bool:
     """Whether the number is right to one decimal place at least, as a whole one may be luck."""
-    coarser = [rounded(coefficient.value, n) for n in range(1, coefficient.rules.places)]
+    coarser = [rounded(coefficient.number, n) for n in range(1, coefficient.rules.places)]
     return _is_nearly_correct(coefficient, typed) or typed in coarser
 
 

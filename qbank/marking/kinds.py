@@ -19,8 +19,8 @@ from qbank.marking import read
 from qbank.marking.outcome import Mark, marked
 from qbank.marking.read import Unreadable
 from qbank.questions.answer_forms import AnswerForms
-from qbank.questions.display import MOST_PLACES, decimal, escape
-from qbank.questions.language.values import Missing, Value
+from qbank.questions.display import MOST_PLACES, decimal, escape, show
+from qbank.questions.language.values import Missing, Value, as_number
 from qbank.questions.part import Kind, LmsForm, Option, Part
 from qbank.questions.rules import Rules
 from qbank.solver import numbers
@@ -69,16 +69,17 @@ class Amount(MarkedKind):
     numeric = True
 
     def key_exact(self, part: Part) -> str:
-        return numbers.exact_text(part.value)
+        return numbers.exact_text(part.number)
 
     def key_json(self, part: Part) -> float | int | str | None:
-        return _json_number(part.value)
+        return _json_number(part.number)
 
     def lms_form(self, part: Part) -> LmsForm:
         return "number"
 
     def read_as(self, part: Part, answer: Value) -> str:
-        return numbers.plain(answer, part.rules.places_for(answer) + 3)
+        number = as_number(answer)
+        return numbers.plain(number, part.rules.places_for(number) + 3)
 
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
         typed = typed.strip()
@@ -98,7 +99,7 @@ class Amount(MarkedKind):
         if len(readings) == 1:
             return marker.judge(part, sized(readings[0].value))
         # `1,791` is the reading nearer the key; of `540/690 = 0.78`, the better side is marked.
-        nearest = min(readings, key=lambda reading: abs(reading.value - part.value))
+        nearest = min(readings, key=lambda reading: abs(reading.value - part.number))
         sides = [sized(side.value) for side in readings if side is nearest or side.agrees(nearest)]
         best = max(
             (marker.judge(part, value) for value in reversed(sides)),
@@ -123,18 +124,19 @@ class Number(Amount, name="number"):
         return words.precision(rules)
 
     def printed(self, part: Part, value: Value) -> str:
-        return fixed(value, part.rules.places_for(value))
+        number = as_number(value)
+        return fixed(number, part.rules.places_for(number))
 
     def key(self, part: Part) -> str:
         if part.rules.places >= MOST_PLACES:
-            return decimal(part.value, MOST_PLACES, part.rules.digits or 2)
+            return decimal(part.number, MOST_PLACES, part.rules.digits or 2)
         return self.printed(part, part.value)
 
     def agrees(self, part: Part, answer: Value, target: Value) -> bool:
         if not isinstance(target, NUMBER) or (answer == 0 and target != 0):
             return False
         # The value rounded as asked is right, however tight an exam makes the tolerance.
-        near = within(answer, target, part.rules.margin(target))
+        near = within(as_number(answer), target, part.rules.margin(target))
         return near or bool(answer == rounded(target, part.rules.places_for(target)))
 
 
@@ -166,7 +168,7 @@ class Formula(MarkedKind, name="formula"):
         return words.how_formula.replace("{places}", words.precision(rules))
 
     def key_markdown(self, part: Part) -> str:
-        return f"${part.value.latex()}$"
+        return f"${show(part.value, part.rules.places)}$"
 
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
         from qbank.marking.formulas import mark_formula
@@ -214,7 +216,8 @@ class NumberLabel(Label):
     def read(self, part: Part, typed: str) -> Value:
         numbered = re.fullmatch(_NUMBERED, typed)
         try:
-            return sized(read.read_number(numbered[1] if numbered else typed)[0].value)
+            value: Value = sized(read.read_number(numbered[1] if numbered else typed)[0].value)
+            return value
         except Unreadable:
             return super().read(part, typed)
 
@@ -282,7 +285,7 @@ class Letters(MarkedKind):
     lettered = True
 
     def key(self, part: Part) -> str:
-        return ", ".join(part.value)
+        return ", ".join(part.letters)
 
     def picked(self, part: Part, typed: str) -> list[Option]:
         return [part.options[position] for position in read.read_choices(typed, _texts(part))]
@@ -295,7 +298,9 @@ class Multiple(Letters, name="multiple"):
         return words.how_multiple
 
     def hints(self, part: Part) -> tuple[str, ...]:
-        count = f"{len(part.value)} of the options {'is' if len(part.value) == 1 else 'are'} right."
+        count = (
+            f"{len(part.letters)} of the options {'is' if len(part.letters) == 1 else 'are'} right."
+        )
         return (count, *map(_ruled_out, _wrong(part)[:-1][:1]))
 
     def lms_form(self, part: Part) -> LmsForm:
@@ -305,7 +310,7 @@ class Multiple(Letters, name="multiple"):
         picked = self.picked(part, typed)
         letters = sorted(option.letter for option in picked)
         reasons = [_ruled_out(option) for option in picked if not option.right]
-        if set(part.value) - set(letters):
+        if set(part.letters) - set(letters):
             reasons.append("At least one right option is missing.")
         read_as, why = ", ".join(letters), " ".join(reasons)
         return marked(part, "wrong" if reasons else "correct", read_as=read_as, why=why)
@@ -316,8 +321,8 @@ class Order(Letters, name="order"):
         return words.how_order
 
     def hints(self, part: Part) -> tuple[str, ...]:
-        ends = (f"It starts with {part.value[0]}.", f"It ends with {part.value[-1]}.")
-        return ends[: len(part.value) - 2]  # at least two places stay open
+        ends = (f"It starts with {part.letters[0]}.", f"It ends with {part.letters[-1]}.")
+        return ends[: len(part.letters) - 2]  # at least two places stay open
 
     def lms_form(self, part: Part) -> LmsForm:
         return "order"
@@ -327,7 +332,7 @@ class Order(Letters, name="order"):
         if len(picked) != len(part.options):
             raise Unreadable(f"Give all {len(part.options)} letters, in order.")
         read_as = ", ".join(option.letter for option in picked)
-        for option, right in zip(picked, part.value, strict=True):
+        for option, right in zip(picked, part.letters, strict=True):
             if option.letter != right:
                 why = f"{option.letter} is too early. {option.why}"
                 return marked(part, "wrong", read_as=read_as, why=why)
@@ -342,7 +347,7 @@ class Term(MarkedKind, name="term"):
 
     def hints(self, part: Part) -> tuple[str, ...]:
         neighbour = [f"It is not *{option.text}*." for option in _wrong(part)[:1]]
-        return (*neighbour, f"It begins with '{part.value[0]}'.")
+        return (*neighbour, f"It begins with '{str(part.value)[0]}'.")
 
     def lms_form(self, part: Part) -> LmsForm:
         return "text"

@@ -11,13 +11,13 @@ from qbank.marking.kinds import agrees, kind_of
 from qbank.marking.outcome import Mark, Status, marked
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import is_blank
-from qbank.questions.language.values import Value
+from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods
 from qbank.questions.variant.prose import mistake_text, question_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import fixed, ratio, rational, rounded
+from qbank.solver.numbers import NUMBER, fixed, ratio, rational, rounded
 
 __all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question", "ranges"]
 
@@ -43,7 +43,9 @@ def mark_question(
         if part.name in marker.suspects:
             mistake = likeliest(variant, marker.suspects[part.name], marker.answered)
             why = mistake_text(variant, mistake, part.step)
-        value = rational(mark.answer) if part.kind.numeric and mark.answer is not None else None
+        value = None
+        if part.kind.numeric and isinstance(mark.answer, NUMBER):
+            value = rational(mark.answer)
         finished.append(
             Mark(
                 part.name,
@@ -109,14 +111,14 @@ class Marker:
             marks.append(marked(part, status, answer=answer, unrounded=result))
             if status == "correct":
                 return marks[0]
-        if is_imprecise(part, answer):
+        if isinstance(answer, NUMBER) and is_imprecise(part, answer):
             marks.append(marked(part, "imprecise", answer=answer, unrounded=part.value))
         marks.append(marked(part, "wrong", answer=answer))
         return max(marks, key=lambda mark: mark.credit)
 
     def explain(self, part: Part, mark: Mark) -> Mark:
         """A judged mark, with how its answer was read and why it earns what it does."""
-        answer, unrounded, why = mark.answer, mark.unrounded, ""
+        answer, unrounded, why = mark.carried(), mark.unrounded, ""
         if mark.status != "wrong":
             why = remark(part, mark.status)
         elif found := suspects(self.variant, part, answer, self.answered):
@@ -151,7 +153,8 @@ def accepted_text(variant: Variant, part: Part, typed: Fraction | None) -> str:
 def ranges(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
     """The stretches of numbers that agree with any of the targets, in order."""
     rules = part.rules
-    found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in targets]
+    centres = map(as_number, targets)
+    found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in centres]
     # Whole numbers of one small unit are far quicker to compare than fractions.
     scale = math.lcm(*[bottom for three in found for _, bottom in three])
     in_units = ([top * scale // bottom for top, bottom in three] for three in found)

@@ -1,5 +1,7 @@
 """The result of marking one part."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, TypeAlias
@@ -29,10 +31,16 @@ class Mark:
     """Markdown, which never holds the typed text nor gives the key away."""
     value: Fraction | None = None
     """The number as it was read."""
-    answer: Value = field(default=None, repr=False, compare=False)
+    answer: Value | None = field(default=None, repr=False, compare=False)
     """While a question is being marked: the answer's value, if later parts can follow from it."""
-    unrounded: Value = field(default=None, repr=False, compare=False)
+    unrounded: Value | None = field(default=None, repr=False, compare=False)
     """While a question is being marked: what the student's calculator held for `answer`."""
+
+    def carried(self, *, unrounded: bool = False) -> Value:
+        """The value that later parts follow from. The mark must hold an answer."""
+        value = self.unrounded if unrounded else self.answer
+        assert value is not None
+        return value
 
 
 def credit(part: Part, status: Status) -> Fraction:
@@ -50,8 +58,8 @@ def marked(
     read_as: str = "",
     why: str = "",
     mistake: str | None = None,
-    answer: Value = None,
-    unrounded: Value = None,
+    answer: Value | None = None,
+    unrounded: Value | None = None,
 ) -> Mark:
     """A mark with the credit that its status earns. `mark_question` adds the typed text."""
     held = answer if unrounded is None else unrounded

@@ -8,10 +8,10 @@ from typing import ClassVar, Literal, TypeAlias
 
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.display import escape
-from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.language.values import Missing, Names, Value, as_list, as_number
 from qbank.questions.rules import Rules
 from qbank.solver import numbers
-from qbank.solver.numbers import NUMBER
+from qbank.solver.numbers import NUMBER, Number
 
 LETTERS = string.ascii_uppercase
 
@@ -119,7 +119,7 @@ class Option:
     right: bool = False
     mistake: str | None = None
     also: tuple[str, ...] = ()
-    value: Value = None
+    value: Value = ""
     """What the step equals when this option is right."""
 
 
@@ -152,8 +152,19 @@ class Part:
         value = values[self.step]
         if self.index is None or isinstance(value, Missing):
             return value
-        fits = isinstance(value, tuple) and self.index < len(value)
-        return value[self.index] if fits else Missing("the list is too short")
+        if isinstance(value, tuple) and self.index < len(value):
+            return value[self.index]
+        return Missing("the list is too short")
+
+    @property
+    def number(self) -> Number:
+        """The key of a numeric part."""
+        return as_number(self.value)
+
+    @property
+    def letters(self) -> tuple[str, ...]:
+        """The key of a part that takes several letters."""
+        return tuple(map(str, as_list(self.value)))
 
     def printed(self, value: Value) -> str:
         return self.kind.printed(self, value)

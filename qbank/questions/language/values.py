@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 
 from qbank.solver.algebra import Symbolic
 from qbank.solver.limits import LimitError, spend
-from qbank.solver.numbers import NUMBER, Irrational, places_for_digits, rounded, sized, tidy
+from qbank.solver.numbers import NUMBER, Irrational, Number, places_for_digits, rounded, sized, tidy
 
-Value: TypeAlias = Any
+Value: TypeAlias = "Number | Symbolic | str | Missing | tuple[Value, ...]"
+"""What a given, a step or an answer can be. True and false are the numbers 1 and 0."""
 Names: TypeAlias = dict[str, Value]
 
 DEEPEST_LIST = 4
@@ -38,6 +39,20 @@ class Label(str):
     """A given word. A user may have supplied it, so it is never read as Markdown."""
 
     __slots__ = ()
+
+
+def as_number(value: "Value | None") -> Number:
+    """A value that the caller knows to be a number, as the key of a numeric part is."""
+    if not isinstance(value, NUMBER):
+        raise TypeError(f"{value!r} is not a number")
+    return value
+
+
+def as_list(value: Value) -> "tuple[Value, ...]":
+    """A value that the caller knows to be a list."""
+    if not isinstance(value, tuple):
+        raise TypeError(f"{value!r} is not a list")
+    return value
 
 
 def checked(value: Any, depth: int = 0) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from qbank.questions.display import show
-from qbank.questions.language.values import Value
+from qbank.questions.language.values import Value, as_number
 from qbank.questions.text.figure import Figure, Layer
 from qbank.solver.limits import spend
 
@@ -14,7 +14,7 @@ Values = Sequence[Value]
 
 def _floats(values: Values) -> tuple[float, ...]:
     spend(len(values))
-    return tuple(float(f"{float(value):.9g}") for value in values)
+    return tuple(float(f"{float(as_number(value)):.9g}") for value in values)
 
 
 def _word(value: Value) -> str:

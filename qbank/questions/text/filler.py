@@ -7,7 +7,7 @@ from qbank.errors import TemplateError, did_you_mean
 from qbank.questions import display
 from qbank.questions.language.formula import MissingError, parse_formula
 from qbank.questions.language.sandbox import CALL, TextError
-from qbank.questions.language.values import Missing, Names, Value, checked
+from qbank.questions.language.values import Missing, Names, Value, as_list, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
 from qbank.questions.text import figure_functions
@@ -39,7 +39,7 @@ class Filler:
         return self.template.graph.leading_to(self.asked)
 
     @cached_property
-    def _names(self) -> Names:
+    def _names(self) -> dict[str, object]:
         own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
         helpers = (
             *own,
@@ -88,7 +88,7 @@ class Filler:
         texts = step.entry.options
         if isinstance(option, tuple):
             return ", ".join(self.option_text(step, item) for item in option)
-        if isinstance(texts, dict) and option in texts:
+        if isinstance(texts, dict) and isinstance(option, str) and option in texts:
             return self.fill(texts[option])
         return display.show(option, self.places)
 
@@ -147,7 +147,7 @@ def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
 
 
 def prefixed(start: str, words: Sequence[Value]) -> Sequence[str]:
-    return [display.show(start, 3) + display.show(word, 3) for word in checked(words)]
+    return [display.show(start, 3) + display.show(word, 3) for word in as_list(checked(words))]
 
 
 def headed(heads: Sequence[Value], rows: Sequence[Sequence[Value]]) -> Sequence[Sequence[Value]]:

@@ -144,7 +144,8 @@ class Writer:
         return Tex(a.within(PRODUCT) + sign + b.within(PRODUCT), PRODUCT)
 
     def value(self, node: ast.expr, names: Names) -> Value:
-        return self.formula.runners[node](names)
+        value: Value = self.formula.runners[node](names)
+        return value
 
 
 def _over(top: Tex, bottom: Tex) -> Tex:
@@ -211,7 +212,9 @@ class InSymbols(Writer):
         mentioned = {name.id for name in ast.walk(node.slice) if isinstance(name, ast.Name)}
         if mentioned & self.formula.loop_names or not isinstance(position, int):
             return self.write(node.slice, names, None).text
-        return position if position >= 0 else position + len(self.value(node.value, names))
+        if position >= 0:
+            return position
+        return position + len(self.formula.runners[node.value](names))
 
     def _call(self, name: str, arguments: list[ast.expr], names: Names) -> Tex:
         general = 0 if name in ("sum", "mean", "product", "dot") else None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from qbank.questions import display
-from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.language.values import Missing, Names, Value, as_list
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Graph, Step
 from qbank.questions.text.formula_latex import (
@@ -65,7 +65,7 @@ class Working:
             if not exact:  # one line does not mix rounded decimals with fractions
                 writer.fractions = False
                 text = writer.write(self.step.formula.tree, self.values, at).text
-            bare = writer.number(value if at is None else value[at]).text
+            bare = writer.number(value if at is None else as_list(value)[at]).text
         except (Unwritable, Undefined):
             return "", True
         return ("", True) if text == bare else (text, exact)
@@ -77,7 +77,8 @@ class Working:
         return sum(largest >= 10**power for power in range(2, 8))
 
     def _chain(self, at: int | None, formula: str = "") -> str:
-        value = self.values[self.step.id] if at is None else self.values[self.step.id][at]
+        whole = self.values[self.step.id]
+        value = whole if at is None else as_list(whole)[at]
         substituted, exact = self.substitution(at)
         text = self.symbol(at) + (f" = {formula}" if formula else "")
         if substituted and substituted != formula:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.language.formula import STREAM
@@ -39,7 +40,7 @@ class Dealer:
             self.fixed = self._conventions(story) | self.fixed
         for name, formula in self.graph.draws.items():
             if name in self.graph.alike and name not in self.fixed:
-                whole_class = {STREAM: Stream(seed, template.id, occurrence, name)}
+                whole_class: dict[str, Any] = {STREAM: Stream(seed, template.id, occurrence, name)}
                 self.fixed[name] = apply(template, name, formula, self.fixed | whole_class)
         # A story's words may not suit someone else's data, though they suit a pinned setting.
         self.story = self._story(story or (PLAIN if data and PLAIN in template.stories else None))
@@ -86,7 +87,7 @@ class Dealer:
             else:
                 yield names
 
-    def _fill(self, names: Names, attempt: int, good: bool) -> str | None:
+    def _fill(self, names: dict[str, Any], attempt: int, good: bool) -> str | None:
         """Draw the rest, or stop at the first reason to reject them."""
         for name, formula in self.graph.draws.items():
             if name not in names:

@@ -128,8 +128,12 @@ def _around_pinned(dealer: Dealer, setting: Setting, rejected: Counter[str]) -> 
         if tried[repr(draw)] > 1:
             continue
         variant = Variant(template, draw, setting)
-        if gaps := [part for part in variant.parts if isinstance(part.value, Missing)]:
-            rejected[f"{gaps[0].name} is undefined, because {gaps[0].value.reason}"] += 1
+        if undefined := [
+            f"{part.name} is undefined, because {part.value.reason}"
+            for part in variant.parts
+            if isinstance(part.value, Missing)
+        ]:
+            rejected[undefined[0]] += 1
         elif impossible := next(filter(partial(out_of_range, variant), variant.parts), None):
             rejected[f"{impossible.name} would be outside its range"] += 1
         elif _flaw(_whole(template, draw).sharing(variant), names, template.graph.good):

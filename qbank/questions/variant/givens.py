@@ -9,6 +9,7 @@ from qbank.questions.language.values import (
     Label,
     Names,
     Value,
+    as_list,
     exactly,
     from_json,
 )
@@ -81,7 +82,7 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
     if depth == 1 and _depth(value) == 0:
         value = (value,)
     elif depth == 2 and _depth(value) == 1:
-        value = tuple((item,) for item in value)  # one feature a row
+        value = tuple((item,) for item in as_list(value))  # one feature a row
     even = not isinstance(value, tuple) or len({_depth(item) for item in value}) == 1
     if _depth(value) != depth or not even or not flatten((value,)):
         split = depth == 0 and all(isinstance(item, NUMBER) for item in flatten((value,)))

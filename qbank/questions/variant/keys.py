@@ -1,6 +1,6 @@
 """What counts as right for a part, and what each named mistake would give."""
 
-from qbank.questions.language.values import Value
+from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.routes import earns_nothing, is_near
 from qbank.questions.variant.variant import Variant
@@ -15,11 +15,13 @@ def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
     if not routes.needs_digits(part, places):
         return found
     # Decimal places wipe out a small number, so what they lead to counts only near the key.
-    near = [value for value in found if is_near(part, value, part.value)]
+    near = [value for value in found if is_near(part, as_number(value), part.number)]
     if len(near) == len(found) and not part.rules.small:
         return found
     for value in routes.by_digits(part, places, {}):
-        if value not in near and (not part.rules.small or is_near(part, value, part.value)):
+        if value not in near and (
+            not part.rules.small or is_near(part, as_number(value), part.number)
+        ):
             near.append(value)
     return tuple(near)
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 from qbank.questions.display import MOST_PLACES
 from qbank.questions.language.stream import Stream
-from qbank.questions.language.values import TOO_LARGE, Missing, Value, exactly
+from qbank.questions.language.values import TOO_LARGE, Missing, Value, as_number, exactly
 from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small
 from qbank.questions.template.graph import Step
@@ -78,7 +79,7 @@ def _options(
 ) -> tuple[Option, ...]:
     if not step.kind.picks_one or isinstance(key, Missing):
         return ()
-    listed: Value = order or step.entry.options or (key,)
+    listed: Any = order or step.entry.options or (key,)
     if step.options:
         listed = apply(filler.template, f"step.{step.id}", step.options, filler.values)
     if isinstance(listed, Missing) or key not in listed:
@@ -116,7 +117,7 @@ def draw_choices(routes: Routes, part: Part, places: int, stream: Stream) -> tup
     for attempt in range(1, 500):
         if len(chosen) == CHOICES:
             break
-        near = rational(stream.choice(chosen))
+        near = rational(as_number(stream.choice(chosen)))
         most = part.rules.places if part.kind.decimal else 0
         unit = Fraction(1, 10 ** min(shown + attempt // 50, most))
         reach = max(int(abs(near) / unit * Fraction(20 + attempt, 100)), 3 + attempt // 10)

@@ -5,7 +5,7 @@ from qbank.questions.language.values import Missing
 from qbank.questions.part import Option, Part, part_letters
 from qbank.questions.variant.prose import question_text, solution_text
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import ends_within
+from qbank.solver.numbers import NUMBER, ends_within
 
 
 def _lettered(options: tuple[Option, ...], indent: str = "") -> str:
@@ -44,7 +44,11 @@ def key_outline(variant: Variant) -> str:
 def _unrounded(part: Part) -> str:
     """The decimal or fraction behind a rounded answer, if it is short enough to check against."""
     value = part.value
-    if not part.kind.decimal or isinstance(value, Missing) or ends_within(value, part.rules.places):
+    if (
+        not part.kind.decimal
+        or not isinstance(value, NUMBER)
+        or ends_within(value, part.rules.places)
+    ):
         return ""
     return in_full(value) or (part.exact if fraction(value) else "")
 

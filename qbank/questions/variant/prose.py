@@ -60,7 +60,7 @@ def _reasons(variant: Variant) -> list[str]:
             )
         ]
     if form == "order":
-        steps = sorted(part.options, key=lambda option: part.value.index(option.letter))
+        steps = sorted(part.options, key=lambda option: part.letters.index(option.letter))
         lines = (
             f"{n}. **{o.letter}.** {_sentence(o.text)} {o.why}" for n, o in enumerate(steps, 1)
         )

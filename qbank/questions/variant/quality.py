@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from qbank.questions.language.values import Missing, Value
+from qbank.questions.language.values import Missing, Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.keys import mistaken, rounded_to_places
 from qbank.questions.variant.routes import is_near, told_apart
@@ -22,7 +22,7 @@ def flaw(variant: Variant) -> str | None:
 
 def out_of_range(variant: Variant, part: Part) -> bool:
     step = variant.template.graph.steps[part.step]
-    return part.kind.numeric and not step.allows(rational(part.value))
+    return part.kind.numeric and not step.allows(rational(part.number))
 
 
 def _flaw_in_key(variant: Variant, part: Part) -> str | None:
@@ -34,7 +34,7 @@ def _flaw_in_key(variant: Variant, part: Part) -> str | None:
     if part.rules.small:
         return f"{part.name} shows under two significant digits"
     for route in rounded_to_places(variant, part)[1:]:
-        if not is_near(part, route, part.value):
+        if not is_near(part, as_number(route), part.number):
             return f"rounding the steps moves {part.name} far"
     return None
 

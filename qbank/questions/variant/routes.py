@@ -6,7 +6,7 @@ from functools import cached_property
 
 from qbank.errors import TemplateError
 from qbank.questions.language.formula import TERMS
-from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.language.values import Missing, Names, Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Mistake
@@ -75,8 +75,10 @@ class Routes:
             # A key frozen at issue stands even if the formulas now give another.
             found = self._reached(part, places) if part.pick(self.values) == part.value else []
             # Mixtures with more places move an answer a tenth as far, so they seldom matter.
-            margin = part.rules.margin(part.value) if part.kind.decimal else None
-            if margin is not None and not all(within(v, part.value, margin, 5) for v in found):
+            margin = part.rules.margin(part.number) if part.kind.decimal else None
+            if margin is not None and not all(
+                within(as_number(v), part.number, margin, 5) for v in found
+            ):
                 found += self._reached(part, places, finer=True)
             distinct = [part.value]
             for value in found:
@@ -143,14 +145,14 @@ def is_imprecise(part: Part, typed: Number) -> bool:
     """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
     if not part.kind.decimal:
         return False
-    (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.value)
+    (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.number)
     if not top or not key_top:
         return False
     # Most are too far off: by over half the coarser unit, and over a hundredth of the key.
     apart, fewer = abs(top * key_bottom - key_top * bottom), max(part.rules.places - 1, 0)
     if 2 * apart * 10**fewer > bottom * key_bottom and 100 * apart > abs(key_top) * bottom:
         return False
-    for places in (fewer, leading_place(part.value) + 2):
+    for places in (fewer, leading_place(part.number) + 2):
         up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
         units, remainder = divmod(top * up, bottom * down)
         if not remainder and 2 * abs(units * key_bottom * down - key_top * up) <= key_bottom * down:
@@ -169,12 +171,15 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     if not part.kind.decimal:
         return value not in others
     margin = part.rules.margin
+    number, rivals = as_number(value), map(as_number, others)
     if part.rules.relative_tolerance is None and not part.rules.small:
-        return not any(within(value, other, margin(0), times=2) for other in others)
-    return not any(within(value, other, margin(value) + margin(other)) for other in others)
+        return not any(within(number, rival, margin(0), times=2) for rival in rivals)
+    return not any(within(number, rival, margin(number) + margin(rival)) for rival in rivals)
 
 
 def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:
     if value is part.value or not told_apart(part, value, accepted):
         return False
-    return not part.kind.decimal or not is_imprecise(part, rounded(value, part.rules.places))
+    return not part.kind.decimal or not is_imprecise(
+        part, rounded(as_number(value), part.rules.places)
+    )

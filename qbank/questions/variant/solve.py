@@ -63,7 +63,7 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     except TemplateError as error:
         raise TemplateError(f"{template.id} cannot be worked with these numbers. {error}") from None
     wanted = [name for name in template.graph.steps if name in template.ask + template.spare]
-    gaps = {name: values[name] for name in wanted if isinstance(values[name], Missing)}
+    gaps = {name: value for name in wanted if isinstance(value := values[name], Missing)}
     left_out = {name: tuple(sorted(gap.lacks)) for name, gap in gaps.items() if gap.lacks}
     parts = tuple(name for name in wanted if name not in left_out)
     if not parts:

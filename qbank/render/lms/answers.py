@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from qbank.marking.diagnose import remark
 from qbank.marking.mark import mark_question, ranges
-from qbank.questions.language.values import Value
+from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import LmsForm, Part
 from qbank.questions.variant.keys import accepted_any_way, mistaken
 from qbank.questions.variant.prose import mistake_text
@@ -129,7 +129,7 @@ def _stretches(part: Part, targets: tuple[Value, ...]) -> list[Stretch]:
         (math.ceil(low / grain) * grain, math.floor(high / grain) * grain)
         for low, high in ranges(part, targets)
     ]
-    for printed in dict.fromkeys(rounded(target, rules.places) for target in targets):
+    for printed in dict.fromkeys(rounded(as_number(target), rules.places) for target in targets):
         if not any(low <= printed <= high for low, high in found):
             found.append((printed, printed))
     return found if targets[0] == 0 else [each for one in found for each in _nonzero(one, grain)]
@@ -144,7 +144,7 @@ def _nonzero(stretch: Stretch, grain: Fraction) -> list[Stretch]:
 def _coarse(part: Part) -> list[Fraction]:
     if not part.kind.decimal or part.value == 0:
         return []
-    key = rational(part.value)
+    key = rational(part.number)
     units = (Fraction(10) ** -n for n in (max(part.rules.places - 1, 0), leading_place(key) + 2))
     near = {end(key / unit) * unit for unit in units for end in (math.floor, math.ceil)}
     return sorted(value for value in near if is_imprecise(part, value))

@@ -81,7 +81,7 @@ def _numbers(variant: Variant, part: Part) -> Iterator[str]:
     earning = bands(variant, part)
     if part.kind.decimal:
         # Moodle shows the first answer as the right one, so that must be the key as printed.
-        key = rounded(part.value, part.rules.places)
+        key = rounded(part.number, part.rules.places)
         room = [min(key - band.low, band.high - key) for band in earning if band.credit == 1]
         reach = max([Fraction(0), *room])
         earning.insert(0, Band(key - reach, key + reach, Fraction(1)))

@@ -35,7 +35,7 @@ def in_moodle(exported: ExportedVariant) -> Iterator[str]:
     if kind == "ordering":
         yield "Ordering questions need Moodle 4.4 or later, or the Ordering plugin."
     for part in parts:
-        if form_of(part) == "multiple" and len(part.value) > 1:
+        if form_of(part) == "multiple" and len(part.letters) > 1:
             yield (
                 "All-or-nothing multiple choice cannot be expressed: some of the right options, "
                 "with no wrong one, earn their share of the marks."
@@ -49,7 +49,7 @@ def in_canvas(exported: ExportedVariant) -> Iterator[str]:
     for part in (asked.part for asked in exported.parts):
         if part.kind.symbolic:
             yield "A formula answer cannot be marked automatically: it is an essay to mark by hand."
-        if form_of(part) == "multiple" and len(part.value) > 1:
+        if form_of(part) == "multiple" and len(part.letters) > 1:
             yield (
                 "All-or-nothing multiple choice cannot be expressed: each right tick earns a "
                 "share of the marks, and each wrong tick loses one."

@@ -93,7 +93,7 @@ def question_type(exported: ExportedVariant) -> str:
         return "essay"
     if len(forms) > 1 or forms == ["number"]:
         return "cloze"
-    if forms == ["multiple"] and len(part.value) > MOST_SHARES:
+    if forms == ["multiple"] and len(part.letters) > MOST_SHARES:
         return "cloze"
     return {"order": "ordering", "text": "shortanswer"}.get(forms[0], "multichoice")
 
@@ -166,7 +166,7 @@ def _multichoice(exported: ExportedVariant) -> list[Element]:
     part = exported.parts[0].part
     replies, single = options(exported.variant, part), part.kind.picks_one
     # One wrong tick cancels all the right ones, which is as near to all or nothing as Moodle goes.
-    right, wrong = (Fraction(1), 0) if single else (Fraction(1, len(part.value)), -1)
+    right, wrong = (Fraction(1), 0) if single else (Fraction(1, len(part.letters)), -1)
     return [
         *fields(single=str(single).lower(), shuffleanswers="false"),
         *fields(answernumbering="ABCD" if replies[0].letter else "none"),
@@ -182,7 +182,7 @@ def _ordering(exported: ExportedVariant) -> list[Element]:
         *fields(gradingtype="ALL_OR_NOTHING", showgrading="HIDE", numberingstyle="none"),
         # Without this element Moodle makes up hints that it cannot save, and aborts the import.
         *fields(shownumcorrect=0),
-        *(_answer(by_letter[letter].shown, 1) for letter in part.value),
+        *(_answer(by_letter[letter].shown, 1) for letter in part.letters),
     ]
 
 

@@ -131,7 +131,7 @@ def _body(variant: Variant, asked: LabelledPart) -> _Body:
             replies = options(variant, part)
             rows = [
                 (f"{n}.", [Reply(r.text, r.html, r.letter == key, "", r.letter) for r in replies])
-                for n, key in enumerate(part.value, 1)
+                for n, key in enumerate(part.letters, 1)
             ]
             return _dropdowns(rows, lettered(part))
         case "text":
