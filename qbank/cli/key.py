@@ -41,7 +41,7 @@ def command(folder: Path, students: tuple[str, ...], as_json: bool) -> None:
     click.echo('{"sheets": [')
     for sheet in sheets:
         text = textwrap.indent(json.dumps(sheet_key(record, sheet), indent=2), "  ")
-        click.echo(text + "," * (sheet is not sheets[-1]))
+        click.echo(text if sheet is sheets[-1] else f"{text},")
     click.echo("]}")
 
 

@@ -1,4 +1,4 @@
-"""One go at one question. The schedule and every report are worked out from these alone."""
+"""Attempts at questions, from which the schedule and every report are worked out."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -38,7 +38,7 @@ class LoggedAnswer(Struct, frozen=True):
 
 
 class Attempt(Struct, frozen=True):
-    """It keeps the topic and title too, so that it outlives its question."""
+    """One try at one question. The topic and title are stored in case the question is removed."""
 
     id: str
     mode: str
@@ -54,7 +54,7 @@ class Attempt(Struct, frozen=True):
 
     @property
     def first_tries(self) -> list[LoggedAnswer]:
-        """As in an exam, the first answer to a part is the one that counts."""
+        """The first answer to each part, which is the one that counts, as in an exam."""
         first: dict[str, LoggedAnswer] = {}
         for answer in self.answers:
             if not answer.step and answer.status != "pending":
@@ -78,7 +78,7 @@ class Attempt(Struct, frozen=True):
 
     @property
     def mistakes(self) -> dict[str, str]:
-        """Each id, with the phrase for what was done."""
+        """The phrase for each mistake that was made, by the mistake's id."""
         return {answer.mistake: answer.did for answer in self.answers if answer.mistake}
 
     def self_marked(self, credit: Fraction) -> "Attempt":
@@ -88,8 +88,8 @@ class Attempt(Struct, frozen=True):
 
 
 def share_of_marks(attempts: Iterable[Attempt]) -> float | None:
-    """The mean over questions, so that one with ten parts does not drown the others."""
-    shares = [one.marks / len(tries) for one in attempts if (tries := one.first_tries)]
+    """The mean share per question, so that a question with ten parts counts no more."""
+    shares = [attempt.marks / len(tries) for attempt in attempts if (tries := attempt.first_tries)]
     return sum(shares) / len(shares) if shares else None
 
 

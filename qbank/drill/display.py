@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from html import escape
 from typing import TYPE_CHECKING
 
 from qbank.drill.history import data_folder
@@ -38,7 +37,7 @@ def _options(part: Part) -> list[tuple[str, str]]:
 
 
 def _shared_options(variant: Variant) -> list[tuple[str, str]]:
-    """A matching question's one list."""
+    """The options that all parts of a matching question share, or else none."""
     matching = variant.template.kind == "concept" and len(variant.parts) > 1
     return _options(variant.parts[0]) if matching else []
 
@@ -63,7 +62,7 @@ def show_question(terminal: Terminal, variant: Variant) -> None:
 
 
 def ask_part(terminal: Terminal, variant: Variant, part: Part, label: str) -> None:
-    """A part to be answered, after the question again if its numbers have scrolled away."""
+    """Show a part to be answered, after the question again if that has scrolled away."""
     if terminal.pin_is_lost:
         show_question(terminal, variant)
     show_part(terminal, variant, part, label)
@@ -131,16 +130,16 @@ def view(terminal: Terminal, command: str, variant: Variant, part: Part, label: 
 
 
 def _page(variant: Variant) -> str:
-    from qbank.render.html.convert import inline_html, to_html
-    from qbank.render.html.pages import page
+    from qbank.render.html.pages import render_page
 
-    def listed(options: Sequence[tuple[str, str]]) -> str:
-        return "".join(f"<p><b>{name}.</b> {inline_html(text)}</p>" for name, text in options)
-
-    title, shared = variant.template.title, _shared_options(variant)
-    body = f"<h1>{escape(title)}</h1>{to_html(question_text(variant))}"
-    for position, part in enumerate(variant.parts):
-        if part.prompt:
-            body += f"<p>({part_letters(position)}) {inline_html(part.prompt)}</p>"
-        body += "" if shared else listed(_options(part))
-    return page(title, body + listed(shared))
+    shared = _shared_options(variant)
+    return render_page(
+        "drill/question.html.jinja",
+        title=variant.template.title,
+        text=question_text(variant),
+        parts=[
+            (part_letters(position), part.prompt, [] if shared else _options(part))
+            for position, part in enumerate(variant.parts)
+        ],
+        shared_options=shared,
+    )

@@ -61,7 +61,11 @@ class History:
                 )
             rows = db.execute("SELECT * FROM attempt ORDER BY rowid")
             begun = [msgspec.convert(dict(row), Attempt) for row in rows]
-        whole = (replace(one, answers=tuple(answers[one.id])) for one in begun if answers[one.id])
+        whole = (
+            replace(attempt, answers=tuple(answers[attempt.id]))
+            for attempt in begun
+            if answers[attempt.id]
+        )
         return tuple(sorted(whole, key=lambda attempt: attempt.at))
 
     def save(self, attempt: Attempt) -> None:
@@ -97,7 +101,7 @@ class History:
             raise self._damaged(str(error)) from error
 
     def _is_new(self, db: sqlite3.Connection) -> bool:
-        """Refuses any file but an empty one or a history that this version understands."""
+        """Whether the file is empty. Anything else but a history of a known format is refused."""
         application = db.execute("PRAGMA application_id").fetchone()[0]
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if application != APPLICATION:

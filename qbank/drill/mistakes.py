@@ -1,4 +1,4 @@
-"""The mistakes that a student keeps making, and draws in which they can be made again."""
+"""How often a student has made each mistake, and whether they still make it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from qbank.drill.attempt import Attempt
 
 RECURS = 2
-"""A mistake made in this many attempts is a tally."""
-BROKEN = 2
-"""A tally is broken by passing up this many chances in a row to make it."""
+"""A mistake made in this many attempts is recurring."""
+MENDED = 2
+"""A mistake stops recurring once this many chances in a row to make it are passed up."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class MistakeTally:
 
     @property
     def recurring(self) -> bool:
-        return self.times >= RECURS and self.avoided < BROKEN
+        return self.times >= RECURS and self.avoided < MENDED
 
 
 def tally_mistakes(attempts: Iterable[Attempt]) -> list[MistakeTally]:

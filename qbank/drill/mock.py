@@ -125,11 +125,13 @@ class Mock:
 
     def _check_time(self, *, answered: bool) -> None:
         if now() > self.deadline:
-            self.terminal.say(f"Time is up.{' That came too late to count.' * answered}", "bold")
+            self.terminal.say(
+                "Time is up. That came too late to count." if answered else "Time is up.", "bold"
+            )
             raise Quit
 
     def _answer(self, at: int, text: str) -> int:
-        """Returns where to go next, as does `_move`."""
+        """Take down an answer, and return the position of the part to ask next."""
         if at == len(self.answers.parts):
             return at
         item = self.answers.parts[at]
@@ -151,6 +153,7 @@ class Mock:
         return at + 1
 
     def _move(self, at: int, command: str, argument: str) -> int:
+        """Carry out a command, and return the position of the part to ask next."""
         parts, end = self.answers.parts, len(self.answers.parts)
         if command == "back":
             return max(at - 1, 0)
@@ -232,7 +235,10 @@ def _brief(text: str) -> str:
 
 
 def debrief(terminal: Terminal, answers: MockAnswers, banks: Sequence[Path]) -> None:
-    """`banks` are the folders that a quiz would have to be told of."""
+    """Show the marks, the solutions and what to revise.
+
+    `banks` are the folders that the suggested quiz commands must name.
+    """
     with suppress(Quit, KeyboardInterrupt):
         _mark_written(terminal, answers)
     results = answers.results()
@@ -333,9 +339,9 @@ def _go_through(
 
 
 def _browse(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
-    """One solution at a time, so that none scrolls away unread."""
+    """Show one solution at a time, so that none scrolls away unread."""
     by_number = {str(question.number): question for question in answers.questions}
-    waiting = [number for number, one in by_number.items() if _lost(_parts(one, results))]
+    waiting = [number for number, question in by_number.items() if _lost(_parts(question, results))]
     while True:
         terminal.print()
         enter = f"solution {waiting[0]}" if waiting else "finish"

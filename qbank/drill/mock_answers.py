@@ -53,19 +53,19 @@ class MockAnswers:
         self._save(question, [mark for mark in self.marks(question) if mark.status != "blank"])
 
     def hand_in(self) -> None:
-        """The blanks in a question that was begun now count against it."""
+        """Record the blank parts of each question that was begun, which now count against it."""
         for question in self.questions:
             if self.attempts[question.number].answers:
                 self._save(question, list(self.marks(question)))
 
     def claim(self, question: SetQuestion, credit: Fraction) -> None:
-        """The student's own mark for a written answer."""
+        """Record the student's own mark for a written answer."""
         self._claimed[question.number] = credit
         self.attempts[question.number] = self.attempts[question.number].self_marked(credit)
         self.history.save(self.attempts[question.number])
 
     def results(self) -> dict[str, PartResult]:
-        """By label."""
+        """Each part's result, by its label."""
         scheme = MarkScheme(self.blueprint)
         counted = scheme.counted([self._results(scheme, question) for question in self.questions])
         return {result.label: result for result in counted}

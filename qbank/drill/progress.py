@@ -66,7 +66,10 @@ class Progress(Struct, frozen=True):
 
 
 def progress(entries: Sequence[Entry], attempts: Sequence[Attempt], now: datetime) -> Progress:
-    """Days are those of `now`'s time zone. A question that has left the bank is never due."""
+    """The student's progress, with days counted in the time zone of `now`.
+
+    A question that has left the bank is never due.
+    """
     known = review_states(attempts)
     by_topic, by_day = defaultdict(list), defaultdict(list)
     for entry in entries:
@@ -149,7 +152,7 @@ def show_progress(terminal: Terminal, progress: Progress, now: datetime) -> None
     if progress.mistakes:
         terminal.rule("Your commonest mistakes")
     for mistake in progress.mistakes[:MOST_LISTED]:
-        mended = " (mended since)" * (mistake.times > 1 and not mistake.recurring)
+        mended = " (mended since)" if mistake.times > 1 and not mistake.recurring else ""
         terminal.say(
             f"You {mistake.did}{mended}.", lead=f"{mistake.times:>2} × ", lead_style="bold"
         )
@@ -158,7 +161,7 @@ def show_progress(terminal: Terminal, progress: Progress, now: datetime) -> None
 
 
 def _bar(topic: Topic) -> Text:
-    """Rounded up, so that the first question shows."""
+    """A topic's bar. Its lengths are rounded up, so that a single question shows."""
     mastered, tried = (math.ceil(BAR * n / topic.questions) for n in (topic.mastered, topic.tried))
     rest = "·" * (BAR - tried)
     return Text.assemble(("█" * mastered, "green"), "▒" * (tried - mastered), (rest, QUIET))
@@ -176,4 +179,5 @@ def _show_due(terminal: Terminal, progress: Progress, now: datetime) -> None:
         minutes = math.ceil((progress.upcoming[0].at - now) / timedelta(minutes=1))
         wait = counted(minutes, "minute") if minutes < 90 else counted(round(minutes / 60), "hour")
         soon = sum(due.at <= now + timedelta(days=1) for due in progress.upcoming)
-        terminal.say(f"The next falls due in {wait}{f'; {soon} within a day' * (soon > 1)}.")
+        others = f"; {soon} within a day" if soon > 1 else ""
+        terminal.say(f"The next falls due in {wait}{others}.")

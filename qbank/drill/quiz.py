@@ -84,7 +84,8 @@ class Quiz:
         self.history.save(attempt)
 
     def _heading(self, number: int, pick: Pick) -> None:
-        entry, of = pick.entry, f" of {self.count}" * bool(self.count)
+        entry = pick.entry
+        of = f" of {self.count}" if self.count else ""
         self.terminal.rule(f"Question {number}{of}: {entry.title}")
         facts = (entry.id, entry.topic, entry.difficulty, f"{entry.minutes} min", pick.reason)
         self.terminal.say(" · ".join(filter(None, facts)), QUIET)
@@ -92,7 +93,7 @@ class Quiz:
             self.terminal.say(f"Take care: more than once, you {pick.mistake.did}.")
 
     def _teach(self, tutor: Tutor, *, last: bool) -> str:
-        """Returns `another` if the student wants one."""
+        """Teach one question, and return the command that the student chose after it."""
         terminal, variant = self.terminal, tutor.variant
         try:
             command = tutor.run()
@@ -118,7 +119,9 @@ class Quiz:
             return ""
         while True:
             menu = f"Enter: {'finish' if last else 'next'} · a: another like this"
-            reply = terminal.ask(f"{menu}{' · s: solution' * unread} · q: quit › ", _AFTERWARDS)
+            if unread:
+                menu += " · s: solution"
+            reply = terminal.ask(f"{menu} · q: quit › ", _AFTERWARDS)
             command = reply.command or _SHORT.get(reply.text.lower(), "")
             if command == "quit":
                 raise Quit
@@ -136,8 +139,10 @@ class Quiz:
             tries = attempt.first_tries
             hints = sum(answer.hints for answer in tries)
             notes = [f"{round(attempt.marks, 2):g} of {len(tries)}"]
-            notes += [counted(hints, "hint")] * bool(hints)
-            notes += ["unfinished"] * (len(tries) < attempt.parts)
+            if hints:
+                notes.append(counted(hints, "hint"))
+            if len(tries) < attempt.parts:
+                notes.append("unfinished")
             sign, style = display.sign_of(attempt.marks / attempt.parts)
             terminal.say(f"{attempt.title}: {', '.join(notes)}", lead=sign, lead_style=style)
         if not marked:
@@ -148,6 +153,6 @@ class Quiz:
         terminal.say(f"Score: {round(marks, 2):g} of {most} ({marks / most:.0%}).", "bold")
         made = Counter(did for attempt in marked for did in attempt.mistakes.values())
         for did, times in made.most_common():
-            terminal.say(f"You {did}{f' ({times} times)' * (times > 1)}.", lead="• ")
-        returning = " What you missed will come back." * (marks < most)
+            terminal.say(f"You {did} ({times} times)." if times > 1 else f"You {did}.", lead="• ")
+        returning = " What you missed will come back." if marks < most else ""
         terminal.say(f"Saved.{returning} See where you stand with qbank progress.", QUIET)

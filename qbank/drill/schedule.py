@@ -36,14 +36,14 @@ class ReviewState:
 
 
 def rating(attempt: Attempt) -> Rating:
-    """Never Easy: one right answer, which may be a guess, does not earn a week off."""
+    """The FSRS rating of an attempt. It is never Easy, since a right answer may be a guess."""
     if attempt.flawless:
         return Rating.Good
     return Rating.Hard if attempt.strength >= PASS else Rating.Again
 
 
 def review_states(attempts: Iterable[Attempt]) -> dict[str, ReviewState]:
-    """By question id, from attempts in the order in which they were made."""
+    """The state of each question tried, by its id. `attempts` must be oldest first."""
     known: dict[str, ReviewState] = {}
     for attempt in attempts:
         if attempt.first_tries:

@@ -59,9 +59,11 @@ def choose(
     now: datetime,
     can_expose: Callable[[Entry, str], bool],
 ) -> Pick:
-    """`can_expose` tells whether a question has the mistake with this id."""
+    """The next question. `can_expose` tells whether a question has the mistake with an id."""
     known, turns, lately = review_states(attempts), session.turns, session.asked[-APART:]
-    skipped = turns.keys() - {one.question for one in attempts if one.at >= session.started}
+    skipped = turns.keys() - {
+        attempt.question for attempt in attempts if attempt.at >= session.started
+    }
     resting = skipped | {pick.entry.id for pick in lately}
     ready = [entry for entry in entries if entry.id not in resting]
     tested = {pick.mistake.id for pick in session.asked if pick.mistake}
@@ -110,7 +112,7 @@ def _gentlest(
     known: dict[str, ReviewState],
     session: Session,
 ) -> Entry:
-    """Easier first, with the topics in turn and a numerical in every three."""
+    """The new question to ask: easier first, topics in turn, and a numerical in every three."""
     tried = Counter(entry.topic for entry in entries if entry.id in known)
     mastered = Counter(
         (entry.topic, entry.kind)
@@ -135,7 +137,7 @@ def _gentlest(
 
 
 def practice_seed(seed: int | None) -> str:
-    """For a whole paper. It is never the exam file's own, so practice repeats no issued sheet."""
+    """The seed for a whole paper. No exam file has it, so practice repeats no issued sheet."""
     return f"practice {_or_fresh(seed)}"
 
 
@@ -144,7 +146,10 @@ def _or_fresh(seed: int | None) -> str:
 
 
 class Selector:
-    """With a seed, neither the history nor the clock has any say, so the same deal repeats."""
+    """Picks and draws, one at a time, the questions that a student asked to practise.
+
+    With a seed, the history and the clock are ignored, so the same questions come again.
+    """
 
     def __init__(
         self,
@@ -179,7 +184,7 @@ class Selector:
         self._can_expose = cache(self._has_mistake)
 
     def pick(self, attempts: Sequence[Attempt], minutes: float | None = None) -> Pick | None:
-        """None once nothing fits in `minutes`; but the first question is always given."""
+        """The next question, or None once none fits in `minutes`. A first one is always given."""
         fitting = [e for e in self.entries if minutes is None or e.minutes <= minutes]
         if not fitting and self.session.asked:
             return None

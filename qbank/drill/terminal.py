@@ -20,7 +20,7 @@ PART_LINES = 4
 GOOD, BAD, QUIET = "bold green", "bold red", "dim"
 _ALIASES = {"help": "?", "exit": "quit", "hints": "hint"}
 _TUTORING = ("hint", "steps", "solution")
-"""Asked for where they are not on offer, these must not be taken down as an answer."""
+"""The quiz's commands for help, which a mock exam must not take down as an answer."""
 
 
 class Quit(Exception):
@@ -70,7 +70,7 @@ class Terminal:
         return self.interactive and scrolled and len(self._pinned) + 2 * PART_LINES <= height
 
     def say(self, text: str, style: str = "", *, lead: str = "", lead_style: str = "") -> None:
-        """Plain text. After a `lead`, its later lines hang under its first."""
+        """Print plain text. After a `lead`, later lines are indented to match the first."""
         start = Text.assemble((printable(lead), lead_style))
         room = max(self.width - start.cell_len, 10)
         for line in Text(printable(text), style).wrap(self.console, room, overflow="fold"):
@@ -83,7 +83,7 @@ class Terminal:
         self.print("", heading.append("─" * (self.width - heading.cell_len)))
 
     def read(self, prompt: str) -> str:
-        """One line. Piped lines are echoed, so that the output reads as a transcript."""
+        """Read one line. Piped lines are echoed, so that the output reads as a transcript."""
         self.lines += 1
         if self.interactive:
             try:
@@ -99,7 +99,7 @@ class Terminal:
         return line
 
     def read_if(self, start: str, prompt: str) -> str:
-        """The next piped line if it starts so. Any other is left for the next prompt."""
+        """Read the next piped line if it has this start, and otherwise leave it unread."""
         self._unread = self._piped_line()
         return self.read(prompt) if (self._unread or "").lower().startswith(start) else ""
 
@@ -126,8 +126,8 @@ class Terminal:
             if line.startswith("="):
                 word, rest = "calc", line[1:]
             if line.lower() in answers or word not in arguments or (rest and not arguments[word]):
-                habit = word in _TUTORING and not rest and line.lower() not in answers
-                if not (habit or (line.startswith(":") and word.isalpha())):
+                tutoring = word in _TUTORING and not rest and line.lower() not in answers
+                if not (tutoring or (line.startswith(":") and word.isalpha())):
                     return Reply("", line)
                 self.say(f"There is no command '{word}' here. ? lists them.", lead="  ")
             elif word == "quit":
@@ -140,7 +140,7 @@ class Terminal:
                 return Reply(word, rest.strip())
 
     def agrees(self, question: str) -> bool:
-        """Yes unless refused; but a pipe is never asked, and so never agrees."""
+        """Whether the student says yes, which is the default. A pipe is not asked, and says no."""
         while self.interactive:
             word = self.ask(f"{question} [Y/n] ", {}).text.lower()
             if word in ("", "y", "yes", "steps", "n", "no", "next"):

@@ -32,7 +32,7 @@ RIGHT = ("correct", "follow-through")
 
 
 class Stop(Exception):
-    """The student left the question with the command that this holds."""
+    """The student left the question. The exception's message is the command that they typed."""
 
 
 def _mark(variant: Variant, part: Part, typed: dict[str, str]) -> "Mark":
@@ -62,12 +62,12 @@ class Tutor:
         self.stepped: set[str] = set()
 
     def run(self) -> str:
-        """The command that ended the question, if one did."""
+        """Ask each part, and return the command that ended the question early, if any did."""
         parts = self.variant.parts
         display.show_question(self.terminal, self.variant)
         try:
             for position, part in enumerate(parts):
-                label = f"({part_letters(position)})" * (len(parts) > 1)
+                label = f"({part_letters(position)})" if len(parts) > 1 else ""
                 display.ask_part(self.terminal, self.variant, part, label)
                 (self._written if part.kind.by_hand else self._part)(part, label)
         except Stop as stop:
@@ -163,7 +163,8 @@ class Tutor:
             left = left[: max(len(open_) - 2, 0)]
         if not left:
             offer = "steps or solution" if self._steps_left(part) else "solution"
-            self.terminal.say(f"There are no {'more ' * bool(taken)}hints. Try {offer}.", lead="  ")
+            none = "no more hints" if taken else "no hints"
+            self.terminal.say(f"There are {none}. Try {offer}.", lead="  ")
             return
         self.hinted[part.name] += 1
         told.append(left[0])
@@ -219,7 +220,9 @@ class Tutor:
             self.save(self.attempt)
 
     def _record(self, variant: Variant, mark: "Mark") -> None:
-        helped = self.hinted[mark.part] + STEPS_AS_HINTS * (mark.part in self.stepped)
+        helped = self.hinted[mark.part]
+        if mark.part in self.stepped:
+            helped += STEPS_AS_HINTS
         answer = logged_answer(variant, mark, helped, step=variant is not self.variant)
         answers = (*self.attempt.answers, answer)
         self.attempt = msgspec.structs.replace(self.attempt, answers=answers)

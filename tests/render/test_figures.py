@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from qbank.errors import TemplateError
 from qbank.questions.text.figure import Figure, Layer
 from qbank.render.figures.axes import axes_of, bar_width, clipped
-from qbank.render.figures.characters import to_cells
+from qbank.render.figures.characters import to_characters
 from qbank.render.figures.svg import to_svg
 from qbank.render.pdf.documents import figure_png
 
@@ -40,7 +40,7 @@ def figures(draw):
 def test_any_figure_can_be_drawn_at_a_size_that_fits(figure):
     picture = ElementTree.fromstring(to_svg(figure))
     assert 0 < int(picture.get("width")) < 700
-    assert max(map(len, to_cells(figure, 80))) <= 80
+    assert max(map(len, to_characters(figure, 80))) <= 80
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_labels_stay_text_and_series_differ_in_shape():
 
 
 def test_points_land_in_their_corners_of_the_terminal():
-    lines = to_cells(CLASSES)
+    lines = to_characters(CLASSES)
     assert lines[0].endswith("Q●")
     assert lines[15].split("┤")[1] == "●P" + " " * 58 + "□"
     assert lines[-1] == "● <Cats>   □ Dogs"
@@ -75,7 +75,7 @@ def test_points_land_in_their_corners_of_the_terminal():
 
 def test_folds_are_shaded_by_their_labels():
     folds = Layer("strips", rows=((1, 0), (0, 1)), names=("A", "B"), labels=("Train", "Test"))
-    assert to_cells(Figure((folds,))) == [
+    assert to_characters(Figure((folds,))) == [
         "A ██████ ░░░░░░",
         "B ░░░░░░ ██████",
         "",

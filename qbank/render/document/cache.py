@@ -44,7 +44,7 @@ _ALIGNS: dict[tuple[bool, bool], Any] = {
 
 
 class Converter:
-    """Markdown to one output, exactly as `blocks(parse(...))` and `inlines(parse_inline(...))`."""
+    """A cached converter from Markdown to one output, given that output's three writers."""
 
     def __init__(
         self,
@@ -53,8 +53,10 @@ class Converter:
         table: Callable[[Table[str]], str],
     ) -> None:
         self._blocks, self._table = blocks, table
-        self._prose = _by_skeleton(lambda text: blocks(parse(text)), _DIGITS_MATTER)
-        self.inline = _by_skeleton(lambda text: inlines(parse_inline(text)), _DIGITS_MATTER_INLINE)
+        self._prose = _cached_without_numbers(lambda text: blocks(parse(text)), _DIGITS_MATTER)
+        self.inline = _cached_without_numbers(
+            lambda text: inlines(parse_inline(text)), _DIGITS_MATTER_INLINE
+        )
 
     def convert(self, markdown: str) -> str:
         return "".join(map(self._chunk, _chunks(markdown)))
@@ -67,7 +69,7 @@ class Converter:
         return self._prose(text)
 
     def _plain_table(self, text: str) -> Table[str] | None:
-        """The table, if it is written so regularly that cutting it at its bars is all it takes."""
+        """The table, if it is regular enough to read by cutting its lines at their bars."""
         lines = text.rstrip("\n").split("\n")
         if len(lines) < 3 or not _RULE.fullmatch(lines[1]) or "\\|" in text:
             return None
@@ -82,7 +84,7 @@ class Converter:
 
 
 def _chunks(markdown: str) -> Iterator[str]:
-    """The text cut at those blank lines that nothing reaches across."""
+    """The text cut at each blank line that no list or code block continues past."""
     parts = _GAP.split(markdown)
     chunk = ""
     for position in range(0, len(parts), 2):
@@ -98,18 +100,18 @@ def _chunks(markdown: str) -> Iterator[str]:
     yield chunk
 
 
-def _by_skeleton(
+def _cached_without_numbers(
     convert: Callable[[str], str], digits_matter: re.Pattern[str]
 ) -> Callable[[str], str]:
     @lru_cache(maxsize=8192)
     def form(*words: str) -> tuple[list[str], list[int]] | None:
         """The output's pieces and its numbers' order, or None if they cannot be put back."""
         slots = range(len(words) - 1)
-        skeleton = "".join(f"{words[slot]}{_MARK}{slot:04}" for slot in slots) + words[-1]
-        if len(words) > _MOST_NUMBERS or _MARK in "".join(words) or digits_matter.search(skeleton):
+        pattern = "".join(f"{words[slot]}{_MARK}{slot:04}" for slot in slots) + words[-1]
+        if len(words) > _MOST_NUMBERS or _MARK in "".join(words) or digits_matter.search(pattern):
             return None
         try:
-            output = convert(skeleton)
+            output = convert(pattern)
         except TemplateError:
             return None  # The real text raises it again, quoting the real formula.
         pieces = _STAND_IN.split(output)

@@ -76,7 +76,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _price(state: "StateInline", silent: bool) -> bool:
-    """In "costs $5, where $x$ is", the first dollar opens no formula."""
+    """Take a price's dollar sign as text, as in "costs $5, where $x$ is"."""
     if not _PRICE.match(state.src, state.pos):
         return False
     state.pending += "" if silent else "$"
@@ -85,12 +85,12 @@ def _price(state: "StateInline", silent: bool) -> bool:
 
 
 def _without_bars(line: re.Match[str]) -> str:
-    """A table's line in which the bars of $|x|$ no longer part cells."""
+    """A table's line with the bars of $|x|$ respelt, so that they do not divide cells."""
     return _FORMULA.sub(lambda maths: re.sub(r"\\?\|", lambda b: _BARS[b[0]], maths[0]), line[0])
 
 
 def _blocks(tokens: Iterator["Token"]) -> Blocks:
-    """Up to the token that closes their container."""
+    """The blocks up to the token that closes their container."""
     blocks: list[Block] = []
     for token in tokens:
         match token.type:

@@ -46,7 +46,7 @@ class Table(Struct, Generic[Content], frozen=True):
 def table_of(
     sources: Sequence[Sequence[str]], aligns: Sequence[Align | None], read: Callable[[str], Content]
 ) -> Table[Content]:
-    """From each cell's Markdown, header first. `read` turns that into the cell's content."""
+    """The table with this Markdown in its cells, header first. `read` converts each cell."""
     corner, *names = sources[0]
     # A table with one list a row has data where Markdown demands a header.
     across = bool(corner and names) and all(_NUMBER.fullmatch(name) for name in names)
@@ -93,7 +93,7 @@ def folded(table: Table[Content], widths: Sequence[float], room: float) -> list[
 def _layout(
     body: tuple[str, ...], declared: Align | None, across: bool, stub: bool
 ) -> tuple[Align, list[tuple[str, str]]]:
-    """A column's, which is the same for all numbers of the same lengths."""
+    """A column's alignment and padding, which depend only on the lengths of its numbers."""
     numbers = [_NUMBER.fullmatch(source) for source in body]
     if not across and not stub and declared != "left" and any(numbers):
         return "center", _pads(numbers)

@@ -88,7 +88,7 @@ def _axis(
     if not limits:
         # A margin keeps points off the frame, except at zero, where a plot naturally starts.
         margin = (high - low) * 0.07
-        low, high = low - margin * (low != 0), high + margin
+        low, high = (low - margin if low else low), high + margin
     places = max(0, -math.floor(math.log10(step) + 1e-9))
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     ticks = tuple((n * step, f"{n * step:.{places}f}".replace("-", "−")) for n in counts)

@@ -14,7 +14,7 @@ _MARKS = {
 _OVERLAP = "#"
 
 
-def to_cells(figure: Figure, width: int = 80) -> list[str]:
+def to_characters(figure: Figure, width: int = 80) -> list[str]:
     """The figure's lines, none wider than `width` unless a label is."""
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
     lines = [line for layer in strips for line in _strips(layer, width)] or _plot(figure, width)
@@ -63,7 +63,7 @@ class _Canvas:
         return [(*place, name) for place, name in named if self.holds(*place)]
 
     def name(self, row: int, column: int, text: str) -> None:
-        """Beside its point, on the first side where it hides no point or other name."""
+        """Write a point's name on the first side where it hides no point or other name."""
         sides = ((row, column + 1), (row, column - len(text)), (row - 1, column), (row + 1, column))
         for line, start in sides:
             span = range(start, start + len(text))
@@ -120,7 +120,7 @@ def _framed(canvas: _Canvas, margin: int, title: str) -> list[str]:
 def _strips(layer: Layer, width: int) -> list[str]:
     marks, margin = _MARKS["strips"], max(map(len, layer.names), default=0)
     room = (width - margin - 2) // max([1, *map(len, layer.rows)])
-    cell, gap = max(1, min(6, room - 1)), " " * (room > 1)
+    cell, gap = max(1, min(6, room - 1)), " " if room > 1 else ""
     names = (*layer.names, *[""] * len(layer.rows))
     lines = [
         f"{name:>{margin}} " + gap.join(marks[shade % len(marks)] * cell for shade in row)

@@ -41,9 +41,9 @@ class _Frame(NamedTuple):
 
 
 def to_svg(figure: Figure, *, legend_below: bool = False) -> str:
-    """Without the caption, which the document sets as text.
+    """The figure as SVG, without its caption, which the document sets as text.
 
-    A legend beside the plot saves paper. One below it keeps the figure legible on a phone.
+    A legend beside the plot saves paper. A legend below keeps the figure legible on a phone.
     """
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
     shapes, width, height, legend = _strips(strips) if strips else _plot(figure)
@@ -74,7 +74,7 @@ def _plot(figure: Figure) -> _Drawing:
     if figure.square:
         scale = min(width / x.span, 230 / y.span)
         width, height = scale * x.span, scale * y.span
-    left = 14 + 18 * bool(figure.y) + _LETTER * max((len(text) for _, text in y.ticks), default=0)
+    left = (32 if figure.y else 14) + _LETTER * max((len(text) for _, text in y.ticks), default=0)
     frame = _Frame(x, y, left, width, height)
     labels = _labels(x, width)
     shapes, legend = list(_axes(figure, frame, labels)), []
@@ -93,7 +93,7 @@ def _plot(figure: Figure) -> _Drawing:
     return (
         shapes,
         left + width + 16,
-        _TOP + height + 9 + _depth(labels) + 17 * bool(figure.x),
+        _TOP + height + 9 + _depth(labels) + (17 if figure.x else 0),
         legend,
     )
 

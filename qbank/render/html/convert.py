@@ -80,7 +80,8 @@ def _block(block: Block) -> str:
         case Equation(row, lead, centred):
             maths = step_mathml(row)
             kind = "step centred" if centred else "step"
-            return f'<p class="{kind}">{inlines_html(lead)}{" " * bool(lead)}{maths}</p>\n'
+            start = f"{inlines_html(lead)} " if lead else ""
+            return f'<p class="{kind}">{start}{maths}</p>\n'
         case Listing(text):
             return f"<pre><code>{escape(text, quote=False)}</code></pre>\n"
         case Items(items, start):
@@ -114,7 +115,7 @@ def _table(table: Table[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _least_width(cell: Cell[str]) -> float:
-    """Roughly, in ems, with the cell's padding and with every line broken that can be."""
+    """A cell's rough width in ems, with its padding and with every possible line break."""
     words = (unescape(_TAG.sub("", word)) for word in _BREAK.split(cell.content))
     characters = max(map(len, words)) + len(cell.before + cell.after)
     spaced_operators = cell.content.count('<mo form="infix"')

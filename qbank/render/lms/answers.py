@@ -18,7 +18,7 @@ from qbank.render.lms.markup import inline, literal
 from qbank.render.terminal.convert import to_plain
 from qbank.solver.numbers import NUMBER, leading_place, plain, rational, rounded
 
-Stretch: TypeAlias = tuple[Fraction, Fraction]
+Span: TypeAlias = tuple[Fraction, Fraction]
 
 FINER = 3
 """Bounds are exact for answers with up to this many more places than were asked."""
@@ -38,11 +38,11 @@ class Band:
     high: Fraction
     credit: Fraction
     why: str = ""
-    """Markdown, as in `Reply`."""
+    """Markdown, as in `ListedAnswer`."""
 
 
 @dataclass(frozen=True)
-class Reply:
+class ListedAnswer:
     """An option to pick, or a spelling to type."""
 
     text: str
@@ -75,7 +75,7 @@ def digits(number: Fraction) -> str:
 
 def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Band]:
     """The answers that earn something, best first."""
-    found = [Band(*each, Fraction(1)) for each in _stretches(part, accepted_any_way(variant, part))]
+    found = [Band(*each, Fraction(1)) for each in _spans(part, accepted_any_way(variant, part))]
     if part.rules.imprecise > 0:
         why = remark(part, "imprecise")
         found += [
@@ -98,18 +98,18 @@ def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Ban
     return [band for band in read if band.low <= band.high]
 
 
-def slips(variant: Variant, part: Part) -> list[tuple[Value, str]]:
+def mistake_values(variant: Variant, part: Part) -> list[tuple[Value, str]]:
     """The value that each named mistake gives, and what to tell a student who reached it."""
     found = mistaken(variant, part)
     return [(value, mistake_text(variant, id, part.step)) for id, value in found.items()]
 
 
-def slip_bands(variant: Variant, part: Part) -> list[Band]:
+def mistake_bands(variant: Variant, part: Part) -> list[Band]:
     return [
-        Band(*stretch, Fraction(0), why)
-        for value, why in slips(variant, part)
+        Band(*span, Fraction(0), why)
+        for value, why in mistake_values(variant, part)
         if isinstance(value, NUMBER)
-        for stretch in _stretches(part, (value,))
+        for span in _spans(part, (value,))
     ]
 
 
@@ -117,9 +117,9 @@ def _grain(part: Part) -> Fraction:
     return Fraction(1, 10 ** (part.rules.places + FINER))
 
 
-def _stretches(part: Part, targets: tuple[Value, ...]) -> list[Stretch]:
+def _spans(part: Part, targets: tuple[Value, ...]) -> list[Span]:
     if not part.kind.decimal:
-        numbers = (rounded(one, 6) for one in targets if isinstance(one, NUMBER))
+        numbers = (rounded(target, 6) for target in targets if isinstance(target, NUMBER))
         return [(number, number) for number in dict.fromkeys(numbers)]
     rules, grain = part.rules, _grain(part)
     # However tight the tolerance, a value rounded as asked is right; what lies between is not.
@@ -132,11 +132,11 @@ def _stretches(part: Part, targets: tuple[Value, ...]) -> list[Stretch]:
     for printed in dict.fromkeys(rounded(as_number(target), rules.places) for target in targets):
         if not any(low <= printed <= high for low, high in found):
             found.append((printed, printed))
-    return found if targets[0] == 0 else [each for one in found for each in _nonzero(one, grain)]
+    return found if targets[0] == 0 else [side for span in found for side in _nonzero(span, grain)]
 
 
-def _nonzero(stretch: Stretch, grain: Fraction) -> list[Stretch]:
-    low, high = stretch
+def _nonzero(span: Span, grain: Fraction) -> list[Span]:
+    low, high = span
     sides = ((low, min(high, -grain)), (max(low, grain), high))
     return [(start, end) for start, end in sides if start <= end]
 
@@ -150,29 +150,37 @@ def _coarse(part: Part) -> list[Fraction]:
     return sorted(value for value in near if is_imprecise(part, value))
 
 
-def options(variant: Variant, part: Part) -> list[Reply]:
-    """In their printed order. Labels were never printed, so theirs must give nothing away."""
+def options(variant: Variant, part: Part) -> list[ListedAnswer]:
+    """A part's options in printed order. Labels were never printed, so they are sorted."""
     listed = part.options
     if not part.kind.lettered:
-        listed = tuple(sorted(listed, key=lambda one: (isinstance(one.value, str), one.value)))
-    named = bool(part.step) and (not part.kind.lettered or not isinstance(part.value, NUMBER))
-    right, wrong = (accepted_any_way(variant, part), slips(variant, part)) if named else ((), [])
-    replies = []
-    for one in listed:
-        why = next((why for value, why in wrong if value == one.value), one.why)
-        if one.mistake:
-            why = mistake_text(variant, one.mistake, part.step)
-        bare = not part.kind.lettered and isinstance(one.value, str)
-        text, html = (
-            (one.text, literal(one.text)) if bare else (to_plain(one.text), inline(one.text))
+        listed = tuple(
+            sorted(listed, key=lambda option: (isinstance(option.value, str), option.value))
         )
-        replies.append(Reply(text, html, one.right or one.value in right, why, one.letter))
+    named = bool(part.step) and (not part.kind.lettered or not isinstance(part.value, NUMBER))
+    right, wrong = (
+        (accepted_any_way(variant, part), mistake_values(variant, part)) if named else ((), [])
+    )
+    replies = []
+    for option in listed:
+        why = next((why for value, why in wrong if value == option.value), option.why)
+        if option.mistake:
+            why = mistake_text(variant, option.mistake, part.step)
+        bare = not part.kind.lettered and isinstance(option.value, str)
+        text, html = (
+            (option.text, literal(option.text))
+            if bare
+            else (to_plain(option.text), inline(option.text))
+        )
+        replies.append(
+            ListedAnswer(text, html, option.right or option.value in right, why, option.letter)
+        )
     return replies
 
 
-def spellings(variant: Variant, part: Part) -> list[Reply]:
-    """Each name with its usual other spellings, the right ones first, as qbank marks them."""
-    replies: dict[str, Reply] = {}
+def spellings(variant: Variant, part: Part) -> list[ListedAnswer]:
+    """The terms and their usual other spellings, right ones first, as qbank marks them."""
+    replies: dict[str, ListedAnswer] = {}
     for option in sorted(part.options, key=lambda option: not option.right):
         typed = option.text if part.step else to_plain(option.text).replace("−", "-")
         for name in (typed, *option.also):
@@ -184,7 +192,9 @@ def spellings(variant: Variant, part: Part) -> list[Reply]:
                 # A name as the author gave it stands even where typing it is not foreseen.
                 if text == name or (marks[part.name].status == "correct") == option.right:
                     why = "" if option.right else option.why
-                    replies.setdefault(text.lower(), Reply(text, literal(text), option.right, why))
+                    replies.setdefault(
+                        text.lower(), ListedAnswer(text, literal(text), option.right, why)
+                    )
     return list(replies.values())
 
 

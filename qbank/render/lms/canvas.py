@@ -34,7 +34,7 @@ def needs_versions(quiz: Quiz) -> bool:
 
 
 def as_dealt(quiz: Quiz) -> Quiz:
-    """Without the variants of a pool that no version has room for."""
+    """The quiz without those variants of a pool that no version has room for."""
     if not needs_versions(quiz):
         return quiz
     groups = (replace(group, variants=group.variants[: quiz.variants]) for group in quiz.groups)
@@ -42,7 +42,7 @@ def as_dealt(quiz: Quiz) -> Quiz:
 
 
 def to_canvas(quiz: Quiz, written: Callable[[], None]) -> bytes:
-    """`written` is called after each variant."""
+    """The quiz as a Canvas package. `written` is called after each variant."""
     markup = Markup(f"%24IMS-CC-FILEBASE%24/{FIGURES}", png_picture)
     files: dict[str, bytes] = {}
     resources: list[Element] = []
@@ -107,9 +107,11 @@ def _questions(
 
 def _random_group(group: Group) -> Element:
     points = fields(points_per_item=plain(group.variants[0].marks, 7))
-    one = element("selection", *fields(selection_number=1), element("selection_extension", *points))
+    selection = element(
+        "selection", *fields(selection_number=1), element("selection_extension", *points)
+    )
     title = f"{group.number} {group.title[:LONGEST_TITLE]}"
-    ordering = element("selection_ordering", one)
+    ordering = element("selection_ordering", selection)
     return element("section", ordering, ident=f"q{group.number}", title=title)
 
 
@@ -123,7 +125,10 @@ def _identify(root: Element, title: str) -> str:
 
 
 def _settings(quiz: Quiz, ident: str, title: str, markup: Markup) -> Element:
-    """Unpublished, with results hidden: others who share a variant may still be at work."""
+    """A quiz's settings: unpublished, and with results hidden from students.
+
+    Others who share a variant may still be at work when one student finishes.
+    """
     total = sum(group.variants[0].marks for group in quiz.groups)
     assigned = needs_versions(quiz) and quiz.variants > 1
     return element(

@@ -8,7 +8,7 @@ from html import escape
 
 from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
-from qbank.render.lms.answers import Band, bands, digits, form_of, options, slip_bands, spellings
+from qbank.render.lms.answers import Band, bands, digits, form_of, mistake_bands, options, spellings
 from qbank.render.lms.markup import advice, lettered, prompt
 from qbank.render.lms.quiz import ExportedVariant
 from qbank.render.paper.wording import Wording
@@ -85,7 +85,7 @@ def _numbers(variant: Variant, part: Part) -> Iterator[str]:
         room = [min(key - band.low, band.high - key) for band in earning if band.credit == 1]
         reach = max([Fraction(0), *room])
         earning.insert(0, Band(key - reach, key + reach, Fraction(1)))
-    for band in dict.fromkeys(earning + slip_bands(variant, part)):
+    for band in dict.fromkeys(earning + mistake_bands(variant, part)):
         middle, tolerance = (band.low + band.high) / 2, (band.high - band.low) / 2
         yield _answer(band.credit, f"{digits(middle)}:{digits(tolerance)}", band.why)
 

@@ -12,7 +12,7 @@ Differences = Callable[[ExportedVariant], Iterator[str]]
 
 
 def described(quiz: Quiz, differences: Differences) -> list[str]:
-    """Each difference once, with the questions that it touches."""
+    """A sentence for each difference, with the questions that it affects."""
     touched: dict[str, dict[str, None]] = {}
     for group in quiz.groups:
         for exported in group.variants:

@@ -9,7 +9,7 @@ _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
 def element(tag: str, /, *content: Element | str | None, **attributes: str) -> Element:
-    """`content` is its text or its children, where None stands for no child."""
+    """An XML element. `content` is its text or its children, and None is passed over."""
     made = Element(tag, {name: _writable(value) for name, value in attributes.items()})
     for each in content:
         if isinstance(each, str):

@@ -69,7 +69,7 @@ def lettered(part: Part) -> str:
 
 
 def printed_options(part: Part) -> str:
-    lines = (f"<strong>{one.letter}.</strong> {inline(one.text)}" for one in part.options)
+    lines = (f"<strong>{option.letter}.</strong> {inline(option.text)}" for option in part.options)
     return f"<p>{'<br>'.join(lines)}</p>"
 
 
@@ -112,9 +112,10 @@ class Markup:
                 rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
                 return f'<table style="border-collapse:collapse;margin:1em 0">{rows}</table>'
             case doc.Equation(row, lead, centred):
-                style = ' style="text-align:center"' * centred
+                style = ' style="text-align:center"' if centred else ""
                 maths = _maths(pieces(row), r"\displaystyle ")
-                return f"<p{style}>{_inlines(lead)}{' ' * bool(lead)}{maths}</p>"
+                start = f"{_inlines(lead)} " if lead else ""
+                return f"<p{style}>{start}{maths}</p>"
             case doc.Paragraph(content):
                 return f"<p>{_inlines(content)}</p>"
             case doc.Title(_, content):
@@ -167,7 +168,9 @@ def _inline(each: doc.Inline) -> str:
 def _maths(rows: list[Row], style: str = "") -> str:
     """MathJax never breaks a line inside a formula, so a long one comes in pieces."""
     written = (
-        style + "{}" * (at > 0 and kind_of(row[0]) == "binary") + escape(to_tex(row), quote=False)
+        style
+        + ("{}" if at > 0 and kind_of(row[0]) == "binary" else "")
+        + escape(to_tex(row), quote=False)
         for at, row in enumerate(rows)
         if row
     )

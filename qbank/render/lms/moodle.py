@@ -31,7 +31,7 @@ class MoodleFiles(NamedTuple):
 
 
 def to_moodle(quiz: Quiz, written: Callable[[], None]) -> MoodleFiles:
-    """`written` is called after each variant."""
+    """The quiz as Moodle XML. `written` is called after each variant."""
     words, title = quiz.heading.wording, quiz.heading.title
     top = _category([title], quiz.heading.instructions)
     categories = []
@@ -99,7 +99,7 @@ def question_type(exported: ExportedVariant) -> str:
 
 
 def _group_name(group: Group, words: Wording, wide: int) -> str:
-    """With its marks, which a quiz does not take from a random question."""
+    """A category's name. It states the marks, which Moodle ignores in a random question."""
     number = fill(words.question, number=f"{group.number:0{wide}}") or group.number
     return f"{number} ({words.marks_of(group.variants[0].marks)}): {group.title}"
 

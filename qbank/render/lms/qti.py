@@ -7,7 +7,15 @@ from xml.etree.ElementTree import Element
 from qbank.questions.part import Part
 from qbank.questions.variant.prose import question_text, solution_text
 from qbank.questions.variant.variant import Variant
-from qbank.render.lms.answers import Reply, bands, digits, form_of, options, slips, spellings
+from qbank.render.lms.answers import (
+    ListedAnswer,
+    bands,
+    digits,
+    form_of,
+    mistake_values,
+    options,
+    spellings,
+)
 from qbank.render.lms.elements import element, fields
 from qbank.render.lms.markup import Markup, advice, inline, lettered, literal, prompt
 from qbank.render.lms.quiz import ExportedVariant
@@ -32,7 +40,7 @@ class _Body:
 
 
 def is_one_item(exported: ExportedVariant) -> bool:
-    """Drop-downs share an item's points equally."""
+    """Whether one item can hold the question. Its drop-downs must be worth equal marks."""
     alike = len({asked.marks for asked in exported.parts}) == 1
     return len(exported.parts) == 1 or (exported.matching and alike)
 
@@ -45,7 +53,10 @@ def shift(part: Part) -> int:
 def items(
     exported: ExportedVariant, ident: str, title: str, markup: Markup, words: Wording
 ) -> list[Element]:
-    """One, or one for each part. Every one states the data, and the last has the solution."""
+    """The question as one item, or as one for each part.
+
+    Every item states the data, and the last has the solution.
+    """
     stem = markup.html(question_text(exported.variant))
     solution = markup.html(solution_text(exported.variant))
     if exported.matching and is_one_item(exported):
@@ -65,7 +76,7 @@ def items(
         text += advice(typing.get(form_of(asked.part), ""))
         name = f"{title} {asked.label}" if several else title
         body = _body(exported.variant, asked)
-        made.append(_item(f"{ident}p{at}", name, text, asked.marks, body, solution * last))
+        made.append(_item(f"{ident}p{at}", name, text, asked.marks, body, solution if last else ""))
     return made
 
 
@@ -116,7 +127,9 @@ def _box(**attributes: str) -> list[Element]:
 
 
 def _choices(materials: dict[int, Element]) -> Element:
-    labels = (element("response_label", one, ident=str(id)) for id, one in materials.items())
+    labels = (
+        element("response_label", material, ident=str(id)) for id, material in materials.items()
+    )
     return element("render_choice", *labels)
 
 
@@ -130,7 +143,10 @@ def _body(variant: Variant, asked: LabelledPart) -> _Body:
         case "order":
             replies = options(variant, part)
             rows = [
-                (f"{n}.", [Reply(r.text, r.html, r.letter == key, "", r.letter) for r in replies])
+                (
+                    f"{n}.",
+                    [ListedAnswer(r.text, r.html, r.letter == key, "", r.letter) for r in replies],
+                )
                 for n, key in enumerate(part.letters, 1)
             ]
             return _dropdowns(rows, lettered(part))
@@ -157,17 +173,17 @@ def _numerical(variant: Variant, part: Part) -> _Body:
     ]
     told = "".join(
         f"<p><strong>{part.printed(value)}?</strong> {inline(why)}</p>"
-        for value, why in slips(variant, part)
+        for value, why in mistake_values(variant, part)
         if isinstance(value, NUMBER)
     )
     if told:
         conditions.append(_comment(element("other"), "general_incorrect_fb"))
     times = f"<p><strong>Multiply your answer by {scale:,} and enter the result.</strong></p>"
     boxes, feedback = _box(fibtype="Decimal"), {"general_incorrect_fb": told}
-    return _Body("numerical", boxes, conditions, times * (scale > 1), feedback)
+    return _Body("numerical", boxes, conditions, times if scale > 1 else "", feedback)
 
 
-def _chosen(replies: list[Reply], *, single: bool) -> _Body:
+def _chosen(replies: list[ListedAnswer], *, single: bool) -> _Body:
     by_id = dict(enumerate(replies, 1001))
     listed = _choices({id: _material(reply.shown) for id, reply in by_id.items()})
     cardinality = "Single" if single else "Multiple"
@@ -183,7 +199,7 @@ def _chosen(replies: list[Reply], *, single: bool) -> _Body:
     return _Body(kind, [response], conditions, "", feedback)
 
 
-def _dropdowns(rows: list[tuple[str, list[Reply]]], html: str = "") -> _Body:
+def _dropdowns(rows: list[tuple[str, list[ListedAnswer]]], html: str = "") -> _Body:
     responses, conditions = [], []
     for at, (lead, replies) in enumerate(rows, 1):
         blank, by_id = f"qbank{at}", dict(enumerate(replies, 1000 * at + 1))

@@ -64,7 +64,9 @@ def _node(node: Node) -> str:
             return (rf"\root {to_tex(index)} \of " if index else r"\sqrt") + _braced(body)
         case Scripts(base, below, above):
             written = _node(base) if isinstance(base, Atom) else _braced((base,))
-            return written + f"_{_braced(below)}" * bool(below) + f"^{_braced(above)}" * bool(above)
+            subscript = f"_{_braced(below)}" if below else ""
+            superscript = f"^{_braced(above)}" if above else ""
+            return written + subscript + superscript
         case Accent(name, body):
             return f"\\{name}{_braced(body)}"
         case Group(body, left, right):

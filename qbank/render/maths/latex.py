@@ -77,7 +77,9 @@ class _Reader:
         self.depth = 0
 
     def fail(self, cause: str, hint: str = "") -> NoReturn:
-        shown = self.latex.strip()[:300] + "…" * (len(self.latex.strip()) > 300)
+        shown = self.latex.strip()
+        if len(shown) > 300:
+            shown = f"{shown[:300]}…"
         raise TemplateError(f"In the formula ${shown}$, {cause}.{hint}")
 
     def peek(self) -> str:
@@ -90,7 +92,7 @@ class _Reader:
         return token
 
     def row(self, *ends: str) -> Row:
-        """Up to one of `ends`, which is left unread. The last of them must come in the end."""
+        """Read a row up to one of `ends`, which is left unread. The last of `ends` is required."""
         row = RowBuilder()
         while (token := self.peek()) not in ends:
             if not token or token in _STRAYS:

@@ -157,7 +157,7 @@ def _scripts(node: Scripts) -> str:
     if not scripts:
         return base
     below, above = ("under", "over") if node.limits else ("sub", "sup")
-    tag = "m" + below * bool(node.below) + above * bool(node.above)
+    tag = "m" + (below if node.below else "") + (above if node.above else "")
     return f"<{tag}>{base}{''.join(scripts)}</{tag}>"
 
 

@@ -71,7 +71,7 @@ class RowBuilder:
 
 
 def in_font(row: Row, font: Any) -> Row:
-    """`font` is a `Font`, or "upright", which also joins letters into words."""
+    """The row in a `Font`, or "upright", which also joins letters into words."""
     nodes: list[Node] = []
     for node in row:
         if isinstance(node, Group | Accent):

@@ -31,13 +31,13 @@ _BETWEEN = ("binary", "relation", "punctuation")
 
 
 def to_text(row: Row) -> str:
-    """On one line. A matrix reads [1, 2; 3, 4]."""
+    """The formula on one line. A matrix reads [1, 2; 3, 4]."""
     text = re.sub(" {2,}", " ", "".join(_spaced(row))).strip()
     return re.sub(f" ?({_GAP}+) ?", r"\1", text).translate(_COMMON)
 
 
 def to_lines(row: Row) -> list[str]:
-    """As `to_text`, but with each matrix laid out in rows."""
+    """The formula as lines of text, with each matrix laid out in rows."""
     if not any(map(_grid_in, row)):
         return [to_text(row)]
     blocks = [
@@ -76,7 +76,7 @@ def _spaced(row: Row) -> list[str]:
     written = []
     for node in row:
         if isinstance(node, Space):
-            written.append(_GAP * (2 * int(node.em)) or " " * (node.em > 0))
+            written.append(_GAP * (2 * int(node.em)) or (" " if node.em > 0 else ""))
             continue
         before, after = next(neighbours)
         text, kind = _node(node), kind_of(node)
@@ -90,7 +90,8 @@ def _spaced(row: Row) -> list[str]:
             text += " "
         elif kind in ("function", "large"):
             gap = "" if kind == "function" and _opens(after) else " "
-            text = " " * (before is not None and kind_of(before) != "sign") + text + gap
+            space = " " if before is not None and kind_of(before) != "sign" else ""
+            text = space + text + gap
         elif _runs_on(node, text, after):
             text += " "
         written.append(text)

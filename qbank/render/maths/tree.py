@@ -134,7 +134,7 @@ def is_tall(row: Row) -> bool:
 
 
 def width(row: Row) -> int:
-    """Roughly, in characters. All numbers count alike, so that layout never depends on digits."""
+    """A rough width in characters. All numbers count alike, so layout ignores their digits."""
     return sum(map(_width, row))
 
 

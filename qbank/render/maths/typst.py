@@ -54,7 +54,7 @@ def _node(node: Node) -> str:
         case Root(body, index):
             return f"root({row(index)},{row(body)})" if index else f"sqrt({row(body)})"
         case Scripts(base, below, above, limits):
-            scripts = f",b:{row(below)}" * bool(below) + f",t:{row(above)}" * bool(above)
+            scripts = (f",b:{row(below)}" if below else "") + (f",t:{row(above)}" if above else "")
             if isinstance(base, Atom) and base.kind == "function" and limits:
                 return f"attach(op({quoted(base.text)},limits:#true){scripts})"
             return f"attach({_node(base)}{scripts})"

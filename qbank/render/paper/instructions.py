@@ -49,22 +49,26 @@ def how_to_answer(words: Wording, part: Part) -> str:
 
 def question_marks(words: Wording, problem: Problem) -> str:
     total = words.marks_of(problem.marks)
-    return fill(words.shared, marks=total) if _awkward(problem) else total
+    return fill(words.shared, marks=total) if _has_unround_shares(problem) else total
 
 
 def part_marks(words: Wording, problem: Problem, item: LabelledPart) -> str:
-    """Empty where the question's own marks say it all."""
-    return "" if len(problem.parts) == 1 or _awkward(problem) else words.marks_of(item.marks)
+    """The marks to print beside a part, or nothing if the question's marks are enough."""
+    return (
+        ""
+        if len(problem.parts) == 1 or _has_unround_shares(problem)
+        else words.marks_of(item.marks)
+    )
 
 
-def _awkward(problem: Problem) -> bool:
-    """Whether its parts have equal shares that are no round number, as 6 marks among 7 are."""
+def _has_unround_shares(problem: Problem) -> bool:
+    """Whether the parts have equal marks that are no round number, as 6 among 7 are."""
     shares = {item.marks for item in problem.parts}
     return len(problem.parts) > 1 and len(shares) == 1 and not is_round(shares.pop())
 
 
 def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
-    """For each rule, what holds for most parts, and then the parts that differ."""
+    """The sentences that state each rule: for most parts, and then for those that differ."""
     items = [item for problem in sheet.problems for item in problem.parts]
     later = [item for problem in sheet.problems for item in problem.parts[1:]]
     rounded = [item for item in items if item.part.kind.decimal]

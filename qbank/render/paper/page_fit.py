@@ -11,7 +11,7 @@ _LONGEST_TEXT = 180
 WRITING_LINE = 8.5
 
 
-class Room(NamedTuple):
+class PageFit(NamedTuple):
     working: int
     """Millimetres to leave for calculation, at the least."""
     text_held: bool
@@ -20,19 +20,21 @@ class Room(NamedTuple):
     """Whether the question, down to and including this, is short enough to keep on one page."""
 
 
-def room_for(problem: Problem, *, first: bool, most_working: int) -> Room:
-    """The `first` question shares its page with the heading, which must not be left alone there."""
+def page_fit(problem: Problem, *, first: bool, most_working: int) -> PageFit:
+    """How a question fits its page. The `first` must also fit under the exam's heading."""
     working = problem.working and min(14 + 4 * problem.working, most_working)
     text = _height(problem.restated, problem.sole_options)
     asked = text + sum(_BOX + WRITING_LINE * item.part.lines for item in problem.parts)
     page = _FIRST_PAGE if first else _PAGE
     if asked <= page < asked + working:  # Less space beside the question beats more overleaf.
         working = max(int(page - asked), working // 2)
-    return Room(working, text <= min(page, _LONGEST_TEXT), asked <= page, asked + working <= page)
+    return PageFit(
+        working, text <= min(page, _LONGEST_TEXT), asked <= page, asked + working <= page
+    )
 
 
 def is_short(problem: Problem) -> bool:
-    """Whether it can be restated on one page."""
+    """Whether the question can be restated on one page."""
     return _height(problem.restated, problem.sole_options) <= _LONGEST_TEXT
 
 

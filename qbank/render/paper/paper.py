@@ -67,7 +67,7 @@ class LabelledPart:
 
     @property
     def options_across(self) -> str:
-        """Its options as one line of Markdown, if they are brief enough for that."""
+        """The options as one line of Markdown, or nothing if they are too long for that."""
         brief = sum(len(text) + 6 for _, text in self.options) <= _ACROSS
         return "\u2003\u2003".join(map(_lettered, self.options)) if brief else ""
 
@@ -101,7 +101,7 @@ class Problem:
 
     @property
     def restated(self) -> str:
-        """Its text, then each part that has options of its own: what goes above its solution."""
+        """The Markdown above a solution: the question, then each part with options of its own."""
         listed = (
             f"**{item.label}** {item.part.prompt}\\\n"
             + (item.options_across or "\\\n".join(map(_lettered, item.options)))
@@ -150,7 +150,7 @@ class KeyLine(NamedTuple):
 
 
 def part_label(number: int, position: int) -> str:
-    """From position 0: 1a to 1z, then 1aa, 1ab and so on."""
+    """The label of the part at a position from 0: 1a to 1z, then 1aa, 1ab and so on."""
     return f"{number}{part_letters(position)}"
 
 
@@ -162,7 +162,10 @@ def problem_of(
     *,
     solved: bool = True,
 ) -> Problem:
-    """`marks` is one a part, or a total to share equally. `solved=False` skips the solution."""
+    """A variant as it is printed, with its solution unless `solved` is false.
+
+    `marks` holds each part's marks, or is a total to share equally.
+    """
     from qbank.questions.variant.prose import question_text, solution_text
 
     parts, template = variant.parts, variant.template

@@ -99,7 +99,7 @@ class Wording(AnswerForms):
     lms_spelling: str = "Spelling counts."
 
     def marks_of(self, marks: Fraction) -> str:
-        """Exactly, so that the parts of a question add up to it."""
+        """The marks in words. They are exact, so that a question's parts add up to its total."""
         shown = plain(marks, 2) if is_round(marks) else marks
         return self.mark if marks == 1 else fill(self.marks, marks=shown)
 
@@ -109,7 +109,7 @@ def is_round(marks: Fraction) -> bool:
 
 
 def fill(phrase: str, **values: object) -> str:
-    """Unlike `str.format`, this runs nothing, and a stray brace is only a brace."""
+    """The phrase with its blanks filled. Unlike `str.format`, a stray brace stays a brace."""
     return _BLANK.sub(lambda found: str(values.get(found[1], found[0])), phrase)
 
 

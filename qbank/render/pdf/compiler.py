@@ -55,7 +55,10 @@ def _missing(characters: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _printed(characters: str, *, system: bool) -> bool:
-    """Typst draws a box for a missing glyph without a word, except in PDF/A, which forbids it."""
+    """Whether the fonts have all these characters.
+
+    Typst silently draws a box for a missing glyph, except in PDF/A, so the test uses that.
+    """
     import typst
 
     if not characters:
@@ -85,7 +88,10 @@ def _run(body: str, characters: str, system: bool, logo: bytes = b"", **options:
 
 @cache
 def _compiler(system: bool) -> tuple[Any, list[str]]:
-    """Finding the system's fonts takes ten times as long as a sheet, and few sheets need them."""
+    """A compiler and its font families, with the system's fonts only if asked.
+
+    Finding those takes ten times as long as typesetting a sheet, and few sheets need them.
+    """
     import typst
 
     fonts = typst.Fonts(include_system_fonts=system)

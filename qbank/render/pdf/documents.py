@@ -34,7 +34,7 @@ class Plain(NamedTuple):
 
 
 def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
-    """What a student is handed. It holds no answer, even if the sheet does."""
+    """The sheet that a student is handed, which holds no answer."""
     return _pdf(heading, owner(heading.wording, sheet), questions(heading, sheet))
 
 
@@ -57,7 +57,7 @@ def practice_pdf(heading: Heading, sheet: Sheet) -> bytes:
 
 
 def key_pdf(heading: Heading, lines: Iterable[KeyLine]) -> bytes:
-    """Many sheets a page. It is typeset in parts, so memory does not grow with the class."""
+    """The marking key. It is typeset in batches, so that Typst's memory stays small."""
     words = replace(heading.wording, page="{page}")
     heading, remaining = replace(heading, wording=words, logo=b""), iter(lines)
 
@@ -84,7 +84,7 @@ def document_pdf(heading: Heading, blocks: Sequence[str | Plain], subtitle: str 
 
 
 def figure_png(figure: Figure) -> bytes:
-    """Without its caption, at three pixels to each of the SVG's."""
+    """A figure without its caption, as a PNG with three pixels to each of the SVG's."""
     image = f'#image(bytes({quoted(to_svg(figure))}),format:"svg")'
     return compiled(_SNUG_PAGE + image, format="png", ppi=FIGURE_PPI)
 

@@ -28,11 +28,10 @@ def font_list(characters: str, installed: Iterable[str]) -> str:
     usual = [name for name in _USUAL if name in families]
     # New Computer Modern has the letters of Devanagari, but not the rules that join them. One font
     # must stay unlimited: otherwise Typst drops a missing character, and no check can notice.
-    limit = f",covers:regex({quoted(f'[^{_JOINED}]')})" * bool(
-        re.search(f"[{_JOINED}]", characters)
-    )
+    has_joined = re.search(f"[{_JOINED}]", characters)
+    limit = f",covers:regex({quoted(f'[^{_JOINED}]')})" if has_joined else ""
     entries = (
-        f"(name:{quoted(name)}{limit * name.startswith('New Computer')})"
+        f"(name:{quoted(name)}{limit if name.startswith('New Computer') else ''})"
         for name in dict.fromkeys([*_BUNDLED, *made_for, *usual, *families])
     )
     return f"({','.join(entries)})"

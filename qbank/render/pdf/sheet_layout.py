@@ -14,7 +14,7 @@ from qbank.render.paper.instructions import (
     question_marks,
     version_of,
 )
-from qbank.render.paper.page_fit import WRITING_LINE, is_short, room_for
+from qbank.render.paper.page_fit import WRITING_LINE, is_short, page_fit
 from qbank.render.paper.paper import Heading, LabelledPart, Options, Problem, Sheet
 from qbank.render.paper.wording import Wording, fill
 from qbank.render.pdf.typeset import inline_typst, to_typst
@@ -54,7 +54,7 @@ def questions(heading: Heading, sheet: Sheet) -> str:
 
 
 def solutions(heading: Heading, sheet: Sheet, *, restate: bool) -> str:
-    """`restate` prints each question before its solution."""
+    """The worked solutions as Typst. With `restate`, each follows its question."""
     words, body = heading.wording, []
     for problem in sheet.problems:
         body.append(_title(words, problem))
@@ -81,13 +81,13 @@ def _solution(markdown: str) -> str:
 
 
 def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]:
-    """All that is asked comes before the space to work it out in."""
+    """A question as Typst: its text, its parts and then the space for working."""
     shared, items = problem.shared_options, problem.parts
-    room = room_for(problem, first=first, most_working=_MOST_WORKING)
+    fit = page_fit(problem, first=first, most_working=_MOST_WORKING)
     yield _title(words, problem)
-    yield _kept(problem.text, shared, room.text_held)
+    yield _kept(problem.text, shared, fit.text_held)
     for item in items:
-        held = bool(room.working and room.working_held) if item is items[-1] else room.parts_held
+        held = bool(fit.working and fit.working_held) if item is items[-1] else fit.parts_held
         about = f"{_flag(held)},{quoted(item.label)},[{_prompt(words, item)}]"
         how, marks = (
             quoted(how_to_answer(words, item.part)),
@@ -102,10 +102,10 @@ def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]
             if item.options_across and not shared:
                 options = f"[{inline_typst(item.options_across)}]"
             yield f"#part({about},{how},{marks},{options},{_flag(item.wide)})"
-    if room.working:
+    if fit.working:
         # Space that may fall overleaf says whose it is.
-        whose = "" if room.working_held else f" · {fill(words.question, number=problem.number)}"
-        yield f"#working({quoted(words.working + whose)},{room.working}mm)"
+        whose = "" if fit.working_held else f" · {fill(words.question, number=problem.number)}"
+        yield f"#working({quoted(words.working + whose)},{fit.working}mm)"
 
 
 def _prompt(words: Wording, item: LabelledPart) -> str:

@@ -85,7 +85,8 @@ def _block(block: Block) -> str:
         case Title(_, content):
             return f"#subheading[{inlines_typst(content)}]"
         case Equation(row, lead, centred):
-            step = f"#step[{inlines_typst(lead)}{'#h(.5em)' * bool(lead)}{_wrapping(row)}]"
+            start = f"{inlines_typst(lead)}#h(.5em)" if lead else ""
+            step = f"#step[{start}{_wrapping(row)}]"
             return f"#align(center)[{step}]" if centred else step
         case Listing(text):
             return f"#raw({quoted(text)},block:true)"

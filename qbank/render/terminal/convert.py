@@ -29,7 +29,7 @@ from qbank.render.document.model import (
     Title,
 )
 from qbank.render.document.tables import Table
-from qbank.render.figures.characters import to_cells
+from qbank.render.figures.characters import to_characters
 from qbank.render.maths.text import columns, side_by_side, to_lines, to_text
 from qbank.render.maths.tree import Row, kind_of, pieces
 from qbank.render.terminal.tables import ruled_tables
@@ -68,7 +68,7 @@ class _Flow:
                 yield from (Segment(self.rest.rstrip()), Segment.line())
             for piece in _block(block, room.max_width):
                 for line in console.render_lines(piece, room.reset_height(), pad=False):
-                    untied = (Segment(one.text.replace(_TIE, " "), one.style) for one in line)
+                    untied = (Segment(piece.text.replace(_TIE, " "), piece.style) for piece in line)
                     yield from (Segment(margin), *untied, Segment.line())
                     margin = self.rest
 
@@ -111,7 +111,7 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
         case Divider():
             yield _literal("─" * width)
         case Figure():
-            yield from map(_literal, to_cells(block, width))
+            yield from map(_literal, to_characters(block, width))
         case Table():
             yield from ruled_tables(block.written(_text), width)
 
@@ -121,8 +121,9 @@ def _literal(line: str) -> RichText:
 
 
 def _equation(equation: Equation, width: int) -> Iterator[RichText]:
-    """On one line if it fits; if not, carried on under its first equals sign."""
-    lead = _text(equation.lead).append(" ") if equation.lead else RichText("  " * equation.centred)
+    """An equation on one line if it fits, or else continued under its first equals sign."""
+    inset = "  " if equation.centred else ""
+    lead = _text(equation.lead).append(" ") if equation.lead else RichText(inset)
     sides: list[list[Row]] = []
     for piece in pieces(equation.row):
         if not sides or kind_of(piece[0]) == "relation":

@@ -13,7 +13,7 @@ from qbank.render.document.tables import Cell, Table
 
 
 def ruled_tables(table: Table[Text], width: int) -> Iterator[RichTable]:
-    """No number is ever cut: what will not fit goes on in another table with the same stub."""
+    """One table, or several that repeat its first column, so that no number is cut."""
     columns = [_Column.of(cells) for cells in zip(*table.rows, strict=True)]
     stub, group = columns[:1], columns[:1]
     for column in columns[1:]:

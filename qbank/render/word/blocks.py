@@ -97,13 +97,14 @@ class Flow:
             case (Paragraph(content), *_):
                 blocks = blocks[1:]
             case (Equation(maths, lead), *_):
-                content, blocks = (*lead, *[Text(" ")] * bool(lead), Maths(maths)), blocks[1:]
+                content = (*lead, Text(" "), Maths(maths)) if lead else (Maths(maths),)
+                blocks = blocks[1:]
         style = "ListParagraph" if self.style == "BodyText" else self.style
         first = paragraph(_inlines(content), style, held=self.held, listed=(number, self.depth))
         return first + replace(self, depth=min(self.depth + 1, DEEPEST_LIST)).blocks(blocks)
 
     def _equation(self, equation: Equation) -> str:
-        """Its lead has a line of its own: beside text, Word would shrink the fractions."""
+        """An equation under its lead, since Word shrinks fractions that stand beside text."""
         written = self._paragraph(_inlines(equation.lead), "StepName") if equation.lead else ""
         lines = _lines(equation.row)
         side = f'<m:oMathParaPr><m:jc m:val="{"center" if equation.centred else "left"}"/>'

@@ -31,10 +31,10 @@ def twips(millimetres: float) -> int:
 
 
 def run(text: str, style: str = "") -> str:
-    """Unless told that a name runs right to left, Word puts its words in the wrong order."""
+    """Text in one style. Right-to-left words are marked, or Word would misorder them."""
     runs = []
     for position, stretch in enumerate(_RIGHT_TO_LEFT.split(text)):
-        look = (style and f'<w:rStyle w:val="{style}"/>') + "<w:rtl/>" * (position % 2)
+        look = (style and f'<w:rStyle w:val="{style}"/>') + ("<w:rtl/>" if position % 2 else "")
         words = f'<w:t xml:space="preserve">{escaped(stretch)}</w:t>'
         runs.append(stretch and f"<w:r>{look and f'<w:rPr>{look}</w:rPr>'}{words}</w:r>")
     return "".join(runs)
@@ -54,8 +54,10 @@ def paragraph(
     indents: tuple[float, float] | None = None,
     align: str = "",
 ) -> str:
-    """`held` keeps it on a page with what follows. `listed` is a list's id and a depth in it."""
-    look = f'<w:pStyle w:val="{style}"/>' + "<w:keepNext/><w:keepLines/>" * held
+    """A paragraph. `held` keeps it on a page with the next; `listed` is a list's id and depth."""
+    look = f'<w:pStyle w:val="{style}"/>'
+    if held:
+        look += "<w:keepNext/><w:keepLines/>"
     if listed:
         look += f'<w:numPr><w:ilvl w:val="{listed[1]}"/><w:numId w:val="{listed[0]}"/></w:numPr>'
     if indents:
@@ -66,23 +68,25 @@ def paragraph(
 
 
 def cell(paragraphs: str, *, span: int = 1, shaded: bool = False, at: str = "center") -> str:
-    """It needs at least one paragraph."""
-    look = f'<w:gridSpan w:val="{span}"/>' * (span > 1)
-    look += '<w:shd w:val="clear" w:color="auto" w:fill="EEEEEE"/>' * shaded
+    """A table's cell, which Word requires to hold at least one paragraph."""
+    look = f'<w:gridSpan w:val="{span}"/>' if span > 1 else ""
+    if shaded:
+        look += '<w:shd w:val="clear" w:color="auto" w:fill="EEEEEE"/>'
     return f'<w:tc><w:tcPr>{_WIDTH}{look}<w:vAlign w:val="{at}"/></w:tcPr>{paragraphs}</w:tc>'
 
 
 def row(cells: Iterable[str], height: float = 0, *, repeats: bool = False) -> str:
-    """One that `repeats` heads each page of its table."""
-    look = f'<w:trHeight w:val="{twips(height)}" w:hRule="atLeast"/>' * bool(height)
-    look += "<w:tblHeader/>" * repeats
+    """A table's row. With `repeats`, it heads each page of the table."""
+    look = f'<w:trHeight w:val="{twips(height)}" w:hRule="atLeast"/>' if height else ""
+    if repeats:
+        look += "<w:tblHeader/>"
     return f"<w:tr><w:trPr><w:cantSplit/>{look}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def table(
     rows: Iterable[str], widths: Sequence[float], style: str = "Layout", *, held: bool = False
 ) -> str:
-    """A thin paragraph follows it, as Word would join two tables that touch."""
+    """A table and a thin paragraph after it, as Word would join two tables that touch."""
     sizes = [twips(width) for width in widths]
     grid = "".join(f'<w:gridCol w:w="{size}"/>' for size in sizes)
     columns = cycle(sizes)

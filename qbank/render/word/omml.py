@@ -129,7 +129,7 @@ def _node(node: Node) -> str:
 def _atom(atom: Atom) -> str:
     text = curly(styled(atom))  # LibreOffice drops straight quotation marks
     if atom.kind == "letter":
-        return _run(text, _UPRIGHT * bool(atom.font))
+        return _run(text, _UPRIGHT if atom.font else "")
     # LibreOffice slants all else, and would read a lone bracket or a % as its own syntax.
     prose = atom.kind in ("word", "text", "function", "open", "close") or text.isalpha()
     spaced = f" {text} " if prose and atom.kind == "binary" else text
@@ -160,6 +160,6 @@ def _grid(grid: Grid) -> str:
         f"<m:mc>{_set('mc', count=1, mcJc=sides[column % len(sides)])}</m:mc>"
         for column in range(len(grid.rows[0]))
     )
-    close = '<m:cGpRule m:val="3"/><m:cGp m:val="0"/>' * (grid.layout == "aligned")
+    close = '<m:cGpRule m:val="3"/><m:cGp m:val="0"/>' if grid.layout == "aligned" else ""
     rows = "".join(f"<m:mr>{''.join(_part('e', c) for c in row)}</m:mr>" for row in grid.rows)
     return f"<m:m><m:mPr>{close}<m:mcs>{columns}</m:mcs></m:mPr>{rows}</m:m>"

@@ -36,7 +36,7 @@ _SETTINGS = (
 
 
 class WordFile:
-    """Built from nothing: python-docx's own template has an author, a date and a thumbnail."""
+    """A document built from nothing, as python-docx's template has an author and a date."""
 
     def __init__(self, heading: Heading) -> None:
         self.heading, self.words = heading, heading.wording
@@ -53,7 +53,7 @@ class WordFile:
         self._pictures = 0
 
     def picture(self, png: bytes, ppi: int, description: str) -> str:
-        """A run that shows it, no wider than the text."""
+        """A run that shows the picture, no wider than the text."""
         relation, image = self._main.get_or_add_image(BytesIO(png))
         scale = min(25.4 / ppi, self.width / image.px_width)
         self._pictures += 1
@@ -68,7 +68,7 @@ class WordFile:
         return len(self._lists)
 
     def finished(self, body: str, owner: str) -> bytes:
-        """The same input gives the same bytes."""
+        """The document's bytes, which are the same for the same input."""
         styles = fill(_STYLES, width=twips(self.width), language=self.words.language)
         self._add("styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES, styles)
         for name, kind, relation, content in (

@@ -13,7 +13,7 @@ from qbank.render.paper.instructions import (
     question_marks,
     version_of,
 )
-from qbank.render.paper.page_fit import WRITING_LINE, is_short, room_for
+from qbank.render.paper.page_fit import WRITING_LINE, is_short, page_fit
 from qbank.render.paper.paper import Heading, LabelledPart, Options, Problem, Sheet
 from qbank.render.paper.wording import Wording, fill
 from qbank.render.pdf.documents import LOGO_PPI, logo_png
@@ -27,7 +27,7 @@ _MOST_WORKING = 90
 
 
 def sheet_docx(heading: Heading, sheet: Sheet) -> bytes:
-    """What a student is handed. It holds no answer, even if the sheet does."""
+    """The sheet that a student is handed, which holds no answer."""
     file, words = WordFile(heading), heading.wording
     body = [
         _masthead(file, version_of(words, sheet), facts(heading, sheet)),
@@ -114,24 +114,24 @@ def _title(words: Wording, problem: Problem) -> str:
 
 
 def _question(file: WordFile, problem: Problem, *, first: bool, last: bool) -> Iterator[str]:
-    """The `last` is held to the paper's closing words, which would look odd alone on a page."""
-    room, words = room_for(problem, first=first, most_working=_MOST_WORKING), file.words
+    """A question's blocks. The `last` stays on a page with the paper's closing words."""
+    fit, words = page_fit(problem, first=first, most_working=_MOST_WORKING), file.words
     yield _title(words, problem)
-    yield Flow(file, room.text_held).markdown(problem.text)
-    yield _options(problem.sole_options, room.text_held)
-    closing = last and room.working_held
+    yield Flow(file, fit.text_held).markdown(problem.text)
+    yield _options(problem.sole_options, fit.text_held)
+    closing = last and fit.working_held
     rows = []
     for item in problem.parts:
-        held = room.parts_held
+        held = fit.parts_held
         if item is problem.parts[-1]:
-            held = room.working_held if room.working else closing
+            held = fit.working_held if fit.working else closing
         if item.part.kind.widget == "essay":
-            yield _writing(file, problem, item, room.parts_held, held)
+            yield _writing(file, problem, item, fit.parts_held, held)
         else:
             rows.append(_part(words, problem, item, held))
-    if room.working:
+    if fit.working:
         label = paragraph(run(words.working, "Hint"), "Working", held=closing)
-        rows.append(row([cell(label, at="top", span=4)], room.working))
+        rows.append(row([cell(label, at="top", span=4)], fit.working))
     if rows:
         wide = _WIDE_BOX if any(item.wide for item in problem.parts) else _BOX
         widths = (_LABEL, file.width - _LABEL - _MARKS - wide, _MARKS, wide)
@@ -139,7 +139,7 @@ def _question(file: WordFile, problem: Problem, *, first: bool, last: bool) -> I
 
 
 def _part(words: Wording, problem: Problem, item: LabelledPart, held: bool) -> str:
-    """Its row, then one for any options of its own."""
+    """A part's row, and then a row for any options of its own."""
     own = () if problem.sole_options else item.options
     whole = held or bool(own)
     how = how_to_answer(words, item.part).replace(" ", "\xa0")
