@@ -112,8 +112,12 @@ def amend(record: Record, file: ExamFile | None = None, corrected: Iterable[Sour
 def _with_marks(sheet: IssuedSheet, amended: Blueprint) -> IssuedSheet:
     questions = []
     for at, frozen in enumerate(sheet.questions):
-        keys = [(part.name, part.answer, part.value, part.exact) for part in frozen.parts]
-        questions.append(msgspec.structs.replace(frozen, parts=amended.issued_parts(at, keys)))
+        marked = amended.issued_parts(at, [part.printed_key for part in frozen.parts])
+        parts = tuple(
+            msgspec.structs.replace(part, marks=now.marks, void=now.void)
+            for part, now in zip(frozen.parts, marked, strict=True)
+        )
+        questions.append(msgspec.structs.replace(frozen, parts=parts))
     return msgspec.structs.replace(sheet, packed=pack(tuple(questions)))
 
 
@@ -131,7 +135,12 @@ def _rekeyed(
                     f"of question {at + 1} on sheet {sheet.code}. Correct only its formulas, "
                     "mistakes and solution, or set void = true on the question."
                 )
-            questions[at] = mended.freeze(at, variant)
+            corrected = mended.freeze(at, variant)
+            parts = tuple(
+                msgspec.structs.replace(now, label=printed.label, box=printed.box)
+                for printed, now in zip(frozen.parts, corrected.parts, strict=True)
+            )
+            questions[at] = msgspec.structs.replace(frozen, parts=parts, keys=corrected.keys)
     return msgspec.structs.replace(sheet, packed=pack(tuple(questions)))
 
 

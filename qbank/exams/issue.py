@@ -71,6 +71,7 @@ def generate(
     default the built-in questions and those beside the exam file.
     """
     file = read_exam(exam)
+    ready_paper = "" if Path(exam).is_file() else str(exam)
     bank = bank or Bank(Path(file.place).parent)
     everyone = _everyone(roster, versions)
     for name in (*formats, *solutions):
@@ -79,10 +80,18 @@ def generate(
     with _drafts_in(out) as drafts, Workers() as workers:
         if (out / RECORD).exists():
             before = load_record(out)
-            _check_unchanged(before, file, out)
             notes = [*_roster_notes(before, everyone), *_template_notes(before, bank)]
+            if not ready_paper or ready_paper != before.ready_paper:
+                _check_unchanged(before, file, out)
+            elif differences(before.exam, file.exam):
+                notes.append(
+                    f"The ready paper '{ready_paper}' has changed since this exam was issued. "
+                    "Every sheet, even a late one, is of the paper as it was then."
+                )
         else:
-            before = Record(plan_exam(file, bank), file.text, read_logo(file), (), ())
+            before = Record(
+                plan_exam(file, bank), file.text, read_logo(file), (), (), (), ready_paper
+            )
             notes = list(advice(file, before.blueprint))
         added = deal_class(
             before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers

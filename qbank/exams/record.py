@@ -9,35 +9,39 @@ for sheet in record.sheets:
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from qbank.errors import QbankError
+from qbank.exams import format_1
 from qbank.exams.exam_file import parse_exam
 from qbank.exams.sheet import (
+    NO_KEYS,
+    SIGNIFICANT,
     FrozenQuestion,
     IssuedPart,
     IssuedSheet,
-    IssuedVariant,
+    PrintedKey,
     SetQuestion,
-    pack,
 )
 from qbank.exams.spec import Entry, Exam
 from qbank.files import clear_drafts
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import Template, parse_template
-from qbank.questions.variant.variant import Draw, Setting, Variant
+from qbank.questions.variant.frozen import FrozenVariant
+from qbank.questions.variant.keys import freeze_keys
+from qbank.questions.variant.variant import Setting, Variant
 from qbank.render.paper.paper import part_label
-from qbank.sealed import load_sealed, save_sealed
+from qbank.sealed import format_of, load_sealed, save_sealed
 from qbank.tables.headers import Labels
 from qbank.tables.layout import checked_map
 
-FORMAT = 1
+FORMAT = 2
 STUDENTS = "students"
 INSTRUCTOR = "instructor"
 SOLUTIONS = Path(INSTRUCTOR, "solutions")
@@ -45,11 +49,7 @@ RECORD = Path(INSTRUCTOR, "record.json")
 LOCK = Path(INSTRUCTOR, ".lock")
 
 
-PrintedKey = tuple[str, str, float | int | str | None, str]
-"""The `name`, `answer`, `value` and `exact` of an `IssuedPart`."""
-
-
-class Slot(Struct, frozen=True):
+class Slot(Struct, frozen=True, omit_defaults=True):
     """A numbered place on every sheet, and the questions that may fill it."""
 
     section: int
@@ -58,14 +58,20 @@ class Slot(Struct, frozen=True):
     pool: tuple[str, ...]
     usual_marks: str
     """The fraction that it is worth if the exam file does not say."""
+    sub: int | None = None
+    """Its position among sub-questions, if it is one. Those after the first share its number."""
 
 
 @dataclass(frozen=True)
 class Blueprint:
+    """What all the sheets of an exam share. It is small, so worker processes are sent it."""
+
     exam: Exam
     seed: str
     slots: tuple[Slot, ...]
     sources: Mapping[str, Source]
+    pictures: Mapping[str, dict[str, bytes]] = field(default_factory=dict)
+    """The pictures that templates show, by question id and file name."""
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -82,7 +88,11 @@ class Blueprint:
 
     def number(self, at: int) -> int:
         """The number printed on the question in the slot at this position."""
-        return at + 1
+        return self._numbers[at]
+
+    @cached_property
+    def _numbers(self) -> tuple[int, ...]:
+        return tuple(accumulate(0 if slot.sub else 1 for slot in self.slots))
 
     def label(self, at: int, position: int) -> str:
         """The label of a slot's part. Both positions count from 0."""
@@ -98,15 +108,29 @@ class Blueprint:
         )
 
     def freeze(self, at: int, variant: Variant) -> FrozenQuestion:
-        keys = [(part.name, part.answer, part.json_value, part.exact) for part in variant.parts]
-        parts = self.issued_parts(at, keys)
-        return FrozenQuestion(variant.template.id, variant.draw, parts, variant.setting.significant)
+        printed = [(part.name, part.answer, part.json_value, part.exact) for part in variant.parts]
+        return FrozenQuestion(
+            variant.template.id,
+            variant.draw,
+            self.issued_parts(at, printed),
+            (SIGNIFICANT,) if variant.setting.significant else (),
+            # Other questions' keys follow from their frozen text, with nothing to work out.
+            freeze_keys(variant) if variant.template.kind == "numerical" else NO_KEYS,
+        )
 
     def question(self, at: int, frozen: FrozenQuestion) -> SetQuestion:
         """The question in the slot at this position, rebuilt with no randomness."""
-        variant = IssuedVariant(
-            self.template(frozen.id), frozen.draw, frozen.as_set(self.settings[at]), frozen.parts
-        )
+        template, setting = self.template(frozen.id), frozen.as_set(self.settings[at])
+        variant: Variant
+        if frozen.keys != NO_KEYS:
+            names = tuple(part.name for part in frozen.parts)
+            variant = FrozenVariant(
+                template, frozen.draw, setting, names=names, packed_keys=frozen.keys
+            )
+        elif template.kind == "numerical":
+            variant = format_1.Format1Variant(template, frozen.draw, setting, keys=frozen.parts)
+        else:
+            variant = Variant(template, frozen.draw, setting)
         return SetQuestion(self.number(at), self.slots[at].section, variant, frozen.parts)
 
     def questions(self, questions: Sequence[FrozenQuestion]) -> tuple[SetQuestion, ...]:
@@ -134,6 +158,8 @@ class Record:
     """In the order of issue, which within a run is the roster's."""
     solutions: tuple[str, ...] = ()
     """The formats of the worked solutions, as `formats` are those of the sheets."""
+    ready_paper: str = ""
+    """The name of the ready paper that was issued, if it was not the instructor's own file."""
 
     @property
     def exam(self) -> Exam:
@@ -203,6 +229,8 @@ class _Stored(Struct):
     slots: tuple[Slot, ...]
     sources: tuple[Source, ...]
     sheets: tuple[IssuedSheet, ...]
+    ready_paper: str = ""
+    pictures: dict[str, dict[str, bytes]] = {}
 
 
 def save_record(folder: Path, record: Record) -> None:
@@ -215,7 +243,9 @@ def save_record(folder: Path, record: Record) -> None:
         record.solutions,
         plan.slots,
         tuple(source.portable() for source in plan.sources.values()),
-        tuple(map(_as_stored, record.sheets)),
+        record.sheets,
+        record.ready_paper,
+        dict(plan.pictures),
     )
     save_sealed(folder / RECORD, stored, FORMAT)
 
@@ -226,33 +256,14 @@ def load_record(folder: Path) -> Record:
     stored = load_sealed(path, _Stored, FORMAT, remedy)
     exam = parse_exam(stored.exam, str(path)).exam
     sources = {source.id: source for source in stored.sources}
-    blueprint = Blueprint(exam, stored.seed, stored.slots, sources)
-    sheets = tuple(_as_loaded(blueprint, sheet) for sheet in stored.sheets)
-    return Record(blueprint, stored.exam, stored.logo, stored.formats, sheets, stored.solutions)
-
-
-class _StoredQuestion(Struct, array_like=True):
-    id: str
-    draw: Draw
-    keys: tuple[PrintedKey, ...]
-    significant: bool = False
-
-
-def _as_stored(sheet: IssuedSheet) -> IssuedSheet:
-    rows = [
-        (q.id, q.draw, [(p.name, p.answer, p.value, p.exact) for p in q.parts], q.significant)
-        for q in sheet.questions
-    ]
-    return msgspec.structs.replace(sheet, packed=msgspec.Raw(msgspec.json.encode(rows)))
-
-
-def _as_loaded(blueprint: Blueprint, sheet: IssuedSheet) -> IssuedSheet:
-    rows = msgspec.json.decode(sheet.packed, type=tuple[_StoredQuestion, ...])
-    questions = tuple(
-        FrozenQuestion(row.id, row.draw, blueprint.issued_parts(at, row.keys), row.significant)
-        for at, row in enumerate(rows)
+    blueprint = Blueprint(exam, stored.seed, stored.slots, sources, stored.pictures)
+    sheets, ready_paper = stored.sheets, stored.ready_paper
+    if format_of(path, remedy) == 1:
+        sheets = tuple(format_1.upgraded(sheet, blueprint.issued_parts) for sheet in sheets)
+        ready_paper = format_1.ready_paper(stored.exam)
+    return Record(
+        blueprint, stored.exam, stored.logo, stored.formats, sheets, stored.solutions, ready_paper
     )
-    return msgspec.structs.replace(sheet, packed=pack(questions))
 
 
 @contextmanager

@@ -1,19 +1,34 @@
 """An issued sheet: its questions as they were frozen, and as they are rebuilt for use."""
 
-import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 
 import msgspec
 from msgspec import Struct
 
-from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.questions.language.values import Label, exactly
 from qbank.questions.part import Part
 from qbank.questions.variant.variant import Draw, Setting, Variant
 from qbank.sealed import encoded
+
+SIGNIFICANT = "significant"
+"""The marking rule that a key too small for the decimal places is given to significant digits."""
+NO_KEYS = msgspec.Raw(b"null")
+PrintedKey = tuple[str, str, float | int | str | None, str]
+"""The `name`, `answer`, `value` and `exact` of an `IssuedPart`."""
+
+
+class BoxPosition(Struct, frozen=True, array_like=True, gc=False):
+    """Where an answer box is printed, in millimetres from the top left of a page of its sheet."""
+
+    page: int
+    x: float
+    y: float
+    width: float
+    height: float
+    bubbles: tuple[tuple[str, float, float], ...] = ()
+    """The text and centre of each of a choice's bubbles."""
 
 
 class IssuedPart(Struct, frozen=True, array_like=True, gc=False):
@@ -29,6 +44,11 @@ class IssuedPart(Struct, frozen=True, array_like=True, gc=False):
     marks: Fraction
     """As the exam file sets them, even if the part is void."""
     void: bool
+    box: BoxPosition | None = None
+
+    @property
+    def printed_key(self) -> PrintedKey:
+        return self.name, self.answer, self.value, self.exact
 
 
 class FrozenQuestion(Struct, frozen=True, array_like=True):
@@ -37,11 +57,16 @@ class FrozenQuestion(Struct, frozen=True, array_like=True):
     id: str
     draw: Draw
     parts: tuple[IssuedPart, ...]
-    significant: bool = False
+    stated_rules: tuple[str, ...]
+    """The marking rules that the sheet stated. A rule added later does not apply to it."""
+    keys: msgspec.Raw = NO_KEYS
+    """A numerical's `FrozenKey`s, left as JSON because only marking reads them."""
 
     def as_set(self, setting: Setting) -> Setting:
         """The exam's setting, with the precision that this sheet asked for."""
-        return setting if self.significant else replace(setting, significant=False)
+        if SIGNIFICANT in self.stated_rules:
+            return setting
+        return replace(setting, significant=False)
 
 
 class IssuedSheet(Struct, frozen=True, omit_defaults=True):
@@ -52,6 +77,8 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     """The run that issued it: 1, then 2 for the first late students, and so on."""
     packed: msgspec.Raw
     """The questions stay as JSON until they are needed, which keeps a large class small."""
+    shared_by: tuple[Student, ...] = ()
+    """The students of the roster who were given this sheet, if it is a set."""
 
     @property
     def owner(self) -> str:
@@ -81,43 +108,6 @@ def pack(questions: tuple[FrozenQuestion, ...]) -> msgspec.Raw:
 
 def unpack(packed: msgspec.Raw) -> tuple[FrozenQuestion, ...]:
     return _QUESTIONS.decode(packed)
-
-
-@dataclass(frozen=True, eq=False)
-class IssuedVariant(Variant):
-    """A variant whose keys stay as they were issued, even if a later solver gives others."""
-
-    keys: tuple[IssuedPart, ...] = ()
-
-    @cached_property
-    def parts(self) -> tuple[Part, ...]:
-        parts = super().parts
-        if [part.name for part in parts] != [key.name for key in self.keys]:
-            raise QbankError(
-                f"This qbank gives '{self.template.id}' other parts than it was issued with. "
-                "Use the version of qbank that issued the exam."
-            )
-        return tuple(map(_held, parts, self.keys))
-
-
-def _held(part: Part, key: IssuedPart) -> Part:
-    if part.json_value == key.value or key.value is None:
-        return part
-    if part.kind.numeric:
-        ratio = re.fullmatch(r"-?\d+(/\d+)?", key.exact)
-        value = Fraction(key.exact) if ratio else exactly(key.value)
-        return replace(part, value=value.numerator if value.denominator == 1 else value)
-    if part.kind.picks_one:
-        options = tuple(
-            replace(one, right=key.value in (one.text, str(one.value))) for one in part.options
-        )
-        right = next((one.value for one in options if one.right), Label(key.answer))
-        return replace(part, value=right, options=options)
-    if part.kind.symbolic:
-        from qbank.marking.formulas import key_formula
-
-        return replace(part, value=key_formula(key.answer))
-    return part
 
 
 @dataclass(frozen=True)

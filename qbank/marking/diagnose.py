@@ -8,7 +8,7 @@ from qbank.marking.outcome import Status
 from qbank.questions.language.values import Value
 from qbank.questions.part import Part
 from qbank.questions.variant.evaluation import rework
-from qbank.questions.variant.keys import accepted
+from qbank.questions.variant.keys import accepted, mistake_values
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, divide, rounded
 
@@ -50,8 +50,12 @@ def _borne_out(variant: Variant, part: Part, id: str, used: Answered) -> bool:
 
 def _explains(variant: Variant, id: str, used: Answered) -> bool:
     """Whether the mistake gives all of these answers."""
-    values = variant.routes.mistaken.get(id, variant.values)
-    return all(_gives(part, mark.carried(), part.pick(values)) for part, mark in used)
+    return all(_gives(part, mark.carried(), _under(variant, part, id)) for part, mark in used)
+
+
+def _under(variant: Variant, part: Part, id: str) -> Value:
+    """The part's value when the mistake is made."""
+    return mistake_values(variant, part).get(id, part.value)
 
 
 def _mistaken_values(
@@ -88,10 +92,9 @@ def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:
     """The mistake, among several that give one answer, that explains most of the other answers."""
 
     def explains(id: str) -> list[int]:
-        values = variant.routes.mistaken.get(id, variant.values)
         # On a tie, a fit to the places asked beats one that needs coarser rounding.
         return [
-            sum(fits(part, mark.carried(), part.pick(values)) for part, mark in answers)
+            sum(fits(part, mark.carried(), _under(variant, part, id)) for part, mark in answers)
             for fits in (_gives, agrees)
         ]
 

@@ -27,7 +27,10 @@ def bank(tmp_path_factory):
 
 
 def numbers(record):
-    return {one.owner: sorted(map(repr, one.questions)) for one in record.sheets}
+    return {
+        sheet.owner: sorted(repr((q.id, q.draw, bytes(q.keys))) for q in sheet.questions)
+        for sheet in record.sheets
+    }
 
 
 def marks(file, bank):

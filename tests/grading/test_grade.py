@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from qbank.exams.record import save_record
 from qbank.exams.roster import Student
-from qbank.exams.sheet import pack
+from qbank.exams.sheet import NO_KEYS, pack
 from qbank.grading import grade as grading
 from tests.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
 
@@ -110,7 +110,7 @@ def test_the_frozen_key_rules_if_the_working_ever_disagrees(course):
     def rekeyed(sheet):
         first, second = sheet.questions
         key = msgspec.structs.replace(second.parts[0], answer="43", value=43, exact="43")
-        packed = pack((first, msgspec.structs.replace(second, parts=(key,))))
+        packed = pack((first, msgspec.structs.replace(second, parts=(key,), keys=NO_KEYS)))
         return msgspec.structs.replace(sheet, packed=packed)
 
     record = course.record

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from qbank.errors import TemplateError
-from qbank.exams.sheet import IssuedPart, IssuedVariant
+from qbank.exams.format_1 import Format1Variant
+from qbank.exams.sheet import IssuedPart
 from qbank.marking.mark import mark_question
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting
@@ -100,7 +101,7 @@ def test_an_issued_formula_stands_when_the_solver_comes_to_disagree(written, iss
     keys = [
         IssuedPart("1a", p.name, p.answer, p.json_value, p.exact, 1, False) for p in variant.parts
     ]
-    later = IssuedVariant(now, variant.draw, variant.setting, keys)
+    later = Format1Variant(now, variant.draw, variant.setting, keys=keys)
     assert (marked(later, typed), marked(later, "w + 3")) == ("correct", "wrong")
 
 

@@ -1,13 +1,22 @@
 """What counts as right for a part, and what each named mistake would give."""
 
+import msgspec
+
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
+from qbank.questions.variant.frozen import FrozenKey, FrozenVariant, restored, stored
 from qbank.questions.variant.routes import earns_nothing, is_near
 from qbank.questions.variant.variant import Variant
+from qbank.solver.numbers import NUMBER
 
 
 def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
     """The key, then each value that honest rounding reaches. Add the part's margin."""
+    if isinstance(variant, FrozenVariant):
+        key = variant.keys[part.name]
+        # Which routes count depends on the tolerance, so an amended one has them chosen afresh.
+        if key.margin == _margin(part):
+            return (part.value, *map(restored, key.routes))
     found = rounded_to_places(variant, part)
     if not part.step:
         return found
@@ -38,7 +47,7 @@ def rounded_to_places(variant: Variant, part: Part) -> tuple[Value, ...]:
 
 
 def other_methods(variant: Variant, part: Part) -> tuple[Variant, ...]:
-    """Those of the variant's that could change this part."""
+    """The variant as worked by each other formula that could change this part."""
     graph = variant.template.graph
     needed = graph.leading_to([part.step]) & graph.steps.keys()
     count = max((len(graph.steps[name].others) for name in needed), default=0)
@@ -52,10 +61,46 @@ def accepted_any_way(variant: Variant, part: Part) -> tuple[Value, ...]:
     return (*found, *(value for value in more if value not in found))
 
 
+def mistake_values(variant: Variant, part: Part) -> dict[str, Value]:
+    """The part's value under each mistake that changes it, however slightly."""
+    if not part.step:
+        return {}
+    if isinstance(variant, FrozenVariant):
+        return {id: restored(value) for id, value in variant.keys[part.name].mistakes.items()}
+    values = {id: part.pick(values) for id, values in variant.routes.mistaken.items()}
+    return {id: x for id, x in values.items() if x is not part.value and x != part.value}
+
+
 def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
     """Each mistake's value for the part, where it can be told from the key."""
     if not part.step:
         return {}
-    right = accepted(variant, part)
-    values = {id: part.pick(values) for id, values in variant.routes.mistaken.items()}
+    right, values = accepted(variant, part), mistake_values(variant, part)
     return {id: value for id, value in values.items() if earns_nothing(part, value, right)}
+
+
+def freeze_keys(variant: Variant) -> msgspec.Raw:
+    """A numerical's keys, routes and mistakes' values, as `FrozenVariant` reads them."""
+    variant.routes.forget_accepted()
+    keys = [
+        FrozenKey(
+            part.step,
+            part.index,
+            part.kind.name,
+            part.prompt,
+            stored(part.value),
+            tuple(map(stored, accepted(variant, part)[1:])),
+            _margin(part),
+            {id: stored(value) for id, value in mistake_values(variant, part).items()},
+            tuple(
+                (option.letter, option.text, option.right, option.mistake, stored(option.value))
+                for option in part.options
+            ),
+        )
+        for part in variant.parts
+    ]
+    return msgspec.Raw(msgspec.json.encode(keys))
+
+
+def _margin(part: Part) -> str:
+    return str(part.rules.margin(part.value)) if isinstance(part.value, NUMBER) else ""

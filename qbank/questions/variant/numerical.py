@@ -35,7 +35,7 @@ def step_parts(
         _check_kind(filler, step, value)
         if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
             value = Missing("it is too large")
-        rules = _enough_places(rules_for(name), step, value, significant)
+        rules = part_rules(rules_for(name), step, value, significant)
         options = _options(filler, step, value, orders.get(step.id))
         prompt = _prompt(filler, step, index, isinstance(value, Missing))
         kind = step.kind.narrowed((value, *(option.value for option in options)))
@@ -51,7 +51,7 @@ def _check_kind(filler: Filler, step: Step, value: Value) -> None:
         raise filler.template.source.fault(f"step.{step.id}", cause)
 
 
-def _enough_places(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
+def part_rules(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
     """The rules, with enough precision to tell the key from other numbers of its size."""
     places = max(rules.places, step.entry.places)
     if not (step.kind.decimal and isinstance(value, NUMBER) and is_small(value, places)):

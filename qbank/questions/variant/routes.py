@@ -87,6 +87,10 @@ class Routes:
             self._accepted[part.name, places] = tuple(distinct)
         return self._accepted[part.name, places]
 
+    def forget_accepted(self) -> None:
+        """Have `accepted` choose again. A draw is judged under other tolerances than an exam's."""
+        self._accepted.clear()
+
     def needs_digits(self, part: Part, places: int) -> bool:
         """Whether the key is small, or a step on the way to it would be rounded to zero."""
         if not part.kind.decimal:

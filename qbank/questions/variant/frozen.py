@@ -1,0 +1,146 @@
+"""A variant whose keys were worked out at issue, and the exact form in which they are stored."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from qbank.questions.language.values import Label, Missing, Value, as_number
+from qbank.questions.part import KINDS, Option, Part
+from qbank.questions.variant.numerical import part_rules
+from qbank.questions.variant.variant import Variant
+from qbank.solver.algebra import Symbolic
+from qbank.solver.numbers import Irrational, from_digits, to_sympy
+
+Stored: TypeAlias = str | bool | list[Any]
+"""A value as JSON holds it exactly: `"7"`, `"18/23"`, `"~1.414…"`, or a tag and its contents."""
+
+
+class FrozenKey(Struct, frozen=True, array_like=True, gc=False):
+    """What marking needs of one part of a numerical."""
+
+    step: str
+    index: int | None
+    kind: str
+    prompt: str
+    value: Stored
+    routes: tuple[Stored, ...]
+    """The other values that honest rounding reaches."""
+    margin: str
+    """The tolerance at the key when those routes were chosen."""
+    mistakes: dict[str, Stored]
+    """The value under each mistake that changes it."""
+    options: tuple[tuple[str, str, bool, str | None, Stored], ...]
+    """Each option's letter, text, whether it is right, mistake and value."""
+
+
+_KEYS = msgspec.json.Decoder(tuple[FrozenKey, ...])
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenVariant(Variant):
+    """A numerical whose parts come from stored keys, so that no later solver can change them.
+
+    Its steps are evaluated only for what cannot be known at issue, such as follow-through.
+    """
+
+    names: tuple[str, ...] = ()
+    packed_keys: msgspec.Raw = field(default_factory=msgspec.Raw)
+
+    @cached_property
+    def keys(self) -> dict[str, FrozenKey]:
+        return dict(zip(self.names, _KEYS.decode(self.packed_keys), strict=True))
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        return tuple(self._thawed(name, key) for name, key in self.keys.items())
+
+    def _thawed(self, name: str, key: FrozenKey) -> Part:
+        value, step = restored(key.value), self.template.graph.steps[key.step]
+        rules = part_rules(self.setting.rules_for(name), step, value, self.setting.significant)
+        options = tuple(
+            Option(letter, text, right=right, mistake=mistake, value=restored(option))
+            for letter, text, right, mistake, option in key.options
+        )
+        kind = KINDS[key.kind].narrowed((value, *(option.value for option in options)))
+        return Part(name, kind, key.prompt, value, rules, options, key.step, key.index)
+
+
+def stored(value: Value) -> Stored:
+    match value:
+        case bool():
+            return value
+        case int():
+            return str(Decimal(value))  # Unlike `str`, Decimal prints an integer of any length.
+        case Fraction():
+            return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"
+        case Irrational():
+            return f"~{value.digits}"
+        case Label():
+            return ["label", str(value)]
+        case str():
+            return ["text", value]
+        case Symbolic():
+            return ["formula", _tree(value)]
+        case Missing():
+            return ["missing", value.reason]
+    return ["list", [stored(item) for item in value]]
+
+
+def restored(data: Stored) -> Value:
+    if isinstance(data, str):
+        if data.startswith("~"):
+            return from_digits(Decimal(data[1:]))
+        top, _, bottom = data.partition("/")
+        return Fraction(int(Decimal(top)), int(Decimal(bottom))) if bottom else int(Decimal(top))
+    match data:
+        case ["label", text]:
+            return Label(text)
+        case ["text", text]:
+            return str(text)
+        case ["formula", tree]:
+            return Symbolic(_expression(tree))
+        case ["missing", reason]:
+            return Missing(reason)
+        case ["list", items]:
+            return tuple(map(restored, items))
+    return bool(data)
+
+
+_OPERATIONS = ("Add", "Mul", "Pow", "exp", "log")
+
+
+def _tree(formula: Symbolic) -> list[Any]:
+    """A formula's operations, nested. SymPy could read its own text back only by running it."""
+    expression = formula.expression
+    operation = type(expression).__name__
+    if operation in _OPERATIONS:
+        return [operation, *(_tree(Symbolic(operand)) for operand in expression.args)]
+    if expression.is_Symbol:
+        return ["Symbol", expression.name]
+    if expression.is_Float:
+        return ["Float", str(expression)]
+    if operation in ("Pi", "Exp1"):
+        return [operation]
+    return ["number", stored(formula.at({}))]
+
+
+def _expression(tree: list[Any]) -> Any:
+    import sympy
+
+    match tree:
+        case [operation, *operands] if operation in _OPERATIONS:
+            return getattr(sympy, operation)(*map(_expression, operands))
+        case ["Symbol", name]:
+            return sympy.Symbol(name)
+        case ["Float", digits]:
+            return sympy.Float(digits)
+        case ["Pi"]:
+            return sympy.pi
+        case ["Exp1"]:
+            return sympy.E
+    return to_sympy(as_number(restored(tree[1])))
