@@ -5,7 +5,7 @@ import click
 
 from qbank.cli.options import bank_option, open_bank
 from qbank.errors import printable
-from qbank.exams.formats import FORMATS
+from qbank.exams.handouts import FORMATS
 from qbank.words import counted
 
 if TYPE_CHECKING:

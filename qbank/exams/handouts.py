@@ -1,26 +1,63 @@
 """Every file of an issued exam, each made from the record alone and written only once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from qbank.exams.blanks import answer_file, class_table
-from qbank.exams.file_names import file_stems
-from qbank.exams.formats import FORMATS, KEYS
 from qbank.exams.fragments import fragments_path, packed_fragments
 from qbank.exams.printing import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
+from qbank.exams.roster import file_stems
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
+from qbank.render.html.sheets import answer_page, key_page, solutions_page
+from qbank.render.paper.instructions import how_to_answer
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
+from qbank.render.paper.wording import fill
 from qbank.render.pdf.compiler import check_fonts
-from qbank.render.pdf.documents import print_pdf
+from qbank.render.pdf.documents import key_pdf, print_pdf, sheet_pdf, solutions_pdf
+from qbank.render.terminal.convert import to_plain
+from qbank.tables.csv_out import guarded, to_csv
 from qbank.workers import Progress, Workers
 
 EXAM_AS_ISSUED = Path(INSTRUCTOR, "exam-as-issued.toml")
 SHEETS_A_PRINT_FILE = 500
+
+
+@dataclass(frozen=True)
+class Format:
+    sheet: Callable[[Heading, Sheet], bytes | str]
+    solutions: Callable[[Heading, Sheet], bytes | str]
+    key_as: str = "html"
+    solutions_as: str = "html"
+    """The formats of the marking key and of the worked solutions that come with its sheets."""
+
+
+def sheet_docx(heading: Heading, sheet: Sheet) -> bytes:
+    from qbank.render.word import sheets  # python-docx is slow to load
+
+    return sheets.sheet_docx(heading, sheet)
+
+
+def solutions_docx(heading: Heading, sheet: Sheet) -> bytes:
+    from qbank.render.word import sheets
+
+    return sheets.solutions_docx(heading, sheet)
+
+
+FORMATS = {
+    # Solutions take four times as long to typeset as sheets, so PDFs of them are on request.
+    "pdf": Format(sheet_pdf, solutions_pdf, key_as="pdf"),
+    "html": Format(answer_page, solutions_page),
+    "docx": Format(sheet_docx, solutions_docx, solutions_as="docx"),
+}
+KEYS: dict[str, Callable[[Heading, Iterable[KeyLine]], bytes | str]] = {
+    "pdf": key_pdf,
+    "html": key_page,
+}
 
 
 class _OwnFile(NamedTuple):
@@ -107,3 +144,40 @@ def _write_own(
         if file.path.match(f"{SOLUTIONS}/*.html"):
             fragments = packed_fragments(blueprint.questions(job[0].questions), sheet.problems)
             write_atomically(drafts / fragments_path(file.path.stem), fragments)
+
+
+def answer_file(heading: Heading, sheet: Sheet) -> str:
+    words = heading.wording
+    lines = [f"student: {sheet.student}", f"sheet: {sheet.code}"]
+    for problem in sheet.problems:
+        number = fill(words.question, number=problem.number)
+        lines += ["", _comment(f"{number}. {problem.title}")]
+        for item in problem.parts:
+            prompt, how = (
+                to_plain(item.part.prompt) or words.answer,
+                how_to_answer(words, item.part),
+            )
+            lines += [_comment(f"{prompt} ({how})" if how else prompt), f"{item.label}: "]
+    return "\n".join(lines) + "\n"
+
+
+def _comment(text: str) -> str:
+    return "# " + " ".join(text.split())
+
+
+def class_table(sheets: Sequence[IssuedSheet], labels: Sequence[str]) -> bytes:
+    """The codes tie the typed answers to this issue of the exam.
+
+    The names show that this is a class list, in which an empty row is an absence.
+    """
+    if sheets[0].student is None:
+        header, whose = ["sheet", "name"], [[sheet.code, ""] for sheet in sheets]
+    else:
+        header, whose = ["student", "sheet", "name"], [_whose(sheet) for sheet in sheets]
+    return to_csv([[*header, *labels], *([*cells, *[""] * len(labels)] for cells in whose)])
+
+
+def _whose(sheet: IssuedSheet) -> list[str]:
+    # An ID that a spreadsheet would run as a formula is left out, since the code is enough.
+    student = sheet.owner if guarded(sheet.owner) == sheet.owner else ""
+    return [student, sheet.code, sheet.student.name if sheet.student else ""]

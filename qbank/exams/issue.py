@@ -13,12 +13,11 @@ from pathlib import Path
 from msgspec import structs
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.amending import corrections, differences, listed
+from qbank.exams.amend import corrections, differences, listed
 from qbank.exams.deal import deal_class
 from qbank.exams.exam_file import read_exam
-from qbank.exams.formats import FORMATS
 from qbank.exams.fragments import FRAGMENTS
-from qbank.exams.handouts import EXAM_AS_ISSUED, Handouts
+from qbank.exams.handouts import EXAM_AS_ISSUED, FORMATS, Handouts
 from qbank.exams.plan import advice, plan_exam
 from qbank.exams.printing import read_logo
 from qbank.exams.record import (

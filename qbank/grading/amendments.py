@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from qbank.errors import QbankError, did_you_mean, printable
-from qbank.exams.amending import amend, corrections, differences
+from qbank.exams.amend import amend, corrections, differences
 from qbank.exams.exam_file import parse_exam, read_exam
 from qbank.exams.record import Record
 from qbank.exams.spec import ExamFile

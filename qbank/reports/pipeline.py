@@ -12,10 +12,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from qbank.errors import QbankError
-from qbank.exams.file_names import file_stems
 from qbank.exams.fragments import fragments_path, load_fragments
 from qbank.exams.printing import heading_of
 from qbank.exams.record import INSTRUCTOR, Blueprint, Record, locked
+from qbank.exams.roster import file_stems
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
 from qbank.grading.grade import CHUNK, SERIAL_BELOW, Request, mark_class

@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qbank.exams.file_names import file_stems
+from qbank.exams.roster import file_stems
 
 AWKWARD = ["..", ".", "CON", "nul.txt", "a/b", "a-b", "A-B", "a\\b", "李雷", "韩梅", "x" * 300]
 

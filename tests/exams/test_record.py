@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from qbank.errors import QbankError
-from qbank.exams.amending import amend, corrections
+from qbank.exams.amend import amend, corrections
 from qbank.exams.record import RECORD, load_record, locked, save_record
 from qbank.marking.mark import mark_question
 from qbank.questions.template.source import Source
