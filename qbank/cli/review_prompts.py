@@ -163,7 +163,7 @@ class Prompts:
         self.console.print(Padding.indent(Text(typed, "cyan"), 4))
         if answer.reason:
             self.say(answer.reason, "yellow")
-        if part.status not in AWAITING and (part.typed or not part.doubted):
+        if part.status not in AWAITING and not part.unseen:
             self.say(f"Now: {_outcome(part)} {part.comment}")
         return part, question.rubric_marks
 

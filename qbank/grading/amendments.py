@@ -32,6 +32,23 @@ class Amendments(Struct, frozen=True):
     def exam(self) -> ExamFile | None:
         return parse_exam(self.exam_text, self.exam_place) if self.exam_text else None
 
+    def changed(self, before: "Amendments", after: "Amendments") -> "Amendments":
+        """These amendments, with the changes that turned `before` into `after`."""
+        exam = self if after.exam_text == before.exam_text else after
+        unvoided = set(before.void) - set(after.void)
+        void = (*self.void, *(label for label in after.void if label not in before.void))
+        corrected = {source.id: source for source in self.corrected}
+        for source in before.corrected:
+            if source not in after.corrected:
+                corrected.pop(source.id, None)
+        corrected |= {each.id: each for each in after.corrected if each not in before.corrected}
+        return Amendments(
+            exam.exam_text,
+            exam.exam_place,
+            tuple(label for label in dict.fromkeys(void) if label not in unvoided),
+            tuple(corrected.values()),
+        )
+
     def applied_to(self, issued: Record) -> Record:
         return amend(issued, self.exam, self.corrected)
 

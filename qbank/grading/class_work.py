@@ -1,5 +1,6 @@
 """All that the marks depend on: the record as amended, the answer files and the decisions."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -24,7 +25,7 @@ from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.fit import SheetKeys
 from qbank.submissions.match.match import match_submissions
 
-# An essay that none of this many students typed was written on paper.
+# In a class of this size, an essay that most students did not type was written on paper.
 _ENOUGH_TO_TELL = 5
 
 
@@ -79,13 +80,15 @@ class ClassWork:
 
     @cached_property
     def _on_paper(self) -> frozenset[str]:
-        """The essays that nobody typed, where that cannot be chance."""
+        """The essays that most students did not type, where that cannot be chance."""
         submissions = [match.submission for match in self.matching.matches]
-        typed = {label for submission in submissions for label in submission.answers}
-        untyped = frozenset(self.record.written_labels() - typed)
+        typed = Counter(label for submission in submissions for label in submission.answers)
+        essays = self.record.written_labels()
+        untyped = frozenset(label for label in essays if 2 * typed[label] < len(submissions))
         if len(submissions) >= _ENOUGH_TO_TELL or any(each.table for each in submissions):
             return untyped
-        return untyped.intersection(d.label for d in self.ledger.decisions if d.mark is not None)
+        marked_unseen = (d for d in self.ledger.decisions if d.mark is not None and not d.typed)
+        return untyped.intersection(decision.label for decision in marked_unseen)
 
     def script_of(self, student: str, *, waiting: bool = False) -> AnswerScript:
         """The script, without decisions, of the student with this ID or name.
@@ -154,7 +157,9 @@ class ClassWork:
     def reading_log(self) -> ReadingLog:
         matching = self.matching
         marked = {id(match.submission) for match in matching.matches}
-        asked = (case for case in matching.cases if case.kind not in ("stray", "shorter"))
+        asked = (
+            case for case in matching.cases if case.kind not in ("stray", "replacement", "moved")
+        )
         held = {id(submission) for case in asked for submission in case.submissions} - marked
         return ReadingLog(
             self.handed_in.accounts,

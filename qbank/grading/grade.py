@@ -106,10 +106,9 @@ def mark_class(
     amendments = revised(journal.amendments, request.amend, issued)
     files = keep(folder, request.files, draft)
     batch = Batch(files, "added" if request.add else "only" if request.only else "named")
-    entry = Entry(
-        (batch,) if files and (batch,) != journal.batches[-1:] else (),
-        amendments if amendments != journal.amendments else None,
-    )
+    entry = Entry((batch,) if files and (batch,) != journal.batches[-1:] else ())
+    if amendments != journal.amendments:
+        entry = replace(entry, amendments=amendments, amended_from=journal.amendments)
     work = open_class_work(folder, issued, journal.plus(entry))
     already_saved, decisions_files = len(work.ledger.revisions), load_decisions(folder)
     work = _with_marks(with_files(work, decisions_files), folder, request.marks, last_run)
@@ -186,7 +185,8 @@ def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: La
         if is_a_decisions_file(path):
             work = with_files(work, [read_decisions(path, source)])
         else:
-            work = with_marks(work, read_marks(path, labels, printed), source)
+            current = path.resolve().parent == (folder / INSTRUCTOR).resolve()
+            work = with_marks(work, read_marks(path, labels, printed), source, current=current)
     for path in (folder / INSTRUCTOR / name for name in GRADEBOOKS):
         if before.grades and path.exists() and checksum(path.read_bytes()) not in before.written:
             with suppress(QbankError):  # An edited gradebook is kept even if it cannot be read.

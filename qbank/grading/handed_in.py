@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record
 from qbank.submissions.read.files import read_submissions
-from qbank.submissions.submission import Account, Intake, Submission
+from qbank.submissions.submission import Intake, Submission
 from qbank.tables.archive import as_text, require, walk
 from qbank.tables.limits import MAX_ZIP_BYTES
 
@@ -110,33 +110,53 @@ def _checksum(top: Path) -> str:
 
 def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Intake:
     """The copies' contents, under their originals' names."""
-    submissions: list[Submission] = []
-    accounts: list[Account] = []
+    read: list[tuple[int, bool, Intake]] = []
     places = Counter[str]()
+    first_batch: dict[tuple[object, ...], int] = {}
     named_later: set[tuple[object, ...]] = set()
-    for number, named, kept in reversed(_each_copy_once(batches)):
+    for copy in reversed(_each_copy_once(batches)):
         # An earlier file with the name of a later one is told from it by a number.
-        place = f"{kept.place} (earlier, run {number})" if places[kept.place] else kept.place
-        found = _read_copy(folder, kept, place, record)
-        contents = {(each.path, each.fingerprint, each.time) for each in found.submissions}
+        place = copy.stored.place
+        shown = f"{place} (earlier, run {copy.batch})" if places[place] else place
+        found = _read_copy(folder, copy.stored, shown, record)
+        contents = set(map(_content, found.submissions))
+        for content in contents:
+            first_batch[content] = min(first_batch.get(content, copy.batch), copy.first_batch)
         if contents and contents <= named_later:
             continue  # A later download of the same file or folder holds all of this one.
-        places[kept.place] += 1
-        named_later |= contents if named else set()
-        submissions[:0] = [replace(each, batch=number, named=named) for each in found.submissions]
-        accounts[:0] = found.accounts
-    return Intake(tuple(submissions), tuple(accounts))
+        places[place] += 1
+        named_later |= contents if copy.named else set()
+        read.insert(0, (copy.batch, copy.named, found))
+    submissions = (
+        replace(each, batch=batch, first_batch=first_batch[_content(each)], named=named)
+        for batch, named, found in read
+        for each in found.submissions
+    )
+    return Intake(tuple(submissions), tuple(each for *_, found in read for each in found.accounts))
 
 
-def _each_copy_once(batches: Sequence[Batch]) -> list[tuple[int, bool, StoredFile]]:
-    """Each distinct copy, after its batch's number and whether it was named rather than added."""
-    copies: dict[str, tuple[int, bool, StoredFile]] = {}
+def _content(submission: Submission) -> tuple[object, ...]:
+    return submission.path, submission.fingerprint, submission.time
+
+
+class _Copy(NamedTuple):
+    stored: StoredFile
+    first_batch: int
+    batch: int
+    named: bool
+
+
+def _each_copy_once(batches: Sequence[Batch]) -> list[_Copy]:
+    """Each distinct copy, oldest first. Naming one again brings it forward, and adding does not."""
+    copies: dict[str, _Copy] = {}
     for number, batch in enumerate(batches, 1):
         named = batch.how != "added"
-        for kept in batch.files:
-            if named or kept.copy not in copies:
-                copies[kept.copy] = number, named, kept
-    return sorted(copies.values(), key=lambda copy: copy[0])
+        for stored in batch.files:
+            known = copies.get(stored.copy)
+            if named or not known:
+                first = known.first_batch if known else number
+                copies[stored.copy] = _Copy(stored, first, number, named)
+    return sorted(copies.values(), key=lambda copy: copy.batch)
 
 
 def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record) -> Intake:

@@ -35,7 +35,7 @@ class AnswerScript:
     submission: Submission | None
     """None if they handed nothing in, and have only the marks that the instructor gave."""
     on_paper: frozenset[str] = frozenset()
-    """The essays that the whole class wrote on paper."""
+    """The essays that the class wrote on paper."""
     held: bool = False
     """Whether an open case about a submission could change the grade."""
     decisions: tuple[Decision, ...] = ()
@@ -49,9 +49,8 @@ class AnswerScript:
         submission = self.submission
         if submission is None or label in submission.answers:
             return submission is None
-        if written:
-            return label in submission.unseen or label in self.on_paper
-        return label in submission.unseen and label not in (submission.columns or (label,))
+        on_paper = written and (label in submission.on_paper or label in self.on_paper)
+        return on_paper or label in submission.unseen
 
     def case(self, label: str) -> str:
         """The code that ties a decision to the answer as it now stands."""
@@ -165,7 +164,8 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
         status="pending" if unseen and written else result.status,
         reading=decision.reading,
         comment=decision.comment,
-        doubted=bool(unseen or decision.dispute or script.overtaken(label)),
+        unseen=unseen,
+        doubted=bool(decision.dispute or script.overtaken(label)),
     )
     given = decision.score(result.max)
     if given is None:

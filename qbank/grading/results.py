@@ -40,8 +40,10 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
     did: str = ""
     """The mistake as a phrase for reports: "read the axes the wrong way round"."""
     comment: str = ""
+    unseen: bool = False
+    """Whether the answer is in no file, and may yet earn marks."""
     doubted: bool = False
-    """Whether the answer is in no file, has changed since it was decided, or is disputed."""
+    """Whether the answer has changed since it was decided, or markers dispute it."""
     automatic_status: str = ""
     """The marking rules' own status, which `status` hides once a person has set the mark."""
     reading: str = ""
@@ -62,7 +64,7 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
 
     @property
     def awaits_review(self) -> bool:
-        return (self.status in AWAITING or self.doubted) and not self.void
+        return (self.status in AWAITING or self.unseen or self.doubted) and not self.void
 
 
 class StudentResult(Struct, frozen=True, gc=False):

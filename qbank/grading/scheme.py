@@ -61,21 +61,36 @@ class MarkScheme:
         for at, slot in enumerate(self.blueprint.slots):
             if self.answer_any(at):
                 optional[slot.section].append(at)
-        surplus: set[int] = set()
+        results = list(questions)
         for section in optional.values():
             live = [at for at in section if not all(part.void for part in questions[at])]
             # Whoever chose a void question must not be left an answer short.
             wanted = max((self.answer_any(section[0]) or 0) - (len(section) - len(live)), 0)
             live.sort(key=lambda at: _merit(questions[at]), reverse=True)
-            surplus.update(live[wanted:])
-        return tuple(
-            structs.replace(part, counts=False) if at in surplus else part
-            for at, question in enumerate(questions)
-            for part in question
-        )
+            best = [questions[at] for at in live[:wanted]]
+            for at in live[wanted:]:
+                results[at] = _not_counted(questions[at], best)
+        return tuple(part for question in results for part in question)
 
 
 def _merit(question: Question) -> tuple[Fraction, bool]:
     """The order of optional questions: by score, then attempted before blank."""
     score = total(part.score for part in question if not part.void)
-    return score, any(part.status != "blank" for part in question)
+    return score, any(part.status != "blank" and not part.unseen for part in question)
+
+
+def _not_counted(question: Question, best: Sequence[Question]) -> Question:
+    """A surplus question. Nobody need look for it on paper if it was plainly not chosen.
+
+    That is so if it could not beat the best, or if the student typed the essays that they chose.
+    """
+    most = total(part.max for part in question if not part.void)
+    beaten = all(_merit(other)[0] >= most for other in best)
+    typed = all(any(part.by_hand and part.typed.strip("-") for part in other) for other in best)
+    not_chosen = beaten or (typed and not any(part.typed for part in question))
+    return tuple(
+        structs.replace(part, counts=False, unseen=False, status="blank")
+        if part.unseen and not_chosen
+        else structs.replace(part, counts=False)
+        for part in question
+    )

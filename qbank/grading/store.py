@@ -30,6 +30,8 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     batches: tuple[Batch, ...] = ()
     amendments: Amendments | None = None
     revisions: tuple[Revision, ...] = ()
+    amended_from: Amendments = Amendments()
+    """The amendments that its own replace, so that two markers' changes can both be kept."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,11 @@ class Journal:
 
     @property
     def amendments(self) -> Amendments:
-        said = (entry.amendments for entry in reversed(self.entries) if entry.amendments)
-        return next(said, Amendments())
+        amendments = Amendments()
+        for entry in self.entries:
+            if entry.amendments:
+                amendments = amendments.changed(entry.amended_from, entry.amendments)
+        return amendments
 
     @property
     def ledger(self) -> Ledger:

@@ -120,7 +120,7 @@ def _colour(part: PartResult) -> str:
 
 
 def _verdict(part: PartResult) -> str:
-    status = "pending" if part.doubted and not part.typed else part.status
+    status = "pending" if part.unseen else part.status
     return f"{VERDICTS[status]} · {marks_of([part])}"
 
 

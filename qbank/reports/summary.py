@@ -25,7 +25,8 @@ _ROUTINE = {"comment", "empty", "header"}
 _FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
 _KINDS = {
     "conflict": "which submission counts",
-    "shorter": "which submission counts",
+    "replacement": "which submission counts",
+    "moved": "which submission counts",
     "unfinished": "an open attempt",
     "other-exam": "answers that may be to another exam",
     "unreadable-file": "a file that could not be read",

@@ -65,7 +65,8 @@ class Submission:
     shared: bool = False  # its file holds other submissions too
     table: Literal["", "form", "class"] = ""  # exported from a form or LMS, or typed up by staff
     columns: tuple[str, ...] = ()  # the labels that its table has columns for
-    unseen: frozenset[str] = frozenset()  # parts with no column, and essays left on paper
+    unseen: frozenset[str] = frozenset()  # the labels that its table has no column for
+    on_paper: frozenset[str] = frozenset()  # essays whose cells a typist left empty
     time: Timestamp | None = None
     unfinished: bool = False  # an LMS attempt that was never handed in
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
@@ -75,6 +76,7 @@ class Submission:
     problem: str = ""  # why the file could not be read
     checksum: str = ""  # of a file that could not be read
     batch: int = 0  # counts the runs of `grade` that brought files, from 1
+    first_batch: int = 0  # the run that first brought these answers from this path
     named: bool = False  # its file speaks for the student, rather than being added to the pool
     path: str = ""  # where its file was, which a corrected file shares
 
@@ -127,7 +129,8 @@ CaseKind = Literal[
     "ambiguous",
     "disagreement",
     "conflict",
-    "shorter",
+    "replacement",
+    "moved",
     "unfinished",
     "other-exam",
     "unreadable",
@@ -143,8 +146,8 @@ class Case:
         `S001 on CODE` marks that student against another's sheet.
     conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order,
         then `EACH` if they may be different people's, or `COMBINE`.
-    shorter: a named file replaces a much fuller one. `ACCEPT` or `COMBINE` settles it.
-    unfinished, other-exam: `ACCEPT` marks the submissions as they stand.
+    replacement: a named file may replace better work. `COMBINE` keeps what it leaves out.
+    replacement, moved, unfinished, other-exam: `ACCEPT` marks the submissions as they stand.
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     """

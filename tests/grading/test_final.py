@@ -151,3 +151,59 @@ def test_moodle_gets_no_column_that_mixes_ids_with_emails(tmp_path):
     course = Course(tmp_path, students=students)
     course.say(course.answers(*((who, *RIGHT) for who in emails)))
     assert list(course.table("moodle.csv")[0]) == ["name", "Email address", "Test"]
+
+
+def test_one_typed_essay_does_not_make_the_others_blank(tmp_path):
+    ids = [f"S{n}" for n in range(5)]
+    course = Course(tmp_path, DOUBLE, ESSAY, students=list(map(Student, ids)))
+    course.say(*(course.file(f"{who}.txt", f"student: {who}\n1a: 42\n") for who in ids))
+    course.say(course.file("late.txt", "student: S0\n1a: 42\n2a: See my paper.\n"))
+    assert course.exported() == {}
+
+
+def test_an_essay_stays_on_paper_when_a_later_file_lacks_it(essays):
+    essays.say(essays.answers(("S1", "41", ""), ("S2", "42", "Why."), ("007", "42", "How.")))
+    essays.say(essays.file("late.txt", "student: S1\n1a: 42\n2a:\n"))
+    assert (essays.scores()["S1"], essays.exported()) == (3, {})
+
+
+def test_an_optional_essay_that_was_plainly_not_chosen_holds_nobody(tmp_path):
+    section = "[[section]]\nanswer_any = 1\n" + f"[[section.question]]\n{ESSAY}\n" * 2
+    course = Course(tmp_path, DOUBLE, section)
+    course.say(
+        course.answers(("S1", "42", "", "Why."), ("S2", "42", "", ""), ("007", "42", "", ""))
+    )
+    course.say("--marks", course.file("marks.csv", "student,2a,3a\nS1,,2\nS2,5,\n007,4,\n"))
+    assert course.exported() == {"S1": 5, "S2": 8}
+
+
+@pytest.mark.parametrize("other", ["1", "2"])
+def test_an_unchanged_row_does_not_undo_a_resubmission(course, other):
+    course.say(course.answers(("S1", "800", "0.375", "41"), ("S2", "800", "0.375", "1")))
+    course.say(course.answers(("S1", *RIGHT), name="late.csv"))
+    course.say(course.answers(("S1", "800", "0.375", "41"), ("S2", "800", "0.375", other)))
+    assert course.exported() == {"S2": 4}
+    course.review("i")
+    assert course.exported() == {"S1": 7, "S2": 4}
+
+
+def test_answers_that_were_moved_to_another_row_leave_no_grade_behind(course):
+    course.say(course.answers(("S1", *RIGHT), ("S2", "800", "1", "1")))
+    course.say(course.answers(("S1", *RIGHT), ("007", "800", "1", "1")))
+    assert course.exported() == {"S1": 7, "007": 2}
+    course.review("i")
+    assert course.grade()["missing"] == ["S2"]
+
+
+def test_marks_in_place_of_answers_are_doubted(course):
+    course.say(course.answers(("S1", *RIGHT)))
+    (case,) = course.grade(course.file("marks.csv", "student,1a,1b\nS1,2,1.5\n"))["review"]
+    assert ("looks like marks" in case["reason"], course.exported()) == (True, {})
+
+
+def test_two_people_of_one_name_on_different_versions_are_both_kept(tmp_path):
+    course, header = Course(tmp_path, students=["V1", "V2"]), ("name", "sheet", "1a", "1b", "2a")
+    for code in ("V1", "V2"):
+        path = course.answers(("Wei Li", code, *RIGHT), header=header, name=f"room-{code}.csv")
+        result = course.grade(path)
+    assert [case["kind"] for case in result["review"]] == ["conflict"]

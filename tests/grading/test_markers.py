@@ -138,3 +138,31 @@ def test_a_mark_typed_into_the_gradebook_waits_to_be_confirmed(course):
     assert course.exported() == {}
     course.say("--marks", *course.instructor.glob("previous/*-edited.csv"))
     assert course.exported() == {"S1": 6}
+
+
+def test_an_old_copy_of_the_gradebook_takes_back_no_newer_mark(course):
+    give(course, "S1", 4)
+    old = shutil.copy(course.instructor / "gradebook.csv", course.home / "old.csv")
+    course.say(course.answers(("S1", "41", "Essay by S1."), name="late.csv"))
+    assert [case["label"] for case in course.grade("--marks", old)["review"]][:1] == ["1a"]
+    assert course.exported() == {}
+
+
+def test_both_markers_amendments_are_kept(tmp_path):
+    course = Course(tmp_path / "ours", DOUBLE, DOUBLE, DOUBLE)
+    course.say(course.answers(("S1", "42", "42", "42")))
+    theirs = copy.copy(course)
+    theirs.out = shutil.copytree(course.out, tmp_path / "theirs")
+    course.say("--void", "1")
+    theirs.say("--void", "2")
+    share(theirs, course, "folder")
+    assert course.scores() == {"S1": 3}
+
+
+def test_trimming_the_decisions_to_ones_own_rows_undoes_no_appeal_unasked(course):
+    course.review(options=("--student", "S1", "--part", "1a", "--mark", "1"))
+    course.decide(
+        [row | {"mark": "5"} for row in course.table("decisions.csv") if row["part"] == "2a"]
+    )
+    assert [case["kind"] for case in course.grade()["review"]] == ["disputed"]
+    assert course.exported() == {"S2": 8, "007": 8}

@@ -26,6 +26,8 @@ TYPED = {
 class Model:
     papers: dict = field(default_factory=dict)  # the rival (time, answers) of each student
     marks: dict = field(default_factory=dict)  # by (student, label, typed)
+    seen: list = field(default_factory=list)  # every (student, answers) so far
+    repeats: set = field(default_factory=set)  # students whose paper repeats another: may be held
     void: set = field(default_factory=set)
 
     def answers(self, student):
@@ -68,6 +70,8 @@ def submit(course, model, chance, step):
     if how == "--only":
         model.papers.clear()
     for student, answers in rows.items():
+        model.repeats |= {who for who, old in model.seen if old == answers}
+        model.seen.append((student, answers))
         earlier = model.papers.get(student, []) if how == "--add" else []
         model.papers[student] = [*earlier, (time, answers)]
 
@@ -117,6 +121,11 @@ def test_each_exported_grade_is_the_models(tmp_path, seed):
         action(course, model, chance, step)
         wanted = {who: grade for who in STUDENTS if (grade := model.grade(who)) is not None}
         exported = course.exported()
+        wanted = {
+            who: grade
+            for who, grade in wanted.items()
+            if who in exported or who not in model.repeats
+        }
         # Two undated papers that agree wherever both answer are one, which the model cannot say.
         unsure = {who for who in model.papers if model.answers(who) is None}
         assert {who: exported[who] for who in exported.keys() - unsure} == wanted, (step, action)

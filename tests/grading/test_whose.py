@@ -116,3 +116,14 @@ def test_the_wrong_version_number_goes_to_review(tmp_path):
     assert course.exported() == {}
     course.review("a")
     assert course.exported() == {"Ana": 10}
+
+
+def test_a_weak_paper_under_a_classmates_id_replaces_nothing(tmp_path):
+    course = Course(tmp_path, *QUESTIONS, *QUESTIONS[1:], students=CLASS)
+    weak = (*right(course, "S002")[:2], 1, 2, 3, 4)
+    rows = [
+        ("2027/03/16 10:00", "S001", *right(course, "S001")),
+        ("2027/03/16 10:05", "S001", *weak),
+    ]
+    (case,) = course.grade(course.answers(*rows, header=(*FORM, "4a", "5a")))["review"]
+    assert (case["choices"][0], course.scores()) == ("S002", {"S001": 16})

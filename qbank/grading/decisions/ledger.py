@@ -85,11 +85,21 @@ class Ledger:
             elif row.revisions or not self._has_said(row, source):
                 yield revision(row, row.revisions, source)
 
-    def deletions(self, rows: Iterable[Decision], stamp: str) -> Iterator[Revision]:
-        """Decisions whose rows were deleted. An older copy of the file merely lacks them."""
+    def deletions(
+        self, rows: Iterable[Decision], stamp: str, *, doubtful: bool
+    ) -> Iterator[Revision]:
+        """Decisions whose rows were deleted. An older copy of the file merely lacks them.
+
+        A marker may delete rows only to see their own, so `doubtful` deletions go to review.
+        """
         listed = {row.case for row in rows}
         for decision in self.decisions if stamp == self.stamp else ():
-            if decision.case not in listed and not decision.dispute:
+            if decision.case in listed or decision.dispute:
+                continue
+            if doubtful and decision.label and decision.settles:
+                undone = Decision(decision.case, decision.student, decision.part, automatic=True)
+                yield revision(undone, (), "a file that lacks its row", proposed=True)
+            else:
                 yield revision(Decision(decision.case), decision.revisions)
 
     def marks(self, rows: Iterable[Decision], source: str) -> Iterator[Revision]:

@@ -30,6 +30,8 @@ class GivenMark(NamedTuple):
     mark: str
     comment: str
     place: str
+    in_gradebook: bool = False
+    """Whether it is a cell of a gradebook, which qbank may have printed in an earlier run."""
 
 
 class _Columns(NamedTuple):
@@ -58,7 +60,8 @@ def read_marks(path: Path, labels: Labels, printed: Mapping[str, Grade]) -> list
         where = f"{path}, sheet {worksheet}" if len(grids) > 1 else str(path)
         found = list(_marks(header, rows, columns, where))
         if _GRADEBOOK in header.cells:
-            found = [mark for mark in found if not _as_printed(mark, printed)]
+            changed = (mark for mark in found if not _as_printed(mark, printed))
+            found = [mark._replace(in_gradebook=True) for mark in changed]
         marks += found
     return marks
 

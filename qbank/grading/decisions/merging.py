@@ -14,6 +14,7 @@ from qbank.grading.decisions.decisions_file import DecisionsFile
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.decisions.marks_file import GivenMark
 from qbank.grading.mark_sheet import AnswerScript
+from qbank.grading.store import GRADEBOOKS
 from qbank.submissions.submission import Case
 
 
@@ -26,8 +27,7 @@ def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
         for file in files
         for each in ledger.edits(filter(_is_a_match, file.rows), file.stamp, file.source)
     ]
-    deleted = [each for f in files if not f.source for each in ledger.deletions(f.rows, f.stamp)]
-    work = work.deciding([*matches, *deleted])
+    work = work.deciding(matches)
     _check_matches(work.matching.cases, work.ledger, files)
     edits: list[Revision] = []
     for file in files:
@@ -35,12 +35,36 @@ def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
         answers = [row for row in _distinct(rows) if not _is_a_match(row)]
         edits += ledger.edits(answers, file.stamp, file.source)
         _check_readings(work, edits, answers)
+    marking = any(each.decision.settles and not each.source for each in (*matches, *edits))
+    for file in files:
+        if not file.source:
+            edits += ledger.deletions(file.rows, file.stamp, doubtful=marking)
     return work.deciding(edits)
 
 
-def with_marks(work: ClassWork, marks: Sequence[GivenMark], source: str) -> ClassWork:
-    rows = _distinct(_decision(work, mark) for mark in marks)
-    return work.deciding(list(work.ledger.marks(rows, source)))
+def with_marks(
+    work: ClassWork, marks: Sequence[GivenMark], source: str, *, current: bool
+) -> ClassWork:
+    """The work with these marks. `current` says that a gradebook is the last run's own."""
+    rows, stale = [], []
+    for mark in marks:
+        row = _decision(work, mark)
+        # A copy of a gradebook differs from the marks wherever they have changed since.
+        if mark.in_gradebook and not current and not _awaited(work, row):
+            stale.append(row)
+        else:
+            rows.append(row)
+    ledger = work.ledger
+    return work.deciding([*ledger.marks(_distinct(rows), source), *ledger.proposals(stale, source)])
+
+
+def _awaited(work: ClassWork, row: Decision) -> bool:
+    """Whether this mark was typed into the current gradebook, or is for an unmarked essay."""
+    latest = work.ledger.latest(row.case)
+    if not latest:
+        return row.label in work.record.written_labels() and bool(row.mark)
+    edited = (each for each in latest if each.proposed and each.source in GRADEBOOKS)
+    return any(each.decision.verdict == row.verdict for each in edited)
 
 
 def with_proposals(work: ClassWork, marks: Sequence[GivenMark], source: str) -> ClassWork:

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import ceil
 
 from qbank.submissions.submission import Submission
 
@@ -38,10 +39,15 @@ class SheetKeys:
         """How many of the submission's numbers are this sheet's keys."""
         return self._count(self._ranges(submission), code)
 
-    def best_sheet(self, submission: Submission, own: str = "") -> str | None:
-        """The sheet that fits best, if it fits two numbers, half of them and more than `own`."""
+    def best_sheet(
+        self, submission: Submission, own: str = "", *, share: float = 1 / 2
+    ) -> str | None:
+        """The one sheet that fits best, if it fits more numbers than `own` does.
+
+        It must also fit two of them at least, and this `share` of them.
+        """
         ranges = self._ranges(submission)
-        needed = max(2, (len(ranges) + 1) // 2, self._count(ranges, own) + 1)
+        needed = max(2, ceil(share * len(ranges)), self._count(ranges, own) + 1)
         if needed > len(ranges):
             return None
         # A sheet that fits `needed` numbers fits one of any `len - needed + 1`, so the rarest do.

@@ -45,10 +45,9 @@ def match_submissions(
     matcher = _Matcher(people, owners, keys or SheetKeys({}), cases)
     in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
     claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
+    claims = _not_moved(list(matcher.on_the_right_sheet(claims)), cases)
     matches = [
-        match
-        for theirs in _by_student(matcher.on_the_right_sheet(claims)).values()
-        for match in counting(theirs, cases)
+        match for theirs in _by_student(claims).values() for match in counting(theirs, cases)
     ]
     for match in matches:
         _check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
@@ -193,16 +192,18 @@ class _Matcher:
         A copy is a student's only submission, where the owner of the other sheet had already
         handed in their own. It is marked as it stands, and the class report flags it.
         """
-        better = [
-            None if claim.decided else self.keys.best_sheet(claim.submission, claim.sheet)
-            for claim in claims
-        ]
+        by_student = _by_student(claims)
+        better = []
+        for claim in claims:
+            # Less evidence is enough to doubt a paper that would replace another.
+            share = 1 / 2 if len(by_student[fold(claim.student.id)]) == 1 else 1 / 4
+            found = self.keys.best_sheet(claim.submission, claim.sheet, share=share)
+            better.append(None if claim.decided else found)
         handed_in: dict[str, int] = {}
         for claim, code in zip(claims, better, strict=True):
             if self.owners and code is None and claim.submission.answers:
                 batch = claim.submission.batch
                 handed_in[claim.sheet] = min(handed_in.get(claim.sheet, batch), batch)
-        by_student = _by_student(claims)
         for claim, code in zip(claims, better, strict=True):
             submission = claim.submission
             if code is None:
@@ -262,6 +263,38 @@ class _Corrections:
         signs = [fingerprint_of(submission.answers), *(students if len(students) == 1 else ())]
         batches = (self._last_batch.get((submission.path, sign), 0) for sign in signs)
         return max(batches) > submission.batch
+
+
+def _not_moved(claims: list[Match], cases: Cases) -> list[Match]:
+    """Holds answers that a corrected table has since moved to another student's row."""
+    tables: dict[str, dict[int, list[Match]]] = defaultdict(lambda: defaultdict(list))
+    for claim in claims:
+        if claim.submission.table and claim.submission.shared and claim.submission.named:
+            tables[claim.submission.path][claim.submission.batch].append(claim)
+    withdrawn = set()
+    for by_batch in (by_batch for by_batch in tables.values() if len(by_batch) > 1):
+        *earlier, last = (by_batch[batch] for batch in sorted(by_batch))
+        listed = {claim.student.id for claim in last}
+        newly_theirs = {
+            fingerprint_of(claim.submission.answers): claim.student.id
+            for claim in last
+            if claim.submission.first_batch == claim.submission.batch
+        }
+        # A file that has nobody in common with the last is another file under the same name.
+        versions = (rows for rows in earlier if any(claim.student.id in listed for claim in rows))
+        for claim in (claim for rows in versions for claim in rows):
+            who, submission = claim.student.id, claim.submission
+            other = newly_theirs.get(fingerprint_of(submission.answers))
+            if who in listed or other is None:
+                continue
+            why = f"it gave {who} these answers, and the same file now gives them to {other}."
+            key = fingerprint_of("moved", who, submission.fingerprint)
+            case = Case("moved", key, why, (submission,), (who,), (ACCEPT,))
+            if cases.choice(case).lower() == ACCEPT:
+                cases.applied(case, who, f"{submission.origin} counts")
+            elif not cases.ask(case):
+                withdrawn.add(id(claim))
+    return [claim for claim in claims if id(claim) not in withdrawn]
 
 
 def _check_strays(match: Match, lacking: Collection[str], cases: Cases) -> None:

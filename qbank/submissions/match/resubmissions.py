@@ -1,7 +1,8 @@
 """Which of one student's submissions count. No answer is dropped unless a later one replaces it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -16,8 +17,10 @@ from qbank.submissions.submission import (
     Submission,
     fingerprint_of,
 )
-from qbank.submissions.times import latest
+from qbank.submissions.times import latest, surely_later
 from qbank.tables.headers import fold, words
+
+_LIKE_A_MARK = re.compile(r"\d{1,2}([.,](5|25|75))?")
 
 
 def counting(claims: Sequence[Match], cases: Cases) -> list[Match]:
@@ -64,45 +67,73 @@ def _rounds(claims: Sequence[Match]) -> list[list[Match]]:
     for _, group in groupby(in_order, key=lambda claim: claim.submission.batch):
         batch = list(group)
         speaks = any(claim.submission.named and claim.submission.answers for claim in batch)
-        if speaks and rounds[-1] and not _unnamed(batch):
+        if speaks and rounds[-1] and _one_student(rounds[-1], batch):
             rounds.append([])
         rounds[-1] += batch
     return rounds
+
+
+def _one_student(older: Sequence[Match], newer: Sequence[Match]) -> bool:
+    """Without a roster, two people may share a name, or give none and sit the same version."""
+    corrects = {c.submission.path for c in older} <= {c.submission.path for c in newer}
+    alike = _one_sheet([*older, *newer]) or any(claim.decided for claim in (*older, *newer))
+    return not _unnamed(newer) and (corrects or alike)
 
 
 def _over(paper: Match, older: Sequence[Match], cases: Cases) -> list[Match]:
     """A paper replaces older ones, except in the parts that it does not speak of."""
     new, who = paper.submission, paper.student.id
     older = [claim for claim in older if claim.sheet == paper.sheet]
-    dropped = {label for claim in older for label in claim.submission.answers} - new.answers.keys()
-    if not older or not (dropped or new.unseen):
+    if not older:
         return [paper]
     # Which of the older ones counted is asked only if some of its answers are needed.
     trial = _one_round(older, cases.trial())
     old = trial[0].submission if trial else max((c.submission for c in older), key=_size)
-    wanted = set(new.unseen) - set(old.unseen)
-    if new.answers.keys().isdisjoint(old.answers):
-        wanted |= dropped
-    elif 2 * _size(new) < _size(old) - len(wanted & dropped):
-        why = (
-            f"it replaces {old.origin}, but has {_size(new)} answers where that had {_size(old)}. "
-            f"'{COMBINE}' keeps the earlier answers that it leaves out."
+    dropped = old.answers.keys() - new.answers.keys()
+    halves = new.answers.keys().isdisjoint(old.answers)
+    wanted = dropped if halves else dropped & (new.unseen | new.on_paper)
+    if doubt := _why_not_replace(new, old, dropped - wanted):
+        key = fingerprint_of("replacement", who, new.fingerprint, old.fingerprint)
+        choices = (COMBINE, ACCEPT) if dropped - wanted else (ACCEPT,)
+        case = Case(
+            "replacement", key, f"it replaces {old.origin}, {doubt}.", (new,), (who,), choices
         )
-        key = fingerprint_of("shorter", who, new.fingerprint, old.fingerprint)
-        case = Case("shorter", key, why, (new,), (who,), (COMBINE, ACCEPT))
         choice = cases.choice(case).lower()
-        if choice in case.choices:
+        if choice in choices:
             cases.applied(case, who, f"{new.origin} counts")
         elif not cases.ask(case):
             return _one_round(older, cases)
         if choice == COMBINE:
-            wanted |= dropped
+            wanted = dropped
     if not wanted:
-        return [paper]
+        whole = replace(new, unseen=new.unseen & old.unseen, on_paper=_on_paper([new, old]))
+        return [paper if whole == new else replace(paper, submission=whole)]
     if not _one_round(older, cases):
         return []
     kept = {label: text for label, text in old.answers.items() if label in wanted}
     return [_joined([paper, replace(paper, submission=replace(old, answers=kept))], cases)]
+
+
+def _why_not_replace(new: Submission, old: Submission, lost: Collection[str]) -> str:
+    """The sign, if any, that replacing `old` is not what the instructor meant."""
+    changed = [label for label, text in new.answers.items() if old.answers.get(label, text) != text]
+    # A typist may empty a cell or two on purpose. A student's file should have everything.
+    if lost and (not new.table or len(lost) > _size(new)):
+        return f"but leaves out {', '.join(sorted(lost))}"
+    if not (changed or lost):
+        return ""
+    if new.first_batch < old.batch or surely_later(old, new):
+        return "but is older"
+    as_marks = all(map(_LIKE_A_MARK.fullmatch, new.answers.values()))
+    were_not = not any(_LIKE_A_MARK.fullmatch(old.answers[label]) for label in changed)
+    if new.table == "class" and as_marks and changed and were_not:
+        return "but looks like marks, which belong with --marks"
+    return ""
+
+
+def _on_paper(submissions: Sequence[Submission]) -> frozenset[str]:
+    """An essay that was left on paper stays there until some file has it."""
+    return frozenset(label for each in submissions for label in each.on_paper)
 
 
 def _size(submission: Submission) -> int:
@@ -201,6 +232,7 @@ def _joined(pieces: Sequence[Match], cases: Cases) -> Match:
         unplaced=tuple(dict.fromkeys(text for each in submissions for text in each.unplaced)),
         columns=tuple(columns) if all(each.columns for each in submissions) else (),
         unseen=frozenset.intersection(*(each.unseen for each in submissions)),
+        on_paper=_on_paper(submissions),
     )
     return replace(pieces[0], submission=whole)
 

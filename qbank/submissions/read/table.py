@@ -123,7 +123,7 @@ class _Table:
             submission = replace(submission, table="form", login=login)
         else:
             on_paper = self.labels.written.difference(submission.answers)
-            submission = replace(submission, table="class", unseen=on_paper)
+            submission = replace(submission, table="class", on_paper=on_paper)
         if self.layout.canvas_id is not None:
             submission = replace(submission, lms_names=(row.cell(self.layout.canvas_id),))
         if any(row.cells[len(header.cells) :]):
@@ -150,7 +150,7 @@ class _Table:
             typed = [(label, answer) for label, answer in typed if answer != blank]
             submission = self._submission(row, time, typed)
             unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
-            unseen = submission.unseen.union(absent)
+            unseen = frozenset(absent)
             submissions.append(
                 replace(submission, columns=present, unseen=unseen, unfinished=unfinished)
             )
