@@ -1,12 +1,14 @@
 """Why an answer is wrong: a named mistake if one fits, or else a common kind of slip."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from qbank.marking.follow_through import Answered, inputs, overrides, results
 from qbank.marking.kinds import agrees
 from qbank.marking.outcome import Status
-from qbank.questions.language.values import Value
+from qbank.questions.language.values import Names, Value
 from qbank.questions.part import Part
+from qbank.questions.template.graph import Mistake
 from qbank.questions.variant.evaluation import rework
 from qbank.questions.variant.keys import accepted, mistake_values
 from qbank.questions.variant.variant import Variant
@@ -24,10 +26,7 @@ def _gives(part: Part, answer: Value, value: Value) -> bool:
 
 def suspects(variant: Variant, part: Part, answer: Value, earlier: Answered) -> dict[str, Value]:
     """Each named mistake that gives this answer, with the value that it gives."""
-    found = {}
-    for id, value in _mistaken_values(variant, part, earlier):
-        if id not in found and _gives(part, answer, value):
-            found[id] = value
+    found = _fitting(variant, part, answer, earlier)
     used = inputs(variant, part, earlier) if found else []
     slipped = any(mark.status != "correct" for _, mark in used)
     if slipped and any(agrees(part, answer, own) for own in results(variant, part, used)):
@@ -58,34 +57,39 @@ def _under(variant: Variant, part: Part, id: str) -> Value:
     return mistake_values(variant, part).get(id, part.value)
 
 
-def _mistaken_values(
-    variant: Variant, part: Part, earlier: Answered
-) -> Iterator[tuple[str, Value]]:
-    """The part's value under each mistake: exact, rounded, and from the student's own answers."""
-    template, routes = variant.template, variant.routes
+def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> dict[str, Value]:
+    """The mistakes that give the answer, made on the right values or on the student's own."""
+    template, exact = variant.template, mistake_values(variant, part)
     needed = template.graph.leading_to([part.step])
-    relevant = [m for m in template.mistakes.values() if not needed.isdisjoint(m.formulas)]
-    if not relevant:
-        return
-    rounding = routes.rounding(variant.setting.rules.places)
-    own = overrides(variant, inputs(variant, part, earlier))
-    theirs = rework(template, variant.values, own, only=needed) if own else variant.values
-    for mistake in relevant:
-        if mistake.id in routes.slips:
-            slip = routes.slips[mistake.id]
-            value = part.pick(rework(template, variant.values, slip, only=needed))
-            decimal = part.kind.decimal and isinstance(value, NUMBER)
-            if value != part.value and not (decimal and agrees(part, value, part.value)):
-                yield mistake.id, value
-                if part.step not in slip:
-                    yield (
-                        mistake.id,
-                        part.pick(rework(template, variant.values, slip, rounding, needed)),
-                    )
-        if own and part.step in mistake.formulas and (on_own := routes.slip(mistake, theirs)):
-            value = part.pick(on_own)
-            if value != part.pick(theirs):
-                yield mistake.id, value
+
+    @cache
+    def own_working() -> Names | None:
+        own = overrides(variant, inputs(variant, part, earlier))
+        return rework(template, variant.values, own, only=needed) if own else None
+
+    def values(mistake: Mistake) -> Iterator[Value]:
+        # The cheapest come first, since the rest are not worked out once one fits.
+        made_here = part.step in mistake.formulas
+        if mistake.id in exact and not needed.isdisjoint(mistake.formulas):
+            value = exact[mistake.id]
+            comparable = part.kind.decimal and isinstance(value, NUMBER)
+            if not (comparable and agrees(part, value, part.value)):
+                yield value
+                if not made_here and (slip := variant.routes.slips.get(mistake.id)):
+                    rounding = variant.routes.rounding(variant.setting.rules.places)
+                    yield part.pick(rework(template, variant.values, slip, rounding, needed))
+        if made_here and (own := own_working()):
+            slip = variant.routes.slip(mistake, own)
+            if slip and part.pick(slip) != part.pick(own):
+                yield part.pick(slip)
+
+    found = {}
+    for id, mistake in template.mistakes.items():
+        for value in values(mistake):
+            if _gives(part, answer, value):
+                found[id] = value
+                break
+    return found
 
 
 def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:
