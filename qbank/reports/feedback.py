@@ -4,6 +4,7 @@ The page is laid out in feedback.html.jinja. The PDF shares its wording, which i
 """
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import islice
 
 from qbank.errors import printable
@@ -81,7 +82,12 @@ def marks_of(parts: Sequence[PartResult]) -> str:
     if not live:
         return "void"
     score, most = total(part.score for part in live), total(part.max for part in live)
-    return f"{printed(score)} / {printed(most)}{'' if live[0].counts else ', not counted'}"
+    return _out_of(score, most, live[0].counts)
+
+
+def _out_of(score: Fraction, most: Fraction, counts: bool) -> str:
+    marks = f"{printed(score)} / {printed(most)}"
+    return marks if counts else f"{marks}, not counted"
 
 
 def _split(student: StudentResult, sizes: Sequence[int]) -> list[list[PartResult]]:
@@ -121,7 +127,8 @@ def _colour(part: PartResult) -> str:
 
 def _verdict(part: PartResult) -> str:
     status = "pending" if part.unseen else part.status
-    return f"{VERDICTS[status]} · {marks_of([part])}"
+    marks = "void" if part.void else _out_of(part.score, part.max, part.counts)
+    return f"{VERDICTS[status]} · {marks}"
 
 
 def _facts(part: PartResult) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from qbank.errors import printable
 from qbank.solver.numbers import plain
@@ -16,7 +17,13 @@ _FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]")
 
 def printed(marks: Fraction | int) -> str:
     """The one rounding of marks, for every output."""
-    return plain(marks, 2)
+    return _printed(*marks.as_integer_ratio())
+
+
+@lru_cache(maxsize=4096)
+def _printed(numerator: int, denominator: int) -> str:
+    """A class has few distinct marks, and integers are far quicker to hash than fractions."""
+    return plain(Fraction(numerator, denominator), 2)
 
 
 def guarded(text: str) -> str:

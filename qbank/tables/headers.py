@@ -126,6 +126,8 @@ class Labels:
 
     def exactly(self, text: str) -> str | None:
         """The label, if `text` is that and nothing more."""
+        if text in self.known:
+            return text
         found = self.opening(text) if text else None
         if found and words(found[1]):
             found = self.opening("".join(text.split()))

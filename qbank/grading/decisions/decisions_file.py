@@ -132,7 +132,7 @@ def _decision(row: dict[str, str], place: str) -> Decision:
         mark = read_mark(said, out_of)
     elif re.fullmatch(r"\d{1,6}([.,]\d{1,20})?", cells["out of"]):
         out_of = read_mark(cells["out of"])
-    one = Decision(
+    decision = Decision(
         *(case, cells["student"], cells["part"], cells["typed"], cells["why"]),
         reading=cells["read as"].removeprefix("'"),
         mark=mark,
@@ -144,14 +144,14 @@ def _decision(row: dict[str, str], place: str) -> Decision:
         place=place,
         revisions=revisions,
     )
-    if one.filled and case and not _CASE.fullmatch(case):
+    if decision.filled and case and not _CASE.fullmatch(case):
         raise QbankError(f"'{case}' is not a case's code. Put it back, or empty that cell.")
-    whole = bool(case) and not one.label
-    if one.match and not whole:
+    whole = bool(case) and not decision.label
+    if decision.match and not whole:
         raise QbankError("'match' is for the rows that qbank lists about a whole submission.")
-    if whole and (said or one.reading):
+    if whole and (said or decision.reading):
         raise QbankError("This row is about a whole submission. Fill in only its 'match'.")
-    return one
+    return decision
 
 
 def save_decisions(

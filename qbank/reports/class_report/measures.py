@@ -3,12 +3,12 @@
 An answer that awaits review has no mark yet, so no measure here counts it.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import correlation, fmean, pvariance
+from typing import NamedTuple
 
 from qbank.grading.results import PartResult, StudentResult
 from qbank.grading.scheme import total
@@ -18,6 +18,7 @@ from qbank.questions.variant.concept import ANSWER
 FEWEST = 5
 """With fewer students than this, a correlation or a reliability means nothing."""
 _NO_SPREAD = 1e-18
+_ROW = f"{ANSWER}["
 
 PartId = tuple[str, str]
 """A question's id and a part's name."""
@@ -64,27 +65,33 @@ class CommonMistake:
         return self.students / self.out_of
 
 
+class _Place(NamedTuple):
+    """Where a part stood. Places sort in the paper's order, with 1z before 1aa."""
+
+    number: int
+    length: int
+    label: str
+
+
 @dataclass
 class _Tally:
-    labels: set[str] = field(default_factory=set)
+    places: set[_Place] = field(default_factory=set)
     shares: list[float] = field(default_factory=list)
     blanks: list[float] = field(default_factory=list)
     rests: list[float] = field(default_factory=list)
 
 
-def _in_paper_order(label: str) -> tuple[int, int, str]:
-    return int(re.sub(r"\D", "", label)), len(label), label
-
-
 def _part_id(part: PartResult) -> PartId:
     """A matching question's rows are drawn and shuffled for each sheet, so they count as one."""
-    if part.name.startswith(f"{ANSWER}[") and KINDS[part.kind].one_letter:
+    if part.name.startswith(_ROW) and KINDS[part.kind].one_letter:
         return part.question, ANSWER
     return part.question, part.name
 
 
 def unmarked_parts(students: Sequence[StudentResult]) -> set[PartId]:
     """Parts whose answers mostly await review. Their blanks alone would make them look hard."""
+    if not any(student.awaiting for student in students):
+        return set()
     balance = Counter[PartId]()
     for student in students:
         for part in student.parts:
@@ -108,6 +115,8 @@ def _marked(students: Sequence[StudentResult]) -> Iterator[list[PartResult]]:
 
 
 def _share(parts: Sequence[PartResult]) -> Fraction:
+    if len(parts) == 1:
+        return parts[0].score / parts[0].max
     return total(part.score for part in parts) / total(part.max for part in parts)
 
 
@@ -150,28 +159,27 @@ def items(students: Sequence[StudentResult]) -> list[Item]:
             own_score, own_most = _counted(parts)
             rest, rest_most = score - own_score, most - own_most
             tally = tallies[key]
-            tally.labels.update(part.label for part in parts)
+            tally.places.update(_Place(p.number, len(p.label), p.label) for p in parts)
             tally.shares.append(float(_share(parts)))
             tally.blanks.append(sum(part.status == "blank" for part in parts) / len(parts))
             tally.rests.append(rest / rest_most if rest_most > 1e-9 else 0.0)
-    found = [
-        Item(
-            question,
-            name,
-            tuple(sorted(tally.labels, key=_in_paper_order)),
-            len(tally.shares),
-            fmean(tally.shares),
-            fmean(tally.blanks),
-            _discrimination(tally),
-        )
-        for (question, name), tally in tallies.items()
-    ]
 
-    def place(item: Item) -> tuple[object, ...]:
-        first = _in_paper_order(item.labels[0])
-        return first[0], item.question, first
+    def place(key: PartId) -> tuple[int, str, _Place]:
+        first = min(tallies[key].places)
+        return first.number, key[0], first
 
-    return sorted(found, key=place)
+    return [_item(key, tallies[key]) for key in sorted(tallies, key=place)]
+
+
+def _item(key: PartId, tally: _Tally) -> Item:
+    return Item(
+        *key,
+        labels=tuple(place.label for place in sorted(tally.places)),
+        students=len(tally.shares),
+        share=fmean(tally.shares),
+        blank=fmean(tally.blanks),
+        discrimination=_discrimination(tally),
+    )
 
 
 def _discrimination(tally: _Tally) -> float | str:
