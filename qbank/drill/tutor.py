@@ -58,7 +58,8 @@ class Tutor:
         self.superseded: dict[str, str] = {}
         """Wrong answers whose key has since been shown."""
         self.hinted = Counter[str]()
-        self.told: dict[str, list[str]] = defaultdict(list)
+        self.told: dict[str, set[str]] = defaultdict(set)
+        """What each part's hints and marks have said, so that no hint repeats it."""
         self.stepped: set[str] = set()
 
     def run(self) -> str:
@@ -123,7 +124,8 @@ class Tutor:
                 continue
             if mark.status != "unreadable":
                 self.typed[part.name] = text
-                self.told[part.name] += filter(None, [mark.why])
+                rejected = (option for option in part.options if option.why == mark.why)
+                self.told[part.name] |= {mark.why, *(option.rejection for option in rejected)}
                 self._record(variant, mark)
             display.show_mark(self.terminal, part, mark)
             if mark.status == "correct":
@@ -155,19 +157,18 @@ class Tutor:
 
     def _hint(self, variant: Variant, part: Part) -> None:
         told, taken = self.told[part.name], self.hinted[part.name]
-        # A hint that only rules out what has just been marked wrong is no help.
-        left = [hint for hint in hints(variant, part) if not any(map(hint.endswith, told))]
-        open_ = [o for o in part.options if not any(said.endswith(o.why) for said in told)]
-        # Nor may a hint rule out the last wrong option.
+        left = [hint for hint in hints(variant, part) if hint not in told]
+        still_open = [option for option in part.options if option.rejection not in told]
+        # Ruling out the last wrong option would give the answer away.
         if part.kind.one_letter and not part.step:
-            left = left[: max(len(open_) - 2, 0)]
+            left = left[: max(len(still_open) - 2, 0)]
         if not left:
             offer = "steps or solution" if self._steps_left(part) else "solution"
             none = "no more hints" if taken else "no hints"
             self.terminal.say(f"There are {none}. Try {offer}.", lead="  ")
             return
         self.hinted[part.name] += 1
-        told.append(left[0])
+        told.add(left[0])
         display.show_aside(self.terminal, f"**Hint {taken + 1} of {taken + len(left)}.** {left[0]}")
 
     def _steps_left(self, part: Part) -> list[Part]:

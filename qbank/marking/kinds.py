@@ -250,7 +250,7 @@ class Choice(MarkedKind, name="choice"):
 
     def hints(self, part: Part) -> tuple[str, ...]:
         # At least two options stay open.
-        return tuple(map(_ruled_out, _wrong(part)[:-1][:2]))
+        return tuple(option.rejection for option in _wrong(part)[:-1][:2])
 
     def lms_form(self, part: Part) -> LmsForm:
         return "choice"
@@ -301,7 +301,7 @@ class Multiple(Letters, name="multiple"):
         count = (
             f"{len(part.letters)} of the options {'is' if len(part.letters) == 1 else 'are'} right."
         )
-        return (count, *map(_ruled_out, _wrong(part)[:-1][:1]))
+        return (count, *(option.rejection for option in _wrong(part)[:-1][:1]))
 
     def lms_form(self, part: Part) -> LmsForm:
         return "multiple"
@@ -309,7 +309,7 @@ class Multiple(Letters, name="multiple"):
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
         picked = self.picked(part, typed)
         letters = sorted(option.letter for option in picked)
-        reasons = [_ruled_out(option) for option in picked if not option.right]
+        reasons = [option.rejection for option in picked if not option.right]
         if set(part.letters) - set(letters):
             reasons.append("At least one right option is missing.")
         read_as, why = ", ".join(letters), " ".join(reasons)
@@ -387,10 +387,6 @@ def _right(part: Part) -> Option:
 
 def _wrong(part: Part) -> list[Option]:
     return [option for option in part.options if not option.right]
-
-
-def _ruled_out(option: Option) -> str:
-    return f"Not {option.letter}. {option.why}"
 
 
 def _mark_option(part: Part, option: Option, read_as: str) -> Mark:

@@ -122,6 +122,11 @@ class Option:
     value: Value = ""
     """What the step equals when this option is right."""
 
+    @property
+    def rejection(self) -> str:
+        """The sentence that rules out this option, with the reason."""
+        return f"Not {self.letter}. {self.why}"
+
 
 @dataclass(frozen=True)
 class Point:
