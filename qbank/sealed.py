@@ -47,7 +47,7 @@ def format_of(path: Path, remedy: str) -> int:
 
 
 def load_sealed(path: Path, shape: type[Content], format: int, remedy: str) -> Content:
-    """`format` is the newest that can be read, and `remedy` what to do about damage."""
+    """A file's content. `format` is the newest that can be read; `remedy` follows damage."""
     raw = path.read_bytes()
     with _intact(path, remedy):
         found = msgspec.json.decode(raw, type=_Versioned).format

@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
-"""Told what is being done, how many are finished, and how many there are."""
+"""A function that is told what is being done, how many are finished, and how many there are."""
 
 # Each worker holds its own compiler and templates, so memory sets a limit as well as the cores.
 MOST_WORKERS = 8
@@ -90,7 +90,7 @@ def _cores() -> int:
 
 @contextmanager
 def _main_module_hidden() -> Iterator[None]:
-    """A spawned process would run the caller's script again, and no worker needs it."""
+    """Hide the caller's script, which a spawned process would otherwise run again."""
     main = sys.modules["__main__"]
     sys.modules["__main__"] = ModuleType("__main__")
     try:

@@ -54,7 +54,7 @@ def write_course(folder: Path) -> None:
 
 
 def write_answers(issued: Path, folder: Path) -> None:
-    """Most are in one table. Two hand in a file, one of them hedges, and one is absent."""
+    """Write a table for most of the class and files for two students. One student is absent."""
     record = load_record(issued)
     *table, first, second, _ = simulate_class(record, "demo").items()
     first[1]["1b"] = "0.7 or 0.8"

@@ -17,7 +17,7 @@ from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, Number, fixed, plain, rational, tidy
 
 # Chances are in percent, so that no float decides anything.
-_TROUBLE = {"easy": 70, "medium": 100, "hard": 140}
+_RISK_BY_DIFFICULTY = {"easy": 70, "medium": 100, "hard": 140}
 _HABITS = ("plain",) * 6 + ("short", "percent", "comma", "named", "fraction", "long")
 _WRITTEN = (
     "I am not sure. I think it depends on the data.",
@@ -45,16 +45,16 @@ def simulate_answers(
     for question in questions:
         stream = Stream("simulated answer", seed, student, question.number)
         variant = question.variant
-        risk = weakness * _TROUBLE[variant.template.difficulty] // 100
+        risk = weakness * _RISK_BY_DIFFICULTY[variant.template.difficulty] // 100
         skipped = _happens(stream, risk // 10)
         values = _working(variant, stream, risk) if variant.template.kind == "numerical" else {}
-        for keyed, part in question.parts:
+        for issued, part in question.parts:
             if skipped or _happens(stream, risk // 15):
-                typed[keyed.label] = ""
+                typed[issued.label] = ""
             elif part.kind.numeric:
-                typed[keyed.label] = _number(part, part.pick(values), stream, risk, habit)
+                typed[issued.label] = _number(part, part.pick(values), stream, risk, habit)
             else:
-                typed[keyed.label] = _words(part, values, stream, risk)
+                typed[issued.label] = _words(part, values, stream, risk)
     return typed
 
 

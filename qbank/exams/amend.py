@@ -26,7 +26,7 @@ MOST_LISTED = 12
 class Difference(NamedTuple):
     words: str
     amendable: bool
-    """Whether it touches only the marking."""
+    """Whether the change touches only the marking."""
 
 
 def differences(issued: Exam, now: Exam) -> list[Difference]:
@@ -56,10 +56,12 @@ def _compare(old: Any, new: Any, path: tuple[str, ...], amendable: bool) -> Iter
         for number, (was, now) in enumerate(zip(old, new, strict=False), 1):
             yield from _compare(was, now, (*path[:-1], f"{path[-1]} {number}"), amendable)
     else:
-        yield Difference(f"{', '.join(path)}: was {_said(old)}, now {_said(new)}", amendable)
+        yield Difference(
+            f"{', '.join(path)}: was {_in_words(old)}, now {_in_words(new)}", amendable
+        )
 
 
-def _said(value: object) -> str:
+def _in_words(value: object) -> str:
     if isinstance(value, tuple) and len(value) == 1:
         value = value[0]
     return "not set" if value in (None, (), "") else in_toml(value)
@@ -86,11 +88,15 @@ def amend(record: Record, file: ExamFile | None = None, corrected: Iterable[Sour
     """
     if sources := {source.id: source for source in corrected}:
         mended = replace(record.blueprint, sources={**record.blueprint.sources, **sources})
-        sheets = tuple(_rekeyed(one, record.blueprint, mended, sources) for one in record.sheets)
+        sheets = tuple(
+            _corrected(sheet, record.blueprint, mended, sources) for sheet in record.sheets
+        )
         record = replace(record, blueprint=mended, sheets=sheets)
     if file is None:
         return record
-    if printed := [one for one in differences(record.exam, file.exam) if not one.amendable]:
+    if printed := [
+        change for change in differences(record.exam, file.exam) if not change.amendable
+    ]:
         raise QbankError(
             f"{file.place}: these changes would alter the sheets that were handed out:"
             f"{listed(printed)}Undo them. After issue only these can change: "
@@ -121,7 +127,7 @@ def _with_marks(sheet: IssuedSheet, amended: Blueprint) -> IssuedSheet:
     return msgspec.structs.replace(sheet, packed=pack(tuple(questions)))
 
 
-def _rekeyed(
+def _corrected(
     sheet: IssuedSheet, issued: Blueprint, mended: Blueprint, sources: dict[str, Source]
 ) -> IssuedSheet:
     questions = list(sheet.questions)

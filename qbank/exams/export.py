@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, zip_longest
+from itertools import count, islice, zip_longest
 from pathlib import Path
 
-import msgspec
-
 from qbank.errors import QbankError, did_you_mean
+from qbank.exams.deal import REDRAWS, UsedDraws
 from qbank.exams.exam_file import read_exam
 from qbank.exams.plan import check_marks, plan_exam
 from qbank.exams.printing import heading_of
@@ -31,7 +30,6 @@ from qbank.workers import Progress, no_progress
 TARGETS = {"moodle": in_moodle, "canvas": in_canvas}
 MOST_VARIANTS = 10_000
 """Of all the questions together."""
-REDRAWS = 10
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Export:
     questions: int
     variants: int
     quizzes: int
-    """How many Canvas makes of it. Moodle imports questions, and no quiz."""
+    """How many quizzes Canvas makes of the export. Moodle imports questions, and no quiz."""
     notes: tuple[str, ...]
     pieces: tuple[Path, ...] = ()
     """The same questions in smaller files, if the export is too large for a default Moodle."""
@@ -124,11 +122,13 @@ def draw_quiz(
     # Each of a place's questions gets as many variants, so that all are as likely to be drawn.
     turns = {at: offers * -(-variants // len(offers)) for at, offers in _places(blueprint).items()}
     step = _counting(progress, "Drawing numbers", sum(map(len, turns.values())))
-    groups, dealer = [], _Dealer(blueprint)
+    groups, used, tally = [], UsedDraws(), Counter[str]()
     for place, offers in turns.items():
         drawn = []
         for at, id in offers:
-            drawn.append((at, dealer.draw(at, id)))
+            tries = 1 if used.failed_searches[at, id] else REDRAWS
+            variant, _ = used.search(at, id, islice(_variants(blueprint, at, id, tally), tries))
+            drawn.append((at, variant))
             step()
         check_marks(
             file, blueprint, [(at, variant.template.id, variant.parts) for at, variant in drawn]
@@ -170,7 +170,7 @@ def _live_slots(blueprint: Blueprint, section: int) -> list[int]:
 
 
 def _shared_out(blueprint: Blueprint) -> list[list[str]]:
-    """Each place is drawn for on its own, so no two may offer the same question if avoidable."""
+    """The pools, without overlaps where possible. An LMS draws for each place on its own."""
     pools = [slot.pool for slot in blueprint.slots]
     shares: list[list[str]] = [[] for _ in pools]
     free = {id for pool in pools for id in pool}
@@ -182,30 +182,17 @@ def _shared_out(blueprint: Blueprint) -> list[list[str]]:
     return [share or list(pool) for share, pool in zip(shares, pools, strict=True)]
 
 
-class _Dealer:
-    def __init__(self, blueprint: Blueprint) -> None:
-        self.blueprint = blueprint
-        self.turns = Counter[str]()
-        self.seen: set[bytes] = set()
-        self.spent: set[tuple[int, str]] = set()
-
-    def draw(self, at: int, id: str) -> Variant:
-        """One unlike those before it, until the question proves to have no more."""
-        template, setting = self.blueprint.template(id), self.blueprint.settings[at]
-        for _ in range(1 if (at, id) in self.spent else REDRAWS):
-            self.turns[id] += 1
-            # No student's ID starts with a line break, so this repeats no issued sheet's draw.
-            nobody = f"\nexport {self.turns[id]}"
-            variant = draw_variant(template, self.blueprint.seed, nobody, setting=setting)
-            shown = msgspec.json.encode((id, variant.draw.given or variant.draw))
-            if shown not in self.seen:
-                self.seen.add(shown)
-                return variant
-        self.spent.add((at, id))
-        return variant
+def _variants(blueprint: Blueprint, at: int, id: str, drawn: Counter[str]) -> Iterator[Variant]:
+    """Endless variants of a question in a slot. `drawn` counts them by id, across slots."""
+    template, setting = blueprint.template(id), blueprint.settings[at]
+    while True:
+        drawn[id] += 1
+        # No student's ID starts with a line break, so this repeats no issued sheet's draw.
+        yield draw_variant(template, blueprint.seed, f"\nexport {drawn[id]}", setting=setting)
 
 
 def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[LabelledPart, ...]:
+    """The parts that are not void, with their letters and marks."""
     entry, names = blueprint.entries[at], [part.name for part in variant.parts]
     marks = share_marks(entry, names, Fraction(blueprint.slots[at].usual_marks))
     live = [position for position, name in enumerate(names) if not entry.about(name).void]
@@ -224,9 +211,9 @@ def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[LabelledPar
 def _notes(blueprint: Blueprint) -> Iterator[str]:
     entries = dict(enumerate(blueprint.entries, 1))
     void = [
-        n for n, item in entries.items() if item.void or any(p.void for p in item.part.values())
+        n for n, entry in entries.items() if entry.void or any(p.void for p in entry.part.values())
     ]
-    pinned = [n for n, one in entries.items() if one.given]
+    pinned = [n for n, entry in entries.items() if entry.given]
     optional = [
         at + 1
         for number, section in enumerate(blueprint.exam.sections)

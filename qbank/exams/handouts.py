@@ -29,6 +29,8 @@ SHEETS_A_PRINT_FILE = 500
 
 @dataclass(frozen=True)
 class Format:
+    """A format in which sheets can be issued. Its name is its files' suffix."""
+
     sheet: Callable[[Heading, Sheet], bytes | str]
     solutions: Callable[[Heading, Sheet], bytes | str]
     key_as: str = "html"
@@ -66,7 +68,7 @@ class _OwnFile(NamedTuple):
 
 
 class Handouts:
-    """Paths are relative to the exam's folder. New files wait in `drafts`."""
+    """The files of an issue, by their paths from the exam's folder. New ones wait in `drafts`."""
 
     def __init__(self, record: Record, folder: Path, drafts: Path) -> None:
         self.record, self.folder, self.drafts = record, folder, drafts
@@ -79,7 +81,9 @@ class Handouts:
         return [*(file.path for _, files in self.own for file in files), *self.shared]
 
     def draft(self, wanted: set[Path], progress: Progress, workers: Workers) -> None:
-        jobs = [(one, [file for file in files if file.path in wanted]) for one, files in self.own]
+        jobs = [
+            (sheet, [file for file in files if file.path in wanted]) for sheet, files in self.own
+        ]
         jobs = [(sheet, files) for sheet, files in jobs if files]
         if "pdf" in (*self.record.formats, *self.record.solutions):
             students = [sheet.student for sheet, _ in jobs if sheet.student]
@@ -87,7 +91,7 @@ class Handouts:
         write = partial(_write_own, self.record.blueprint, self.heading, self.drafts)
         for done, _ in enumerate(workers.map(write, jobs), 1):
             progress("Making sheets", done, len(jobs))
-        workers.close()  # idle, they would hold half the memory while the class's files are made
+        workers.close()  # Idle workers would hold half the memory while the class's files are made.
         shared = [path for path in self.shared if path in wanted]
         for done, path in enumerate(shared):
             progress("Making the class's files", done, len(shared))
@@ -102,13 +106,14 @@ class Handouts:
             yield _OwnFile(SOLUTIONS / f"{stem}.{name}", FORMATS[name].solutions)
 
     def _shared_files(self) -> Iterator[tuple[Path, Callable[[], bytes | str]]]:
-        """Each run's sheets have files of their own, so that late students change none."""
+        """The class's files and their makers. Late students get their own, so none changes."""
         for batch, group in groupby(self.record.sheets, key=lambda sheet: sheet.batch):
-            sheets, late = list(group), f"-late-{batch - 1}" * (batch > 1)
+            sheets = list(group)
+            late = f"-late-{batch - 1}" if batch > 1 else ""
             if "pdf" in self.record.formats:
                 starts = range(0, len(sheets), SHEETS_A_PRINT_FILE)
                 for number, start in enumerate(starts, 1):
-                    part = f"-{number}-of-{len(starts)}" * (len(starts) > 1)
+                    part = f"-{number}-of-{len(starts)}" if len(starts) > 1 else ""
                     some = sheets[start : start + SHEETS_A_PRINT_FILE]
                     yield Path(f"print{late}{part}.pdf"), partial(self._print_file, some)
             for name in dict.fromkeys(FORMATS[name].key_as for name in self.record.formats):
@@ -147,6 +152,7 @@ def _write_own(
 
 
 def answer_file(heading: Heading, sheet: Sheet) -> str:
+    """The blank text file into which a student types answers."""
     words = heading.wording
     lines = [f"student: {sheet.student}", f"sheet: {sheet.code}"]
     for problem in sheet.problems:
@@ -166,9 +172,10 @@ def _comment(text: str) -> str:
 
 
 def class_table(sheets: Sequence[IssuedSheet], labels: Sequence[str]) -> bytes:
-    """The codes tie the typed answers to this issue of the exam.
+    """A blank CSV table for the class's answers.
 
-    The names show that this is a class list, in which an empty row is an absence.
+    The codes tie the typed answers to this issue of the exam. The names show that it is a class
+    list, in which an empty row is an absence.
     """
     if sheets[0].student is None:
         header, whose = ["sheet", "name"], [[sheet.code, ""] for sheet in sheets]

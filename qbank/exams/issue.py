@@ -165,11 +165,15 @@ def _missing(out: Path, paths: Sequence[Path], issued: set[Path]) -> list[Path]:
 
 def _check_unchanged(record: Record, file: ExamFile, out: Path) -> None:
     if found := differences(record.exam, file.exam):
-        regrade = f"- To mark with these changes: qbank grade {out} ANSWERS --exam {file.place}\n"
+        regrade = ""
+        if all(difference.amendable for difference in found):
+            regrade = (
+                f"- To mark with these changes: qbank grade {out} ANSWERS --exam {file.place}\n"
+            )
         raise QbankError(
             f"{file.place} differs from the exam that was issued in {out}:{listed(found)}"
             "Issued sheets never change, so nothing was written.\n"
-            f"{regrade * all(difference.amendable for difference in found)}"
+            f"{regrade}"
             "- To print the changed exam, choose a new folder with --out.\n"
             f"- To add students to the exam as issued, generate from {out / EXAM_AS_ISSUED}"
         )
@@ -182,7 +186,7 @@ def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> 
             f"{out}: this exam was issued with {how}. Add to it with {how}, or choose a new "
             "folder with --out."
         )
-    wanted = {one if isinstance(one, str) else one.id: one for one in everyone}
+    wanted = {owner if isinstance(owner, str) else owner.id: owner for owner in everyone}
     issued = {sheet.owner for sheet in record.sheets}
     unlisted = {id.casefold().lstrip("0"): id for id in issued - wanted.keys()}
     for id in wanted:
@@ -191,14 +195,14 @@ def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> 
                 f"The roster has '{id}', and {out} already has a sheet for '{twin}'. If they are "
                 "one student, write the ID as it was; if they are two, list both."
             )
-    return [one for id, one in wanted.items() if id not in issued]
+    return [owner for id, owner in wanted.items() if id not in issued]
 
 
 def _with_new_details(
     sheets: Sequence[IssuedSheet], everyone: Sequence[Student | str]
 ) -> tuple[IssuedSheet, ...]:
-    """The roster's other columns are on no sheet, and matching and uploads need them right."""
-    columns = {one.id: one.columns for one in everyone if isinstance(one, Student)}
+    """The sheets, with the roster's latest unprinted columns, which matching and uploads use."""
+    columns = {student.id: student.columns for student in everyone if isinstance(student, Student)}
 
     def updated(sheet: IssuedSheet) -> IssuedSheet:
         if sheet.student is None:
@@ -211,7 +215,7 @@ def _with_new_details(
 
 
 def _roster_notes(record: Record, everyone: Sequence[Student | str]) -> Iterator[str]:
-    names = {one.id: one.name for one in everyone if isinstance(one, Student)}
+    names = {student.id: student.name for student in everyone if isinstance(student, Student)}
     for sheet in record.sheets:
         if sheet.student and names.get(sheet.owner, "") not in ("", sheet.student.name):
             yield (

@@ -1,4 +1,8 @@
-"""From an exam file and a bank to a blueprint, with every setting tried on every question."""
+"""Planning an exam: which questions may fill each slot, and whether their marks add up.
+
+This is settled once for the whole class. Every setting is tried on every question that it may
+meet, so that a faulty exam file is refused before any sheet is dealt.
+"""
 
 import secrets
 from collections import Counter
@@ -25,7 +29,7 @@ from qbank.solver.numbers import plain
 
 
 def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
-    """The seed is the one given, else the exam file's, else a new secret."""
+    """The exam's blueprint. Without `seed` it takes the exam file's, or else a new secret."""
     exam, places = file.exam, entry_places(file)
     if seed is None:
         seed = secrets.token_hex(16) if exam.seed is None else str(exam.seed)
@@ -36,21 +40,27 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
     sources: dict[str, Source] = {}
     for at, entry in enumerate(exam.entries):
         for pool in pools[at]:
-            if entry.as_choice and entry.use and all(one.kind != "numerical" for one in pool):
+            if (
+                entry.as_choice
+                and entry.use
+                and all(question.kind != "numerical" for question in pool)
+            ):
                 raise QbankError(
                     f"{places[at]}: as_choice is for numericals, and '{pool[0].id}' is not one."
                 )
             setting = entry.setting(exam.rules)
             try:
-                variants = [draw_variant(bank.get(one.id), seed, setting=setting) for one in pool]
+                variants = [
+                    draw_variant(bank.get(question.id), seed, setting=setting) for question in pool
+                ]
                 samples += [
                     (len(slots), variant.template.id, variant.parts) for variant in variants
                 ]
             except QbankError as error:
                 raise type(error)(f"{places[at]}: {error}") from error
-            ids, usual = tuple(one.id for one in pool), max(map(_usual_marks, variants))
+            ids, usual = tuple(question.id for question in pool), max(map(_usual_marks, variants))
             slots.append(Slot(sections[at], at, ids, str(usual)))
-            sources |= {one.template.id: one.template.source for one in variants}
+            sources |= {variant.template.id: variant.template.source for variant in variants}
     blueprint = Blueprint(exam, seed, tuple(slots), sources)
     check_marks(file, blueprint, samples)
     return blueprint
@@ -108,7 +118,7 @@ def _check_parts(
 
 
 def advice(file: ExamFile, blueprint: Blueprint) -> Iterator[str]:
-    """What is allowed, but which an instructor would want to know before printing."""
+    """Notes on things that are allowed, but that an instructor should know before printing."""
     places = entry_places(file)
     pools = [[blueprint.template(id) for id in slot.pool] for slot in blueprint.slots]
     mixed = {
@@ -117,7 +127,9 @@ def advice(file: ExamFile, blueprint: Blueprint) -> Iterator[str]:
         if len(set(map(profile, pool))) > 1
     }
     for entry, pool in mixed.items():
-        listed = ", ".join(f"{one.id} ({one.difficulty} {one.kind})" for one in pool)
+        listed = ", ".join(
+            f"{question.id} ({question.difficulty} {question.kind})" for question in pool
+        )
         yield f"{places[entry]}: this pool's questions are not alike: {listed}."
     minutes = estimated_minutes(blueprint)
     if isinstance(file.exam.duration, int) and minutes > file.exam.duration:
@@ -142,7 +154,7 @@ def estimated_minutes(blueprint: Blueprint) -> int:
 
 
 def _minutes(template: Template, entry: Entry) -> int:
-    """A quarter of the usual time goes on reading, and the rest on the steps to be worked."""
+    """A question's time: a quarter of the usual for reading, and the rest by the steps asked."""
     graph = template.graph
     usual, asked = (
         graph.leading_to(name.partition("[")[0] for name in names) & graph.steps.keys()
@@ -164,7 +176,7 @@ def profile(question: Listed | Template) -> tuple[int, int]:
 
 
 def _alike(first: Listed, second: Listed, template: Callable[[str], Template]) -> bool:
-    """Of one kind, difficulty and form, and within a minute or a quarter of each other's time."""
+    """Whether two questions share kind, difficulty and form, and take about as long."""
     short, long = sorted((first.minutes, second.minutes))
     return (
         profile(first) == profile(second)
@@ -201,7 +213,7 @@ def settle_pools(
 
 
 def _named(entry: Entry, place: str, bank: Bank) -> list[Pool]:
-    """A pool of mixed difficulty is split, if the count allows, so all sheets get the same mix."""
+    """The pools of an entry with `use`, split by difficulty so that all sheets get one mix."""
     for id in entry.use:
         if id in bank.topics and id not in bank.ids:
             raise QbankError(
@@ -214,7 +226,9 @@ def _named(entry: Entry, place: str, bank: Bank) -> list[Pool]:
             )
     if not entry.use:
         return []
-    questions = sorted((one for one in _by_id(bank, entry.use) if one.id in entry.use), key=profile)
+    questions = sorted(
+        (question for question in _by_id(bank, entry.use) if question.id in entry.use), key=profile
+    )
     groups = [tuple(group) for _, group in groupby(questions, key=profile)]
     if entry.count < len(groups):
         return [tuple(questions)] * entry.count
@@ -230,12 +244,16 @@ def _criteria(entry: Entry) -> str:
 
 
 def _by_id(bank: Bank, names: Sequence[str]) -> list[Listed]:
-    """A name may be both an id and a topic, so callers keep only what they meant."""
+    """The questions with these ids or topics, sorted by id. A name may be both."""
     return sorted(bank.entries(*names), key=lambda question: question.id)
 
 
 def _in_topics(entry: Entry, bank: Bank) -> list[Listed]:
-    return [one for one in _by_id(bank, entry.topic) if one.topic in (entry.topic or bank.topics)]
+    return [
+        question
+        for question in _by_id(bank, entry.topic)
+        if question.topic in (entry.topic or bank.topics)
+    ]
 
 
 def _matching(entry: Entry, place: str, bank: Bank) -> list[Listed]:
@@ -269,7 +287,7 @@ def _claim(
 def _widened(
     wanted: list[tuple[int, list[Listed]]], holders: dict[str, int], bank: Bank
 ) -> list[Pool]:
-    """The slots take turns to add a like question. No two share one, so no sheet has a repeat."""
+    """Each slot's pool, grown in turn with like questions. No question is in two pools."""
     pools = [
         [question for question in free if holders.get(question.id) == slot]
         for slot, (_, free) in enumerate(wanted)
@@ -280,7 +298,7 @@ def _widened(
         for pool, (_, free) in zip(pools, wanted, strict=True):
             for question in free:
                 if question.id not in taken and all(
-                    _alike(question, one, template) for one in pool
+                    _alike(question, member, template) for member in pool
                 ):
                     pool.append(question)
                     taken.add(question.id)

@@ -55,8 +55,13 @@ def read_logo(file: ExamFile) -> bytes:
 def problems_of(
     exam: Exam, questions: Sequence[SetQuestion], *, solved: bool = True
 ) -> tuple[Problem, ...]:
-    sections = [Section(one.title, one.instructions, one.answer_any) for one in exam.sections]
-    return tuple(set_out(one, sections[one.section], solved=solved) for one in questions)
+    sections = [
+        Section(section.title, section.instructions, section.answer_any)
+        for section in exam.sections
+    ]
+    return tuple(
+        set_out(question, sections[question.section], solved=solved) for question in questions
+    )
 
 
 def set_out(
@@ -64,6 +69,12 @@ def set_out(
 ) -> Problem:
     marks = [part.marks for part in question.issued]
     problem = problem_of(question.variant, question.number, marks, section, solved=solved)
+    # A sheet shows the labels that the record holds, whatever a question alone would be given.
+    parts = tuple(
+        replace(printed, label=issued.label)
+        for printed, issued in zip(problem.parts, question.issued, strict=True)
+    )
+    problem = replace(problem, parts=parts)
     if solved and question.rubric_marks and question.rubric_marks != question.marks:
         usual, now = plain(question.rubric_marks, 2), plain(question.marks, 2)
         scaled = f"These add up to {usual}, which is scaled to {now} in this exam."

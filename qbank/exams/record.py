@@ -1,10 +1,7 @@
 """The frozen record of an issued exam, from which it is marked and its files are restored.
 
-record = load_record(folder)
-for sheet in record.sheets:
-    for question in record.questions(sheet):  # variants, with labels and marks
-        ...
-    sheet.parts  # labels, marks and keys alone, which is far quicker
+`sheet.parts` gives a sheet's labels, marks and printed keys, and `record.questions(sheet)` its
+variants. Only the record knows what a label means: ask `number_of` or `slot_of`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,9 +54,9 @@ class Slot(Struct, frozen=True, omit_defaults=True):
     entry: int
     pool: tuple[str, ...]
     usual_marks: str
-    """The fraction that it is worth if the exam file does not say."""
+    """The marks, as a fraction, if the exam file does not say."""
     sub: int | None = None
-    """Its position among sub-questions, if it is one. Those after the first share its number."""
+    """The position from 0 of a sub-question. Later sub-questions share the first's number."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +135,7 @@ class Blueprint:
 
 
 def share_marks(entry: Entry, names: Sequence[str], usual: Fraction) -> list[Fraction]:
-    """Parts with marks of their own keep them; the rest share what is left equally."""
+    """Each part's marks. Parts with their own keep them, and the rest share what is left."""
     own = [entry.about(name).marks for name in names]
     if entry.marks is None:
         share = usual / len(names)

@@ -1,4 +1,4 @@
-"""The class list, from a clean CSV, a department's sheet or an LMS export."""
+"""The class list, from a CSV, a department's sheet or an LMS export, and its file names."""
 
 import re
 import unicodedata
@@ -20,7 +20,9 @@ _OPTIONAL = {"sisuserid", "sisloginid", "idnumber"}
 
 
 class Student(msgspec.Struct, frozen=True):
-    """`columns` is the student's roster row by its original headers, in the roster's order.
+    """A student on the roster.
+
+    `columns` is the student's roster row by its original headers, in the roster's order.
 
     Only the clean roster's own `student` and `name` are left out of it, so a gradebook can hand
     an LMS back the very columns that it exported.
@@ -69,7 +71,7 @@ def _header_at(grid: Grid) -> int | None:
 
 
 def _with_header(path: Path, grid: Grid) -> Grid:
-    """A bare list of IDs or emails, perhaps with names, needs no header."""
+    """A bare list of IDs or emails, perhaps with names, under the usual header."""
     first = grid.rows[0]
     if len(first.cells) > 2 or not re.fullmatch(r"(?=.*[\d@])\S+", first.cells[0]):
         raise QbankError(
@@ -92,7 +94,7 @@ class _Table:
         self.roles = [role_of(cell) for cell in self.header.cells]
         if Role.STUDENT in self.roles and self._student_holds_names():
             self.roles[self.roles.index(Role.STUDENT)] = Role.NAME
-        columns = [at for role in IDS for at, its in enumerate(self.roles) if its is role]
+        columns = [at for role in IDS for at, found in enumerate(self.roles) if found is role]
         filled = [at for at in columns if any(row.cell(at) for row in self.rows)]
         self.ids = filled or self._unfamiliar_ids()
         self.carried: dict[str, int] = {}
@@ -109,7 +111,7 @@ class _Table:
         return "sisloginid" in map(fold, self.header.cells) or 2 * like_names > len(cells)
 
     def _unfamiliar_ids(self) -> list[int]:
-        """Such as `Scholar No.`, but neither a serial number nor a telephone's."""
+        """The columns headed like `Scholar No.`, other than serial and telephone numbers."""
         others = {"s", "sr", "sl", "serial", "phone", "mobile", "contact", "room", "group", "batch"}
         return [
             at
@@ -121,7 +123,9 @@ class _Table:
         ]
 
     def place(self, row: Row) -> str:
-        return f"sheet {printable(self.worksheet)}, " * bool(self.worksheet) + f"row {row.number}"
+        if self.worksheet:
+            return f"sheet {printable(self.worksheet)}, row {row.number}"
+        return f"row {row.number}"
 
     def students(self) -> Iterator[tuple[Row, Student]]:
         for row in self.rows:

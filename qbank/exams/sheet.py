@@ -116,7 +116,7 @@ class SetQuestion:
 
     number: int
     section: int
-    """Its position in `Exam.sections`."""
+    """The section's position in `Exam.sections`."""
     variant: Variant
     issued: tuple[IssuedPart, ...]
 

@@ -34,7 +34,7 @@ class Marking(Struct, frozen=True, kw_only=True):
     credits: Credits = Credits()
 
     def over(self, outer: Rules) -> Rules:
-        """The nearer setting wins: its places or tolerance replace both outer tolerances."""
+        """The outer rules with these on top. Places or a tolerance replace both tolerances."""
         if (self.places, self.tolerance, self.relative_tolerance) != (None, None, None):
             outer = replace(outer, tolerance=None, relative_tolerance=None)
         said = asdict(self.credits)

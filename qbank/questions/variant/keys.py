@@ -11,7 +11,7 @@ from qbank.solver.numbers import NUMBER
 
 
 def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
-    """The key, then each value that honest rounding reaches. Add the part's margin."""
+    """The key, then each value that honest rounding reaches. A tolerance surrounds each."""
     if isinstance(variant, FrozenVariant):
         key = variant.keys[part.name]
         # Which routes count depends on the tolerance, so an amended one has them chosen afresh.

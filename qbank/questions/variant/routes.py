@@ -24,12 +24,17 @@ MOST_MIXED = 8
 MOST_DRIFT = 10
 MOST_RELATIVE_DRIFT = Fraction(2, 100)
 MOST_SMALL_DRIFT = Fraction(5, 100)
-"""For a small key, beside which even a few margins may be a long way."""
+"""The share for a small key, beside which even a few margins may be a long way."""
 
 
 class Routes:
+    """One variant's steps, reworked with rounding or with a mistake. Results are remembered.
+
+    A route is the value that a student reaches by rounding some earlier steps as they go.
+    """
+
     def __init__(self, template: Template, values: Names, needed: frozenset[str]) -> None:
-        """`needed` leads to the parts asked. Other steps are rounded only if someone wants them."""
+        """`needed` names the steps that lead to the parts asked. Others are rounded on demand."""
         self.template = template
         self.values = values
         self.needed = needed
@@ -38,10 +43,11 @@ class Routes:
         self._vanishing: dict[int, set[str]] = {}
 
     def rounding(self, places: int) -> dict[str, int]:
-        """Every step, to the places asked."""
+        """The places to which each step is rounded by a student who rounds them all."""
         return {n: max(places, s.entry.places) for n, s in self.template.graph.steps.items()}
 
     def _plans(self, places: int, finer: bool) -> Iterator[dict[str, int]]:
+        """Ways of rounding, each as places by step. `finer` gives mixtures with more places."""
         used = frozenset().union(*self.template.graph.ancestors.values())
         steps = self.template.graph.steps
         if not finer and any(
@@ -62,6 +68,7 @@ class Routes:
                         yield {other: to for other, to in plan.items() if other != name}
 
     def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
+        """The part's value under each way of rounding that touches it."""
         only = self.needed if part.step in self.needed else None
         if (key := (places, finer, only)) not in self._rounded:
             plans = self._plans(places, finer)
@@ -128,6 +135,7 @@ class Routes:
 
     @cached_property
     def slips(self) -> dict[str, Names]:
+        """The steps that each possible mistake replaces, with their wrong values."""
         found = {id: self.slip(m, self.values) for id, m in self.template.mistakes.items()}
         return {id: slip for id, slip in found.items() if slip is not None}
 
@@ -146,16 +154,17 @@ def is_near(part: Part, value: Number, target: Number) -> bool:
 
 
 def is_imprecise(part: Part, typed: Number) -> bool:
-    """The key rounded, either way on a tie, to a place fewer or to three significant digits."""
+    """Whether this is the key rounded to a place fewer, or to three significant digits."""
     if not part.kind.decimal:
         return False
     (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.number)
     if not top or not key_top:
         return False
-    # Most are too far off: by over half the coarser unit, and over a hundredth of the key.
+    # Most answers miss by over half the coarser unit and a hundredth of the key, so stop early.
     apart, fewer = abs(top * key_bottom - key_top * bottom), max(part.rules.places - 1, 0)
     if 2 * apart * 10**fewer > bottom * key_bottom and 100 * apart > abs(key_top) * bottom:
         return False
+    # A tie may be rounded either way.
     for places in (fewer, leading_place(part.number) + 2):
         up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
         units, remainder = divmod(top * up, bottom * down)
@@ -182,6 +191,7 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
 
 
 def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:
+    """Whether the value, written to the places asked, would be neither right nor imprecise."""
     if value is part.value or not told_apart(part, value, accepted):
         return False
     return not part.kind.decimal or not is_imprecise(
