@@ -180,7 +180,11 @@ class Record:
 
     def number_of(self, label: str) -> int:
         """The number printed on the question that has this label."""
-        return self.blueprint.number(self.slot_of(label))
+        return self.numbers_by_label[label]
+
+    @cached_property
+    def numbers_by_label(self) -> dict[str, int]:
+        return {label: self.blueprint.number(at) for label, at in self._slot_of.items()}
 
     @cached_property
     def _slot_of(self) -> dict[str, int]:
@@ -212,7 +216,7 @@ class Record:
 def check_columns(record: Record, place: str) -> None:
     try:
         if record.exam.columns:
-            checked_map(record.exam.columns, Labels(record.labels()))
+            checked_map(record.exam.columns, Labels(record.numbers_by_label))
     except QbankError as error:
         raise QbankError(f"{place}, [columns]: {error}") from error
 

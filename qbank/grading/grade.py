@@ -179,7 +179,7 @@ def _fingerprint(exam: str, script: AnswerScript) -> str:
 
 def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: LastRun) -> ClassWork:
     """The work with the marks in these files, and any that were typed into a gradebook."""
-    labels, printed = Labels(work.labels), before.grades or {}
+    labels, printed = Labels(work.record.numbers_by_label), before.grades or {}
     for path in paths:
         source = path_from(folder, path)
         if is_a_decisions_file(path):

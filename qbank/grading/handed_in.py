@@ -166,7 +166,9 @@ def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record) -> In
             f"{copy}: the copy of {kept.place} has gone. Restore it from a backup, or grade with "
             "--only and all the answer files."
         )
-    found = read_submissions([copy], record.labels(), record.exam.columns, record.written_labels())
+    found = read_submissions(
+        [copy], record.numbers_by_label, record.exam.columns, record.written_labels()
+    )
     start = len(copy.as_posix())
     submissions, accounts = [], []
     for submission in found.submissions:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -99,14 +99,15 @@ def role_of(header: str) -> Role | None:
 class Labels:
     """The exam's part labels, and the ways that people write them."""
 
-    def __init__(self, labels: Sequence[str], written: Collection[str] = ()) -> None:
+    def __init__(self, labels: Mapping[str, int], written: Collection[str] = ()) -> None:
+        """`labels` maps each label, in order, to the number of its question."""
         self.written = frozenset(written)
         """The parts whose answers are essays."""
         self.all = tuple(labels)
         self.known = frozenset(labels)
         self.by_question: dict[str, list[str]] = {}
-        for label in labels:
-            self.by_question.setdefault(re.sub(r"\D", "", label), []).append(label)
+        for label, number in labels.items():
+            self.by_question.setdefault(str(number), []).append(label)
 
     def opening(self, text: str) -> tuple[str, str] | None:
         """The label that opens `text`, which the exam may lack, and the rest of the text."""

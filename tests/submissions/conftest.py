@@ -6,7 +6,7 @@ import xlsxwriter
 
 from qbank.submissions.read.files import read_submissions
 
-LABELS = ("1a", "1b", "2a", "3a")
+LABELS = {"1a": 1, "1b": 1, "2a": 2, "3a": 3}
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ def test_fingerprints_outlast_unpacking_and_moving(read, zipped, tmp_path):
     packed = read(zipped(files), "a.zip")
     zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path / "elsewhere")
     folder = tmp_path / "elsewhere"
-    unpacked = read_submissions([folder, folder / "x.txt"], ["1a"])
+    unpacked = read_submissions([folder, folder / "x.txt"], {"1a": 1})
     before, after = (
         [case.fingerprint for case in match_submissions(intake.submissions, SHEETS).cases]
         for intake in (packed, unpacked)
@@ -82,7 +82,7 @@ def test_fingerprints_outlast_unpacking_and_moving(read, zipped, tmp_path):
 def test_a_missing_path_suggests_its_neighbour(tmp_path):
     (tmp_path / "answers.csv").touch()
     with pytest.raises(QbankError, match=r"Did you mean 'answers\.csv'"):
-        read_submissions([tmp_path / "answer.csv"], ["1a"])
+        read_submissions([tmp_path / "answer.csv"], {"1a": 1})
 
 
 def test_bad_files_cost_only_themselves(read, zipped, workbook):
@@ -143,7 +143,7 @@ pieces = st.sampled_from(
 def test_any_file_is_accounted_for(tmp_path_factory, text, suffix):
     path = tmp_path_factory.getbasetemp() / f"any.{suffix}"
     path.write_bytes(text.encode())
-    intake = read_submissions([path], ["1a", "1b", "3a"])
+    intake = read_submissions([path], {"1a": 1, "1b": 1, "3a": 3})
     (account,) = intake.accounts
     assert len(intake.submissions) == (account.outcome == "unreadable") + account.submissions
     matching = match_submissions(intake.submissions, SHEETS)

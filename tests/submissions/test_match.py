@@ -256,7 +256,7 @@ def test_row_and_file_order_change_nothing(tmp_path_factory, files, long, random
         paths = [tmp_path_factory.getbasetemp() / f"order-{at}.csv" for at in range(len(files))]
         for path, lines in zip(paths, files, strict=True):
             path.write_text("\n".join([header, *lines]), encoding="utf-8")
-        found = match_submissions(read_submissions(paths, ["1a", "1b"]).submissions, SHEETS)
+        found = match_submissions(read_submissions(paths, {"1a": 1, "1b": 1}).submissions, SHEETS)
         cases = [(case.fingerprint, case.choices) for case in found.cases]
         work = [(one.student, one.sheet, one.submission.work) for one in found.matches]
         return work, cases, found.waiting, found.absent

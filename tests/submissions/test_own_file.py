@@ -448,7 +448,7 @@ OPENINGS = [
 def test_every_line_of_any_typed_file_ends_up_somewhere(written):
     """Each line ends in a number of its own, which must be found again."""
     rng = random.Random(1)
-    labels = Labels(["1a", "1b", "2a", "3a"], written)
+    labels = Labels({"1a": 1, "1b": 1, "2a": 2, "3a": 3}, written)
     for _ in range(600):
         shapes = ["0.{}", "it is {}", "w{}"]
         typed = [

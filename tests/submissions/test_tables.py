@@ -218,7 +218,7 @@ def test_whatever_a_csv_writer_saves_comes_back(tmp_path_factory, rows, separato
     csv.writer(text, delimiter=separator).writerows(table)
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     path.write_bytes(text.getvalue().encode())
-    found = read_submissions([path], ["1a", "1b"]).submissions
+    found = read_submissions([path], {"1a": 1, "1b": 1}).submissions
     assert [(one.answers.get("1a", ""), one.answers.get("1b", "")) for one in found] == rows
 
 

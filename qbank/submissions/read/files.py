@@ -24,7 +24,7 @@ _CANVAS = re.compile(r"([^\W\d_]+(?:-+[^\W\d_]+)*)_(?:(?i:late)_)?(\d+)_(?:\d{4,
 
 def read_submissions(
     paths: Sequence[Path],
-    labels: Sequence[str],
+    labels: Mapping[str, int],
     column_map: Mapping[str, str] | None = None,
     written: Collection[str] = (),
 ) -> Intake:
