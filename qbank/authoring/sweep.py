@@ -14,6 +14,7 @@ from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
 from qbank.questions.variant.outline import key_outline, question_outline, solved_outline
 from qbank.questions.variant.prose import hints, mistake_text, solution_text, steps_towards
+from qbank.questions.variant.quality import Rejection
 from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Setting, Variant
 from qbank.render.html.convert import to_html
@@ -34,7 +35,7 @@ class Findings:
     fault: str = ""
     draws: int = 0
     distinct: int = 0
-    rejected: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[Rejection] = field(default_factory=Counter)
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     answers: dict[str, Counter[str]] = field(default_factory=dict)
     """How often each label or choice was the key."""
@@ -175,7 +176,7 @@ def _check_mistakes(variant: Variant) -> set[str]:
     template = variant.template
     if not template.mistakes:
         return set()
-    whole = Variant(template, variant.draw, Setting(template.ask + template.spare)).sharing(variant)
+    whole = variant.with_setting(Setting(template.ask + template.spare))
     wrong = {part.name: mistaken(whole, part) for part in whole.parts}
     for id in whole.routes.mistaken:
         answers = {

@@ -60,6 +60,6 @@ def _details(found: "Findings") -> None:
     for name, counts in found.answers.items():
         shares = (f"{answer} {n / found.draws:.0%}" for answer, n in counts.most_common(8))
         lines.append(f"{name}: {', '.join(shares)}")
-    lines += [f"rejected {n}: {reason}" for reason, n in found.rejected.most_common()]
+    lines += [f"rejected {n}: {why.reason}" for why, n in found.rejected.most_common()]
     for line in lines:
         click.echo(printable(f"      {line}"))

@@ -14,7 +14,9 @@ def test_variety_rejections_ranges_and_collisions(written):
     found = sweep(written(SQUARE + doubled, "<< width >>").source, 200)
     # Only a width of 2 has 2w = w², so a quarter of the draws go and three variants remain.
     assert (found.fault, found.distinct, found.ranges) == ("", 3, {"area": (1, 16)})
-    assert list(found.rejected) == ["the mistake 'doubled' cannot be told from the key on area"]
+    assert [(why.key, why.reason) for why in found.rejected] == [
+        ("mistake.doubled", "the mistake 'doubled' cannot be told from the key on area")
+    ]
     assert found.rejection_rate == pytest.approx(0.25, abs=0.08)
 
 

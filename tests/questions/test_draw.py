@@ -155,3 +155,12 @@ def test_a_convention_is_drawn_or_pinned_unless_data_leaves_it_unsaid(bank):
     assert drawn("ndcg", "gain", pinned={"k": 4}) == {"linear", "exponential"}
     # This story's score is an error, whatever the default says.
     assert drawn("grid-search", "goal", pinned={"k": 5}, story="forest") == {"lowest"}
+
+
+def test_a_draw_is_rejected_if_rounding_on_paper_misses_the_step(written):
+    template = written(
+        'ask = ["total"]\ngiven.n = "choice([3, 4, 7, 8])"\n'
+        'step.total = { is = "30 / n", on_paper = ["30 * (1 / n)"] }\n'
+    )
+    # 30 × 0.333 = 9.99 and 30 × 0.143 = 4.29 miss 10 and 4.286, but 1/4 and 1/8 need no rounding.
+    assert {draw_variant(template, str(seed)).givens["n"] for seed in range(30)} == {4, 8}

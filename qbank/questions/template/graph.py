@@ -1,5 +1,7 @@
 """A numerical question as a graph of named quantities: givens, steps and mistakes."""
 
+import ast
+import copy
 import keyword
 import math
 import re
@@ -13,6 +15,7 @@ from qbank.errors import did_you_mean
 from qbank.questions.language.formula import Formula, FormulaError, parse_formula
 from qbank.questions.language.values import exactly
 from qbank.questions.part import KINDS, Kind
+from qbank.questions.rules import Rules
 from qbank.questions.template.schema import (
     GivenEntry,
     MistakeEntry,
@@ -27,13 +30,39 @@ MOST_QUANTITIES = 200
 
 
 @dataclass(frozen=True)
+class PaperMethod:
+    """A way in which students work a step while rounding what they write down."""
+
+    formula: Formula
+    rounded_throughout: Formula
+    """The same formula with the result of every operation rounded."""
+
+
+class _RoundEveryOperation(ast.NodeTransformer):
+    def __init__(self, places: int) -> None:
+        self.places = places
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node, ast.BinOp | ast.Call):
+            return ast.Call(ast.Name("round"), [node, ast.Constant(self.places)], [])
+        return node
+
+
+@dataclass(frozen=True)
 class Step:
     id: str
     formula: Formula
     entry: StepEntry
     options: Formula | None = None
     others: tuple[Formula, ...] = ()
-    """Other right ways to work it, which rounding or a slip carries through differently."""
+    """The `or` formulas: other right ways, which carry rounding or a mistake differently."""
+    on_paper: tuple[PaperMethod, ...] = ()
+
+    @property
+    def paper_places(self) -> int:
+        """The decimal places that a student keeps under the usual rules."""
+        return max(Rules().places, self.entry.places)
 
     @property
     def name(self) -> str:
@@ -224,7 +253,13 @@ def _step(source: Source, name: str, table: object, known: Collection[str]) -> S
     listed = entry.options
     options = _formula(source, key, listed, known) if isinstance(listed, str) else None
     others = tuple(_formula(source, key, text, known) for text in entry.or_)
-    return Step(name, _formula(source, key, entry.is_, known), entry, options, others)
+    step = Step(name, _formula(source, key, entry.is_, known), entry, options, others)
+    methods = []
+    for text in entry.on_paper:
+        formula = _formula(source, key, text, known)
+        tree = _RoundEveryOperation(step.paper_places).visit(copy.deepcopy(formula.tree))
+        methods.append(PaperMethod(formula, _formula(source, key, ast.unparse(tree), known)))
+    return replace(step, on_paper=tuple(methods))
 
 
 def _mistake(source: Source, name: str, table: dict[str, Any], known: Collection[str]) -> Mistake:

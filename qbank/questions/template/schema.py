@@ -82,6 +82,7 @@ class GivenEntry(Struct, frozen=True):
 class StepEntry(Struct, frozen=True):
     is_: str = msgspec.field(name="is")
     or_: Annotated[tuple[str, ...], Meta(max_length=4)] = msgspec.field(name="or", default=())
+    on_paper: Annotated[tuple[str, ...], Meta(max_length=4)] = ()
     symbol: str = ""
     name: str = ""
     ask: str = ""

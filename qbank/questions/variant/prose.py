@@ -3,8 +3,6 @@
 import re
 from dataclasses import replace
 
-import msgspec
-
 from qbank.questions.display import show
 from qbank.questions.language.formula import MissingError
 from qbank.questions.language.values import Missing, Value
@@ -140,6 +138,5 @@ def steps_towards(variant: Variant, part: Part) -> Variant:
         for name, order in variant.draw.options.items()
         if name in graph.steps and graph.steps[name].kind.one_letter
     }
-    draw = msgspec.structs.replace(variant.draw, options=orders)
     setting = replace(variant.setting, parts=(*earlier, part.name), as_choice=False)
-    return Variant(variant.template, draw, setting).sharing(variant)
+    return variant.with_setting(setting, orders)

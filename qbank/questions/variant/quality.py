@@ -1,22 +1,78 @@
-"""What makes a random draw good: kind to work by hand, and able to tell mistakes from the key."""
+"""What makes a random draw good: easy to work by hand, and able to tell mistakes from the key."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
 
-from qbank.questions.language.values import Missing, Value, as_number
+from qbank.questions.language.formula import TERMS, Formula
+from qbank.questions.language.values import Missing, Names, Value, as_number, written_down
 from qbank.questions.part import Part
+from qbank.questions.template.graph import Step
+from qbank.questions.template.template import Template
+from qbank.questions.variant.evaluation import apply, holds
 from qbank.questions.variant.keys import mistaken, rounded_to_places
 from qbank.questions.variant.routes import is_near, told_apart
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import rational
+from qbank.solver.lists import flatten
+from qbank.solver.numbers import NUMBER, rational, within
 
 
-def flaw(variant: Variant) -> str | None:
-    """Why the draw should be rejected, or None."""
+@dataclass(frozen=True)
+class Rejection:
+    """Why a draw was passed over."""
+
+    reason: str
+    key: str
+    """The key of the declaration that is responsible, such as `step.recall`."""
+    clue: str = ""
+    """Text under that key by which to find the line."""
+
+
+def unmet_condition(
+    template: Template, conditions: Iterable[Formula], names: Names
+) -> Rejection | None:
+    """The first of these `good` conditions that does not hold."""
+    for condition in conditions:
+        if not holds(template, "good", condition, names):
+            return Rejection(f"good: {condition}", "good", str(condition))
+    return None
+
+
+def flaw_on_paper(variant: Variant) -> Rejection | None:
+    """A step that a student who rounds while following an `on_paper` formula would get wrong."""
+    for step in variant.template.graph.steps.values():
+        if not step.on_paper:
+            continue
+        margin = Fraction(0 if step.kind.whole else 1, 10**step.paper_places)
+        exact = flatten((variant.values[step.id],))
+        for result in _results_on_paper(variant, step):
+            written = flatten((written_down(result, step.paper_places),))
+            close = len(written) == len(exact) and all(
+                isinstance(a, NUMBER) and isinstance(b, NUMBER) and within(a, b, margin)
+                for a, b in zip(written, exact, strict=True)
+            )
+            if not close:
+                return Rejection(f"rounding on paper moves {step.id}", f"step.{step.id}")
+    return None
+
+
+def _results_on_paper(variant: Variant, step: Step) -> Iterator[Value]:
+    """Each formula's value with everything rounded, with only sums' terms rounded, and exactly."""
+    template, key, places = variant.template, f"step.{step.id}", step.paper_places
+    for method in step.on_paper:
+        exact = {name: variant.values[name] for name in method.formula.uses}
+        written = {name: written_down(value, places) for name, value in exact.items()}
+        yield apply(template, key, method.rounded_throughout, written)
+        yield apply(template, key, method.formula, exact | {TERMS: places})
+        yield apply(template, key, method.formula, exact)
+
+
+def flaw(variant: Variant) -> Rejection | None:
+    """The first fault in the variant's keys or mistakes, under its own rules."""
     for part in variant.parts:
-        if isinstance(part.value, Missing):
-            return f"{part.name} is undefined: {part.value.reason}"
-        if found := _flaw_in_key(variant, part):
-            return found
+        if reason := _flaw_in_key(variant, part):
+            return Rejection(reason, f"step.{part.step}")
     return _flaw_in_mistakes(variant)
 
 
@@ -26,6 +82,8 @@ def out_of_range(variant: Variant, part: Part) -> bool:
 
 
 def _flaw_in_key(variant: Variant, part: Part) -> str | None:
+    if isinstance(part.value, Missing):
+        return f"{part.name} is undefined: {part.value.reason}"
     if out_of_range(variant, part):
         return f"{part.name} is outside its range"
     if not part.kind.decimal:
@@ -39,7 +97,8 @@ def _flaw_in_key(variant: Variant, part: Part) -> str | None:
     return None
 
 
-def _flaw_in_mistakes(variant: Variant) -> str | None:
+def _flaw_in_mistakes(variant: Variant) -> Rejection | None:
+    """A mistake that could not be told from the key, or from another mistake."""
     parts, ancestors = variant.parts, variant.template.graph.ancestors
     wrong = {part.name: mistaken(variant, part) for part in parts}
     seen: dict[str, dict[str, Value]] = {}
@@ -58,14 +117,15 @@ def _flaw_in_mistakes(variant: Variant) -> str | None:
         first = {step for step in moved if moved.isdisjoint(ancestors[step])}
         named = {part.step for part in parts} & {*mistake.formulas, *mistake.shows}
         if hidden := sorted((first | named) - shown):
-            return f"the mistake '{id}' cannot be told from the key on {hidden[0]}"
+            reason = f"the mistake '{id}' cannot be told from the key on {hidden[0]}"
+            return Rejection(reason, f"mistake.{id}")
         if not shown:
-            return f"the mistake '{id}' changes no part"
+            return Rejection(f"the mistake '{id}' changes no part", f"mistake.{id}")
     for a, b in combinations(seen, 2):
         if seen[a].keys() == seen[b].keys() and not any(
             told_apart(part, seen[a][part.name], (seen[b][part.name],))
             for part in parts
             if part.name in seen[a]
         ):
-            return f"the mistakes '{a}' and '{b}' give the same answers"
+            return Rejection(f"the mistakes '{a}' and '{b}' give the same answers", f"mistake.{a}")
     return None

@@ -8,7 +8,7 @@ from qbank.errors import QbankError, TemplateError
 from qbank.questions.language.values import DEEPEST_LIST, Missing, Value, to_json
 from qbank.questions.rules import Rules
 from qbank.questions.template.template import PLAIN, Template
-from qbank.questions.variant.dealer import example
+from qbank.questions.variant.draw import example_givens
 from qbank.questions.variant.givens import SPELLING, default_givens, invalid, read_atom, read_givens
 from qbank.questions.variant.variant import Draw, Setting, Variant
 
@@ -45,12 +45,13 @@ class Solved:
 
 
 def solve_with(template: Template, supplied: Mapping[str, object], places: int = 3) -> Solved:
+    """Work every step that the supplied givens allow, taking defaults for conventions."""
     if template.kind != "numerical":
         raise QbankError(
             f"{template.id} has no numbers. Try 'qbank show {template.id} --solution'."
         )
     entries = template.graph.givens
-    like = {name: example(template)[name] for name in entries}
+    like = {name: example_givens(template)[name] for name in entries}
     defaults = default_givens(template, like)
     givens = defaults | read_givens(template, supplied, like)
     if message := invalid(template, givens):
@@ -63,13 +64,15 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     except TemplateError as error:
         raise TemplateError(f"{template.id} cannot be worked with these numbers. {error}") from None
     wanted = [name for name in template.graph.steps if name in template.ask + template.spare]
-    gaps = {name: value for name in wanted if isinstance(value := values[name], Missing)}
-    left_out = {name: tuple(sorted(gap.lacks)) for name, gap in gaps.items() if gap.lacks}
+    missing = {name: value for name in wanted if isinstance(value := values[name], Missing)}
+    left_out = {name: tuple(sorted(value.lacks)) for name, value in missing.items() if value.lacks}
     parts = tuple(name for name in wanted if name not in left_out)
     if not parts:
         needed = min(left_out.values(), key=len)
-        shown = " ".join(f"{name}={spell(like[name])}" for name in entries if name not in defaults)
-        usual = " ".join(f"{name}={spell(value)}" for name, value in defaults.items())
+        shown = " ".join(
+            f"{name}={_as_typed(like[name])}" for name in entries if name not in defaults
+        )
+        usual = " ".join(f"{name}={_as_typed(value)}" for name, value in defaults.items())
         lines = [
             f"{template.id} needs at least {', '.join(needed)}. For example:",
             f"  qbank solve {template.id} {shown}",
@@ -77,16 +80,16 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
             f"'qbank show {template.id}' shows what they mean.",
         ]
         raise QbankError("\n".join(lines))
-    return Solved(Variant(template, draw, Setting(parts, Rules(places))).sharing(whole), left_out)
+    return Solved(whole.with_setting(Setting(parts, Rules(places))), left_out)
 
 
-def spell(value: Value) -> str:
+def _as_typed(value: Value) -> str:
     """A given as it would be typed at the command line."""
     text = re.sub(r"(?<=,) |'", "", str(to_json(value, exact=False)))
     return f'"{text}"' if "[" in text or " " in text else text
 
 
-def _doubtful(listed: str) -> str | None:
+def _ambiguous_piece(listed: str) -> str | None:
     """The piece of a flat list that could be one number as well as several, if there is one."""
     if "," in listed:
         for item in listed.split(","):
@@ -97,14 +100,14 @@ def _doubtful(listed: str) -> str | None:
     spaced = re.split(r",\s+", listed)
     if len(spaced) > 1 and (piece := next(filter(_ONE_NUMBER.fullmatch, spaced), None)):
         return piece
-    grouped = _LATER_THOUSANDS.search(listed)  # no one writes fifty as 050
+    grouped = _LATER_THOUSANDS.search(listed)  # Nobody writes fifty as 050.
     return grouped[0] if grouped else None
 
 
 def read_value(text: str) -> Value:
-    """`3`, `1,2,3`, `[1, 2, 3]`, `[[20,5],[10,15]]`, `20,5;10,15` or `spam,ham`."""
+    """A value typed as `3`, `1,2,3`, `[1, 2]`, `[[20,5],[10,15]]`, `20,5;10,15` or `spam,ham`."""
     for listed in _BETWEEN_LISTS.split(text):
-        if piece := _doubtful(listed.strip(", \t\r\n")):
+        if piece := _ambiguous_piece(listed.strip(", \t\r\n")):
             raise ValueError(
                 f"it is ambiguous whether '{piece}' is one number or several. {SPELLING}"
             )

@@ -1,4 +1,4 @@
-"""One student's version of a question. It is rebuilt from its draw, with no randomness."""
+"""One student's version of a question, rebuilt from its draw with no randomness."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -52,18 +52,28 @@ class Variant:
     template: Template
     draw: Draw
     setting: Setting = Setting()
+    same_numbers: "Variant | None" = field(default=None, repr=False, kw_only=True)
+    """A variant with the same template and givens, whose values and routes are reused."""
+    main_method: "Variant | None" = field(default=None, repr=False, kw_only=True)
+    """If this variant follows the steps' `or` formulas, the one whose parts and keys it keeps."""
 
     @cached_property
     def givens(self) -> Names:
+        if original := self.same_numbers or self.main_method:
+            return original.givens
         return {name: from_json(value) for name, value in self.draw.given.items()}
 
     @cached_property
     def values(self) -> Names:
         """Every given and step, exactly."""
+        if self.same_numbers:
+            return self.same_numbers.values
         return evaluate(self.template, self.givens)
 
     @cached_property
     def routes(self) -> Routes:
+        if self.same_numbers:
+            return self.same_numbers.routes
         return Routes(self.template, self.values, self.filler.needed)
 
     @cached_property
@@ -74,10 +84,12 @@ class Variant:
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
+        if self.main_method:
+            return self.main_method.parts
         template, rules = self.template, self.setting.rules_for(ANSWER)
         if template.kind == "numerical":
             names = self.setting.parts or template.ask
-            parts = tuple(part for name in names for part in self._numerical(name))
+            parts = tuple(part for name in names for part in self._parts_named(name))
             if len({part.name for part in parts}) < len(parts):
                 raise QbankError(f"{template.id}: a part is asked for twice. List each once.")
             return parts
@@ -88,7 +100,7 @@ class Variant:
         rubric = tuple(Point(self.filler.fill(p.point), p.marks) for p in template.rubric)
         return (Part(ANSWER, KINDS["written"], "", "", rules, lines=template.lines, rubric=rubric),)
 
-    def _numerical(self, name: str) -> list[Part]:
+    def _parts_named(self, name: str) -> list[Part]:
         steps = self.template.graph.steps
         step = steps.get(name.partition("[")[0])
         setting, offered = self.setting, self.draw.options
@@ -110,24 +122,24 @@ class Variant:
     @cached_property
     def other_methods(self) -> tuple["Variant", ...]:
         """The same parts and keys, worked by the steps' other formulas."""
-        others = [
-            Variant(method, self.draw, self.setting) for method in self.template.other_methods
-        ]
-        for other in others:
-            other.__dict__.update(givens=self.givens, parts=self.parts)
-        return tuple(others)
+        return tuple(
+            Variant(method, self.draw, self.setting, main_method=self)
+            for method in self.template.other_methods
+        )
 
     @cached_property
     def fingerprint(self) -> str:
-        """It changes with the template's text, the draw or the setting."""
+        """A hash that changes with the template's text, the draw or the setting."""
         source = self.template.source
         basis = (source.template, source.solution, self.draw, repr(self.setting))
         return sha256(msgspec.json.encode(basis)).hexdigest()
 
-    def sharing(self, twin: "Variant") -> "Variant":
-        """This variant, spared the work already done for another with the same givens."""
-        self.__dict__.update(givens=twin.givens, values=twin.values, routes=twin.routes)
-        return self
+    def with_setting(
+        self, setting: Setting, options: dict[str, tuple[str, ...]] | None = None
+    ) -> "Variant":
+        """The same numbers under another setting, and perhaps with other options on offer."""
+        draw = self.draw if options is None else Draw(self.draw.given, self.draw.story, options)
+        return Variant(self.template, draw, setting, same_numbers=self.same_numbers or self)
 
     def given_json(self) -> dict[str, object]:
         return {name: to_json(value, exact=False) for name, value in self.givens.items()}
