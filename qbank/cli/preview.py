@@ -1,4 +1,3 @@
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -15,20 +14,15 @@ from qbank.errors import QbankError
 @bank_option
 def command(name: str, variants: int, port: int, no_browser: bool, banks: tuple[Path, ...]) -> None:
     """See a question's variants in the browser as you edit it."""
-    import webbrowser
-
-    from qbank.authoring.preview import preview_server
+    from qbank.authoring.preview import preview_app
+    from qbank.local_server import LocalServer
 
     sources = open_bank(banks).sources(name)
     if len(sources) > 1:
         raise QbankError(
             f"'{name}' holds {len(sources)} questions. Name one, such as {sources[0].id}."
         )
-    with preview_server(Path(sources[0].place), variants, port) as server:
-        address = f"http://127.0.0.1:{server.server_port}/"
-        click.echo(address)
+    with LocalServer(preview_app(Path(sources[0].place), variants), port) as server:
+        click.echo(server.url)
         click.echo("The page follows each save. Press Ctrl-C to stop.", err=True)
-        if not no_browser:
-            webbrowser.open(address)
-        with suppress(KeyboardInterrupt):
-            server.serve_forever()
+        server.serve_until_interrupted(open_browser=not no_browser)

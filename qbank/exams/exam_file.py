@@ -13,6 +13,7 @@ from qbank.errors import QbankError, did_you_mean
 from qbank.exams.spec import MOST_QUESTIONS, Entry, Exam, ExamFile
 from qbank.files import decode, parse_toml
 from qbank.render.paper.wording import reworded
+from qbank.toml_check import Checker, Keys, MissingKeyError, UnknownKeyError, WrongValueError
 
 PAPERS = Path(__file__).parents[1] / "papers"
 LARGEST_FILE = 1_000_000
@@ -57,7 +58,7 @@ def parse_exam(text: str, place: str) -> ExamFile:
     if isinstance(day := table.get("date"), datetime.date):
         hour = f", {day:%H:%M}" if isinstance(day, datetime.datetime) else ""
         table["date"] = f"{day.day} {day:%B %Y}{hour}"
-    exam = msgspec.convert(_checked(table, inspect.type_info(Exam), place, ""), Exam)
+    exam = _read_table(table, place)
     file = ExamFile(exam, text, place)
     _check_sections(file)
     for entry, where in zip(exam.entries, entry_places(file), strict=True):
@@ -75,74 +76,94 @@ def entry_places(file: ExamFile) -> list[str]:
     return places
 
 
-def _checked(value: Any, shape: inspect.Type, where: str, key: str) -> Any:
-    """The value made ready for msgspec, whose own messages neither suggest nor speak TOML."""
-    if isinstance(shape, inspect.StructType | inspect.DictType):
-        return _checked_table(value, shape, where, key)
-    if isinstance(shape, inspect.VarTupleType):
-        items = value if isinstance(value, list) else [value]
-        tables = isinstance(shape.item_type, inspect.StructType)
-        return [
-            _checked(item, shape.item_type, where, f"{key} {number}" if tables else key)
-            for number, item in enumerate(items, 1)
-        ]
-    if isinstance(shape, inspect.LiteralType) and isinstance(value, str):
-        value = value.lower()
-    shapes = shape.types if isinstance(shape, inspect.UnionType) else (shape,)
-    tests = [_test(value, one, key) for one in shapes if not isinstance(one, inspect.NoneType)]
-    if not any(passed for passed, _ in tests):
-        close = did_you_mean(str(value), map(str, getattr(shape, "values", ())))
-        wanted = " or ".join(words for _, words in tests)
-        raise QbankError(f"{where}: '{key}' must be {wanted}, not {in_toml(value)}.{close}")
-    return value
+class _ExamChecker(Checker):
+    """One value may stand for a list of one, fixed words take any case, and numbers have ranges."""
+
+    def tidied(self, value: Any, shape: inspect.Type) -> Any:
+        if isinstance(shape, inspect.VarTupleType) and not isinstance(value, list):
+            return [value]
+        if isinstance(shape, inspect.LiteralType) and isinstance(value, str):
+            return value.lower()
+        return value
+
+    def accepts(self, value: Any, shape: inspect.Type, keys: Keys) -> bool:
+        if isinstance(shape, inspect.DecimalType):
+            least, most = _RANGES.get(str(keys[-1]), _CREDIT_RANGE)
+            return _ordinary(value) and least <= value <= most
+        if isinstance(shape, inspect.AnyType):
+            return _is_given(value)
+        return super().accepts(value, shape, keys)
 
 
-def _checked_table(
-    value: Any, shape: inspect.StructType | inspect.DictType, where: str, key: str
-) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise QbankError(
-            f"{where}: '{key}' must be a table of settings, not {in_toml(value)}. Write it as "
-            "{ name = value }, or under a heading in square brackets."
+def _read_table(table: dict[str, Any], place: str) -> Exam:
+    try:
+        return _ExamChecker().read(table, Exam)
+    except UnknownKeyError as error:
+        keys, cause = error.table, f"there is no key '{error.name}' here.{_advice(error)}"
+    except MissingKeyError as error:
+        keys, cause = (
+            error.table,
+            f"'{error.name}' is missing. Add {error.name} = \"…\" at the top.",
         )
-    where = f"{where}, {key}" if key else where
-    if isinstance(shape, inspect.DictType):
-        return {name: _checked(item, shape.value_type, where, name) for name, item in value.items()}
-    fields = {field.name: field for field in shape.fields}
-    for name in value:
-        if name not in fields:
-            advice = did_you_mean(name, fields) or f" The keys here are {', '.join(fields)}."
-            if "use" in fields and name in ("id", "name", "template", "question"):
-                advice = " Did you mean 'use'?"
-            elif name in Exam.__struct_fields__:
-                advice = " Move it to the top of the file, above every heading in square brackets."
-            raise QbankError(f"{where}: there is no key '{name}' here.{advice}")
-    for name, field in fields.items():
-        if field.required and name not in value:
-            raise QbankError(f"{where}: '{name}' is missing. Add {name} = \"…\" at the top.")
-    return {name: _checked(item, fields[name].type, where, name) for name, item in value.items()}
+    except WrongValueError as error:
+        keys, cause = error.keys[:-1], _what_is_wanted(error)
+        if isinstance(error.keys[-1], int):
+            keys = keys[:-1]
+    raise QbankError(f"{', '.join([place, *_named(keys)])}: {cause}")
 
 
-def _test(value: Any, shape: inspect.Type, key: str) -> tuple[bool, str]:
-    """Whether a value has a plain shape, and that shape in words."""
+def _named(keys: Keys) -> list[str]:
+    """The keys as a message names them, with a position joined to its list: `question 2`."""
+    names: list[str] = []
+    for key in keys:
+        names.append(f"{names.pop()} {key}" if isinstance(key, int) else key)
+    return names
+
+
+def _advice(error: UnknownKeyError) -> str:
+    if "use" in error.known and error.name in ("id", "name", "template", "question"):
+        return " Did you mean 'use'?"
+    if error.name in Exam.__struct_fields__:
+        return " Move it to the top of the file, above every heading in square brackets."
+    return did_you_mean(error.name, error.known) or f" The keys here are {', '.join(error.known)}."
+
+
+def _what_is_wanted(error: WrongValueError) -> str:
+    value, first = error.value, error.wanted[0]
+    if isinstance(first, inspect.StructType | inspect.DictType):
+        return (
+            f"'{_named(error.keys)[-1]}' must be a table of settings, not {in_toml(value)}. "
+            "Write it as { name = value }, or under a heading in square brackets."
+        )
+    key = [key for key in error.keys if isinstance(key, str)][-1]
+    wanted = " or ".join(_in_words(shape, key, value) for shape in error.wanted)
+    close = did_you_mean(str(value), map(str, getattr(first, "values", ())))
+    return f"'{key}' must be {wanted}, not {in_toml(value)}.{close}"
+
+
+def _in_words(shape: inspect.Type, key: str, value: object) -> str:
     match shape:
         case inspect.StrType():
-            return isinstance(value, str), "text in quotes"
+            return "text in quotes"
         case inspect.BoolType():
-            return isinstance(value, bool), "true or false"
+            return "true or false"
         case inspect.LiteralType(values=values):
-            return value in values, "one of " + ", ".join(map(in_toml, values))
+            return "one of " + ", ".join(map(in_toml, values))
         case inspect.IntType(ge=low, le=high):
-            limits = f" from {low}" * (low is not None) + f" to {high}" * (high is not None)
-            whole = type(value) is int and (low is None or value >= low)
-            return whole and (high is None or value <= high), f"a whole number{limits}"
+            start = "" if low is None else f" from {low}"
+            end = "" if high is None else f" to {high}"
+            return f"a whole number{start}{end}"
         case inspect.DecimalType():
             least, most = _RANGES.get(key, _CREDIT_RANGE)
-            fits = _ordinary(value) and least <= value <= most
-            return fits, f"a number from {least} to {most}"
+            return f"a number from {least} to {most}"
+    return "a list of numbers or text" if isinstance(value, list) else "a number, text or a list"
+
+
+def _is_given(value: object) -> bool:
+    """Whether a value can be pinned: a number, text, or a list of these."""
     if isinstance(value, list):
-        return all(_test(item, shape, key)[0] for item in value), "a list of numbers or text"
-    return _ordinary(value) or isinstance(value, str | bool), "a number, text or a list"
+        return all(map(_is_given, value))
+    return _ordinary(value) or isinstance(value, str | bool)
 
 
 def _ordinary(value: object) -> bool:
@@ -190,9 +211,10 @@ def _check_sections(file: ExamFile) -> None:
 def _check_entry(entry: Entry, where: str) -> None:
     picks = entry.topic or entry.kind or entry.difficulty
     if bool(entry.use) == bool(picks):
+        not_both = ", but not both" if picks else ""
         raise QbankError(
             f'{where}: either name the question with use = "ID", or pick one by topic, kind or '
-            f"difficulty{', but not both' * bool(picks)}. `qbank list` shows the bank."
+            f"difficulty{not_both}. `qbank list` shows the bank."
         )
     for key, names in (("use", entry.use), ("parts", entry.parts)):
         if repeated := next((name for name in names if names.count(name) > 1), None):

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from qbank.authoring.preview import preview_server
+from qbank.authoring.preview import preview_app
 from qbank.cli import cli
+from qbank.local_server import LocalServer
 
 MINE = Path("templates/course/mine.md")
 
@@ -50,7 +51,7 @@ def test_an_id_is_not_a_path(run):
 @pytest.fixture
 def port(run):
     run("new mine")
-    with preview_server(MINE.absolute(), 2) as server:
+    with LocalServer(preview_app(MINE.absolute(), 2)) as server:
         assert server.server_address[0] == "127.0.0.1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server.server_port
@@ -78,6 +79,21 @@ def test_the_preview_serves_only_its_page_under_its_own_name(port, path, host, s
     connection.request("GET", path, headers={"Host": f"{host}:{port}"})
     assert connection.getresponse().status == status
     connection.close()
+
+
+def test_a_port_that_is_taken(run, port):
+    assert f"Port {port} cannot be used" in run(f"preview mine --no-browser --port {port}").stderr
+
+
+def test_a_fault_in_the_preview_stays_text(run):
+    run("new mine")
+    MINE.write_text(MINE.read_text().replace("+++\n", '+++\n"<b>" = 1\n', 1))
+    page = (
+        preview_app(MINE.absolute(), 1)
+        .test_client()
+        .get("http://localhost:80/", headers={"Host": "localhost:80"})
+    )
+    assert "&lt;b&gt;" in page.text and "<b>" not in page.text
 
 
 def test_an_id_cannot_be_a_topic(tmp_path):

@@ -21,10 +21,10 @@ from qbank.questions.template.schema import (
     MistakeEntry,
     Numerical,
     StepEntry,
-    T,
     read_entry,
 )
 from qbank.questions.template.source import Source
+from qbank.toml_check import T
 
 MOST_QUANTITIES = 200
 

@@ -1,30 +1,48 @@
 """The TOML at the head of a template, checked for its keys and their types."""
 
 import re
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, inspect
 
 from qbank.errors import TemplateError, did_you_mean
 from qbank.files import parse_toml
 from qbank.questions.template.lint import refuse_swallowed_latex
 from qbank.questions.template.source import Source
+from qbank.toml_check import (
+    Checker,
+    MissingKeyError,
+    T,
+    UnknownKeyError,
+    WrongValueError,
+    broken_limit,
+    has_type,
+)
 
 Kind: TypeAlias = Literal["numerical", "concept", "written"]
 Difficulty: TypeAlias = Literal["easy", "medium", "hard"]
 Form: TypeAlias = Literal["single", "multiple", "order", "match", "term"]
 GivenKind: TypeAlias = Literal["number", "proportion", "count", "integer", "label"]
 
-T = TypeVar("T", bound=Struct)
-
-_TYPES = {
-    "array": "a list in [brackets]",
-    "object": "a table in {braces}",
-    "str": "text in quotes",
+_TYPE_NAMES: dict[type[inspect.Type], str] = {
+    inspect.BoolType: "bool",
+    inspect.IntType: "int",
+    inspect.FloatType: "float",
+    inspect.StrType: "str",
+    inspect.DictType: "object",
+    inspect.VarTupleType: "array",
+    inspect.TupleType: "array",
+}
+_TYPES_IN_WORDS = {
+    "bool": "true or false",
     "int": "a whole number",
     "float": "a number",
-    "bool": "true or false",
+    "str": "text in quotes",
+    "object": "a table in {braces}",
+    "dict": "a table in {braces}",
+    "array": "a list in [brackets]",
+    "list": "a list in [brackets]",
 }
 _TOML_REMEDIES = {
     "Unescaped": "Put LaTeX in single quotes.",
@@ -35,6 +53,8 @@ _TOML_REMEDIES = {
 
 
 class Heading(Struct, frozen=True):
+    """The keys that lists and filters read."""
+
     title: str
     kind: Kind = "numerical"
     difficulty: Difficulty = "medium"
@@ -130,44 +150,40 @@ def read_toml(source: Source, text: str) -> dict[str, Any]:
 
 def read_entry(source: Source, key: str, data: dict[str, Any], shape: type[T]) -> T:
     """One table of the declaration; `key` is its name, or empty for the whole."""
-    known = shape.__struct_encode_fields__
-    # One option or point of many is found by its own words.
-    own = [str(data[name]) for name in ("text", "match", "point") if data.get(name)][:1]
-    for name in data:
-        if name not in known:
-            hint = did_you_mean(name, known) or f" The keys are {', '.join(known)}."
-            if shape is Numerical and name in ("option", "form", "rubric"):
-                hint = f' It needs kind = "{"written" if name == "rubric" else "concept"}".'
-            raise source.fault(key or name, f"unknown key '{name}'.{hint}", name)
     try:
-        return msgspec.convert(data, shape)
-    except msgspec.ValidationError as error:
-        cause, _, path = str(error).partition(" - at `$.")
-        field = path.rstrip("`").split("[")[0]
-        if allowed := _allowed_words(shape, field):
-            word = str(data[field])
-            cause = f"'{word}' is not one of {', '.join(allowed)}.{did_you_mean(word, allowed)}"
-        cause = cause.replace("Object missing required field", "it needs the key")
-        if types := re.fullmatch(r"Expected `(.*)`, got `(.*)`", cause):
-            wanted, found = (
-                " or ".join(_TYPES.get(one, one) for one in listed.split(" | ") if one != "null")
-                for listed in types.groups()
-            )
-            cause = f"it must be {wanted}, not {found}"
-        place = key if own else ".".join(filter(None, (key, field)))
-        raise source.fault(
-            place or "+++", f"{field}: " * bool(own and field) + cause, *own
-        ) from None
+        return Checker().read(data, shape)
+    except UnknownKeyError as error:
+        name = error.name
+        hint = did_you_mean(name, error.known) or f" The keys are {', '.join(error.known)}."
+        if shape is Numerical and name in ("option", "form", "rubric"):
+            hint = f' It needs kind = "{"written" if name == "rubric" else "concept"}".'
+        raise source.fault(key or name, f"unknown key '{name}'.{hint}", name) from None
+    except MissingKeyError as error:
+        field, cause = "", f"it needs the key `{error.name}`"
+    except WrongValueError as error:
+        field, cause = str(error.keys[0]), _what_is_wanted(error)
+    # Options and rubric points have no names, so each is found by its own words.
+    own_words = [str(data[name]) for name in ("text", "match", "point") if data.get(name)]
+    if own_words:
+        raise source.fault(key or "+++", f"{field}: {cause}" if field else cause, own_words[0])
+    raise source.fault(".".join(filter(None, (key, field))) or "+++", cause)
 
 
-def _allowed_words(shape: type[Struct], field: str) -> list[str]:
-    from msgspec.inspect import LiteralType, type_info
-
-    types = [type_info(f.type) for f in msgspec.structs.fields(shape) if f.encode_name == field]
-    return [str(word) for found in types if isinstance(found, LiteralType) for word in found.values]
+def _what_is_wanted(error: WrongValueError) -> str:
+    for shape in error.wanted:
+        if isinstance(shape, inspect.LiteralType):
+            word, allowed = str(error.value), list(map(str, shape.values))
+            return f"'{word}' is not one of {', '.join(allowed)}.{did_you_mean(word, allowed)}"
+        if has_type(error.value, shape):
+            return f"Expected `{_TYPE_NAMES[type(shape)]}` {broken_limit(error.value, shape)}"
+    shapes = set(map(type, error.wanted))
+    wanted = [_TYPES_IN_WORDS[name] for shape, name in _TYPE_NAMES.items() if shape in shapes]
+    found = type(error.value).__name__
+    return f"it must be {' or '.join(wanted)}, not {_TYPES_IN_WORDS.get(found, found)}"
 
 
 def read_declaration(source: Source) -> Common:
+    """The whole declaration, as the struct for its kind of question."""
     data = read_toml(source, source.halves()[0])
     refuse_swallowed_latex(source, data)
     shapes: dict[str, type[Common]] = {"concept": Concept, "written": Written}
