@@ -1,7 +1,7 @@
 """Opening exams that were issued in format 1, which stored keys only as they were printed.
 
 A record is upgraded in memory when it is read, and on disk only when `generate` adds to it. Its
-sheets never gain frozen keys, so their questions are evaluated whenever they are marked.
+old sheets never gain frozen keys, so their questions are evaluated whenever they are marked.
 """
 
 import re

@@ -7,7 +7,7 @@ from qbank.questions.language.values import Label, Missing
 from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.frozen import FrozenVariant, restored, stored
-from qbank.questions.variant.keys import accepted, freeze_keys, mistaken
+from qbank.questions.variant.keys import accepted, accepted_any_way, freeze_keys, mistaken
 from qbank.questions.variant.variant import Setting, Variant
 from qbank.solver.algebra import raised, variable
 from qbank.solver.numbers import PI, exp, ln, sqrt
@@ -42,6 +42,8 @@ def test_frozen_keys_are_those_that_evaluation_gives(bank, setting):
                 assert accepted(thawed, part) == accepted(fresh, part), entry.id
                 assert mistaken(thawed, part) == mistaken(fresh, part), entry.id
             assert "values" not in vars(thawed)
+            for part in fresh.parts:
+                assert accepted_any_way(thawed, part) == accepted_any_way(fresh, part), entry.id
 
 
 def test_an_amended_tolerance_has_its_routes_chosen_afresh(bank):
