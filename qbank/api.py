@@ -12,10 +12,10 @@ from qbank.exams.exam_file import find_exam
 from qbank.grading.answer_key import as_amended, sheet_key
 from qbank.grading.grade import Request
 from qbank.marking.mark import Mark, mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.template.bank import Bank, Entry
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.prose import question_text, solution_text
-from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Variant
 from qbank.reports import pipeline
 from qbank.reports.run import GradeRun

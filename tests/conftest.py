@@ -41,7 +41,8 @@ def bank():
 @pytest.fixture(scope="session")
 def written():
     """A template from its declaration, text and solution."""
-    from qbank.questions.template.template import Source, parse_template
+    from qbank.questions.template.source import Source
+    from qbank.questions.template.template import parse_template
 
     def template(declaration, text="Text.", solution=""):
         whole = f'+++\ntitle = "A question"\n{declaration.strip()}\n+++\n{text}\n'

@@ -8,12 +8,12 @@ from markupsafe import Markup
 from qbank.errors import QbankError
 from qbank.local_server import local_app
 from qbank.questions.display import table
+from qbank.questions.outline import key_outline, question_outline
 from qbank.questions.template.bank import read_source, solution_path
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import parse_template
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
-from qbank.questions.variant.outline import key_outline, question_outline
 from qbank.questions.variant.prose import mistake_text, solution_text
 from qbank.questions.variant.variant import Variant
 from qbank.render.html.convert import to_html

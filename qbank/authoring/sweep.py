@@ -8,14 +8,14 @@ from statistics import median_high
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.outline import key_outline, question_outline, solved_outline
+from qbank.questions.solve import solve_with
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import Template, parse_template
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
-from qbank.questions.variant.outline import key_outline, question_outline, solved_outline
 from qbank.questions.variant.prose import hints, mistake_text, solution_text, steps_towards
 from qbank.questions.variant.quality import Rejection
-from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Setting, Variant
 from qbank.render.html.convert import to_html
 from qbank.render.paper.paper import Heading
@@ -23,14 +23,16 @@ from qbank.render.pdf.documents import document_pdf
 from qbank.render.terminal.convert import to_terminal
 
 CLASS_SIZE = 10
-"""Draws that share a seed, and so their class-wide values."""
+"""How many draws share a seed, and therefore their class-wide values."""
 THOROUGH_EVERY = 10
-"""Hints, `solve` and multiple choice vary little between draws, and cost the most to try."""
+"""Hints, `solve` and multiple choice are slow and vary little, so one draw in ten tries them."""
 _SET_APART = re.compile(r"<(math|code|pre|svg)\b.*?</\1>", re.DOTALL)
 
 
 @dataclass
 class Findings:
+    """What `qbank check` reports on one question."""
+
     id: str
     fault: str = ""
     draws: int = 0
@@ -63,6 +65,7 @@ class Findings:
 
 
 def sweep(source: Source, draws: int) -> Findings:
+    """Render and mark this many draws, stopping at the first fault."""
     found = Findings(source.id)
     try:
         _sweep(parse_template(source), draws, found)
@@ -172,7 +175,7 @@ def _check_other_methods(variant: Variant) -> None:
 
 
 def _check_mistakes(variant: Variant) -> set[str]:
-    """Answer the whole question under each mistake. Gives the mistakes that could be made."""
+    """Answer the whole question under each mistake, and return those that could be made."""
     template = variant.template
     if not template.mistakes:
         return set()

@@ -13,8 +13,8 @@ from qbank.cli.options import bank_option, complete_ids, open_bank, print_markdo
 @bank_option
 def command(id: str, seed: int | None, solution: bool, banks: tuple[Path, ...]) -> None:
     """Show one variant of a question."""
+    from qbank.questions.outline import key_outline, question_outline
     from qbank.questions.variant.draw import draw_variant
-    from qbank.questions.variant.outline import key_outline, question_outline
     from qbank.questions.variant.prose import solution_text
 
     chosen = secrets.randbelow(100_000) if seed is None else seed

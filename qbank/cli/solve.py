@@ -27,8 +27,8 @@ def command(
     Write a list as x=1,2,3 and a table as "table=[[20,5],[10,15]]". With no numbers, it shows
     which the question needs.
     """
-    from qbank.questions.variant.outline import solved_outline
-    from qbank.questions.variant.solve import read_assignments, solve_with
+    from qbank.questions.outline import solved_outline
+    from qbank.questions.solve import read_assignments, solve_with
 
     if givens and "=" not in givens[0]:
         raise click.UsageError(f"Write each given as NAME=VALUE, not '{printable(givens[0])}'.")

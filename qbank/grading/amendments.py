@@ -14,7 +14,7 @@ from qbank.exams.exam_file import parse_exam, read_exam
 from qbank.exams.record import Record
 from qbank.exams.spec import ExamFile
 from qbank.questions.template.bank import Bank
-from qbank.questions.template.template import Source
+from qbank.questions.template.source import Source
 
 EXAM, ALL = "exam", "all"
 

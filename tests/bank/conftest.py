@@ -1,7 +1,7 @@
 import pytest
 
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.prose import solution_text
-from qbank.questions.variant.solve import solve_with
 from qbank.render.html.convert import to_html
 
 

@@ -18,8 +18,8 @@ from sklearn.preprocessing import (
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.prose import solution_text
-from qbank.questions.variant.solve import solve_with
 from qbank.solver.ml.preparation import alphabetical, largest_remainder
 
 SIZES = [4, 5, 11, 30, 201]

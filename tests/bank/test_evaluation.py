@@ -10,10 +10,10 @@ from sklearn.dummy import DummyClassifier
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
 from qbank.questions.variant.prose import solution_text
-from qbank.questions.variant.solve import solve_with
 from qbank.solver.ml.evaluation import outscored, roc_counts
 
 TABLE = [[8, 1, 1], [4, 12, 4], [0, 5, 25]]

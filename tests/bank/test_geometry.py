@@ -9,7 +9,7 @@ from sklearn.metrics import hinge_loss, pairwise, pairwise_distances_argmin
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
-from qbank.questions.variant.solve import solve_with
+from qbank.questions.solve import solve_with
 
 
 def drawn(seed, *shape):

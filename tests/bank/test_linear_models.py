@@ -10,8 +10,8 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.solve import solve_with
 
 SHAPES = [(3, 1), (5, 2), (14, 4)]
 

@@ -11,8 +11,8 @@ from sklearn.preprocessing import MinMaxScaler
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.solve import solve_with
 from qbank.solver.ml.neighbours import nearest_vote
 from qbank.solver.numbers import Undefined
 

@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.solve import solve_with
 
 SHAPES = [(8, 1, 2), (12, 3, 2), (40, 4, 3), (150, 6, 5)]
 """Rows, features and classes."""

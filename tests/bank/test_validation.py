@@ -13,9 +13,9 @@ from sklearn.naive_bayes import GaussianNB
 
 from qbank.errors import QbankError
 from qbank.marking.mark import mark_question
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.keys import mistaken
-from qbank.questions.variant.solve import solve_with
 from qbank.solver.ml.evaluation import stopping_epoch
 
 SPLIT = {"n": 1000, "test_share": 0.2, "validation_share": 0.25}

@@ -8,9 +8,9 @@ from scipy.stats import chisquare
 
 from qbank.errors import QbankError
 from qbank.questions.language.stream import Stream
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.prose import question_text
-from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Draw, Setting, Variant
 
 DICE = """

@@ -1,8 +1,8 @@
 import pytest
 
+from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.prose import hints, solution_text, steps_towards
-from qbank.questions.variant.solve import solve_with
 from qbank.questions.variant.variant import Setting
 
 GIVENS = 'ask = ["z"]\ngiven.a = "-3"\ngiven.b = "2"\ngiven.x = "[1, -2]"\n'

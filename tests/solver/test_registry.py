@@ -7,7 +7,7 @@ import pytest
 import qbank.solver
 from qbank.errors import TemplateError
 from qbank.questions.language.random import RANDOM
-from qbank.questions.variant.solve import solve_with
+from qbank.questions.solve import solve_with
 
 
 def test_no_two_functions_share_a_name():

@@ -35,7 +35,7 @@ class Entry:
 
 
 class Bank:
-    """A later folder's question replaces an earlier one with the same id."""
+    """The questions by id. A later folder's question replaces an earlier one with the same id."""
 
     def __init__(self, *folders: Path) -> None:
         self.paths: dict[str, Path] = {}
@@ -50,6 +50,7 @@ class Bank:
         return read_source(self.paths[id])
 
     def _hint(self, word: str, known: tuple[str, ...]) -> str:
+        """Advice to append when a word names no question."""
         if word in self.topics:
             return f" That is a topic: 'qbank list --topic {word}' shows its questions."
         about = [id for id in self.ids if f"-{word.lower()}-" in f"-{id}-"]
@@ -77,7 +78,7 @@ class Bank:
         return tuple(map(self.get, self.named(*ids_or_topics)))
 
     def sources(self, *names: str) -> tuple[Source, ...]:
-        """For ids, topics, template files and folders of them; with no names, every question."""
+        """The sources for these ids, topics, files or folders; with no names, every question."""
         paths = [path for name in names for path in self._paths(name)]
         return tuple(
             map(read_source, dict.fromkeys(paths or map(self.paths.__getitem__, self.ids)))
@@ -94,7 +95,7 @@ class Bank:
             return [path.absolute()]
         inside = path.absolute()
         everything = _find_templates(inside) or _find_templates(bank_of(inside / "any.md"))
-        found = [one for one in everything.values() if one.is_relative_to(inside)]
+        found = [file for file in everything.values() if file.is_relative_to(inside)]
         if not found:
             raise QbankError(f"{name}: there are no templates in it. They go in templates/TOPIC/.")
         return found
@@ -120,7 +121,7 @@ def topic_of(path: Path) -> str:
 
 
 def bank_of(path: Path) -> Path:
-    """The folder that holds this template's `templates/`, or failing that the template."""
+    """The folder above a template's `templates/`; for a loose file, the folder that it is in."""
     return next((up.parent for up in path.parents[:2] if up.name == "templates"), path.parent)
 
 
@@ -149,6 +150,7 @@ def _read(path: Path, bank: Path) -> str:
 
 
 def _entry(path: Path) -> Entry:
+    """The entry for a template, parsing only the lines that hold its heading."""
     source = Source(path.stem, topic_of(path), _read(path, bank_of(path)), place=str(path))
     top_level = source.halves()[0].split("\n[")[0]
     data = read_toml(source, "\n".join(_HEADING_LINE.findall(top_level)))

@@ -100,15 +100,18 @@ class Mistake:
 class Graph:
     givens: Mapping[str, GivenEntry] = field(default_factory=dict)
     draws: Mapping[str, Formula] = field(default_factory=dict)
-    """For the givens and their scaffolding, each after those that it uses."""
+    """The formula of each `given`, `draw` and `alike`, ordered so that inputs come first."""
     alike: frozenset[str] = frozenset()
+    """The names that are drawn once for the whole class."""
     steps: Mapping[str, Step] = field(default_factory=dict)
-    """Each after those that it uses."""
+    """The steps, ordered so that inputs come first."""
     mistakes: Mapping[str, Mistake] = field(default_factory=dict)
     valid: Mapping[Formula, str] = field(default_factory=dict)
+    """Conditions that any givens must meet, each with its message."""
     good: tuple[Formula, ...] = ()
+    """Conditions that only random draws must meet."""
     stories: Mapping[str, Formula] = field(default_factory=dict)
-    """When each story may be taken."""
+    """The `when` condition of each story that has one."""
 
     @cached_property
     def ancestors(self) -> dict[str, frozenset[str]]:
@@ -121,7 +124,10 @@ class Graph:
 
     @cached_property
     def good_after(self) -> dict[str | None, list[Formula]]:
-        """The conditions that each draw completes; under None, those that need the steps."""
+        """The `good` conditions, under the last drawn name that each needs.
+
+        A bad draw can thus be dropped early. Conditions that need steps are under None.
+        """
         order = [*self.draws]
         found: dict[str | None, list[Formula]] = {}
         for condition in self.good:
@@ -131,7 +137,7 @@ class Graph:
         return found
 
     def other_methods(self) -> list["Graph"]:
-        """With each step's first other formula, then with each one's second, and so on."""
+        """Copies of the graph that use each step's first `or` formula, its second, and so on."""
         steps = self.steps.items()
         most = max((len(step.others) for _, step in steps), default=0)
         swapped = (
@@ -141,6 +147,7 @@ class Graph:
         return [replace(self, steps={**self.steps, **some}) for some in swapped]
 
     def leading_to(self, steps: Iterable[str]) -> frozenset[str]:
+        """These steps, and every given and step that they need."""
         return frozenset().union(*(self.ancestors.get(name, set()) | {name} for name in steps))
 
 
@@ -194,6 +201,7 @@ def build_graph(
 
 
 def _entry(source: Source, key: str, entry: object, short_for: str, shape: type[T]) -> T:
+    """A given or step. A bare formula is short for a table with only the key `short_for`."""
     if not isinstance(entry, dict | str):
         raise source.fault(key, f'write its formula in quotes, as in "{entry}"')
     table = {short_for: entry} if isinstance(entry, str) else entry

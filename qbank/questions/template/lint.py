@@ -1,4 +1,4 @@
-"""Habits from other formats that would pass unnoticed and print nonsense on a sheet."""
+"""Checks for markup from other formats, which would otherwise print nonsense on a sheet."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -22,6 +22,7 @@ def _strings(data: object) -> Iterator[str]:
 
 
 def refuse_swallowed_latex(source: Source, data: object) -> None:
+    """Refuse a LaTeX command whose backslash TOML has read as an escape."""
     for found in _SWALLOWED.findall('"'.join(_strings(data))):
         command = f"\\{_ESCAPES[found[0]]}{found[1:]}"
         lines = [n for n, line in enumerate(source.template.split("\n"), 1) if command in line]
@@ -35,6 +36,7 @@ def refuse_swallowed_latex(source: Source, data: object) -> None:
 
 
 def refuse_foreign_markup(source: Source, names: Collection[str]) -> None:
+    """Refuse Jinja's usual braces round one of these names, and Markdown pictures."""
     for place, text in ((source.place, source.template), (source.solution_place, source.solution)):
         for number, line in enumerate(text.split("\n"), 1):
             if any(name in ("", "story", *names) for name in _BRACES.findall(line)):

@@ -9,6 +9,10 @@ from qbank.errors import TemplateError
 _FENCED = re.compile(r"\A\s*\+\+\+[ \t]*\n(.*?)^\+\+\+[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
 
 
+def with_full_stop(cause: str) -> str:
+    return cause if cause.endswith((".", "?")) else f"{cause}."
+
+
 class Source(msgspec.Struct, frozen=True):
     id: str
     topic: str
@@ -22,7 +26,7 @@ class Source(msgspec.Struct, frozen=True):
         return "solutions".join(self.place.rsplit("templates", 1))
 
     def portable(self) -> "Source":
-        """With no path from this computer, for files that may be moved or passed on."""
+        """A copy with no path from this computer, for files that may be moved or passed on."""
         return msgspec.structs.replace(self, place=f"templates/{self.topic}/{self.id}.md")
 
     def halves(self) -> tuple[str, str]:
@@ -47,14 +51,13 @@ class Source(msgspec.Struct, frozen=True):
         """An error at a key of the declaration, such as `step.recall`."""
         path = [key] if key in self.template else key.split(".")
         line = self.line_of(*path, *filter(str.strip, clues))
-        ending = "" if cause.endswith((".", "?")) else "."
-        return TemplateError(f"{self.place}:{line}: {key}: {cause}{ending}")
+        return TemplateError(f"{self.place}:{line}: {key}: {with_full_stop(cause)}")
 
     def misprint(self, cause: str) -> TemplateError:
         """An error in filled-in text, placed by what its message quotes from that text."""
         stated = cause.partition(" Did you mean")[0]
         quoted = [a or b for a, b in re.findall(r"'([^']+)'|\$([^$]+)\$", stated)]
-        # The last command is the one at fault; those before it are only the formula's.
+        # A message quotes the whole formula before it names the LaTeX command at fault.
         for clue in (*quoted, *reversed(re.findall(r"\\[A-Za-z]+", stated))):
             for place, text in ((self.place, self.template), (self.solution_place, self.solution)):
                 if clue in text:

@@ -8,7 +8,7 @@ from typing import Any
 from qbank.errors import did_you_mean
 from qbank.questions.language.values import Names, exactly, from_json
 from qbank.questions.part import Point
-from qbank.questions.template import schema as declaration
+from qbank.questions.template import schema
 from qbank.questions.template.graph import Graph, Mistake, build_graph
 from qbank.questions.template.lint import refuse_foreign_markup
 from qbank.questions.template.schema import (
@@ -20,8 +20,6 @@ from qbank.questions.template.schema import (
     read_entry,
 )
 from qbank.questions.template.source import Source
-
-__all__ = ["PLAIN", "Mistake", "Source", "Template", "parse_template"]
 
 PLAIN = "plain"
 """The story for a user's own numbers."""
@@ -68,7 +66,7 @@ class Template:
 
 @lru_cache(maxsize=1024)
 def parse_template(source: Source) -> Template:
-    declared = declaration.read_declaration(source)
+    declared = schema.read_declaration(source)
     stories = _stories(source, declared.story)
     template = Template(
         source,
@@ -79,21 +77,22 @@ def parse_template(source: Source) -> Template:
         source.halves()[1],
         stories,
     )
-    numerical = declared if isinstance(declared, declaration.Numerical) else None
+    numerical = declared if isinstance(declared, schema.Numerical) else None
     refuse_foreign_markup(source, numerical.given | numerical.step if numerical else ())
-    if isinstance(declared, declaration.Numerical):
+    if isinstance(declared, schema.Numerical):
         graph = build_graph(source, declared, stories)
         return replace(template, ask=declared.ask, spare=declared.spare, graph=graph)
-    if isinstance(declared, declaration.Concept):
+    if isinstance(declared, schema.Concept):
         options = tuple(_option(source, entry, declared) for entry in declared.option)
         return replace(template, form=declared.form, show=declared.show, options=options)
-    assert isinstance(declared, declaration.Written)
+    assert isinstance(declared, schema.Written)
     points = (read_entry(source, "rubric", entry, PointEntry) for entry in declared.rubric)
     rubric = tuple(Point(entry.point, exactly(entry.marks)) for entry in points)
     return replace(template, lines=declared.lines, rubric=rubric)
 
 
 def _stories(source: Source, declared: dict[str, dict[str, Any]]) -> dict[str, Names]:
+    """Each story's fields, with the plain story's for any that it leaves out."""
     stories = {}
     for name, fields in declared.items():
         inherited = declared.get(PLAIN, {}) | fields
@@ -104,7 +103,7 @@ def _stories(source: Source, declared: dict[str, dict[str, Any]]) -> dict[str, N
     return stories
 
 
-def _option(source: Source, table: dict[str, Any], declared: declaration.Concept) -> OptionEntry:
+def _option(source: Source, table: dict[str, Any], declared: schema.Concept) -> OptionEntry:
     option = read_entry(source, "option", table, OptionEntry)
     needed = "match" if declared.form == "match" else "text"
     if not getattr(option, needed):

@@ -75,7 +75,10 @@ def figure(
     y_range: Values | None = None,
     square: bool = False,
 ) -> str:
-    flat = tuple(one for some in layers for one in ((some,) if isinstance(some, Layer) else some))
+    """A Markdown fence that holds the figure as JSON."""
+    flat: tuple[Layer, ...] = ()
+    for item in layers:
+        flat += (item,) if isinstance(item, Layer) else tuple(item)
     if not flat or not all(isinstance(layer, Layer) for layer in flat):
         raise ValueError("a figure is made of layers, such as points(x, y)")
     ranges = _span(x_range), _span(y_range)
@@ -86,9 +89,11 @@ def figure(
 def groups(x: Values, y: Values, labels: Values, names: Values = ()) -> tuple[Layer, ...]:
     """A layer of points for each different label."""
 
-    def of(values: Values, wanted: Value) -> Values:
+    def in_group(values: Values, wanted: Value) -> Values:
         spend(len(labels))
         return [value for value, label in zip(values, labels, strict=False) if label == wanted]
 
     kinds = sorted(set(labels), key=_word)
-    return tuple(points(of(x, kind), of(y, kind), kind, of(names, kind)) for kind in kinds)
+    return tuple(
+        points(in_group(x, kind), in_group(y, kind), kind, in_group(names, kind)) for kind in kinds
+    )

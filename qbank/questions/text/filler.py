@@ -9,6 +9,7 @@ from qbank.questions.language.formula import MissingError, parse_formula
 from qbank.questions.language.sandbox import CALL, TextError
 from qbank.questions.language.values import Missing, Names, Value, as_list, checked
 from qbank.questions.template.graph import Step
+from qbank.questions.template.source import with_full_stop
 from qbank.questions.template.template import Template
 from qbank.questions.text import figure_functions
 from qbank.questions.text.filters import PLACES, fill
@@ -20,6 +21,8 @@ _FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "s
 
 
 class Filler:
+    """Fills in a template's text. The methods from `table` on are functions that text can call."""
+
     def __init__(
         self,
         template: Template,
@@ -36,6 +39,7 @@ class Filler:
 
     @cached_property
     def needed(self) -> frozenset[str]:
+        """The steps that are asked, and every given and step that they need."""
         return self.template.graph.leading_to(self.asked)
 
     @cached_property
@@ -52,7 +56,7 @@ class Filler:
         return self.values | calls | {"story": self.story, PLACES: self.places}
 
     def fill(self, text: str, **extra: Value) -> str:
-        """Any text of the template, with errors placed in its file."""
+        """A piece of the template with its values filled in. An error names the file and line."""
         if "<" not in text and len(text) <= LONGEST_TEXT:
             return text.strip()
         try:
@@ -69,11 +73,10 @@ class Filler:
                 place = f"{source.place}:{above + error.line}"
             else:
                 place = f"{source.place}:{source.line_of(text) + error.line - 1}"
-            ending = "" if str(error).endswith((".", "?")) else "."
-            raise TemplateError(f"{place}: {error}{ending}") from None
+            raise TemplateError(f"{place}: {with_full_stop(str(error))}") from None
 
     def strictly(self, text: str) -> str:
-        """Text that cannot do without any of its values."""
+        """Like `fill`, except that an undefined value is a fault in the template."""
         try:
             return self.fill(text)
         except MissingError as error:
@@ -127,10 +130,11 @@ class Filler:
         return not any(isinstance(self.values[name], Missing) for name in quantities)
 
     def asks(self, *steps: str) -> bool:
-        """Whether any of them is needed, and has a value."""
+        """Whether any of these steps leads to a part that is asked, and has a value."""
         return any(self.has(name) and name in self.needed for name in steps)
 
     def work(self, *steps: str) -> str:
+        """The working of those of the steps that are needed, as Markdown paragraphs."""
         lines = []
         for name in steps:
             self._check(name, self.template.graph.steps)
@@ -143,6 +147,7 @@ class Filler:
 
 
 def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
+    """The listed names if there are `count` of them, and otherwise "Word 1", "Word 2"…"""
     return listed if len(listed) == count else [f"{word} {n + 1}" for n in lists.range_(count)]
 
 

@@ -22,7 +22,7 @@ MOST_LINES = 8
 
 
 def capitalised(text: str) -> str:
-    """Unless it starts with a symbol, such as k-NN's k."""
+    """The text with a capital first letter, unless that is a symbol, such as k-NN's k."""
     return text[:1].upper() + text[1:] if text[:2].isalpha() else text
 
 
@@ -56,9 +56,9 @@ class Working:
     def substitution(self, at: int | None = None) -> tuple[str, bool]:
         """The right-hand side with the numbers put in, and whether they are exact.
 
-        It is empty where that would be the bare result.
+        The text is empty where it would only repeat the result.
         """
-        writer = InNumbers(self.step.formula, self.places + self._magnified())
+        writer = InNumbers(self.step.formula, self.places + self._extra_places())
         value = self.values[self.step.id]
         try:
             text, exact = writer.write(self.step.formula.tree, self.values, at).text, writer.exact
@@ -70,13 +70,14 @@ class Working:
             return "", True
         return ("", True) if text == bare else (text, exact)
 
-    def _magnified(self) -> int:
-        """The places lost if a rounded number is multiplied by a large one, such as a year."""
+    def _extra_places(self) -> int:
+        """Places to add, since a large factor such as a year magnifies a rounding error."""
         used = flatten(tuple(self.values[name] for name in self.step.formula.uses))
         largest = max((abs(x) for x in used if isinstance(x, NUMBER)), default=0)
         return sum(largest >= 10**power for power in range(2, 8))
 
     def _chain(self, at: int | None, formula: str = "") -> str:
+        """One line of LaTeX: symbol = formula = substitution = result."""
         whole = self.values[self.step.id]
         value = whole if at is None else as_list(whole)[at]
         substituted, exact = self.substitution(at)
@@ -99,7 +100,7 @@ class Working:
         return f" = {precise}{rounded}" if precise else rounded
 
     def lines(self, lead: str, shown: str) -> str:
-        """Markdown. `shown` is how a label or choice reads."""
+        """The working as Markdown. `lead` names the step; `shown` is its label or choice."""
         value, formula = self.values[self.step.id], self.formula()
         if isinstance(value, Missing):
             return f"**{lead}:** undefined, because {value.reason.rstrip('.')}."

@@ -1,4 +1,7 @@
-"""The one operation behind keys, rounded routes, follow-through and mistakes."""
+"""Working out the steps: exactly, or with some values replaced or rounded.
+
+Keys, rounded routes, follow-through and mistakes all come from this.
+"""
 
 from collections.abc import Collection, Mapping
 

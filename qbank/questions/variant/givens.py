@@ -1,4 +1,4 @@
-"""A user's own givens, pinned in an exam or typed into `solve`: checked, but of any size."""
+"""A user's own givens, pinned in an exam or typed into `solve`: checked for shape and kind."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -50,7 +50,7 @@ def _as_numbers(value: Value) -> Value:
 
 
 def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
-    """`like` is one draw of the template, which shows whether each is a value, list or table."""
+    """The supplied values under their proper names. `like` is a draw that shows each shape."""
     givens = {}
     others = {also: name for name, entry in template.graph.givens.items() for also in entry.also}
     by_lower = {also.lower(): name for also, name in others.items()}
@@ -77,6 +77,7 @@ def default_givens(template: Template, like: Names) -> Names:
 
 
 def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
+    """The value in the shape and kind of `like`, or a `ValueError` that says what is wanted."""
     entry = template.graph.givens.get(name)
     depth = 2 if entry and entry.or_table and _depth(value) > 1 else _depth(like)
     if depth == 1 and _depth(value) == 0:
@@ -102,7 +103,7 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
 
 
 def misfit(template: Template, name: str, value: Value) -> str | None:
-    """What a drawn count or proportion fails to be, as when it is the rest of a pinned total."""
+    """What a drawn given should be but is not, as when a pinned total leaves a negative count."""
     kind = template.graph.givens[name].kind
     wanted, fits = _KINDS[kind]
     return wanted if kind != "number" and not all(map(fits, flatten((value,)))) else None

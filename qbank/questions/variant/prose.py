@@ -45,6 +45,7 @@ def _sentence(text: str) -> str:
 
 
 def _reasons(variant: Variant) -> list[str]:
+    """Paragraphs that say why each option of a concept question is right or wrong."""
     part, form = variant.parts[0], variant.template.form
     if form == "match":
         items = (variant.template.options[int(i)] for i in variant.draw.options[ITEMS])
@@ -84,7 +85,7 @@ def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
 
 
 def hints(variant: Variant, part: Part) -> tuple[str, ...]:
-    """From the idea, to the formula, to the formula with the numbers in."""
+    """Hints in rising order: the idea, the formula, then the formula with the numbers in."""
     if not part.step:
         return part.kind.hints(part)
     filler, steps = variant.filler, variant.template.graph.steps

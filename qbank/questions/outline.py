@@ -8,8 +8,8 @@ from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, ends_within
 
 
-def _lettered(options: tuple[Option, ...], indent: str = "") -> str:
-    return "".join(f"\n{indent}- **{option.letter}** {option.text}" for option in options)
+def _lettered(options: tuple[Option, ...]) -> str:
+    return "".join(f"\n- **{option.letter}** {option.text}" for option in options)
 
 
 def question_outline(variant: Variant) -> str:
