@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 
 from qbank.questions.part import Part
 from qbank.questions.rules import Rules
@@ -63,8 +64,9 @@ def part_marks(words: Wording, problem: Problem, item: LabelledPart) -> str:
 
 def _has_unround_shares(problem: Problem) -> bool:
     """Whether the parts have equal marks that are no round number, as 6 among 7 are."""
-    shares = {item.marks for item in problem.parts}
-    return len(problem.parts) > 1 and len(shares) == 1 and not is_round(shares.pop())
+    if len(problem.parts) < 2 or is_round(share := problem.parts[0].marks):
+        return False
+    return all(item.marks == share for item in problem.parts)
 
 
 def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
@@ -89,8 +91,8 @@ def _stated(
     words: Wording, items: list[LabelledPart], rule: Callable[[Wording, Rules], str]
 ) -> list[str]:
     labels: dict[str, list[str]] = {}
-    for item in items:
-        labels.setdefault(rule(words, item.part.rules), []).append(item.label)
+    for rules, alike in groupby(items, key=lambda item: item.part.rules):
+        labels.setdefault(rule(words, rules), []).extend(item.label for item in alike)
     # A rule that some parts lack is no general rule, so each sentence then names its parts.
     general = "" if "" in labels else max(labels, key=lambda each: len(labels[each]), default="")
     exceptions = [

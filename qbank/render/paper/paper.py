@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -54,7 +55,7 @@ class LabelledPart:
     part: Part
     marks: Fraction
 
-    @property
+    @cached_property
     def options(self) -> Options:
         """The options that are printed, which are those with letters."""
         if not self.part.kind.lettered:
@@ -84,7 +85,7 @@ class Problem:
     working: int = 0
     """Minutes of calculation to leave room for."""
 
-    @property
+    @cached_property
     def marks(self) -> Fraction:
         return sum((item.marks for item in self.parts), Fraction(0))
 
@@ -93,7 +94,7 @@ class Problem:
         """The options of a matching question, which are printed once for all its parts."""
         return self.sole_options if len(self.parts) > 1 else ()
 
-    @property
+    @cached_property
     def sole_options(self) -> Options:
         """The options of every part, if they are the same."""
         lists = {item.options for item in self.parts}
