@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from sys import intern
 from typing import NamedTuple
 
 from msgspec import structs
@@ -131,11 +132,12 @@ def automatic_result(
 ) -> PartResult:
     """A part's result by the marking rules alone, in an exam or a mock paper."""
     mistake = question.variant.template.mistakes.get(mark.mistake or "")
+    # A class has a result for every student and part, so equal texts share one string.
     return PartResult(
-        label=issued.label,
+        label=intern(issued.label),
         number=question.number,
         question=question.id,
-        name=part.name,
+        name=intern(part.name),
         kind=part.kind.name,
         typed=mark.typed,
         value=mark.value,
@@ -147,9 +149,9 @@ def automatic_result(
         mistake=mark.mistake,
         did=mistake.did if mistake else "",
         automatic_status=mark.status,
-        read_as=mark.read_as,
+        read_as=issued.answer if mark.read_as == issued.answer else mark.read_as,
         answer=issued.answer,
-        accepted=mark.accepted,
+        accepted=issued.answer if mark.accepted == issued.answer else mark.accepted,
         why=mark.why,
     )
 
