@@ -32,6 +32,29 @@ def evaluate(template: Template, givens: Names) -> Names:
     return values
 
 
+class Memo:
+    """Results that several reworkings of one variant share, since most repeat each other's steps.
+
+    Inputs are compared by identity, which is far quicker than hashing a table of fractions.
+    """
+
+    def __init__(self) -> None:
+        self._rounded: dict[tuple[str, Value], Value] = {}
+        self._worked: dict[tuple[object, ...], tuple[Value, object]] = {}
+
+    def shared(self, name: str, value: Value) -> Value:
+        """The one object that stands for this rounded value of a step."""
+        return self._rounded.setdefault((name, value), value)
+
+    def work(self, step: Step, values: Names) -> Value:
+        inputs = [values.get(name) for name in step.formula.uses]
+        key = (step.id, values.get(TERMS), *map(id, inputs))
+        if key not in self._worked:
+            # The inputs are kept alive, so that no other object can take their identity.
+            self._worked[key] = _work(step, values), inputs
+        return self._worked[key][0]
+
+
 def rework(
     template: Template,
     right: Names,
@@ -39,6 +62,7 @@ def rework(
     rounding: Mapping[str, int] | None = None,
     only: Collection[str] | None = None,
     digits: int = 0,
+    memo: Memo | None = None,
 ) -> Names:
     """The values when some are replaced, redoing just the steps that this changes.
 
@@ -50,6 +74,7 @@ def rework(
     reported = dict(carried)
     changed = {name for name, value in overrides.items() if value != right[name]}
     terms = rounding.get(TERMS) if rounding else None
+    work = memo.work if memo else _work
     with metered():
         for name, step in template.graph.steps.items():
             if name in overrides or (only is not None and name not in only):
@@ -59,13 +84,14 @@ def rework(
             by_terms = terms is not None and step.formula.sums and type(right[name]) is not int
             if by_terms or not changed.isdisjoint(step.formula.uses):
                 try:
-                    carried[name] = reported[name] = _work(step, carried)
+                    carried[name] = reported[name] = work(step, carried)
                 except FormulaError as error:
                     # Wrong numbers can break a sound formula, as when one is used as a position.
                     carried[name] = reported[name] = Missing(str(error))
                 changed.add(name)
             if rounding and name in rounding and needs_rounding(carried[name], rounding[name]):
-                carried[name] = written_down(carried[name], rounding[name], digits)
+                short = written_down(carried[name], rounding[name], digits)
+                carried[name] = memo.shared(name, short) if memo else short
                 changed.add(name)
     return reported
 

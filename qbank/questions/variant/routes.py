@@ -11,7 +11,7 @@ from qbank.questions.part import Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
-from qbank.questions.variant.evaluation import apply, holds, needs_rounding, rework
+from qbank.questions.variant.evaluation import Memo, apply, holds, needs_rounding, rework
 from qbank.solver.algebra import Symbolic
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
@@ -40,6 +40,7 @@ class Routes:
         self.needed = needed
         self._rounded: dict[tuple[int, bool, frozenset[str] | None], list[Names]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
+        self._memo = Memo()
         self._vanishing: dict[int, set[str]] = {}
 
     def rounding(self, places: int) -> dict[str, int]:
@@ -72,7 +73,10 @@ class Routes:
         only = self.needed if part.step in self.needed else None
         if (key := (places, finer, only)) not in self._rounded:
             plans = self._plans(places, finer)
-            self._rounded[key] = [rework(self.template, self.values, {}, p, only) for p in plans]
+            self._rounded[key] = [
+                rework(self.template, self.values, {}, plan, only, memo=self._memo)
+                for plan in plans
+            ]
         right, values = part.pick(self.values), map(part.pick, self._rounded[key])
         return [value for value in values if value is not right and not isinstance(value, Missing)]
 
