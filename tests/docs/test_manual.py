@@ -33,7 +33,7 @@ def blocks(name):
 
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    printed = ""
+    printed, names = "", {}
     for path, language, text in blocks("authoring.md"):
         if path.endswith(".md"):
             Path(path).parent.mkdir(exist_ok=True)
@@ -46,8 +46,9 @@ def test_the_tutorial(tmp_path, monkeypatch):
         elif language == "text":
             assert set(text.splitlines()) <= set(printed.splitlines())
         elif language == "python":
-            exec(text, names := {})
-            assert names["harmonic"]((1, 3)) == Fraction(3, 2)
+            exec(text, names)
+    assert names["harmonic"]((1, 3)) == Fraction(3, 2)
+    assert names["layer"]((1, 2), ((1, 1),), (-3,)) == (0,)  # tanh(1 + 2 - 3)
     assert sum(len(path.read_bytes().splitlines()) for path in Path().rglob("specificity.md")) <= 20
 
 

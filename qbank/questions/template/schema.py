@@ -22,6 +22,7 @@ from qbank.toml_check import (
 
 Kind: TypeAlias = Literal["numerical", "concept", "written"]
 Difficulty: TypeAlias = Literal["easy", "medium", "hard"]
+Bloom: TypeAlias = Literal["remember", "understand", "apply", "analyse", "evaluate", "create"]
 Form: TypeAlias = Literal["single", "multiple", "order", "match", "term"]
 GivenKind: TypeAlias = Literal["number", "proportion", "count", "integer", "label"]
 
@@ -59,6 +60,9 @@ class Heading(Struct, frozen=True):
     kind: Kind = "numerical"
     difficulty: Difficulty = "medium"
     minutes: Annotated[int, Meta(gt=0, le=600)] = 5
+    subjects: tuple[str, ...] = ()
+    """All that a student must have been taught to answer it, such as `svm`."""
+    bloom: Bloom | None = None
 
 
 class Common(Heading, frozen=True):
