@@ -68,6 +68,8 @@ class Submission:
     unseen: frozenset[str] = frozenset()  # the labels that its table has no column for
     on_paper: frozenset[str] = frozenset()  # essays whose cells a typist left empty
     time: Timestamp | None = None
+    received: Timestamp | None = None  # by an LMS's or form's own clock, which no student can edit
+    marked_late: bool = False  # the LMS says so, in the name that it gives the file
     unfinished: bool = False  # an LMS attempt that was never handed in
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
     repeated: tuple[str, ...] = ()  # labels answered twice, differently: a person must choose

@@ -20,6 +20,7 @@ from qbank.tables.limits import Unreadable, check_limit
 # Moodle's number is the participant's in that assignment alone, and so no ID.
 _MOODLE = re.compile(r"(.+?)_\d+_assignsubmission_")
 _CANVAS = re.compile(r"([^\W\d_]+(?:-+[^\W\d_]+)*)_(?:(?i:late)_)?(\d+)_(?:\d{4,}_|text\.html)")
+_CANVAS_LATE = re.compile(r"[^_]+_(?i:late)_\d+_")
 
 
 def read_submissions(
@@ -133,6 +134,7 @@ def _with_names(found: Sequence[Submission], file: File) -> list[Submission]:
     stem = PurePosixPath(file.trail[-1]).stem
     names = (stem, *(folder.removesuffix(".zip") for folder in file.trail[-2:-1]))
     shared = len(found) > 1
+    late = any(_CANVAS.match(name) and _CANVAS_LATE.match(name) for name in file.trail)
     path_words = () if shared else tuple(dict.fromkeys(_path_words(names)))
     # A folder named for a year could pass for an ID, so it is evidence only where none is given.
     filed_as = stem, _bare(stem)
@@ -143,6 +145,9 @@ def _with_names(found: Sequence[Submission], file: File) -> list[Submission]:
             path_words=path_words,
             filed_as=filed_as,
             shared=shared,
+            # A table that a student uploaded holds whatever time they chose to type.
+            received=None if uploader else each.received,
+            marked_late=late,
         )
         for each in found
     ]

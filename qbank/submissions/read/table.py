@@ -120,7 +120,7 @@ class _Table:
         stamped = any(row.cell(at).strip("-") for at in self.layout.columns(Role.TIME))
         if stamped or self.is_export:
             login = next((row.cell(at) for at in self.logins if row.cell(at)), "")
-            submission = replace(submission, table="form", login=login)
+            submission = replace(submission, table="form", login=login, received=time)
         else:
             on_paper = self.labels.written.difference(submission.answers)
             submission = replace(submission, table="class", on_paper=on_paper)
