@@ -1,7 +1,7 @@
 """Every file of an issued exam, each made from the record alone and written only once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -15,10 +15,11 @@ from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
 from qbank.render.html.sheets import answer_page, key_page, solutions_page
 from qbank.render.paper.instructions import how_to_answer
+from qbank.render.paper.page_codes import exam_number
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.paper.wording import fill
 from qbank.render.pdf.compiler import check_fonts
-from qbank.render.pdf.documents import key_pdf, print_pdf, sheet_pdf, solutions_pdf
+from qbank.render.pdf.documents import key_pdf, print_pdf, scannable_pdf, sheet_pdf, solutions_pdf
 from qbank.render.terminal.convert import to_plain
 from qbank.tables.csv_out import guarded, to_csv
 from qbank.workers import Progress, Workers
@@ -80,7 +81,8 @@ class Handouts:
     def paths(self) -> list[Path]:
         return [*(file.path for _, files in self.own for file in files), *self.shared]
 
-    def draft(self, wanted: set[Path], progress: Progress, workers: Workers) -> None:
+    def draft(self, wanted: set[Path], progress: Progress, workers: Workers) -> Record:
+        """Write the wanted files. The record that is returned says where the PDFs' boxes are."""
         jobs = [
             (sheet, [file for file in files if file.path in wanted]) for sheet, files in self.own
         ]
@@ -88,14 +90,19 @@ class Handouts:
         if "pdf" in (*self.record.formats, *self.record.solutions):
             students = [sheet.student for sheet, _ in jobs if sheet.student]
             check_fonts(text for student in students for text in (student.name, student.id))
-        write = partial(_write_own, self.record.blueprint, self.heading, self.drafts)
-        for done, _ in enumerate(workers.map(write, jobs), 1):
+        number = _exam_number(self.record.blueprint)
+        write = partial(_write_own, self.record.blueprint, self.heading, number, self.drafts)
+        printed = {}
+        for done, sheet in enumerate(workers.map(write, jobs), 1):
+            printed[sheet.code] = sheet
             progress("Making sheets", done, len(jobs))
         workers.close()  # Idle workers would hold half the memory while the class's files are made.
         shared = [path for path in self.shared if path in wanted]
         for done, path in enumerate(shared):
             progress("Making the class's files", done, len(shared))
             write_atomically(self.drafts / path, self.shared[path]())
+        sheets = tuple(printed.get(sheet.code, sheet) for sheet in self.record.sheets)
+        return replace(self.record, sheets=sheets)
 
     def _own_files(self, sheet: IssuedSheet) -> Iterator[_OwnFile]:
         stem = self.stems[sheet.owner]
@@ -140,15 +147,46 @@ class Handouts:
         return class_table(sheets, self.record.labels(sheets))
 
 
+def _exam_number(plan: Blueprint) -> str:
+    ids = sorted(id for slot in plan.slots for id in slot.pool)
+    return exam_number("\n".join([plan.seed, plan.exam.title, *ids]).encode(errors="replace"))
+
+
 def _write_own(
-    blueprint: Blueprint, heading: Heading, drafts: Path, job: tuple[IssuedSheet, list[_OwnFile]]
-) -> None:
-    sheet = printed_sheet(blueprint, job[0])
-    for file in job[1]:
-        write_atomically(drafts / file.path, file.render(heading, sheet))
+    blueprint: Blueprint,
+    heading: Heading,
+    number: str,
+    drafts: Path,
+    job: tuple[IssuedSheet, list[_OwnFile]],
+) -> IssuedSheet:
+    """Write one sheet's files, and return the sheet with the positions of its boxes."""
+    issued, files = job
+    sheet = printed_sheet(blueprint, issued)
+    for file in files:
+        content: bytes | str
+        if file.render is sheet_pdf:
+            content, issued = _coded_pdf(heading, sheet, issued, number)
+        else:
+            content = file.render(heading, sheet)
+        write_atomically(drafts / file.path, content)
         if file.path.match(f"{SOLUTIONS}/*.html"):
-            fragments = packed_fragments(blueprint.questions(job[0].questions), sheet.problems)
+            fragments = packed_fragments(blueprint.questions(issued.questions), sheet.problems)
             write_atomically(drafts / fragments_path(file.path.stem), fragments)
+    return issued
+
+
+def _coded_pdf(
+    heading: Heading, sheet: Sheet, issued: IssuedSheet, number: str
+) -> tuple[bytes, IssuedSheet]:
+    if issued.pages is None:
+        pdf, positions = scannable_pdf(heading, sheet, number)
+        return pdf, issued.placed(*positions)
+    pdf, positions = scannable_pdf(heading, sheet, issued.pages.exam)
+    if positions != (issued.pages, issued.boxes):
+        # Another version of qbank, or other fonts, moved the boxes. Copies of the first printing
+        # may exist, so this one goes without codes rather than be read in the wrong places.
+        return sheet_pdf(heading, sheet), issued
+    return pdf, issued
 
 
 def answer_file(heading: Heading, sheet: Sheet) -> str:

@@ -103,7 +103,7 @@ def generate(
         issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
         handouts = Handouts(record, out, drafts)
         missing = _missing(out, handouts.paths(), issued)
-        handouts.draft(set(missing), progress, workers)
+        record = handouts.draft(set(missing), progress, workers)
         if record != before:
             save_record(out, record)
         fragments = [path.relative_to(drafts) for path in (drafts / FRAGMENTS).glob("*")]

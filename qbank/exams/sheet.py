@@ -1,15 +1,17 @@
 """An issued sheet: its questions as they were frozen, and as they are rebuilt for use."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from qbank.exams.roster import Student
 from qbank.questions.part import Part
 from qbank.questions.variant.variant import Draw, Setting, Variant
+from qbank.render.paper.positions import BoxPosition, PrintedPages
 from qbank.sealed import encoded
 
 SIGNIFICANT = "significant"
@@ -17,18 +19,6 @@ SIGNIFICANT = "significant"
 NO_KEYS = msgspec.Raw(b"null")
 PrintedKey = tuple[str, str, float | int | str | None, str]
 """The `name`, `answer`, `value` and `exact` of an `IssuedPart`."""
-
-
-class BoxPosition(Struct, frozen=True, array_like=True, gc=False):
-    """Where an answer box is printed, in millimetres from the top left of a page of its sheet."""
-
-    page: int
-    x: float
-    y: float
-    width: float
-    height: float
-    bubbles: tuple[tuple[str, float, float], ...] = ()
-    """The text and centre of each of a choice's bubbles."""
 
 
 class IssuedPart(Struct, frozen=True, array_like=True, gc=False):
@@ -79,6 +69,8 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     """The questions stay as JSON until they are needed, which keeps a large class small."""
     shared_by: tuple[Student, ...] = ()
     """The students of the roster who were given this sheet, if it is a set."""
+    pages: PrintedPages | None = None
+    """None unless the sheet was printed as a PDF with page codes. Its parts then have boxes."""
 
     @property
     def owner(self) -> str:
@@ -92,6 +84,24 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     @property
     def parts(self) -> tuple[IssuedPart, ...]:
         return tuple(part for question in self.questions for part in question.parts)
+
+    @property
+    def boxes(self) -> dict[str, BoxPosition]:
+        """Where each part is answered, by label."""
+        return {part.label: part.box for part in self.parts if part.box}
+
+    def placed(self, pages: PrintedPages, boxes: Mapping[str, BoxPosition]) -> "IssuedSheet":
+        """The sheet with the positions at which it was printed."""
+        questions = tuple(
+            structs.replace(
+                question,
+                parts=tuple(
+                    structs.replace(part, box=boxes[part.label]) for part in question.parts
+                ),
+            )
+            for question in self.questions
+        )
+        return structs.replace(self, packed=pack(questions), pages=pages)
 
 
 @cache

@@ -7,6 +7,7 @@ from qbank.errors import QbankError, did_you_mean
 from qbank.exams.record import Record, load_record
 from qbank.exams.sheet import IssuedSheet
 from qbank.grading.store import load_journal
+from qbank.render.paper.positions import BoxPosition
 
 
 def as_amended(folder: Path) -> tuple[Record, list[str]]:
@@ -43,10 +44,31 @@ def sheet_key(record: Record, sheet: IssuedSheet) -> dict[str, object]:
                     "marks": int(part.marks) if part.marks.denominator == 1 else float(part.marks),
                     "void": part.void,
                 }
+                | ({"box": _box_json(part.box)} if part.box else {})
                 for part in question.issued
             ],
         }
         for question in record.questions(sheet)
     ]
     name = sheet.student.name if sheet.student else ""
-    return {"student": sheet.owner, "name": name, "sheet": sheet.code, "questions": questions}
+    key: dict[str, object] = {"student": sheet.owner, "name": name, "sheet": sheet.code}
+    if sheet.pages:
+        key["pages"] = sheet.pages.count
+        if sheet.pages.id_boxes:
+            key["id_boxes"] = [_box_json(box) for box in sheet.pages.id_boxes]
+    return key | {"questions": questions}
+
+
+def _box_json(box: BoxPosition) -> dict[str, object]:
+    shown: dict[str, object] = {
+        "page": box.page,
+        "x": box.x,
+        "y": box.y,
+        "width": box.width,
+        "height": box.height,
+    }
+    if box.bubbles:
+        shown["bubbles"] = [{"text": text, "x": x, "y": y} for text, x, y in box.bubbles]
+    if box.continued:
+        shown["continued"] = [_box_json(more) for more in box.continued]
+    return shown

@@ -134,7 +134,13 @@ def test_more_versions_and_another_format(monkeypatch):
     run("generate exam.toml --versions 3 --out out --format html")
     first = key()
     run("generate exam.toml --versions 4 --out out --format pdf")
-    assert key()[:3] == first
+    now = key()[:3]
+    for sheet in now:  # Only a PDF has positions.
+        del sheet["pages"], sheet["id_boxes"]
+        for question in sheet["questions"]:
+            for part in question["parts"]:
+                del part["box"]
+    assert now == first
     assert [sheet["sheet"] for sheet in key()] == ["V001", "V002", "V003", "V004"]
     prints = {name for name in files() if name.startswith("print")}
     assert prints == {"print-1-of-2.pdf", "print-2-of-2.pdf", "print-late-1.pdf"}

@@ -15,8 +15,9 @@ from qbank.exams import format_1
 from qbank.exams.issue import generate
 from qbank.exams.record import RECORD, load_record, save_record
 from qbank.exams.roster import Student
-from qbank.exams.sheet import BoxPosition, pack
+from qbank.exams.sheet import pack
 from qbank.marking.mark import mark_question
+from qbank.render.paper.positions import BoxPosition
 from tests.exams.small_course import SHARE, exam_text, make_bank
 from tests.faults.conftest import run  # noqa: F401
 

@@ -63,6 +63,13 @@ class LabelledPart:
         return tuple((option.letter, option.text) for option in self.part.options)
 
     @property
+    def bubbles(self) -> tuple[str, ...]:
+        """The letters to fill in on a PDF, if the part is not answered by writing."""
+        if self.part.kind.widget not in ("radio", "checkbox"):
+            return ()
+        return tuple(letter for letter, _ in self.options)
+
+    @property
     def wide(self) -> bool:
         return self.part.kind.widget == "long line"
 

@@ -40,6 +40,10 @@ class Wording(AnswerForms):
     choose: str = "Answer any {choose} of these {count} questions."
 
     rule_boxes: str = "Write each final answer in its box."
+    rule_bubbles: str = (
+        "Choose a letter by filling in the bubble under it. To change your mind, put a large cross "
+        "through that bubble and fill in another."
+    )
     rule_rounding: str = (
         "Give numerical answers to {places}, or exactly, as in 38 or 3/8. An answer within "
         "{margin} of the exact value is correct, as is one worked from earlier steps rounded to "

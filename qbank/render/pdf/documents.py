@@ -15,11 +15,13 @@ from qbank.render.paper.instructions import owner
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.pdf.compiler import compiled
 from qbank.render.pdf.joining import joined, page_count
+from qbank.render.pdf.scannable import Positions, scannable
 from qbank.render.pdf.sheet_layout import masthead, questions, solutions
 from qbank.render.pdf.typeset import to_typst
 
 FIGURE_PPI, LOGO_PPI = 288, 600
 _SNUG_PAGE = "#set page(width:auto,height:auto,margin:0pt)\n"
+_NO_LINKS = "#show link:it=>it.body\n"
 _KEYS_AT_ONCE = 100
 """Typst remembers its last ten documents, at about 0.2 MB for each sheet in a key."""
 _KEY_COLUMNS = 8
@@ -35,7 +37,15 @@ class Plain(NamedTuple):
 
 def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
     """The sheet that a student is handed, which holds no answer."""
-    return _pdf(heading, owner(heading.wording, sheet), questions(heading, sheet))
+    return _pdf(heading, owner(heading.wording, sheet), _NO_LINKS + questions(heading, sheet))
+
+
+def scannable_pdf(heading: Heading, sheet: Sheet, exam: str) -> tuple[bytes, Positions]:
+    """The sheet with page codes that bear this exam number, and where its boxes are."""
+    words = heading.wording
+    ask_id = None if sheet.student else words.student
+    pdf = _pdf(heading, owner(words, sheet), questions(heading, sheet), ask_id=ask_id)
+    return scannable(pdf, sheet, heading.paper, exam)
 
 
 def print_pdf(sheets: Iterable[bytes]) -> bytes:
@@ -52,7 +62,7 @@ def practice_pdf(heading: Heading, sheet: Sheet) -> bytes:
     """A sheet with its solutions at the back, on a leaf of their own."""
     back = f"#section({quoted(heading.wording.solutions)},[])"
     back += solutions(heading, sheet, restate=False)
-    body = f'{questions(heading, sheet)}#pagebreak(to:"odd"){back}'
+    body = f'{_NO_LINKS}{questions(heading, sheet)}#pagebreak(to:"odd"){back}'
     return _pdf(heading, owner(heading.wording, sheet), body)
 
 
@@ -97,12 +107,16 @@ def logo_png(logo: bytes) -> bytes:
     )
 
 
-def _pdf(heading: Heading, whose: str, body: str, pages_before: int = 0) -> bytes:
+def _pdf(
+    heading: Heading, whose: str, body: str, pages_before: int = 0, *, ask_id: str | None = None
+) -> bytes:
     size = "us-letter" if heading.paper == "letter" else "a4"
     words = heading.wording
     language = words.language.split("-")[0].lower()
     texts = (heading.title, size, language, heading.header or heading.title, whose, words.page)
     settings = f"{','.join(map(quoted, texts))},first-page:{pages_before}"
+    if ask_id is not None:
+        settings += f",ask-id:{quoted(ask_id)}"
     return compiled(f"#show:paper.with({settings})\n{body}", heading.logo)
 
 

@@ -1,7 +1,9 @@
 """A sheet, and its solutions, as calls to the layout in assets/paper.typ."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from qbank.render.maths.typst import quoted
 from qbank.render.paper.instructions import (
@@ -16,11 +18,21 @@ from qbank.render.paper.instructions import (
 )
 from qbank.render.paper.page_fit import WRITING_LINE, is_short, page_fit
 from qbank.render.paper.paper import Heading, LabelledPart, Options, Problem, Sheet
+from qbank.render.paper.positions import (
+    BOX_HEIGHT,
+    BOX_WIDTH,
+    BUBBLE_RADIUS,
+    WIDE_BOX,
+    bubble_box,
+    bubble_centre,
+)
 from qbank.render.paper.wording import Wording, fill
+from qbank.render.pdf.scannable import ID_BOX, NAME_BOX
 from qbank.render.pdf.typeset import inline_typst, to_typst
 
 _MOST_WORKING = 60
 """Millimetres. Working space also takes whatever its page has left."""
+_MOST_LINES = 24
 _MOST_ANSWERS = 12
 """A longer list of answers may break across pages."""
 _LAST_FIGURE = re.compile(
@@ -36,10 +48,18 @@ def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] =
 
 def questions(heading: Heading, sheet: Sheet) -> str:
     words = heading.wording
-    rules = filter(None, (words.rule_boxes, *marking_rules(words, sheet)))
+    has_bubbles = any(item.bubbles for problem in sheet.problems for item in problem.parts)
+    bubbles = words.rule_bubbles if has_bubbles else ""
+    rules = filter(None, (words.rule_boxes, bubbles, *marking_rules(words, sheet)))
+    fields = (
+        f"({quoted(key)},{quoted(name)},{quoted(value)})"
+        for key, (name, value) in zip(
+            (NAME_BOX, ID_BOX, "sheet"), identity(words, sheet), strict=True
+        )
+    )
     body = [
         masthead(heading, version_of(words, sheet), facts(heading, sheet)),
-        f"#identity({_pairs(identity(words, sheet))})",
+        f"#identity({','.join(fields)})",
         f"#instructions({quoted(words.instructions)},[{to_typst(heading.instructions)}],",
         f"({''.join(quoted(rule) + ',' for rule in rules)}))",
     ]
@@ -95,17 +115,41 @@ def _question(words: Wording, problem: Problem, *, first: bool) -> Iterator[str]
         )
         options = _options(item.options) if item.options and not shared else "none"
         if item.part.kind.widget == "essay":
-            yield f"#writing({about},{marks},{max(item.part.lines, 1)},{WRITING_LINE}mm)"
+            yield f"#writing({about},{marks},{_frames(item.part.lines)},{WRITING_LINE}mm)"
         elif len(items) == 1 and item.options and not item.part.prompt:
-            yield f"#choice({about},{how},{options})"
+            yield f"#choice({about},{how},{options},{_box(item)})"
         else:
             if item.options_across and not shared:
                 options = f"[{inline_typst(item.options_across)}]"
-            yield f"#part({about},{how},{marks},{options},{_flag(item.wide)})"
+            yield f"#part({about},{how},{marks},{options},{_box(item)})"
     if fit.working:
         # Space that may fall overleaf says whose it is.
         whose = "" if fit.working_held else f" · {fill(words.question, number=problem.number)}"
         yield f"#working({quoted(words.working + whose)},{fit.working}mm)"
+
+
+def _box(item: LabelledPart) -> str:
+    """A part's box: its width, its height and what is printed in it."""
+    if item.bubbles:
+        return _bubble_box(item.bubbles)
+    return f"({WIDE_BOX if item.wide else BOX_WIDTH}mm,{BOX_HEIGHT}mm,none)"
+
+
+@cache
+def _bubble_box(letters: tuple[str, ...]) -> str:
+    width, height = bubble_box(len(letters))
+    each = (
+        "({},{}mm,{}mm)".format(quoted(letter), *bubble_centre(position))
+        for position, letter in enumerate(letters)
+    )
+    return f"({width}mm,{height}mm,bubbles({BUBBLE_RADIUS}mm,{','.join(each)}))"
+
+
+def _frames(lines: int) -> str:
+    """An essay's lines, shared among frames that each fit on a page."""
+    lines = max(lines, 1)
+    count = math.ceil(lines / _MOST_LINES)
+    return f"({f'{math.ceil(lines / count)},' * count})"
 
 
 def _prompt(words: Wording, item: LabelledPart) -> str:

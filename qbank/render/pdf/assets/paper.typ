@@ -12,7 +12,12 @@
   body
 }
 
-#let paper(title, size, lang, header, owner, page-words, first-page: 0, body) = {
+// A frame to write in. The link is how scannable.py finds it, and is then removed.
+#let frame(name, width, height, ..inside) = link(name, block(
+  width: width, height: height, spacing: 0pt, stroke: ink, breakable: false, ..inside,
+))
+
+#let paper(title, size, lang, header, owner, page-words, first-page: 0, ask-id: none, body) = {
   set document(title: title, date: none)
   set text(size: 10.5pt, lang: lang, hyphenate: false)
   set par(leading: .6em, spacing: .95em)
@@ -21,7 +26,13 @@
   set page(
     paper: size,
     margin: (x: 19mm, top: 21mm, bottom: 20mm),
-    header: small[#header#h(1fr)#owner],
+    // Pages come apart in a scanner, so each page of a sheet that is no one's asks for the ID.
+    header: if ask-id == none { small[#header#h(1fr)#owner] } else {
+      context if here().page() == 1 { small[#header#h(1fr)#owner] } else {
+        place(bottom + right, dx: -2mm, dy: 2.5mm, frame("student", 50mm, 9mm))
+        pad(right: 54mm, small[#header · #owner#h(1fr)#ask-id])
+      }
+    },
     footer: context align(right, small(
       page-words
         .replace("{page}", str(here().page() + first-page))
@@ -94,13 +105,13 @@
   }
 }
 
-#let identity(..fields) = table(
+#let identity(..fields) = grid(
   columns: (2.4fr, 1.4fr, 1fr),
-  stroke: ink,
-  inset: (x: .7em, y: .55em),
-  ..fields.pos().map(((name, value)) => {
-    block(below: .6em, small(name))
-    if value == "" { block(height: 1.3em, above: 0pt) } else { block(above: 0pt, text(11.5pt, value)) }
+  column-gutter: 3mm,
+  row-gutter: 1.3mm,
+  ..fields.pos().map(((key, name, value)) => small(name)),
+  ..fields.pos().map(((key, name, value)) => if value == "" { frame(key, 100%, 9mm) } else {
+    block(width: 100%, stroke: ink, inset: (x: .7em, y: 3.1mm), text(11.5pt, value))
   }),
 )
 
@@ -143,33 +154,36 @@
   ..pairs.pos().map(((letter, body)) => (bold(letter), body)).flatten(),
 ))
 
-#let answer-box(width) = rect(width: width, height: 9mm, stroke: ink)
+// The letters and centres come from positions.py, which tells the scanner the same.
+#let bubbles(radius, ..each) = for (letter, x, y) in each.pos() {
+  place(dx: x - radius, dy: y - radius, circle(radius: radius, stroke: .5pt))
+  place(dx: x - radius, dy: y - radius - 2.6mm, box(width: 2 * radius, align(center, text(8pt, letter))))
+}
 #let worth(marks) = if marks != "" { text(9pt, "[" + marks + "]") }
 
 // The box of a question that is nothing but its options stands beside them.
-#let choice(held, label, prompt, how, choices) = block(sticky: held, breakable: false, grid(
-  columns: (1fr, 38mm),
+#let choice(held, label, prompt, how, choices, (across, down, inside)) = block(sticky: held, breakable: false, grid(
+  columns: (1fr, across),
   column-gutter: 1.5em,
   choices,
   align(bottom, {
     block(below: 1.6mm)[#bold(label)#h(.6em)#prompt]
-    answer-box(38mm)
+    frame(label, across, down, align(top, inside))
     block(above: 1.3mm, small(how))
   }),
 ))
 
 // Every box is at the right margin, so that a marker's eye runs straight down the page. Placing the
 // pieces is far quicker than a grid, which sets each cell once more to measure it.
-#let part(held, label, prompt, how, marks, choices, wide) = {
-  let across = if wide { 76mm } else { 38mm }
+#let part(held, label, prompt, how, marks, choices, (across, down, inside)) = {
   let room = across + if marks == "" { 4mm } else { 23mm }
   block(
     sticky: held or choices != none, breakable: false, spacing: 2mm, width: 100%,
-    inset: (left: 11mm, right: room, y: 3.25mm),
+    inset: (left: 11mm, right: room, top: 3.25mm, bottom: down - 5.75mm),
     {
       place(dx: -11mm, bold(label))
       if marks != "" { place(dx: 100% + 1mm, box(width: 19.5mm, align(right, worth(marks)))) }
-      place(dx: 100% + room - across, dy: -3.25mm, answer-box(across))
+      place(dx: 100% + room - across, dy: -3.25mm, frame(label, across, down, inside))
       prompt
       if how != "" { small("  (" + how.replace(" ", "\u{a0}") + ")") }
     },
@@ -179,10 +193,17 @@
   }
 }
 
-#let writing(held, label, prompt, marks, lines, gap) = block(sticky: held, breakable: lines > 20, width: 100%, {
-  block(sticky: true, below: 0pt)[#bold(label)#h(1em)#prompt#h(1fr)#worth(marks)]
-  grid(columns: 1fr, rows: (gap,) * lines, stroke: (bottom: hair), ..([],) * lines)
+#let lined(label, lines, gap) = frame(label, 100%, lines * gap, for at in range(1, lines) {
+  place(dy: at * gap, line(length: 100%, stroke: hair))
 })
+
+// A frame never breaks across pages, so a long essay has several.
+#let writing(held, label, prompt, marks, frames, gap) = {
+  block(sticky: true, below: 2mm)[#bold(label)#h(1em)#prompt#h(1fr)#worth(marks)]
+  for (at, lines) in frames.enumerate(start: 1) {
+    block(sticky: held and at == frames.len(), spacing: 2mm, lined(label, lines, gap))
+  }
+}
 
 // The closing words take up no room, so they can never cost a page.
 #let ending(words) = place(center, dy: 6mm, text(9.5pt, smallcaps(words)))

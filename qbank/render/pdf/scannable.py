@@ -1,0 +1,108 @@
+"""Making a typeset sheet fit to scan: finding its boxes, and stamping its page codes.
+
+The layout wraps each box in a link, whose rectangle the PDF records. Reading and removing the
+links here is quicker than asking Typst for positions, and needs no page count in advance.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from io import BytesIO
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from qbank.errors import QbankError
+from qbank.render.paper.page_codes import (
+    CODE_SIZE,
+    CORNERS,
+    MOST_PAGES,
+    PAPER_SIZES,
+    PageCode,
+    code_origin,
+)
+from qbank.render.paper.paper import Sheet
+from qbank.render.paper.positions import BoxPosition, PrintedPages, bubble_centre
+
+ID_BOX, NAME_BOX = "student", "name"
+"""The names of the links that are not a part's label."""
+_POINTS = 72 / 25.4
+_DARK_RUN = re.compile(b"\x00+")
+
+
+class Positions(NamedTuple):
+    pages: PrintedPages
+    boxes: dict[str, BoxPosition]
+    """By label."""
+
+
+def scannable(pdf: bytes, sheet: Sheet, paper: str, exam: str) -> tuple[bytes, Positions]:
+    """The PDF with page codes in place of its links, and where its boxes are."""
+    import pikepdf
+
+    frames: dict[str, list[BoxPosition]] = {}
+    with pikepdf.open(BytesIO(pdf)) as document:
+        if (count := len(document.pages)) > MOST_PAGES:
+            raise QbankError(f"A sheet has at most {MOST_PAGES} pages, and this has {count:,}.")
+        save_state = document.make_stream(b"q\n")
+        for number, page in enumerate(document.pages, 1):
+            if (links := page.obj.get("/Annots")) is not None:
+                for link in links.as_list():
+                    frame = _frame(number, paper, *map(float, link["/Rect"].as_list()))
+                    frames.setdefault(str(link["/A"]["/URI"]), []).append(frame)
+                del page.obj["/Annots"]
+            codes = (_drawn(PageCode(exam, sheet.code, number, at), paper) for at in CORNERS)
+            # Marked as an artifact, the codes are passed over by screen readers.
+            stamp = f"\nQ /Artifact BMC {''.join(codes)} EMC".encode()
+            page.obj.Contents = pikepdf.Array(
+                [save_state, page.obj.Contents, document.make_stream(stamp)]
+            )
+        out = BytesIO()
+        document.save(out, deterministic_id=True, fix_metadata_version=False)
+    name_box = frames[NAME_BOX][0] if NAME_BOX in frames else None
+    pages = PrintedPages(exam, count, tuple(frames.get(ID_BOX, ())), name_box)
+    return out.getvalue(), Positions(pages, dict(_boxes(sheet, frames)))
+
+
+def _frame(
+    page: int, paper: str, left: float, bottom: float, right: float, top: float
+) -> BoxPosition:
+    """A PDF's rectangle, which is in points from the bottom left."""
+    sides = (left, PAPER_SIZES[paper][1] * _POINTS - top, right - left, top - bottom)
+    x, y, width, height = (round(side / _POINTS, 2) for side in sides)
+    return BoxPosition(page, x, y, width, height)
+
+
+def _boxes(sheet: Sheet, frames: dict[str, list[BoxPosition]]) -> Iterator[tuple[str, BoxPosition]]:
+    for problem in sheet.problems:
+        for item in problem.parts:
+            box, *continued = frames[item.label]
+            centres = map(bubble_centre, range(len(item.bubbles)))
+            bubbles = tuple(
+                (letter, round(box.x + x, 2), round(box.y + y, 2))
+                for letter, (x, y) in zip(item.bubbles, centres, strict=True)
+            )
+            yield item.label, replace(box, bubbles=bubbles, continued=tuple(continued))
+
+
+def _drawn(code: PageCode, paper: str) -> str:
+    """PDF operators that draw a code. It is not a picture, which some viewers would blur."""
+    import zxingcpp
+
+    symbol = zxingcpp.create_barcode(
+        code.payload, zxingcpp.BarcodeFormat.DataMatrix, force_square=True
+    ).to_image(scale=1, add_quiet_zones=False)
+    side, modules = symbol.shape[0], bytes(symbol)  # type: ignore[call-overload]
+    x, y = code_origin(paper, code.corner)
+    scale, top = CODE_SIZE * _POINTS / side, (PAPER_SIZES[paper][1] - y) * _POINTS
+    rows = "1 0 0 1 0 1 cm\n".join(
+        _row(modules[start : start + side]) for start in range(0, len(modules), side)
+    )
+    return f"q 0 g {scale:.4f} 0 0 {-scale:.4f} {x * _POINTS:.3f} {top:.3f} cm\n{rows}Q\n"
+
+
+@lru_cache(maxsize=1 << 14)
+def _row(modules: bytes) -> str:
+    """A row's dark runs. They are a little too tall, so that no seam shows between rows."""
+    runs = _DARK_RUN.finditer(modules)
+    return "".join(f"{run.start()} 0 {len(run[0])} 1.03 re " for run in runs) + "f "
