@@ -32,7 +32,10 @@ def _catalogue_row(template):
     row = [f"`{template.id}`", template.title, template.difficulty, template.minutes]
     if template.kind == "numerical":
         givens = template.graph.givens
-        shown = (name if givens[name].default is None else f"{name}?" for name in givens)
+        shown = (
+            name if entry.default is None and not entry.optional else f"{name}?"
+            for name, entry in givens.items()
+        )
         spare = f" ({_names(template.spare)})" if template.spare else ""
         return [*row, _names(shown), _names(template.ask) + spare]
     return [*row, FORMS[template.form]] if template.kind == "concept" else row

@@ -53,6 +53,8 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     entries = template.graph.givens
     like = {name: example_givens(template)[name] for name in entries}
     defaults = default_givens(template, like)
+    if not supplied:  # Nothing is left out yet, so the example below shows optional givens too.
+        defaults = {name: value for name, value in defaults.items() if value != ()}
     givens = defaults | read_givens(template, supplied, like)
     if message := invalid(template, givens):
         raise QbankError(f"{template.id}: {message}.")
@@ -70,9 +72,13 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     if not parts:
         needed = min(left_out.values(), key=len)
         shown = " ".join(
-            f"{name}={_as_typed(like[name])}" for name in entries if name not in defaults
+            f"{name}={_as_typed(like[name])}"
+            for name in entries
+            if name not in defaults and like[name] != ()
         )
-        usual = " ".join(f"{name}={_as_typed(value)}" for name, value in defaults.items())
+        usual = " ".join(
+            f"{name}={_as_typed(value)}" for name, value in defaults.items() if value != ()
+        )
         lines = [
             f"{template.id} needs at least {', '.join(needed)}. For example:",
             f"  qbank solve {template.id} {shown}",

@@ -22,7 +22,7 @@ from qbank.solver.limits import spend
 from qbank.solver.lists import Table, Values
 from qbank.solver.numbers import tidy
 
-__all__ = ["identity", "with_ones"]
+__all__ = ["identity", "outer", "rows_of", "with_ones"]
 
 
 class _OnFirstUse:
@@ -95,6 +95,19 @@ def identity(size: int) -> Table:
     """The identity matrix."""
     spend(size * size)
     return tuple(tuple(int(i == j) for j in range(size)) for i in range(size))
+
+
+@on_arrays
+def outer(a: Array, b: Array) -> Any:
+    """The table whose row i, column j is a[i] × b[j]."""
+    return a[:, np.newaxis] * b
+
+
+def rows_of(values: Values, columns: int) -> Table:
+    """A table from its cells, listed row by row: the reverse of `flatten`."""
+    if columns < 1 or len(values) % columns:
+        raise ValueError(f"{len(values)} values do not make rows of {columns}")
+    return tuple(values[start : start + columns] for start in range(0, len(values), columns))
 
 
 def with_ones(rows: Values) -> Table:

@@ -40,7 +40,6 @@ def test_in_the_declaration(written, more, remedy):
         ("{{ width }}", "<< value >>"),
         ("{% if width > 2 %}", "<% statement %>"),
         ("![A plot](plot.png)", "figure"),
-        ("<< sqrt(width) >>", "calc"),
         ("<< width | round(2) >>", "Did you mean 'fixed'"),
         ("<< work(area) >>", "in quotes"),
         ("<< work('errors') >>", "There are area"),

@@ -78,7 +78,43 @@ def shuffled(stream: Stream, values: Values) -> Values:
     return stream.shuffled(values)
 
 
+def choices(stream: Stream, values: Values, n: int) -> Values:
+    """n elements of a list, where one may be taken again."""
+    spend(max(n, 0))
+    return tuple(choice(stream, values) for _ in range(n))
+
+
+def nonzero(stream: Stream, most: Number, n: int, step: Number = 1) -> Values:
+    """n multiples of `step` from −most to most, none of them 0."""
+    return tuple(size * stream.choice((1, -1)) for size in numbers(stream, step, most, step, n))
+
+
+def probabilities(stream: Stream, n: int, step: Number) -> Values:
+    """n multiples of `step`, none of them 0, that add up to 1."""
+    return tuple(step * units for units in split(stream, len(_positions(step, 1, step)), n))
+
+
+def grid_points(stream: Stream, low: int, high: int, n: int, features: int = 2) -> Values:
+    """n different rows of whole numbers from low to high."""
+    spend(max(n * features, features**2))
+    side = len(_positions(low, high, 1))
+    cells = stream.sample(range(side**features), n)
+    return tuple(tuple(low + cell // side**j % side for j in range(features)) for cell in cells)
+
+
+def points_near(stream: Stream, centres: Values, sizes: Values, reach: int) -> Values:
+    """For each centre in turn, so many different rows within `reach` of it on every feature."""
+    return tuple(
+        tuple(a + b for a, b in zip(centre, offset, strict=True))
+        for centre, size in zip(centres, sizes, strict=True)
+        for offset in grid_points(stream, -reach, reach, size, len(centre))
+    )
+
+
 RANDOM: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (integer, integers, number, numbers, distinct, split, choice, sample, shuffled)
+    for function in (
+        *(integer, integers, number, numbers, nonzero, distinct, split, probabilities),
+        *(choice, choices, sample, shuffled, grid_points, points_near),
+    )
 }

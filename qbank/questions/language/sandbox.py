@@ -22,11 +22,12 @@ from qbank.questions.language.values import (
     Label,
     Missing,
     cell_count,
+    checked,
     elementwise,
     exactly,
 )
 from qbank.solver.limits import LimitError, metered, spend
-from qbank.solver.lists import range_, sum_
+from qbank.solver.lists import sum_
 from qbank.solver.registry import built_in
 
 CALL = "call_"
@@ -120,6 +121,16 @@ def _plain_filter(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return apply
 
 
+def _solver_function(name: str) -> Callable[..., Any]:
+    """A function of formulas as text calls it, with its arguments checked and counted as work."""
+
+    def call(*arguments: Any, **named: Any) -> Any:
+        named = {key: checked(value) for key, value in named.items()}
+        return checked(built_in()[name](*map(checked, arguments), **named))
+
+    return call
+
+
 class _Meter(NodeTransformer):
     """Rewrites a template's tree so that its loops and growing values count as work."""
 
@@ -190,7 +201,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             finalize=show,
             optimized=False,
         )
-        self.globals = {f"{CALL}range": range_}
+        self.globals = {}
         self.filters = {
             **{name: _plain_filter(function) for name, function in _FILTERS.items()},
             **filters,
@@ -236,7 +247,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
             if used.name not in self.filters:
                 hint = did_you_mean(used.name.replace("round", "fixed"), self.filters)
                 raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
-        return self.from_string(_Meter().visit(tree).set_environment(self))
+        mentioned = {node.name for node in tree.find_all(nodes.Name)} & built_in().keys()
+        functions = {CALL + name: _solver_function(name) for name in mentioned}
+        return self.from_string(_Meter().visit(tree).set_environment(self), functions)
 
     def fill(self, text: str, names: Mapping[str, Any]) -> str:
         """The text, filled in. Raises `TextError`, or `MissingError` for a missing quantity."""
@@ -283,8 +296,6 @@ def _unknown(message: str, names: Mapping[str, Any]) -> str:
     if not message.endswith("' is undefined"):
         return message
     name = message.split("'")[1].removeprefix(CALL)
-    if name in built_in():
-        return f'in text, a function goes inside calc: << calc("{name}(...)") >>'
     hint = did_you_mean(name, (known.removeprefix(CALL) for known in names))
     return f"there is no name '{name}'.{hint}"
 

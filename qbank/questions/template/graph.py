@@ -13,7 +13,7 @@ from typing import Any
 
 from qbank.errors import did_you_mean
 from qbank.questions.language.formula import Formula, FormulaError, parse_formula
-from qbank.questions.language.values import exactly
+from qbank.questions.language.values import Names, exactly
 from qbank.questions.part import KINDS, Kind
 from qbank.questions.rules import Rules
 from qbank.questions.template.schema import (
@@ -58,6 +58,12 @@ class Step:
     others: tuple[Formula, ...] = ()
     """The `or` formulas: other right ways, which carry rounding or a mistake differently."""
     on_paper: tuple[PaperMethod, ...] = ()
+    columns: Formula | None = None
+
+    def cell(self, index: int, values: Names) -> tuple[int, int]:
+        """The row and column of an element, where the step is a table listed row by row."""
+        columns = self.columns.value(values) if self.columns else 1
+        return divmod(index, columns if isinstance(columns, int) and columns > 0 else 1)
 
     @property
     def paper_places(self) -> int:
@@ -94,6 +100,8 @@ class Mistake:
     did: str
     when: Formula
     shows: tuple[str, ...]
+    sometimes: bool
+    """Whether a draw is good even if this mistake happens to give the right answers."""
 
 
 @dataclass(frozen=True)
@@ -267,7 +275,8 @@ def _step(source: Source, name: str, table: object, known: Collection[str]) -> S
         formula = _formula(source, key, text, known)
         tree = _RoundEveryOperation(step.paper_places).visit(copy.deepcopy(formula.tree))
         methods.append(PaperMethod(formula, _formula(source, key, ast.unparse(tree), known)))
-    return replace(step, on_paper=tuple(methods))
+    columns = _formula(source, key, entry.columns, known) if entry.columns else None
+    return replace(step, on_paper=tuple(methods), columns=columns)
 
 
 def _mistake(source: Source, name: str, table: dict[str, Any], known: Collection[str]) -> Mistake:
@@ -285,6 +294,7 @@ def _mistake(source: Source, name: str, table: dict[str, Any], known: Collection
         entry.did or f"made the mistake '{name}'",
         _formula(source, key, entry.when, known),
         entry.shows,
+        entry.sometimes,
     )
 
 

@@ -101,6 +101,11 @@ class GivenEntry(Struct, frozen=True):
     alike: bool = False
     or_table: bool = False
     also: tuple[str, ...] = ()
+    shape: Annotated[tuple[str, ...], Meta(max_length=2)] = ()
+    """What a list's elements, or a table's rows and columns, count. Givens must agree on each."""
+    options: tuple[str, ...] = ()
+    above: float | None = None
+    optional: bool = False
 
 
 class StepEntry(Struct, frozen=True):
@@ -114,6 +119,8 @@ class StepEntry(Struct, frozen=True):
     range: tuple[float, float] | None = None
     places: Annotated[int, Meta(ge=0, le=12)] = 0
     hint: str = ""
+    columns: str = ""
+    """For a table that is listed row by row, a formula for the length of a row."""
     formula: str = ""
     undefined: str = ""
     options: tuple[str, ...] | dict[str, str] | str = ()
@@ -124,6 +131,7 @@ class MistakeEntry(Struct, frozen=True):
     did: str = ""
     when: str = "True"
     shows: tuple[str, ...] = ()
+    sometimes: bool = False
 
 
 class OptionEntry(Struct, frozen=True):

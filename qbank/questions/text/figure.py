@@ -8,7 +8,7 @@ Coordinate = Annotated[float, msgspec.Meta(ge=-1e100, le=1e100)]
 
 
 class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
-    kind: Literal["points", "line", "dashed", "bars", "circle", "strips"]
+    kind: Literal["points", "line", "dashed", "bars", "circle", "strips", "boundary"]
     x: tuple[Coordinate, ...] = ()
     y: tuple[Coordinate, ...] = ()
     label: str = ""
@@ -19,6 +19,40 @@ class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
     rows: tuple[tuple[int, ...], ...] = ()
     """For strips: each cell's shade, as a position in `labels`."""
     labels: tuple[str, ...] = ()
+    equation: tuple[Coordinate, Coordinate, Coordinate] = (0, 0, 0)
+    """For a boundary: a, b and c of the line ax + by + c = 0."""
+
+
+class Node(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str = ""
+    level: Coordinate = 0
+    """The depth in a tree, the layer in a network, or the height in a dendrogram."""
+    note: str = ""
+    links: tuple[tuple[int, str], ...] = ()
+    """A tree's or a dendrogram's children, or a unit's inputs: each a position and a label."""
+
+
+class Diagram(msgspec.Struct, frozen=True):
+    """Nodes and the links between them. A node links only to earlier ones, so a root is last."""
+
+    kind: Literal["tree", "dendrogram", "network"]
+    nodes: Annotated[tuple[Node, ...], msgspec.Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        links = [(to, at) for at, node in enumerate(self.nodes) for to, _ in node.links]
+        if not all(0 <= to < at for to, at in links):
+            raise ValueError(f"a {self.kind} can join only what comes earlier")
+        joined = sorted(to for to, _ in links)
+        if self.kind != "network" and joined != list(range(len(self.nodes) - 1)):
+            raise ValueError(f"a {self.kind} must join each of its parts exactly once")
+
+    def top_down(self) -> list[int]:
+        """The positions of a tree's nodes, each before its children, from left to right."""
+        order, waiting = [], [len(self.nodes) - 1]
+        while waiting:
+            order.append(waiting.pop())
+            waiting += [child for child, _ in reversed(self.nodes[order[-1]].links)]
+        return order
 
 
 class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -29,3 +63,5 @@ class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
     x_range: tuple[Coordinate, Coordinate] | None = None
     y_range: tuple[Coordinate, Coordinate] | None = None
     square: bool = False
+    diagram: Diagram | None = None
+    """Drawn in place of layers."""

@@ -6,7 +6,7 @@ import msgspec
 
 from qbank.questions.display import show
 from qbank.questions.language.values import Value, as_number
-from qbank.questions.text.figure import Figure, Layer
+from qbank.questions.text.figure import Diagram, Figure, Layer, Node
 from qbank.solver.limits import spend
 
 Values = Sequence[Value]
@@ -83,6 +83,10 @@ def figure(
         raise ValueError("a figure is made of layers, such as points(x, y)")
     ranges = _span(x_range), _span(y_range)
     drawn = Figure(flat, _word(x), _word(y), _word(caption), *ranges, bool(square))
+    return _fence(drawn)
+
+
+def _fence(drawn: Figure) -> str:
     return f"\n\n```figure\n{msgspec.json.encode(drawn).decode()}\n```\n\n"
 
 
@@ -97,3 +101,75 @@ def groups(x: Values, y: Values, labels: Values, names: Values = ()) -> tuple[La
     return tuple(
         points(in_group(x, kind), in_group(y, kind), kind, in_group(names, kind)) for kind in kinds
     )
+
+
+def scatter(X: Values, labels: Values = (), names: Values = ()) -> tuple[Layer, ...]:
+    """Rows of two features as points, with a layer for each label. One feature lies on a line."""
+    rows = [(*row, 0) if isinstance(row, tuple) else (row, 0) for row in X]
+    x, y = [row[0] for row in rows], [row[1] for row in rows]
+    return groups(x, y, labels, names) if labels else (points(x, y, names=names),)
+
+
+def boundary(weights: Values, bias: Value = 0, label: Value = "") -> Layer:
+    """The line on which `weights` · (x, y) + `bias` is 0, right across the plot."""
+    if len(weights) != 2:
+        raise ValueError("a boundary needs two weights, one for each axis")
+    a, b, c = _floats((*weights, bias))
+    return Layer("boundary", label=_word(label), equation=(a, b, c))
+
+
+def dendrogram(merges: Sequence[Values], names: Values, y: Value = "", caption: Value = "") -> str:
+    """Each merge is [cluster, cluster, height]. Points count from 0, and merges follow them."""
+    nodes = [Node(name) for name in _words(names)]
+    for merge in merges:
+        first, second, height = _floats(merge[:3])
+        links = ((int(first), ""), (int(second), ""))
+        nodes.append(Node(level=height, note=_word(merge[2]), links=links))
+    diagram = Diagram("dendrogram", tuple(nodes))
+    return _fence(Figure((), y=_word(y), caption=_word(caption), diagram=diagram))
+
+
+def tree(paths: Sequence[Values], caption: Value = "") -> str:
+    """Each path runs from the root to a leaf: [node, branch, node, branch, …, leaf]."""
+    nodes: list[Node] = []
+
+    def add_node(below: list[tuple[str, ...]], depth: int) -> int:
+        spend(sum(map(len, below)))
+        branches: dict[str, list[tuple[str, ...]]] = {}
+        for path in below:
+            if len(path) % 2 == 0 or path[0] != below[0][0]:
+                raise ValueError("a tree's paths run from one root: [node, branch, …, leaf]")
+            if len(path) > 1:
+                branches.setdefault(path[1], []).append(path[2:])
+        links = tuple((add_node(rest, depth + 1), name) for name, rest in branches.items())
+        nodes.append(Node(below[0][0], depth, links=links))
+        return len(nodes) - 1
+
+    add_node([_words(path) for path in paths], 0)
+    return _fence(Figure((), caption=_word(caption), diagram=Diagram("tree", tuple(nodes))))
+
+
+def network(
+    units: Sequence[Values],
+    weights: Sequence[Sequence[Values]] = (),
+    biases: Sequence[Values] = (),
+    caption: Value = "",
+) -> str:
+    """`units` names each layer's units. Later layers have a row of weights and a bias a unit."""
+    nodes = [Node(name) for name in _words(units[0])]
+    for layer in range(1, len(units)):
+        sources = range(len(nodes) - len(units[layer - 1]), len(nodes))
+        for unit, name in enumerate(_words(units[layer])):
+            spend(len(sources))
+            labels = _words(weights[layer - 1][unit]) if weights else [""] * len(sources)
+            if len(labels) != len(sources):
+                raise ValueError("a unit needs one weight for each unit of the layer before")
+            note = f"bias {_word(biases[layer - 1][unit])}" if biases else ""
+            nodes.append(Node(name, layer, note, tuple(zip(sources, labels, strict=True))))
+    return _fence(Figure((), caption=_word(caption), diagram=Diagram("network", tuple(nodes))))
+
+
+FUNCTIONS = (
+    *(figure, points, groups, scatter, line, dashed, boundary, bars, circle, strips),
+    *(dendrogram, tree, network),
+)

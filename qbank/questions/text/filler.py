@@ -7,7 +7,7 @@ from qbank.errors import TemplateError, did_you_mean
 from qbank.questions import display
 from qbank.questions.language.formula import MissingError, parse_formula
 from qbank.questions.language.sandbox import CALL, TextError
-from qbank.questions.language.values import Missing, Names, Value, as_list, checked
+from qbank.questions.language.values import Missing, Names, Value, as_list, as_number, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.source import with_full_stop
 from qbank.questions.template.template import Template
@@ -17,7 +17,6 @@ from qbank.questions.text.working import Working, capitalised
 from qbank.solver import lists
 
 LONGEST_TEXT = 100_000
-_FIGURES = ("figure", "points", "groups", "line", "dashed", "bars", "circle", "strips")
 
 
 class Filler:
@@ -45,13 +44,8 @@ class Filler:
     @cached_property
     def _names(self) -> dict[str, object]:
         own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
-        helpers = (
-            *own,
-            names,
-            prefixed,
-            headed,
-            *(getattr(figure_functions, name) for name in _FIGURES),
-        )
+        tables = (self.examples, names, prefixed, headed, letters)
+        helpers = (*own, *tables, self.linear, *figure_functions.FUNCTIONS)
         calls = {CALL + helper.__name__: helper for helper in helpers}
         return self.values | calls | {"story": self.story, PLACES: self.places}
 
@@ -107,6 +101,24 @@ class Filler:
         rows = [(name, *row) for name, row in zip(header, cells, strict=True)]
         return self.table(rows[0], rows[1:])
 
+    def examples(self, header: Sequence[Value], X: Sequence[Value], *more: Sequence[Value]) -> str:
+        """A table of numbered examples: the rows of X, then a column for each further list."""
+        rows = [
+            (number, *(row if isinstance(row, tuple) else (row,)), *rest)
+            for number, (row, *rest) in enumerate(zip(X, *more, strict=True), 1)
+        ]
+        return self.table(header, rows)
+
+    def linear(self, weights: Sequence[Value], symbols: Sequence[str], bias: Value = 0) -> str:
+        """LaTeX for a weighted sum as it is written by hand, such as `2x_1 - x_2 + 3`."""
+        text = ""
+        for weight, symbol in zip(map(as_number, (*weights, bias)), (*symbols, ""), strict=True):
+            if weight != 0:
+                size = display.exact(abs(weight), self.places)
+                term = symbol if symbol and size == "1" else f"{size} {symbol}"
+                text += f" {'-' if weight < 0 else '+'} {term}"
+        return text.removeprefix(" + ").strip() or "0"
+
     def calc(self, text: str, /, **extra: Value) -> Value:
         formula = parse_formula(text)
         if formula.random:
@@ -149,6 +161,11 @@ class Filler:
 def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
     """The listed names if there are `count` of them, and otherwise "Word 1", "Word 2"…"""
     return listed if len(listed) == count else [f"{word} {n + 1}" for n in lists.range_(count)]
+
+
+def letters(count: int) -> Sequence[str]:
+    """A, B, C… as names for points, or P1, P2… if there are too many."""
+    return [chr(ord("A") + n) if count <= 26 else f"P{n + 1}" for n in lists.range_(count)]
 
 
 def prefixed(start: str, words: Sequence[Value]) -> Sequence[str]:

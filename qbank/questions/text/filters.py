@@ -34,6 +34,13 @@ def _join(context: Context, values: Any, between: str = "") -> str:
     return between.join(texts)
 
 
+@jinja2.pass_context
+def _listed(context: Context, values: Any, last: str = "and") -> str:
+    """Values as a sentence lists them: "a, b and c"."""
+    pieces = _join(context, values[:-1], ", "), _join(context, values[-1:])
+    return f" {last} ".join(filter(None, pieces))
+
+
 def _rounded_to(function: Callable[[Any, int], str], usual: int) -> Callable[..., str]:
     return lambda value, places=usual: function(usable(value), max(0, min(places, 40)))
 
@@ -48,5 +55,6 @@ fill = Sandbox(
         "fixed": _rounded_to(numbers.fixed, 3),
         "percent": _rounded_to(display.percent, 1),
         "join": _join,
+        "listed": _listed,
     },
 ).fill

@@ -14,6 +14,7 @@ from qbank.questions.text.formula_latex import (
     symbol_at,
 )
 from qbank.solver.algebra import Symbolic
+from qbank.solver.arrays import rows_of
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Undefined, ends_within
 
@@ -34,7 +35,11 @@ class Working:
     places: int
 
     def symbol(self, at: int | str | None = None) -> str:
-        return symbol_at(self.step.entry.symbol or default_symbol(self.step.id), at)
+        symbol = self.step.entry.symbol or default_symbol(self.step.id)
+        if self.step.columns and at is not None:
+            cell = self.step.cell(at, self.values) if isinstance(at, int) else ("i", "j")
+            return symbol_at(symbol, cell)
+        return symbol_at(symbol, at)
 
     def formula(self) -> str:
         """The right-hand side in symbols; empty where there is no usual notation."""
@@ -115,6 +120,8 @@ class Working:
         if 0 < len(value) <= MOST_LINES and self._is_worked_by_element(value):
             general = [f"{start}${self.symbol('i')} = {formula}$"] if formula else [start.strip()]
             return "\n\n".join([*general, *(self._chain(at) for at in range(len(value)))])
+        if self.step.columns:
+            value = rows_of(value, self.step.cell(len(value) - 1, self.values)[1] + 1)
         nested = any(isinstance(row, tuple) for row in value)
         whole = (display.matrix if nested else display.exact)(value, self.places)
         return f"{start}${' = '.join(filter(None, (self.symbol(), formula, whole)))}$"

@@ -1,6 +1,7 @@
 """A user's own givens, pinned in an exam or typed into `solve`: checked for shape and kind."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 
 from qbank.errors import QbankError, did_you_mean
@@ -17,10 +18,20 @@ from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import holds
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, divide
+from qbank.words import counted
 
 SPELLING = "Write a number as 1200.5, with a decimal point and nothing between its thousands"
 _NUMERAL = r"[-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,4})?"
 _SHAPES = ("a single value", "a list, such as [1, 2, 3]", "a table, such as [[1, 2], [3, 4]]")
+_USUAL_NAMES = {
+    "rate": ("alpha", "eta", "lr", "learning_rate"),
+    "labels": ("y", "classes"),
+    "query": ("q", "new"),
+    "centres": ("centers", "centroids"),
+    "weights": ("w",),
+    "X": ("points", "data"),
+}
+"""Other names for the givens that many questions share. A question's own names come first."""
 _KINDS: dict[str, tuple[str, Callable[[Value], bool]]] = {
     "count": ("a whole number, 0 or more", lambda x: isinstance(x, int) and x >= 0),
     "integer": ("a whole number", lambda x: isinstance(x, int)),
@@ -52,7 +63,9 @@ def _as_numbers(value: Value) -> Value:
 def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
     """The supplied values under their proper names. `like` is a draw that shows each shape."""
     givens = {}
-    others = {also: name for name, entry in template.graph.givens.items() for also in entry.also}
+    entries = template.graph.givens
+    others = {also: name for name in entries for also in _USUAL_NAMES.get(name, ())}
+    others |= {also: name for name, entry in entries.items() for also in entry.also}
     by_lower = {also.lower(): name for also, name in others.items()}
     by_lower |= {name.lower(): name for name in like}
     for typed, data in supplied.items():
@@ -73,13 +86,19 @@ def default_givens(template: Template, like: Names) -> Names:
     """The value of each convention that a user's own numbers leave unsaid."""
     entries = template.graph.givens.items()
     declared = {name: entry.default for name, entry in entries if entry.default is not None}
-    return read_givens(template, declared, like)
+    left_out: Names = {name: () for name, entry in entries if entry.optional}
+    return left_out | read_givens(template, declared, like)
 
 
 def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
     """The value in the shape and kind of `like`, or a `ValueError` that says what is wanted."""
     entry = template.graph.givens.get(name)
-    depth = 2 if entry and entry.or_table and _depth(value) > 1 else _depth(like)
+    if entry and entry.optional and value == ():
+        return value
+    if entry and entry.options:
+        return _option(entry.options, value)
+    usual = len(entry.shape) if entry and entry.shape else _depth(like)
+    depth = 2 if entry and entry.or_table and _depth(value) > 1 else usual
     if depth == 1 and _depth(value) == 0:
         value = (value,)
     elif depth == 2 and _depth(value) == 1:
@@ -96,10 +115,19 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
         value = _as_numbers(value)
     wanted, fits = _KINDS[kind]
     for item in flatten((value,)):
-        if not fits(item) or (isinstance(item, bool) and not isinstance(flatten((like,))[0], bool)):
+        if not fits(item) or (isinstance(item, bool) and bool not in map(type, flatten((like,)))):
             shown = float(item) if isinstance(item, NUMBER) and not isinstance(item, int) else item
             raise ValueError(f"'{shown}' is not {wanted}")
     return value
+
+
+def _option(options: tuple[str, ...], value: Value) -> Value:
+    """The option that a word names, whatever its case and whichever of - _ and space it uses."""
+    spelt = {re.sub(r"[-_ ]", "", option.lower()): option for option in options}
+    found = spelt.get(re.sub(r"[-_ ]", "", str(value).lower()))
+    if found is None:
+        raise ValueError(f"it must be one of {', '.join(options)}")
+    return Label(found)
 
 
 def misfit(template: Template, name: str, value: Value) -> str | None:
@@ -110,8 +138,35 @@ def misfit(template: Template, name: str, value: Value) -> str | None:
 
 
 def invalid(template: Template, givens: Names) -> str | None:
-    """The message of the first `valid` condition that these givens break."""
+    """What is wrong with these givens' sizes, or the first `valid` condition that they break."""
+    if fault := _wrong_size(template, givens):
+        return fault
     for condition, message in template.graph.valid.items():
         if condition.uses <= givens.keys() and not holds(template, "valid", condition, givens):
             return message.rstrip(".")
+    return None
+
+
+def _wrong_size(template: Template, givens: Names) -> str | None:
+    """A given that is not `above` its bound, or whose `shape` disagrees with an earlier one's."""
+    sizes: dict[str, tuple[int, str]] = {}
+    for name, entry in template.graph.givens.items():
+        value = givens.get(name, ())
+        if entry.above is not None:
+            bound = exactly(entry.above)
+            if any(isinstance(x, NUMBER) and x <= bound for x in flatten((value,))):
+                return f"{name} must be above {entry.above:g}"
+        if not (entry.shape and value and isinstance(value, tuple)):
+            continue
+        lengths = [len(row) if isinstance(row, tuple) else 1 for row in value]
+        usual = max(lengths, key=Counter(lengths).__getitem__)
+        for row, length in enumerate(lengths, 1):
+            if length != usual:
+                return f"row {row} of {name} has {counted(length, 'value')}, not {usual}"
+        units = ("row", "column") if len(entry.shape) == 2 else ("value",)
+        for thing, size, unit in zip(entry.shape, (len(value), usual), units, strict=False):
+            described = f"{name} has {counted(size, unit)}"
+            wanted, earlier = sizes.setdefault(thing, (size, described))
+            if size != wanted:
+                return f"{described}, but {earlier}: both need one for each {thing}"
     return None

@@ -29,6 +29,10 @@ def step_parts(
 ) -> list[Part]:
     """A step's part, or one for each item of its list. `significant` is as in `Setting`."""
     whole = filler.values[step.id]
+    if step.columns and isinstance(whole, tuple):
+        columns = apply(filler.template, f"step.{step.id}", step.columns, filler.values)
+        if not isinstance(columns, int) or columns < 1 or len(whole) % columns:
+            raise filler.template.source.fault(f"step.{step.id}", "its `columns` make no table")
     parts = []
     for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
         name = step.id if index is None else f"{step.id}[{index}]"
@@ -66,6 +70,9 @@ def part_rules(rules: Rules, step: Step, value: Value, significant: bool) -> Rul
 
 def _prompt(filler: Filler, step: Step, index: int | None, undefined: bool) -> str:
     if step.entry.ask and not undefined:
+        if step.columns:
+            row, column = step.cell(index or 0, filler.values)
+            return filler.fill(step.entry.ask, i=row, j=column)
         return filler.fill(step.entry.ask, i=index or 0)
     name = capitalised(filler.fill(step.name))
     if not step.entry.symbol:

@@ -106,6 +106,9 @@ def _flaw_in_mistakes(variant: Variant) -> Rejection | None:
         mistake = variant.template.mistakes[id]
         seen[id] = {part.name: wrong[part.name][id] for part in parts if id in wrong[part.name]}
         shown = {part.step for part in parts if part.name in seen[id]}
+        if mistake.sometimes and not shown:
+            del seen[id]
+            continue
         moved = shown | {
             part.step
             for part in parts

@@ -54,7 +54,10 @@ def styles_of(figure: Figure) -> list[tuple[int, int]]:
     and bars are not: they would be two classes that nobody could tell apart.
     """
     series = [
-        (layer.kind, position if layer.label or layer.kind in ("points", "bars") else None)
+        (
+            "line" if layer.kind == "boundary" else layer.kind,
+            position if layer.label or layer.kind in ("points", "bars") else None,
+        )
         for position, layer in enumerate(figure.layers)
     ]
     seen: Counter[str] = Counter()
@@ -104,6 +107,8 @@ def clipped(layer: Layer, x: Axis, y: Axis) -> list[tuple[float, float, float, f
             [(a + layer.radius * math.cos(t), b + layer.radius * math.sin(t)) for t in turn]
             for a, b in paths[0]
         ]
+    if layer.kind == "boundary":
+        paths = [_across_frame(layer, x, y)]
     segments = []
     for path in paths:
         shares = [(x.share(a), y.share(b)) for a, b in path]
@@ -121,3 +126,11 @@ def clipped(layer: Layer, x: Axis, y: Axis) -> list[tuple[float, float, float, f
                     (a + start * across, b + start * up, a + end * across, b + end * up)
                 )
     return segments
+
+
+def _across_frame(boundary: Layer, x: Axis, y: Axis) -> list[tuple[float, float]]:
+    """Two points of a boundary, level with opposite sides of the frame."""
+    a, b, c = boundary.equation
+    if abs(b) * y.span > abs(a) * x.span:
+        return [(end, -(a * end + c) / b) for end in (x.low, x.high)]
+    return [(-(b * end + c) / a, end) for end in (y.low, y.high)] if a else []

@@ -2,10 +2,12 @@
 
 from qbank.questions.text.figure import Figure, Layer
 from qbank.render.figures.axes import Axis, axes_of, bar_width, clipped, styles_of
+from qbank.render.figures.diagram_characters import diagram_lines
 
 _MARKS = {
     "points": "●□▲◇×",
     "line": "•*+",
+    "boundary": "•*+",
     "dashed": "·-",
     "circle": "·",
     "bars": "█▒░▓",
@@ -17,7 +19,10 @@ _OVERLAP = "#"
 def to_characters(figure: Figure, width: int = 80) -> list[str]:
     """The figure's lines, none wider than `width` unless a label is."""
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
-    lines = [line for layer in strips for line in _strips(layer, width)] or _plot(figure, width)
+    if figure.diagram:
+        lines = diagram_lines(figure.diagram, figure.y, width)
+    else:
+        lines = [line for layer in strips for line in _strips(layer, width)] or _plot(figure, width)
     return [line.rstrip() for line in (*lines, *filter(None, [figure.caption]))]
 
 

@@ -1,13 +1,13 @@
 """Figures as SVG. Series differ in shape and shade as well as colour, to survive a photocopier."""
 
 from collections.abc import Iterator
-from html import escape
 from textwrap import wrap
 from typing import NamedTuple
 
-from qbank.errors import printable
 from qbank.questions.text.figure import Figure, Layer
 from qbank.render.figures.axes import Axis, axes_of, bar_width, clipped, styles_of
+from qbank.render.figures.diagram_svg import diagram_shapes
+from qbank.render.figures.shapes import LETTER, TOP, box, escaped, text_at
 
 _COLOURS = ("#0b5394", "#c4500a", "#00795b", "#8e3a80", "#444444")
 _SHADES = ("#e3edf7", "#0b5394", "#f0a860", "#ffffff", "#777777")
@@ -19,9 +19,7 @@ _MARKERS = (
     "m-4-4l8 8m0-8l-8 8",
 )
 _DASHES = {"line": ("none", "9 3 2 3", "2 2"), "dashed": ("6 4", "2 3"), "circle": ("4 3",)}
-_LETTER = 6.4
-"""The width of an average character."""
-_TOP = 12
+_DASHES["boundary"] = _DASHES["line"]
 _GROUND = '<rect width="100%" height="100%" fill="#fff"/>'
 """Drawn, because a browser's forced dark mode darkens a background but leaves dark inks alone."""
 
@@ -37,7 +35,7 @@ class _Frame(NamedTuple):
         return self.shared(self.x.share(x), self.y.share(y))
 
     def shared(self, across: float, up: float) -> tuple[float, float]:
-        return self.left + across * self.width, _TOP + (1 - up) * self.height
+        return self.left + across * self.width, TOP + (1 - up) * self.height
 
 
 def to_svg(figure: Figure, *, legend_below: bool = False) -> str:
@@ -46,21 +44,25 @@ def to_svg(figure: Figure, *, legend_below: bool = False) -> str:
     A legend beside the plot saves paper. A legend below keeps the figure legible on a phone.
     """
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
-    shapes, width, height, legend = _strips(strips) if strips else _plot(figure)
-    left, top = (24, height + 14) if legend_below else (width + 14, _TOP + 8)
+    legend: list[tuple[str, str]] = []
+    if figure.diagram:
+        shapes, width, height = diagram_shapes(figure.diagram, figure.y)
+    else:
+        shapes, width, height, legend = _strips(strips) if strips else _plot(figure)
+    left, top = (24, height + 14) if legend_below else (width + 14, TOP + 8)
     x, y, plot_width = left, top, width
     for sample, label in legend:
-        length = 24 + _LETTER * len(label)
+        length = 24 + LETTER * len(label)
         if x > left and (not legend_below or x + length > plot_width):
             x, y = left, y + 19
         shapes.append(f'<g transform="translate({x:.1f} {y:.0f})">{sample}')
-        shapes.append(_text(18, 4, label, "start") + "</g>")
+        shapes.append(text_at(18, 4, label, "start") + "</g>")
         width, height = max(width, x + length), max(height, y + 15)
         x += length + 20
     width, height = round(width), round(height)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" role="img" aria-label="{_escaped(figure.caption)}" '
+        f'viewBox="0 0 {width} {height}" role="img" aria-label="{escaped(figure.caption)}" '
         f'font-size="12" fill="#111">{_GROUND}{"".join(shapes)}</svg>'
     )
 
@@ -74,7 +76,7 @@ def _plot(figure: Figure) -> _Drawing:
     if figure.square:
         scale = min(width / x.span, 230 / y.span)
         width, height = scale * x.span, scale * y.span
-    left = (32 if figure.y else 14) + _LETTER * max((len(text) for _, text in y.ticks), default=0)
+    left = (32 if figure.y else 14) + LETTER * max((len(text) for _, text in y.ticks), default=0)
     frame = _Frame(x, y, left, width, height)
     labels = _labels(x, width)
     shapes, legend = list(_axes(figure, frame, labels)), []
@@ -93,7 +95,7 @@ def _plot(figure: Figure) -> _Drawing:
     return (
         shapes,
         left + width + 16,
-        _TOP + height + 9 + _depth(labels) + (17 if figure.x else 0),
+        TOP + height + 9 + _depth(labels) + (17 if figure.x else 0),
         legend,
     )
 
@@ -101,7 +103,7 @@ def _plot(figure: Figure) -> _Drawing:
 def _labels(axis: Axis, width: float) -> list[list[str]]:
     """The lines under each tick. Where they crowd, names wrap and some numbers are left out."""
     texts = [text for _, text in axis.ticks]
-    room = max(1, int(width / _LETTER / max(len(texts), 1)))
+    room = max(1, int(width / LETTER / max(len(texts), 1)))
     if all(len(text) <= room for text in texts):
         return [[text] for text in texts]
     if any(character.isalpha() for character in "".join(texts)):
@@ -116,19 +118,19 @@ def _depth(labels: list[list[str]]) -> int:
 
 def _axes(figure: Figure, frame: _Frame, labels: list[list[str]]) -> Iterator[str]:
     x, y, left, width, height = frame
-    bottom = _TOP + height
+    bottom = TOP + height
     across = [(left + x.share(value) * width, text) for value, text in x.ticks]
     up = [(bottom - y.share(value) * height, text) for value, text in y.ticks]
-    grid = [f"M{at:.1f} {_TOP}V{bottom:.1f}" for at, _ in across]
+    grid = [f"M{at:.1f} {TOP}V{bottom:.1f}" for at, _ in across]
     grid += [f"M{left:.1f} {at:.1f}h{width:.1f}" for at, _ in up]
     yield f'<path d="{"".join(grid)}" stroke="#d4d4d4" stroke-width=".6"/>'
-    yield _box(left, _TOP, width, height, "none")
+    yield box(left, TOP, width, height, "none")
     for (at, _), lines in zip(across, labels, strict=True):
-        yield from (_text(at, bottom + 15 + 13 * n, line) for n, line in enumerate(lines))
+        yield from (text_at(at, bottom + 15 + 13 * n, line) for n, line in enumerate(lines))
     for at, text in up:
-        yield _text(left - 5, at + 4, text, "end")
-    yield _text(left + width / 2, bottom + 20 + _depth(labels), figure.x)
-    yield f'<g transform="rotate(-90)">{_text(-_TOP - height / 2, 13, figure.y)}</g>'
+        yield text_at(left - 5, at + 4, text, "end")
+    yield text_at(left + width / 2, bottom + 20 + _depth(labels), figure.x)
+    yield f'<g transform="rotate(-90)">{text_at(-TOP - height / 2, 13, figure.y)}</g>'
 
 
 def _points(layer: Layer, frame: _Frame, style: int, colour: str) -> tuple[str, str]:
@@ -141,9 +143,9 @@ def _points(layer: Layer, frame: _Frame, style: int, colour: str) -> tuple[str, 
             marks.append(f"M{across:.1f} {down:.1f}{marker}")
             if position < len(layer.names):
                 name = layer.names[position]
-                fits = across + 6 + _LETTER * len(name) < frame.left + frame.width + 14
+                fits = across + 6 + LETTER * len(name) < frame.left + frame.width + 14
                 side, anchor = (6, "start") if fits else (-6, "end")
-                names.append(_text(across + side, max(down - 6, 10), name, anchor))
+                names.append(text_at(across + side, max(down - 6, 10), name, anchor))
     drawn = f'<path d="{"".join(marks)}" {paint}/>{"".join(names)}'
     return drawn, f'<path d="M0 0{marker}" {paint}/>'
 
@@ -173,35 +175,22 @@ def _bars(layer: Layer, frame: _Frame, style: int, count: int) -> tuple[str, str
         low, high = (min(max(end, frame.y.low), frame.y.high) for end in sorted((0, y)))
         start = x + (style - count / 2) * width
         (left, top), (right, bottom) = frame.at(start, high), frame.at(start + width, low)
-        bars.append(_box(left, top, right - left, bottom - top, shade))
-    return "".join(bars), _box(-6, -6, 12, 12, shade)
+        bars.append(box(left, top, right - left, bottom - top, shade))
+    return "".join(bars), box(-6, -6, 12, 12, shade)
 
 
 def _strips(layers: list[Layer]) -> _Drawing:
     names = [name for layer in layers for name in layer.names]
-    left = 10 + _LETTER * max(map(len, names), default=0)
+    left = 10 + LETTER * max(map(len, names), default=0)
     longest = max((len(row) for layer in layers for row in layer.rows), default=1)
-    cell, top, shapes = min(56, 300 / max(longest, 1)), _TOP, []
+    cell, top, shapes = min(56, 300 / max(longest, 1)), TOP, []
     for layer in layers:
         for position, row in enumerate(layer.rows):
             if position < len(layer.names):
-                shapes.append(_text(left - 7, top + 12, layer.names[position], "end"))
+                shapes.append(text_at(left - 7, top + 12, layer.names[position], "end"))
             for column, shade in enumerate(row):
-                shapes.append(_box(left + column * cell, top, cell, 16, _SHADES[shade % 5]))
+                shapes.append(box(left + column * cell, top, cell, 16, _SHADES[shade % 5]))
             top += 22
     labels = {label: shade for layer in layers for shade, label in enumerate(layer.labels)}
-    legend = [(_box(-6, -6, 12, 12, _SHADES[shade % 5]), label) for label, shade in labels.items()]
+    legend = [(box(-6, -6, 12, 12, _SHADES[shade % 5]), label) for label, shade in labels.items()]
     return shapes, left + longest * cell + 8, top, legend
-
-
-def _box(x: float, y: float, width: float, height: float, fill: str) -> str:
-    outline = f"M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}H{x:.1f}z"
-    return f'<path d="{outline}" fill="{fill}" stroke="#333" stroke-width=".8"/>'
-
-
-def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
-    return text and f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{_escaped(text)}</text>'
-
-
-def _escaped(text: str) -> str:
-    return escape(printable(text))
