@@ -12,14 +12,24 @@ from qbank.exams.exam_file import in_toml
 from qbank.exams.plan import check_marks
 from qbank.exams.record import Blueprint, Record, check_columns
 from qbank.exams.sheet import IssuedSheet, pack
-from qbank.exams.spec import Exam, ExamFile
+from qbank.exams.spec import Exam, ExamFile, RubricPoint
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
 from qbank.questions.variant.variant import Variant
 from qbank.render.paper.paper import problem_of
 
-AMENDABLE = ("marks", "tolerance", "relative_tolerance", "credits", "void", "columns")
+AMENDABLE = (
+    "marks",
+    "tolerance",
+    "relative_tolerance",
+    "credits",
+    "void",
+    "columns",
+    "outcome",
+    "bloom",
+    "attainment",
+)
 MOST_LISTED = 12
 
 
@@ -45,7 +55,8 @@ def _compare(old: Any, new: Any, path: tuple[str, ...], amendable: bool) -> Iter
     if isinstance(old or new, Struct):
         old, new = old or type(new)(), new or type(old)()
         for key in old.__struct_fields__:
-            inner = amendable or key in AMENDABLE
+            # An inline rubric is frozen with its question's text, and is only ever scaled.
+            inner = (amendable or key in AMENDABLE) and not isinstance(old, RubricPoint)
             yield from _compare(getattr(old, key), getattr(new, key), (*path, key), inner)
     elif isinstance(old, dict):
         for key in old | new:
@@ -138,8 +149,8 @@ def _corrected(
             if _printed(variant) != _printed(issued.question(at, frozen).variant):
                 raise QbankError(
                     f"{sources[frozen.id].place}: this would change the wording, parts or options "
-                    f"of question {at + 1} on sheet {sheet.code}. Correct only its formulas, "
-                    "mistakes and solution, or set void = true on the question."
+                    f"of question {issued.name(at)} on sheet {sheet.code}. Correct only its "
+                    "formulas, mistakes and solution, or set void = true on the question."
                 )
             corrected = mended.freeze(at, variant)
             parts = tuple(

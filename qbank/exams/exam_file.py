@@ -4,22 +4,40 @@ import datetime
 import re
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec import inspect
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.spec import MOST_QUESTIONS, Entry, Exam, ExamFile
+from qbank.exams.spec import MOST_QUESTIONS, Entry, Exam, ExamFile, RubricPoint
 from qbank.files import decode, parse_toml
+from qbank.questions.template.schema import Bloom
 from qbank.render.paper.wording import reworded
 from qbank.toml_check import Checker, Keys, MissingKeyError, UnknownKeyError, WrongValueError
 
 PAPERS = Path(__file__).parents[1] / "papers"
 LARGEST_FILE = 1_000_000
 # The lowest and highest of each number. They also keep out inf, nan and 1e999999999.
-_RANGES = {"marks": (0, 1000), "tolerance": (0, 10**9), "relative_tolerance": (0, 1)}
+_RANGES: dict[str, tuple[float, float]] = {
+    "marks": (0, 1000),
+    "mark_step": (0.125, 10),
+    "tolerance": (0, 10**9),
+    "relative_tolerance": (0, 1),
+    "levels": (0, 1),
+}
 _CREDIT_RANGE = (-1, 1)
+MOST_SUB_QUESTIONS = 26
+_BLOOM_SPELLINGS = {"analyze": "analyse"} | {
+    f"l{number}": level for number, level in enumerate(get_args(Bloom), 1)
+}
+# What a question with sub-questions may say for all of them.
+_SHARED_KEYS = (
+    *("sub", "marks", "outcome", "bloom", "void", "mark_step"),
+    *("places", "tolerance", "relative_tolerance", "credits"),
+)
+_INLINE_ONLY_KEYS = ("title", "answer", "rubric", "lines")
+_BANK_ONLY_KEYS = ("kind", "difficulty", "count", "parts", "part", "given", "story", "as_choice")
 
 
 def ready_papers() -> dict[str, Path]:
@@ -61,18 +79,33 @@ def parse_exam(text: str, place: str) -> ExamFile:
     exam = _read_table(table, place)
     file = ExamFile(exam, text, place)
     _check_sections(file)
+    for question, where in question_places(file):
+        if question.sub:
+            _check_group(question, where)
+    _check_attainment(file)
     for entry, where in zip(exam.entries, entry_places(file), strict=True):
         _check_entry(entry, where)
     reworded(exam.wording, f"{place}, [wording]")
     return file
 
 
-def entry_places(file: ExamFile) -> list[str]:
-    """How messages name each of the exam's entries."""
-    places = [f"{file.place}, question {n + 1}" for n in range(len(file.exam.question))]
+def question_places(file: ExamFile) -> list[tuple[Entry, str]]:
+    """Each `[[question]]` of the file, with the way that messages name it."""
+    lists = [(file.place, file.exam.question)]
     for number, section in enumerate(file.exam.section, 1):
-        count = len(section.question)
-        places += [f"{file.place}, section {number}, question {n + 1}" for n in range(count)]
+        lists.append((f"{file.place}, section {number}", section.question))
+    return [
+        (question, f"{place}, question {number}")
+        for place, questions in lists
+        for number, question in enumerate(questions, 1)
+    ]
+
+
+def entry_places(file: ExamFile) -> list[str]:
+    """How messages name each of `Exam.entries`."""
+    places = []
+    for question, place in question_places(file):
+        places += [f"{place}, sub {n + 1}" for n in range(len(question.sub))] or [place]
     return places
 
 
@@ -82,13 +115,18 @@ class _ExamChecker(Checker):
     def tidied(self, value: Any, shape: inspect.Type) -> Any:
         if isinstance(shape, inspect.VarTupleType) and not isinstance(value, list):
             return [value]
-        if isinstance(shape, inspect.LiteralType) and isinstance(value, str):
-            return value.lower()
+        if not isinstance(value, str):
+            return value
+        if isinstance(shape, inspect.StructType) and shape.cls is RubricPoint:
+            return {"point": value}
+        choices = shape.types if isinstance(shape, inspect.UnionType) else (shape,)
+        if any(isinstance(choice, inspect.LiteralType) for choice in choices):
+            return _BLOOM_SPELLINGS.get(value.lower(), value.lower())
         return value
 
     def accepts(self, value: Any, shape: inspect.Type, keys: Keys) -> bool:
         if isinstance(shape, inspect.DecimalType):
-            least, most = _RANGES.get(str(keys[-1]), _CREDIT_RANGE)
+            least, most = _RANGES.get([k for k in keys if isinstance(k, str)][-1], _CREDIT_RANGE)
             return _ordinary(value) and least <= value <= most
         if isinstance(shape, inspect.AnyType):
             return _is_given(value)
@@ -123,6 +161,8 @@ def _named(keys: Keys) -> list[str]:
 def _advice(error: UnknownKeyError) -> str:
     if "use" in error.known and error.name in ("id", "name", "template", "question"):
         return " Did you mean 'use'?"
+    if "use" in error.known and error.name == "answer_any":
+        return " Choice is between whole questions: put answer_any under their [[section]]."
     if error.name in Exam.__struct_fields__:
         return " Move it to the top of the file, above every heading in square brackets."
     return did_you_mean(error.name, error.known) or f" The keys here are {', '.join(error.known)}."
@@ -208,7 +248,73 @@ def _check_sections(file: ExamFile) -> None:
         )
 
 
+def _keys_set(entry: Entry) -> list[str]:
+    unset = Entry()
+    return [key for key in entry.__struct_fields__ if getattr(entry, key) != getattr(unset, key)]
+
+
+def _check_group(question: Entry, where: str) -> None:
+    for key in _keys_set(question):
+        if key not in _SHARED_KEYS:
+            raise QbankError(
+                f"{where}: a question with sub-questions cannot have '{key}' itself. Move it "
+                "under one of its sub headings."
+            )
+    if any(sub.sub for sub in question.sub):
+        raise QbankError(
+            f"{where}: a sub-question cannot have a 'sub' of its own. Its parts (i), (ii)… are "
+            "chosen with 'parts'."
+        )
+    if (count := sum(sub.count for sub in question.sub)) > MOST_SUB_QUESTIONS:
+        raise QbankError(
+            f"{where}: 'sub' gives it {count} sub-questions, and the most is "
+            f"{MOST_SUB_QUESTIONS}. Split it into two questions."
+        )
+
+
+def _check_attainment(file: ExamFile) -> None:
+    threshold, levels = file.exam.attainment.threshold, file.exam.attainment.levels
+    if threshold != "mean" and not (_ordinary(threshold) and 0 <= threshold <= 1):
+        raise QbankError(
+            f"{file.place}, attainment: 'threshold' must be a share from 0 to 1, such as 0.6, or "
+            f'"mean", not {in_toml(threshold)}.'
+        )
+    if not levels or list(levels) != sorted(set(levels)):
+        raise QbankError(
+            f"{file.place}, attainment: 'levels' must rise, as in [0.4, 0.6, 0.8], and these are "
+            f"{in_toml(levels)}."
+        )
+
+
+def _check_inline(entry: Entry, where: str) -> None:
+    for key in _keys_set(entry):
+        if key in _BANK_ONLY_KEYS and (key, entry.kind) != ("kind", ("written",)):
+            raise QbankError(
+                f"{where}: '{key}' is for questions from the bank, and 'text' alone makes a "
+                f"written question of your own. Remove '{key}', or name the question to reword "
+                'with use = "ID".'
+            )
+    if entry.marks is None and not entry.rubric:
+        raise QbankError(f"{where}: a question of your own needs 'marks'. Add marks = 5, say.")
+    if not all(point.point and point.marks for point in entry.rubric):
+        raise QbankError(
+            f"{where}: each line of 'rubric' needs words and some marks, as in "
+            '{ point = "Defines recall.", marks = 2 }.'
+        )
+
+
 def _check_entry(entry: Entry, where: str) -> None:
+    if entry.is_inline:
+        _check_inline(entry, where)
+        return
+    for key in _keys_set(entry):
+        if key in _INLINE_ONLY_KEYS:
+            raise QbankError(
+                f"{where}: '{key}' is for a written question of your own, which has 'text' and no "
+                f"'use'. Remove '{key}', or copy the template into your own bank and edit it."
+            )
+    if entry.text and len(entry.use) > 1:
+        raise QbankError(f"{where}: 'text' rewords one question. Name only one in 'use'.")
     picks = entry.topic or entry.kind or entry.difficulty
     if bool(entry.use) == bool(picks):
         not_both = ", but not both" if picks else ""

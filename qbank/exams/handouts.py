@@ -194,7 +194,7 @@ def answer_file(heading: Heading, sheet: Sheet) -> str:
     words = heading.wording
     lines = [f"student: {sheet.student}", f"sheet: {sheet.code}"]
     for problem in sheet.problems:
-        number = fill(words.question, number=problem.number)
+        number = fill(words.question, number=problem.name)
         lines += ["", _comment(f"{number}. {problem.title}")]
         for item in problem.parts:
             prompt, how = (

@@ -91,7 +91,7 @@ def generate(
             before = Record(
                 plan_exam(file, bank), file.text, read_logo(file), (), (), (), ready_paper
             )
-            notes = list(advice(file, before.blueprint))
+            notes = list(advice(file, before.blueprint, bank))
         added = deal_class(
             before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers
         )

@@ -5,24 +5,23 @@ meet, so that a faulty exam file is refused before any sheet is dealt.
 """
 
 import secrets
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import groupby
+from itertools import count
 from math import ceil
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam_file import entry_places
+from qbank.exams.exam_file import entry_places, question_places
+from qbank.exams.own_words import check_wording, inline_source
+from qbank.exams.pools import kept_out, profile, settle_pools
 from qbank.exams.record import Blueprint, Slot, share_marks
 from qbank.exams.sheet import IssuedPart
-from qbank.exams.spec import Entry, ExamFile
-from qbank.questions.language.stream import Stream
+from qbank.exams.spec import Entry, Exam, ExamFile
 from qbank.questions.part import Part
 from qbank.questions.template.bank import Bank
-from qbank.questions.template.bank import Entry as Listed
 from qbank.questions.template.source import Source
-from qbank.questions.template.template import Template
+from qbank.questions.template.template import Template, parse_template
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import plain
@@ -33,37 +32,50 @@ def plan_exam(file: ExamFile, bank: Bank, seed: str | None = None) -> Blueprint:
     exam, places = file.exam, entry_places(file)
     if seed is None:
         seed = secrets.token_hex(16) if exam.seed is None else str(exam.seed)
-    sections = [at for at, section in enumerate(exam.sections) for _ in section.question]
-    pools = settle_pools(exam.entries, places, bank, seed)
+    entries, pools = exam.entries, settle_pools(file, bank, seed)
     slots: list[Slot] = []
     samples: list[tuple[int, str, Sequence[Part]]] = []
     sources: dict[str, Source] = {}
-    for at, entry in enumerate(exam.entries):
-        for pool in pools[at]:
-            if (
-                entry.as_choice
-                and entry.use
-                and all(question.kind != "numerical" for question in pool)
-            ):
-                raise QbankError(
-                    f"{places[at]}: as_choice is for numericals, and '{pool[0].id}' is not one."
-                )
-            setting = entry.setting(exam.rules)
-            try:
-                variants = [
-                    draw_variant(bank.get(question.id), seed, setting=setting) for question in pool
-                ]
-                samples += [
-                    (len(slots), variant.template.id, variant.parts) for variant in variants
-                ]
-            except QbankError as error:
-                raise type(error)(f"{places[at]}: {error}") from error
-            ids, usual = tuple(question.id for question in pool), max(map(_usual_marks, variants))
-            slots.append(Slot(sections[at], at, ids, str(usual)))
-            sources |= {variant.template.id: variant.template.source for variant in variants}
+    for section, at, nth, sub in _positions(exam):
+        try:
+            if entries[at].is_inline:
+                templates = [parse_template(inline_source(entries[at], at))]
+            else:
+                templates = [bank.get(question.id) for question in pools[at][nth]]
+            variants = _samples(entries[at], templates, exam, seed)
+        except QbankError as error:
+            raise type(error)(f"{places[at]}: {error}") from error
+        samples += [(len(slots), variant.template.id, variant.parts) for variant in variants]
+        ids, usual = tuple(template.id for template in templates), max(map(_usual_marks, variants))
+        roman = sub is not None and any(len(variant.parts) > 1 for variant in variants)
+        slots.append(Slot(section, at, ids, str(usual), sub, roman))
+        sources |= {template.id: template.source for template in templates}
     blueprint = Blueprint(exam, seed, tuple(slots), sources)
     check_marks(file, blueprint, samples)
     return blueprint
+
+
+def _positions(exam: Exam) -> Iterator[tuple[int, int, int, int | None]]:
+    """Each slot's section, entry, turn within the entry's `count`, and place as a sub-question."""
+    positions = count()
+    for number, section in enumerate(exam.sections):
+        for question in section.question:
+            subs = count()
+            for entry in question.sub or (question,):
+                at = next(positions)
+                for nth in range(entry.count):
+                    yield number, at, nth, next(subs) if question.sub else None
+
+
+def _samples(entry: Entry, templates: Sequence[Template], exam: Exam, seed: str) -> list[Variant]:
+    """A variant of each question that may fill a slot, which shows that the entry suits it."""
+    if entry.as_choice and entry.use and all(each.kind != "numerical" for each in templates):
+        raise QbankError(f"as_choice is for numericals, and '{templates[0].id}' is not one.")
+    setting = entry.setting(exam.rules)
+    variants = [draw_variant(template, seed, setting=setting) for template in templates]
+    if entry.text:
+        check_wording(variants[0])
+    return variants
 
 
 def _usual_marks(variant: Variant) -> Fraction:
@@ -89,10 +101,30 @@ def check_marks(
                 f"{places[slot.entry]}: it would be worth more on some sheets than on others. "
                 "Give the whole question its marks."
             )
-    for number, section in enumerate(file.exam.sections):
-        worth = {at: n for at, n in totals.items() if blueprint.slots[at].section == number}
-        if section.answer_any and len(set(worth.values())) > 1:
-            listed = ", ".join(f"question {at + 1} has {plain(n, 2)}" for at, n in worth.items())
+    _check_whole_questions(file, blueprint, totals)
+
+
+def _check_whole_questions(
+    file: ExamFile, blueprint: Blueprint, totals: Mapping[int, Fraction]
+) -> None:
+    """`totals` has the marks of some slots. A question is checked if it has all of its own."""
+    written = [pair for pair in question_places(file) for _ in pair[0].sub or (pair[0],)]
+    by_section: dict[int, dict[int, Fraction]] = defaultdict(dict)
+    for at in totals:
+        slot, whole = blueprint.slots[at], blueprint.whole_question(at)
+        if not all(other in totals for other in whole):
+            continue
+        marks = sum((totals[other] for other in whole), Fraction(0))
+        by_section[slot.section][blueprint.number(at)] = marks
+        question, place = written[slot.entry]
+        if question.sub and question.marks is not None and Fraction(question.marks) != marks:
+            raise QbankError(
+                f"{place}: its sub-questions' marks come to {plain(marks, 2)}, but the question "
+                f"has {question.marks}. Give each sub-question its 'marks', so that they add up."
+            )
+    for number, worth in by_section.items():
+        if file.exam.sections[number].answer_any and len(set(worth.values())) > 1:
+            listed = ", ".join(f"question {n} has {plain(marks, 2)}" for n, marks in worth.items())
             raise QbankError(
                 f"{file.place}, section {number + 1 - bool(file.exam.question)}: answer_any needs "
                 f"questions of equal marks, but {listed}. Give each the same marks."
@@ -117,7 +149,7 @@ def _check_parts(
         )
 
 
-def advice(file: ExamFile, blueprint: Blueprint) -> Iterator[str]:
+def advice(file: ExamFile, blueprint: Blueprint, bank: Bank) -> Iterator[str]:
     """Notes on things that are allowed, but that an instructor should know before printing."""
     places = entry_places(file)
     pools = [[blueprint.template(id) for id in slot.pool] for slot in blueprint.slots]
@@ -131,6 +163,11 @@ def advice(file: ExamFile, blueprint: Blueprint) -> Iterator[str]:
             f"{question.id} ({question.difficulty} {question.kind})" for question in pool
         )
         yield f"{places[entry]}: this pool's questions are not alike: {listed}."
+    if named := sorted(kept_out(file, bank) & blueprint.sources.keys()):
+        yield (
+            f"{file.place}: 'exclude' and 'taught' govern picks, so the exam still has these, "
+            f"which it names with 'use': {', '.join(named)}. Replace them if they were not taught."
+        )
     minutes = estimated_minutes(blueprint)
     if isinstance(file.exam.duration, int) and minutes > file.exam.duration:
         yield (
@@ -141,16 +178,15 @@ def advice(file: ExamFile, blueprint: Blueprint) -> Iterator[str]:
 
 def estimated_minutes(blueprint: Blueprint) -> int:
     """The time that the longest sheet takes a prepared student."""
-    longest = [
-        (max(_minutes(blueprint.template(id), entry) for id in slot.pool), slot.section)
-        for slot, entry in zip(blueprint.slots, blueprint.entries, strict=True)
-    ]
-    total, answered = 0, Counter[int]()
-    for minutes, section in sorted(longest, reverse=True):
-        answered[section] += 1
-        if answered[section] <= (blueprint.exam.sections[section].answer_any or len(longest)):
-            total += minutes
-    return total
+    by_section: dict[int, Counter[int]] = defaultdict(Counter)
+    for at, (slot, entry) in enumerate(zip(blueprint.slots, blueprint.entries, strict=True)):
+        longest = max(_minutes(blueprint.template(id), entry) for id in slot.pool)
+        by_section[slot.section][blueprint.number(at)] += longest
+    return sum(
+        minutes
+        for section, questions in by_section.items()
+        for _, minutes in questions.most_common(blueprint.exam.sections[section].answer_any)
+    )
 
 
 def _minutes(template: Template, entry: Entry) -> int:
@@ -163,158 +199,3 @@ def _minutes(template: Template, entry: Entry) -> int:
     if not (usual and asked):
         return template.minutes
     return ceil(template.minutes * (1 + 3 * Fraction(len(asked), len(usual))) / 4)
-
-
-Pool = tuple[Listed, ...]
-QUESTION_KINDS = ("concept", "numerical", "written")
-DIFFICULTIES = ("easy", "medium", "hard")
-
-
-def profile(question: Listed | Template) -> tuple[int, int]:
-    """Kind and difficulty, in the order in which a paper would put them."""
-    return QUESTION_KINDS.index(question.kind), DIFFICULTIES.index(question.difficulty)
-
-
-def _alike(first: Listed, second: Listed, template: Callable[[str], Template]) -> bool:
-    """Whether two questions share kind, difficulty and form, and take about as long."""
-    short, long = sorted((first.minutes, second.minutes))
-    return (
-        profile(first) == profile(second)
-        and long - short <= max(1, short / 4)
-        # One letter in four is far easier to guess than an order or a term.
-        and template(first.id).form == template(second.id).form
-    )
-
-
-def settle_pools(
-    entries: Sequence[Entry], places: Sequence[str], bank: Bank, seed: str
-) -> list[list[Pool]]:
-    """For each entry, a pool for each of its `count` questions."""
-    pools = [_named(entry, place, bank) for entry, place in zip(entries, places, strict=True)]
-    named = {id for entry in entries for id in entry.use}
-    # Taken in an order of their own, so that moving a pick about the file changes nothing.
-    picks = sorted(
-        (at for at, entry in enumerate(entries) if not entry.use),
-        key=lambda at: (_criteria(entries[at]), entries[at].count),
-    )
-    wanted: list[tuple[int, list[Listed]]] = []
-    holders: dict[str, int] = {}
-    for at in picks:
-        matching = _matching(entries[at], places[at], bank)
-        free = [question for question in matching if question.id not in named]
-        free = list(Stream(seed, "pick", _criteria(entries[at])).shuffled(free))
-        for met in range(entries[at].count):
-            wanted.append((at, free))
-            if not _claim(len(wanted) - 1, wanted, holders, set()):
-                raise QbankError(_shortfall(entries[at], places[at], bank, len(matching), met))
-    for (at, _), pool in zip(wanted, _widened(wanted, holders, bank), strict=True):
-        pools[at].append(pool)
-    return [sorted(each, key=lambda pool: profile(pool[0])) for each in pools]
-
-
-def _named(entry: Entry, place: str, bank: Bank) -> list[Pool]:
-    """The pools of an entry with `use`, split by difficulty so that all sheets get one mix."""
-    for id in entry.use:
-        if id in bank.topics and id not in bank.ids:
-            raise QbankError(
-                f"{place}: '{id}' is a topic. To pick from it, write topic = \"{id}\"."
-            )
-        if id not in bank.ids:
-            raise QbankError(
-                f"{place}: there is no question '{id}'.{did_you_mean(id, bank.ids)} "
-                "`qbank list` shows the bank."
-            )
-    if not entry.use:
-        return []
-    questions = sorted(
-        (question for question in _by_id(bank, entry.use) if question.id in entry.use), key=profile
-    )
-    groups = [tuple(group) for _, group in groupby(questions, key=profile)]
-    if entry.count < len(groups):
-        return [tuple(questions)] * entry.count
-    shares = [1] * len(groups)
-    while sum(shares) < entry.count:
-        shares[max(range(len(groups)), key=lambda at: len(groups[at]) / shares[at])] += 1
-    return [group for group, share in zip(groups, shares, strict=True) for _ in range(share)]
-
-
-def _criteria(entry: Entry) -> str:
-    said = {"topic": entry.topic, "kind": entry.kind, "difficulty": entry.difficulty}
-    return ", ".join(f"{key} {' or '.join(sorted(names))}" for key, names in said.items() if names)
-
-
-def _by_id(bank: Bank, names: Sequence[str]) -> list[Listed]:
-    """The questions with these ids or topics, sorted by id. A name may be both."""
-    return sorted(bank.entries(*names), key=lambda question: question.id)
-
-
-def _in_topics(entry: Entry, bank: Bank) -> list[Listed]:
-    return [
-        question
-        for question in _by_id(bank, entry.topic)
-        if question.topic in (entry.topic or bank.topics)
-    ]
-
-
-def _matching(entry: Entry, place: str, bank: Bank) -> list[Listed]:
-    for topic in entry.topic:
-        if topic not in bank.topics:
-            raise QbankError(
-                f"{place}: there is no topic '{topic}'.{did_you_mean(topic, bank.topics)} "
-                f"The topics are {', '.join(bank.topics)}."
-            )
-    kinds = entry.kind or (("numerical",) if entry.as_choice else QUESTION_KINDS)
-    return [
-        question
-        for question in _in_topics(entry, bank)
-        if question.kind in kinds and question.difficulty in (entry.difficulty or DIFFICULTIES)
-    ]
-
-
-def _claim(
-    slot: int, wanted: list[tuple[int, list[Listed]]], holders: dict[str, int], tried: set[str]
-) -> bool:
-    """Give the slot a question of its own, moving an earlier pick to another if that helps."""
-    for question in sorted(wanted[slot][1], key=lambda question: question.id in holders):
-        if question.id not in tried:
-            tried.add(question.id)
-            if question.id not in holders or _claim(holders[question.id], wanted, holders, tried):
-                holders[question.id] = slot
-                return True
-    return False
-
-
-def _widened(
-    wanted: list[tuple[int, list[Listed]]], holders: dict[str, int], bank: Bank
-) -> list[Pool]:
-    """Each slot's pool, grown in turn with like questions. No question is in two pools."""
-    pools = [
-        [question for question in free if holders.get(question.id) == slot]
-        for slot, (_, free) in enumerate(wanted)
-    ]
-    taken, before, template = set(holders), 0, cache(bank.get)
-    while len(taken) > before:
-        before = len(taken)
-        for pool, (_, free) in zip(pools, wanted, strict=True):
-            for question in free:
-                if question.id not in taken and all(
-                    _alike(question, member, template) for member in pool
-                ):
-                    pool.append(question)
-                    taken.add(question.id)
-                    break
-    return [tuple(sorted(pool, key=lambda question: question.id)) for pool in pools]
-
-
-def _shortfall(entry: Entry, place: str, bank: Bank, matching: int, met: int) -> str:
-    stock = sorted(map(profile, _in_topics(entry, bank)))
-    counts = ", ".join(
-        f"{len(list(group))} {DIFFICULTIES[difficulty]} {QUESTION_KINDS[kind]}"
-        for (kind, difficulty), group in groupby(stock)
-    )
-    elsewhere = f", and the rest of the exam needs {matching - met}" if matching > met else ""
-    return (
-        f"{place}: it picks {entry.count} with {_criteria(entry)}, but the bank has {matching}"
-        f"{elsewhere}. Available in {' and '.join(entry.topic) or 'the bank'}: {counts}. "
-        "Lower the count or widen the pick."
-    )

@@ -56,8 +56,8 @@ def problems_of(
     exam: Exam, questions: Sequence[SetQuestion], *, solved: bool = True
 ) -> tuple[Problem, ...]:
     sections = [
-        Section(section.title, section.instructions, section.answer_any)
-        for section in exam.sections
+        Section(section.title, section.instructions, section.answer_any, position)
+        for position, section in enumerate(exam.sections)
     ]
     return tuple(
         set_out(question, sections[question.section], solved=solved) for question in questions
@@ -74,7 +74,9 @@ def set_out(
         replace(printed, label=issued.label)
         for printed, issued in zip(problem.parts, question.issued, strict=True)
     )
-    problem = replace(problem, parts=parts)
+    problem = replace(
+        problem, parts=parts, sub=question.sub, outcome=question.outcome, bloom=question.bloom
+    )
     if solved and question.rubric_marks and question.rubric_marks != question.marks:
         usual, now = plain(question.rubric_marks, 2), plain(question.marks, 2)
         scaled = f"These add up to {usual}, which is scaled to {now} in this exam."

@@ -4,9 +4,11 @@
 variants. Only the record knows what a label means: ask `number_of` or `slot_of`.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
@@ -28,12 +30,13 @@ from qbank.exams.sheet import (
 )
 from qbank.exams.spec import Entry, Exam
 from qbank.files import clear_drafts
+from qbank.questions.part import part_letters
 from qbank.questions.template.source import Source
 from qbank.questions.template.template import Template, parse_template
 from qbank.questions.variant.frozen import FrozenVariant
 from qbank.questions.variant.keys import freeze_keys
 from qbank.questions.variant.variant import Setting, Variant
-from qbank.render.paper.paper import part_label
+from qbank.render.paper.paper import part_label, roman
 from qbank.sealed import format_of, load_sealed, save_sealed
 from qbank.tables.headers import Labels
 from qbank.tables.layout import checked_map
@@ -57,6 +60,8 @@ class Slot(Struct, frozen=True, omit_defaults=True):
     """The marks, as a fraction, if the exam file does not say."""
     sub: int | None = None
     """The position from 0 of a sub-question. Later sub-questions share the first's number."""
+    roman: bool = False
+    """Whether a sub-question has parts (i), (ii)… on any sheet."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,29 @@ class Blueprint:
 
     def label(self, at: int, position: int) -> str:
         """The label of a slot's part. Both positions count from 0."""
-        return part_label(self.number(at), position)
+        slot = self.slots[at]
+        if slot.sub is None:
+            return part_label(self.number(at), position)
+        return self.name(at) + (f"({roman(position + 1)})" if slot.roman or position else "")
+
+    def sub_letter(self, at: int) -> str:
+        """The letter of the sub-question in a slot, or nothing if a whole question fills it."""
+        sub = self.slots[at].sub
+        return "" if sub is None else part_letters(sub)
+
+    def name(self, at: int) -> str:
+        """What a slot is called on the sheet: `2`, or `2b` for a sub-question."""
+        return f"{self.number(at)}{self.sub_letter(at)}"
+
+    def whole_question(self, at: int) -> range:
+        """The positions of all the slots that share this slot's number."""
+        number = self.number(at)
+        return range(bisect_left(self._numbers, number), bisect_right(self._numbers, number))
+
+    @cached_property
+    def prints_outcomes(self) -> bool:
+        """Whether the paper shows outcomes and levels, as it does once the file gives any."""
+        return any(entry.outcome or entry.bloom for entry in self.entries)
 
     def issued_parts(self, at: int, keys: Sequence[PrintedKey]) -> tuple[IssuedPart, ...]:
         """The keys of the question in a slot, with their labels and the exam file's marks."""
@@ -128,7 +155,16 @@ class Blueprint:
             variant = format_1.Format1Variant(template, frozen.draw, setting, keys=frozen.parts)
         else:
             variant = Variant(template, frozen.draw, setting)
-        return SetQuestion(self.number(at), self.slots[at].section, variant, frozen.parts)
+        entry = self.entries[at]
+        return SetQuestion(
+            self.number(at),
+            self.slots[at].section,
+            variant,
+            frozen.parts,
+            self.sub_letter(at),
+            entry.outcome,
+            (entry.bloom or template.bloom) if self.prints_outcomes else None,
+        )
 
     def questions(self, questions: Sequence[FrozenQuestion]) -> tuple[SetQuestion, ...]:
         return tuple(self.question(at, frozen) for at, frozen in enumerate(questions))
@@ -142,7 +178,17 @@ def share_marks(entry: Entry, names: Sequence[str], usual: Fraction) -> list[Fra
     else:
         left = Fraction(entry.marks) - sum(Fraction(marks) for marks in own if marks is not None)
         share = left / max(own.count(None), 1)
-    return [share if marks is None else Fraction(marks) for marks in own]
+    shares = _in_steps(share, own.count(None), entry.mark_step)
+    return [next(shares) if marks is None else Fraction(marks) for marks in own]
+
+
+def _in_steps(share: Fraction, count: int, step: Decimal | None) -> Iterator[Fraction]:
+    """Equal shares, or the nearest multiples of `step` to them. The last parts take any extra."""
+    steps = share * count / Fraction(step or 1)
+    if step is None or steps.denominator != 1 or steps < count or not count:
+        return iter([share] * count)
+    each, extra = divmod(int(steps), count)
+    return (n * Fraction(step) for n in [each] * (count - extra) + [each + 1] * extra)
 
 
 @dataclass(frozen=True)

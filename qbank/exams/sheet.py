@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 
 from qbank.exams.roster import Student
 from qbank.questions.part import Part
+from qbank.questions.template.schema import Bloom
 from qbank.questions.variant.variant import Draw, Setting, Variant
 from qbank.render.paper.positions import BoxPosition, PrintedPages
 from qbank.sealed import encoded
@@ -122,13 +123,23 @@ def unpack(packed: msgspec.Raw) -> tuple[FrozenQuestion, ...]:
 
 @dataclass(frozen=True)
 class SetQuestion:
-    """A numbered question on a sheet. `issued` runs in step with `variant.parts`."""
+    """A question or sub-question on a sheet. `issued` runs in step with `variant.parts`."""
 
     number: int
     section: int
     """The section's position in `Exam.sections`."""
     variant: Variant
     issued: tuple[IssuedPart, ...]
+    sub: str = ""
+    """The letter of a sub-question."""
+    outcome: str = ""
+    bloom: Bloom | None = None
+    """The level, if the paper prints levels."""
+
+    @property
+    def name(self) -> str:
+        """`2`, or `2b` for a sub-question."""
+        return f"{self.number}{self.sub}"
 
     @property
     def id(self) -> str:

@@ -5,10 +5,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 from msgspec.structs import asdict
 
 from qbank.questions.rules import Rules
+from qbank.questions.template.schema import Bloom
 from qbank.questions.variant.variant import Setting
 
 MOST_QUESTIONS = 200
@@ -48,8 +49,17 @@ class PartEntry(Marking, frozen=True, kw_only=True):
     void: bool = False
 
 
+class RubricPoint(Struct, frozen=True):
+    point: str = ""
+    marks: Decimal = Decimal(1)
+
+
 class Entry(Marking, frozen=True, kw_only=True):
-    """One `[[question]]`: a named question, a pool, or a pick by topic, kind and difficulty."""
+    """One `[[question]]` or sub-question.
+
+    It is a named question, a pool, a pick by topic, kind and difficulty, a written question in the
+    instructor's own `text`, or a group of sub-questions.
+    """
 
     use: tuple[str, ...] = ()
     topic: tuple[str, ...] = ()
@@ -63,6 +73,43 @@ class Entry(Marking, frozen=True, kw_only=True):
     story: str | None = None
     as_choice: bool = False
     void: bool = False
+    outcome: str = ""
+    bloom: Bloom | None = None
+    mark_step: Decimal | None = None
+    sub: tuple["Entry", ...] = ()
+    text: str = ""
+    """With `use`, the question's new wording. Alone, a written question."""
+    title: str = ""
+    answer: str = ""
+    rubric: tuple[RubricPoint, ...] = ()
+    lines: Count | None = None
+
+    @property
+    def is_inline(self) -> bool:
+        """Whether the exam file itself holds the question."""
+        return bool(self.text) and not self.use
+
+    @property
+    def is_pick(self) -> bool:
+        return not (self.use or self.text or self.sub)
+
+    def within(self, question: "Entry") -> "Entry":
+        """This sub-question, with its question's settings wherever it has none of its own."""
+        inherited: dict[str, Any] = {}
+        if (self.places, self.tolerance, self.relative_tolerance) == (None, None, None):
+            inherited["tolerance"] = question.tolerance
+            inherited["relative_tolerance"] = question.relative_tolerance
+        own_credits = {key: x for key, x in asdict(self.credits).items() if x is not None}
+        return structs.replace(
+            self,
+            places=question.places if self.places is None else self.places,
+            credits=structs.replace(question.credits, **own_credits),
+            void=self.void or question.void,
+            outcome=self.outcome or question.outcome,
+            bloom=self.bloom or question.bloom,
+            mark_step=self.mark_step or question.mark_step,
+            **inherited,
+        )
 
     def setting(self, exam_rules: Rules) -> Setting:
         rules = self.over(exam_rules)
@@ -77,6 +124,7 @@ class Entry(Marking, frozen=True, kw_only=True):
             pinned=self.given,
             story=self.story,
             as_choice=self.as_choice,
+            text=self.text if self.use else "",
         )
 
     def about(self, part_name: str) -> PartEntry:
@@ -94,6 +142,13 @@ class Section(Struct, frozen=True):
     question: tuple[Entry, ...] = ()
 
 
+class Attainment(Struct, frozen=True):
+    threshold: Any = Decimal("0.6")
+    """The share of an outcome's marks that a student must reach, or the class's mean share."""
+    levels: tuple[Decimal, ...] = (Decimal("0.4"), Decimal("0.6"), Decimal("0.8"))
+    """The shares of the class that must reach it for level 1, level 2 and so on."""
+
+
 class Exam(Marking, frozen=True, kw_only=True):
     title: str
     seed: int | str | None = None
@@ -108,6 +163,12 @@ class Exam(Marking, frozen=True, kw_only=True):
     wording: dict[str, str] = {}
     columns: dict[str, str] = {}
     """Headers of answer files, to labels or `student`, `sheet`, `name`, `time` or `ignore`."""
+    exclude: tuple[str, ...] = ()
+    """Subjects, topics or ids that no pick may take."""
+    taught: tuple[str, ...] = ()
+    """If any are listed, a pick takes only questions that need no other subject."""
+    mark_step: Decimal | None = None
+    attainment: Attainment = Attainment()
     question: tuple[Entry, ...] = ()
     section: tuple[Section, ...] = ()
 
@@ -122,7 +183,16 @@ class Exam(Marking, frozen=True, kw_only=True):
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        return tuple(entry for section in self.sections for entry in section.question)
+        """The entries that are filled, in order: sub-questions stand in place of their question."""
+        entries = (
+            entry.within(question) if question.sub else entry
+            for section in self.sections
+            for question in section.question
+            for entry in question.sub or (question,)
+        )
+        return tuple(
+            structs.replace(entry, mark_step=entry.mark_step or self.mark_step) for entry in entries
+        )
 
 
 class ExamFile(Struct, frozen=True):

@@ -104,7 +104,7 @@ def test_a_pool_has_equal_marks_though_its_labels_differ(bank):
     shapes = {tuple((p.label, p.marks) for p in one.parts) for one in record.sheets}
     assert shapes == {(("1a", 2),), (("1a", 1), ("1b", 1))}
     assert record.labels() == ("1a", "1b")
-    unlike, hurried = advice(file, record.blueprint)
+    unlike, hurried = advice(file, record.blueprint, bank)
     assert "not alike" in unlike
     assert "about 5 minutes" in hurried
 

@@ -1,13 +1,15 @@
 """Finding questions: the built-in ones, overlaid by a course's own folders."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qbank.errors import QbankError, TemplateError, did_you_mean
-from qbank.questions.template.schema import Difficulty, Heading, Kind, read_entry, read_toml
+from qbank.questions.template.schema import Bloom, Difficulty, Heading, Kind, read_entry, read_toml
 from qbank.questions.template.source import Source
+from qbank.questions.template.subjects import SUBJECTS
 
 if TYPE_CHECKING:
     from qbank.questions.template.template import Template
@@ -19,7 +21,10 @@ LARGEST_FILE = 200_000
 OWN_TOPIC = "course"
 """The topic of a template that is in no topic's folder."""
 
-_HEADING_LINE = re.compile(r"^(?:title|kind|difficulty|minutes) *=.*", re.MULTILINE)
+_HEADING_LINE = re.compile(
+    r"^(?:subjects *= *\[[^\]]*\]|(?:title|kind|difficulty|minutes|subjects|bloom) *=.*)",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Entry:
     kind: Kind
     difficulty: Difficulty
     minutes: int
+    subjects: tuple[str, ...] = ()
+    bloom: Bloom = "apply"
 
 
 class Bank:
@@ -103,6 +110,21 @@ class Bank:
     def entries(self, *ids_or_topics: str) -> tuple[Entry, ...]:
         return tuple(_entry(self.paths[id]) for id in self.named(*ids_or_topics))
 
+    def covered_by(self, words: Sequence[str]) -> frozenset[str]:
+        """The ids of the questions that have any of these subjects, topics or ids."""
+        if not words:
+            return frozenset()
+        names = {e.id: {*map(str.lower, (e.id, e.topic, *e.subjects))} for e in self.entries()}
+        known = set(SUBJECTS).union(*names.values())
+        for word in words:
+            if word.lower() not in known:
+                raise QbankError(
+                    f"There is no subject, topic or question '{word}'."
+                    f"{did_you_mean(word, sorted(known))} 'qbank list --subjects' shows them."
+                )
+        wanted = {word.lower() for word in words}
+        return frozenset(id for id, its in names.items() if its & wanted)
+
 
 def _find_templates(folder: Path) -> dict[str, Path]:
     templates = folder / "templates"
@@ -156,5 +178,12 @@ def _entry(path: Path) -> Entry:
     data = read_toml(source, "\n".join(_HEADING_LINE.findall(top_level)))
     heading = read_entry(source, "", data, Heading)
     return Entry(
-        source.id, source.topic, heading.title, heading.kind, heading.difficulty, heading.minutes
+        source.id,
+        source.topic,
+        heading.title,
+        heading.kind,
+        heading.difficulty,
+        heading.minutes,
+        heading.subjects,
+        heading.level,
     )

@@ -64,6 +64,17 @@ class Heading(Struct, frozen=True):
     """All that a student must have been taught to answer it, such as `svm`."""
     bloom: Bloom | None = None
 
+    @property
+    def level(self) -> Bloom:
+        """The Bloom level: as declared, or else the usual one for its kind and difficulty."""
+        if self.bloom:
+            return self.bloom
+        if self.kind == "numerical":
+            return "apply"
+        if self.difficulty == "hard":
+            return "analyse"
+        return "remember" if (self.kind, self.difficulty) == ("concept", "easy") else "understand"
+
 
 class Common(Heading, frozen=True):
     story: dict[str, dict[str, Any]] = {}

@@ -12,6 +12,7 @@ from qbank.questions.template import schema
 from qbank.questions.template.graph import Graph, Mistake, build_graph
 from qbank.questions.template.lint import refuse_foreign_markup
 from qbank.questions.template.schema import (
+    Bloom,
     Difficulty,
     Form,
     Kind,
@@ -42,6 +43,7 @@ class Template:
     options: tuple[OptionEntry, ...] = ()
     lines: int = 0
     rubric: tuple[Point, ...] = ()
+    bloom: Bloom = "apply"
 
     @property
     def id(self) -> str:
@@ -76,6 +78,7 @@ def parse_template(source: Source) -> Template:
         declared.minutes,
         source.halves()[1],
         stories,
+        bloom=declared.level,
     )
     numerical = declared if isinstance(declared, schema.Numerical) else None
     refuse_foreign_markup(source, numerical.given | numerical.step if numerical else ())

@@ -178,7 +178,11 @@ def draw_variant(
     )
     if message := invalid(template, pinned):
         raise QbankError(f"{template.id}: {message}.")
-    sampler = _Sampler(template, seed, student, occurrence, pinned, setting.story)
+    story = setting.story
+    # The parts' prompts must not tell a story that the instructor's own wording leaves out.
+    if not story and setting.text and "story." not in setting.text and PLAIN in template.stories:
+        story = PLAIN
+    sampler = _Sampler(template, seed, student, occurrence, pinned, story)
     if template.kind == "concept":
         options = draw_options(template, sampler.story, sampler.stream("<options>"))
         variant = Variant(template, Draw({}, sampler.story, options), setting)

@@ -14,13 +14,19 @@ from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import plain
 from qbank.words import plural
 
+_TABLE_OR_FIGURE = re.compile(r"(?m)^(?:(?:\|.*\n?)+|```[^`]*```|\$\$[^$]*\$\$)")
+
 
 def _paragraphs(*texts: str) -> str:
     return re.sub(r"\n\s*\n", "\n\n", "\n\n".join(filter(None, texts))).strip()
 
 
 def question_text(variant: Variant) -> str:
-    return _paragraphs(variant.filler.strictly(variant.template.text))
+    text = _paragraphs(variant.filler.strictly(variant.template.text))
+    if not variant.setting.text:
+        return text
+    data = "\n\n".join(found[0] for found in _TABLE_OR_FIGURE.finditer(text))
+    return _paragraphs(variant.filler.fill(variant.setting.text, tables=f"\n\n{data}\n\n"))
 
 
 def solution_text(variant: Variant) -> str:

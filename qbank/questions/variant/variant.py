@@ -33,6 +33,8 @@ class Setting:
     as_choice: bool = False
     significant: bool = True
     """Whether a small key is asked for to significant digits. Older sheets asked for places."""
+    text: str = ""
+    """The instructor's wording, in place of the template's text."""
 
     def rules_for(self, name: str) -> Rules:
         step = name.partition("[")[0]

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 from qbank.questions.part import Part, part_letters
+from qbank.questions.template.schema import Bloom
 from qbank.render.paper.wording import Wording
 
 if TYPE_CHECKING:
@@ -44,7 +45,14 @@ class Section:
     instructions: str = ""
     """Markdown."""
     choose: int | None = None
-    """How many of its questions count, if not all of them."""
+    """How many of its whole questions count, if not all of them."""
+    position: int = 0
+    """Its place in the exam, which tells apart two sections that read the same."""
+
+    @property
+    def either_or(self) -> bool:
+        """Whether OR is printed between its whole questions."""
+        return self.choose == 1
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,8 @@ class LabelledPart:
 
 @dataclass(frozen=True)
 class Problem:
+    """A question, or one sub-question of it. `whole_questions` groups them."""
+
     number: int
     title: str
     text: str
@@ -91,6 +101,27 @@ class Problem:
     section: Section | None = None
     working: int = 0
     """Minutes of calculation to leave room for."""
+    sub: str = ""
+    """The letter of a sub-question, whose parts are labelled `1b`, or `1b(i)`, `1b(ii)`…"""
+    outcome: str = ""
+    bloom: Bloom | None = None
+    """Both are empty on a paper that does not print them."""
+
+    @property
+    def name(self) -> str:
+        """`2`, or `2b` for a sub-question."""
+        return f"{self.number}{self.sub}"
+
+    @property
+    def level(self) -> str:
+        """The Bloom level as papers print it: L1 to L6."""
+        return level_code(self.bloom) if self.bloom else ""
+
+    @property
+    def tags(self) -> str:
+        """The outcome and level as they are printed inline: `[CO2, L3]`."""
+        listed = ", ".join(filter(None, (self.outcome, self.level)))
+        return f"[{listed}]" if listed else ""
 
     @cached_property
     def marks(self) -> Fraction:
@@ -119,6 +150,19 @@ class Problem:
         return "\n\n".join((self.text, *listed))
 
 
+def level_code(bloom: Bloom) -> str:
+    return f"L{get_args(Bloom).index(bloom) + 1}"
+
+
+def whole_questions(problems: Sequence[Problem]) -> list[tuple[Problem, ...]]:
+    """The problems grouped by number: a question alone, or all of its sub-questions."""
+    return [tuple(group) for _, group in groupby(problems, key=lambda problem: problem.number)]
+
+
+def total_marks(problems: Sequence[Problem]) -> Fraction:
+    return sum((problem.marks for problem in problems), Fraction(0))
+
+
 def _lettered(option: tuple[str, str]) -> str:
     return "**{}**\xa0\xa0{}".format(*option)
 
@@ -142,7 +186,7 @@ class Sheet:
         """The most that can be earned, given each section's choice."""
         total = Fraction(0)
         for section, problems in self.sections:
-            best_first = sorted((problem.marks for problem in problems), reverse=True)
+            best_first = sorted(map(total_marks, whole_questions(problems)), reverse=True)
             total += sum(best_first[: section.choose])
         return total
 
@@ -160,6 +204,12 @@ class KeyLine(NamedTuple):
 def part_label(number: int, position: int) -> str:
     """The label of the part at a position from 0: 1a to 1z, then 1aa, 1ab and so on."""
     return f"{number}{part_letters(position)}"
+
+
+def roman(number: int) -> str:
+    """The lower-case numeral of a sub-question's part, from 1."""
+    tens, units = divmod(number, 10)
+    return "x" * tens + ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")[units]
 
 
 def problem_of(

@@ -38,6 +38,7 @@ class Wording(AnswerForms):
     key: str = "Marking key"
     by_hand: str = "by rubric"
     choose: str = "Answer any {choose} of these {count} questions."
+    either_or: str = "OR"
 
     rule_boxes: str = "Write each final answer in its box."
     rule_bubbles: str = (
