@@ -153,7 +153,14 @@ class Exam(Marking, frozen=True, kw_only=True):
     title: str
     seed: int | str | None = None
     institution: str = ""
+    programme: str = ""
+    semester: int | str = ""
     course: str = ""
+    course_code: int | str = ""
+    paper_code: int | str = ""
+    seat_number: bool | None = None
+    layout: Literal["booklet", "answer-sheet", "questions"] = "booklet"
+    show_outcomes: Literal["columns", "inline", "none"] | None = None
     date: str = ""
     duration: Annotated[int, Meta(ge=1)] | str = ""
     instructions: str = ""
