@@ -30,7 +30,7 @@ from qbank.exams.record import (
     locked,
     save_record,
 )
-from qbank.exams.roster import Student, read_roster
+from qbank.exams.roster import Student, read_roster, roster_advice
 from qbank.exams.sheet import IssuedSheet
 from qbank.exams.spec import ExamFile
 from qbank.questions.template.bank import Bank
@@ -92,6 +92,7 @@ def generate(
                 plan_exam(file, bank), file.text, read_logo(file), (), (), (), ready_paper
             )
             notes = list(advice(file, before.blueprint, bank))
+            notes += roster_advice([each for each in everyone if isinstance(each, Student)])
         added = deal_class(
             before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers
         )

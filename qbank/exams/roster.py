@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -10,13 +10,19 @@ import msgspec
 
 from qbank.errors import QbankError, printable
 from qbank.tables.archive import read_bytes, require
+from qbank.tables.contents import Column, is_email
 from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids
 from qbank.tables.headers import IDS, NAMES, Role, fold, role_of, words
 from qbank.tables.limits import Unreadable
 from qbank.tables.person import full_name, is_not_a_student, repeats
 
-# An LMS leaves these blank for some students, who are then known by their next best ID.
-_OPTIONAL = {"sisuserid", "sisloginid", "idnumber"}
+_STAFF = re.compile(
+    r"(?i)(non-editing )?teacher|instructor|ta|teaching assistant|reader|grader|manager|designer"
+)
+# The accounts with which Blackboard and Brightspace let a teacher see a course as a student.
+_PREVIEW_ACCOUNT = re.compile(r"(?i).+_previewuser|zzstudent")
+_LIKE_AN_ID = re.compile(r"(?=.*\d)[\w/#-]{4,30}")
+_LIKE_A_NAME = re.compile(r"[^\d@]{2,80}|[^\x00-\x7f]")
 
 
 class Student(msgspec.Struct, frozen=True):
@@ -67,7 +73,42 @@ def _header_at(grid: Grid) -> int | None:
         (len({role_of(cell) for cell in row.cells} & {*IDS, *NAMES}), len(row.filled()))
         for row in grid.rows[:HEADER_ROWS]
     ]
-    return scores.index(max(scores)) if max(scores)[0] else None
+    if max(scores)[0]:
+        return scores.index(max(scores))
+    # No heading is familiar, so the header is a row of words over a column of emails or IDs.
+    at = scores.index(max(scores))
+    header, rows = grid.rows[at], grid.rows[at + 1 :]
+    columns = [each for each in Column.all_under(header, rows) if _holds_ids(each)]
+    return at if columns and not any(re.search(r"[\d@]", c.heading) for c in columns) else None
+
+
+def _holds_ids(column: Column) -> bool:
+    is_shaped = column.mostly(is_email) or column.mostly(_LIKE_AN_ID.fullmatch)
+    return is_shaped and len(set(column.cells)) == len(column.cells)
+
+
+def _is_staff(header: Row, row: Row) -> bool:
+    """Whether a column of roles, where there is one, gives the row only roles of staff."""
+    roles = [
+        row.cell(at) for at, cell in enumerate(header.cells) if fold(cell) in ("role", "roles")
+    ]
+    named = [role.strip() for cell in roles for role in cell.split(",")]
+    is_preview = any(map(_PREVIEW_ACCOUNT.fullmatch, row.cells[:4]))
+    return is_preview or (bool(named) and all(map(_STAFF.fullmatch, named)))
+
+
+def roster_advice(students: Sequence[Student]) -> Iterator[str]:
+    """A warning for Moodle's list of participants, in which nothing tells staff from students."""
+    if not students:
+        return
+    first = students[0]
+    # It has two names, the email and the groups, and an ID number on some sites.
+    by_shape = len(first.columns) == 4 and list(first.columns.values())[2] == first.id
+    if list(first.columns)[-1:] == ["Groups"] or (by_shape and is_email(first.id)):
+        yield (
+            "If this is Moodle's list of participants, it includes teachers. They get sheets, and "
+            "are then listed as absent, with no grade. Moodle's grade export lists only students."
+        )
 
 
 def _with_header(path: Path, grid: Grid) -> Grid:
@@ -89,19 +130,58 @@ class _Table:
         self.rows = [
             row
             for row in grid.rows[header_at + 1 :]
-            if not repeats(row, self.header) and not is_not_a_student(row)
+            if not (
+                repeats(row, self.header) or is_not_a_student(row) or _is_staff(self.header, row)
+            )
         ]
         self.roles = [role_of(cell) for cell in self.header.cells]
+        self.rows = list(map(self._without_hashes, self.rows))
         if Role.STUDENT in self.roles and self._student_holds_names():
             self.roles[self.roles.index(Role.STUDENT)] = Role.NAME
         columns = [at for role in IDS for at, found in enumerate(self.roles) if found is role]
         filled = [at for at in columns if any(row.cell(at) for row in self.rows)]
         self.ids = filled or self._unfamiliar_ids()
+        contents = Column.all_under(self.header, self.rows)
+        unexplained = [column for column in contents if not self.roles[column.at]]
+        self.emails = [each.at for each in unexplained if each.mostly(is_email) and each.is_varied]
+        if not any(role in NAMES for role in self.roles):
+            self.ids = self.ids or self.emails[:1] or self._ids_by_shape(unexplained)
+            self._find_names(unexplained)
         self.carried: dict[str, int] = {}
         for at, heading in enumerate(self.header.cells):
             clean = self.roles[at] is (Role.NAME if fold(heading) == "name" else Role.STUDENT)
             if heading and not (clean and fold(heading) in ("student", "name")):
                 self.carried[f"{heading} ({at + 1})" if heading in self.carried else heading] = at
+
+    def _without_hashes(self, row: Row) -> Row:
+        """Brightspace puts `#` before each ID and username, and `_` for a name that is missing."""
+        if row.cells[-1] != "#":
+            return row
+        cells = (cell.removeprefix("#") if cell != "_" else "" for cell in row.cells[:-1])
+        return Row(row.number, (*cells, "#"))
+
+    def _ids_by_shape(self, columns: Sequence[Column]) -> list[int]:
+        found = list(filter(_holds_ids, columns))
+        if len(found) > 1:
+            first, second = (printable(column.heading) for column in found[:2])
+            raise QbankError(
+                f"{self.path}, {self.place(self.header)}: both '{first}' and '{second}' could "
+                "hold the students' IDs. Head the right one 'student'."
+            )
+        return [column.at for column in found]
+
+    def _find_names(self, columns: Sequence[Column]) -> None:
+        """Among the first columns, one or two side by side that hold words and rarely repeat."""
+        found = [
+            column.at
+            for column in columns
+            if column.at < 4 and len(column.cells) > 1 and column.is_varied
+            if column.mostly(_LIKE_A_NAME.fullmatch)
+        ]
+        if found and found[0] + 1 in found:
+            self.roles[found[0] : found[0] + 2] = Role.FIRST_NAME, Role.SURNAME
+        elif found:
+            self.roles[found[0]] = Role.NAME
 
     def _student_holds_names(self) -> bool:
         if any(role in NAMES for role in self.roles):
@@ -139,11 +219,8 @@ class _Table:
             yield row, Student(self._id(row, name), name, columns)
 
     def _id(self, row: Row, name: str) -> str:
-        id = "" if self.ids else name
-        for at in self.ids:
-            id = row.cell(at)
-            if id or fold(self.header.cells[at]) not in _OPTIONAL:
-                break
+        """A student who lacks the best kind of ID is known by the next best."""
+        id = next(filter(None, map(row.cell, self.ids + self.emails)), "") if self.ids else name
         where = f"{self.path}, {self.place(row)}"
         if not id:
             raise QbankError(

@@ -13,9 +13,11 @@ from msgspec import Struct
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record
+from qbank.submissions.match.directory import Directory
 from qbank.submissions.read.files import read_submissions
 from qbank.submissions.submission import Intake, Submission
 from qbank.tables.archive import as_text, require, walk
+from qbank.tables.contents import Known
 from qbank.tables.limits import MAX_ZIP_BYTES
 
 HANDED_IN = Path(INSTRUCTOR, "handed-in")
@@ -114,11 +116,14 @@ def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Inta
     places = Counter[str]()
     first_batch: dict[tuple[object, ...], int] = {}
     named_later: set[tuple[object, ...]] = set()
+    owners = (sheet.student for sheet in record.sheets if sheet.student)
+    sharers = (student for sheet in record.sheets for student in sheet.shared_by)
+    known = Directory([*owners, *sharers]).known(sheet.code for sheet in record.sheets)
     for copy in reversed(_each_copy_once(batches)):
         # An earlier file with the name of a later one is told from it by a number.
         place = copy.stored.place
         shown = f"{place} (earlier, run {copy.batch})" if places[place] else place
-        found = _read_copy(folder, copy.stored, shown, record)
+        found = _read_copy(folder, copy.stored, shown, record, known)
         contents = set(map(_content, found.submissions))
         for content in contents:
             first_batch[content] = min(first_batch.get(content, copy.batch), copy.first_batch)
@@ -159,7 +164,7 @@ def _each_copy_once(batches: Sequence[Batch]) -> list[_Copy]:
     return sorted(copies.values(), key=lambda copy: copy.batch)
 
 
-def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record) -> Intake:
+def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record, known: Known) -> Intake:
     copy = folder / HANDED_IN / kept.copy
     if not copy.exists():
         raise QbankError(
@@ -167,7 +172,7 @@ def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record) -> In
             "--only and all the answer files."
         )
     found = read_submissions(
-        [copy], record.numbers_by_label, record.exam.columns, record.written_labels()
+        [copy], record.numbers_by_label, record.exam.columns, record.written_labels(), known
     )
     start = len(copy.as_posix())
     submissions, accounts = [], []

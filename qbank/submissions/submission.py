@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
@@ -55,6 +55,7 @@ class Submission:
 
     origin: Origin
     ids: tuple[str, ...] = ()  # IDs and emails
+    inferred: frozenset[str] = frozenset()  # those `ids` that it does not itself give as IDs
     name: str = ""
     sheet: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)  # the header over each ID
@@ -87,10 +88,17 @@ class Submission:
         """Equal for two copies of the same answers."""
         return dict(self.answers), dict(self.strays), self.checksum
 
+    def with_inferred(self, id: str) -> "Submission":
+        """The submission with one more sign of whose it is, and the same fingerprint."""
+        if id in self.ids:
+            return self
+        return replace(self, ids=(*self.ids, id), inferred=self.inferred | {id})
+
     @cached_property
     def fingerprint(self) -> str:
         """Depends on content alone, so it outlasts moving files and sorting rows."""
-        who = sorted(self.ids), self.name, self.sheet, sorted(self.lms_names)
+        ids = (id for id in self.ids if id not in self.inferred)
+        who = sorted(ids), self.name, self.sheet, sorted(self.lms_names)
         return fingerprint_of(who if any(who) else self.path_words[:1], self.work)
 
 

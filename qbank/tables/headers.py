@@ -17,7 +17,9 @@ class Role(Enum):
     FIRST_NAME = auto()
     SURNAME = auto()
     SHEET = auto()
-    TIME = auto()
+    TIME = auto()  # when it was handed in
+    STARTED = auto()  # when an attempt began; known by content alone
+    ATTEMPT = auto()  # tells one student's attempts apart in a long table
     DATE_OR_CLOCK = auto()
     STATE = auto()
     PART = auto()
@@ -31,6 +33,8 @@ WHO = (*IDS, *NAMES, Role.SHEET)
 _NUMBER = "(id|no|nr|num|number|code)"
 _FILLER = {"please", "enter", "type", "write", "what", "is", "your", "the", "of", "s", "here"}
 # Matched against the whole header with its spaces, accents and filler words taken out.
+# Add no more languages: `inference` knows a column by its cells. The IDs and names that are found
+# under these headings are part of `Submission.fingerprint`, so none may be removed.
 _WORDS = {
     Role.STUDENT: "student|students|candidate",
     Role.ID: (
@@ -55,8 +59,7 @@ _WORDS = {
     Role.SHEET: f"(sheet|version){_NUMBER}?",
     Role.TIME: (
         "timestamp|completiontime|completed|(submitted|saved)(at|on)?|submission(time|date)"
-        "|(date|time)submitted|datetime|zeitstempel|horodateur|marcatemporal|carimbodedatahora"
-        "|fertigstellungszeit|heuredefin|horadefinalizacion"
+        "|(date|time)submitted|datetime"
     ),
     Role.DATE_OR_CLOCK: "date|time",
     Role.STATE: "state|status",

@@ -1,8 +1,8 @@
 """Which row of an answer table is its header, and what each column holds."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
 from qbank.errors import QbankError, did_you_mean
@@ -35,6 +35,11 @@ class Layout:
     labels: dict[int, str]
     questions: dict[int, str]  # Moodle's `Response N`, which holds all the parts of question N
     canvas_id: int | None = None
+    mapped: dict[int, str] = field(default_factory=dict)  # those `labels` that the exam file gave
+    ignored: frozenset[int] = frozenset()  # whatever they hold
+    inferred: frozenset[int] = frozenset()  # IDs known by content, beside others known by heading
+    is_export: bool = False  # an LMS wrote it, so its logins are not the students' own words
+    notes: tuple[str, ...] = ()
 
     def columns(self, role: Role) -> list[int]:
         return [at for at, its in self.roles.items() if its is role]
@@ -82,18 +87,46 @@ def with_one_header(grid: Grid, labels: Labels) -> Grid:
     return grid
 
 
-def tables_in(grid: Grid, labels: Labels, column_map: ColumnMap) -> list[tuple[Grid, Layout]]:
-    """The tables in a worksheet. A table pasted under another may order its columns otherwise."""
+def tables_in(
+    grid: Grid,
+    labels: Labels,
+    column_map: ColumnMap,
+    completed: Callable[[Layout, Sequence[Row]], Layout],
+) -> list[tuple[Grid, Layout]]:
+    """The tables in a worksheet. A table pasted under another may order its columns otherwise.
+
+    `completed` adds to a layout what the rows under its header show.
+    """
+
+    def with_contents(table: Grid, layout: Layout) -> Layout:
+        below = (row for row in table.rows if row.number > layout.header.number)
+        return completed(layout, [row for row in below if not repeats(row, layout.header)])
+
     main = _find_layout(grid, labels, column_map)
-    if not main or not main.says_whose:
-        return [(grid, main)] if main else []
+    if main:
+        tables = _split(grid, main, labels, column_map) if main.says_whose else [(grid, main)]
+        return [(table, with_contents(table, layout)) for table, layout in tables]
+    # No heading is familiar, so the header is the first row that is nearly as full as any.
+    top = grid.rows[:HEADER_ROWS]
+    widest = max(len(row.filled()) for row in top)
+    header = next(row for row in top if 4 * len(row.filled()) >= 3 * widest)
+    layout = with_contents(grid, layout_of(header, labels, column_map))
+    has_answers = layout.questions or not all(header.cell(at).isdigit() for at in layout.labels)
+    is_table = layout.says_whose or len(layout.labels) + len(layout.questions) > 1
+    is_pairs = any(labels.is_lettered(row.filled()[0]) for row in top)
+    return [(grid, layout)] if has_answers and is_table and not is_pairs else []
+
+
+def _split(
+    grid: Grid, main: Layout, labels: Labels, column_map: ColumnMap
+) -> list[tuple[Grid, Layout]]:
     headings = {main.header.cells[at].lower() for at in (*main.roles, *main.labels)}
     headings = {heading for heading in headings if not heading.isdigit()}
     starts: list[tuple[int, Layout]] = []
     for at, row in enumerate(grid.rows):
         if headings.isdisjoint(map(str.lower, row.cells)):
             continue
-        layout = main if row is main.header else _layout(row, labels, column_map)
+        layout = main if row is main.header else layout_of(row, labels, column_map)
         if layout is main or _is_plainly_a_header(layout):
             if starts and starts[-1][0] == at - 1:  # a header in two rows
                 if starts[-1][1] is main:
@@ -122,7 +155,7 @@ def is_title(rows: Sequence[Row], at: int) -> bool:
 def _find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | None:
     """The likeliest header, if the grid is a table with answers in its columns."""
     rows = grid.rows[:HEADER_ROWS]
-    layouts = [_layout(row, labels, column_map) for row in rows]
+    layouts = [layout_of(row, labels, column_map) for row in rows]
     # `student | 3` and `1a | 2` are one student's entries, though 3 and 2 could be labels.
     downwards = any(labels.is_lettered(row.filled()[0]) for row in rows)
 
@@ -138,7 +171,8 @@ def _find_layout(grid: Grid, labels: Labels, column_map: ColumnMap) -> Layout | 
     return max(headers, key=lambda layout: (layout.says_whose, len(layout.labels)), default=None)
 
 
-def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
+def layout_of(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
+    """What the headings alone say."""
     folded = [fold(cell) for cell in header.cells]
     canvas = "sis_id" in folded or "section_id" in folded
     moodle = any(map(_MOODLE_RESPONSE.fullmatch, header.cells))
@@ -146,6 +180,7 @@ def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
     mapped: dict[int, str] = {}
     found: dict[int, tuple[str, str]] = {}
     questions: dict[int, str] = {}
+    ignored: set[int] = set()
     for at, cell in enumerate(header.cells):
         numbered = _CANVAS_QUESTION.match(cell) if canvas else None
         text = cell[numbered.end() :] if numbered else cell
@@ -155,6 +190,8 @@ def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
                 roles[at] = target
             elif target:
                 mapped[at] = target
+            else:
+                ignored.add(at)
         elif role := role_of(text):
             roles[at] = role
         elif response := _MOODLE_RESPONSE.fullmatch(text):
@@ -177,9 +214,10 @@ def _layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:
     if _is_microsoft_form(header):
         first = next(at for at, cell in enumerate(header.cells) if cell)
         roles.pop(first, None)  # the response's number, which may well be some student's ID too
+        ignored.add(first)
         roles.setdefault(first + 2, Role.TIME)
         roles.setdefault(first + 3, Role.EMAIL)
-    return Layout(header, roles, answers | mapped, questions, canvas_id)
+    return Layout(header, roles, answers | mapped, questions, canvas_id, mapped, frozenset(ignored))
 
 
 def _opening(text: str, labels: Labels) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from qbank.errors import QbankError
 MB = 1_000_000
 MAX_FILE_BYTES = 50 * MB
 MAX_STUDENT_FILE_BYTES = 1 * MB
+MAX_MANIFEST_BYTES = 5 * MB
 MAX_WORKBOOK_BYTES = 250 * MB  # unpacked
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000

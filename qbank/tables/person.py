@@ -18,7 +18,9 @@ _NOBODY = re.compile(
 def is_not_a_student(row: Row, but: Container[int] = ()) -> bool:
     """Canvas's extra rows and test student, totals and footers. `but` are columns of answers."""
     cells = (cell for at, cell in enumerate(row.cells) if cell and at not in but)
-    return bool(_NOBODY.fullmatch(next(cells, "")))
+    first, second = next(cells, ""), next(cells, "")
+    # Canvas may give its test student's names in two columns.
+    return bool(_NOBODY.fullmatch(first)) or (first, second) == ("Student", "Test")
 
 
 def repeats(row: Row, header: Row) -> bool:

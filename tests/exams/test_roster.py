@@ -2,7 +2,7 @@ import pytest
 import xlsxwriter
 
 from qbank.errors import QbankError
-from qbank.exams.roster import Student, read_roster
+from qbank.exams.roster import Student, read_roster, roster_advice
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_a_worksheet_a_section(tmp_path):
     [
         ("student,name\nS1,A\n\ns1,B\n", "row 4: 's1' is also on row 2"),
         ("name\nAsha Rao\nAsha Rao\n", "row 3.*Add a column of IDs"),
-        ("student,name,email\nS1,A,a@u\n,Ben,b@u\n", "row 3: 'Ben' has no ID"),
+        ("student,name,email\nS1,A,a@u\n,Ben,\n", "row 3: 'Ben' has no ID"),
         ("student,name\nS1,Asha\nS2,Li, Ben\n", "row 3: it has more cells"),
         ("student,name\n2.02612E+11,A\n", "row 2: a spreadsheet has cut"),
         ("colour,size\nred,3\n", "no header names a column of students"),
@@ -106,3 +106,49 @@ def test_missing_roster_suggests_its_neighbour(tmp_path):
     (tmp_path / "roster.csv").touch()
     with pytest.raises(QbankError, match=r"Did you mean 'roster\.csv'"):
         read_roster(tmp_path / "rooster.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "students"),
+    [
+        (  # Brightspace
+            "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n"
+            "#007,#arao,Rao,Asha,#\n#,#bli,_,Ben Li,#\n#D1,#demo,ZZStudent,ZZDemo,#\n",
+            [("007", "Asha Rao"), ("bli", "Ben Li")],
+        ),
+        (  # Blackboard
+            "Last Name\tFirst Name\tUsername\tStudent ID\tLast Access\tQuiz [Total Pts: 9] |12\n"
+            "Rao\tAsha\tarao\t007\t\t\nLi\tBen\tbli\t\t\t\nIyer\tDr\tiyer_previewuser\t\t\t\n",
+            [("007", "Asha Rao"), ("bli", "Ben Li")],
+        ),
+        (  # Gradescope
+            "Name,SID,Email,Role\nAsha Rao,007,a@u,Student\nBen Li,,b@u,Student\nDr Iyer,,i@u,TA\n",
+            [("007", "Asha Rao"), ("b@u", "Ben Li")],
+        ),
+        (
+            "LastName,FirstName,ID,SIS User ID\nRao,Asha,501,007\nStudent,Test,999,\n",
+            [("007", "Asha Rao")],
+        ),
+        (
+            "Имя,Фамилия,Отдел,Адрес\nАня,Рао,ИТ,a@u.ru\nБен,Ли,ИТ,b@u.ru\n",
+            [("a@u.ru", "Аня Рао"), ("b@u.ru", "Бен Ли")],
+        ),
+        (
+            "序号,学号,姓名\n1,20260001,王芳\n2,20260002,李伟\n",
+            [("20260001", "王芳"), ("20260002", "李伟")],
+        ),
+    ],
+)
+def test_other_systems_and_languages(roster, text, students):
+    assert [(student.id, student.name) for student in roster(text)] == students
+
+
+def test_two_columns_that_could_be_ids_are_named(roster):
+    with pytest.raises(QbankError, match="both '学号' and '电话'"):
+        roster("学号,姓名,电话\n20260001,王芳,1390001\n20260002,李伟,1390002\n")
+
+
+def test_only_a_list_of_participants_is_said_to_include_teachers(roster):
+    participants = roster("Vorname,Nachname,E-Mail-Adresse,Gruppen\nAsha,Rao,a@u,\n")
+    assert "includes teachers" in next(roster_advice(participants))
+    assert not list(roster_advice(roster("student,name,email\nS1,Asha,a@u\n")))

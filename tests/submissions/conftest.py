@@ -13,11 +13,11 @@ LABELS = {"1a": 1, "1b": 1, "2a": 2, "3a": 3}
 def read(tmp_path):
     """Reads one file with this content, for an exam whose first question has two parts."""
 
-    def read(content, name="class.csv", column_map=None, written=()):
+    def read(content, name="class.csv", column_map=None, written=(), known=None):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_submissions([path], LABELS, column_map, written)
+        return read_submissions([path], LABELS, column_map, written, known)
 
     return read
 

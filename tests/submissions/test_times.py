@@ -56,3 +56,32 @@ def test_dates_that_a_spreadsheet_may_have_turned_round_stay_in_doubt():
     converted, text = read_times(["2026-12-04 09:00:00", "13/04/2026 9:00"])
     assert {converted.day_first.month, converted.month_first.month} == {4, 12}
     assert text.day_first == text.month_first == datetime(2026, 4, 13, 9)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("16. Februar 2026  19:37", "lundi 16 février 2026, 19:37", "16 févr. 2026 19 h 37"),
+        *("16 de febrero de 2026 19:37", "16 февраля 2026 19:37", "2026年 02月 16日 19:37"),
+        *("2026/02/16 7:37:00 午後", "2026. 2. 16 오후 7:37:00", "2026/02/16 下午7:37:00"),
+        *("16. 2. 2026 19:37", "16/02/2026 7:37:00 CH", "2026/02/16 7:37:00 ÖS"),
+    ],
+)
+def test_other_languages(text):
+    (time,) = read_times([text])
+    assert time.day_first == time.month_first == datetime(2026, 2, 16, 19, 37)
+
+
+def test_noon_and_midnight_keep_their_zone_in_another_language():
+    midnight, noon = read_times([f"2026/03/04 12:05:09 {half} GMT+9" for half in ("午前", "午後")])
+    assert midnight.day_first == midnight.month_first == datetime(2026, 3, 3, 15, 5, 9, tzinfo=UTC)
+    assert noon.day_first == datetime(2026, 3, 4, 3, 5, 9, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "months"),
+    [("3/4/2026 9:00 午後", {3, 4}), ("3 listopada 2026 9:00", {10, 11})],
+)
+def test_a_doubtful_month_stays_in_doubt_in_any_language(text, months):
+    (time,) = read_times([text])
+    assert {time.day_first.month, time.month_first.month} == months

@@ -32,7 +32,10 @@ _AMBIGUOUS = "It is not clear what is multiplied. Add brackets and a * sign."
 SEVERAL = "Give one value, not several or a range."
 TOO_LARGE = "A number or power in it is too large to work out."
 
-NUMERAL = r"(?:[1-9]\d{0,2}(?: \d{3})+(?!\d)|\d+|(?=[.,]\d))(?:[.,']\d+)*(?: ?[eE][-+]?\d+)?"
+NUMERAL = (
+    r"(?:[1-9]\d{0,2}(?: \d{3})+(?!\d)|\d+|(?=[.,]\d))(?:[.,']\d+)*"
+    r"(?:\.?[eE][-+]?\d+| [eE][-+]?\d+)?"
+)
 """Anything that may be a numeral; `read_numeral` decides."""
 
 _POINT = re.compile(
@@ -48,6 +51,8 @@ def read_numeral(text: str, decimal_comma: bool) -> tuple[Fraction, int]:
     """A numeral's value and decimal places. `decimal_comma` settles the doubtful form `1,791`."""
     digits, _, exponent = text.lower().partition("e")
     digits = digits.strip()
+    if exponent:
+        digits = digits.removesuffix(".")  # NumPy prints a tenth as `1.e-01`.
     first, second = (_COMMA, _POINT) if decimal_comma and "," in digits else (_POINT, _COMMA)
     found = first.fullmatch(digits) or second.fullmatch(digits)
     if not found:

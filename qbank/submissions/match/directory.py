@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from qbank.exams.roster import Student
+from qbank.tables.contents import Known
 from qbank.tables.headers import IDS, fold, role_of, words
 
 _MAIN = "student"  # the heading that stands for each student's own ID
@@ -41,6 +42,23 @@ class Directory:
         """The students with this ID, leading zeros and punctuation aside."""
         key = _loosely(id)
         return self._loose.get(key, set()) if key else set()
+
+    def with_username(self, username: str) -> set[str]:
+        """The students whose email has this before its `@`."""
+        return self._usernames.get(fold(username), set())
+
+    @cached_property
+    def _usernames(self) -> dict[str, set[str]]:
+        index: dict[str, set[str]] = defaultdict(set)
+        for id, found in self._exact.items():
+            if "@" in id:
+                index[id.partition("@")[0]].update(who for _, who in found)
+        return index
+
+    def known(self, codes: Iterable[str]) -> Known:
+        """What the readers need to tell the columns that say whose a row is."""
+        names = (word for student in self.students.values() for word in words(student.name))
+        return Known(frozenset(self._exact), frozenset(names), frozenset(codes))
 
     def named(self, name: str) -> set[str]:
         """The students with this name, its words in any order or run together as in Canvas."""

@@ -57,9 +57,12 @@ class ByRoster:
         claims = {
             id: self._by_id(id, submission.headings.get(id, ""), notes) for id in submission.ids
         }
+        for id in submission.inferred:
+            claims[id] = claims[id] or self.people.with_username(id)
         unknown = [id for id, found in claims.items() if not found]
         # A private email beside a good sheet code or name is ordinary; a strange ID is not.
-        strange = [id for id in unknown if "@" not in id and self.people.has_ids]
+        typed = (id for id in unknown if id not in submission.inferred)
+        strange = [id for id in typed if "@" not in id and self.people.has_ids]
         evidence = {f"'{id}'": found for id, found in claims.items() if found}
         by_id = bool(evidence)
         if owner := self._owner(submission.sheet):
@@ -94,7 +97,7 @@ class ByRoster:
             code = submission.sheet
             why = f"it is {everyone[0]}'s, but no sheet of this exam has the code '{code}'."
             return Doubt("disagreement", why, everyone, everyone)
-        if not packed and (doubt := self._uploaded_by_another(submission, everyone[0])):
+        if not packed and (doubt := self._uploaded_by_another(submission, everyone[0], unknown)):
             return doubt
         if len(evidence) == 1 and (doubt := self._mistyped(submission, everyone[0], unknown)):
             return doubt
@@ -117,9 +120,12 @@ class ByRoster:
                 )
         return None
 
-    def _uploaded_by_another(self, submission: Submission, who: str) -> Doubt | None:
+    def _uploaded_by_another(
+        self, submission: Submission, who: str, unknown: list[str]
+    ) -> Doubt | None:
         """An LMS may spell a name otherwise than the roster, and still point to a classmate."""
-        for name in submission.lms_names[:1]:
+        strangers = [id for id in unknown if id == submission.login and not submission.table]
+        for name in submission.lms_names[:1] or strangers:
             others = sorted(self.people.better_named(name, who))[:SUGGESTIONS]
             if others or (submission.shared and not submission.table):
                 why = f"it says that it is {who}'s, but the LMS has it from '{name}'."
@@ -196,8 +202,9 @@ class ByVersion:
             else (*submission.ids, *submission.path_words)
         )
         found = next(filter(None, map(self._versions, places)), set())
-        if len(found) == 1 and submission.lms_names and submission.shared and not submission.table:
-            why = f"'{submission.lms_names[0]}' handed it in, in a file with other submissions."
+        uploader = "".join(submission.lms_names[:1]) or submission.login
+        if len(found) == 1 and uploader and submission.shared and not submission.table:
+            why = f"'{uploader}' handed it in, in a file with other submissions."
             return Doubt("disagreement", why, choices=tuple(found))
         if len(found) == 1:
             return self._identity(submission, min(found))

@@ -1,26 +1,38 @@
 """From files and folders to submissions, with an account of every file."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
+from qbank.submissions.lms import SYSTEMS
+from qbank.submissions.lms.system import Table, Upload
 from qbank.submissions.read import own_file
 from qbank.submissions.read.own_file import NoAnswers, Result
 from qbank.submissions.read.table import MARKS_NOT_ANSWERS, read_table
-from qbank.submissions.read.text_file import read_online_text, read_text
+from qbank.submissions.read.text_file import read_text
+from qbank.submissions.read.uploads import Trail, upload_of, with_names
 from qbank.submissions.submission import Account, Intake, Origin, Submission
+from qbank.submissions.times import read_times
 from qbank.tables import limits
 from qbank.tables.archive import TABLES, File, files_under
+from qbank.tables.contents import Known
 from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids, text_of
 from qbank.tables.headers import WHO, Labels, Role, role_of
+from qbank.tables.inference import completed
 from qbank.tables.layout import ColumnMap, checked_map, tables_in, with_one_header
 from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.web_text import plain_text
 
-# Moodle's number is the participant's in that assignment alone, and so no ID.
-_MOODLE = re.compile(r"(.+?)_\d+_assignsubmission_")
-_CANVAS = re.compile(r"([^\W\d_]+(?:-+[^\W\d_]+)*)_(?:(?i:late)_)?(\d+)_(?:\d{4,}_|text\.html)")
-_CANVAS_LATE = re.compile(r"[^_]+_(?i:late)_\d+_")
+
+@dataclass(frozen=True)
+class _Exam:
+    """What the files are read against."""
+
+    labels: Labels
+    column_map: ColumnMap
+    known: Known
 
 
 def read_submissions(
@@ -28,38 +40,60 @@ def read_submissions(
     labels: Mapping[str, int],
     column_map: Mapping[str, str] | None = None,
     written: Collection[str] = (),
+    known: Known | None = None,
 ) -> Intake:
     """Only a path that does not exist, or a faulty `column_map`, is an error."""
     parts = Labels(labels, written)
-    targets = checked_map(column_map or {}, parts)
+    exam = _Exam(parts, checked_map(column_map or {}, parts), known or Known())
+    listed: dict[Trail, Upload] = {}
+    # A manifest may come after the files that it lists, so uploaders are looked up at the end.
+    files = [(file.trail, _read(file, exam, listed)) for file in files_under(paths)]
+    uploads = [upload_of(trail, listed) for trail, _ in files]
+    times = read_times([upload.time for upload in uploads])
     submissions: list[Submission] = []
     accounts: list[Account] = []
-    for file in files_under(paths):
-        for found, account in _read(file, parts, targets):
-            submissions += _with_names(found, file)
+    for (trail, results), upload, time in zip(files, uploads, times, strict=True):
+        for found, account in results:
+            submissions += with_names(found, trail, upload, time, exam.known)
+            if upload.time and not time:
+                note = f"the time of its upload, '{upload.time}', could not be read"
+                account = replace(account, notes=(*account.notes, note))
             accounts.append(account)
     return Intake(tuple(submissions), tuple(accounts))
 
 
-def _read(file: File, labels: Labels, column_map: ColumnMap) -> list[Result]:
+def _read(file: File, exam: _Exam, listed: dict[Trail, Upload]) -> list[Result]:
+    """The file's submissions. If it is a manifest, its uploads are added to `listed`."""
     origin = Origin(file.place)
     if file.ignored:
         return [([], Account(origin, "ignored", file.ignored))]
     try:
         if file.problem or not file.raw.strip():
             raise Unreadable(file.problem or "it is empty.")
-        if file.suffix not in TABLES:
-            text = text_of(file.raw)
-            if file.suffix == ".json":
-                check_limit(text.count(","), limits.MAX_CELLS, "values")
-                return [own_file.read_json(text, labels, origin)]
-            if not _is_table(text, labels):
-                check_limit(len(file.raw), limits.MAX_STUDENT_FILE_BYTES, "bytes")
-                read = read_online_text if file.suffix == ".html" else read_text
-                return [read(text, labels, origin)]
-        return _read_grids(file, labels, column_map)
+        for lms in SYSTEMS:
+            if (uploads := lms.manifest(file)) is not None:
+                listed |= {(*file.trail[:-1], name): each for name, each in uploads.items()}
+                return [([], Account(origin, "ignored", f"{lms.name}'s list of who uploaded what"))]
+            if (typed := lms.receipt(file)) is not None:
+                if not typed.strip():
+                    return [([], Account(origin, "ignored", f"{lms.name}'s receipt"))]
+                file = replace(file, raw=typed.encode())
+        return _read_contents(file, exam, origin)
     except Unreadable as error:
         return [_refused(file, origin, error)]
+
+
+def _read_contents(file: File, exam: _Exam, origin: Origin) -> list[Result]:
+    if file.suffix not in TABLES:
+        text = text_of(file.raw)
+        if file.suffix == ".json":
+            check_limit(text.count(","), limits.MAX_CELLS, "values")
+            return [own_file.read_json(text, exam.labels, origin)]
+        if not _is_table(text, exam.labels):
+            check_limit(len(file.raw), limits.MAX_STUDENT_FILE_BYTES, "bytes")
+            text = plain_text(text) if file.suffix == ".html" else text
+            return [read_text(text, exam.labels, origin)]
+    return _read_grids(file, exam)
 
 
 def _is_table(text: str, labels: Labels) -> bool:
@@ -74,14 +108,14 @@ def _is_table(text: str, labels: Labels) -> bool:
     return False
 
 
-def _read_grids(file: File, labels: Labels, column_map: ColumnMap) -> list[Result]:
+def _read_grids(file: File, exam: _Exam) -> list[Result]:
     grids = read_grids(file.raw)
     results: list[Result] = []
     lacking: list[tuple[Origin, NoAnswers]] = []
     for grid in grids:
         origin = Origin(file.place, grid.worksheet if len(grids) > 1 else "")
         try:
-            results += _read_grid(grid, labels, column_map, origin)
+            results += _read_grid(grid, exam, origin)
         except NoAnswers as error:
             lacking.append((origin, error))
         except Unreadable as error:
@@ -98,7 +132,8 @@ def _read_grids(file: File, labels: Labels, column_map: ColumnMap) -> list[Resul
     return results + [([], Account(at, "ignored", "it has no answers")) for at, _ in lacking]
 
 
-def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin) -> list[Result]:
+def _read_grid(grid: Grid, exam: _Exam, origin: Origin) -> list[Result]:
+    labels = exam.labels
     if grid.hidden:
         return [([], Account(origin, "ignored", "the worksheet is hidden"))]
     if not grid.rows:
@@ -106,13 +141,25 @@ def _read_grid(grid: Grid, labels: Labels, column_map: ColumnMap, origin: Origin
     grid = with_one_header(grid, labels)
     if any(map(_heads_marks, grid.rows[:HEADER_ROWS])):
         raise Unreadable(MARKS_NOT_ANSWERS)
-    if tables := tables_in(grid, labels, column_map):
+    if tables := _tables(grid, exam):
         return [read_table(table, layout, labels, origin) for table, layout in tables]
     if any(len(row.filled()) > 1 for row in grid.rows):
         return [own_file.read_pairs(grid, labels, origin)]
     cells = {row.number: row.filled()[0] for row in grid.rows}
     lines = (cells.get(at, "") for at in range(1, grid.rows[-1].number + 1))
     return [read_text("\n".join(lines), labels, origin)]
+
+
+def _tables(grid: Grid, exam: _Exam) -> list[Table]:
+    # An LMS's header is its widest row, though someone may have typed a title over it.
+    widths = [len(row.filled()) for row in grid.rows[:HEADER_ROWS]]
+    at = widths.index(max(widths))
+    for lms in SYSTEMS:
+        if found := lms.table(replace(grid, rows=grid.rows[at:]), exam.labels, exam.column_map):
+            table, layout = found
+            return [(replace(table, rows=(*grid.rows[:at], *table.rows)), layout)]
+    by_contents = partial(completed, labels=exam.labels, known=exam.known)
+    return tables_in(grid, exam.labels, exam.column_map, by_contents)
 
 
 def _heads_marks(row: Row) -> bool:
@@ -125,43 +172,3 @@ def _refused(file: File, origin: Origin, error: Unreadable) -> Result:
     whose = error.whose if isinstance(error, NoAnswers) else Submission(origin)
     submission = replace(whose, problem=str(error), checksum=file.checksum + origin.worksheet)
     return [submission], Account(origin, "unreadable", str(error))
-
-
-def _with_names(found: Sequence[Submission], file: File) -> list[Submission]:
-    """The submissions with what the names of their file and folders say of whose they are."""
-    packed = (_MOODLE.match(name) or _CANVAS.match(name) for name in reversed(file.trail))
-    uploader = next((match.groups() for match in packed if match), ())
-    stem = PurePosixPath(file.trail[-1]).stem
-    names = (stem, *(folder.removesuffix(".zip") for folder in file.trail[-2:-1]))
-    shared = len(found) > 1
-    late = any(_CANVAS.match(name) and _CANVAS_LATE.match(name) for name in file.trail)
-    path_words = () if shared else tuple(dict.fromkeys(_path_words(names)))
-    # A folder named for a year could pass for an ID, so it is evidence only where none is given.
-    filed_as = stem, _bare(stem)
-    return [
-        replace(
-            each,
-            lms_names=uploader or each.lms_names,
-            path_words=path_words,
-            filed_as=filed_as,
-            shared=shared,
-            # A table that a student uploaded holds whatever time they chose to type.
-            received=None if uploader else each.received,
-            marked_late=late,
-        )
-        for each in found
-    ]
-
-
-def _bare(name: str) -> str:
-    """`S001` from `answers-S001 (2)`."""
-    return re.sub(r"(?i)[-_ ]*answers?[-_ ]*| ?\(\d+\)$", "", name)
-
-
-def _path_words(names: Sequence[str]) -> Iterator[str]:
-    """`S001/answers.txt`, `Asha Rao.pdf`, `midterm_S001 (2).txt`; but 2 there is nobody's ID."""
-    for name in names:
-        yield name
-        yield _bare(name)
-        for pieces in (re.split(r"[\s_]+", name), re.split(r"[\s_.-]+", name)):
-            yield from (piece for piece in pieces if len(piece) > 2 and re.search(r"[\d@]", piece))

@@ -8,13 +8,13 @@ from dataclasses import replace
 from qbank.submissions.read.entries import Entries, detail_in
 from qbank.submissions.submission import Account, Origin, Submission, Timestamp
 from qbank.submissions.times import latest, on_one_clock, read_times
+from qbank.tables.contents import Column
 from qbank.tables.grid import Grid, Row
 from qbank.tables.headers import IDS, NAMES, WHO, Labels, Role, fold
 from qbank.tables.layout import Layout, is_title
 from qbank.tables.limits import Unreadable
 from qbank.tables.person import is_not_a_student, repeats
 
-_CLOZE_PART = re.compile(r"(?:^|; ?)part (\d{1,3}):", re.IGNORECASE)
 _UNFINISHED = {"inprogress", "overdue", "neversubmitted", "notstarted"}
 _MARK = re.compile(r"\d{1,3}([.,]\d{1,2})?|-")
 MARKS_NOT_ANSWERS = "it holds marks, not answers. Give it with --marks."
@@ -61,10 +61,24 @@ def _says_absent(submission: Submission) -> bool:
     return long_enough and all(text.lower() in words for text in said)
 
 
+def _others(layout: Layout) -> str:
+    taken = {*layout.labels, *layout.questions, *layout.roles}
+    left = [f"'{cell}'" for at, cell in enumerate(layout.header.cells) if cell and at not in taken]
+    return f"tried {', '.join(left[:5])}" if left else "it has only answers"
+
+
+def _part_marker(column: Column) -> re.Pattern[str]:
+    """What parts a cell such as `part 1: 0.7; part 2: 0.8`, in the language of this column."""
+    before, after = map(re.escape, column.word_for_part or ("part", ""))
+    gap = " " if before == "part" else " ?"
+    colon = ":" if before == "part" else r"\s?[:：]"
+    return re.compile(rf"(?:^|; ?){before}{gap}(\d{{1,3}}){after}{colon}", re.IGNORECASE)
+
+
 class _Table:
     def __init__(self, grid: Grid, layout: Layout, labels: Labels, origin: Origin) -> None:
         self.layout, self.labels, self.origin = layout, labels, origin
-        self.notes: list[str] = []
+        self.notes = list(layout.notes)
         self.skipped: dict[str, list[int]] = defaultdict(list, empty=list(grid.empty_rows))
         self.rows: list[Row] = []
         self.idle: list[int] = []  # those of `rows` that turn out to be no submission
@@ -81,8 +95,9 @@ class _Table:
                 self.rows.append(row)
         if not layout.says_whose and len(self.rows) > 1:
             raise Unreadable(
-                f"no header on row {layout.header.number} says whose each row is. Head the "
-                "column of IDs 'student', or map its header to \"student\" in the exam file."
+                f"no column under row {layout.header.number} says whose each row is: none holds "
+                f"the roster's IDs, emails or names ({_others(layout)}). Head the column of IDs "
+                "'student', or map its header to \"student\" in the exam file."
             )
         # A student's own sheet may give their details above its one row.
         above = (row for row in grid.rows if row.number < layout.header.number)
@@ -90,9 +105,29 @@ class _Table:
         self.who = [(at, role) for at, role in layout.roles.items() if role in WHO]
         self.clock = layout.columns(Role.TIME)[:1] or layout.columns(Role.DATE_OR_CLOCK)
         self.times = self._times()
-        self.is_export = bool(layout.questions or layout.canvas_id is not None)
+        self.is_export = layout.is_export or bool(layout.questions) or layout.canvas_id is not None
         self.logins = [at for at, role in self.who if role in (Role.EMAIL, Role.LOGIN)]
         self.used = {layout.canvas_id, *self.clock, *dict(self.who), *layout.columns(Role.STATE)}
+        self.used |= {*layout.columns(Role.STARTED), *layout.columns(Role.ATTEMPT)}
+        columns = Column.all_under(layout.header, self.rows) if layout.questions else []
+        self.markers = {
+            at: _part_marker(replace(columns[at], cells=()) if self._is_essay(n) else columns[at])
+            for at, n in layout.questions.items()
+        }
+
+    def _is_essay(self, number: str) -> bool:
+        """Whether the question is one essay, which may itself open with `Step 1:`."""
+        parts = self.labels.by_question.get(number, [])
+        return len(parts) == 1 and parts[0] in self.labels.written
+
+    def _is_unfinished(self, row: Row) -> bool:
+        """An attempt that has a start and no end is open, in whatever words its state is given."""
+        started, ended = (
+            any(row.cell(at).strip("-") for at in self.layout.columns(role))
+            for role in (Role.STARTED, Role.TIME)
+        )
+        states = (fold(row.cell(at)) for at in self.layout.columns(Role.STATE))
+        return (started and not ended) or not _UNFINISHED.isdisjoint(states)
 
     def _times(self) -> list[Timestamp | None]:
         texts = [" ".join(row.cell(at) for at in self.clock).strip(" -") for row in self.rows]
@@ -113,10 +148,16 @@ class _Table:
     def _submission(
         self, row: Row, time: Timestamp | None, typed: list[tuple[str, str]]
     ) -> Submission:
-        header = self.layout.header
-        details = [(role, header.cell(at), row.cell(at)) for at, role in self.who]
+        header, inferred = self.layout.header, self.layout.inferred
+        details = [
+            (role, header.cell(at), row.cell(at)) for at, role in self.who if at not in inferred
+        ]
         origin = Origin(self.origin.file, self.origin.worksheet, (row.number,))
         submission = Entries(details + self.details, typed).submission(origin, self.labels, time)
+        for id in filter(None, map(row.cell, sorted(inferred))):
+            submission = submission.with_inferred(id)
+        if self._is_unfinished(row):
+            submission = replace(submission, unfinished=True)
         stamped = any(row.cell(at).strip("-") for at in self.layout.columns(Role.TIME))
         if stamped or self.is_export:
             login = next((row.cell(at) for at in self.logins if row.cell(at)), "")
@@ -140,20 +181,15 @@ class _Table:
         present = tuple(label for label in self.labels.all if label in covered)
         if absent := [label for label in self.labels.all if label not in covered]:
             self.notes.append(f"it has no column for {', '.join(absent)}")
-        states = self.layout.columns(Role.STATE)
         submissions = []
         for row, time in zip(self.rows, self.times, strict=True):
             typed = [(label, row.cell(at)) for at, label in columns.items()]
             for at, number in questions.items():
-                typed += self._cloze(number, row.cell(at))
+                typed += self._cloze(number, row.cell(at), self.markers[at])
             blank = "-" if self.layout.questions else ""
             typed = [(label, answer) for label, answer in typed if answer != blank]
             submission = self._submission(row, time, typed)
-            unfinished = any(fold(row.cell(at)) in _UNFINISHED for at in states)
-            unseen = frozenset(absent)
-            submissions.append(
-                replace(submission, columns=present, unseen=unseen, unfinished=unfinished)
-            )
+            submissions.append(replace(submission, columns=present, unseen=frozenset(absent)))
         return submissions
 
     def handed_in(self, found: Sequence[Submission]) -> list[Submission]:
@@ -181,18 +217,18 @@ class _Table:
         """The columns that hold one part, and those that hold a whole question."""
         responses, questions = self.layout.questions, self.labels.by_question
         one_a_part = len(responses) == len(self.labels.all) > len(questions)
-        cells = (row.cell(at) for row in self.rows for at in responses)
-        if one_a_part and not any(map(_CLOZE_PART.match, cells)):
+        listed = (self.markers[at].match(row.cell(at)) for row in self.rows for at in responses)
+        if one_a_part and not any(listed):
             self.notes.append("it has a response for each part, so they were taken in order")
             in_order = sorted(responses, key=lambda at: int(responses[at]))
             return dict(zip(in_order, self.labels.all, strict=True)) | self.layout.labels, {}
         return self.layout.labels, {at: n for at, n in responses.items() if n in questions}
 
-    def _cloze(self, number: str, cell: str) -> list[tuple[str, str]]:
+    def _cloze(self, number: str, cell: str, marker: re.Pattern[str]) -> list[tuple[str, str]]:
         parts = self.labels.by_question[number]
-        if not _CLOZE_PART.match(cell):
+        if not marker.match(cell):
             return [(parts[0] if len(parts) == 1 else number, cell)]
-        pieces = _CLOZE_PART.split(cell)
+        pieces = marker.split(cell)
         return [
             (parts[at - 1] if 0 < at <= len(parts) else f"{number} part {at}", answer.strip())
             for at, answer in zip(map(int, pieces[1::2]), pieces[2::2], strict=True)
@@ -214,6 +250,7 @@ class _Table:
                 label_of[written] = self._label(written)
             key = tuple(fold(row.cell(at)) for at in keys)
             key = key if any(key) else tuple(fold(row.cell(at)) for at, _ in self.who)
+            key += tuple(map(row.cell, self.layout.columns(Role.ATTEMPT)))
             students.setdefault(key, {}).setdefault(label_of[written], []).append((row, time))
         return submissions + [self._gathered(rows, answer) for rows in students.values()]
 

@@ -33,7 +33,6 @@ A line that an answer took, but that may have been meant as something else, stay
 is also shown to a person: as a stray if its part has no line, and otherwise as unplaced.
 """
 
-import html
 import re
 import textwrap
 from collections.abc import Iterator
@@ -67,23 +66,6 @@ def read_text(text: str, labels: Labels, origin: Origin) -> Result:
     else:
         _TypedFile(lines, labels).read_into(reader)
     return reader.result(origin, len(lines))
-
-
-def read_online_text(page: str, labels: Labels, origin: Origin) -> Result:
-    """What a student pasted into an LMS's text box, which comes down as a web page."""
-    # Canvas heads the page with its own title, and says it again as a heading.
-    if title := re.search(r"(?i)<title>([^<>]*)</title>", page):
-        page = page.replace(title[0], "", 1).replace(f"<h1>{title[1]}</h1>", "", 1)
-    for markup, text in (
-        (r"(?:</p>\s*)?</t[dh]>\s*(?=<t[dh]\b)", "\t"),
-        (r"<br[^<>]*>\n?|</(?:p|div|li|h\d|tr|pre|blockquote)>\s*", "\n"),
-        (r"<t(?:able|body|r|d|h)\b[^<>]*>\s*", ""),
-        (r"<sup>([^<>]*)</sup>", r"^(\1)"),
-        (r"<img\b[^<>]*>", "[image]"),
-        (r"<[^<>]*>", ""),
-    ):
-        page = re.sub(markup, text, page, flags=re.IGNORECASE)
-    return read_text(html.unescape(page), labels, origin)
 
 
 def _saved_entries(lines: list[str], labels: Labels) -> list[tuple[str, str]] | None:

@@ -186,3 +186,8 @@ def test_anything_is_read_or_refused(typed):
     else:
         assert readings
         assert all(math.isfinite(float(reading.value)) for reading in readings)
+
+
+@pytest.mark.parametrize("typed", ["1.e-1", "1.e-01", "-5.E+02", "25.e0"])
+def test_a_point_before_the_exponent_as_numpy_prints_it(typed):
+    assert [reading.value for reading in read_number(typed)] == [F(typed)]
