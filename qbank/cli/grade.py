@@ -24,15 +24,29 @@ folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_t
     "--exam",
     type=click.Path(),
     metavar="EXAM.toml",
-    help="Take marks, tolerances and voids from this.",
+    help="Take marks, tolerances, voids and the deadline from this.",
 )
 @click.option("--void", multiple=True, metavar="2|2b", help="Leave a question or part out.")
 @click.option("--corrected", multiple=True, metavar="ID", help="Use this question as it now is.")
 @click.option(
+    "--extend",
+    multiple=True,
+    nargs=2,
+    metavar="STUDENT WHEN",
+    help="Give a student longer: 3d, 2027-03-15 or 2027-03-15T17:00.",
+)
+@click.option(
+    "--adjust",
+    multiple=True,
+    nargs=3,
+    metavar="STUDENT MARKS REASON",
+    help="Add to a student's total, or take from it: +2, -1.5.",
+)
+@click.option(
     "--undo",
     multiple=True,
     metavar="WHAT",
-    help="Take back an amendment: 2, 2b, a question's ID, exam or all.",
+    help="Take back an amendment: 2, 2b, a question's or student's ID, exam or all.",
 )
 @click.option("--pdf/--no-pdf", default=None, help="Write feedback as PDF too, from now on.")
 @bank_option
@@ -46,6 +60,8 @@ def command(
     exam: str | None,
     void: tuple[str, ...],
     corrected: tuple[str, ...],
+    extend: tuple[tuple[str, str], ...],
+    adjust: tuple[tuple[str, str, str], ...],
     undo: tuple[str, ...],
     pdf: bool | None,
     banks: tuple[Path, ...],
@@ -54,7 +70,8 @@ def command(
     """Mark answer files, and write the gradebook, feedback and class report.
 
     The files speak for the students in them, and everyone else keeps their marks: DIR holds a copy
-    of every file. Amendments (--exam, --void, --corrected) hold until they are undone.
+    of every file. Amendments (--exam, --void, --corrected, --extend, --adjust) hold until they are
+    undone.
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.exam_file import read_exam
@@ -69,7 +86,9 @@ def command(
     # Without --exam, the exam file most likely lies beside the folder that it was issued in.
     beside = Path(file.place) if file else None if Path("templates").is_dir() else folder / ".."
     bank = open_bank(banks, beside) if corrected else None
-    request = Request(files, add, only, marks, Amend(file, void, corrected, bank, undo))
+    request = Request(
+        files, add, only, marks, Amend(file, void, corrected, bank, undo, extend, adjust)
+    )
     with progress_bar() as progress:
         run = grade(folder, request, pdf=pdf, progress=progress)
     click.echo(summary(run), nl=False, err=as_json)

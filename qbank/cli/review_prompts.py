@@ -95,6 +95,8 @@ class Prompts:
         ignored = "them all" if len(case.submissions) > 1 else "it"
         if case.kind == "stray":
             keys, ignored = ["r PART VALUE read a part as this"], "the rest of that text"
+        if case.kind == "late":
+            keys, ignored = [*keys, "a number of days"], "the lateness"
         offer = f"{', or '.join(keys)}  i ignore {ignored}".strip()
         extras = self.review.extras()
         if several := case in extras and len(extras) > 1:

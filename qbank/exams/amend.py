@@ -29,6 +29,8 @@ AMENDABLE = (
     "outcome",
     "bloom",
     "attainment",
+    "due",
+    "late_penalty",
 )
 MOST_LISTED = 12
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from qbank.errors import QbankError, did_you_mean
+from qbank.exams.deadline import as_deadline
 from qbank.exams.spec import MOST_QUESTIONS, Entry, Exam, ExamFile, RubricPoint
 from qbank.files import decode, parse_toml
 from qbank.questions.template.schema import Bloom
@@ -25,8 +26,10 @@ _RANGES: dict[str, tuple[float, float]] = {
     "tolerance": (0, 10**9),
     "relative_tolerance": (0, 1),
     "levels": (0, 1),
+    "late_penalty": (0, 1),
 }
 _CREDIT_RANGE = (-1, 1)
+_A_DEADLINE = "2027-03-12T23:59:00+05:30"
 MOST_SUB_QUESTIONS = 26
 _BLOOM_SPELLINGS = {"analyze": "analyse"} | {
     f"l{number}": level for number, level in enumerate(get_args(Bloom), 1)
@@ -78,6 +81,8 @@ def parse_exam(text: str, place: str) -> ExamFile:
         table["date"] = f"{day.day} {day:%B %Y}{hour}"
     exam = _read_table(table, place)
     file = ExamFile(exam, text, place)
+    if exam.late_penalty and not exam.due:
+        raise QbankError(f"{place}: late_penalty needs a deadline. Add due = {_A_DEADLINE}.")
     _check_sections(file)
     for question, where in question_places(file):
         if question.sub:
@@ -115,6 +120,8 @@ class _ExamChecker(Checker):
     def tidied(self, value: Any, shape: inspect.Type) -> Any:
         if isinstance(shape, inspect.VarTupleType) and not isinstance(value, list):
             return [value]
+        if _is_a_time(shape) and isinstance(value, datetime.date):
+            return as_deadline(value)
         if not isinstance(value, str):
             return value
         if isinstance(shape, inspect.StructType) and shape.cls is RubricPoint:
@@ -128,9 +135,15 @@ class _ExamChecker(Checker):
         if isinstance(shape, inspect.DecimalType):
             least, most = _RANGES.get([k for k in keys if isinstance(k, str)][-1], _CREDIT_RANGE)
             return _ordinary(value) and least <= value <= most
+        if isinstance(shape, inspect.DateTimeType):
+            return isinstance(value, datetime.datetime) and 1900 < value.year < 3000
         if isinstance(shape, inspect.AnyType):
             return _is_given(value)
         return super().accepts(value, shape, keys)
+
+
+def _is_a_time(shape: inspect.Type) -> bool:
+    return any(isinstance(each, inspect.DateTimeType) for each in getattr(shape, "types", ()))
 
 
 def _read_table(table: dict[str, Any], place: str) -> Exam:
@@ -185,6 +198,8 @@ def _in_words(shape: inspect.Type, key: str, value: object) -> str:
     match shape:
         case inspect.StrType():
             return "text in quotes"
+        case inspect.DateTimeType():
+            return f"a time without quotes, such as {_A_DEADLINE}"
         case inspect.BoolType():
             return "true or false"
         case inspect.LiteralType(values=values):

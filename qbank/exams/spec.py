@@ -1,6 +1,7 @@
 """What an exam file says. `exam_file` reads one."""
 
 from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal
@@ -163,6 +164,9 @@ class Exam(Marking, frozen=True, kw_only=True):
     show_outcomes: Literal["columns", "inline", "none"] | None = None
     date: str = ""
     duration: Annotated[int, Meta(ge=1)] | str = ""
+    due: datetime | None = None
+    late_penalty: Decimal | None = None
+    """The share of the maximum that is lost for each day begun after `due`."""
     instructions: str = ""
     paper: Literal["a4", "letter"] = "a4"
     header: str = ""

@@ -1,22 +1,28 @@
 """Changes to the marking after issue. They are kept beside the record, and can be undone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from qbank.errors import QbankError, did_you_mean, printable
 from qbank.exams.amend import amend, corrections, differences
 from qbank.exams.exam_file import parse_exam, read_exam
 from qbank.exams.record import Record
 from qbank.exams.spec import ExamFile
+from qbank.grading.results import Adjustment
+from qbank.grading.totals import Extension, read_adjustment, read_extension
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
+from qbank.submissions.match.directory import Directory
+from qbank.tables.csv_out import signed
 
 EXAM, ALL = "exam", "all"
+Value = TypeVar("Value")
 
 
 class Amendments(Struct, frozen=True):
@@ -27,6 +33,9 @@ class Amendments(Struct, frozen=True):
     void: tuple[str, ...] = ()
     """Parts' labels."""
     corrected: tuple[Source, ...] = ()
+    extensions: dict[str, Extension] = {}
+    adjustments: dict[str, Adjustment] = {}
+    """Both are by student."""
 
     @property
     def exam(self) -> ExamFile | None:
@@ -47,6 +56,8 @@ class Amendments(Struct, frozen=True):
             exam.exam_place,
             tuple(label for label in dict.fromkeys(void) if label not in unvoided),
             tuple(corrected.values()),
+            _merged(self.extensions, before.extensions, after.extensions),
+            _merged(self.adjustments, before.adjustments, after.adjustments),
         )
 
     def applied_to(self, issued: Record) -> Record:
@@ -60,6 +71,18 @@ class Amendments(Struct, frozen=True):
         if self.void:
             yield f"void: {', '.join(self.void)}"
         yield from (f"{source.id} is corrected by {source.place}" for source in self.corrected)
+        for student, extension in self.extensions.items():
+            yield f"{student} has an extension {extension.in_words()}"
+        for student, adjustment in self.adjustments.items():
+            yield f"{student} is adjusted by {signed(adjustment.marks)}: {adjustment.reason}"
+
+
+def _merged(
+    own: Mapping[str, Value], before: Mapping[str, Value], after: Mapping[str, Value]
+) -> dict[str, Value]:
+    """`own`, with the changes that turned `before` into `after`."""
+    kept = {key: value for key, value in own.items() if key in after or key not in before}
+    return kept | {key: value for key, value in after.items() if before.get(key) != value}
 
 
 @dataclass(frozen=True)
@@ -73,7 +96,11 @@ class Amend:
     """The ids of questions to take afresh from `bank`."""
     bank: Bank | None = None
     undo: Sequence[str] = ()
-    """Each is something voided, a corrected question's id, `exam` or `all`."""
+    """Each is something voided, a corrected question's id, a student, `exam` or `all`."""
+    extend: Sequence[tuple[str, str]] = ()
+    """Students, each with days or a new deadline, as typed."""
+    adjust: Sequence[tuple[str, str, str]] = ()
+    """Students, each with marks and a reason, as typed."""
 
 
 def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
@@ -95,7 +122,18 @@ def revised(old: Amendments, change: Amend, issued: Record) -> Amendments:
         printable(Path(change.exam.place).name) if change.exam else old.exam_place,
         tuple(dict.fromkeys((*old.void, *void))),
         tuple(corrected.values()),
+        old.extensions
+        | {_student(who, issued): read_extension(when) for who, when in change.extend},
+        old.adjustments
+        | {_student(who, issued): read_adjustment(*how) for who, *how in change.adjust},
     )
+
+
+def _student(text: str, issued: Record) -> str:
+    """The ID of the student with this ID, email or name. Numbered versions have no roster."""
+    if issued.by_version:
+        return text
+    return Directory([sheet.student for sheet in issued.sheets if sheet.student]).only(text)
 
 
 def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Record) -> None:
@@ -131,18 +169,31 @@ def _without(old: Amendments, what: str, issued: Record) -> Amendments:
     if what == ALL:
         return Amendments()
     if what == EXAM:
-        return Amendments(void=old.void, corrected=old.corrected)
+        return structs.replace(old, exam_text="", exam_place="")
+    if what in {*old.extensions, *old.adjustments} and what not in old.void:
+        return structs.replace(
+            old,
+            extensions={who: each for who, each in old.extensions.items() if who != what},
+            adjustments={who: each for who, each in old.adjustments.items() if who != what},
+        )
     undone = labels_in(what, issued) if _LABEL.fullmatch(what) else ()
     void = tuple(label for label in old.void if label not in undone)
     corrected = tuple(source for source in old.corrected if source.id != what)
-    known = [*old.void, *(source.id for source in old.corrected), EXAM, ALL]
+    known = [
+        *old.void,
+        *(source.id for source in old.corrected),
+        *{**old.extensions, **old.adjustments},
+        EXAM,
+        ALL,
+    ]
     # Undoing twice is harmless, as when a run that was interrupted is repeated.
-    if not undone and what not in issued.blueprint.sources:
+    owners = (sheet.owner for sheet in issued.sheets)
+    if not undone and what not in issued.blueprint.sources and what not in owners:
         raise QbankError(
             f"'{what}' is not an amendment.{did_you_mean(what, known)} You can undo "
             f"{', '.join(known)}."
         )
-    return Amendments(old.exam_text, old.exam_place, void, corrected)
+    return structs.replace(old, void=void, corrected=corrected)
 
 
 _LABEL = re.compile(r"\s*q?\s*0*(\d{1,4})[\s.(]*([a-z]{0,3})[\s.)]*", re.IGNORECASE)

@@ -1,7 +1,7 @@
 """All that the marks depend on: the record as amended, the answer files and the decisions."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from qbank.errors import QbankError, did_you_mean
+from qbank.errors import QbankError
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
@@ -17,10 +17,12 @@ from qbank.grading.decisions.decision import Decision, by_student, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
 from qbank.grading.mark_sheet import AnswerScript, mark_answers
-from qbank.grading.results import ClassResult, PartResult, ReadingLog, ReviewCase
+from qbank.grading.results import Adjustment, ClassResult, PartResult, ReadingLog, ReviewCase
 from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
+from qbank.grading.totals import Deadlines
 from qbank.submissions import submission as intake
+from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.fit import SheetKeys
 from qbank.submissions.match.match import match_submissions
@@ -37,6 +39,8 @@ class ClassWork:
     keys: SheetKeys
     ledger: Ledger
     matching: intake.Matching
+    deadlines: Deadlines
+    adjustments: Mapping[str, Adjustment]
 
     def deciding(self, revisions: Sequence[Revision]) -> "ClassWork":
         """The class's work after these decisions."""
@@ -44,7 +48,7 @@ class ClassWork:
             return self
         ledger, matching = self.ledger.plus(revisions), self.matching
         if _matches(ledger) != _matches(self.ledger):
-            matching = _matched(self.record, self.handed_in, self.keys, ledger)
+            matching = _matched(self.record, self.handed_in, self.keys, ledger, self.deadlines)
         return replace(self, ledger=ledger, matching=matching)
 
     @cached_property
@@ -71,11 +75,16 @@ class ClassWork:
             s.owner: AnswerScript(s.student, s, None) for s in self.record.sheets if s.student
         }
         held = {who for case in self.matching.cases for who in case.students}
+        cases = Cases(_matches(self.ledger))
         for match in self.matching.matches:
             who = match.student.id
             scripts[who] = AnswerScript(
                 match.student, sheets[match.sheet], match.submission, self._on_paper, who in held
             )
+            if timing := self.deadlines.timing(match, cases):
+                scripts[who] = replace(scripts[who], timing=timing)
+        for who in self.adjustments.keys() & scripts.keys():
+            scripts[who] = replace(scripts[who], adjustment=self.adjustments[who])
         return scripts
 
     @cached_property
@@ -95,12 +104,7 @@ class ClassWork:
 
         A student whose submission awaits review is refused, unless `waiting` is set.
         """
-        people = self.people
-        found = people.exactly(student) or people.loosely(student) or people.named(student)
-        if len(found) != 1:
-            close = did_you_mean(student, people.students)
-            raise QbankError(f"'{student}' fits {len(found) or 'no'} students.{close}")
-        who = min(found)
+        who = self.people.only(student)
         if who not in self.undecided or (not waiting and who in self.matching.waiting):
             raise QbankError(f"{who}'s submission awaits review. Settle which it is first.")
         return self.undecided[who]
@@ -228,8 +232,11 @@ def open_class_work(folder: Path, issued: Record, journal: Journal) -> ClassWork
         for sheet in record.sheets
     }
     keys, ledger = SheetKeys(by_sheet), journal.ledger
+    amendments = journal.amendments
+    deadlines = Deadlines(record.exam, amendments.extensions)
+    matching = _matched(record, handed_in, keys, ledger, deadlines)
     return ClassWork(
-        record, scheme, handed_in, keys, ledger, _matched(record, handed_in, keys, ledger)
+        record, scheme, handed_in, keys, ledger, matching, deadlines, amendments.adjustments
     )
 
 
@@ -245,9 +252,10 @@ def _matches(ledger: Ledger) -> dict[str, str]:
 
 
 def _matched(
-    record: Record, handed_in: intake.Intake, keys: SheetKeys, ledger: Ledger
+    record: Record, handed_in: intake.Intake, keys: SheetKeys, ledger: Ledger, deadlines: Deadlines
 ) -> intake.Matching:
     sheets = {sheet.code: sheet.student for sheet in record.sheets}
-    return match_submissions(
+    matching = match_submissions(
         handed_in.submissions, sheets, _matches(ledger), record.lacking_labels(), keys
     )
+    return deadlines.with_cases(matching, _matches(ledger))

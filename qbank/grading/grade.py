@@ -115,6 +115,7 @@ def mark_class(
     entry = replace(entry, revisions=work.ledger.revisions[already_saved:])
     journal = journal.plus(entry)
     _check_something_was_read(folder, work, len(journal.batches), bool(files))
+    _check_totals(work, request.amend)
 
     stored = stored_scripts(folder) if request.reuse else {}
     marked = mark_scripts(work, exam_digest(folder, journal), stored, workers, progress)
@@ -211,6 +212,19 @@ def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: 
             f"No answers were found, so no marks have changed.{''.join(reasons)}\n"
             "Name the files, folders or zips that hold the students' answers."
         )
+
+
+def _check_totals(work: ClassWork, change: Amend) -> None:
+    """Refuse an extension or adjustment that would have no effect."""
+    if change.extend and not work.record.exam.due:
+        raise QbankError("The exam has no deadline to extend. Set due in its file, and add --exam.")
+    for typed, *_ in (*change.extend, *change.adjust):
+        who = work.people.only(typed)
+        if work.record.by_version and who != typed:
+            raise QbankError(f"Write '{typed}' as the gradebook does: '{who}'.")
+    for typed, *_ in change.adjust:
+        if (who := work.people.only(typed)) not in {*work.scripts, *work.matching.waiting}:
+            raise QbankError(f"{who} has handed nothing in, so there is no total to adjust.")
 
 
 def _merge_notes(revisions: Sequence[Revision]) -> Iterator[str]:

@@ -12,8 +12,17 @@ from qbank.errors import QbankError
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
 from qbank.grading.decisions.decision import Decision, answer_case
-from qbank.grading.results import AWAITING, MANUAL, PartResult, ReviewCase, StudentResult
+from qbank.grading.results import (
+    AWAITING,
+    MANUAL,
+    Adjustment,
+    PartResult,
+    ReviewCase,
+    StudentResult,
+    Timing,
+)
 from qbank.grading.scheme import MarkScheme, total
+from qbank.grading.totals import with_total
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.part import Part
 from qbank.render.terminal.convert import to_plain
@@ -41,6 +50,8 @@ class AnswerScript:
     """Whether an open case about a submission could change the grade."""
     decisions: tuple[Decision, ...] = ()
     """Every decision about this student's answers, present or earlier."""
+    timing: Timing | None = None
+    adjustment: Adjustment | None = None
 
     def typed(self, label: str) -> str:
         return self.submission.answers.get(label, "") if self.submission else ""
@@ -98,8 +109,11 @@ def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
     counting = [part for part in parts if part.counts]
     score, most = total(part.score for part in counting), total(part.max for part in counting)
     student = script.student
+    result = StudentResult(
+        student.id, student.name, script.sheet.code, score, most, parts, script.held
+    )
     return MarkedScript(
-        StudentResult(student.id, student.name, script.sheet.code, score, most, parts, script.held),
+        with_total(result, script.timing, script.adjustment),
         tuple(_case(script, part) for part in parts if part.awaits_review),
     )
 

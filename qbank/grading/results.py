@@ -1,5 +1,6 @@
 """A marked class: what the marking stage gives, and every report is written from."""
 
+from datetime import datetime
 from fractions import Fraction
 from typing import Literal
 
@@ -67,6 +68,25 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
         return (self.status in AWAITING or self.unseen or self.doubted) and not self.void
 
 
+class Timing(Struct, frozen=True, gc=False):
+    """When a paper was due and when it came in."""
+
+    due: datetime
+    """The student's own deadline, with any extension."""
+    rate: Fraction
+    """The share of the maximum that each day begun costs."""
+    received: datetime | None = None
+    """None if no LMS or form vouches for a time."""
+    days_late: int = 0
+
+
+class Adjustment(Struct, frozen=True, gc=False):
+    """Marks that the instructor added to a total, or took from it."""
+
+    marks: Fraction
+    reason: str
+
+
 class StudentResult(Struct, frozen=True, gc=False):
     student: str
     name: str
@@ -74,12 +94,17 @@ class StudentResult(Struct, frozen=True, gc=False):
     """The code of the sheet that was marked."""
     score: Fraction
     max: Fraction
-    """Both totals are over the parts that count."""
+    """Both totals are over the parts that count. `score` is after `penalty` and `adjustment`."""
     parts: tuple[PartResult, ...]
     held: bool = False
     """Whether an open case about a submission could change the grade."""
     fingerprint: str = ""
     """A digest of everything that the marks were worked from."""
+    timing: Timing | None = None
+    """None if the exam has no deadline, or nothing was handed in."""
+    penalty: Fraction = Fraction(0)
+    """The marks lost for lateness."""
+    adjustment: Adjustment | None = None
 
     @property
     def final(self) -> bool:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import islice
 
 from qbank.errors import printable
+from qbank.exams.deadline import in_words
 from qbank.exams.fragments import Fragment
 from qbank.exams.printing import set_out
 from qbank.exams.sheet import SetQuestion
@@ -15,7 +16,8 @@ from qbank.grading.results import MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import total
 from qbank.render.html.pages import render_page
 from qbank.render.paper.paper import Heading
-from qbank.tables.csv_out import printed
+from qbank.tables.csv_out import printed, signed
+from qbank.words import counted, percent
 
 VERDICTS = {
     "correct": "Correct",
@@ -42,6 +44,7 @@ def feedback_html(heading: Heading, student: StudentResult, fragments: Sequence[
         heading=heading,
         whose=_whose(student),
         total=_total(student),
+        total_lines=_total_lines(student),
         notes=_notes(student),
         questions=questions,
         zip=zip,
@@ -58,6 +61,7 @@ def feedback_pdf(
     from qbank.render.pdf.documents import Plain, document_pdf
 
     blocks: list[str | Plain] = [f"# {_total(student)}", *_notes(student)]
+    blocks += map(Plain, _total_lines(student))
     sizes = [len(question.issued) for question in questions]
     for question, parts in zip(questions, _split(student, sizes), strict=True):
         problem = set_out(question)
@@ -105,6 +109,22 @@ def _total(student: StudentResult) -> str:
     if not student.final:
         return "Total: not final yet"
     return f"Total: {printed(student.score)} / {printed(student.max)}"
+
+
+def _total_lines(student: StudentResult) -> Iterator[str]:
+    """When the paper came in, and what was added to its marks or taken off, in plain text."""
+    timing, adjustment = student.timing, student.adjustment
+    if timing and (timing.received or timing.days_late):
+        when = f" {in_words(timing.received)}" if timing.received else ""
+        late = f", {counted(timing.days_late, 'day')} late" if timing.days_late else ""
+        yield f"Handed in{when}{late}. It was due {in_words(timing.due)}."
+    if timing and student.penalty:
+        yield (
+            f"Late penalty: {counted(student.penalty, 'mark')}, at {percent(timing.rate, 2)} of "
+            "the maximum for each day begun."
+        )
+    if adjustment:
+        yield printable(f"Adjusted by {signed(adjustment.marks)}: {adjustment.reason}")
 
 
 def _notes(student: StudentResult) -> Iterator[str]:

@@ -9,10 +9,12 @@ from itertools import chain
 
 from qbank.errors import printable
 from qbank.exams.roster import Student
-from qbank.grading.results import ClassResult, PartResult
+from qbank.grading.results import ClassResult, PartResult, StudentResult
 from qbank.tables.csv_out import Cell, to_csv
 
 TOTALS = ("sheet", "status", "score", "max", "awaiting review")
+LATENESS = ("due", "handed in", "days late", "late penalty")
+ADJUSTMENT = ("adjustment", "adjustment reason")
 AMBER = "#FFF2CC"
 
 
@@ -23,6 +25,18 @@ def part_cell(part: PartResult) -> Cell:
     return "void" if part.void else "not counted"
 
 
+def _lateness(graded: StudentResult) -> list[Cell]:
+    if not (timing := graded.timing):
+        return [""] * len(LATENESS)
+    received = timing.received.isoformat(" ", "seconds") if timing.received else ""
+    return [timing.due.isoformat(" ", "seconds"), received, timing.days_late, graded.penalty]
+
+
+def _adjustment(graded: StudentResult) -> list[Cell]:
+    adjustment = graded.adjustment
+    return [adjustment.marks, adjustment.reason] if adjustment else ["", ""]
+
+
 class Gradebook:
     def __init__(self, result: ClassResult) -> None:
         roster, labels = result.roster, result.labels
@@ -31,9 +45,16 @@ class Gradebook:
         self.held = set(result.held)
         self.awaiting = Counter(who for case in result.review for who in case.concerns)
         self.carried = list(dict.fromkeys(name for student in roster for name in student.columns))
-        own = {"student", "name", *TOTALS, *labels}
+        self.timed = any(graded.timing for graded in result.students)
+        self.adjusted = any(graded.adjustment for graded in result.students)
+        totals = [
+            *TOTALS,
+            *(LATENESS if self.timed else ()),
+            *(ADJUSTMENT if self.adjusted else ()),
+        ]
+        own = {"student", "name", *totals, *labels}
         carried = [f"{name} (roster)" if name in own else name for name in self.carried]
-        self.header = ["student", "name", *carried, *TOTALS, *labels]
+        self.header = ["student", "name", *carried, *totals, *labels]
 
     def row(self, student: Student) -> list[Cell]:
         cells: list[Cell] = [student.id, student.name]
@@ -43,6 +64,8 @@ class Gradebook:
             parts = {part.label: part_cell(part) for part in graded.parts}
             status = "marked" if graded.final else "provisional"
             cells += [graded.sheet, status, graded.score, graded.max, awaiting]
+            cells += _lateness(graded) if self.timed else []
+            cells += _adjustment(graded) if self.adjusted else []
             cells += [parts.get(label, "") for label in self.labels]
         else:
             cells += ["", "in review" if student.id in self.held else "absent", "", "", awaiting]
@@ -64,7 +87,7 @@ class Gradebook:
         )
         text, whole = book.add_format({"num_format": "@"}), book.add_format({"align": "center"})
         grey = book.add_format({"font_color": "gray", "align": "center"})
-        numeric = {*TOTALS[2:], *self.labels}
+        numeric = {*TOTALS[2:], *LATENESS[2:], ADJUSTMENT[0], *self.labels}
         marks, amber, bold = (
             book.add_format({"num_format": "0.00", "align": "center", **more})
             for more in ({}, {"bg_color": AMBER}, {"bold": True})

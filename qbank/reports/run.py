@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from qbank.grading.results import ClassResult, PartResult
+from qbank.grading.results import ClassResult, PartResult, StudentResult
 from qbank.grading.store import Grade
 from qbank.reports.gradebook import part_cell
 from qbank.tables.csv_out import printed
@@ -45,6 +45,7 @@ class GradeRun:
                 "score": _number(student.score),
                 "max": _number(student.max),
                 "final": student.final,
+                **_total_json(student),
                 "parts": [_part_json(part) for part in student.parts],
             }
             for student in result.students
@@ -63,8 +64,20 @@ def _number(marks: Fraction) -> int | float:
     return marks.numerator if marks.denominator == 1 else float(marks)
 
 
+def _total_json(student: StudentResult) -> dict[str, object]:
+    timing, adjustment = student.timing, student.adjustment
+    return {
+        "due": timing.due.isoformat() if timing else None,
+        "received": timing.received.isoformat() if timing and timing.received else None,
+        "days_late": timing.days_late if timing else 0,
+        "penalty": _number(student.penalty),
+        "adjustment": _number(adjustment.marks) if adjustment else 0,
+        "adjustment_reason": adjustment.reason if adjustment else "",
+    }
+
+
 def _part_json(part: PartResult) -> dict[str, object]:
-    """A part that does not count has 0 of 0, so that the parts always add up to the total."""
+    """A part that does not count has 0 of 0, so that the parts add up to the marks earned."""
     return {
         "label": part.label,
         "question": part.question,

@@ -30,6 +30,7 @@ _KINDS = {
     "unfinished": "an open attempt",
     "other-exam": "answers that may be to another exam",
     "unreadable-file": "a file that could not be read",
+    "late": "how late it is",
     "stray": "text that no part takes",
 }
 _OUTPUTS = {
@@ -69,12 +70,17 @@ def summary(run: GradeRun, *, whole: bool = False) -> str:
     flags = [_flag(flag, whole) for flag in result.flags]
     edited = [f"{name} is kept as {path}" for name, path in run.edited.items()]
     outputs = _OUTPUTS | {_FOR_LMS: _for_lms(result)}
+    late, undated = _late(result), _undated(result)
     provisional = sum(not student.final for student in result.students)
     lines = [
         _headline(run),
         *section(_accounting(log), list(_accounts(log.accounts, whole))),
         *section("Amended since issue:", result.amendments),
         *section(f"Notes ({len(notes) + len(run.notes):,}):", [*run.notes, *notes]),
+        *section(f"Late ({len(late):,}):", late),
+        *section(
+            f"With no time from an LMS or form, so not late ({len(undated):,}):", names(undated)
+        ),
         *section(f"Absent, with no grade ({len(result.missing):,}):", names(result.missing)),
         *section(f"Provisional, so not exported ({provisional:,}):", _provisional(result)),
         *section(f"No grade until reviewed ({len(result.held):,}):", names(result.held)),
@@ -114,6 +120,24 @@ def _flag(flag: Flag, whole: bool) -> str:
     if flag.kind == "classmate":
         return f"{flag.student} and {flag.other} gave the same wrong answers: {labels}"
     return f"{flag.student}'s answers fit the sheet of {flag.other}: {labels}"
+
+
+def _late(result: ClassResult) -> list[str]:
+    return [
+        f"{student.student}: {counted(timing.days_late, 'day')}, "
+        f"which costs {counted(student.penalty, 'mark')}"
+        for student in result.students
+        if (timing := student.timing) and timing.days_late
+    ]
+
+
+def _undated(result: ClassResult) -> list[str]:
+    return [
+        student.student
+        for student in result.students
+        if (timing := student.timing) and timing.rate and student.final
+        if not (timing.received or timing.days_late)
+    ]
 
 
 def _headline(run: GradeRun) -> str:

@@ -145,6 +145,7 @@ CaseKind = Literal[
     "other-exam",
     "unreadable",
     "stray",
+    "late",
 ]
 
 
@@ -160,6 +161,7 @@ class Case:
     replacement, moved, unfinished, other-exam: `ACCEPT` marks the submissions as they stand.
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
+    late: how late is it? Any number of days settles it, and `IGNORE` is none.
     """
 
     kind: CaseKind

@@ -26,6 +26,10 @@ def _printed(numerator: int, denominator: int) -> str:
     return plain(Fraction(numerator, denominator), 2)
 
 
+def signed(marks: Fraction) -> str:
+    return f"+{printed(marks)}" if marks > 0 else printed(marks)
+
+
 def guarded(text: str) -> str:
     """An apostrophe stops a spreadsheet from running text as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text

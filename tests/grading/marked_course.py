@@ -27,10 +27,10 @@ def table(content):
 
 
 class Course:
-    def __init__(self, home, *questions, students=CLASS, seed=1):
+    def __init__(self, home, *questions, students=CLASS, seed=1, top=""):
         self.home, self.out = home, home / "out"
         self.instructor = self.out / "instructor"
-        file = exam(*(questions or (SHARE, DOUBLE)), top=f"seed = {seed}")
+        file = exam(*(questions or (SHARE, DOUBLE)), top=f"seed = {seed}\n{top}")
         blueprint = plan_exam(file, make_bank(home))
         self.record = Record(blueprint, file.text, b"", ("html",), deal_class(blueprint, students))
         save_record(self.out, self.record)

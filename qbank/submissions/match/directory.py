@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from qbank.errors import QbankError, did_you_mean
 from qbank.exams.roster import Student
 from qbank.tables.contents import Known
 from qbank.tables.headers import IDS, fold, role_of, words
@@ -63,6 +64,14 @@ class Directory:
     def named(self, name: str) -> set[str]:
         """The students with this name, its words in any order or run together as in Canvas."""
         return self._names.get("".join(sorted(words(name))), set())
+
+    def only(self, text: str) -> str:
+        """The ID of the one student whom the instructor means by this ID, email or name."""
+        found = self.exactly(text) or self.loosely(text) or self.named(text)
+        if len(found) != 1:
+            close = did_you_mean(text, self.students)
+            raise QbankError(f"'{text}' fits {len(found) or 'no'} students.{close}")
+        return min(found)
 
     def better_named(self, name: str, who: str) -> set[str]:
         """The students whose names share more words with `name` than `who`'s does."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from qbank.exams.roster import Student
+from qbank.submissions.match.arrival import with_arrival
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.fit import SheetKeys
 from qbank.submissions.match.identify import SUGGESTIONS, ByRoster, ByVersion, Doubt, Identity
@@ -47,7 +48,9 @@ def match_submissions(
     claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
     claims = _not_moved(list(matcher.on_the_right_sheet(claims)), cases)
     matches = [
-        match for theirs in _by_student(claims).values() for match in counting(theirs, cases)
+        with_arrival(match, theirs)
+        for theirs in _by_student(claims).values()
+        for match in counting(theirs, cases)
     ]
     for match in matches:
         _check_strays(match, (lacking or {}).get(match.sheet, ()), cases)

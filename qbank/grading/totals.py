@@ -1,0 +1,161 @@
+"""What changes a total beyond its parts: lateness, extensions and adjustments. No I/O."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from fractions import Fraction
+
+from msgspec import Struct, structs
+
+from qbank.errors import QbankError
+from qbank.exams.deadline import DAY, as_deadline, days_late, in_words, on_the_clock_of
+from qbank.exams.spec import Exam
+from qbank.grading.results import Adjustment, StudentResult, Timing
+from qbank.submissions.match.cases import Cases
+from qbank.submissions.submission import IGNORE, Case, Match, Matching, Timestamp, fingerprint_of
+from qbank.words import counted
+
+ON_TIME = "on time"
+_CHOICES = (ON_TIME, "1 day late", "2 days late", "3 days late")
+_DAYS = re.compile(r"\+?(\d{1,3}) ?(?:d|days?)?(?: late)?", re.IGNORECASE)
+_SIGNED = re.compile(r"[+-]?(\d{1,6}([.,]\d{1,6})?|[.,]\d{1,6})")
+# Swapping a date's day and month moves it by about four weeks at the least.
+_NEAR_THE_DEADLINE = timedelta(days=7)
+_ZONES = (timedelta(hours=-12), timedelta(hours=14))
+
+
+class Extension(Struct, frozen=True, omit_defaults=True):
+    """A student's own deadline: a time, or so many days after the class's."""
+
+    until: datetime | None = None
+    days: int = 0
+
+    def deadline(self, due: datetime) -> datetime:
+        own = on_the_clock_of(due, self.until) if self.until else due + self.days * DAY
+        # An extension never leaves a student worse off, even if the class's deadline is moved.
+        return max(own, due)
+
+    def in_words(self) -> str:
+        return f"until {in_words(self.until)}" if self.until else f"of {counted(self.days, 'day')}"
+
+
+def read_extension(text: str) -> Extension:
+    """From `3d`, `2027-03-15` or `2027-03-15T17:00`."""
+    text = text.strip()
+    if days := _DAYS.fullmatch(text):
+        return Extension(days=int(days[1]))
+    for read in (date.fromisoformat, datetime.fromisoformat):
+        with suppress(ValueError):
+            if 1900 < (when := read(text)).year < 3000:
+                return Extension(as_deadline(when))
+    raise QbankError(
+        f"'{text}' is not an extension. Give days, as in 3d, or the new deadline, as in "
+        "2027-03-15 or 2027-03-15T17:00."
+    )
+
+
+def read_adjustment(marks: str, reason: str) -> Adjustment:
+    number = marks.strip().replace("−", "-")
+    if not _SIGNED.fullmatch(number):
+        raise QbankError(f"'{marks}' is not an adjustment. Give marks, such as +2 or -1.5.")
+    if not reason.strip():
+        raise QbankError("An adjustment needs a reason, which the student will see.")
+    text = " ".join(reason.split()).encode(errors="replace").decode()
+    return Adjustment(Fraction(number.replace(",", ".")), text)
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    exam: Exam
+    extensions: Mapping[str, Extension]
+
+    def due(self, student: str) -> datetime | None:
+        if self.exam.due and student in self.extensions:
+            return self.extensions[student].deadline(self.exam.due)
+        return self.exam.due
+
+    def with_cases(self, matching: Matching, decisions: Mapping[str, str]) -> Matching:
+        """The matching, with a case for each paper whose lateness a person must decide."""
+        cases = Cases(decisions)
+        for match in matching.matches:
+            self.timing(match, cases)
+        return replace(
+            matching,
+            cases=(*matching.cases, *cases.open()),
+            notes=(*matching.notes, *sorted(cases.notes)),
+            decided=(*matching.decided, *sorted(cases.decided)),
+        )
+
+    def timing(self, match: Match, cases: Cases) -> Timing | None:
+        """When the paper came in, and how late. None if the exam has no deadline."""
+        due, stamp = self.due(match.student.id), match.submission.received
+        if due is None or self.exam.due is None:
+            return None
+        timing = Timing(due, rate=Fraction(self.exam.late_penalty or 0))
+        if stamp:
+            readings = _readings(stamp, self.exam.due)
+            days = {days_late(due, reading) for reading in _in_any_zone(readings, due)}
+            if len(readings) == 1:
+                moment = readings[0]
+                shown = on_the_clock_of(due, moment) if due.tzinfo else moment
+                timing = structs.replace(timing, received=shown)
+            if len(days) == 1:
+                return structs.replace(timing, days_late=days.pop())
+            cause = "which of its numbers is the month" if len(readings) > 1 else "the zone of due"
+            doubt = f"it was handed in at '{stamp.text}', and how late that is depends on {cause}"
+        elif match.submission.marked_late:
+            doubt = "the LMS marks it late, and gives no time"
+        else:
+            return timing
+        if not timing.rate:
+            return timing
+        return structs.replace(timing, days_late=_decided_days(match, due, doubt, cases))
+
+
+def _readings(stamp: Timestamp, due: datetime) -> list[datetime]:
+    """The times that a stamp may mean. Of two, one within a week of the deadline is meant."""
+    both = list(dict.fromkeys((stamp.day_first, stamp.month_first)))
+    near = [time for time in both if abs(on_the_clock_of(due, time) - due) <= _NEAR_THE_DEADLINE]
+    return near or both
+
+
+def _in_any_zone(readings: list[datetime], due: datetime) -> list[datetime]:
+    """A time in UTC says nothing of the local clock, by which a deadline with no zone is set."""
+    if due.tzinfo is None and readings[0].utcoffset() == timedelta():
+        return [time + offset for time in readings for offset in _ZONES]
+    return readings
+
+
+def _decided_days(match: Match, due: datetime, doubt: str, cases: Cases) -> int:
+    """The days late that the instructor gave. Until they have, the case is open and this is 0."""
+    who, submission = match.student.id, match.submission
+    why = f"{doubt}. {who}'s deadline was {in_words(due)}. Say how many days late it is."
+    key = fingerprint_of("late", who, submission.fingerprint, due.isoformat())
+    case = Case("late", key, why, (submission,), (who,), _CHOICES)
+    choice = cases.choice(case).lower()
+    if choice in (ON_TIME, IGNORE):
+        cases.applied(case, who, f"{submission.origin} is on time")
+    elif days := _DAYS.fullmatch(choice):
+        cases.applied(case, who, f"{submission.origin} is {counted(int(days[1]), 'day')} late")
+        return int(days[1])
+    else:
+        cases.ask(case)
+    return 0
+
+
+def with_total(
+    result: StudentResult, timing: Timing | None, adjustment: Adjustment | None
+) -> StudentResult:
+    """The result less its late penalty, then adjusted. Neither takes it past 0 or the maximum."""
+    score, penalty = result.score, Fraction(0)
+    if timing:
+        penalty = min(timing.days_late * timing.rate * result.max, max(score, Fraction(0)))
+        score -= penalty
+    if adjustment:
+        adjusted = max(min(score + adjustment.marks, result.max), min(score, Fraction(0)))
+        adjustment, score = Adjustment(adjusted - score, adjustment.reason), adjusted
+    return structs.replace(
+        result, score=score, timing=timing, penalty=penalty, adjustment=adjustment
+    )

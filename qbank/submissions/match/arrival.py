@@ -1,0 +1,36 @@
+"""When the paper that counts arrived, given everything that its student handed in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from qbank.submissions.submission import Match, Submission, Timestamp
+from qbank.submissions.times import on_one_clock
+
+
+def with_arrival(paper: Match, claims: Sequence[Match]) -> Match:
+    """The paper, dated by when the last of its answers was first handed in.
+
+    So handing in the same answers again is never late, a paper put together from several is as
+    late as its last piece, and a copy that the instructor corrected keeps the original's time.
+    """
+    if len(claims) < 2 or not paper.submission.answers:
+        return paper
+    firsts, marked_late = [], False
+    for label, text in paper.submission.answers.items():
+        giving = [c.submission for c in claims if c.submission.answers.get(label) == text]
+        if times := [each.received for each in giving if each.received]:
+            firsts.append(min(times, key=_order))
+        marked_late |= _only_late_uploads(giving)
+    received = max(firsts, key=_order, default=None)
+    dated = replace(paper.submission, received=received, marked_late=marked_late)
+    return paper if dated == paper.submission else replace(paper, submission=dated)
+
+
+def _only_late_uploads(submissions: Sequence[Submission]) -> bool:
+    uploads = [each for each in submissions if each.lms_names]
+    return bool(uploads) and all(each.marked_late for each in uploads)
+
+
+def _order(time: Timestamp) -> timedelta:
+    return on_one_clock(time.day_first)
