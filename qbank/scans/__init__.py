@@ -1,0 +1,1 @@
+"""Scanned paper: pages, answer boxes and handwriting."""
