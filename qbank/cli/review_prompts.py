@@ -21,7 +21,8 @@ from qbank.reports.feedback import (
     options_markdown,
 )
 from qbank.reports.summary import one_line
-from qbank.submissions.submission import ACCEPT, COMBINE, EACH, IGNORE, Case, Submission
+from qbank.submissions.scanned import BLANK
+from qbank.submissions.submission import ACCEPT, AS_BLANK, COMBINE, EACH, IGNORE, Case, Submission
 from qbank.tables.csv_out import printed
 
 MOST_SHOWN = 8
@@ -29,6 +30,15 @@ _CHOICES = {
     EACH: "mark each: they are different people's",
     ACCEPT: "mark it as it stands",
     COMBINE: "combine them: each part's last answer counts",
+    AS_BLANK: "nothing was written on it: its boxes count as blank",
+}
+_OTHER_REPLIES = {
+    "unknown": "an ID or sheet code",
+    "ambiguous": "an ID or sheet code",
+    "disagreement": "an ID or sheet code",
+    "unknown-id": "an ID",
+    "stray-page": "'ID page N', or an ID alone for extra writing",
+    "repeated-page": "'LETTER is ID' if that one is another student's",
 }
 
 
@@ -83,16 +93,19 @@ class Prompts:
         }
         for submission in () if rivals else case.submissions[:MOST_SHOWN]:
             self.say(f"  {_described(submission, case.submissions)}")
+        for page in case.pages:
+            self.say(f"  {page.source}: see {self.review.folder / page.picture}")
+        copies = {page.id: f"{page.source} counts" for page in case.pages}
         names = {student.id: student.name for student in self.review.work.roster}
         for letter, choice in choices.items():
-            text = _CHOICES.get(choice, choice)
+            text = (_CHOICES | copies).get(choice, choice)
             text = text.replace(" on ", ", marked against sheet ") if choice not in names else text
             text = _described(rivals[choice], case.submissions) if choice in rivals else text
             self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
         keys = ["a letter"] if choices else []
-        if case.kind in ("unknown", "ambiguous", "disagreement"):
-            keys.append("an ID or sheet code")
-        ignored = "them all" if len(case.submissions) > 1 else "it"
+        if case.kind in _OTHER_REPLIES:
+            keys.append(_OTHER_REPLIES[case.kind])
+        ignored = "them all" if len(case.sources) > 1 else "it"
         if case.kind == "stray":
             keys, ignored = ["r PART VALUE read a part as this"], "the rest of that text"
         if case.kind == "late":
@@ -109,6 +122,8 @@ class Prompts:
                     continue
                 if several and reply.lower() == "all":
                     self.review.match(extras, IGNORE)
+                elif case.kind == "repeated-page" and key in choices and rest:
+                    self.review.match([case], f"{choices[key]} {rest}")
                 else:
                     self.review.match([case], {**choices, "i": IGNORE}.get(reply.lower(), reply))
                 self.say("Saved.", "green")
@@ -154,13 +169,19 @@ class Prompts:
         self.say("")
         for other in group[:MOST_SHOWN]:
             student, its = other.script.student, self.review.marked(other)
-            key = "" if written else f"   key {its.answer}"
-            if its.accepted != its.answer:
+            key = "" if written or other.box else f"   key {its.answer}"
+            if key and its.accepted != its.answer:
                 key += f" (accepted: {its.accepted})"
             self.say(f"{one_line(student.id)}  {one_line(student.name)}{key}", "bold")
         if len(group) > MOST_SHOWN:
             self.say(f"and {len(group) - MOST_SHOWN:,} more")
-        self.say("typed:" if len(group) == 1 else f"all {len(group):,} typed:")
+        if box := answer.box:
+            for picture in (box.picture, *box.continued):
+                self.say(f"scanned: {self.review.folder / picture}")
+            self.say(f"its page: {self.review.folder / box.page_picture}")
+            self.say("read as:")
+        else:
+            self.say("typed:" if len(group) == 1 else f"all {len(group):,} typed:")
         typed = printable(part.typed) or "(nothing)"
         self.console.print(Padding.indent(Text(typed, "cyan"), 4))
         if answer.reason:
@@ -177,6 +198,12 @@ class Prompts:
             keys.append(f"p POINTS [COMMENT] (out of the rubric's {printed(rubric)})")
         if not part.by_hand:
             keys.append("r VALUE read it as this")
+        box = group[0].box
+        suggestion = box.suggestion if box and box.state != "essay" else ""
+        if suggestion:
+            keys.append("y yes, that is what it says")
+        if box:
+            keys.append("b it is blank")
         if part.automatic_status not in AWAITING:
             keys.append("a automatic mark")
         if len(group) > 1:
@@ -194,6 +221,10 @@ class Prompts:
                     self._tell(group, self.review.decide(group, mark=mark, comment=comment))
                 elif key in ("r", "read") and rest:
                     self._tell(group, self.review.decide(group, reading=rest))
+                elif key in ("y", "yes") and suggestion:
+                    self._tell(group, self.review.decide(group, reading=suggestion))
+                elif key in ("b", "blank") and box:
+                    self._tell(group, self.review.decide(group, reading=BLANK))
                 elif key in ("a", AUTO):
                     self.set_mark(group, AUTO, rest)
                 else:

@@ -182,6 +182,8 @@ class ClassWork:
             own = parts.get(case.student, ())
             worth = next((part.max for part in own if part.label == case.label), None)
             why = case.reason if case.label else _with_choices(case, asked[case.fingerprint])
+            if case.pictures:
+                why += f" See {', '.join(case.pictures)}."
             shown = {"student": case.student, "part": case.label, "typed": case.typed, "why": why}
             yield structs.replace(row, out_of=worth, **shown)
 
@@ -191,7 +193,7 @@ def _applying(script: AnswerScript) -> Iterator[Decision]:
 
 
 def _case(case: intake.Case, ledger: Ledger) -> ReviewCase:
-    origins = [str(submission.origin) for submission in case.submissions]
+    origins = case.sources
     if case.kind == "other-exam":
         origins = list(dict.fromkeys(submission.origin.file for submission in case.submissions))[:3]
     dispute = ledger.standing(case.fingerprint).dispute
@@ -203,6 +205,7 @@ def _case(case: intake.Case, ledger: Ledger) -> ReviewCase:
         source="; ".join(origins),
         concerns=case.students,
         choices=(*case.choices, intake.IGNORE),
+        pictures=case.pictures,
     )
 
 
@@ -211,6 +214,14 @@ def _with_choices(shown: ReviewCase, case: intake.Case) -> str:
     if case.kind == "conflict":
         for at, submission in enumerate(case.submissions):
             choices[at] += f" (for {submission.origin})"
+    elif case.kind == "repeated-page":
+        for at, page in enumerate(case.pages):
+            choices[at] += f" (for {page.source})"
+        choices.insert(-1, f"'{case.pages[-1].id} is ID' to give that one to another student")
+    elif case.kind == "stray-page":
+        choices[-1:-1] = ["'ID page N'", "an ID alone for extra writing"]
+    elif case.kind == "unknown-id":
+        choices.insert(-1, "any ID")
     elif case.kind == "unknown":
         choices.insert(-1, "an ID or sheet code")
     return f"{shown.source}: {shown.reason} Under match, put: {' or '.join(choices)}."

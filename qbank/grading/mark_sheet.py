@@ -21,11 +21,13 @@ from qbank.grading.results import (
     StudentResult,
     Timing,
 )
+from qbank.grading.scanned_boxes import unconfirmed, with_readings_needed
 from qbank.grading.scheme import MarkScheme, total
 from qbank.grading.totals import with_total
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.part import Part
 from qbank.render.terminal.convert import to_plain
+from qbank.submissions.scanned import ScannedBox
 from qbank.submissions.submission import Submission
 
 _REPEATED = "This part was answered more than once, and the answers differ."
@@ -34,6 +36,8 @@ _UNSEEN = (
     "No file has this part. Grade one that does (see [columns] if its header is not a label), "
     "give its mark, or let it count as blank."
 )
+_NOT_SCANNED = "No scanned page has this part. Scan its page, or give its mark or a reading."
+_READING_NEEDED = "A later part may follow through from this box, so it needs a reading too."
 
 
 @dataclass(frozen=True)
@@ -56,23 +60,35 @@ class AnswerScript:
     def typed(self, label: str) -> str:
         return self.submission.answers.get(label, "") if self.submission else ""
 
+    def box(self, label: str) -> ScannedBox | None:
+        """The scanned box that the answer comes from, if any. `typed` is then a suggestion."""
+        return self.submission.boxes.get(label) if self.submission else None
+
+    def to_mark(self, label: str) -> str:
+        """The text that the marking rules are given, unless a person has read it otherwise."""
+        if box := self.box(label):
+            return box.suggestion
+        return "" if self.submission and label in self.submission.repeated else self.typed(label)
+
     def is_unseen(self, label: str, written: bool) -> bool:
         """Whether no file shows this part, which is not the same as showing it blank."""
         submission = self.submission
-        if submission is None or label in submission.answers:
+        if submission is None or label in submission.answers or label in submission.boxes:
             return submission is None
         on_paper = written and (label in submission.on_paper or label in self.on_paper)
         return on_paper or label in submission.unseen
 
     def case(self, label: str) -> str:
         """The code that ties a decision to the answer as it now stands."""
-        return answer_case(self.student.id, label, self.sheet.code, self.typed(label))
+        box = self.box(label)
+        answer = f"scan {box.id}" if box else self.typed(label)
+        return answer_case(self.student.id, label, self.sheet.code, answer)
 
     def is_about(self, decision: Decision) -> bool:
         """Whether the decision was made on the answer as it now stands."""
         label = decision.label
         return decision.case == self.case(label) or (
-            not self.typed(label)
+            not (self.typed(label) or self.box(label))
             and decision.case == answer_case(self.student.id, label, self.sheet.code, None)
         )
 
@@ -123,8 +139,7 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
     decisions = [script.decision(issued.label) for issued in question.issued]
     repeated = script.submission.repeated if script.submission else ()
     typed = {
-        issued.name: decision.reading
-        or ("" if issued.label in repeated else script.typed(issued.label))
+        issued.name: decision.reading or script.to_mark(issued.label)
         for issued, decision in zip(question.issued, decisions, strict=True)
     }
     marks = mark_question(question.variant, typed)
@@ -137,7 +152,11 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
             )
         if issued.label in repeated and not decision.reading:
             mark = replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
+        if (box := script.box(issued.label)) and not decision.reading:
+            mark = unconfirmed(box, part, mark)
         results.append(_decided(automatic_result(question, issued, part, mark), script, decision))
+    if script.submission and script.submission.boxes:
+        return with_readings_needed(question, results)
     return tuple(results)
 
 
@@ -183,6 +202,8 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
         unseen=unseen,
         doubted=bool(decision.dispute or script.overtaken(label)),
     )
+    if box := script.box(label):
+        result = structs.replace(result, typed=decision.reading or box.answer, picture=box.picture)
     given = decision.score(result.max)
     if given is None:
         return result
@@ -192,17 +213,24 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
 
 
 def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
-    who = script.student.id
+    who, box = script.student.id, script.box(result.label)
     kind, reason = result.status, to_plain(result.why) or "A written answer, for you to mark."
     if dispute := script.decision(result.label).dispute:
         kind, reason = "disputed", f"It was {dispute}. Say which mark stands."
     elif old := script.overtaken(result.label):
         kind = "changed"
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
+    elif box:
+        if result.reading_needed:
+            kind, reason = "unreadable", _READING_NEEDED
+    elif not result.typed and script.submission and script.submission.pages:
+        kind, reason = "pending", ON_PAPER if result.by_hand else _NOT_SCANNED
     elif not result.typed:
         kind, reason = "pending", ON_PAPER if result.by_hand else _UNSEEN
     elif result.by_hand and re.fullmatch(r"\d{1,3}([.,]\d+)?", result.typed):
         reason = "This looks like a mark. Marks count only from `grade --marks` and from review."
     source = str(script.submission.origin) if script.submission else ""
     case = script.case(result.label)
-    return ReviewCase(kind, reason, case, who, result.label, result.typed, source, concerns=(who,))
+    pictures = (box.picture, *box.continued, box.page_picture) if box else ()
+    typed = box.suggestion if box else result.typed
+    return ReviewCase(kind, reason, case, who, result.label, typed, source, (who,), (), pictures)

@@ -57,6 +57,10 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
     """The answers that earn full marks, in words."""
     why: str = ""
     """The marking rules' explanation, in Markdown."""
+    picture: str = ""
+    """The scanned box, by its path from the exam's folder. `typed` is then how it was read."""
+    reading_needed: bool = False
+    """Whether a later part could follow through from this box, which nobody has yet read."""
 
     @property
     def by_hand(self) -> bool:
@@ -65,7 +69,8 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
 
     @property
     def awaits_review(self) -> bool:
-        return (self.status in AWAITING or self.unseen or self.doubted) and not self.void
+        undecided = self.status in AWAITING or self.unseen or self.doubted
+        return (undecided and not self.void) or self.reading_needed
 
 
 class Timing(Struct, frozen=True, gc=False):
@@ -134,6 +139,8 @@ class ReviewCase(Struct, frozen=True):
     """Everyone whose grade it may alter."""
     choices: tuple[str, ...] = ()
     """Likely ways to settle a case about a submission."""
+    pictures: tuple[str, ...] = ()
+    """From the exam's folder: a scanned box and its page, or the pages that the case is about."""
 
 
 class Flag(Struct, frozen=True):

@@ -23,6 +23,7 @@ from qbank.grading.results import PartResult
 from qbank.grading.results_file import exam_digest
 from qbank.grading.store import Entry, Journal, add_entry, load_journal
 from qbank.submissions import submission as intake
+from qbank.submissions.scanned import ScannedBox
 from qbank.workers import Progress, Workers, no_progress
 
 
@@ -34,6 +35,11 @@ class ReviewItem:
     label: str
     reason: str = ""
     """Why it is in the queue, if it is."""
+
+    @property
+    def box(self) -> ScannedBox | None:
+        """The scanned box, if any. To confirm its suggestion, decide that as the reading."""
+        return self.script.box(self.label)
 
 
 class Review:
@@ -85,8 +91,9 @@ class Review:
         for script, (_, cases) in zip(work.scripts.values(), marked, strict=True):
             for case in cases:
                 question = _question_asked(work, script, case.label)
-                # Essays on paper all look alike here, and are not.
-                typed = case.student if case.reason == ON_PAPER else case.typed
+                # Answers on paper may look alike here, and are not.
+                alone = case.reason == ON_PAPER or (script.submission and script.submission.pages)
+                typed = case.student if alone else case.typed
                 key = work.labels.index(case.label), question, case.reason, typed
                 groups[key].append(ReviewItem(script, case.label, case.reason))
         return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]

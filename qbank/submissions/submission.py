@@ -9,11 +9,13 @@ from functools import cached_property
 from typing import Literal
 
 from qbank.exams.roster import Student
+from qbank.submissions.scanned import ScannedBox, ScannedPage
 
 IGNORE = "ignore"
 EACH = "each"  # settles a conflict over a numbered version: different people sat it
 ACCEPT = "accept"  # marks a doubted submission as it stands
 COMBINE = "combine"  # takes each part from the last submission that answers it
+AS_BLANK = "blank"  # says that nothing was written on a page that is missing from a scan
 
 
 def fingerprint_of(*content: object) -> str:
@@ -82,10 +84,16 @@ class Submission:
     first_batch: int = 0  # the run that first brought these answers from this path
     named: bool = False  # its file speaks for the student, rather than being added to the pool
     path: str = ""  # where its file was, which a corrected file shares
+    boxes: Mapping[str, ScannedBox] = field(default_factory=dict)  # by label, empty ones too
+    pages: tuple[ScannedPage, ...] = ()  # in order, then any of extra writing
+    student: Student | None = None  # whose the page codes, an LMS or a person say that a scan is
 
     @property
     def work(self) -> tuple[object, ...]:
         """Equal for two copies of the same answers."""
+        if self.boxes:
+            # A better reader may suggest other answers for the same ink.
+            return ({label: box.id for label, box in self.boxes.items()},)
         return dict(self.answers), dict(self.strays), self.checksum
 
     def with_inferred(self, id: str) -> "Submission":
@@ -146,6 +154,11 @@ CaseKind = Literal[
     "unreadable",
     "stray",
     "late",
+    "stray-page",
+    "foreign-page",
+    "unknown-id",
+    "repeated-page",
+    "missing-page",
 ]
 
 
@@ -162,6 +175,17 @@ class Case:
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     late: how late is it? Any number of days settles it, and `IGNORE` is none.
+
+    The cases about scans have `pages` to look at, in place of `submissions`.
+    stray-page: no code on it could be read. `S001 page 2` makes it that page of their sheet, whose
+        boxes a person then reads, and `S001` adds it to their work as extra writing.
+    foreign-page: its codes are another exam's. Only `IGNORE` settles it.
+    unknown-id: whose are these pages of a version or set? Any student's ID settles it, and the
+        first of `choices`, if it is one, is the likeliest. `EACH` asks again page by page.
+    repeated-page: scans of one page differ, as when it was rescanned after a change, or one sheet
+        was used twice. `choices` are the ids of `pages`: one alone says that it counts and the
+        others do not, and `ID is S002` says that it is that student's.
+    missing-page: `AS_BLANK` counts its boxes as blank. `IGNORE` leaves them to be decided singly.
     """
 
     kind: CaseKind
@@ -172,6 +196,19 @@ class Case:
     choices: tuple[str, ...] = ()
     uploader: str = ""  # who handed it in, where it claims to be another's
     guessed: bool = False  # nothing in it names `students`
+    pages: tuple[ScannedPage, ...] = ()
+
+    @property
+    def sources(self) -> list[str]:
+        """Where a person can find what the case is about."""
+        origins = [str(submission.origin) for submission in self.submissions]
+        return origins or [page.source for page in self.pages]
+
+    @property
+    def pictures(self) -> tuple[str, ...]:
+        """The scanned pages that bear on the case."""
+        pages = self.pages or (page for each in self.submissions for page in each.pages)
+        return tuple(page.picture for page in pages)
 
 
 @dataclass(frozen=True, order=True)

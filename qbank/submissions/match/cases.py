@@ -36,8 +36,8 @@ class Cases:
         if choice.lower() == IGNORE:
             what = "the text that no part takes in " if case.kind == "stray" else ""
             student = "".join(case.students[:1]) if case.kind != "other-exam" else ""
-            for submission in case.submissions:
-                self.applied(case, student, f"ignored {what}{submission.origin}")
+            for source in case.sources:
+                self.applied(case, student, f"ignored {what}{source}")
             return False
         if choice:
             case = replace(case, why=f"{case.why} The decision '{choice}' does not settle this.")

@@ -91,7 +91,10 @@ class _Matcher:
 
     def placed(self, submissions: Sequence[Submission]) -> Iterator[Match]:
         """Each submission that says whose it is, or about which that has been decided."""
-        identified = [(submission, self.people.identify(submission)) for submission in submissions]
+        for scan in submissions:
+            if scan.student:
+                yield Match(scan.student, scan.sheet, scan, decided=True)
+        identified = [(s, self.people.identify(s)) for s in submissions if not s.student]
         corrections = _Corrections(identified)
         for submission, found in identified:
             students = (found.student.id,) if isinstance(found, Identity) else found.students
@@ -161,7 +164,8 @@ class _Matcher:
         """Holds a class whose answers fit these keys no better than chance."""
         piles: dict[tuple[int, str], list[Match]] = defaultdict(list)
         for claim in claims:
-            piles[_pile(claim.submission)].append(claim)
+            if not claim.submission.pages:  # Page codes say which exam a scan is of.
+                piles[_pile(claim.submission)].append(claim)
         spoken_for = {
             claim.student.id: claim.submission.batch
             for claim in sorted(claims, key=lambda claim: claim.submission.batch)
@@ -187,7 +191,7 @@ class _Matcher:
                 self.cases.applied(case, "", f"{len(theirs):,} doubted submissions are marked")
             elif not self.cases.ask(case):
                 ignored.add(pile)
-        return [claim for claim in claims if _pile(claim.submission) not in ignored]
+        return [c for c in claims if c.submission.pages or _pile(c.submission) not in ignored]
 
     def on_the_right_sheet(self, claims: Sequence[Match]) -> Iterator[Match]:
         """Holds a submission that fits another sheet better than its own, unless it is a copy.
@@ -333,7 +337,7 @@ def _blanks_beside_unread_files(
         match for match in matches if match.submission.answers or match.student.id not in unread
     ]
     for match in kept:
-        if not match.submission.answers:
+        if not (match.submission.answers or match.submission.pages):
             cases.note(match.student.id, f"{match.submission.origin} is marked as blank")
     return kept, open_cases
 

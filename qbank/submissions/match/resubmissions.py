@@ -107,6 +107,7 @@ def _over(paper: Match, older: Sequence[Match], cases: Cases) -> list[Match]:
             wanted = dropped
     if not wanted:
         whole = replace(new, unseen=new.unseen & old.unseen, on_paper=_on_paper([new, old]))
+        whole = _with_scans(whole, [new, old])
         return [paper if whole == new else replace(paper, submission=whole)]
     if not _one_round(older, cases):
         return []
@@ -186,6 +187,8 @@ def _plain_winner(claims: Sequence[Match], cases: Cases) -> Match | None:
     """The paper that any teacher would mark: the last if it is whole, or halves put together."""
     rivals = list(claims)
     answered = [claim for claim in claims if claim.submission.answers]
+    if len(answered) < len(claims) and any(claim.submission.pages for claim in claims):
+        return None  # A scan in which no ink was found is not known to be blank.
     if answered and not all(claim.submission.time for claim in claims):
         rivals = answered  # The others are the file as it was handed out.
     submissions = [claim.submission for claim in rivals]
@@ -234,7 +237,22 @@ def _joined(pieces: Sequence[Match], cases: Cases) -> Match:
         unseen=frozenset.intersection(*(each.unseen for each in submissions)),
         on_paper=_on_paper(submissions),
     )
-    return replace(pieces[0], submission=whole)
+    return replace(pieces[0], submission=_with_scans(whole, submissions[::-1]))
+
+
+def _with_scans(whole: Submission, pieces: Sequence[Submission]) -> Submission:
+    """A joined paper with the box behind each scanned answer, so that none passes for typed."""
+    boxes = {}
+    for label in {label: None for piece in pieces for label in piece.boxes}:
+        if label in whole.answers:
+            source = next(piece for piece in pieces if label in piece.answers)
+        else:
+            source = next(piece for piece in pieces if label in piece.boxes)
+        if label in source.boxes:
+            boxes[label] = source.boxes[label]
+    answers = {label: box.answer for label, box in boxes.items() if box.answer}
+    pages = tuple(dict.fromkeys(page for piece in pieces for page in piece.pages))
+    return replace(whole, answers={**whole.answers, **answers}, boxes=boxes, pages=pages)
 
 
 def _one_sheet(claims: Sequence[Match]) -> bool:
