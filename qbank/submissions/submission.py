@@ -80,6 +80,7 @@ class Submission:
     unplaced: tuple[str, ...] = ()  # text that no label takes, as `line 2: Accuracy: 0.677`
     problem: str = ""  # why the file could not be read
     checksum: str = ""  # of a file that could not be read
+    document: str = ""  # the checksum of a Word file, PDF or web page that could be read
     batch: int = 0  # counts the runs of `grade` that brought files, from 1
     first_batch: int = 0  # the run that first brought these answers from this path
     named: bool = False  # its file speaks for the student, rather than being added to the pool

@@ -15,9 +15,9 @@ from qbank.tables import limits
 from qbank.tables.limits import Unreadable, check_limit
 
 TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
-_READABLE = {*TABLES, ".txt", ".text", ".md", ".json", ".zip", ""}
+DOCUMENTS = {".docx", ".pdf", ".html", ".htm", ".mhtml", ".mht"}
+_READABLE = {*TABLES, *DOCUMENTS, ".txt", ".text", ".md", ".json", ".zip", ""}
 _MANIFEST = "submission_metadata.yml"
-_ONLINE_TEXT = ("onlinetext.html", "_text.html")  # typed into Moodle's or Canvas's own box
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _CLUTTER_REASON = "a system, hidden or lock file"
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
@@ -139,7 +139,7 @@ def _checksum(path: Path) -> str:
 
 
 def _loaded(file: File, read: Callable[[], bytes]) -> File:
-    if file.suffix not in _READABLE and not file.trail[-1].endswith((*_ONLINE_TEXT, _MANIFEST)):
+    if file.suffix not in _READABLE and file.trail[-1] != _MANIFEST:
         problem = f"{file.suffix} files cannot be marked. Type its answers into a text file."
         return replace(file, problem=problem)
     try:

@@ -194,7 +194,7 @@ def test_the_last_upload_counts_whatever_time_is_typed_inside(read, zipped, lms)
     intake = read(zipped(DOWNLOADS[lms]), "download.zip", known=known)
     matching = match_submissions(intake.submissions, students)
     assert (marked(matching), matching.cases) == ({"2041": PAPER}, ())
-    time = matching.matches[0].submission.time.day_first
+    time = matching.matches[0].submission.received.day_first
     assert time.replace(tzinfo=None) == datetime(2026, 3, 4, 17, 5)
 
 
@@ -216,3 +216,10 @@ def test_an_upload_cannot_speak_for_a_classmate_and_keeps_its_fingerprint(read, 
 )
 def test_a_faulty_manifest_is_refused(read, content, reason):
     assert reason in read(content, "submission_metadata.yml").accounts[0].reason
+
+
+@pytest.mark.parametrize(("flag", "late"), [("", False), ("LATE_", True)])
+def test_a_time_that_a_student_typed_or_named_is_not_when_it_was_received(read, flag, late):
+    name = f"liben_{flag}77_12345_Quiz_bli_attempt_2020-01-01-01-01-01_a.csv"
+    (found,) = read("Timestamp,student,1a\n2020-01-01 09:00,2042,0.7\n", name).submissions
+    assert (found.received, found.marked_late, found.lms_names) == (None, late, ("liben", "77"))

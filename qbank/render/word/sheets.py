@@ -20,6 +20,7 @@ from qbank.render.pdf.documents import LOGO_PPI, logo_png
 from qbank.render.word.blocks import Flow, inline_word
 from qbank.render.word.markup import TAB, cell, paragraph, row, run, table
 from qbank.render.word.package import WordFile
+from qbank.render.word.tags import DETAILS, box_tag, tagged
 
 _LOGO, _LABEL, _MARKS, _BOX, _WIDE_BOX, _BOX_HEIGHT = 32, 12, 27, 38, 76, 11
 _MOST_WORKING = 90
@@ -49,7 +50,7 @@ def sheet_docx(heading: Heading, sheet: Sheet) -> bytes:
                 last=problem is sheet.problems[-1],
             )
     body.append(paragraph(run(words.end), "Closing"))
-    return file.finished("".join(body), owner(words, sheet))
+    return file.finished(tagged("".join(body)), owner(words, sheet))
 
 
 def solutions_docx(heading: Heading, sheet: Sheet) -> bytes:
@@ -90,9 +91,11 @@ def _masthead(file: WordFile, subtitle: str, pairs: Sequence[tuple[str, str]] = 
 def _identity(file: WordFile, sheet: Sheet) -> str:
     cells = [
         cell(
-            paragraph(run(name, "Hint"), "TableText") + paragraph(run(value), "TableText"), at="top"
+            paragraph(run(name, "Hint") + box_tag(detail), "TableText")
+            + paragraph(run(value), "TableText"),
+            at="top",
         )
-        for name, value in identity(file.words, sheet)
+        for detail, (name, value) in zip(DETAILS, identity(file.words, sheet), strict=True)
     ]
     widths = [file.width * share for share in (0.5, 0.29, 0.21)]
     return table([row(cells, 13)], widths, "TableGrid")
@@ -150,7 +153,7 @@ def _part(words: Wording, problem: Problem, item: LabelledPart, held: bool) -> s
             _prompt(words, item) + run(how and f"  ({how})", "Hint"), "TableText", held=whole
         ),
         paragraph(marks, "TableText", held=whole, indents=(0, 3), align="right"),
-        paragraph("", "Answer", held=whole),
+        paragraph(box_tag(item.label), "Answer", held=whole),
     )
     asked = row(map(cell, texts), _BOX_HEIGHT)
     if not own:
@@ -162,7 +165,8 @@ def _part(words: Wording, problem: Problem, item: LabelledPart, held: bool) -> s
 def _writing(file: WordFile, problem: Problem, item: LabelledPart, whole: bool, held: bool) -> str:
     marks = _worth(part_marks(file.words, problem, item))
     rows = [
-        row([_empty(held=each)], WRITING_LINE) for each in (*[whole] * (item.part.lines - 1), held)
+        row([_empty(held=each, tag="" if at else box_tag(item.label))], WRITING_LINE)
+        for at, each in enumerate((*[whole] * (item.part.lines - 1), held))
     ]
     lines = table(rows, [file.width], "WritingLines", held=held)
     return paragraph(_labelled(file.words, item) + TAB + marks, "Part") + lines
@@ -188,5 +192,5 @@ def _worth(marks: str) -> str:
     return run(marks and f"[{marks}]", "Marks")
 
 
-def _empty(*, held: bool) -> str:
-    return cell(paragraph("", "TableText", held=held), at="bottom")
+def _empty(*, held: bool, tag: str = "") -> str:
+    return cell(paragraph(tag, "TableText", held=held), at="bottom")

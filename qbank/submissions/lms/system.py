@@ -21,6 +21,7 @@ class Upload:
     time: str = ""
     names: tuple[str, ...] = ()
     """Becomes `Submission.lms_names`, in place of a login."""
+    marked_late: bool = False
 
 
 @dataclass(frozen=True)

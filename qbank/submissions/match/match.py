@@ -98,6 +98,8 @@ class _Matcher:
         corrections = _Corrections(identified)
         for submission, found in identified:
             students = (found.student.id,) if isinstance(found, Identity) else found.students
+            if submission.document and self._was_ignored_unread(submission, students):
+                continue
             if isinstance(found, Identity) and not submission.problem:
                 yield self._match(submission, found)
             elif corrections.replace(submission, students):
@@ -107,6 +109,21 @@ class _Matcher:
                 self.cases.ask(Case("unreadable", key, submission.problem, (submission,), students))
             elif isinstance(found, Doubt) and (match := self._settled(submission, found)):
                 yield match
+
+    def _was_ignored_unread(self, submission: Submission, students: tuple[str, ...]) -> bool:
+        """The first release read no documents. One that a person set aside then stays aside."""
+        unread = Submission(
+            submission.origin,
+            lms_names=submission.lms_names,
+            path_words=submission.path_words,
+            checksum=submission.document,
+        )
+        for named in (students, ()):
+            key = fingerprint_of("unreadable", unread.fingerprint, named)
+            case = Case("unreadable", key, "", (submission,), named)
+            if self.cases.choice(case).lower() == IGNORE:
+                return not self.cases.ask(case)
+        return False
 
     def _match(self, submission: Submission, found: Identity, *, decided: bool = False) -> Match:
         for note in found.notes:

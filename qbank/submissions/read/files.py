@@ -9,6 +9,9 @@ from pathlib import Path
 from qbank.submissions.lms import SYSTEMS
 from qbank.submissions.lms.system import Table, Upload
 from qbank.submissions.read import own_file
+from qbank.submissions.read.documents.document import Document, read_document
+from qbank.submissions.read.documents.web_page import web_archive, web_page
+from qbank.submissions.read.documents.word import word
 from qbank.submissions.read.own_file import NoAnswers, Result
 from qbank.submissions.read.table import MARKS_NOT_ANSWERS, read_table
 from qbank.submissions.read.text_file import read_text
@@ -16,7 +19,7 @@ from qbank.submissions.read.uploads import Trail, upload_of, with_names
 from qbank.submissions.submission import Account, Intake, Origin, Submission
 from qbank.submissions.times import read_times
 from qbank.tables import limits
-from qbank.tables.archive import TABLES, File, files_under
+from qbank.tables.archive import DOCUMENTS, TABLES, File, files_under
 from qbank.tables.contents import Known
 from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids, text_of
 from qbank.tables.headers import WHO, Labels, Role, role_of
@@ -24,6 +27,8 @@ from qbank.tables.inference import completed
 from qbank.tables.layout import ColumnMap, checked_map, tables_in, with_one_header
 from qbank.tables.limits import Unreadable, check_limit
 from qbank.tables.web_text import plain_text
+
+_ONLINE_TEXT = ("onlinetext.html", "_text.html")  # typed into Moodle's or Canvas's own box
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,9 @@ def _read(file: File, exam: _Exam, listed: dict[Trail, Upload]) -> list[Result]:
 
 
 def _read_contents(file: File, exam: _Exam, origin: Origin) -> list[Result]:
+    if file.suffix in DOCUMENTS and not file.trail[-1].endswith(_ONLINE_TEXT):
+        found, account = read_document(_document(file, exam), exam.labels, origin)
+        return [([replace(each, document=file.checksum) for each in found], account)]
     if file.suffix not in TABLES:
         text = text_of(file.raw)
         if file.suffix == ".json":
@@ -94,6 +102,16 @@ def _read_contents(file: File, exam: _Exam, origin: Origin) -> list[Result]:
             text = plain_text(text) if file.suffix == ".html" else text
             return [read_text(text, exam.labels, origin)]
     return _read_grids(file, exam)
+
+
+def _document(file: File, exam: _Exam) -> Document:
+    if file.suffix == ".pdf":
+        from qbank.submissions.read.documents.pdf import pdf
+
+        return pdf(file.raw, exam.known.sheets)
+    if file.suffix == ".docx":
+        return word(file.raw, exam.labels)
+    return web_archive(file.raw) if file.suffix.startswith(".mht") else web_page(file.raw)
 
 
 def _is_table(text: str, labels: Labels) -> bool:

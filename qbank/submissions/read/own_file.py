@@ -104,8 +104,8 @@ Result = tuple[list[Submission], Account]
 class NoAnswers(Unreadable):
     """`whose` holds any details that the file does give."""
 
-    def __init__(self, whose: Submission) -> None:
-        super().__init__(NO_ANSWERS)
+    def __init__(self, whose: Submission, reason: str = NO_ANSWERS) -> None:
+        super().__init__(reason)
         self.whose = whose
 
 

@@ -24,7 +24,8 @@ def upload_of(trail: Trail, listed: Mapping[Trail, Upload]) -> Upload:
     ]
     if found and found[0].names:
         # A download called `quiz_2_2027_all.zip` looks like one of Canvas's uploads.
-        return next(upload for upload in reversed(found) if upload.names)
+        innermost = next(upload for upload in reversed(found) if upload.names)
+        return replace(innermost, marked_late=any(upload.marked_late for upload in found))
     return found[0] if found else Upload()
 
 
@@ -46,6 +47,9 @@ def with_names(
             path_words=path_words,
             filed_as=filed_as,
             shared=shared,
+            # A table that a student uploaded holds whatever time they chose to type.
+            received=each.received if upload == Upload() else time,
+            marked_late=upload.marked_late,
         )
         if login:
             each = replace(each.with_inferred(login), login=login)

@@ -104,6 +104,8 @@ function showDraft() {
 /* A file saved or copied before a change is out of date, so nothing more is said of it. */
 function changed() {
   remember();
+  /* A browser's own "Save page" keeps attributes, but not what was typed into the fields. */
+  given.answers = answerFile(given.student || typedId.value.trim());
   const counts = { answered: answered(read(tab.owner)).length, count: labels.length };
   byId("count").textContent = fill(given.answered, counts);
   byId("copy").hidden = byId("text").hidden = true;
@@ -252,4 +254,4 @@ if (typedId) {
   followId();
 }
 showDraft();
-byId("no-script").remove();
+byId("no-script")?.remove();

@@ -1,0 +1,58 @@
+"""Hidden bookmarks, by which `grade` reads a Word sheet that a student has typed into.
+
+One kind marks each answer box. The other records what each paragraph said when it was issued, so
+that anything typed outside a box can be found. Word and LibreOffice keep both when they save.
+"""
+
+import html
+import re
+import zlib
+from itertools import count
+
+BOX, ISSUED = "_qbox_", "_qtext_"
+DETAILS = ("name", "student", "sheet")
+"""The boxes at the head of a sheet, in order."""
+_PARAGRAPH = re.compile(r"<w:p>(.*?)</w:p>", re.DOTALL)
+_TEXT = re.compile(r"<w:t(?: [^>]*)?>([^<]*)</w:t>")
+_OBJECT = re.compile(r"<m:oMath[ >]|<w:drawing[ >]")
+_UNNUMBERED = re.compile(r'<w:bookmarkStart w:name="(\w+)"/>')
+
+
+def box_name(label: str) -> str:
+    return BOX + re.sub(r"\W", "_", label, flags=re.ASCII)
+
+
+def box_tag(label: str) -> str:
+    """What to put in a paragraph of the table cell that takes this part's answer, or this detail.
+
+    In a table of one column, the whole table is the box.
+    """
+    return _bookmark(box_name(label))
+
+
+def signature(text: str, objects: int) -> str:
+    """A checksum of a paragraph's text, and of how many formulas and pictures it has."""
+    letters = re.sub(r"[\s\u200b]", "", text)
+    return f"{zlib.crc32(f'{objects} {letters}'.encode(errors='replace')):08x}"
+
+
+def tagged(body: str) -> str:
+    """The body with each paragraph's signature, and with its bookmarks numbered."""
+    numbers = count(1)
+
+    def signed(paragraph: re.Match[str]) -> str:
+        content = paragraph[1]
+        text, objects = html.unescape("".join(_TEXT.findall(content))), _OBJECT.findall(content)
+        if text.strip() or objects:
+            content += _bookmark(f"{ISSUED}{signature(text, len(objects))}_{next(numbers)}")
+        return f"<w:p>{content}</w:p>"
+
+    def numbered(found: re.Match[str]) -> str:
+        id = f'w:id="{next(numbers)}"'
+        return f'<w:bookmarkStart {id} w:name="{found[1]}"/><w:bookmarkEnd {id}/>'
+
+    return _UNNUMBERED.sub(numbered, _PARAGRAPH.sub(signed, body))
+
+
+def _bookmark(name: str) -> str:
+    return f'<w:bookmarkStart w:name="{name}"/>'
