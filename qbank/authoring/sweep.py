@@ -181,7 +181,9 @@ def _check_mistakes(variant: Variant) -> set[str]:
         return set()
     whole = variant.with_setting(Setting(template.ask + template.spare))
     wrong = {part.name: mistaken(whole, part) for part in whole.parts}
-    for id in whole.routes.mistaken:
+    # A mistake marked `sometimes` may have given the right answers, and so is not made here.
+    made = [id for id in whole.routes.mistaken if any(id in values for values in wrong.values())]
+    for id in made:
         answers = {
             part.name: part.spelt(wrong[part.name].get(id, part.value)) for part in whole.parts
         }
@@ -193,7 +195,7 @@ def _check_mistakes(variant: Variant) -> set[str]:
                 f"mistake.{id}",
                 f"its answer to {marks[0].part} is taken for '{taken}' ({variant.draw.given})",
             )
-    return set(whole.routes.mistaken)
+    return set(made)
 
 
 def _tally(variant: Variant, found: Findings) -> None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from qbank.authoring.sweep import sweep
 from qbank.errors import QbankError
 from qbank.questions.solve import solve_with
 from qbank.questions.variant.draw import draw_variant
@@ -65,13 +66,15 @@ def test_draws_keep_their_promises(written):
 
 @pytest.mark.parametrize(("sometimes", "drawn"), [("true", {2, 3}), ("false", {3})])
 def test_a_mistake_may_be_right_by_luck(written, sometimes, drawn):
-    template = written(f"""
+    declaration = f"""
         ask = ["y"]
         given.x = "integer(2, 3)"
         step.y = "x**2"
         mistake.doubled = {{ y = "2 * x", say = "Square it.", sometimes = {sometimes} }}
-    """)
+    """
+    template = written(declaration)
     assert {draw_variant(template, str(n)).values["x"] for n in range(20)} == drawn
+    assert sweep(written(declaration, "<< x >>").source, 20).fault == ""
 
 
 @pytest.mark.parametrize(

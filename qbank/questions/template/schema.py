@@ -117,6 +117,7 @@ class GivenEntry(Struct, frozen=True):
     options: tuple[str, ...] = ()
     above: float | None = None
     optional: bool = False
+    one_row: bool = False
 
 
 class StepEntry(Struct, frozen=True):

@@ -101,6 +101,8 @@ def _fitted(template: Template, name: str, value: Value, like: Value) -> Value:
     depth = 2 if entry and entry.or_table and _depth(value) > 1 else usual
     if depth == 1 and _depth(value) == 0:
         value = (value,)
+    elif depth == 2 and _depth(value) < 2 and entry and entry.one_row:
+        value = (flatten((value,)),)
     elif depth == 2 and _depth(value) == 1:
         value = tuple((item,) for item in as_list(value))  # one feature a row
     even = not isinstance(value, tuple) or len({_depth(item) for item in value}) == 1
