@@ -43,7 +43,9 @@ def simulate_answers(
     weakness = 100 - (drawn if ability is None else ability)
     typed = {}
     for question in questions:
-        stream = Stream("simulated answer", seed, student, question.number)
+        stream = Stream(
+            "simulated answer", seed, student, question.name if question.sub else question.number
+        )
         variant = question.variant
         risk = weakness * _RISK_BY_DIFFICULTY[variant.template.difficulty] // 100
         skipped = _happens(stream, risk // 10)

@@ -27,6 +27,7 @@ from qbank.render.paper.instructions import choice_of, marking_rules
 from qbank.render.paper.paper import LabelledPart, Sheet
 from qbank.render.terminal.convert import to_terminal
 from qbank.tables.csv_out import printed
+from qbank.tables.headers import Labels
 from qbank.words import counted
 
 COMMANDS = {
@@ -90,7 +91,7 @@ class Mock:
         terminal, exam = self.terminal, self.answers.blueprint.exam
         terminal.rule(exam.title)
         facts = (
-            counted(len(self.answers.questions), "question"),
+            counted(self.answers.questions[-1].number, "question"),
             counted(float(self.sheet.marks), "mark"),
             counted(self.minutes, "minute"),
         )
@@ -158,10 +159,14 @@ class Mock:
         if command == "back":
             return max(at - 1, 0)
         if command == "go":
+            labels = Labels({p.label: self.answers.question_of(p).number for p in parts})
+            wanted = labels.parts_of(labels.exactly(argument) or "")
             for position, item in enumerate(parts):
-                if argument.lower() in (item.label, str(self.answers.question_of(item).number)):
+                if item.label in wanted:
                     return position
-            self.terminal.say(f"The parts run from 1a to {parts[-1].label}.", lead="  ")
+            self.terminal.say(
+                f"The parts run from {parts[0].label} to {parts[-1].label}.", lead="  "
+            )
         elif command == "list" or at == end:
             self._list()
         elif command == "next":
@@ -194,7 +199,7 @@ class Mock:
         question = self.answers.question_of(item)
         if question is not self.on_screen:
             self._show_section(question)
-            number = f"{question.number} of {len(self.answers.questions)}"
+            number = f"{question.name} of {self.answers.questions[-1].number}"
             worth = counted(float(question.marks), "mark")
             terminal.rule(f"Question {number}: {question.variant.template.title} ({worth})")
             display.show_question(terminal, question.variant)
@@ -208,10 +213,19 @@ class Mock:
             )
 
     def _show_section(self, question: SetQuestion) -> None:
-        section = self.sheet.problems[question.number - 1].section
+        section = self.sheet.problems[self.answers.blueprint.position(question.name)].section
+        before = self.on_screen
+        if (
+            section
+            and section.either_or
+            and before
+            and before.section == question.section
+            and before.number < question.number
+        ):
+            self.terminal.say(self.words.either_or, "bold")
         if section is None or (self.on_screen and self.on_screen.section == question.section):
             return
-        size = sum(other.section == question.section for other in self.answers.questions)
+        size = len({q.number for q in self.answers.questions if q.section == question.section})
         if heading := ". ".join(
             filter(None, (section.title, choice_of(self.words, section, size)))
         ):
@@ -269,7 +283,7 @@ def _mark_written(terminal: Terminal, answers: MockAnswers) -> None:
     for question in answers.questions:
         mark = answers.marks(question)[0]
         if mark.status == "pending":
-            terminal.rule(f"Mark your answer to question {question.number}")
+            terminal.rule(f"Mark your answer to question {question.name}")
             display.show_question(terminal, question.variant)
             terminal.print()
             terminal.say(mark.typed, lead="You wrote: ", lead_style="bold")
@@ -287,7 +301,7 @@ def _show_marks(terminal: Terminal, answers: MockAnswers, results: Results) -> N
         marks = _out_of(counting)
         if not counting or parts[0].awaits_review:
             sign, style, marks = "  ", "", "not marked" if counting else "not counted"
-        line = f"{question.number:>2}  {marks:<12} {question.variant.template.title}"
+        line = f"{question.name:>2}  {marks:<12} {question.variant.template.title}"
         terminal.say(line, lead=sign, lead_style=style)
     counting = [part for part in results.values() if part.counts]
     score, most = total(part.score for part in counting), total(part.max for part in counting)
@@ -302,8 +316,9 @@ def _advise(
     terminal: Terminal, answers: MockAnswers, results: Results, banks: Sequence[Path]
 ) -> None:
     losses: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for question in answers.questions:
-        if lost := _lost(_parts(question, results)):
+    for question, entry in zip(answers.questions, answers.blueprint.entries, strict=True):
+        # A question that the exam file holds is in no bank, so it cannot be quizzed.
+        if not entry.is_inline and (lost := _lost(_parts(question, results))):
             losses[question.variant.template.topic][question.variant.template.id] += lost
     if not losses:
         return
@@ -323,7 +338,7 @@ def _go_through(
 ) -> None:
     variant = question.variant
     terminal.rule(
-        f"{question.number}. {variant.template.title}: {_out_of(_parts(question, results))}"
+        f"{question.name}. {variant.template.title}: {_out_of(_parts(question, results))}"
     )
     if terminal.interactive:
         display.show_question(terminal, variant)
@@ -340,7 +355,7 @@ def _go_through(
 
 def _browse(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
     """Show one solution at a time, so that none scrolls away unread."""
-    by_number = {str(question.number): question for question in answers.questions}
+    by_number = {question.name: question for question in answers.questions}
     waiting = [number for number, question in by_number.items() if _lost(_parts(question, results))]
     while True:
         terminal.print()
@@ -353,4 +368,5 @@ def _browse(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
             waiting = [other for other in waiting if other != number]
             _go_through(terminal, answers, by_number[number], results)
         else:
-            terminal.say(f"The questions run from 1 to {len(by_number)}.", QUIET)
+            first, last = answers.questions[0].name, answers.questions[-1].name
+            terminal.say(f"The questions run from {first} to {last}.", QUIET)

@@ -19,7 +19,8 @@ from qbank.render.paper.paper import LabelledPart
 class MockAnswers:
     def __init__(self, blueprint: Blueprint, history: History) -> None:
         self.blueprint, self.history = blueprint, history
-        self.questions = blueprint.questions(deal_sheet(blueprint, ""))
+        self._frozen = deal_sheet(blueprint, "")
+        self.questions = blueprint.questions(self._frozen)
         self.parts = [
             LabelledPart(issued.label, part, issued.marks)
             for question in self.questions
@@ -30,8 +31,8 @@ class MockAnswers:
         }
         self.typed: dict[str, str] = {}
         """By label."""
-        self.attempts = {q.number: begin(q.variant, "mock") for q in self.questions}
-        self._claimed: dict[int, Fraction] = {}
+        self.attempts = {q.name: begin(q.variant, "mock") for q in self.questions}
+        self._claimed: dict[str, Fraction] = {}
 
     def question_of(self, item: LabelledPart) -> SetQuestion:
         return self._question_by_label[item.label]
@@ -55,14 +56,14 @@ class MockAnswers:
     def hand_in(self) -> None:
         """Record the blank parts of each question that was begun, which now count against it."""
         for question in self.questions:
-            if self.attempts[question.number].answers:
+            if self.attempts[question.name].answers:
                 self._save(question, list(self.marks(question)))
 
     def claim(self, question: SetQuestion, credit: Fraction) -> None:
         """Record the student's own mark for a written answer."""
-        self._claimed[question.number] = credit
-        self.attempts[question.number] = self.attempts[question.number].self_marked(credit)
-        self.history.save(self.attempts[question.number])
+        self._claimed[question.name] = credit
+        self.attempts[question.name] = self.attempts[question.name].self_marked(credit)
+        self.history.save(self.attempts[question.name])
 
     def results(self) -> dict[str, PartResult]:
         """Each part's result, by its label."""
@@ -71,10 +72,10 @@ class MockAnswers:
         return {result.label: result for result in counted}
 
     def _results(self, scheme: MarkScheme, question: SetQuestion) -> tuple[PartResult, ...]:
-        worth = scheme.worth(question.number - 1, question.issued)
+        worth = scheme.worth(self.blueprint.position(question.name), self._frozen)
         marked = zip(worth, question.variant.parts, self.marks(question), strict=True)
         results = tuple(automatic_result(question, *row) for row in marked)
-        claimed = self._claimed.get(question.number)
+        claimed = self._claimed.get(question.name)
         if claimed is None:
             return results
         return tuple(
@@ -83,5 +84,5 @@ class MockAnswers:
 
     def _save(self, question: SetQuestion, marks: list[Mark]) -> None:
         answers = tuple(logged_answer(question.variant, mark) for mark in marks)
-        self.attempts[question.number] = replace(self.attempts[question.number], answers=answers)
-        self.history.save(self.attempts[question.number])
+        self.attempts[question.name] = replace(self.attempts[question.name], answers=answers)
+        self.history.save(self.attempts[question.name])

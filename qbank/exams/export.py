@@ -24,7 +24,7 @@ from qbank.render.lms.differences import described, in_canvas, in_moodle
 from qbank.render.lms.moodle import to_moodle
 from qbank.render.lms.quiz import ExportedVariant, Group, Quiz
 from qbank.render.lms.seal import is_sealed
-from qbank.render.paper.paper import LabelledPart, Section
+from qbank.render.paper.paper import LabelledPart, Section, roman
 from qbank.workers import Progress, no_progress
 
 TARGETS = {"moodle": in_moodle, "canvas": in_canvas}
@@ -137,7 +137,8 @@ def draw_quiz(
             ExportedVariant(variant, _asked(blueprint, at, variant)) for at, variant in drawn
         )
         if exported := tuple(variant for variant in exported if variant.parts):
-            groups.append(Group(place + 1, sections[blueprint.slots[place].section], exported))
+            section, sub = sections[blueprint.slots[place].section], blueprint.sub_letter(place)
+            groups.append(Group(blueprint.number(place), section, exported, sub))
     if not groups:
         raise QbankError(f"{file.place}: every question is void, so there is nothing to export.")
     minutes = exam.duration if isinstance(exam.duration, int) else None
@@ -152,8 +153,11 @@ def _places(blueprint: Blueprint) -> dict[int, list[tuple[int, str]]]:
     """
     pools, places = _shared_out(blueprint), {}
     for number, section in enumerate(blueprint.exam.sections):
-        live = _live_slots(blueprint, number)
-        wanted = section.answer_any or len(live)
+        left_out = _left_out(blueprint, number)
+        live = [at for at in _live_slots(blueprint, number) if at not in left_out]
+        wanted = (
+            len(live) if _has_subs(blueprint, live + left_out) else section.answer_any or len(live)
+        )
         for first, place in enumerate(live[:wanted]):
             offers = ([(at, id) for id in pools[at]] for at in live[first::wanted])
             # The slots take turns, because Canvas's versions may have room for only the first few.
@@ -167,6 +171,21 @@ def _live_slots(blueprint: Blueprint, section: int) -> list[int]:
         for at, slot in enumerate(blueprint.slots)
         if slot.section == section and not blueprint.entries[at].void
     ]
+
+
+def _has_subs(blueprint: Blueprint, slots: Sequence[int]) -> bool:
+    return any(blueprint.slots[at].sub is not None for at in slots)
+
+
+def _left_out(blueprint: Blueprint, section: int) -> list[int]:
+    """The slots of the surplus questions, in a section whose choice involves sub-questions.
+
+    An LMS draws for each sub-question on its own, so it would mix the alternatives' marks.
+    """
+    live = _live_slots(blueprint, section)
+    numbers = sorted({blueprint.number(at) for at in live})
+    kept = numbers[: blueprint.exam.sections[section].answer_any]
+    return [at for at in live if blueprint.number(at) not in kept and _has_subs(blueprint, live)]
 
 
 def _shared_out(blueprint: Blueprint) -> list[list[str]]:
@@ -199,32 +218,56 @@ def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[LabelledPar
     left, scale = sum(marks[position] for position in live), Fraction(1)
     if left and blueprint.exam.sections[blueprint.slots[at].section].answer_any:
         # Optional questions must stay equal, so the other parts take a void one's marks.
-        scale = sum(marks, Fraction(0)) / left
+        scale = sum(marks, Fraction(0)) / left * _scale_for_void_subs(blueprint, at)
+    in_sub = blueprint.slots[at].sub is not None
     return tuple(
         LabelledPart(
-            f"({part_letters(position)})", variant.parts[position], marks[position] * scale
+            f"({roman(position + 1) if in_sub else part_letters(position)})",
+            variant.parts[position],
+            marks[position] * scale,
         )
         for position in live
     )
 
 
+def _scale_for_void_subs(blueprint: Blueprint, at: int) -> Fraction:
+    """How much a sub-question's marks grow when it takes its share of void ones'."""
+    whole = [
+        (
+            Fraction(blueprint.entries[n].marks or blueprint.slots[n].usual_marks),
+            blueprint.entries[n].void,
+        )
+        for n in blueprint.whole_question(at)
+    ]
+    live = sum(marks for marks, void in whole if not void)
+    return sum((marks for marks, _ in whole), Fraction(0)) / live
+
+
 def _notes(blueprint: Blueprint) -> Iterator[str]:
-    entries = dict(enumerate(blueprint.entries, 1))
+    entries = {blueprint.name(at): entry for at, entry in enumerate(blueprint.entries)}
     void = [
         n for n, entry in entries.items() if entry.void or any(p.void for p in entry.part.values())
     ]
     pinned = [n for n, entry in entries.items() if entry.given]
     optional = [
-        at + 1
+        blueprint.name(at)
         for number, section in enumerate(blueprint.exam.sections)
         if 0 < (section.answer_any or 0) < len(_live_slots(blueprint, number))
+        and not _has_subs(blueprint, _live_slots(blueprint, number))
         for at in _live_slots(blueprint, number)
     ]
+    sections = range(len(blueprint.exam.sections))
+    left_out = [blueprint.name(at) for number in sections for at in _left_out(blueprint, number)]
     for numbers, note in (
         (
             optional,
             "Students cannot choose their questions (answer_any): each is dealt as many as they "
             "must answer, so the total is unchanged.",
+        ),
+        (
+            left_out,
+            "Students cannot choose between questions with sub-questions (answer_any): the first "
+            "are exported, so the total is unchanged, and the others are left out.",
         ),
         (void, "Void questions and parts are left out."),
         (pinned, "Pinned numbers are the same in every variant, and on any printed sheet."),

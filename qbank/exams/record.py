@@ -112,6 +112,14 @@ class Blueprint:
         """What a slot is called on the sheet: `2`, or `2b` for a sub-question."""
         return f"{self.number(at)}{self.sub_letter(at)}"
 
+    def position(self, name: str) -> int:
+        """The position of the slot with this name."""
+        return [*map(self.name, range(len(self.slots)))].index(name)
+
+    @cached_property
+    def sub_questions(self) -> tuple[str, ...]:
+        return tuple(self.name(at) for at, slot in enumerate(self.slots) if slot.sub is not None)
+
     def whole_question(self, at: int) -> range:
         """The positions of all the slots that share this slot's number."""
         number = self.number(at)

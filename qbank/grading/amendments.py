@@ -146,9 +146,9 @@ def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Re
             continue
         ids, number = (
             sorted({sheet.questions[at].id for sheet in issued.sheets}),
-            issued.number_of(label),
+            issued.blueprint.name(at),
         )
-        if len(ids) > 1 and not void.issuperset(labels_in(str(number), issued)):
+        if len(ids) > 1 and not void.issuperset(labels_in(number, issued)):
             raise QbankError(
                 f"{label} is not the same part on every sheet: question {number} is "
                 f"{' or '.join(ids)}. Void the whole question with --void {number}, mend one of "
@@ -196,18 +196,25 @@ def _without(old: Amendments, what: str, issued: Record) -> Amendments:
     return structs.replace(old, void=void, corrected=corrected)
 
 
-_LABEL = re.compile(r"\s*q?\s*0*(\d{1,4})[\s.(]*([a-z]{0,3})[\s.)]*", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\s*(?:q|question)?[\s.]*0*(\d{1,4})[\s.(_-]*([a-z]{0,9})[\s.()_-]*([ivx]{0,8})[\s.)]*",
+    re.IGNORECASE,
+)
 
 
 def labels_in(text: str, record: Record) -> tuple[str, ...]:
-    """The one part that `2b` or `Q2(b)` names, or all those of question `2`."""
+    """The part that `2b` or `Q2 b(ii)` names, or all those of question `2` or sub-question `2b`."""
     labels = record.labels()
     if found := _LABEL.fullmatch(text):
-        number, letters = found[1], found[2].lower()
-        if number + letters in labels:
-            return (number + letters,)
-        whole = tuple(label for label in labels if record.number_of(label) == int(number))
-        if whole and not letters:
+        number, letters = found[1], (found[2] + found[3]).lower()
+        for label in (number + letters, f"{number}{letters[:1]}({letters[1:]})"):
+            if label in record.numbers_by_label:
+                return (label,)
+        if letters:
+            whole = tuple(label for label in labels if label.startswith(f"{number}{letters}("))
+        else:
+            whole = tuple(label for label in labels if record.number_of(label) == int(number))
+        if whole:
             return whole
     raise QbankError(
         f"The exam has no question or part '{text}'. "

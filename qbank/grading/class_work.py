@@ -111,7 +111,7 @@ class ClassWork:
 
     def part(self, script: AnswerScript, label: str) -> IssuedPart:
         at = self.record.slot_of(label)
-        for part in self.scheme.worth(at, script.sheet.questions[at].parts):
+        for part in self.scheme.worth(at, script.sheet.questions):
             if part.label == label:
                 return part
         raise QbankError(f"{script.student.id}'s sheet has no part {label}.")
@@ -122,7 +122,7 @@ class ClassWork:
     def question(self, script: AnswerScript, label: str) -> SetQuestion:
         """The question that a part belongs to."""
         at = self.record.slot_of(label)
-        return self.scheme.question(at, script.sheet.questions[at])
+        return self.scheme.question(at, script.sheet.questions)
 
     def marked(self, script: AnswerScript, label: str) -> PartResult:
         results = mark_answers(self.question(script, label), script)

@@ -172,7 +172,12 @@ def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record, known
             "--only and all the answer files."
         )
     found = read_submissions(
-        [copy], record.numbers_by_label, record.exam.columns, record.written_labels(), known
+        [copy],
+        record.numbers_by_label,
+        record.exam.columns,
+        record.written_labels(),
+        known,
+        record.blueprint.sub_questions,
     )
     start = len(copy.as_posix())
     submissions, accounts = [], []

@@ -120,7 +120,8 @@ class MarkedScript(NamedTuple):
 
 
 def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
-    questions = (scheme.question(at, frozen) for at, frozen in enumerate(script.sheet.questions))
+    frozen = script.sheet.questions
+    questions = (scheme.question(at, frozen) for at in range(len(frozen)))
     parts = scheme.counted([mark_answers(question, script) for question in questions])
     counting = [part for part in parts if part.counts]
     score, most = total(part.score for part in counting), total(part.max for part in counting)

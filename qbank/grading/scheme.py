@@ -10,7 +10,7 @@ from msgspec import structs
 
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import FrozenQuestion, IssuedPart, SetQuestion
-from qbank.grading.results import PartResult
+from qbank.grading.results import MANUAL, PartResult
 
 Question = tuple[PartResult, ...]
 
@@ -34,43 +34,64 @@ class MarkScheme:
         """How many count in the section of the question at this position, if not all."""
         return self.blueprint.exam.sections[self.blueprint.slots[at].section].answer_any
 
-    def question(self, at: int, frozen: FrozenQuestion) -> SetQuestion:
+    def question(self, at: int, sheet: Sequence[FrozenQuestion]) -> SetQuestion:
         """The question at a position from 0, with its parts' marks as they now stand."""
-        question = self.blueprint.question(at, frozen)
-        return replace(question, issued=self.worth(at, question.issued))
+        question = self.blueprint.question(at, sheet[at])
+        return replace(question, issued=self.worth(at, sheet))
 
-    def worth(self, at: int, issued: Sequence[IssuedPart]) -> tuple[IssuedPart, ...]:
-        """The parts with the voids applied.
+    def worth(self, at: int, sheet: Sequence[FrozenQuestion]) -> tuple[IssuedPart, ...]:
+        """The parts at a position of the sheet, with the voids applied.
 
-        Optional questions must stay equal, so in those the other parts take a void part's marks.
+        Optional questions must stay equal, so in those the other parts take a void part's marks,
+        whichever sub-question they are in.
         """
-        parts = [
-            structs.replace(part, void=True) if part.label in self.void else part for part in issued
-        ]
-        if self.answer_any(at) and (left := total(part.marks for part in parts if not part.void)):
-            scale = total(part.marks for part in parts) / left
-            parts = [
-                part if part.void else structs.replace(part, marks=part.marks * scale)
-                for part in parts
-            ]
-        return tuple(parts)
+        parts = self._voided(sheet[at].parts)
+        if not self.answer_any(at):
+            return parts
+        slots = self.blueprint.whole_question(at)
+        whole = [part for other in slots for part in self._voided(sheet[other].parts)]
+        left = total(part.marks for part in whole if not part.void)
+        if not left or not any(part.void for part in whole):
+            return parts
+        scale = total(part.marks for part in whole) / left
+        return tuple(
+            part if part.void else structs.replace(part, marks=part.marks * scale) for part in parts
+        )
 
-    def counted(self, questions: Sequence[Question]) -> tuple[PartResult, ...]:
-        """All the parts, of which those outside the student's best questions no longer count."""
+    def _voided(self, parts: Sequence[IssuedPart]) -> tuple[IssuedPart, ...]:
+        return tuple(
+            structs.replace(part, void=True) if part.label in self.void else part for part in parts
+        )
+
+    def counted(self, slots: Sequence[Question]) -> tuple[PartResult, ...]:
+        """All the parts, of which those outside the student's best questions no longer count.
+
+        `slots` has the results of each question or sub-question. Only whole questions compete.
+        """
+        questions: dict[int, Question] = defaultdict(tuple)
         optional: dict[int, list[int]] = defaultdict(list)
         for at, slot in enumerate(self.blueprint.slots):
-            if self.answer_any(at):
-                optional[slot.section].append(at)
-        results = list(questions)
-        for section in optional.values():
-            live = [at for at in section if not all(part.void for part in questions[at])]
+            number = self.blueprint.number(at)
+            questions[number] += slots[at]
+            if self.answer_any(at) and not slot.sub:
+                optional[slot.section].append(number)
+        surplus: dict[int, list[Question]] = {}
+        for section, numbers in optional.items():
+            live = [n for n in numbers if not all(part.void for part in questions[n])]
+            to_answer = self.blueprint.exam.sections[section].answer_any or 0
             # Whoever chose a void question must not be left an answer short.
-            wanted = max((self.answer_any(section[0]) or 0) - (len(section) - len(live)), 0)
-            live.sort(key=lambda at: _merit(questions[at]), reverse=True)
-            best = [questions[at] for at in live[:wanted]]
-            for at in live[wanted:]:
-                results[at] = _not_counted(questions[at], best)
-        return tuple(part for question in results for part in question)
+            wanted = max(to_answer - (len(numbers) - len(live)), 0)
+            live.sort(key=lambda n: _merit(questions[n]), reverse=True)
+            surplus |= {number: [questions[n] for n in live[:wanted]] for number in live[wanted:]}
+        marked_on_paper = bool(surplus) and all(
+            part.void or (part.status == MANUAL and not part.typed)
+            for number, question in questions.items()
+            if number not in surplus
+            for part in question
+        )
+        for number, best in surplus.items():
+            questions[number] = _not_counted(questions[number], best, marked_on_paper)
+        return tuple(part for question in questions.values() for part in question)
 
 
 def _merit(question: Question) -> tuple[Fraction, bool]:
@@ -79,15 +100,21 @@ def _merit(question: Question) -> tuple[Fraction, bool]:
     return score, any(part.status != "blank" and not part.unseen for part in question)
 
 
-def _not_counted(question: Question, best: Sequence[Question]) -> Question:
+def _not_counted(question: Question, best: Sequence[Question], marked_on_paper: bool) -> Question:
     """A surplus question. Nobody need look for it on paper if it was plainly not chosen.
 
-    That is so if it could not beat the best, or if the student typed the essays that they chose.
+    That is so if it could not beat the best, if the student typed the essays that they chose, or
+    if a person has marked a full paper's worth of their other questions and none of this one.
     """
-    most = total(part.max for part in question if not part.void)
+    live = [part for part in question if not part.void]
+    most = total(part.max if part.awaits_review else part.score for part in live)
     beaten = all(_merit(other)[0] >= most for other in best)
     typed = all(any(part.by_hand and part.typed.strip("-") for part in other) for other in best)
-    not_chosen = beaten or (typed and not any(part.typed for part in question))
+    not_chosen = (
+        beaten
+        or (typed and not any(part.typed for part in question))
+        or (marked_on_paper and all(part.unseen for part in live))
+    )
     return tuple(
         structs.replace(part, counts=False, unseen=False, status="blank")
         if part.unseen and not_chosen

@@ -3,6 +3,7 @@
 The page is laid out in feedback.html.jinja. The PDF shares its wording, which is here.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -33,10 +34,10 @@ _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 
 
 def feedback_html(heading: Heading, student: StudentResult, fragments: Sequence[Fragment]) -> str:
-    sizes = [len(fragment.prompts) for fragment in fragments]
+    split = _split(student, [len(fragment.prompts) for fragment in fragments])
     questions = [
-        (fragment, parts, marks_of(parts))
-        for fragment, parts in zip(fragments, _split(student, sizes), strict=True)
+        (name, fragment, parts, marks_of(parts))
+        for name, fragment, parts in zip(_names(split), fragments, split, strict=True)
     ]
     return render_page(
         "reports/feedback.html.jinja",
@@ -65,7 +66,7 @@ def feedback_pdf(
     sizes = [len(question.issued) for question in questions]
     for question, parts in zip(questions, _split(student, sizes), strict=True):
         problem = set_out(question)
-        blocks += [f"# {problem.number}. {problem.title} ({marks_of(parts)})", problem.text]
+        blocks += [f"# {problem.name}. {problem.title} ({marks_of(parts)})", problem.text]
         blocks += options_markdown(problem.shared_options)
         for item, part in zip(problem.parts, parts, strict=True):
             blocks.append(f"**{item.label}** {item.part.prompt} — **{_verdict(part)}**")
@@ -98,6 +99,13 @@ def _split(student: StudentResult, sizes: Sequence[int]) -> list[list[PartResult
     """The student's parts question by question, given how many each question has."""
     parts = iter(student.parts)
     return [list(islice(parts, size)) for size in sizes]
+
+
+def _names(split: Sequence[Sequence[PartResult]]) -> Iterator[str]:
+    """Each question's number, with a letter where several sub-questions share it."""
+    sharing = Counter(parts[0].number for parts in split)
+    for first, *_ in split:
+        yield first.label.partition("(")[0] if sharing[first.number] > 1 else str(first.number)
 
 
 def _whose(student: StudentResult) -> str:

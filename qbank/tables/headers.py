@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from functools import lru_cache
+from string import ascii_lowercase
 
 
 class Role(Enum):
@@ -56,7 +57,7 @@ _WORDS = {
     ),
     Role.FIRST_NAME: "(first|given|fore)names?|first|vorname|prenom",
     Role.SURNAME: "surname|(last|family)name|last|nachname|nomdefamille|apellidos?",
-    Role.SHEET: f"(sheet|version){_NUMBER}?",
+    Role.SHEET: f"(sheet|version|(paper)?set){_NUMBER}?",
     Role.TIME: (
         "timestamp|completiontime|completed|(submitted|saved)(at|on)?|submission(time|date)"
         "|(date|time)submitted|datetime"
@@ -72,6 +73,11 @@ _NUMBERED = r"(?P<word>(?:question|ques|q|part|answer|ans)[.\s_#-]{0,3})?0?(?P<n
 _LETTERED = re.compile(
     _NUMBERED + r"(?P<gap>[.\s_)-]{0,3})(?P<open>[(\[])?(?P<letter>[a-z]{1,2})"
     r"(?(open)[)\]]|(?![^\W_]))",
+    re.IGNORECASE,
+)
+_WITH_NUMERAL = re.compile(
+    _NUMBERED + r"[.\s_)-]{0,3}[(\[]?(?P<letter>[a-z])[)\]]?[.\s_-]{0,3}"
+    r"(?P<open>[(\[]\s?)?(?P<numeral>[ivx]{1,8})(?(open)\s?[)\]]|(?![^\W_]))",
     re.IGNORECASE,
 )
 _BARE = re.compile(_NUMBERED + r"(?![^\W_]|[.,]\d|\s*/)", re.IGNORECASE)
@@ -102,8 +108,16 @@ def role_of(header: str) -> Role | None:
 class Labels:
     """The exam's part labels, and the ways that people write them."""
 
-    def __init__(self, labels: Mapping[str, int], written: Collection[str] = ()) -> None:
-        """`labels` maps each label, in order, to the number of its question."""
+    def __init__(
+        self, labels: Mapping[str, int], written: Collection[str] = (), subs: Collection[str] = ()
+    ) -> None:
+        """`labels` maps each label, in order, to the number of its question.
+
+        `subs` names the sub-questions, such as `1b`, whose labels are that or `1b(i)`, `1b(ii)`…
+        """
+        self.subs = frozenset(subs)
+        self.by_sub: dict[str, list[str]] = {}
+        """The parts of each sub-question that numbers them."""
         self.written = frozenset(written)
         """The parts whose answers are essays."""
         self.all = tuple(labels)
@@ -111,17 +125,36 @@ class Labels:
         self.by_question: dict[str, list[str]] = {}
         for label, number in labels.items():
             self.by_question.setdefault(str(number), []).append(label)
+            if "(" in label:
+                self.by_sub.setdefault(label.partition("(")[0], []).append(label)
+
+    def parts_of(self, name: str) -> list[str]:
+        """The parts under a label, a sub-question's name or a question's number."""
+        if name in self.known:
+            return [name]
+        return self.by_sub.get(name) or self.by_question.get(name, [])
+
+    def heading_of(self, label: str) -> str:
+        """The name of the sub-question that a label is in, or else its question's number."""
+        name = label.partition("(")[0]
+        return name if name in self.subs else name.rstrip(ascii_lowercase)
 
     def opening(self, text: str) -> tuple[str, str] | None:
         """The label that opens `text`, which the exam may lack, and the rest of the text."""
         start = text[:40].translate(_NARROW)
+        if self.by_sub and (found := _WITH_NUMERAL.match(start)):
+            sub = found["number"] + found["letter"].lower()
+            label = f"{sub}({found['numeral'].lower()})"
+            if label in self.known or (sub in self.by_sub and found["open"]):
+                return label, text[found.end() :]
         lettered, bare = _LETTERED.match(start), _BARE.match(start)
         if lettered:
             label, rest = lettered["number"] + lettered["letter"].lower(), text[lettered.end() :]
             # In `3. A spam filter...` and `3. B`, the letter belongs to what follows the number.
             loose = " " in lettered["gap"] and not lettered["open"]
-            closed = rest.lstrip().startswith((")", ":", "=")) and label in self.known
-            spaced = lettered["gap"] == " " and label in self.known and not self._only(bare)
+            known = label in self.known or label in self.by_sub
+            closed = rest.lstrip().startswith((")", ":", "=")) and known
+            spaced = lettered["gap"] == " " and known and not self._only(bare)
             if not (bare and loose) or closed or spaced:
                 return label, rest
         if bare:

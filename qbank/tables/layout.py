@@ -73,9 +73,12 @@ def with_one_header(grid: Grid, labels: Labels) -> Grid:
         cells, number, spanned = [], "", False
         for over, under in zip_longest(upper.cells, lower.cells, fillvalue=""):
             if over:
-                number = re.sub(r"\D", "", labels.exactly(over) or "")
+                name = labels.exactly(over) or ""
+                number = name if name in labels.by_sub else re.sub(r"\D", "", name)
             label = number + under.strip("(). ").lower()
-            lettered = bool(number and under) and label in labels.known
+            if labels.by_sub:
+                label = labels.exactly(f"{number}{under}") or label
+            lettered = bool(number and under) and (label in labels.known or label in labels.by_sub)
             if over and under and not lettered:
                 break  # a student's row, whose answers happen to be letters
             spanned |= lettered and not over

@@ -30,7 +30,7 @@ LONGEST_CELL = 32_000
 _CUT = " … [too long for a spreadsheet: `qbank review` shows the rest]"
 _REVISION = "revision"
 _REVISIONS = "\0revisions"  # No column of the instructor's own can have this heading.
-_CASE = re.compile(r"k[0-9a-f]{12}(-\d+[a-z]+-[0-9a-f]{8})?")
+_CASE = re.compile(r"k[0-9a-f]{12}(-\d+[a-z]+(\([ivx]+\))?-[0-9a-f]{8})?")
 _ID = re.compile(r"k[0-9a-f]{12}")
 
 

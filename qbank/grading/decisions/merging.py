@@ -1,8 +1,9 @@
 """Taking what people wrote in decisions files and files of marks into the ledger."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -14,8 +15,11 @@ from qbank.grading.decisions.decisions_file import DecisionsFile
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.decisions.marks_file import GivenMark
 from qbank.grading.mark_sheet import AnswerScript
+from qbank.grading.scheme import total
 from qbank.grading.store import GRADEBOOKS
+from qbank.solver.numbers import rounded
 from qbank.submissions.submission import Case
+from qbank.tables.csv_out import printed
 
 
 def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
@@ -47,8 +51,7 @@ def with_marks(
 ) -> ClassWork:
     """The work with these marks. `current` says that a gradebook is the last run's own."""
     rows, stale = [], []
-    for mark in marks:
-        row = _decision(work, mark)
+    for mark, row in _decisions(work, marks):
         # A copy of a gradebook differs from the marks wherever they have changed since.
         if mark.in_gradebook and not current and not _awaited(work, row):
             stale.append(row)
@@ -132,6 +135,60 @@ def _subject(work: ClassWork, student: str, part: str) -> tuple[AnswerScript, st
     if others:
         raise QbankError(f"Question {part} has several parts. Name one, such as {label}.")
     return script, label
+
+
+def _decisions(work: ClassWork, marks: Sequence[GivenMark]) -> list[tuple[GivenMark, Decision]]:
+    """A decision for each part that the marks speak of, with the mark that it came from."""
+    found, wholes = [], []
+    for given in marks:
+        with _at(given.place):
+            labels = labels_in(given.part, work.record)
+        if len(labels) == 1:
+            found.append((given, _decision(work, given)))
+        else:
+            wholes.append((given, labels))
+    by_case = {row.case: row for _, row in found}
+    # Sub-questions come before questions, so that a total is checked against what it adds up.
+    for given, labels in sorted(wholes, key=lambda pair: len(pair[1])):
+        with _at(given.place):
+            rows = _shared_out(work, given, labels, by_case)
+        by_case |= {row.case: row for row in rows}
+        found += [(given, row) for row in rows]
+    return found
+
+
+def _shared_out(
+    work: ClassWork, given: GivenMark, labels: Sequence[str], by_case: Mapping[str, Decision]
+) -> list[Decision]:
+    """One mark for several parts, shared by their worth among those with no mark in `by_case`."""
+    script = work.script_of(given.student, waiting=True)
+    frozen, slots = script.sheet.questions, dict.fromkeys(map(work.record.slot_of, labels))
+    parts = [part for at in slots for part in work.scheme.worth(at, frozen) if part.label in labels]
+    parts = [part for part in parts if not part.void] or parts
+    out_of = total(part.marks for part in parts)
+    mark = min(read_mark(given.mark, out_of), out_of)
+    cases = {part.label: script.case(part.label) for part in parts}
+    own = total(by_case[case].mark or Fraction(0) for case in cases.values() if case in by_case)
+    rest = [part for part in parts if cases[part.label] not in by_case]
+    left, room = mark - own, total(part.marks for part in rest)
+    if not 0 <= rounded(left, 2) <= rounded(room, 2):
+        raise QbankError(
+            f"{given.part} is given {printed(mark)}, but other marks in the file give its parts "
+            f"{printed(own)}. Correct one of them, or leave out the total."
+        )
+    share = min(max(left, Fraction(0)) / room, Fraction(1)) if room else Fraction(0)
+    note = f"A share of the {printed(mark)} out of {printed(out_of)} given for {given.part}."
+    note = note if len(parts) > 1 and mark else ""
+    return [
+        Decision(
+            *(cases[part.label], script.student.id, part.label, script.typed(part.label)),
+            mark=part.marks * share,
+            out_of=part.marks,
+            comment=f"{given.comment} {note}".strip() if part is rest[0] else note,
+            place=given.place,
+        )
+        for part in rest
+    ]
 
 
 def _decision(work: ClassWork, given: GivenMark) -> Decision:

@@ -90,16 +90,16 @@ def _questions(
             section = group.section
             heading = section.title and f"<h3>{literal(section.title)}</h3>"
             if html := heading + markup.html(section.instructions):
-                root.append(notice(f"s{group.number}", section.title[:LONGEST_TITLE], html))
+                root.append(notice(f"s{group.name}", section.title[:LONGEST_TITLE], html))
         holder = root
         if version is None:
             holder = _random_group(group)
             root.append(holder)
         for at in range(len(group.variants)) if version is None else (version,):
             exported = group.variants[at]
-            title = f"{group.number}.{at + 1} {exported.title[:LONGEST_TITLE]}"
+            title = f"{group.name}.{at + 1} {exported.title[:LONGEST_TITLE]}"
             holder.extend(
-                items(exported, f"q{group.number}v{at}", title, markup, quiz.heading.wording)
+                items(exported, f"q{group.name}v{at}", title, markup, quiz.heading.wording)
             )
             written()
     return root
@@ -110,9 +110,9 @@ def _random_group(group: Group) -> Element:
     selection = element(
         "selection", *fields(selection_number=1), element("selection_extension", *points)
     )
-    title = f"{group.number} {group.title[:LONGEST_TITLE]}"
+    title = f"{group.name} {group.title[:LONGEST_TITLE]}"
     ordering = element("selection_ordering", selection)
-    return element("section", ordering, ident=f"q{group.number}", title=title)
+    return element("section", ordering, ident=f"q{group.name}", title=title)
 
 
 def _identify(root: Element, title: str) -> str:

@@ -17,7 +17,7 @@ def described(quiz: Quiz, differences: Differences) -> list[str]:
     for group in quiz.groups:
         for exported in group.variants:
             for difference in differences(exported):
-                question = f"{group.number} {exported.variant.template.id}"
+                question = f"{group.name} {exported.variant.template.id}"
                 touched.setdefault(difference, {})[question] = None
     return [f"{text} In: {', '.join(questions)}." for text, questions in touched.items()]
 

@@ -41,9 +41,7 @@ def to_moodle(quiz: Quiz, written: Callable[[], None]) -> MoodleFiles:
         category = [_category([title, name], about)]
         for at, exported in enumerate(group.variants, 1):
             version = f"{at:0{len(str(len(group.variants)))}}"
-            category.append(
-                _question(exported, f"{group.number}.{version} {exported.title}", words)
-            )
+            category.append(_question(exported, f"{group.name}.{version} {exported.title}", words))
             written()
         categories.append(category)
     whole = _file([top, *(node for category in categories for node in category)])
@@ -100,7 +98,7 @@ def question_type(exported: ExportedVariant) -> str:
 
 def _group_name(group: Group, words: Wording, wide: int) -> str:
     """A category's name. It states the marks, which Moodle ignores in a random question."""
-    number = fill(words.question, number=f"{group.number:0{wide}}") or group.number
+    number = fill(words.question, number=f"{group.number:0{wide}}{group.sub}") or group.name
     return f"{number} ({words.marks_of(group.variants[0].marks)}): {group.title}"
 
 

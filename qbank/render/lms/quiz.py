@@ -35,6 +35,12 @@ class Group:
     number: int
     section: Section
     variants: tuple[ExportedVariant, ...]
+    sub: str = ""
+    """The letter of a sub-question, which an LMS takes as a question of its own."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.number}{self.sub}"
 
     @property
     def title(self) -> str:

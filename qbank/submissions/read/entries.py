@@ -12,7 +12,7 @@ from qbank.tables.person import full_name
 
 DETAILS = (*WHO, Role.TIME)
 _DETAIL = re.compile(r"([^:=：\t]{1,60})(:-|[:=：\t])(.*)")
-_HOLDS_AN_ANSWER = re.compile(r"\s\d{1,3}[a-z]\s*[:=]")
+_HOLDS_AN_ANSWER = re.compile(r"\s\d{1,3}[a-z](?:\(?[ivx]+\)?)?\s*[:=]")
 _NOBODY = {"anonymous", "anonym", "anonyme", "anónimo", "-"}
 
 

@@ -46,9 +46,10 @@ def read_submissions(
     column_map: Mapping[str, str] | None = None,
     written: Collection[str] = (),
     known: Known | None = None,
+    subs: Collection[str] = (),
 ) -> Intake:
     """Only a path that does not exist, or a faulty `column_map`, is an error."""
-    parts = Labels(labels, written)
+    parts = Labels(labels, written, subs)
     exam = _Exam(parts, checked_map(column_map or {}, parts), known or Known())
     listed: dict[Trail, Upload] = {}
     # A manifest may come after the files that it lists, so uploaders are looked up at the end.

@@ -50,11 +50,12 @@ from qbank.tables.headers import IDS, WHO, Labels, Role, fold
 _FORMAT = "format: qbank answers 2"
 _SAVED_DETAILS = ("student", "sheet", "name", "saved")
 _LATE_DETAILS = (*IDS, Role.NAME, Role.SHEET, Role.TIME)  # `First: ...` may be part of an answer
+_SHORT_LABEL = re.compile(r"\(?(?:[a-z]\)? ?\(?)?(?:[a-z]|[ivx]+)[).:]")
 _LETTER = re.compile(r"(\(?([a-z]))([).:]) *(.*)")
 _POINT = re.compile(r"\s*(\d{1,3})([.):])\s")
 _NAMED_VALUE = re.compile(r"[^\W\d][^:]{0,40}:(.*)")
 _AFTER_A_PROMPT = re.compile(r"#.*?\([^()]*\)[\s:=]*(\S.*(?<!\)))")
-_QUESTION_HEADING = re.compile(r"#(\D{1,30})(\d{1,3})\.(?!\d)")
+_QUESTION_HEADING = re.compile(r"#(\D{1,30})(\d{1,3}[a-z]?)\.(?!\d)")
 
 
 def read_text(text: str, labels: Labels, origin: Origin) -> Result:
@@ -226,6 +227,8 @@ class _TypedFile:
     def _opening(self, line: _Line) -> LabelLine | None:
         """The line's label, which may be `a)` under the heading `Q1`, or `b)` under 1a."""
         above, letter = self.current, _LETTER.fullmatch(line.text)
+        if above and (opening := self._in_sub_question(line, above)):
+            return opening
         if not above or not letter:
             return line.opening
         label = above.opening.label
@@ -235,6 +238,21 @@ class _TypedFile:
         if at < len(parts) and parts[at].endswith(letter[2]) and above.has_begun == bool(at):
             return LabelLine(parts[at], letter[1], letter[3], letter[4])
         return line.opening
+
+    def _in_sub_question(self, line: _Line, above: _Answer) -> LabelLine | None:
+        """A later label of the same question without its start: `(b)`, `b(ii)` or just `(ii)`."""
+        label, labels = above.opening.label, self.labels
+        if not (labels.by_sub and _SHORT_LABEL.match(line.text)):
+            return None
+        number, sub = _question(label), label.partition("(")[0]
+        parts = labels.by_question.get(number, [])
+        later = parts[parts.index(label) + 1 :] if label in parts else parts
+        for start in (sub, number) if sub in labels.by_sub else (number,):
+            found = label_line(f"{start} {line.text}", labels)
+            if found and (found.label in later or found.label in labels.by_sub):
+                written = found.written.removeprefix(start).strip()
+                return replace(found, written=written, mark=found.mark or ")")
+        return None
 
     def _may_be_label(self, opening: LabelLine) -> bool:
         """False for what is more of the last answer, as `2x = 4` and `3 folds` are."""
@@ -262,7 +280,7 @@ class _TypedFile:
             return same_style or opening.mark.endswith((":", ":-", ")", "."))
         if opening.mark == ":" and opening.written.lower() == opening.label:
             return same_style or not opening.decorated
-        if _question(opening.label) == _question(essay.opening.label):
+        if self.labels.heading_of(opening.label) == self.labels.heading_of(essay.opening.label):
             # A pool gave some sheets an essay here and others several parts, so `b) ...` may be
             # either. It is a part if what stands above it is no essay.
             return len(essay.more) < 3 and is_value(essay.text)
@@ -280,7 +298,7 @@ class _TypedFile:
 
     def _lacks_a_line(self, label: str, paper: _Paper) -> bool:
         """Whether the exam has this part, or question, and the paper has not labelled it."""
-        parts = [label] if label in self.labels.known else self.labels.by_question.get(label, [])
+        parts = self.labels.parts_of(label)
         return bool(parts) and paper.labelled.isdisjoint(parts)
 
     def _give_back_comments(self, essay: _Answer, next_label: str) -> None:
@@ -288,8 +306,8 @@ class _TypedFile:
         start = len(essay.more)
         while start and _is_comment_or_empty(essay.more[start - 1]):
             start -= 1
-        question = _question(next_label)
-        if question != _question(essay.opening.label):
+        question = self.labels.heading_of(next_label)
+        if question != self.labels.heading_of(essay.opening.label):
             headings = [
                 at
                 for at in range(start, len(essay.more))
@@ -434,7 +452,7 @@ def _names_a_student(line: _Line) -> bool:
 
 
 def _question(label: str) -> str:
-    return label.rstrip(ascii_lowercase)
+    return label.partition("(")[0].rstrip(ascii_lowercase)
 
 
 def _is_comment_or_empty(line: _Line) -> bool:
