@@ -65,6 +65,7 @@ def generate(
     *,
     roster: Place | None = None,
     versions: int | None = None,
+    sets: int | None = None,
     formats: Sequence[str] = (),
     bank: Place | None = None,
 ) -> issuing.Issue:
@@ -73,6 +74,7 @@ def generate(
         Path(out),
         roster=None if roster is None else Path(roster),
         versions=versions,
+        sets=sets,
         formats=formats,
         bank=_bank(find_exam(exam).parent, bank),
     )
@@ -81,7 +83,7 @@ def generate(
 def key(folder: Place) -> list[dict[str, object]]:
     """The `sheets` of `qbank key --json`."""
     record, _ = as_amended(Path(folder))
-    return [sheet_key(record, sheet) for sheet in record.sheets]
+    return [sheet_key(record, sheet) for sheet in record.copies]
 
 
 def grade(

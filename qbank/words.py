@@ -1,6 +1,7 @@
 """Counts, per cents and lists, as messages and pages word them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from qbank.solver.numbers import Number, plain
@@ -29,3 +30,8 @@ def listed(items: Sequence[object], most: int | None = None) -> str:
     if len(shown) < len(items):
         return f"{text} and {len(items) - len(shown):,} more"
     return text
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """The names sorted so that CO2 comes before CO10."""
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name))

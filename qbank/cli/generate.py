@@ -15,6 +15,7 @@ _HOLDS = {
     "students": "to hand out: a sheet and a blank answer file each",
     "print": "the sheets in one file, to print on one side or both",
     "solutions": "worked solutions for each sheet",
+    "sets": "who has which set",
     "key": "the marking key",
     "class": "a blank table for the class's answers",
 }
@@ -28,6 +29,12 @@ _HOLDS = {
     type=click.IntRange(min=1),
     metavar="N",
     help="Numbered versions, in place of a roster.",
+)
+@click.option(
+    "--sets",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Sets A, B, C… dealt along the roster, in place of a sheet each.",
 )
 @click.option(
     "--out",
@@ -54,6 +61,7 @@ def command(
     exam: str,
     roster: Path | None,
     versions: int | None,
+    sets: int | None,
     out: Path,
     formats: tuple[str, ...],
     solutions: tuple[str, ...],
@@ -61,10 +69,11 @@ def command(
 ) -> None:
     """Issue a different sheet to each student.
 
-    EXAM.toml is an exam file, or a ready paper: model-evaluation, midterm or supervised-learning.
-    Run it again to add late students or a format, or to restore missing files.
+    EXAM.toml is an exam file, or a ready paper: model-evaluation, midterm, supervised-learning or
+    university. Run it again to add late students or a format, or to restore missing files.
     """
     from qbank.cli.progress_bar import progress_bar
+    from qbank.exams.coverage import coverage
     from qbank.exams.exam_file import find_exam
     from qbank.exams.issue import generate
 
@@ -77,6 +86,7 @@ def command(
             out,
             roster=roster,
             versions=versions,
+            sets=sets,
             formats=formats,
             solutions=solutions,
             bank=bank,
@@ -84,7 +94,9 @@ def command(
         )
     for note in issue.notes:
         click.echo(printable(f"Note: {note}"), err=True)
-    click.echo(printable("\n".join([_headline(issue), *_files(issue, out)])))
+    is_new = issue.added == len(issue.record.copies)
+    marks = ["", *coverage(issue.record)] if is_new else []
+    click.echo(printable("\n".join([_headline(issue), *_files(issue, out), *marks])))
 
 
 def _headline(issue: "Issue") -> str:
@@ -92,7 +104,7 @@ def _headline(issue: "Issue") -> str:
     from qbank.solver.numbers import plain
 
     record = issue.record
-    kept = len(record.sheets) - issue.added
+    kept = len(record.copies) - issue.added
     first = printed_sheet(record.blueprint, record.sheets[0], solved=False)
     counts = {
         "Issued {}.": (issue.added, "new sheet" if kept else "sheet"),
@@ -100,6 +112,8 @@ def _headline(issue: "Issue") -> str:
         "Restored {}.": (len(issue.restored), "missing file"),
     }
     done = [say.format(counted(n, noun)) for say, (n, noun) in counts.items() if n]
+    if record.by_set:
+        done.append(f"Sets: {', '.join(sheet.code for sheet in record.sheets)}.")
     return f"{record.exam.title}, out of {plain(first.marks, 2)}. {' '.join(done)}"
 
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import click
 
 from qbank.cli.options import bank_option, complete_topics, json_option, open_bank, print_json
 from qbank.errors import QbankError, did_you_mean, printable
+from qbank.questions.template.subjects import SUBJECTS
 
 
 @click.command("list")
@@ -12,15 +14,26 @@ from qbank.errors import QbankError, did_you_mean, printable
 @click.option(
     "--kind", type=click.Choice(["numerical", "concept", "written"]), help="Only this kind."
 )
+@click.option("--subjects", is_flag=True, help="List the subjects, which --exclude takes.")
 @bank_option
 @json_option
-def command(topic: str | None, kind: str | None, banks: tuple[Path, ...], as_json: bool) -> None:
+def command(
+    topic: str | None, kind: str | None, subjects: bool, banks: tuple[Path, ...], as_json: bool
+) -> None:
     """List the questions in the bank."""
     bank = open_bank(banks)
     if topic is not None and topic not in bank.topics:
         hint = did_you_mean(topic, bank.topics) or f" The topics are {', '.join(bank.topics)}."
         raise QbankError(f"There is no topic '{topic}'.{hint}")
     entries = [e for e in bank.entries() if topic in (None, e.topic) and kind in (None, e.kind)]
+    if subjects:
+        counts = Counter(subject for entry in entries for subject in entry.subjects)
+        if as_json:
+            print_json(dict(sorted(counts.items())))
+            return
+        for subject, count in sorted(counts.items()):
+            click.echo(printable(f"{subject:24} {count:3}  {SUBJECTS.get(subject, '')}".rstrip()))
+        return
     if as_json:
         print_json([asdict(entry) for entry in entries])
         return

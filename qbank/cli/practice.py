@@ -10,7 +10,7 @@ from qbank.cli.options import (
     open_bank,
     or_files,
 )
-from qbank.cli.quiz import difficulty_option, kind_option, seed_option
+from qbank.cli.quiz import difficulty_option, exclude_option, kind_option, seed_option
 from qbank.errors import QbankError, printable
 from qbank.files import write_atomically
 
@@ -30,6 +30,7 @@ from qbank.files import write_atomically
 )
 @kind_option
 @difficulty_option
+@exclude_option
 @seed_option
 @click.option(
     "--out",
@@ -43,6 +44,7 @@ def command(
     count: int | None,
     kinds: tuple[str, ...],
     difficulties: tuple[str, ...],
+    exclude: tuple[str, ...],
     seed: int | None,
     out: Path | None,
     banks: tuple[Path, ...],
@@ -56,6 +58,7 @@ def command(
     from qbank.drill.practice import paper_to_practise, questions_to_practise
     from qbank.drill.selection import Selector
     from qbank.exams.exam_file import find_exam, read_exam, ready_papers
+    from qbank.exams.excluding import without
 
     out = out or next(p for n in counting(1) if not (p := Path(f"practice-{n}.pdf")).exists())
     if out.suffix.lower() != ".pdf":
@@ -66,9 +69,9 @@ def command(
         if len(names) > 1 or count or kinds or difficulties:
             raise click.UsageError("A paper is printed whole: name it alone, with no filters.")
         bank = open_bank(banks, beside=find_exam(names[0]))
-        pdf = paper_to_practise(read_exam(names[0]), bank, seed)
+        pdf = paper_to_practise(without(read_exam(names[0]), bank, exclude), bank, seed)
     else:
-        selector = Selector(open_bank(banks), names, kinds, difficulties, seed)
+        selector = Selector(open_bank(banks), names, kinds, difficulties, seed, exclude=exclude)
         pdf = questions_to_practise(selector, History().read(), count or selector.usual_count)
     write_atomically(out, pdf)
     click.echo(printable(f"Wrote {out}. The solutions are at the back."))

@@ -19,6 +19,13 @@ difficulty_option = click.option(
     type=click.Choice(["easy", "medium", "hard"], case_sensitive=False),
     help="Only this difficulty. May be repeated.",
 )
+exclude_option = click.option(
+    "--exclude",
+    multiple=True,
+    metavar="NAME",
+    callback=lambda _context, _option, given: tuple(" ".join(given).replace(",", " ").split()),
+    help="Leave out a subject, topic or question, such as svm. May be repeated.",
+)
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="The same questions and numbers every time."
 )
@@ -39,6 +46,7 @@ seed_option = click.option(
 )
 @kind_option
 @difficulty_option
+@exclude_option
 @seed_option
 @bank_option
 def command(
@@ -47,6 +55,7 @@ def command(
     minutes: int | None,
     kinds: tuple[str, ...],
     difficulties: tuple[str, ...],
+    exclude: tuple[str, ...],
     seed: int | None,
     banks: tuple[Path, ...],
 ) -> None:
@@ -68,5 +77,5 @@ def command(
 
         if name in ready_papers() or name.endswith(".toml"):
             raise QbankError(f"{name} is a whole paper. Sit it with: qbank mock {name}")
-    selector = Selector(bank, names, kinds, difficulties, seed, written=written)
+    selector = Selector(bank, names, kinds, difficulties, seed, written=written, exclude=exclude)
     Quiz(selector, count, minutes).run()

@@ -160,6 +160,7 @@ class Selector:
         seed: int | None = None,
         *,
         written: bool = True,
+        exclude: Sequence[str] = (),
     ) -> None:
         """`written=False` leaves out written questions, unless they were asked for."""
         self.bank, self.seed = bank, seed
@@ -175,6 +176,10 @@ class Selector:
                 f"There is no {wanted} question in {', '.join(names) or 'the bank'}. "
                 "Drop a filter; 'qbank list' shows what there is."
             )
+        excluded = bank.covered_by(exclude)
+        self.entries = [entry for entry in self.entries if entry.id not in excluded]
+        if not self.entries:
+            raise QbankError(f"--exclude {' '.join(exclude)} leaves no question. Exclude less.")
         if not (written or kinds):
             marked = [e for e in self.entries if e.kind != "written" or e.id in names]
             self.entries = marked or self.entries

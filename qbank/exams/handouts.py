@@ -11,6 +11,7 @@ from qbank.exams.fragments import fragments_path, packed_fragments
 from qbank.exams.printing import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
 from qbank.exams.roster import file_stems
+from qbank.exams.sets import who_has_which
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
 from qbank.render.html.sheets import answer_page, key_page, solutions_page
@@ -114,7 +115,7 @@ class Handouts:
 
     def _shared_files(self) -> Iterator[tuple[Path, Callable[[], bytes | str]]]:
         """The class's files and their makers. Late students get their own, so none changes."""
-        for batch, group in groupby(self.record.sheets, key=lambda sheet: sheet.batch):
+        for batch, group in groupby(self.record.copies, key=lambda sheet: sheet.batch):
             sheets = list(group)
             late = f"-late-{batch - 1}" if batch > 1 else ""
             if "pdf" in self.record.formats:
@@ -123,14 +124,20 @@ class Handouts:
                     part = f"-{number}-of-{len(starts)}" if len(starts) > 1 else ""
                     some = sheets[start : start + SHEETS_A_PRINT_FILE]
                     yield Path(f"print{late}{part}.pdf"), partial(self._print_file, some)
+            keyed = sheets
+            if self.record.by_set:
+                yield Path(INSTRUCTOR, f"sets{late}.csv"), partial(who_has_which, sheets)
+                keyed = [] if late else list(self.record.sheets)
             for name in dict.fromkeys(FORMATS[name].key_as for name in self.record.formats):
-                key = partial(KEYS[name], self.heading, map(self._key_line, sheets))
-                yield Path(INSTRUCTOR, f"key{late}.{name}"), key
+                if keyed:
+                    key = partial(KEYS[name], self.heading, map(self._key_line, keyed))
+                    yield Path(INSTRUCTOR, f"key{late}.{name}"), key
             yield Path(INSTRUCTOR, f"class-answers{late}.csv"), partial(self._class_table, sheets)
         yield EXAM_AS_ISSUED, lambda: self.record.exam_text
 
     def _print_file(self, sheets: Sequence[IssuedSheet]) -> bytes:
-        paths = (Path(STUDENTS, f"{self.stems[sheet.owner]}.pdf") for sheet in sheets)
+        owners = (sheet.code if self.record.by_set else sheet.owner for sheet in sheets)
+        paths = (Path(STUDENTS, f"{self.stems[owner]}.pdf") for owner in owners)
         return print_pdf(
             (
                 self.drafts / path if (self.drafts / path).exists() else self.folder / path

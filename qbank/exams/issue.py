@@ -31,6 +31,7 @@ from qbank.exams.record import (
     save_record,
 )
 from qbank.exams.roster import Student, read_roster, roster_advice
+from qbank.exams.sets import dealt_along, set_codes
 from qbank.exams.sheet import IssuedSheet
 from qbank.exams.spec import ExamFile
 from qbank.questions.template.bank import Bank
@@ -58,12 +59,15 @@ def generate(
     *,
     roster: Path | None = None,
     versions: int | None = None,
+    sets: int | None = None,
     formats: Sequence[str] = (),
     solutions: Sequence[str] = (),
     bank: Bank | None = None,
     progress: Progress = no_progress,
 ) -> Issue:
     """Issue a sheet to each student on the roster, or so many numbered versions, who lack one.
+
+    With `sets`, the roster shares that many sheets.
 
     `exam` is a file or a ready paper's name. `formats` add to those already issued, and are PDF
     if there are none; `solutions` are further formats for the worked solutions. `bank` is by
@@ -73,6 +77,8 @@ def generate(
     ready_paper = "" if Path(exam).is_file() else str(exam)
     bank = bank or Bank(Path(file.place).parent)
     everyone = _everyone(roster, versions)
+    if sets is not None and roster is None:
+        raise QbankError("--sets deals sets along a class list. Give --roster, not --versions.")
     for name in (*formats, *solutions):
         if name not in FORMATS:
             raise QbankError(f"There is no format '{name}'.{did_you_mean(name, FORMATS)}")
@@ -93,13 +99,19 @@ def generate(
             )
             notes = list(advice(file, before.blueprint, bank))
             notes += roster_advice([each for each in everyone if isinstance(each, Student)])
-        added = deal_class(
-            before.blueprint, _newcomers(before, everyone, out), before.sheets, progress, workers
-        )
+        newcomers = _newcomers(before, everyone, out)
+        _check_sets(before, sets, out)
         kept = _with_new_details(before.sheets, everyone)
-        if changed := sum(old != new for old, new in zip(before.sheets, kept, strict=True)):
+        now = replace(before, sheets=kept).copies
+        if changed := sum(old != new for old, new in zip(before.copies, now, strict=True)):
             notes.append(f"Students whose roster details, such as emails, were updated: {changed}.")
-        record = replace(_with_formats(before, formats, solutions), sheets=kept + added)
+        if sets or before.by_set:
+            codes = [] if kept else set_codes(sets or 0, len(newcomers))
+            sheets = kept or deal_class(before.blueprint, codes, (), progress, workers)
+            sheets = dealt_along(sheets, [each for each in newcomers if isinstance(each, Student)])
+        else:
+            sheets = kept + deal_class(before.blueprint, newcomers, kept, progress, workers)
+        record = replace(_with_formats(before, formats, solutions), sheets=sheets)
         check_columns(record, file.place)
         issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
         handouts = Handouts(record, out, drafts)
@@ -112,7 +124,7 @@ def generate(
             (out / path).parent.mkdir(exist_ok=True)
             (drafts / path).replace(out / path)
     restored = tuple(path for path in missing if path in issued)
-    return Issue(record, len(added), tuple(missing), restored, tuple(notes))
+    return Issue(record, len(newcomers), tuple(missing), restored, tuple(notes))
 
 
 def _everyone(roster: Path | None, versions: int | None) -> Sequence[Student | str]:
@@ -180,6 +192,16 @@ def _check_unchanged(record: Record, file: ExamFile, out: Path) -> None:
         )
 
 
+def _check_sets(record: Record, sets: int | None, out: Path) -> None:
+    issued = len(record.sheets) if record.by_set else None
+    if record.sheets and sets not in (None, issued):
+        how = f"with --sets {issued}" if issued else "without --sets"
+        raise QbankError(
+            f"{out}: this exam was issued {how}. Add to it {how}, or choose a new folder with "
+            "--out."
+        )
+
+
 def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> list[Student | str]:
     if record.sheets and record.by_version != isinstance(everyone[0], str):
         how = "--versions" if record.by_version else "--roster"
@@ -188,7 +210,7 @@ def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> 
             "folder with --out."
         )
     wanted = {owner if isinstance(owner, str) else owner.id: owner for owner in everyone}
-    issued = {sheet.owner for sheet in record.sheets}
+    issued = {sheet.owner for sheet in record.copies}
     unlisted = {id.casefold().lstrip("0"): id for id in issued - wanted.keys()}
     for id in wanted:
         if id not in issued and (twin := unlisted.get(id.casefold().lstrip("0"))):
@@ -205,19 +227,24 @@ def _with_new_details(
     """The sheets, with the roster's latest unprinted columns, which matching and uploads use."""
     columns = {student.id: student.columns for student in everyone if isinstance(student, Student)}
 
-    def updated(sheet: IssuedSheet) -> IssuedSheet:
-        if sheet.student is None:
-            return sheet
-        old, new = sheet.student.columns, columns.get(sheet.owner, {})
+    def updated(student: Student) -> Student:
+        old, new = student.columns, columns.get(student.id, {})
         merged = old | {heading: text or old.get(heading, "") for heading, text in new.items()}
-        return structs.replace(sheet, student=structs.replace(sheet.student, columns=merged))
+        return structs.replace(student, columns=merged)
 
-    return tuple(map(updated, sheets))
+    return tuple(
+        structs.replace(
+            sheet,
+            student=sheet.student and updated(sheet.student),
+            shared_by=tuple(map(updated, sheet.shared_by)),
+        )
+        for sheet in sheets
+    )
 
 
 def _roster_notes(record: Record, everyone: Sequence[Student | str]) -> Iterator[str]:
     names = {student.id: student.name for student in everyone if isinstance(student, Student)}
-    for sheet in record.sheets:
+    for sheet in record.copies:
         if sheet.student and names.get(sheet.owner, "") not in ("", sheet.student.name):
             yield (
                 f"{sheet.owner} is now '{names[sheet.owner]}' on the roster; the sheet stays as "

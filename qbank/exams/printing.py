@@ -86,6 +86,8 @@ def set_out(
 
 def printed_sheet(blueprint: Blueprint, sheet: IssuedSheet, *, solved: bool = True) -> Sheet:
     problems = problems_of(blueprint.exam, blueprint.questions(sheet.questions), solved=solved)
+    if sheet.shared_by:
+        return Sheet("", "", sheet.code, problems, version=sheet.code)
     if sheet.student is None:
         return Sheet("", "", sheet.code, problems, version=int(sheet.code.removeprefix("V")))
     return Sheet(sheet.student.id, sheet.student.name, sheet.code, problems)

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from qbank.errors import QbankError
 from qbank.exams import format_1
@@ -219,7 +219,30 @@ class Record:
     @property
     def by_version(self) -> bool:
         """Whether the sheets are numbered versions, which belong to no one."""
-        return self.sheets[0].student is None
+        return self.sheets[0].student is None and not self.by_set
+
+    @property
+    def by_set(self) -> bool:
+        """Whether the sheets are sets, each of which several students of a roster share."""
+        return bool(self.sheets and self.sheets[0].shared_by)
+
+    @cached_property
+    def copies(self) -> tuple[IssuedSheet, ...]:
+        """What each student is handed, in the roster's order.
+
+        These are the sheets themselves, except that a set appears once for each of its students,
+        with that student and their batch. Its files are named for its code.
+        """
+        if not self.by_set:
+            return self.sheets
+        by_set = (
+            [
+                structs.replace(sheet, student=student, batch=batch, shared_by=(), joined=())
+                for student, batch in zip(sheet.shared_by, sheet.joined, strict=True)
+            ]
+            for sheet in self.sheets
+        )
+        return tuple(copy for turn in zip_longest(*by_set) for copy in turn if copy)
 
     def questions(self, sheet: IssuedSheet) -> tuple[SetQuestion, ...]:
         return self.blueprint.questions(sheet.questions)

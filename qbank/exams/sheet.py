@@ -70,6 +70,8 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     """The questions stay as JSON until they are needed, which keeps a large class small."""
     shared_by: tuple[Student, ...] = ()
     """The students of the roster who were given this sheet, if it is a set."""
+    joined: tuple[int, ...] = ()
+    """The batch in which each of those students was added."""
     pages: PrintedPages | None = None
     """None unless the sheet was printed as a PDF with page codes. Its parts then have boxes."""
 

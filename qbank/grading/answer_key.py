@@ -18,14 +18,15 @@ def as_amended(folder: Path) -> tuple[Record, list[str]]:
 
 def find_sheets(record: Record, wanted: Sequence[str] = ()) -> tuple[IssuedSheet, ...]:
     """The sheets with these student IDs or sheet codes; all of them if none is named."""
-    known = {name: sheet for sheet in record.sheets for name in (sheet.code, sheet.owner)}
+    known = {sheet.code: sheet for sheet in record.sheets}
+    known |= {copy.owner: copy for copy in record.copies}
     for name in wanted:
         if name not in known:
             raise QbankError(
                 f"No sheet of this exam has the student ID or code '{name}'."
                 f"{did_you_mean(name, known)}"
             )
-    return tuple({known[name].code: known[name] for name in wanted}.values()) or record.sheets
+    return tuple({known[name].owner: known[name] for name in wanted}.values()) or record.copies
 
 
 def sheet_key(record: Record, sheet: IssuedSheet) -> dict[str, object]:

@@ -59,7 +59,7 @@ class ClassWork:
     def roster(self) -> tuple[Student, ...]:
         """The students with a sheet or, on numbered versions, all who handed something in."""
         if not self.record.by_version:
-            return tuple(sheet.student for sheet in self.record.sheets if sheet.student)
+            return tuple(sheet.student for sheet in self.record.copies if sheet.student)
         marked = (match.student for match in self.matching.matches)
         return (*marked, *map(Student, self.matching.waiting))
 
@@ -72,7 +72,7 @@ class ClassWork:
         """Everyone's script, without decisions. With no submission, it holds no answers."""
         sheets = {sheet.code: sheet for sheet in self.record.sheets}
         scripts = {
-            s.owner: AnswerScript(s.student, s, None) for s in self.record.sheets if s.student
+            s.owner: AnswerScript(s.student, s, None) for s in self.record.copies if s.student
         }
         held = {who for case in self.matching.cases for who in case.students}
         cases = Cases(_matches(self.ledger))
@@ -266,7 +266,8 @@ def _matched(
     record: Record, handed_in: intake.Intake, keys: SheetKeys, ledger: Ledger, deadlines: Deadlines
 ) -> intake.Matching:
     sheets = {sheet.code: sheet.student for sheet in record.sheets}
+    dealt = [(s.student, s.code) for s in record.copies if s.student] if record.by_set else []
     matching = match_submissions(
-        handed_in.submissions, sheets, _matches(ledger), record.lacking_labels(), keys
+        handed_in.submissions, sheets, _matches(ledger), record.lacking_labels(), keys, dealt
     )
     return deadlines.with_cases(matching, _matches(ledger))

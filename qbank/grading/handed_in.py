@@ -116,9 +116,9 @@ def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Inta
     places = Counter[str]()
     first_batch: dict[tuple[object, ...], int] = {}
     named_later: set[tuple[object, ...]] = set()
-    owners = (sheet.student for sheet in record.sheets if sheet.student)
-    sharers = (student for sheet in record.sheets for student in sheet.shared_by)
-    known = Directory([*owners, *sharers]).known(sheet.code for sheet in record.sheets)
+    # A column of the letters A to D is far likelier to hold choices than sets.
+    codes = [] if record.by_set else [sheet.code for sheet in record.sheets]
+    known = Directory([copy.student for copy in record.copies if copy.student]).known(codes)
     for copy in reversed(_each_copy_once(batches)):
         # An earlier file with the name of a later one is told from it by a number.
         place = copy.stored.place

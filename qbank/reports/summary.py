@@ -12,6 +12,7 @@ from qbank.exams.record import INSTRUCTOR
 from qbank.grading.results import ClassResult, Flag, ReadingLog, ReviewCase
 from qbank.grading.store import Grade
 from qbank.reports.lms import LMS_FILES
+from qbank.reports.outcomes import OUTCOMES
 from qbank.reports.run import Change, GradeRun
 from qbank.submissions.submission import Account
 from qbank.tables.csv_out import printed
@@ -70,6 +71,8 @@ def summary(run: GradeRun, *, whole: bool = False) -> str:
     flags = [_flag(flag, whole) for flag in result.flags]
     edited = [f"{name} is kept as {path}" for name, path in run.edited.items()]
     outputs = _OUTPUTS | {_FOR_LMS: _for_lms(result)}
+    if (run.folder / INSTRUCTOR / OUTCOMES).exists():
+        outputs[OUTCOMES] = "attainment of each course outcome, from final grades only"
     late, undated = _late(result), _undated(result)
     provisional = sum(not student.final for student in result.students)
     lines = [

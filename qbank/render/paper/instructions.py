@@ -25,6 +25,8 @@ def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
 
 
 def version_of(words: Wording, sheet: Sheet) -> str:
+    if isinstance(sheet.version, str):
+        return fill(words.set, letter=sheet.version)
     return "" if sheet.version is None else fill(words.version, number=sheet.version)
 
 
@@ -34,7 +36,8 @@ def identity(words: Wording, sheet: Sheet) -> list[tuple[str, str]]:
 
 def owner(words: Wording, sheet: Sheet) -> str:
     """Whose sheet this is, on one line. The name comes last, in case it runs right to left."""
-    names = (sheet.student, version_of(words, sheet), sheet.code, sheet.name)
+    code = "" if sheet.version == sheet.code else sheet.code
+    names = (sheet.student, version_of(words, sheet), code, sheet.name)
     return " · ".join(filter(None, names))
 
 

@@ -174,7 +174,8 @@ class Sheet:
     name: str
     code: str
     problems: tuple[Problem, ...]
-    version: int | None = None
+    version: int | str | None = None
+    """The number of a version, or the letter of a set."""
 
     @property
     def sections(self) -> list[tuple[Section, tuple[Problem, ...]]]:

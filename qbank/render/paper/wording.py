@@ -21,6 +21,7 @@ class Wording(AnswerForms):
     student: str = "Student ID"
     sheet: str = "Sheet code"
     version: str = "Version {number}"
+    set: str = "Set {letter}"
     date: str = "Date"
     duration: str = "Time allowed"
     total: str = "Total"

@@ -1,13 +1,13 @@
 """Whose is one submission, and which sheet does it answer?"""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from qbank.exams.roster import Student
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.submission import CaseKind, Note, Submission
-from qbank.tables.headers import fold
+from qbank.tables.headers import fold, words
 
 SUGGESTIONS = 5
 
@@ -183,6 +183,50 @@ class ByRoster:
         near = self.people.near([*claimed, *(id.partition("@")[0] for id in submission.ids)])
         why = f"nobody on the roster fits {_quoted(claimed)}."
         return Doubt("unknown", why, choices=tuple(sorted(near)))
+
+
+class BySet:
+    """Students share sets, so a set says which sheet was answered and never whose it is."""
+
+    def __init__(self, dealt: Sequence[tuple[Student, str]]) -> None:
+        # Each student gets a code that nobody could type, so that only IDs and names tell who.
+        self.roster = ByRoster({f"\0{at}": student for at, (student, _) in enumerate(dealt)})
+        self.set_of = {student.id: code for student, code in dealt}
+        self.codes = sorted(set(self.set_of.values()))
+
+    def decided(self, submission: Submission, choice: str) -> Identity | None:
+        """`choice` is a student, a set, or both: `S001 on B`."""
+        who, on, code = choice.rpartition(" on ")
+        if not (on and self._set(code)):
+            who, code = choice, ""
+        found: Identity | Doubt | None = self.roster.decided(submission, who)
+        if found is None and self._set(choice):
+            found, code = self.roster.identify(replace(submission, sheet="")), choice
+        if not isinstance(found, Identity):
+            return None
+        sat = self._set(code) or self._set(submission.sheet) or self.set_of[found.student.id]
+        return Identity(found.student, sat)
+
+    def identify(self, submission: Submission) -> Identity | Doubt:
+        found = self.roster.identify(replace(submission, sheet=""))
+        if isinstance(found, Doubt):
+            return found
+        who = found.student.id
+        dealt = self.set_of[who]
+        sat = self._set(submission.sheet) if submission.sheet else dealt
+        if not sat:
+            why = f"{who} was dealt set {dealt}, but it says '{submission.sheet}', which is no set."
+            others = (f"{who} on {code}" for code in self.codes if code != dealt)
+            return Doubt("disagreement", why, (who,), (who, *others))
+        notes = found.notes
+        if sat != dealt:
+            notes += (Note("", f"marked on set {sat}, as it says, though set {dealt} was dealt"),)
+        return Identity(found.student, sat, notes)
+
+    def _set(self, text: str) -> str:
+        """The set that `B`, `set b` or `Set-B` names, if the exam has it."""
+        code = "".join(words(text)).removeprefix("set").upper()
+        return code if code in self.codes else ""
 
 
 class ByVersion:

@@ -8,7 +8,14 @@ from qbank.exams.roster import Student
 from qbank.submissions.match.arrival import with_arrival
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.fit import SheetKeys
-from qbank.submissions.match.identify import SUGGESTIONS, ByRoster, ByVersion, Doubt, Identity
+from qbank.submissions.match.identify import (
+    SUGGESTIONS,
+    ByRoster,
+    BySet,
+    ByVersion,
+    Doubt,
+    Identity,
+)
 from qbank.submissions.match.resubmissions import counting
 from qbank.submissions.submission import (
     ACCEPT,
@@ -34,14 +41,16 @@ def match_submissions(
     decisions: Mapping[str, str] | None = None,
     lacking: Mapping[str, Collection[str]] | None = None,
     keys: SheetKeys | None = None,
+    dealt: Sequence[tuple[Student, str]] = (),
 ) -> Matching:
     """`sheets` takes each sheet code to its owner, or to None for a numbered version.
 
     `decisions` takes a case's fingerprint to one of its choices, a student's ID, a sheet code or
-    `IGNORE`. `lacking` takes a sheet code to the labels that only other sheets have.
+    `IGNORE`. `lacking` takes a sheet code to the labels that only other sheets have. If the sheets
+    are sets, they have no owners, and `dealt` lists the roster with each student's set.
     """
     owners = {code: student for code, student in sheets.items() if student}
-    people = ByRoster(owners) if owners else ByVersion(sheets)
+    people = BySet(dealt) if dealt else ByRoster(owners) if owners else ByVersion(sheets)
     cases = Cases(decisions or {})
     matcher = _Matcher(people, owners, keys or SheetKeys({}), cases)
     in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
@@ -56,7 +65,8 @@ def match_submissions(
         _check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
     matches, open_cases = _blanks_beside_unread_files(matches, cases)
 
-    order = {student.id: at for at, student in enumerate(owners.values())}
+    roster = [student for student, _ in dealt] or owners.values()
+    order = {student.id: at for at, student in enumerate(roster)}
     matches.sort(key=lambda match: (order.get(match.student.id, 0), match.sheet, match.student.id))
     marked = {match.student.id for match in matches}
     open_cases = [_in_the_light_of(marked, case) for case in open_cases]
@@ -81,7 +91,7 @@ def _by_student(claims: Iterable[Match]) -> dict[str, list[Match]]:
 class _Matcher:
     def __init__(
         self,
-        people: ByRoster | ByVersion,
+        people: ByRoster | BySet | ByVersion,
         owners: Mapping[str, Student],
         keys: SheetKeys,
         cases: Cases,
@@ -143,7 +153,8 @@ class _Matcher:
             note = f"{doubt.why} Its answers fit the sheet of {doubt.uploader}, who handed it in"
             own = self.code_of[doubt.uploader]
             return self._match(submission, Identity(self.owners[own], own, (Note("", note),)))
-        if code := self.keys.best_sheet(submission):
+        # Many students share a set, so the one that the answers fit points to nobody.
+        if not isinstance(self.people, BySet) and (code := self.keys.best_sheet(submission)):
             who = self._owner(code)
             known = (who,) if self.owners and not case.uploader else ()
             case = replace(
@@ -157,7 +168,7 @@ class _Matcher:
 
     def _is_the_uploaders(self, submission: Submission, doubt: Doubt) -> bool:
         """Who handed it in outranks an ID typed inside, where the answers bear that out."""
-        if not doubt.uploader or (submission.shared and not submission.login):
+        if not (doubt.uploader and self.owners) or (submission.shared and not submission.login):
             return False
         fits = {who: self.keys.fit(submission, self.code_of[who]) for who in doubt.students}
         return fits.pop(doubt.uploader) > max(fits.values(), default=0)
@@ -175,6 +186,8 @@ class _Matcher:
         return self.owners[code].id if self.owners else code
 
     def _sheet_in_words(self, code: str) -> str:
+        if isinstance(self.people, BySet):
+            return f"set {code}"
         return f"the sheet of {self._owner(code)}" if self.owners else f"version {code}"
 
     def of_this_exam(self, claims: list[Match], everything: Sequence[Submission]) -> list[Match]:
@@ -260,7 +273,10 @@ class _Matcher:
         )
         key = fingerprint_of("fits", submission.fingerprint, who)
         if not self.owners:
-            return Case("disagreement", key, why, (submission,), (who,), (code, claim.sheet))
+            sheets = (code, claim.sheet)
+            if isinstance(self.people, BySet):
+                sheets = (f"{who} on {code}", f"{who} on {claim.sheet}")
+            return Case("disagreement", key, why, (submission,), (who,), sheets)
         other = self._owner(code)
         choices = other, who, f"{who} on {code}"
         return Case("disagreement", key, why, (submission,), (who, other), choices)
