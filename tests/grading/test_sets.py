@@ -68,7 +68,7 @@ def test_a_student_may_say_that_they_sat_another_set(course, line):
 
 def test_answers_that_fit_another_set_wait_for_a_person(course):
     result = course.grade(course.answers(("S1", *answers(course, "B")), header=HEADER))
-    assert result["held"] == ["S1"]
+    assert not result["students"][0]["final"]
     assert result["review"][0]["choices"][0] == "S1 on B"
     course.review("a")
     assert course.exported() == {"S1": 6}

@@ -249,14 +249,16 @@ class _TypedFile:
         later = parts[parts.index(label) + 1 :] if label in parts else parts
         for start in (sub, number) if sub in labels.by_sub else (number,):
             found = label_line(f"{start} {line.text}", labels)
-            if found and (found.label in later or found.label in labels.by_sub):
+            is_sub = found and found.label != sub and f"{found.label}(i)" in later
+            if found and (found.label in later or is_sub):
                 written = found.written.removeprefix(start).strip()
                 return replace(found, written=written, mark=found.mark or ")")
         return None
 
     def _may_be_label(self, opening: LabelLine) -> bool:
         """False for what is more of the last answer, as `2x = 4` and `3 folds` are."""
-        known, mark = opening.label in self.labels.known, opening.mark
+        known = opening.label in self.labels.known or opening.label in self.labels.by_sub
+        mark = opening.mark
         if opening.is_number:
             is_new = known and opening.label not in self.papers[-1].labelled
             is_marked = bool(mark) and not mark.endswith(("-", "–", "—"))
