@@ -8,7 +8,7 @@ import click
 @click.option(
     "--paper",
     metavar="NAME",
-    help="Start from a ready paper: model-evaluation, midterm or supervised-learning.",
+    help="Start from a ready paper: model-evaluation, midterm, supervised-learning or university.",
 )
 def command(folder: Path, paper: str | None) -> None:
     """Start a course folder with a commented exam.toml and a roster.csv."""

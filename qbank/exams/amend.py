@@ -1,5 +1,6 @@
 """Changing how an issued exam is marked, while what was printed stays as it was."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -87,11 +88,12 @@ def corrections(record: Record, bank: Bank, *ids: str) -> tuple[Source, ...]:
         if id not in frozen:
             raise QbankError(f"The exam has no question '{id}'.{did_you_mean(id, frozen)}")
     current = (bank.source(id) for id in ids or frozen if ids or id in bank.ids)
-    return tuple(
-        now
-        for now in current
-        if (now.template, now.solution) != (frozen[now.id].template, frozen[now.id].solution)
-    )
+    return tuple(now for now in current if _content(now) != _content(frozen[now.id]))
+
+
+def _content(source: Source) -> tuple[str, str]:
+    """A question's text without its subjects and level, which change no number, key or mark."""
+    return re.sub(r"(?m)^(subjects|bloom) *=.*\n", "", source.template), source.solution
 
 
 def amend(record: Record, file: ExamFile | None = None, corrected: Iterable[Source] = ()) -> Record:
