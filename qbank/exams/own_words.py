@@ -1,6 +1,7 @@
 """Questions in an instructor's own words: written in the exam file, or reworded there."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -65,11 +66,12 @@ def check_wording(variant: Variant) -> None:
             f"'story' to one of {', '.join(template.stories)}."
         )
     others = [draw_variant(template, str(n), setting=setting) for n in range(TRIAL_DRAWS)]
-    hidden = [
-        name
-        for name in variant.draw.given
-        if any(_hides(variant, name, other.draw.given[name]) for other in others)
-    ]
+    given = variant.draw.given
+    changes = [{name: other.draw.given[name]} for other in others for name in given]
+    hidden = [name for name in given if any(_hides(variant, c) for c in changes if name in c)]
+    # Some givens, such as two lists of one length, can only change together.
+    if not hidden and any(_hides(variant, other.draw.given) for other in others):
+        hidden = list(given)
     if hidden:
         raise QbankError(
             f"'text' does not show {', '.join(hidden)}, which the answers need and which would "
@@ -77,9 +79,9 @@ def check_wording(variant: Variant) -> None:
         )
 
 
-def _hides(variant: Variant, name: str, value: object) -> bool:
-    """Whether changing one given changes the key and the usual text, but not the new wording."""
-    draw = structs.replace(variant.draw, given={**variant.draw.given, name: value})
+def _hides(variant: Variant, change: Mapping[str, object]) -> bool:
+    """Whether changing these givens changes the key and the usual text, but not the new wording."""
+    draw = structs.replace(variant.draw, given={**variant.draw.given, **change})
     changed, usual = (
         Variant(variant.template, draw, variant.setting),
         replace(variant.setting, text=""),

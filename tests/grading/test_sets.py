@@ -6,6 +6,7 @@ import qbank
 from qbank.errors import QbankError
 from tests.exams.small_course import exam_text
 from tests.grading.marked_course import Course
+from tests.grading.test_sub_questions import EITHER_OR
 
 HEADER = ("student", "1a", "1b", "2a", "2b", "3a", "3b")
 
@@ -77,3 +78,20 @@ def test_answers_that_fit_another_set_wait_for_a_person(course):
 def test_a_set_alone_names_nobody(course):
     result = course.grade(course.file("x.txt", "sheet: A\n1a: 5\n"))
     assert (result["students"], result["review"][0]["kind"]) == ([], "unknown")
+
+
+def test_a_sets_web_page_hands_in_sub_questions(tmp_path, page):
+    course = Course(tmp_path)
+    course.out = tmp_path / "sets"
+    roster = course.file("roster.csv", "student\nS1\nS2\n")
+    exam = course.file("exam.toml", exam_text(EITHER_OR))
+    qbank.generate(exam, course.out, roster=roster, sets=2, formats=["html"])
+    page.goto((course.out / "students/B.html").as_uri())
+    assert page.locator(".or").all_inner_texts() == ["OR"]
+    assert "[CO1, L2]" in page.locator("h2").first.inner_text()
+    page.fill("#student", "S2")
+    page.fill('[name="1b(ii)"]', "0.375")
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as(tmp_path / "saved.txt")
+    assert course.scores(tmp_path / "saved.txt") == {"S2": 3}
