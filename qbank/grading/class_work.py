@@ -21,11 +21,14 @@ from qbank.grading.results import Adjustment, ClassResult, PartResult, ReadingLo
 from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
 from qbank.grading.totals import Deadlines
+from qbank.scans.pages import Scan
+from qbank.scans.pile import Pile
 from qbank.submissions import submission as intake
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.fit import SheetKeys
 from qbank.submissions.match.match import match_submissions
+from qbank.workers import Progress, no_progress
 
 # In a class of this size, an essay that most students did not type was written on paper.
 _ENOUGH_TO_TELL = 5
@@ -41,6 +44,8 @@ class ClassWork:
     matching: intake.Matching
     deadlines: Deadlines
     adjustments: Mapping[str, Adjustment]
+    scans: tuple[Scan, ...]
+    """The scanned files, which `handed_in` only accounts for."""
 
     def deciding(self, revisions: Sequence[Revision]) -> "ClassWork":
         """The class's work after these decisions."""
@@ -48,7 +53,9 @@ class ClassWork:
             return self
         ledger, matching = self.ledger.plus(revisions), self.matching
         if _matches(ledger) != _matches(self.ledger):
-            matching = _matched(self.record, self.handed_in, self.keys, ledger, self.deadlines)
+            matching = _matched(
+                self.record, self.handed_in, self.scans, self.keys, ledger, self.deadlines
+            )
         return replace(self, ledger=ledger, matching=matching)
 
     @cached_property
@@ -168,7 +175,7 @@ class ClassWork:
         return ReadingLog(
             self.handed_in.accounts,
             matching.notes,
-            found=len(self.handed_in.submissions),
+            found=matching.found,
             marked=len(matching.matches),
             held=len(held),
         )
@@ -234,10 +241,12 @@ def nothing_marked(folder: Path) -> QbankError:
     )
 
 
-def open_class_work(folder: Path, issued: Record, journal: Journal) -> ClassWork:
+def open_class_work(
+    folder: Path, issued: Record, journal: Journal, progress: Progress = no_progress
+) -> ClassWork:
     record = journal.amendments.applied_to(issued)
     scheme = MarkScheme(record.blueprint, journal.amendments.void)
-    handed_in = read_batches(folder, journal.batches, record)
+    handed_in, scans = read_batches(folder, journal.batches, record, progress)
     by_sheet = {
         sheet.code: {label: value for label, value, _ in numerical_keys(sheet)}
         for sheet in record.sheets
@@ -245,9 +254,9 @@ def open_class_work(folder: Path, issued: Record, journal: Journal) -> ClassWork
     keys, ledger = SheetKeys(by_sheet), journal.ledger
     amendments = journal.amendments
     deadlines = Deadlines(record.exam, amendments.extensions)
-    matching = _matched(record, handed_in, keys, ledger, deadlines)
+    matching = _matched(record, handed_in, scans, keys, ledger, deadlines)
     return ClassWork(
-        record, scheme, handed_in, keys, ledger, matching, deadlines, amendments.adjustments
+        record, scheme, handed_in, keys, ledger, matching, deadlines, amendments.adjustments, scans
     )
 
 
@@ -263,11 +272,20 @@ def _matches(ledger: Ledger) -> dict[str, str]:
 
 
 def _matched(
-    record: Record, handed_in: intake.Intake, keys: SheetKeys, ledger: Ledger, deadlines: Deadlines
+    record: Record,
+    handed_in: intake.Intake,
+    scans: Sequence[Scan],
+    keys: SheetKeys,
+    ledger: Ledger,
+    deadlines: Deadlines,
 ) -> intake.Matching:
     sheets = {sheet.code: sheet.student for sheet in record.sheets}
     dealt = [(s.student, s.code) for s in record.copies if s.student] if record.by_set else []
+    cases = Cases(_matches(ledger))
+    pile = Pile(scans, record.sheets if scans else (), cases)
+    submissions = (*handed_in.submissions, *pile.submissions)
     matching = match_submissions(
-        handed_in.submissions, sheets, _matches(ledger), record.lacking_labels(), keys, dealt
+        submissions, sheets, lacking=record.lacking_labels(), keys=keys, dealt=dealt, cases=cases
     )
+    matching = pile.still_missing(matching)
     return deadlines.with_cases(matching, _matches(ledger))

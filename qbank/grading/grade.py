@@ -1,5 +1,6 @@
 """The marking stage: from answer files, amendments and decisions to a class's results."""
 
+import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -36,6 +37,7 @@ from qbank.grading.results_file import (
     write_results,
 )
 from qbank.grading.store import GRADEBOOKS, Entry, LastRun, add_entry, checksum, load_journal
+from qbank.scans.store import why_unplaced
 from qbank.tables.headers import Labels
 from qbank.words import counted
 from qbank.workers import Progress, Workers
@@ -109,7 +111,7 @@ def mark_class(
     entry = Entry((batch,) if files and (batch,) != journal.batches[-1:] else ())
     if amendments != journal.amendments:
         entry = replace(entry, amendments=amendments, amended_from=journal.amendments)
-    work = open_class_work(folder, issued, journal.plus(entry))
+    work = open_class_work(folder, issued, journal.plus(entry), progress)
     already_saved, decisions_files = len(work.ledger.revisions), load_decisions(folder)
     work = _with_marks(with_files(work, decisions_files), folder, request.marks, last_run)
     entry = replace(entry, revisions=work.ledger.revisions[already_saved:])
@@ -201,6 +203,10 @@ def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: 
         raise nothing_marked(folder)
     submissions = work.handed_in.submissions
     new = [each for each in submissions if each.batch == batch]
+    scans = [scan for scan in work.scans if scan.file.batch == batch]
+    if work.scripts and any(not page.sheet for scan in scans for page in scan.pages):
+        return  # A page whose codes cannot be read may be the one that a student lacks.
+    new += (dataclasses.replace(scan.file, problem=why_unplaced(scan)) for scan in scans)
     a_students_own = any(
         each.batch == batch and not case.guessed and case.students
         for case in work.matching.cases

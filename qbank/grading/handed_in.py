@@ -13,12 +13,15 @@ from msgspec import Struct
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record
+from qbank.scans.pages import Scan
+from qbank.scans.store import ScanReader
 from qbank.submissions.match.directory import Directory
-from qbank.submissions.read.files import read_submissions
+from qbank.submissions.read.files import TakeScan, read_submissions
 from qbank.submissions.submission import Intake, Submission
 from qbank.tables.archive import as_text, require, walk
 from qbank.tables.contents import Known
 from qbank.tables.limits import MAX_ZIP_BYTES
+from qbank.workers import Progress
 
 HANDED_IN = Path(INSTRUCTOR, "handed-in")
 
@@ -110,8 +113,20 @@ def _checksum(top: Path) -> str:
     return whole.hexdigest()[:12]
 
 
-def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Intake:
-    """The copies' contents, under their originals' names."""
+def read_batches(
+    folder: Path, batches: Sequence[Batch], record: Record, progress: Progress
+) -> tuple[Intake, tuple[Scan, ...]]:
+    """The copies' contents, under their originals' names, with the scans apart from the rest."""
+    with ScanReader(folder, record) as scanner:
+        intake = _read_copies(folder, batches, record, scanner.take)
+        if scanner.read(progress):
+            intake = _read_copies(folder, batches, record, scanner.take)
+        return scanner.separated(intake)
+
+
+def _read_copies(
+    folder: Path, batches: Sequence[Batch], record: Record, take_scan: TakeScan
+) -> Intake:
     read: list[tuple[int, bool, Intake]] = []
     places = Counter[str]()
     first_batch: dict[tuple[object, ...], int] = {}
@@ -123,7 +138,7 @@ def read_batches(folder: Path, batches: Sequence[Batch], record: Record) -> Inta
         # An earlier file with the name of a later one is told from it by a number.
         place = copy.stored.place
         shown = f"{place} (earlier, run {copy.batch})" if places[place] else place
-        found = _read_copy(folder, copy.stored, shown, record, known)
+        found = _read_copy(folder, copy.stored, shown, record, known, take_scan)
         contents = set(map(_content, found.submissions))
         for content in contents:
             first_batch[content] = min(first_batch.get(content, copy.batch), copy.first_batch)
@@ -164,7 +179,9 @@ def _each_copy_once(batches: Sequence[Batch]) -> list[_Copy]:
     return sorted(copies.values(), key=lambda copy: copy.batch)
 
 
-def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record, known: Known) -> Intake:
+def _read_copy(
+    folder: Path, kept: StoredFile, place: str, record: Record, known: Known, take_scan: TakeScan
+) -> Intake:
     copy = folder / HANDED_IN / kept.copy
     if not copy.exists():
         raise QbankError(
@@ -178,6 +195,7 @@ def _read_copy(folder: Path, kept: StoredFile, place: str, record: Record, known
         record.written_labels(),
         known,
         record.blueprint.sub_questions,
+        take_scan,
     )
     start = len(copy.as_posix())
     submissions, accounts = [], []

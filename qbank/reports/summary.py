@@ -33,6 +33,10 @@ _KINDS = {
     "unreadable-file": "a file that could not be read",
     "late": "how late it is",
     "stray": "text that no part takes",
+    "stray-page": "a page without codes",
+    "foreign-page": "a page of another exam",
+    "repeated-page": "which scan of a page counts",
+    "missing-page": "a missing page",
 }
 _OUTPUTS = {
     "gradebook.xlsx, gradebook.csv": "marks by part and in total",

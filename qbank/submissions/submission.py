@@ -85,6 +85,7 @@ class Submission:
     first_batch: int = 0  # the run that first brought these answers from this path
     named: bool = False  # its file speaks for the student, rather than being added to the pool
     path: str = ""  # where its file was, which a corrected file shares
+    scan: str = ""  # the digest of a file that was set aside, to be read as scanned pages
     boxes: Mapping[str, ScannedBox] = field(default_factory=dict)  # by label, empty ones too
     pages: tuple[ScannedPage, ...] = ()  # in order, then any of extra writing
     student: Student | None = None  # whose the page codes, an LMS or a person say that a scan is
@@ -116,7 +117,7 @@ class Account:
     """What became of one file, or one worksheet. Every row of a table is in one of the counts."""
 
     origin: Origin
-    outcome: Literal["read", "empty", "ignored", "unreadable"]
+    outcome: Literal["read", "empty", "ignored", "unreadable", "scanned"]
     reason: str = ""
     submissions: int = 0
     rows_read: int = 0
@@ -231,3 +232,4 @@ class Matching:
     absent: tuple[str, ...]
     notes: tuple[Note, ...]
     decided: tuple[str, ...]  # fingerprints of the decisions that applied; the others have lapsed
+    found: int = 0  # how many submissions there were

@@ -16,7 +16,8 @@ from qbank.tables.limits import Unreadable, check_limit
 
 TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
 DOCUMENTS = {".docx", ".pdf", ".html", ".htm", ".mhtml", ".mht"}
-_READABLE = {*TABLES, *DOCUMENTS, ".txt", ".text", ".md", ".json", ".zip", ""}
+SCANS = {".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp", ".bmp"}
+_READABLE = {*TABLES, *SCANS, *DOCUMENTS, ".txt", ".text", ".md", ".json", ".zip", ""}
 _MANIFEST = "submission_metadata.yml"
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _CLUTTER_REASON = "a system, hidden or lock file"
@@ -32,6 +33,7 @@ class File:
     checksum: str = ""
     problem: str = ""
     ignored: str = ""
+    path: Path | None = None  # unless it is in a zip; a scan may be too large for `raw`
 
     @property
     def suffix(self) -> str:
@@ -116,7 +118,7 @@ def files_under(paths: Sequence[Path]) -> Iterator[File]:
             if found.problem or found.ignored:
                 yield file
                 continue
-            file = replace(file, checksum=_checksum(found.path))
+            file = replace(file, checksum=_checksum(found.path), path=found.path)
             if file.suffix == ".zip":
                 yield from _in_zip(found.path, file, 1, _Allowance(limits.MAX_ZIP_BYTES))
             else:

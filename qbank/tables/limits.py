@@ -17,6 +17,9 @@ MAX_BROKEN_QUOTES = 100
 MAX_ZIP_BYTES = 1_000 * MB  # unpacked; a zip inside another gets a tenth of what that one gets
 MAX_ZIP_DEPTH = 3
 MAX_ZIP_MEMBERS = 50_000
+MAX_SCAN_PAGES = 5_000  # in one file
+MAX_PAGE_PIXELS = 120_000_000
+MAX_PAGE_TEXTS = 5_000  # runs of text, or notes, that are looked at on one page of a PDF
 
 
 class Unreadable(QbankError):

@@ -42,16 +42,19 @@ def match_submissions(
     lacking: Mapping[str, Collection[str]] | None = None,
     keys: SheetKeys | None = None,
     dealt: Sequence[tuple[Student, str]] = (),
+    cases: Cases | None = None,
 ) -> Matching:
     """`sheets` takes each sheet code to its owner, or to None for a numbered version.
 
     `decisions` takes a case's fingerprint to one of its choices, a student's ID, a sheet code or
     `IGNORE`. `lacking` takes a sheet code to the labels that only other sheets have. If the sheets
     are sets, they have no owners, and `dealt` lists the roster with each student's set.
+
+    `cases` holds the decisions in their place, with any questions that scanned pages have raised.
     """
     owners = {code: student for code, student in sheets.items() if student}
     people = BySet(dealt) if dealt else ByRoster(owners) if owners else ByVersion(sheets)
-    cases = Cases(decisions or {})
+    cases = cases or Cases(decisions or {})
     matcher = _Matcher(people, owners, keys or SheetKeys({}), cases)
     in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
     claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
@@ -78,6 +81,7 @@ def match_submissions(
         absent=tuple(who for who in order if who not in marked and who not in waiting),
         notes=tuple(sorted(cases.notes)),
         decided=tuple(sorted(cases.decided)),
+        found=len(in_order),
     )
 
 

@@ -1,7 +1,7 @@
 """From files and folders to submissions, with an account of every file."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from qbank.submissions.read.uploads import Trail, upload_of, with_names
 from qbank.submissions.submission import Account, Intake, Origin, Submission
 from qbank.submissions.times import read_times
 from qbank.tables import limits
-from qbank.tables.archive import DOCUMENTS, TABLES, File, files_under
+from qbank.tables.archive import DOCUMENTS, SCANS, TABLES, File, files_under
 from qbank.tables.contents import Known
 from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids, text_of
 from qbank.tables.headers import WHO, Labels, Role, role_of
@@ -30,6 +30,9 @@ from qbank.tables.web_text import plain_text
 
 _ONLINE_TEXT = ("onlinetext.html", "_text.html")  # typed into Moodle's or Canvas's own box
 
+TakeScan = Callable[[File], str]
+"""Sets a PDF or picture aside as a scan and returns its digest, or returns nothing to leave it."""
+
 
 @dataclass(frozen=True)
 class _Exam:
@@ -38,6 +41,7 @@ class _Exam:
     labels: Labels
     column_map: ColumnMap
     known: Known
+    take_scan: TakeScan | None
 
 
 def read_submissions(
@@ -47,10 +51,11 @@ def read_submissions(
     written: Collection[str] = (),
     known: Known | None = None,
     subs: Collection[str] = (),
+    take_scan: TakeScan | None = None,
 ) -> Intake:
     """Only a path that does not exist, or a faulty `column_map`, is an error."""
     parts = Labels(labels, written, subs)
-    exam = _Exam(parts, checked_map(column_map or {}, parts), known or Known())
+    exam = _Exam(parts, checked_map(column_map or {}, parts), known or Known(), take_scan)
     listed: dict[Trail, Upload] = {}
     # A manifest may come after the files that it lists, so uploaders are looked up at the end.
     files = [(file.trail, _read(file, exam, listed)) for file in files_under(paths)]
@@ -74,6 +79,23 @@ def _read(file: File, exam: _Exam, listed: dict[Trail, Upload]) -> list[Result]:
     if file.ignored:
         return [([], Account(origin, "ignored", file.ignored))]
     try:
+        has_content = file.raw or (file.path and file.path.stat().st_size)
+        if (
+            exam.take_scan
+            and file.suffix in SCANS
+            and has_content
+            and (digest := exam.take_scan(file))
+        ):
+            return [
+                (
+                    [
+                        Submission(
+                            origin, checksum=file.checksum if file.raw else digest, scan=digest
+                        )
+                    ],
+                    Account(origin, "scanned"),
+                )
+            ]
         if file.problem or not file.raw.strip():
             raise Unreadable(file.problem or "it is empty.")
         for lms in SYSTEMS:

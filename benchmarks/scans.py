@@ -1,0 +1,121 @@
+"""Scan simulated midterms, grade them, and compare every mark with that of the same answers typed.
+
+    python benchmarks/scans.py [--students 6] [--devices copier bilevel phone] [--keep DIR]
+
+A simulated person then settles the queue by typing what was really written. docs/scans.md gives
+the results.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import qbank
+from qbank.demo.paper import PEN, written_pages
+from qbank.demo.scanner import save_pile, scanned
+from qbank.demo.students import simulate_class
+from qbank.exams.record import load_record
+from qbank.grading.review import reviewing
+from qbank.tables.csv_out import to_csv
+
+PENCIL = 130
+# Seconds for a person to glance at a right suggestion, and to type an answer. They are guesses.
+TO_CONFIRM, TO_TYPE = 0.7, 3.0
+
+
+def cpu():
+    return sum(os.times()[:4])
+
+
+def parts_of(run):
+    return {(s.student, part.label): part for s in run.result.students for part in s.parts}
+
+
+def measure(home, device, answers, truth):
+    issued = shutil.copytree(home / "issued", home / device / "issued")
+    pile, pages = home / device / "pile", 0
+    for at, sheet in enumerate(load_record(issued).sheets):
+        who, pdf = sheet.owner, issued / "students" / f"{sheet.owner}.pdf"
+        written = written_pages(pdf, sheet, answers[who], who, grey=PEN if at % 3 else PENCIL)
+        images = [scanned(page, device, f"{who} {n}") for n, page in enumerate(written)]
+        save_pile(images, pile / f"scan-{at}.pdf")
+        pages += len(images)
+    start = cpu()
+    run = qbank.grade(issued, pile)
+    first, start = cpu() - start, cpu()
+    qbank.grade(issued)
+    again = cpu() - start
+
+    counts = Counter()
+    with reviewing(issued) as review:
+        placed = sum(len(script.submission.pages) for script in review.work.scripts.values())
+        for (who, label), part in parts_of(run).items():
+            box, written = review.work.scripts[who].box(label), answers[who][label] or "-"
+            if part.by_hand:
+                counts["essays"] += 1
+            elif not part.awaits_review:
+                counts["stood"] += 1
+                counts["gave a mark wrongly"] += part.score > truth[who, label].score
+                counts["took a mark"] += part.score < truth[who, label].score
+            else:
+                right = box and same(box.suggestion, written)
+                counts["to confirm" if right else "to type"] += 1
+                counts["ink called empty"] += bool(box and box.state == "empty" and not right)
+        while items := [i for group in review.queue() for i in group if is_short(review, i)]:
+            for item in items:
+                review.decide([item], reading=answers[item.script.student.id][item.label] or "-")
+    after = parts_of(qbank.grade(issued))
+    lost = sum(part.score < truth[key].score for key, part in after.items())
+    seconds = TO_CONFIRM * counts["to confirm"] + TO_TYPE * counts["to type"]
+    print(f"{device}: {placed} of {pages} pages placed")
+    print(f"  CPU a page: {first / pages:.2f} s, then {again / pages:.3f} s when graded again")
+    print(" ", ", ".join(f"{what} {count}" for what, count in sorted(counts.items())))
+    print(f"  marks lost after review: {lost}")
+    print(f"  for 60 students: {seconds * 60 / len(answers) / 60:.0f} minutes of a person")
+
+
+def same(suggestion, written):
+    def plain(text):
+        return sorted(text.upper().replace(",", "").split()) if text[:1].isalpha() else text
+
+    return plain(suggestion) == plain(written) or suggestion == written.replace(",", ".")
+
+
+def is_short(review, item):
+    return not review.marked(item).by_hand
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=6)
+    parser.add_argument("--devices", nargs="+", default=["copier", "bilevel", "phone"])
+    parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = options.keep or Path(scratch)
+        home.mkdir(exist_ok=True)
+        roster = [(f"S{number:03}",) for number in range(options.students)]
+        (home / "roster.csv").write_bytes(to_csv([("student",), *roster]))
+        paper = (Path(qbank.__file__).parent / "papers" / "midterm.toml").read_text()
+        (home / "exam.toml").write_text(f"seed = 1\n{paper}")
+        qbank.generate(home / "exam.toml", home / "issued", roster=home / "roster.csv")
+        record = load_record(home / "issued")
+        # Nobody writes "accuracy =" in a box that is labelled.
+        answers = {
+            who: {label: text.rpartition(" = ")[2] for label, text in typed.items()}
+            for who, typed in simulate_class(record, "scans").items()
+        }
+        labels = record.labels()
+        rows = [(who, *(typed.get(a, "") for a in labels)) for who, typed in answers.items()]
+        (home / "typed.csv").write_bytes(to_csv([("student", *labels), *rows]))
+        typed = shutil.copytree(home / "issued", home / "typed")
+        truth = parts_of(qbank.grade(typed, home / "typed.csv"))
+        for device in options.devices:
+            measure(home, device, answers, truth)
+
+
+if __name__ == "__main__":
+    main()

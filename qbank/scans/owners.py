@@ -1,0 +1,190 @@
+"""Whose each coded page is: its sheet's owner's, or whoever a person says wrote their ID on it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from qbank.exams.roster import Student
+from qbank.exams.sheet import IssuedSheet
+from qbank.scans.pages import ReadPage
+from qbank.submissions.match.cases import Cases
+from qbank.submissions.match.directory import Directory
+from qbank.submissions.match.identify import SUGGESTIONS
+from qbank.submissions.scanned import ScannedPage
+from qbank.submissions.submission import EACH, IGNORE, Case, Submission, fingerprint_of
+
+_LIKE_AN_ID, _SURE = 0.6, 0.9
+
+
+@dataclass(frozen=True)
+class PilePage:
+    """A page in the pile, with the file that it came in."""
+
+    read: ReadPage
+    file: Submission
+    source: str
+
+    @property
+    def shown(self) -> ScannedPage:
+        read = self.read
+        id_picture = read.id_frame.picture if read.id_frame else ""
+        return ScannedPage(read.id, self.source, read.picture, read.sheet, read.number, id_picture)
+
+    @property
+    def written_id(self) -> str:
+        """The digits that were read in its ID box."""
+        return _digits(self.read.id_frame.suggestion) if self.read.id_frame else ""
+
+
+class Owners:
+    def __init__(self, sheets: Sequence[IssuedSheet], cases: Cases) -> None:
+        self.sheets, self.cases = {sheet.code: sheet for sheet in sheets}, cases
+        given = [(s, sheet) for sheet in sheets for s in (sheet.student, *sheet.shared_by) if s]
+        self.sheet_of = {student.id: sheet.code for student, sheet in given}
+        self.people = Directory([student for student, _ in given])
+
+    def student(self, text: str) -> Student | None:
+        """The student that a person means. Without a roster, any ID is taken at its word."""
+        people = self.people
+        if not text or text.lower() in (IGNORE, EACH):
+            return None
+        if not people.students:
+            return Student(text)
+        found = people.exactly(text) or people.loosely(text) or people.named(text)
+        return people.students[min(found)] if len(found) == 1 else None
+
+    def uploader(self, file: Submission) -> Student | None:
+        """Who an LMS says handed the file in."""
+        if not self.people.students:
+            return self.student(file.login or " ".join(file.lms_names))
+        named = {who for name in file.lms_names for who in self.people.named(name)}
+        found = self.people.exactly(file.login) or named
+        return self.people.students[min(found)] if len(found) == 1 else None
+
+    def of(self, pages: Sequence[PilePage]) -> Iterator[tuple[Student, PilePage]]:
+        """Each page whose owner is known. The others are asked about."""
+        # Only pages that came together are grouped, so a later file undoes no decision.
+        together: dict[tuple[object, ...], list[PilePage]] = defaultdict(list)
+        for page in pages:
+            file = page.file
+            together[file.first_batch, file.lms_names, file.login, page.read.sheet].append(page)
+        for group in together.values():
+            sheet, uploader = self.sheets[group[0].read.sheet], self.uploader(group[0].file)
+            owner = sheet.student or uploader
+            if sheet.student and uploader and uploader != sheet.student:
+                yield from self._from_another(group, sheet.student, uploader)
+            elif owner:
+                yield from ((owner, page) for page in group)
+            else:
+                for booklet in self._booklets(group, sheet):
+                    yield from self._by_written_id(booklet, sheet)
+
+    def _from_another(
+        self, pages: Sequence[PilePage], owner: Student, uploader: Student
+    ) -> Iterator[tuple[Student, PilePage]]:
+        why = f"{uploader.id} handed in pages of the sheet of {owner.id}. Whose work are they?"
+        case = _whose(pages, why, (uploader.id, owner.id), (uploader.id, owner.id))
+        return self._as_decided(replace(case, uploader=uploader.id), pages)
+
+    def _by_written_id(
+        self, pages: Sequence[PilePage], sheet: IssuedSheet
+    ) -> Iterator[tuple[Student, PilePage]]:
+        likely = self._likely(pages, sheet)[:SUGGESTIONS]
+        written = max((page.written_id for page in pages), key=len)
+        said = (
+            f"the ID looks like {likely[0] if likely else written}" if written else "no ID was read"
+        )
+        numbers = ", ".join(str(page.read.number) for page in pages)
+        why = f"whose are these pages of {sheet.code} ({numbers})? {said[0].upper()}{said[1:]}."
+        choices = [*likely]
+        if not self.people.students:
+            choices.append(sheet.code)
+        if len(pages) > 1:
+            choices.append(EACH)
+        named = tuple(likely[:1]) if self.people.students else ()
+        case = replace(_whose(pages, why, named, tuple(choices)), guessed=True)
+        if len(pages) > 1 and self.cases.choice(case).lower() == EACH:
+            self.cases.applied(case, "", f"{len(pages)} pages of {sheet.code} are placed singly")
+            for page in pages:
+                yield from self._by_written_id([page], sheet)
+        else:
+            yield from self._as_decided(case, pages)
+
+    def _as_decided(
+        self, case: Case, pages: Sequence[PilePage]
+    ) -> Iterator[tuple[Student, PilePage]]:
+        if student := self.student(self.cases.choice(case)):
+            self.cases.decided.add(case.fingerprint)
+            text = f"as decided, {len(pages)} scanned from {pages[0].source} on are theirs"
+            self.cases.note(student.id, text, routine=True)
+            yield from ((student, page) for page in pages)
+        else:
+            self.cases.ask(case)
+
+    def _booklets(self, pages: Sequence[PilePage], sheet: IssuedSheet) -> list[list[PilePage]]:
+        """The pages of a version or set, grouped by who seems to have written them."""
+        if len(sheet.shared_by) < 2 and len({page.read.number for page in pages}) == len(pages):
+            return [list(pages)]
+        runs: list[list[PilePage]] = []
+        for page in pages:
+            if runs and _continues(runs[-1], page):
+                runs[-1].append(page)
+            else:
+                runs.append([page])
+        booklets: list[list[PilePage]] = []
+        by_id: dict[str, list[PilePage]] = {}
+        for run in runs:
+            who = "".join(self._likely(run, sheet)[:1])
+            earlier = by_id.get(who, [])
+            if earlier and {p.read.number for p in earlier}.isdisjoint(p.read.number for p in run):
+                earlier += run
+            else:
+                booklets.append(run)
+                if who:
+                    by_id[who] = run
+        return booklets
+
+    def _likely(self, pages: Sequence[PilePage], sheet: IssuedSheet) -> list[str]:
+        """The IDs that the pages' writing resembles, likeliest first."""
+        written = [page.written_id for page in pages if page.written_id]
+        if not self.people.students:
+            return sorted(dict.fromkeys(written), key=written.count, reverse=True)
+        theirs = {student.id for student in sheet.shared_by}
+        candidates = theirs.union(*(self._by_digits.get(text, ()) for text in written))
+        likeness = {
+            who: sum(SequenceMatcher(None, text, _digits(who)).ratio() for text in written)
+            for who in candidates
+        }
+        close = (who for who in candidates if likeness[who] > _LIKE_AN_ID * len(written))
+        return sorted(close, key=lambda who: (-likeness[who], who not in theirs, who))
+
+    @cached_property
+    def _by_digits(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for who in self.people.students:
+            index[_digits(who)].append(who)
+        return index
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
+
+
+def _whose(
+    pages: Sequence[PilePage], why: str, students: tuple[str, ...], choices: tuple[str, ...]
+) -> Case:
+    key = fingerprint_of("unknown-id", sorted(page.read.id for page in pages))
+    shown = tuple(page.shown for page in pages)
+    return Case("unknown-id", key, why, (), students, choices, pages=shown)
+
+
+def _continues(run: Sequence[PilePage], page: PilePage) -> bool:
+    """Whether the page is the next of a booklet that was scanned forwards or backwards."""
+    step = page.read.number - run[-1].read.number
+    if abs(step) != 1 or (len(run) > 1 and step != run[-1].read.number - run[-2].read.number):
+        return False
+    frames = (each.read.id_frame for each in (*run, page))
+    return len({frame.suggestion for frame in frames if frame and frame.confidence > _SURE}) < 2

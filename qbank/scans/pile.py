@@ -1,0 +1,297 @@
+"""From a pile of pages to submissions. Every page is placed, counted or asked about. No I/O."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from qbank.exams.roster import Student
+from qbank.exams.sheet import IssuedSheet
+from qbank.scans.owners import Owners, PilePage
+from qbank.scans.pages import ReadFrame, ReadPage, Scan
+from qbank.submissions.match.cases import Cases
+from qbank.submissions.match.identify import SUGGESTIONS
+from qbank.submissions.scanned import BLANK, ScannedBox
+from qbank.submissions.submission import (
+    AS_BLANK,
+    Case,
+    Matching,
+    Origin,
+    Submission,
+    fingerprint_of,
+)
+from qbank.words import listed
+
+_PAGE_OF = re.compile(r"(?i)(.+?),? +(?:page|p\.?) *(\d{1,3})")
+
+Paper = tuple[str, str]
+"""A student's ID, and the code of a sheet that they wrote on."""
+
+
+class Pile:
+    """The scanned submissions as the decisions so far leave them. Its questions go to `cases`."""
+
+    def __init__(self, scans: Sequence[Scan], sheets: Sequence[IssuedSheet], cases: Cases) -> None:
+        self._cases, self._owners = cases, Owners(sheets, cases)
+        self._students: dict[str, Student] = {}
+        self._copies: dict[Paper, dict[int, list[PilePage]]] = defaultdict(dict)
+        self._extra: dict[str, list[PilePage]] = defaultdict(list)
+        self._missing: dict[str, set[str]] = {}
+        pages = self._each_once(scans)
+        coded = [page for page in pages if page.read.sheet and not page.read.foreign]
+        for student, page in self._owners.of(coded):
+            self._place(student, page)
+        self._ask_about_foreign([page for page in pages if page.read.foreign])
+        self._place_strays(pages)
+        self.submissions = [
+            self._submission(paper, its)
+            for paper, its in self._counting().items()
+            if any(its.values())
+        ]
+
+    def still_missing(self, matching: Matching) -> Matching:
+        """The matching, without the cases of missing pages whose answers another file gave."""
+        papers = {match.student.id: match.submission for match in matching.matches}
+
+        def matters(case: Case) -> bool:
+            if case.kind != "missing-page" or case.students[0] not in papers:
+                return True
+            paper = papers[case.students[0]]
+            labels = self._missing[case.fingerprint]
+            return any(label in paper.unseen or label in paper.boxes for label in labels)
+
+        return replace(matching, cases=tuple(filter(matters, matching.cases)))
+
+    def _each_once(self, scans: Sequence[Scan]) -> list[PilePage]:
+        pages: dict[str, PilePage] = {}
+        for scan in scans:
+            place = scan.file.origin.file
+            if first := pages.get(scan.pages[0].id):
+                self._cases.note("", f"{place} is a copy of {first.file.origin}", routine=True)
+            for read in scan.pages:
+                source = f"{place}, page {read.position}" if len(scan.pages) > 1 else place
+                pages.setdefault(read.id, PilePage(read, scan.file, source))
+        return [page for page in pages.values() if not page.read.blank]
+
+    def _place(self, student: Student, page: PilePage) -> None:
+        self._students[student.id] = student
+        self._copies[student.id, page.read.sheet].setdefault(page.read.number, []).append(page)
+
+    def _ask_about_foreign(self, pages: Sequence[PilePage]) -> None:
+        by_file: dict[Origin, list[PilePage]] = defaultdict(list)
+        for page in pages:
+            by_file[page.file.origin].append(page)
+        why = "its codes are of another exam, or another issue of this one. Grade it there."
+        for its in by_file.values():
+            key = fingerprint_of("foreign-page", [page.read.id for page in its])
+            uploader = self._owners.uploader(its[0].file)
+            students, shown = (uploader.id,) if uploader else (), tuple(p.shown for p in its)
+            self._cases.ask(Case("foreign-page", key, why, (), students, pages=shown))
+
+    def _place_strays(self, pages: Sequence[PilePage]) -> None:
+        asked = []
+        for at, page in enumerate(pages):
+            if page.read.sheet:
+                continue
+            why = page.read.problem or "no page code could be read on it. Whose is it?"
+            key = fingerprint_of("stray-page", page.read.id)
+            case = Case("stray-page", key, why, (), pages=(page.shown,))
+            if not self._placed_as_decided(case, page):
+                asked.append((at, case))
+        placed = {
+            page.read.id: paper
+            for paper, by_number in self._copies.items()
+            for copies in by_number.values()
+            for page in copies
+        }
+        gaps = [(paper, n) for paper in self._copies for n in self._gaps(paper)] if asked else []
+        for at, case in asked:
+            # In a pile, a page most likely belongs with the one before or after it.
+            beside = (
+                next((placed.get(p.read.id) for p in side if p.read.sheet), None)
+                for side in (pages[at::-1], pages[at:])
+            )
+            named = self._named_by(pages[at].file)
+            near = named or list(dict.fromkeys(paper[0] for paper in beside if paper))
+            likeliest = sorted(gaps, key=lambda gap: gap[0][0] not in near)[:SUGGESTIONS]
+            choices = (*(f"{who} page {number}" for (who, _), number in likeliest), *near)
+            self._cases.ask(replace(case, students=tuple(near), choices=choices, guessed=not named))
+
+    def _named_by(self, file: Submission) -> list[str]:
+        if uploader := self._owners.uploader(file):
+            return [uploader.id]
+        people = self._owners.people
+        found = (people.exactly(word) or people.named(word) for word in file.path_words)
+        return sorted(next(filter(None, found), ()))
+
+    def _placed_as_decided(self, case: Case, page: PilePage) -> bool:
+        choice = self._cases.choice(case)
+        numbered = _PAGE_OF.fullmatch(choice)
+        student = self._owners.student(numbered[1] if numbered else choice)
+        if student is None:
+            return False
+        written_on = (code for who, code in self._copies if who == student.id)
+        code = next(written_on, self._owners.sheet_of.get(student.id, ""))
+        sheet = self._owners.sheets.get(code)
+        if not (sheet and sheet.pages):
+            return False
+        if numbered is None:
+            if (student.id, code) not in self._copies:
+                return False  # Extra writing needs a paper to go with.
+            self._extra[student.id].append(page)
+            self._cases.applied(case, student.id, f"{page.source} is extra writing")
+            return True
+        if not 1 <= (number := int(numbered[2])) <= sheet.pages.count:
+            return False
+        unread = (ReadFrame(page.read.picture, "unclear"),)
+        frames = dict.fromkeys(_labels_by_page(sheet).get(number, ()), unread)
+        read = structs.replace(page.read, sheet=code, number=number, frames=frames)
+        self._place(student, replace(page, read=read))
+        self._cases.applied(case, student.id, f"{page.source} is page {number}")
+        return True
+
+    def _gaps(self, paper: Paper) -> list[int]:
+        """The pages with boxes of which there is no scan."""
+        numbers = _labels_by_page(self._owners.sheets[paper[1]])
+        return [number for number in numbers if number not in self._copies[paper]]
+
+    def _counting(self) -> dict[Paper, dict[int, PilePage | None]]:
+        """The one scan of each page that counts, or None while that is undecided."""
+        counting: dict[Paper, dict[int, PilePage | None]] = defaultdict(dict)
+        waiting = [(paper, number) for paper, its in self._copies.items() for number in its]
+        while waiting:
+            paper, number = waiting.pop()
+            copies = self._distinct(paper[0], self._copies[paper][number])
+            counting[paper][number], moved = self._chosen(paper[0], copies)
+            self._copies[paper][number] = [
+                page for page in copies if all(page is not other for _, other in moved)
+            ]
+            for student, page in moved:
+                self._place(student, page)
+                waiting.append(((student.id, paper[1]), number))
+        return counting
+
+    def _distinct(self, who: str, copies: Sequence[PilePage]) -> list[PilePage]:
+        """One for each different writing: the clearest scan of it, under the first one's id."""
+        distinct: list[PilePage] = []
+        for page in copies:
+            at = next((at for at, d in enumerate(distinct) if _alike(d.read, page.read)), None)
+            if at is None:
+                distinct.append(page)
+                continue
+            first = distinct[at]
+            self._cases.note(who, f"{page.source} is {first.source} scanned again")
+            if _clarity(page.read) > _clarity(first.read):
+                distinct[at] = replace(first, read=structs.replace(page.read, id=first.read.id))
+        return distinct
+
+    def _chosen(
+        self, who: str, copies: Sequence[PilePage]
+    ) -> tuple[PilePage | None, list[tuple[Student, PilePage]]]:
+        """The copy that counts, and those that were found to be other students'."""
+        by_id = {page.read.id: page for page in copies}
+        moved: list[tuple[Student, PilePage]] = []
+        while len(by_id) > 1:
+            why = (
+                f"page {copies[0].read.number} of {who}'s sheet is here {len(by_id)} times, and "
+                "the scans differ. It may have been scanned again, or used by two students."
+            )
+            key = fingerprint_of("repeated-page", who, sorted(by_id))
+            shown = tuple(page.shown for page in by_id.values())
+            case = Case("repeated-page", key, why, (), (who,), tuple(by_id), pages=shown)
+            id, _, other = self._cases.choice(case).partition(" is ")
+            student = self._owners.student(other.strip())
+            if id in by_id and not other:
+                self._cases.applied(case, who, f"{by_id[id].source} counts")
+                return by_id[id], moved
+            if id not in by_id or student is None or student.id == who:
+                self._cases.ask(case)
+                return None, moved
+            self._cases.applied(case, who, f"{by_id[id].source} is {student.id}'s")
+            moved.append((student, by_id.pop(id)))
+        return next(iter(by_id.values())), moved
+
+    def _submission(self, paper: Paper, counting: Mapping[int, PilePage | None]) -> Submission:
+        who, sheet = paper[0], self._owners.sheets[paper[1]]
+        pages = [page for _, page in sorted(counting.items()) if page]
+        boxes = dict(_boxes(pages))
+        blank = {label for n in self._gaps(paper) for label in self._counted_blank(paper, n)}
+        files = [page.file for page in pages]
+        places = listed(list(dict.fromkeys(file.origin.file for file in files)), 3)
+        return replace(
+            max(files, key=lambda file: file.batch),
+            origin=Origin(places),
+            ids=(who,),
+            sheet=sheet.code,
+            student=self._students[who],
+            checksum="",
+            scan="",
+            first_batch=min(file.first_batch for file in files),
+            answers={label: box.answer for label, box in boxes.items() if box.answer},
+            unseen=frozenset(part.label for part in sheet.parts) - boxes.keys() - blank,
+            boxes=boxes,
+            pages=tuple(page.shown for page in (*pages, *self._extra[who])),
+        )
+
+    def _counted_blank(self, paper: Paper, number: int) -> list[str]:
+        """The labels of a missing page, if a person has said that it is blank. Else it is asked."""
+        who, labels = paper[0], _labels_by_page(self._owners.sheets[paper[1]])[number]
+        why = f"page {number} of {who}'s sheet, with {listed(labels, 12)}, is in no scan."
+        key = fingerprint_of("missing-page", *paper, number)
+        case = Case(
+            "missing-page", key, f"{why} Scan it and grade that file.", (), (who,), (AS_BLANK,)
+        )
+        self._missing[key] = set(labels)
+        if self._cases.choice(case).lower() == AS_BLANK:
+            self._cases.applied(case, who, f"the missing page {number} counts as blank")
+            return labels
+        self._cases.ask(case)
+        return []
+
+
+def _labels_by_page(sheet: IssuedSheet) -> dict[int, list[str]]:
+    labels = defaultdict(list)
+    for label, box in sheet.boxes.items():
+        for number in sorted({frame.page for frame in (box, *box.continued)}):
+            labels[number].append(label)
+    return labels
+
+
+def _clarity(page: ReadPage) -> float:
+    return sum(frame.confidence for frames in page.frames.values() for frame in frames)
+
+
+def _alike(first: ReadPage, second: ReadPage) -> bool:
+    """Whether two scans of a page surely show the same writing."""
+    for label, frames in first.frames.items():
+        for ours, theirs in zip(frames, second.frames[label], strict=False):
+            if not (ours.ink and theirs.ink and ours.ink.is_like(theirs.ink)):
+                return False
+            suggestions = {ours.suggestion, theirs.suggestion}
+            if len(suggestions) > 1 and ("" not in suggestions or BLANK in suggestions):
+                return False
+    return True
+
+
+def _boxes(pages: Sequence[PilePage]) -> Iterator[tuple[str, ScannedBox]]:
+    by_label: dict[str, list[tuple[ReadPage, ReadFrame]]] = defaultdict(list)
+    for page in pages:
+        for label, frames in page.read.frames.items():
+            by_label[label] += [(page.read, frame) for frame in frames]
+    for label, found in by_label.items():
+        first_page, first = found[0]
+        inked = [frame for _, frame in found if frame.state != "empty"] or [first]
+        yield (
+            label,
+            ScannedBox(
+                id=" ".join(dict.fromkeys(its.id for its, _ in found)),
+                picture=first.picture,
+                page_picture=first_page.picture,
+                state=inked[0].state,
+                suggestion=" ".join(frame.suggestion for frame in inked).strip(),
+                confidence=inked[0].confidence,
+                continued=tuple(frame.picture for _, frame in found[1:]),
+            ),
+        )
