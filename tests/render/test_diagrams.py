@@ -56,7 +56,7 @@ def test_a_networks_layers_stack_when_the_terminal_is_narrow():
 
 @pytest.mark.parametrize(
     ("fence", "words"),
-    [(TREE, "Sky <Wind> weak no"), (DENDROGRAM, "A B C 1 2"), (NETWORK, "x1 h y 2 -1 3")],
+    [(TREE, "Sky <Wind> weak no"), (DENDROGRAM, "A B C 1 2"), (NETWORK, "x1 h y 2 −1 3")],
 )
 def test_the_svg_has_every_name(fence, words):
     picture = ElementTree.fromstring(to_svg(parse(fence)[0]))

@@ -8,8 +8,10 @@ from qbank.questions.display import show
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.text.figure import Diagram, Figure, Layer, Node
 from qbank.solver.limits import spend
+from qbank.solver.lists import range_
 
 Values = Sequence[Value]
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def _floats(values: Values) -> tuple[float, ...]:
@@ -135,13 +137,14 @@ def tree(paths: Sequence[Values], caption: Value = "") -> str:
 
     def add_node(below: list[tuple[str, ...]], depth: int) -> int:
         spend(sum(map(len, below)))
-        branches: dict[str, list[tuple[str, ...]]] = {}
+        # Two branches may share a label, such as a probability, if they lead to different nodes.
+        branches: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
         for path in below:
             if len(path) % 2 == 0 or path[0] != below[0][0]:
                 raise ValueError("a tree's paths run from one root: [node, branch, …, leaf]")
             if len(path) > 1:
-                branches.setdefault(path[1], []).append(path[2:])
-        links = tuple((add_node(rest, depth + 1), name) for name, rest in branches.items())
+                branches.setdefault(path[1:3], []).append(path[2:])
+        links = tuple((add_node(rest, depth + 1), name) for (name, _), rest in branches.items())
         nodes.append(Node(below[0][0], depth, links=links))
         return len(nodes) - 1
 
@@ -164,12 +167,20 @@ def network(
             labels = _words(weights[layer - 1][unit]) if weights else [""] * len(sources)
             if len(labels) != len(sources):
                 raise ValueError("a unit needs one weight for each unit of the layer before")
-            note = f"bias {_word(biases[layer - 1][unit])}" if biases else ""
+            note = f"bias {_word(biases[layer - 1][unit])}" if biases and biases[layer - 1] else ""
             nodes.append(Node(name, layer, note, tuple(zip(sources, labels, strict=True))))
     return _fence(Figure((), caption=_word(caption), diagram=Diagram("network", tuple(nodes))))
 
 
+def unit_names(letter: str, count: int, values: Values = ()) -> tuple[str, ...]:
+    """Names for a layer of a network, such as h₁ and h₂, each followed by its value if given."""
+    names = [letter + str(n + 1).translate(_SUBSCRIPTS) for n in range_(count)]
+    if values:
+        return tuple(f"{name} = {_word(value)}" for name, value in zip(names, values, strict=True))
+    return tuple(names)
+
+
 FUNCTIONS = (
     *(figure, points, groups, scatter, line, dashed, boundary, bars, circle, strips),
-    *(dendrogram, tree, network),
+    *(dendrogram, tree, network, unit_names),
 )

@@ -130,12 +130,24 @@ class Writer:
                 return Tex(_AROUND[name] % self.write(argument, names, at).text)
             case ast.Call(ast.Name(name), [argument]) if name in _BEFORE:
                 return Tex(_BEFORE[name] + _brackets(self.write(argument, names, at).text), POWER)
+            case ast.Call(ast.Name("activate"), [z, activation]):
+                return self._activated(str(self.value(activation, names)), z, names, at)
             case ast.Call(ast.Name("binomial"), [n, k]):
                 top, bottom = self.write(n, names, None), self.write(k, names, None)
                 return Tex(rf"\binom{{{top.text}}}{{{bottom.text}}}")
             case ast.Call(ast.Name("pi"), []):
                 return Tex(r"\pi")
         return self.other(node, names, at)
+
+    def _activated(self, activation: str, z: ast.expr, names: Names, at: int | None) -> Tex:
+        if activation == "softmax":  # One element's value depends on the whole list.
+            raise Unwritable
+        inside = self.write(z, names, at)
+        if activation == "linear":
+            return inside
+        name = "ReLU" if activation == "relu" else activation
+        sign = _BEFORE.get(activation, rf"\operatorname{{{name}}}")
+        return Tex(sign + _brackets(inside.text), POWER)
 
     def other(self, node: ast.expr, names: Names, at: int | None) -> Tex:
         raise NotImplementedError

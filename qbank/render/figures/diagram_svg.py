@@ -128,10 +128,18 @@ def _network(diagram: Diagram) -> _Drawing:
                 start, end = (centres[source][0] + half, centres[source][1]), (x - half, y)
                 links.append(_link(start, end))
                 # Links cross half way, so a weight sits nearer to the unit that it leaves.
-                labels.append(_label(start, end, 0.27, weight if legible else ""))
+                labels.append(_label(start, end, 0.27, _with_minus(weight) if legible else ""))
             units.append(
                 f'<rect x="{x - half:.1f}" y="{y - 16:.1f}" width="{2 * half:.1f}" height="32" '
                 f'rx="16" fill="{_PALE if nodes[at].links else "#fff"}" stroke="#333"/>'
             )
-            units += [text_at(x, y + 4, nodes[at].name), text_at(x, y + 29, nodes[at].note)]
+            units += [
+                text_at(x, y + 4, nodes[at].name),
+                text_at(x, y + 29, _with_minus(nodes[at].note)),
+            ]
     return [*links, *labels, *units], 2 * margin + pitch * (len(layers) - 1), height + 4
+
+
+def _with_minus(number: str) -> str:
+    """A hyphen is so short that it could be taken for a piece of a link."""
+    return number.replace("-", "−")

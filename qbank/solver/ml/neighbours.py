@@ -13,6 +13,11 @@ __all__ = ["distance_table", "k_nearest", "nearest_vote"]
 def distance_table(points: Array, others: Array, metric: str = "euclidean") -> Any:
     """A row for each point: its `euclidean`, `squared`, `manhattan` or `chebyshev` distance to
     each of the others. A point is a row of features, or one number."""
+    return distances_between(points, others, metric)
+
+
+def distances_between(points: Array, others: Array, metric: str) -> Any:
+    """`distance_table` for functions that already hold arrays."""
     A, B = points.reshape(len(points), -1), others.reshape(len(others), -1)
     if A.shape[1] != B.shape[1]:
         raise ValueError("the points must all have the same number of features")

@@ -4,9 +4,17 @@ from typing import Any
 
 from qbank.solver.algebra import eigenvalues
 from qbank.solver.arrays import Array, from_array, identity, np, on_arrays, to_array
-from qbank.solver.numbers import Undefined
+from qbank.solver.lists import Values
+from qbank.solver.numbers import Number, Undefined
 
-__all__ = ["centred", "covariance_matrix", "principal_axes", "projected", "standardised"]
+__all__ = [
+    "centred",
+    "covariance_matrix",
+    "first_axis",
+    "principal_axes",
+    "projected",
+    "standardised",
+]
 
 
 def _centred(X: Array) -> Any:
@@ -56,14 +64,23 @@ def principal_axes(covariance: Array) -> list[Array]:
         raise ValueError("the matrix must be symmetric")
     if len(set(spectrum)) < len(spectrum):
         raise Undefined("two eigenvalues are equal, so the axes are not unique")
-    eye = to_array(identity(len(spectrum)))
-    axes = []
-    for eigenvalue in spectrum:
-        # Each factor S − λI removes one other eigenvector, which leaves multiples of this one.
-        multiples = eye
-        for other in spectrum:
-            if other != eigenvalue:
-                multiples = multiples @ (covariance - other * eye)
-        axis = _unit(multiples[np.argmax(abs(multiples.diagonal()))])
-        axes.append(axis if axis[axis != 0][0] > 0 else -axis)
-    return axes
+    return [_axis(covariance, eigenvalue, spectrum) for eigenvalue in spectrum]
+
+
+@on_arrays
+def first_axis(covariance: Array) -> Any:
+    """The first of the `principal_axes`, which needs only the largest eigenvalue to be unique."""
+    spectrum = eigenvalues(from_array(covariance))
+    if spectrum.count(spectrum[0]) > 1:
+        raise Undefined("the two largest eigenvalues are equal, so no axis comes first")
+    return _axis(covariance, spectrum[0], spectrum)
+
+
+def _axis(covariance: Array, eigenvalue: Number, spectrum: Values) -> Any:
+    # Each factor S − λI removes one other eigenvector, which leaves multiples of this one.
+    multiples = eye = to_array(identity(len(spectrum)))
+    for other in spectrum:
+        if other != eigenvalue:
+            multiples = multiples @ (covariance - other * eye)
+    axis = _unit(multiples[np.argmax(abs(multiples.diagonal()))])
+    return axis if axis[axis != 0][0] > 0 else -axis
