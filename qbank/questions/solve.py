@@ -70,7 +70,8 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     left_out = {name: tuple(sorted(value.lacks)) for name, value in missing.items() if value.lacks}
     parts = tuple(name for name in wanted if name not in left_out)
     if not parts:
-        needed = min(left_out.values(), key=len)
+        lacking = min(left_out.values(), key=len)
+        needed = [name for name in lacking if not entries[name].optional] or [" or ".join(lacking)]
         shown = " ".join(
             f"{name}={_as_typed(like[name])}"
             for name in entries

@@ -49,8 +49,10 @@ def test_hierarchical_clustering(solved, method, shape, metric):
     expected = close(linkage(distances, method)[:, 2])
     parts = solved("hierarchical-clustering", X=X.squeeze(), linkage=method, metric=metric)
     assert listed(parts, "heights") == expected
-    for table in (squareform(distances), np.tril(squareform(distances))):
-        parts = solved("hierarchical-clustering", distances=table.round(9), linkage=method)
+    square = squareform(distances).round(9)
+    triangle = [row[: i + 1].tolist() for i, row in enumerate(square)]
+    for table in (square, np.triu(square), triangle):
+        parts = solved("hierarchical-clustering", distances=table, linkage=method)
         assert listed(parts, "heights") == expected
 
 
@@ -143,7 +145,7 @@ def test_a_value_with_no_branch_takes_its_nodes_commonest_class(solved):
     assert (parts["leaves"], parts["label"]) == (3, "yes")
 
 
-@pytest.mark.parametrize("shape", [(4, 2), (10, 2), (6, 3), (3, 4), (40, 5)])
+@pytest.mark.parametrize("shape", [(4, 2), (10, 2), (6, 3), (3, 4), (20, 8)])
 def test_pca(solved, shape):
     X = data(*shape)
     model, parts = PCA().fit(X), solved("pca-points", X=X)
@@ -243,6 +245,12 @@ def test_backpropagation_against_finite_differences(solved, sizes, first, last):
             np.array([loss(**{name: old + h}) - loss(**{name: old - h}) for h in nudges]) / 2e-6
         )
         assert listed(parts, f"{name}_new") == close(old.ravel() - 0.5 * slopes)
+
+
+def test_backpropagation_without_biases(solved):
+    # The output is 3 × 2 × 1 = 6, so the error is 2 and the gradients are 2 × 3 and 2 × 2.
+    parts = solved("backpropagation", x=1, target=4, W1=2, W2=3, rate=0.5, activation="linear")
+    assert parts == {"loss": 2, "W1_new[0]": -1, "W2_new[0]": 1}
 
 
 def test_backpropagation_of_cross_entropy(solved):

@@ -110,7 +110,8 @@ class Variant:
         if step:
             parts = step_parts(self.filler, step, setting.rules_for, offered, setting.significant)
         chosen = [part for part in parts if name in (part.name, part.step)]
-        if not chosen:
+        # A spare list may be empty, as the new biases are of a network that has none.
+        if not chosen and not (name in self.template.spare and len(setting.parts) > 1):
             known = [part.name for part in parts] or [*self.template.ask, *self.template.spare]
             hint = did_you_mean(name, known) or f" It has {', '.join(known)}."
             raise QbankError(f"{self.template.id} has no part '{name}'.{hint}")
