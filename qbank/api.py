@@ -67,6 +67,7 @@ def generate(
     versions: int | None = None,
     sets: int | None = None,
     formats: Sequence[str] = (),
+    large_print: Sequence[str] = (),
     bank: Place | None = None,
 ) -> issuing.Issue:
     return issuing.generate(
@@ -76,6 +77,7 @@ def generate(
         versions=versions,
         sets=sets,
         formats=formats,
+        large_print=large_print,
         bank=_bank(find_exam(exam).parent, bank),
     )
 

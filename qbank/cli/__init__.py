@@ -23,6 +23,7 @@ COMMANDS = {
     "quiz": "Practise in the terminal.",
     "mock": "Sit a whole paper against the clock.",
     "practice": "Print a practice sheet with solutions at the back.",
+    "handout": "Print a unit's questions, each followed by its answer.",
     "progress": "Show what you have mastered and what is due.",
     "new": "Start a question of your own.",
     "preview": "See a question's variants in the browser as you edit it.",

@@ -56,6 +56,12 @@ _HOLDS = {
     type=click.Choice(list(FORMATS), case_sensitive=False),
     help="Write the worked solutions in this format as well as html.",
 )
+@click.option(
+    "--large-print",
+    multiple=True,
+    metavar="ID",
+    help="Give this student an 18-point, tagged PDF. May be repeated.",
+)
 @bank_option
 def command(
     exam: str,
@@ -65,6 +71,7 @@ def command(
     out: Path,
     formats: tuple[str, ...],
     solutions: tuple[str, ...],
+    large_print: tuple[str, ...],
     banks: tuple[Path, ...],
 ) -> None:
     """Issue a different sheet to each student.
@@ -89,6 +96,7 @@ def command(
             sets=sets,
             formats=formats,
             solutions=solutions,
+            large_print=large_print,
             bank=bank,
             progress=progress,
         )

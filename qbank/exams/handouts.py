@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbank.exams.fragments import fragments_path, packed_fragments
+from qbank.exams.large_print import LARGE_COPY, in_large_print
 from qbank.exams.printing import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
 from qbank.exams.roster import file_stems
@@ -110,6 +111,8 @@ class Handouts:
         yield _OwnFile(Path(STUDENTS, f"{stem}.txt"), answer_file)
         for name in self.record.formats:
             yield _OwnFile(Path(STUDENTS, f"{stem}.{name}"), FORMATS[name].sheet)
+        if sheet.large_print == "copy":
+            yield _OwnFile(Path(STUDENTS, stem + LARGE_COPY), _large_copy)
         for name in self.record.solutions:
             yield _OwnFile(SOLUTIONS / f"{stem}.{name}", FORMATS[name].solutions)
 
@@ -172,7 +175,7 @@ def _write_own(
     for file in files:
         content: bytes | str
         if file.render is sheet_pdf:
-            content, issued = _coded_pdf(heading, sheet, issued, number)
+            content, issued = _own_pdf(heading, sheet, issued, number)
         else:
             content = file.render(heading, sheet)
         write_atomically(drafts / file.path, content)
@@ -182,9 +185,18 @@ def _write_own(
     return issued
 
 
-def _coded_pdf(
+def _large_copy(heading: Heading, sheet: Sheet) -> bytes:
+    return sheet_pdf(in_large_print(heading), sheet)
+
+
+def _own_pdf(
     heading: Heading, sheet: Sheet, issued: IssuedSheet, number: str
 ) -> tuple[bytes, IssuedSheet]:
+    """A sheet's PDF, with page codes if it has boxes, and the sheet with their positions."""
+    if issued.large_print == "own":
+        heading = in_large_print(heading)
+    if heading.layout == "questions":
+        return sheet_pdf(heading, sheet), issued
     if issued.pages is None:
         pdf, positions = scannable_pdf(heading, sheet, number)
         return pdf, issued.placed(*positions)

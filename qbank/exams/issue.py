@@ -18,6 +18,7 @@ from qbank.exams.deal import deal_class
 from qbank.exams.exam_file import read_exam
 from qbank.exams.fragments import FRAGMENTS
 from qbank.exams.handouts import EXAM_AS_ISSUED, FORMATS, Handouts
+from qbank.exams.large_print import LARGE_COPY, with_large_print
 from qbank.exams.plan import advice, plan_exam
 from qbank.exams.printing import read_logo
 from qbank.exams.record import (
@@ -62,12 +63,13 @@ def generate(
     sets: int | None = None,
     formats: Sequence[str] = (),
     solutions: Sequence[str] = (),
+    large_print: Sequence[str] = (),
     bank: Bank | None = None,
     progress: Progress = no_progress,
 ) -> Issue:
     """Issue a sheet to each student on the roster, or so many numbered versions, who lack one.
 
-    With `sets`, the roster shares that many sheets.
+    With `sets`, the roster shares that many sheets. `large_print` names students who need it.
 
     `exam` is a file or a ready paper's name. `formats` add to those already issued, and are PDF
     if there are none; `solutions` are further formats for the worked solutions. `bank` is by
@@ -112,6 +114,7 @@ def generate(
         else:
             sheets = kept + deal_class(before.blueprint, newcomers, kept, progress, workers)
         record = replace(_with_formats(before, formats, solutions), sheets=sheets)
+        record = with_large_print(record, before, large_print)
         check_columns(record, file.place)
         issued = set(Handouts(before, out, drafts).paths()) if before.sheets else set()
         handouts = Handouts(record, out, drafts)
@@ -123,6 +126,11 @@ def generate(
         for path in (*fragments, *missing):
             (out / path).parent.mkdir(exist_ok=True)
             (drafts / path).replace(out / path)
+    notes += [
+        f"Print {out / path} apart. It has no page codes, so its answers cannot be scanned."
+        for path in missing
+        if path.name.endswith(LARGE_COPY)
+    ]
     restored = tuple(path for path in missing if path in issued)
     return Issue(record, len(newcomers), tuple(missing), restored, tuple(notes))
 

@@ -14,6 +14,7 @@ from qbank.solver.numbers import plain
 
 LARGEST_LOGO = 500_000
 MOST_PIXELS = 50_000_000
+_USUAL_OUTCOMES = {"booklet": "inline", "answer-sheet": "columns", "questions": "columns"}
 
 
 def heading_of(exam: Exam, logo: bytes = b"") -> Heading:
@@ -28,6 +29,13 @@ def heading_of(exam: Exam, logo: bytes = b"") -> Heading:
         logo=logo,
         paper=exam.paper,
         wording=reworded(exam.wording, "[wording]"),
+        layout=exam.layout,
+        programme=exam.programme,
+        semester=str(exam.semester),
+        course_code=str(exam.course_code),
+        paper_code=str(exam.paper_code),
+        seat_number=exam.layout == "questions" if exam.seat_number is None else exam.seat_number,
+        outcome_columns=(exam.show_outcomes or _USUAL_OUTCOMES[exam.layout]) == "columns",
     )
 
 
@@ -59,9 +67,12 @@ def problems_of(
         Section(section.title, section.instructions, section.answer_any, position)
         for position, section in enumerate(exam.sections)
     ]
-    return tuple(
+    problems = (
         set_out(question, sections[question.section], solved=solved) for question in questions
     )
+    if exam.show_outcomes == "none":
+        return tuple(replace(problem, outcome="", bloom=None) for problem in problems)
+    return tuple(problems)
 
 
 def set_out(

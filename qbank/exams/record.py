@@ -128,7 +128,8 @@ class Blueprint:
     @cached_property
     def prints_outcomes(self) -> bool:
         """Whether the paper shows outcomes and levels, as it does once the file gives any."""
-        return any(entry.outcome or entry.bloom for entry in self.entries)
+        asked = self.exam.show_outcomes in ("columns", "inline")
+        return asked or any(entry.outcome or entry.bloom for entry in self.entries)
 
     def issued_parts(self, at: int, keys: Sequence[PrintedKey]) -> tuple[IssuedPart, ...]:
         """The keys of the question in a slot, with their labels and the exam file's marks."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
@@ -74,6 +75,8 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     """The batch in which each of those students was added."""
     pages: PrintedPages | None = None
     """None unless the sheet was printed as a PDF with page codes. Its parts then have boxes."""
+    large_print: Literal["", "own", "copy"] = ""
+    """Whether the sheet's own PDF is in large print, or a further copy without page codes is."""
 
     @property
     def owner(self) -> str:

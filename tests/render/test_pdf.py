@@ -50,7 +50,7 @@ def test_a_sheet_has_all_that_an_exam_paper_needs(heading, sheet):
     wanted = [
         *("Example University", "Learning 101", "12 March", "90 minutes", "15 marks"),
         *("within 0.001", "Answer any 2 of these 3", "Predicted spam", "[2 marks]", "End of paper"),
-        *(item.label for problem in sheet.problems for item in problem.parts),
+        *("1a", "1b", "4a", "4b"),
     ]
     assert [words for words in wanted if words not in " ".join(printed)] == []
     for number, page in enumerate(printed, 1):
@@ -77,11 +77,11 @@ def test_paper_sizes(heading, sheet, paper, size):
 def test_a_question_stays_on_one_page(heading, sheet):
     first = sheet.problems[0]
     problems = tuple(
-        replace(first, number=n, working=n, parts=(labelled(f"{n}a", "Recall", Fraction(1)),))
+        replace(first, number=n, working=n, parts=(labelled(f"{n}a", f"Recall {n}", Fraction(1)),))
         for n in range(1, 9)
     )
     for page in pages(sheet_pdf(heading, replace(sheet, problems=problems))):
-        assert re.findall(r"Question (\d)", page) == re.findall(r"(\d)a\b", page) != []
+        assert re.findall(r"Question (\d)", page) == re.findall(r"Recall (\d)", page) != []
 
 
 def test_a_question_longer_than_a_page_loses_nothing(heading, sheet):

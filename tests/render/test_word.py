@@ -28,8 +28,8 @@ M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 PLOT = '```figure\n{"layers":[{"kind":"points","x":[1],"y":[7],"label":"A & B"}],"x":"Mass"}\n```'
 # The order of children that ECMA-376 demands, for the elements that are written.
 ORDER = {
-    W + "pPr": "pStyle keepNext keepLines widowControl numPr pBdr shd tabs spacing ind "
-    "contextualSpacing jc outlineLvl",
+    W + "pPr": "pStyle keepNext keepLines pageBreakBefore widowControl numPr pBdr shd tabs "
+    "spacing ind contextualSpacing jc outlineLvl",
     W + "rPr": "rStyle rFonts b bCs i iCs smallCaps color sz szCs rtl lang",
     W + "r": "rPr t tab br drawing",
     W + "tbl": "tblPr tblGrid tr",
@@ -106,7 +106,7 @@ def test_a_sheet_has_all_that_an_exam_paper_needs(heading, sheet):
     wanted = [
         *("Example University", "Learning 101", "12 March", "90 minutes", "15 marks", "K7-3QX"),
         *("within 0.001", "Answer any 2 of these 3", "Predicted spam", "[2 marks]", "End of paper"),
-        *(item.label for problem in sheet.problems for item in problem.parts),
+        *("1a", "1b", "4a", "4b"),
     ]
     text = words(tree(docx))
     assert [each for each in wanted if each not in text] == []

@@ -2,7 +2,9 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import docx
 import pikepdf
@@ -31,6 +33,7 @@ PROBLEMS = (
     Problem(2, "Task", "Which is it?", CHOICE, section=SECTION),
     Problem(3, "Essay", "Explain.", ESSAY, section=SECTION),
 )
+UNTAGGED = Path(__file__).parents[1] / "fixtures/untagged-sheet.docx"
 SHEET = Sheet("S001", "Asha Rao", "K7QA", PROBLEMS)
 PAPER = {"1a": "0.7", "1b": "3/4", "2a": "B", "3a": 'It "overfits" <badly>.\n1a: is no answer'}
 
@@ -46,11 +49,10 @@ def styled(document, style):
     return [paragraph for paragraph in paragraphs if paragraph._p.style == style]
 
 
-def filled_in(*, tags=True):
-    document = docx.Document(io.BytesIO(sheet_docx(HEADING, SHEET)))
-    if not tags:
-        for bookmark in list(document.element.iter("{*}bookmarkStart", "{*}bookmarkEnd")):
-            bookmark.getparent().remove(bookmark)
+def filled_in(*, tags=True, layout="booklet"):
+    """Without `tags`, the same sheet is laid out as the first release did it."""
+    raw = sheet_docx(replace(HEADING, layout=layout), SHEET) if tags else UNTAGGED.read_bytes()
+    document = docx.Document(io.BytesIO(raw))
     for paragraph, label in zip(styled(document, "Answer"), PAPER, strict=False):
         paragraph.add_run(PAPER[label])
     for row, line in zip(document.tables[-1].rows, PAPER["3a"].split("\n"), strict=False):
@@ -63,6 +65,19 @@ def test_our_own_word_sheet(read, tags):
     (found,) = read(saved(filled_in(tags=tags)), "a.docx").submissions
     assert (found.ids, found.name, found.sheet) == (("S001",), "Asha Rao", "K7QA")
     assert (found.answers, found.unplaced) == (PAPER, ())
+
+
+@pytest.mark.parametrize("typed_over", [False, True])
+@pytest.mark.parametrize("layout", ["booklet", "answer-sheet"])
+def test_every_layout_with_boxes_is_read_even_if_typing_deleted_their_tags(
+    read, layout, typed_over
+):
+    document = filled_in(layout=layout)
+    for bookmark in list(document.element.iter("{*}bookmarkStart")):
+        if typed_over and bookmark.values()[-1] in [f"_qbox_{label}" for label in PAPER]:
+            bookmark.getparent().remove(bookmark)
+    (found,) = read(saved(document), "a.docx").submissions
+    assert (found.ids, found.answers, found.unplaced) == (("S001",), PAPER, ())
 
 
 @pytest.mark.parametrize(

@@ -65,3 +65,9 @@ class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
     square: bool = False
     diagram: Diagram | None = None
     """Drawn in place of layers."""
+
+    @property
+    def description(self) -> str:
+        """The words that the picture shows. Its numbers may be what a question asks for."""
+        names = [name for layer in self.layers for name in (layer.label, *layer.labels)]
+        return "; ".join(filter(None, (self.caption, self.x, self.y, *names)))

@@ -29,7 +29,7 @@ def question_text(variant: Variant) -> str:
     return _paragraphs(variant.filler.fill(variant.setting.text, tables=f"\n\n{data}\n\n"))
 
 
-def solution_text(variant: Variant) -> str:
+def solution_text(variant: Variant, *, rubric: bool = True) -> str:
     template, filler = variant.template, variant.filler
     try:
         written = filler.fill(template.source.solution)
@@ -39,6 +39,8 @@ def solution_text(variant: Variant) -> str:
         return _paragraphs(written or filler.work(*template.graph.steps))
     if template.kind == "concept":
         return _paragraphs(written, *_reasons(variant))
+    if not rubric:
+        return _paragraphs(written)
     points = (
         f"- {point.point} ({plain(point.marks)} {plural('mark', point.marks)})"
         for point in variant.parts[0].rubric

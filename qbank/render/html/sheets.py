@@ -6,16 +6,15 @@ from hashlib import sha256
 
 from qbank.render.html.pages import render_page
 from qbank.render.paper.instructions import (
-    choice_of,
     facts,
     how_to_answer,
     marking_rules,
     owner,
     part_marks,
-    question_marks,
 )
+from qbank.render.paper.outline import outline, part_name, title_of
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
-from qbank.render.paper.wording import Wording, fill
+from qbank.render.paper.wording import Wording
 
 
 def answer_page(heading: Heading, sheet: Sheet) -> str:
@@ -28,10 +27,10 @@ def answer_page(heading: Heading, sheet: Sheet) -> str:
         heading,
         owner(words, sheet),
         sheet=sheet,
-        facts=facts(heading, sheet),
+        facts=facts(heading, sheet, paged=False),
         rules=[words.typing, working, *marking_rules(words, sheet)],
         data=_script_data(heading, sheet),
-        choice_of=choice_of,
+        outline=outline(words, sheet),
         how_to_answer=how_to_answer,
         on_screen=_on_screen,
         part_marks=part_marks,
@@ -54,8 +53,8 @@ def _page(name: str, heading: Heading, subtitle: str, **values: object) -> str:
         language=heading.wording.language,
         heading=heading,
         words=heading.wording,
-        fill=fill,
-        question_marks=question_marks,
+        part_name=part_name,
+        title_of=title_of,
         **values,
     )
 

@@ -7,21 +7,62 @@ from itertools import groupby
 
 from qbank.questions.part import Part
 from qbank.questions.rules import Rules
-from qbank.render.paper.paper import Heading, LabelledPart, Problem, Section, Sheet
+from qbank.render.document.markdown import parse
+from qbank.render.document.model import Blocks, Items, Paragraph, Text
+from qbank.render.paper.paper import Heading, LabelledPart, Problem, Section, Sheet, whole_questions
 from qbank.render.paper.wording import Wording, fill, is_round
 from qbank.solver.numbers import plain
 from qbank.words import percent
 
+PAGES = "{pages}"
+"""The value of the fact that only the typesetter knows."""
 
-def facts(heading: Heading, sheet: Sheet) -> list[tuple[str, str]]:
-    """The names and values that stand under the title."""
+
+def facts(heading: Heading, sheet: Sheet, *, paged: bool = True) -> list[tuple[str, str]]:
+    """The names and values that stand under the title. An exam office also wants the counts."""
     words = heading.wording
     pairs = [
+        (words.paper_code, heading.paper_code),
         (words.date, heading.date),
         (words.duration, heading.duration),
         (words.total, words.marks_of(sheet.marks)),
     ]
+    if heading.layout != "booklet" or heading.paper_code or heading.seat_number:
+        pairs.append((words.question_count, str(len(whole_questions(sheet.problems)))))
+        pairs.append((words.page_count, PAGES if paged else ""))
     return [(name, value) for name, value in pairs if name and value]
+
+
+def numbered_instructions(heading: Heading, sheet: Sheet, *, bubbles: bool) -> Items:
+    """The instructor's paragraphs and list items, and then the rules, as one numbered list."""
+    words, items = heading.wording, list(_own_instructions(heading.instructions))
+    where = {
+        "booklet": words.rule_boxes,
+        "answer-sheet": words.rule_answer_sheet,
+        "questions": words.rule_answer_book,
+    }
+    rules = [where[heading.layout]]
+    if bubbles and any(item.bubbles for problem in sheet.problems for item in problem.parts):
+        rules.append(words.rule_bubbles)
+    items += [(Paragraph((Text(rule),)),) for rule in rules + marking_rules(words, sheet) if rule]
+    return Items(tuple(items), 1)
+
+
+@lru_cache(maxsize=4)
+def _own_instructions(markdown: str) -> tuple[Blocks, ...]:
+    """A list that a paragraph leads into with a colon stays under it, as does a table."""
+    items: list[Blocks] = []
+    for block in parse(markdown):
+        match block, items[-1][-1] if items and items[-1] else None:
+            case Items(), Paragraph((*_, Text(text))) if text.rstrip().endswith(":"):
+                items[-1] += (block,)
+            case Items(own), _:
+                items += own
+            case (Paragraph(), _) | (_, None):
+                items.append((block,))
+            case _:
+                items[-1] += (block,)
+    return tuple(items)
 
 
 def version_of(words: Wording, sheet: Sheet) -> str:
@@ -30,8 +71,13 @@ def version_of(words: Wording, sheet: Sheet) -> str:
     return "" if sheet.version is None else fill(words.version, number=sheet.version)
 
 
-def identity(words: Wording, sheet: Sheet) -> list[tuple[str, str]]:
-    return [(words.name, sheet.name), (words.student, sheet.student), (words.sheet, sheet.code)]
+def identity(heading: Heading, sheet: Sheet) -> dict[str, tuple[str, str]]:
+    """The name and value of each box at the top of a sheet. The student fills in the blank ones."""
+    words = heading.wording
+    fields = {"name": (words.name, sheet.name), "student": (words.student, sheet.student)}
+    if heading.seat_number:
+        fields["seat"] = (words.seat, "")
+    return fields | {"sheet": (words.sheet, sheet.code)}
 
 
 def owner(words: Wording, sheet: Sheet) -> str:

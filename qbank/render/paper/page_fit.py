@@ -1,14 +1,30 @@
-"""Guesses at how much of a page a question needs, to decide what can be kept together."""
+"""Guesses at how much room things need: what to keep together, and what to set side by side."""
 
+import math
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
-from qbank.render.paper.paper import Options, Problem
+from qbank.render.document.markdown import parse_inline
+from qbank.render.document.model import Maths
+from qbank.render.maths.tree import width
+from qbank.render.paper.outline import box_name
+from qbank.render.paper.paper import LabelledPart, Options, Problem, Sheet
+from qbank.render.paper.positions import TEXT_WIDTHS, least_width
 
 _PAGE, _FIRST_PAGE = 235, 150
 """Millimetres free for questions, on the shorter of A4 and Letter."""
-_LINE, _BOX = 5, 11
-_LONGEST_TEXT = 180
-WRITING_LINE = 8.5
+_LINE, _BOX, _ROW_OF_BOXES = 5, 11, 23
+_LONGEST_TEXT, _LONGEST_UNBROKEN = 180, 75
+_WORKING_A_MINUTE, _MOST_WORKING = 4.5, 80
+WRITING_LINE = 7.2
+"""The closest that an essay's lines are ruled. They open out to fill a page."""
+_ANSWER_ROWS = {"a4": 17, "letter": 15}
+BOX_GAP = 3
+_COMMAND = re.compile(r"\\[a-z]+(?=[a-z])|[${}_^*]")
+"""Markup, which takes no room. A command such as \\theta keeps one letter."""
 
 
 class PageFit(NamedTuple):
@@ -20,11 +36,16 @@ class PageFit(NamedTuple):
     """Whether the question, down to and including this, is short enough to keep on one page."""
 
 
-def page_fit(problem: Problem, *, first: bool, most_working: int) -> PageFit:
-    """How a question fits its page. The `first` must also fit under the exam's heading."""
-    working = problem.working and min(14 + 4 * problem.working, most_working)
+def page_fit(problem: Problem, *, first: bool) -> PageFit:
+    """How a question fits a booklet's page. The `first` must also fit under the exam's heading."""
+    working = 0
+    if problem.working:
+        working = min(round(_WORKING_A_MINUTE * (problem.working + 1)), _MOST_WORKING)
     text = _height(problem.restated, problem.sole_options)
-    asked = text + sum(_BOX + WRITING_LINE * item.part.lines for item in problem.parts)
+    if across := boxes_across(problem):
+        asked = text + _ROW_OF_BOXES * math.ceil(len(problem.parts) / across)
+    else:
+        asked = text + sum(_BOX + WRITING_LINE * item.part.lines for item in problem.parts)
     page = _FIRST_PAGE if first else _PAGE
     if asked <= page < asked + working:  # Less space beside the question beats more overleaf.
         working = max(int(page - asked), working // 2)
@@ -33,9 +54,55 @@ def page_fit(problem: Problem, *, first: bool, most_working: int) -> PageFit:
     )
 
 
+def boxes_across(problem: Problem) -> int:
+    """How many of a booklet's boxes stand side by side, or 0 if each has a line to itself."""
+    items = problem.parts
+    if len(items) < 3 or any(item.options or item.part.kind.widget != "line" for item in items):
+        return 0
+    # A short formula is never broken across lines, so a column must be wide enough for it.
+    if (formula := max(_widest_formula(item.part.prompt) for item in items)) > 26:
+        return 0
+    saves_a_row = math.ceil(len(items) / 4) < math.ceil(len(items) / 3)
+    if saves_a_row and formula <= 18 and max(len(item.part.prompt) for item in items) <= 70:
+        return 4
+    return 2 if len(items) == 4 else 3
+
+
+@lru_cache(maxsize=1024)
+def _widest_formula(prompt: str) -> float:
+    """In characters."""
+    inlines = parse_inline(prompt) if "$" in prompt else ()
+    return max((width(each.row) for each in inlines if isinstance(each, Maths)), default=0)
+
+
+def texts_across(texts: Iterable[str]) -> int:
+    """How many columns suit these options or prompts on a question paper."""
+    lengths = [len(_COMMAND.sub("", text)) for text in texts]
+    longest, count = max(lengths), len(lengths)
+    most = 4 if longest <= 13 else 3 if longest <= 22 else 2 if longest <= 36 else 1
+    return math.ceil(count / math.ceil(count / most))
+
+
+def part_runs(problem: Problem) -> Iterator[tuple[int, list[LabelledPart]]]:
+    """A question paper's parts in runs, each with its number of columns.
+
+    A part with options of its own takes the whole width.
+    """
+    for has_options, run in groupby(problem.parts, lambda item: bool(problem.own_options(item))):
+        items = list(run)
+        yield 1 if has_options else texts_across(f"{i.part.prompt} [1]" for i in items), items
+
+
 def is_short(problem: Problem) -> bool:
     """Whether the question can be restated on one page."""
     return _height(problem.restated, problem.sole_options) <= _LONGEST_TEXT
+
+
+def is_unbroken(problem: Problem) -> bool:
+    """Whether the question is so short that little is wasted by keeping it on one page."""
+    options = _height("", problem.sole_options) if problem.sole_options else 0
+    own = sum(len(problem.own_options(item)) + 1 for item in problem.parts)
+    return _height(problem.text, ()) + (options + _LINE * own) / 2 <= _LONGEST_UNBROKEN
 
 
 def _height(text: str, options: Options) -> float:
@@ -46,3 +113,47 @@ def _lines(markdown: str) -> float:
     lines = [line for line in markdown.split("\n") if not line.startswith('{"')]
     prose = sum(1.2 + len(line) // 95 if line else 0.4 for line in lines)
     return prose + 13 * markdown.count("```figure") + 1.5 * markdown.count("\\\\")
+
+
+class AnswerCell(NamedTuple):
+    name: str
+    item: LabelledPart
+    span: int
+    """How many columns the box takes."""
+
+
+class AnswerGrid(NamedTuple):
+    columns: int
+    rows: list[list[AnswerCell]]
+
+
+def answer_grid(sheet: Sheet, paper: str) -> AnswerGrid:
+    """An answer sheet's boxes, in the roomiest arrangement that fits one page, if any does."""
+    for columns, grouped in ((4, True), (5, True), (4, False), (5, False)):
+        rows = _answer_rows(sheet, columns, grouped=grouped)
+        if len(rows) <= _ANSWER_ROWS[paper]:
+            break
+    return AnswerGrid(columns, rows)
+
+
+def _answer_rows(sheet: Sheet, columns: int, *, grouped: bool) -> list[list[AnswerCell]]:
+    """If `grouped`, a question with several parts shares no row with another."""
+    pitch = (TEXT_WIDTHS["a4"] + BOX_GAP) / columns
+    rows: list[list[AnswerCell]] = []
+    free = 0
+    for problem in sheet.problems:
+        apart = grouped and len(problem.parts) > 1
+        if apart:
+            free = 0
+        for item in problem.parts:
+            if item.is_essay:
+                continue
+            span = math.ceil((least_width(len(item.bubbles), wide=item.wide) + BOX_GAP) / pitch)
+            if span > free:
+                rows.append([])
+                free = columns
+            rows[-1].append(AnswerCell(box_name(problem, item), item, span))
+            free -= span
+        if apart:
+            free = 0
+    return rows

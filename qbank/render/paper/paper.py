@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 from qbank.questions.part import Part, part_letters
 from qbank.questions.template.schema import Bloom
-from qbank.render.paper.wording import Wording
+from qbank.render.paper.wording import Wording, fill
 
 if TYPE_CHECKING:
     from qbank.questions.variant.variant import Variant
 
 _ACROSS = 64
 """Characters that fit on a line beside an answer box."""
+Layout: TypeAlias = Literal["booklet", "answer-sheet", "questions"]
 Options: TypeAlias = tuple[tuple[str, str], ...]
 """Each letter with its Markdown."""
 
@@ -37,6 +38,26 @@ class Heading:
     """PNG, JPEG or SVG."""
     paper: Literal["a4", "letter"] = "a4"
     wording: Wording = field(default_factory=Wording)
+    layout: Layout = "booklet"
+    programme: str = ""
+    semester: str = ""
+    course_code: str = ""
+    paper_code: str = ""
+    seat_number: bool = False
+    """Whether there is a box for it."""
+    outcome_columns: bool = False
+    """Whether outcomes and levels stand in columns, and not inline as `[CO2, L3]`."""
+    large: bool = False
+    """Whether a PDF is in large print, and tagged for screen readers."""
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The two lines between the institution and the title."""
+        words = self.wording
+        semester = fill(words.semester, number=self.semester) if self.semester else ""
+        lines = ((self.programme, semester), (self.course_code, self.course))
+        programme, course = (" · ".join(filter(None, line)) for line in lines)
+        return programme, course
 
 
 @dataclass(frozen=True)
@@ -76,6 +97,10 @@ class LabelledPart:
         if self.part.kind.widget not in ("radio", "checkbox"):
             return ()
         return tuple(letter for letter, _ in self.options)
+
+    @property
+    def is_essay(self) -> bool:
+        return self.part.kind.widget == "essay"
 
     @property
     def wide(self) -> bool:
@@ -137,6 +162,10 @@ class Problem:
         """The options of every part, if they are the same."""
         lists = {item.options for item in self.parts}
         return lists.pop() if len(lists) == 1 else ()
+
+    def own_options(self, item: LabelledPart) -> Options:
+        """A part's options, unless they are printed once for the whole question."""
+        return () if self.sole_options else item.options
 
     @property
     def restated(self) -> str:

@@ -4,9 +4,11 @@ import math
 
 from msgspec import Struct
 
+TEXT_WIDTHS = {"a4": 172.0, "letter": 177.9}
 BOX_HEIGHT, BOX_WIDTH, WIDE_BOX = 9.0, 38.0, 76.0
 BUBBLE_RADIUS = 2.2
-_BUBBLE_PITCH, _BUBBLE_DROP, _BUBBLES_A_ROW = 7.6, 5.8, 10
+_BUBBLE_PITCH, _LEAST_PITCH, _BUBBLES_A_ROW = 7.6, 6.3, 10
+_BUBBLE_DROP = 5.8
 """A bubble is low in its row, as its letter is printed above it, where no ink hides it."""
 
 
@@ -35,13 +37,26 @@ class PrintedPages(Struct, frozen=True, array_like=True, gc=False):
     name_box: BoxPosition | None = None
 
 
-def bubble_box(count: int) -> tuple[float, float]:
-    """The width and height of the frame round so many bubbles."""
-    width = max(BOX_WIDTH, _BUBBLE_PITCH * min(count, _BUBBLES_A_ROW))
-    return round(width, 2), BOX_HEIGHT * math.ceil(count / _BUBBLES_A_ROW)
+def box_width(bubbles: int, *, wide: bool) -> float:
+    """The width of a box in a booklet."""
+    if wide:
+        return WIDE_BOX
+    return round(max(BOX_WIDTH, _BUBBLE_PITCH * min(bubbles, _BUBBLES_A_ROW)), 2)
 
 
-def bubble_centre(position: int) -> tuple[float, float]:
-    """The centre of the bubble at a position from 0, from the top left of its frame."""
+def least_width(bubbles: int, *, wide: bool) -> float:
+    """The narrowest that a box may be on a crowded answer sheet."""
+    return 60 if wide else max(30, _LEAST_PITCH * min(bubbles, _BUBBLES_A_ROW))
+
+
+def bubbles_height(count: int) -> float:
+    """The height of a box with so many bubbles, or with none."""
+    return BOX_HEIGHT * max(1, math.ceil(count / _BUBBLES_A_ROW))
+
+
+def bubble_centre(position: int, count: int, width: float, height: float) -> tuple[float, float]:
+    """The centre of the bubble at a position from 0, from the top left of a box of this size."""
     row, column = divmod(position, _BUBBLES_A_ROW)
-    return round(_BUBBLE_PITCH * (column + 0.5), 2), BOX_HEIGHT * row + _BUBBLE_DROP
+    scale = height / bubbles_height(count)
+    pitch = min(_BUBBLE_PITCH * scale, width / min(count, _BUBBLES_A_ROW))
+    return round(pitch * (column + 0.5), 2), round((BOX_HEIGHT * row + _BUBBLE_DROP) * scale, 2)

@@ -22,11 +22,21 @@ class Wording(AnswerForms):
     sheet: str = "Sheet code"
     version: str = "Version {number}"
     set: str = "Set {letter}"
+    seat: str = "Seat number"
+    semester: str = "Semester {number}"
+    paper_code: str = "Paper code"
+    question_count: str = "Questions"
+    page_count: str = "Pages"
     date: str = "Date"
     duration: str = "Time allowed"
     total: str = "Total"
     instructions: str = "Instructions"
     question: str = "Question {number}"
+    question_short: str = "Q{number}"
+    marks_column: str = "Marks"
+    outcome: str = "CO"
+    level: str = "Level"
+    answer_sheet: str = "Answer sheet"
     mark: str = "1 mark"
     marks: str = "{marks} marks"
     shared: str = "{marks}, shared equally"
@@ -42,6 +52,11 @@ class Wording(AnswerForms):
     either_or: str = "OR"
 
     rule_boxes: str = "Write each final answer in its box."
+    rule_answer_sheet: str = "Write each final answer in its box on the answer sheet at the back."
+    rule_answer_book: str = (
+        "Write in your answer book, and put the sheet code on its cover. Label each answer, and "
+        "underline each final value."
+    )
     rule_bubbles: str = (
         "Choose a letter by filling in the bubble under it. To change your mind, put a large cross "
         "through that bubble and fill in another."
@@ -106,8 +121,11 @@ class Wording(AnswerForms):
 
     def marks_of(self, marks: Fraction) -> str:
         """The marks in words. They are exact, so that a question's parts add up to its total."""
-        shown = plain(marks, 2) if is_round(marks) else marks
-        return self.mark if marks == 1 else fill(self.marks, marks=shown)
+        return self.mark if marks == 1 else fill(self.marks, marks=marks_number(marks))
+
+
+def marks_number(marks: Fraction) -> str:
+    return plain(marks, 2) if is_round(marks) else str(marks)
 
 
 def is_round(marks: Fraction) -> bool:

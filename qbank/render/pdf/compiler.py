@@ -16,7 +16,7 @@ _ASCII = frozenset(map(chr, range(128)))
 _ENOUGH_TO_NAME = 5
 
 
-def compiled(body: str, logo: bytes = b"", **options: Any) -> bytes:
+def compiled(body: str, logo: bytes = b"", *, large: bool = False, **options: Any) -> bytes:
     """A PDF, unless `options` for Typst say otherwise. The same input gives the same bytes."""
     import typst
 
@@ -24,7 +24,9 @@ def compiled(body: str, logo: bytes = b"", **options: Any) -> bytes:
     if missing := _missing(characters):
         raise QbankError(to_install(missing))
     try:
-        return _run(body, characters, not _printed(characters, system=False), logo, **options)
+        return _run(
+            body, characters, not _printed(characters, system=False), logo, large, **options
+        )
     except typst.TypstError as error:
         remedy = " If the logo is at fault, save it again as a PNG." if logo else ""
         raise QbankError(f"The PDF could not be typeset: {error.message}.{remedy}") from error
@@ -71,12 +73,13 @@ def _printed(characters: str, *, system: bool) -> bool:
     return True
 
 
-def _run(body: str, characters: str, system: bool, logo: bytes = b"", **options: Any) -> bytes:
+def _run(
+    body: str, characters: str, system: bool, logo: bytes = b"", large: bool = False, **options: Any
+) -> bytes:
     compiler, installed = _compiler(system)
-    main = (
-        f'#import "paper.typ": *\n#show:in-fonts.with({font_list(characters, installed)})\n{body}'
-    )
-    sources = {"main.typ": main.encode(errors="replace"), "paper.typ": _style()}
+    fonts = font_list(characters, installed)
+    main = f'#import "question_paper.typ": *\n#show:in-fonts.with({fonts})\n{body}'
+    sources = {"main.typ": main.encode(errors="replace"), **_styles(large)}
     options = {"format": "pdf", "timestamp": 0, "pdf_tags": False} | options
     # Typst reads files only under its root, so a link in an SVG logo can reach none of the user's.
     if not logo:
@@ -99,5 +102,8 @@ def _compiler(system: bool) -> tuple[Any, list[str]]:
 
 
 @cache
-def _style() -> bytes:
-    return (_ASSETS / "paper.typ").read_bytes()
+def _styles(large: bool) -> dict[str, bytes]:
+    """The layouts. Each imports all of the one before it, and the first imports the size."""
+    names = ("paper.typ", "booklet.typ", "question_paper.typ")
+    size = {"size.typ": f"#let large = {str(large).lower()}".encode()}
+    return size | {name: (_ASSETS / name).read_bytes() for name in names}

@@ -1,10 +1,10 @@
-"""Every PDF that qbank makes, as bytes. The layout itself is in assets/paper.typ."""
+"""Every PDF that qbank makes, as bytes. The layout itself is in assets/."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -36,16 +36,20 @@ class Plain(NamedTuple):
 
 
 def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
-    """The sheet that a student is handed, which holds no answer."""
-    return _pdf(heading, owner(heading.wording, sheet), _NO_LINKS + questions(heading, sheet))
+    """The sheet that a student is handed, which holds no answer. It has no page codes."""
+    body = questions(heading, sheet)
+    return _pdf(heading, owner(heading.wording, sheet), body, tagged=heading.large)
 
 
 def scannable_pdf(heading: Heading, sheet: Sheet, exam: str) -> tuple[bytes, Positions]:
     """The sheet with page codes that bear this exam number, and where its boxes are."""
-    words = heading.wording
-    ask_id = None if sheet.student else words.student
-    pdf = _pdf(heading, owner(words, sheet), questions(heading, sheet), ask_id=ask_id)
-    return scannable(pdf, sheet, heading.paper, exam)
+    words, body = heading.wording, questions(heading, sheet)
+    typeset = partial(
+        _pdf, heading, owner(words, sheet), ask_id=None if sheet.student else words.student
+    )
+    # Links cannot be taken out of a tagged PDF, whose structure refers to them.
+    twin = typeset(body, tagged=True) if heading.large else b""
+    return scannable(typeset(body, links=True), sheet, heading.paper, exam, twin)
 
 
 def print_pdf(sheets: Iterable[bytes]) -> bytes:
@@ -62,7 +66,7 @@ def practice_pdf(heading: Heading, sheet: Sheet) -> bytes:
     """A sheet with its solutions at the back, on a leaf of their own."""
     back = f"#section({quoted(heading.wording.solutions)},[])"
     back += solutions(heading, sheet, restate=False)
-    body = f'{_NO_LINKS}{questions(heading, sheet)}#pagebreak(to:"odd"){back}'
+    body = f'{questions(heading, sheet)}#pagebreak(to:"odd"){back}'
     return _pdf(heading, owner(heading.wording, sheet), body)
 
 
@@ -108,7 +112,14 @@ def logo_png(logo: bytes) -> bytes:
 
 
 def _pdf(
-    heading: Heading, whose: str, body: str, pages_before: int = 0, *, ask_id: str | None = None
+    heading: Heading,
+    whose: str,
+    body: str,
+    pages_before: int = 0,
+    *,
+    ask_id: str | None = None,
+    links: bool = False,
+    tagged: bool = False,
 ) -> bytes:
     size = "us-letter" if heading.paper == "letter" else "a4"
     words = heading.wording
@@ -117,7 +128,8 @@ def _pdf(
     settings = f"{','.join(map(quoted, texts))},first-page:{pages_before}"
     if ask_id is not None:
         settings += f",ask-id:{quoted(ask_id)}"
-    return compiled(f"#show:paper.with({settings})\n{body}", heading.logo)
+    main = f"{'' if links else _NO_LINKS}#show:paper.with({settings})\n{body}"
+    return compiled(main, heading.logo, large=heading.large, pdf_tags=tagged)
 
 
 def _breakable(text: str) -> str:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from io import BytesIO
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,6 +24,9 @@ from qbank.render.paper.page_codes import (
 from qbank.render.paper.paper import Sheet
 from qbank.render.paper.positions import BoxPosition, PrintedPages, bubble_centre
 
+if TYPE_CHECKING:
+    from pikepdf import Pdf
+
 ID_BOX, NAME_BOX = "student", "name"
 """The names of the links that are not a part's label."""
 _POINTS = 72 / 25.4
@@ -36,32 +39,53 @@ class Positions(NamedTuple):
     """By label."""
 
 
-def scannable(pdf: bytes, sheet: Sheet, paper: str, exam: str) -> tuple[bytes, Positions]:
-    """The PDF with page codes in place of its links, and where its boxes are."""
+def scannable(
+    linked: bytes, sheet: Sheet, paper: str, exam: str, twin: bytes = b""
+) -> tuple[bytes, Positions]:
+    """The PDF with page codes in place of its links, and where its boxes are.
+
+    The codes go on the `twin` instead, if there is one: the same pages, typeset with no links.
+    """
     import pikepdf
 
-    frames: dict[str, list[BoxPosition]] = {}
-    with pikepdf.open(BytesIO(pdf)) as document:
+    with pikepdf.open(BytesIO(linked)) as document:
         if (count := len(document.pages)) > MOST_PAGES:
             raise QbankError(f"A sheet has at most {MOST_PAGES} pages, and this has {count:,}.")
-        save_state = document.make_stream(b"q\n")
-        for number, page in enumerate(document.pages, 1):
-            if (links := page.obj.get("/Annots")) is not None:
-                for link in links.as_list():
-                    frame = _frame(number, paper, *map(float, link["/Rect"].as_list()))
-                    frames.setdefault(str(link["/A"]["/URI"]), []).append(frame)
-                del page.obj["/Annots"]
-            codes = (_drawn(PageCode(exam, sheet.code, number, at), paper) for at in CORNERS)
-            # Marked as an artifact, the codes are passed over by screen readers.
-            stamp = f"\nQ /Artifact BMC {''.join(codes)} EMC".encode()
-            page.obj.Contents = pikepdf.Array(
-                [save_state, page.obj.Contents, document.make_stream(stamp)]
-            )
-        out = BytesIO()
-        document.save(out, deterministic_id=True, fix_metadata_version=False)
+        frames = _take_frames(document, paper)
+        if twin:
+            with pikepdf.open(BytesIO(twin)) as other:
+                pdf = _stamped(other, exam, sheet.code, paper)
+        else:
+            pdf = _stamped(document, exam, sheet.code, paper)
     name_box = frames[NAME_BOX][0] if NAME_BOX in frames else None
     pages = PrintedPages(exam, count, tuple(frames.get(ID_BOX, ())), name_box)
-    return out.getvalue(), Positions(pages, dict(_boxes(sheet, frames)))
+    return pdf, Positions(pages, dict(_boxes(sheet, frames)))
+
+
+def _take_frames(document: "Pdf", paper: str) -> dict[str, list[BoxPosition]]:
+    """The rectangles of the links, by name. The links are removed."""
+    frames: dict[str, list[BoxPosition]] = {}
+    for number, page in enumerate(document.pages, 1):
+        if (links := page.obj.get("/Annots")) is not None:
+            for link in links.as_list():
+                frame = _frame(number, paper, *map(float, link["/Rect"].as_list()))
+                frames.setdefault(str(link["/A"]["/URI"]), []).append(frame)
+            del page.obj["/Annots"]
+    return frames
+
+
+def _stamped(document: "Pdf", exam: str, sheet: str, paper: str) -> bytes:
+    import pikepdf
+
+    save_state = document.make_stream(b"q\n")
+    for number, page in enumerate(document.pages, 1):
+        codes = (_drawn(PageCode(exam, sheet, number, corner), paper) for corner in CORNERS)
+        # Marked as an artifact, the codes are passed over by screen readers.
+        stamp = document.make_stream(f"\nQ /Artifact BMC {''.join(codes)} EMC".encode())
+        page.obj.Contents = pikepdf.Array([save_state, page.obj.Contents, stamp])
+    out = BytesIO()
+    document.save(out, deterministic_id=True, fix_metadata_version=False)
+    return out.getvalue()
 
 
 def _frame(
@@ -77,7 +101,8 @@ def _boxes(sheet: Sheet, frames: dict[str, list[BoxPosition]]) -> Iterator[tuple
     for problem in sheet.problems:
         for item in problem.parts:
             box, *continued = frames[item.label]
-            centres = map(bubble_centre, range(len(item.bubbles)))
+            count = len(item.bubbles)
+            centres = (bubble_centre(at, count, box.width, box.height) for at in range(count))
             bubbles = tuple(
                 (letter, round(box.x + x, 2), round(box.y + y, 2))
                 for letter, (x, y) in zip(item.bubbles, centres, strict=True)

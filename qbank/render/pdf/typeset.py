@@ -98,7 +98,8 @@ def _block(block: Block) -> str:
         case Divider():
             return "#line(length:100%,stroke:hair)"
         case Figure():
-            return f"#picture({quoted(to_svg(block))},{quoted(block.caption)})"
+            texts = (to_svg(block), block.caption, block.description)
+            return f"#picture({','.join(map(quoted, texts))})"
         case Table():
             return _table(block.written(inlines_typst))
 
@@ -125,8 +126,6 @@ def _table(table: Table[str]) -> str:
     # Typst sets a cell once more to find its height, so give that where no cell will wrap.
     roomy = table.characters + 3 * len(last) <= _LINE
     heights = "1.65em" if roomy and not any(map(_OUTSIZE.search, rows)) else "auto"
-    if table.headed and long:
-        rows[0] = f"grid.header({rows[0]})"
     aligns = "".join(f"{cell.align}+horizon," for cell in last)
     flags = f"{table.headed},{last[0].heading},{long},{len(last) > 6 and not roomy and not long}"
     return f"#ruled({heights},({aligns}),{flags.lower()},{','.join(rows)})"

@@ -54,6 +54,8 @@ class Flow:
     """Whether they stay on one page with what follows."""
     style: str = "BodyText"
     depth: int = 0
+    inset: float = 0
+    """Millimetres of the page's width that they cannot use."""
 
     def markdown(self, text: str) -> str:
         return self.blocks(parse(text))
@@ -115,10 +117,7 @@ class Flow:
         return written
 
     def _figure(self, figure: Figure) -> str:
-        # Only words that the picture shows: its numbers may be what the question asks for.
-        names = [name for layer in figure.layers for name in (layer.label, *layer.labels)]
-        words = "; ".join(filter(None, (figure.caption, figure.x, figure.y, *names)))
-        description = ": ".join(filter(None, (self.file.words.figure, words)))
+        description = ": ".join(filter(None, (self.file.words.figure, figure.description)))
         picture = self.file.picture(_figure_png(figure), FIGURE_PPI, description)
         caption = figure.caption and self._paragraph(run(figure.caption), "Caption")
         return self._paragraph(picture, "Figure", held=bool(caption)) + caption
@@ -133,7 +132,7 @@ class Flow:
             for at, cells in enumerate(grid.rows)
         ]
         wanted = [max(map(_cell_width, column)) for column in zip(*grid.rows, strict=True)]
-        widths = _fitted(wanted, self.file.width)
+        widths = _fitted(wanted, self.file.width - self.inset)
         return table(rows, widths, "TableGrid", held=self.held)
 
 

@@ -53,11 +53,14 @@ def paragraph(
     listed: tuple[int, int] | None = None,
     indents: tuple[float, float] | None = None,
     align: str = "",
+    new_page: bool = False,
 ) -> str:
     """A paragraph. `held` keeps it on a page with the next; `listed` is a list's id and depth."""
     look = f'<w:pStyle w:val="{style}"/>'
     if held:
         look += "<w:keepNext/><w:keepLines/>"
+    if new_page:
+        look += "<w:pageBreakBefore/>"
     if listed:
         look += f'<w:numPr><w:ilvl w:val="{listed[1]}"/><w:numId w:val="{listed[0]}"/></w:numPr>'
     if indents:
@@ -75,12 +78,16 @@ def cell(paragraphs: str, *, span: int = 1, shaded: bool = False, at: str = "cen
     return f'<w:tc><w:tcPr>{_WIDTH}{look}<w:vAlign w:val="{at}"/></w:tcPr>{paragraphs}</w:tc>'
 
 
-def row(cells: Iterable[str], height: float = 0, *, repeats: bool = False) -> str:
+def row(
+    cells: Iterable[str], height: float = 0, *, repeats: bool = False, splits: bool = False
+) -> str:
     """A table's row. With `repeats`, it heads each page of the table."""
-    look = f'<w:trHeight w:val="{twips(height)}" w:hRule="atLeast"/>' if height else ""
+    look = "" if splits else "<w:cantSplit/>"
+    if height:
+        look += f'<w:trHeight w:val="{twips(height)}" w:hRule="atLeast"/>'
     if repeats:
         look += "<w:tblHeader/>"
-    return f"<w:tr><w:trPr><w:cantSplit/>{look}</w:trPr>{''.join(cells)}</w:tr>"
+    return f"<w:tr><w:trPr>{look}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def table(

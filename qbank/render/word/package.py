@@ -15,6 +15,7 @@ from docx.package import Package
 from docx.parts.document import DocumentPart
 from docx.shared import Mm
 
+from qbank.render.paper.page_codes import PAPER_SIZES
 from qbank.render.paper.paper import Heading
 from qbank.render.paper.wording import fill
 from qbank.render.word.markup import TAB, escaped, field, paragraph, run, twips
@@ -22,8 +23,7 @@ from qbank.render.word.markup import TAB, escaped, field, paragraph, run, twips
 INDENT = 7
 """Millimetres for each level of a list."""
 DEEPEST_LIST = 8
-_PAPER = {"a4": (210, 297), "letter": (215.9, 279.4)}
-_SIDE, _TOP, _EDGE = 19, 21, 11
+_SIDE, _TOP, _EDGE = 19, 18, 10
 _NAMES = nsdecls("w", "m", "r")
 _FIELDS = {"{page}": "PAGE", "{pages}": "NUMPAGES"}
 # Without this, Word opens the file in the compatibility mode of 2007.
@@ -40,7 +40,7 @@ class WordFile:
 
     def __init__(self, heading: Heading) -> None:
         self.heading, self.words = heading, heading.wording
-        self.width = _PAPER[heading.paper][0] - 2 * _SIDE
+        self.width = PAPER_SIZES[heading.paper][0] - 2 * _SIDE
         self._package = Package()
         self._main = DocumentPart(
             PackURI("/word/document.xml"),
@@ -69,7 +69,8 @@ class WordFile:
 
     def finished(self, body: str, owner: str) -> bytes:
         """The document's bytes, which are the same for the same input."""
-        styles = fill(_STYLES, width=twips(self.width), language=self.words.language)
+        size = 22 if self.heading.layout == "booklet" else 20  # in half points
+        styles = fill(_STYLES, width=twips(self.width), language=self.words.language, size=size)
         self._add("styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES, styles)
         for name, kind, relation, content in (
             ("settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS, _SETTINGS),
@@ -102,7 +103,9 @@ class WordFile:
         top, foot = _root("hdr", paragraph(line, "Header")), _root("ftr", paragraph(page, "Footer"))
         header = self._add("header1", CONTENT_TYPE.WML_HEADER, RELATIONSHIP_TYPE.HEADER, top)
         footer = self._add("footer1", CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER, foot)
-        wide, high, side, end, edge = map(twips, (*_PAPER[self.heading.paper], _SIDE, _TOP, _EDGE))
+        wide, high, side, end, edge = map(
+            twips, (*PAPER_SIZES[self.heading.paper], _SIDE, _TOP, _EDGE)
+        )
         return (
             f'<w:sectPr><w:headerReference w:type="default" r:id="{header}"/>'
             f'<w:footerReference w:type="default" r:id="{footer}"/>'

@@ -1,7 +1,8 @@
 """Hidden bookmarks, by which `grade` reads a Word sheet that a student has typed into.
 
-One kind marks each answer box. The other records what each paragraph said when it was issued, so
-that anything typed outside a box can be found. Word and LibreOffice keep both when they save.
+One kind marks each answer box. Another records what each paragraph said when it was issued, so
+that anything typed outside a box can be found. Typing over a box may delete its bookmark, so the
+first paragraph also lists the boxes in order. Word and LibreOffice keep them all when they save.
 """
 
 import html
@@ -9,7 +10,7 @@ import re
 import zlib
 from itertools import count
 
-BOX, ISSUED = "_qbox_", "_qtext_"
+BOX, ISSUED, ORDER = "_qbox_", "_qtext_", "_qorder_"
 DETAILS = ("name", "student", "sheet")
 """The boxes at the head of a sheet, in order."""
 _PARAGRAPH = re.compile(r"<w:p>(.*?)</w:p>", re.DOTALL)
@@ -38,7 +39,10 @@ def signature(text: str, objects: int) -> str:
 
 def tagged(body: str) -> str:
     """The body with each paragraph's signature, and with its bookmarks numbered."""
-    numbers = count(1)
+    numbers, details = count(1), set(map(box_name, DETAILS))
+    boxes = [name for name in _UNNUMBERED.findall(body) if name not in details]
+    listed = "".join(_bookmark(f"{ORDER}{at:04}{name}") for at, name in enumerate(boxes))
+    body = body.replace("</w:p>", f"{listed}</w:p>", 1)
 
     def signed(paragraph: re.Match[str]) -> str:
         content = paragraph[1]

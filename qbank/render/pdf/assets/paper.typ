@@ -1,10 +1,21 @@
 // The look of every PDF. Text arrives here only as strings.
 
-#let soft = luma(90)
+#import "size.typ": large
+
+// Large print is 18 points, and its least type 16, in black.
+#let sized(size) = if large { calc.max(16pt, size + 7.5pt) } else { size }
+#let soft = if large { black } else { luma(90) }
 #let hair = .4pt + luma(130)
 #let ink = .6pt + black
 #let bold = text.with(weight: 700)
-#let small(body) = text(8.5pt, fill: soft, body)
+#let small(body) = text(sized(8.5pt), fill: soft, body)
+#let hint(how) = if how != "" { small("  (" + how.replace(" ", "\u{a0}") + ")") }
+// At the right of the line, or of the next if there is no room.
+#let flush(body) = " " + box() + h(1fr) + sym.wj + box(body)
+#let page-count = context counter(page).final().first()
+
+// Only large print is tagged, so only there is a heading worth its cost.
+#let titled(level, body) = if large { heading(level: level, body) } else { body }
 
 #let in-fonts(fonts, body) = {
   set text(font: fonts)
@@ -17,23 +28,35 @@
   width: width, height: height, spacing: 0pt, stroke: ink, breakable: false, ..inside,
 ))
 
+// The letters and centres come from positions.py, which tells the scanner the same.
+#let bubbles(radius, ..each) = for (letter, x, y) in each.pos() {
+  let (size, rise) = if large { (16pt, 4.8mm) } else { (8pt, 2.6mm) }
+  place(dx: x - radius, dy: y - radius, circle(radius: radius, stroke: .5pt))
+  place(dx: x - 4mm, dy: y - radius - rise, box(width: 8mm, align(center, text(size, letter))))
+}
+
+#let answer-box((label, width, height, inside)) = frame(label, width, height, align(top + left, inside))
+
 #let paper(title, size, lang, header, owner, page-words, first-page: 0, ask-id: none, body) = {
   set document(title: title, date: none)
-  set text(size: 10.5pt, lang: lang, hyphenate: false)
+  set text(size: sized(10.5pt), lang: lang, hyphenate: false)
   set par(leading: .6em, spacing: .95em)
   set list(indent: .3em, spacing: .65em)
   set enum(indent: .3em, spacing: .65em)
+  show heading: set text(size: sized(10.5pt), weight: 400)
+  show heading: it => block(spacing: .9em, width: 100%, it.body)
+  let margin = text.with(if large { 12pt } else { 8.5pt }, fill: soft)
   set page(
     paper: size,
     margin: (x: 19mm, top: 21mm, bottom: 20mm),
     // Pages come apart in a scanner, so each page of a sheet that is no one's asks for the ID.
-    header: if ask-id == none { small[#header#h(1fr)#owner] } else {
-      context if here().page() == 1 { small[#header#h(1fr)#owner] } else {
+    header: if ask-id == none { margin[#header#h(1fr)#owner] } else {
+      context if here().page() <= locate(<identity>).page() { margin[#header#h(1fr)#owner] } else {
         place(bottom + right, dx: -2mm, dy: 2.5mm, frame("student", 50mm, 9mm))
-        pad(right: 54mm, small[#header · #owner#h(1fr)#ask-id])
+        pad(right: 54mm, margin[#header · #owner#h(1fr)#box(ask-id)])
       }
     },
-    footer: context align(right, small(
+    footer: context align(right, margin(
       page-words
         .replace("{page}", str(here().page() + first-page))
         .replace("{pages}", if "{pages}" in page-words { str(counter(page).final().first()) } else { "" }),
@@ -68,145 +91,106 @@
 }
 
 #let ruled(rows, aligns, headed, stub, long, wide, ..cells) = {
-  let body = grid(
+  let cells = cells.pos()
+  // A long table repeats its first row on each page, and a tagged one names it as the header.
+  if headed and (long or large) {
+    let header = if large { table.header } else { grid.header }
+    cells = (header(..cells.slice(0, aligns.len())), ..cells.slice(aligns.len()))
+  }
+  let body = (if large { table } else { grid })(
     columns: aligns.len(),
-    rows: rows,
+    rows: if large { auto } else { rows },
     align: aligns,
     stroke: .5pt + luma(70),
-    inset: (x: if wide { .45em } else { .8em }, y: .48em),
+    inset: (x: if wide or large { .45em } else { .8em }, y: .48em),
     fill: (x, y) => if (headed and y == 0) or (stub and x == 0) { luma(238) },
     ..cells,
   )
-  align(center, block(breakable: long, if wide { fitted(body, room: 170mm) } else { body }))
+  align(center, block(breakable: long or large, if wide {
+    layout(room => fitted(body, room: room.width))
+  } else { body }))
 }
 
-#let picture(svg, caption) = align(center, block(breakable: false, {
-  image(bytes(svg), format: "svg")
-  if caption != "" { block(above: .5em, text(9.5pt, style: "italic", caption)) }
+#let picture(svg, caption, description) = align(center, block(breakable: false, {
+  image(bytes(svg), format: "svg", ..if large { (width: 90%, alt: description) })
+  if caption != "" { block(above: .5em, text(sized(9.5pt), style: "italic", caption)) }
 }))
 
 // ---- The first page
 
 #let emblem(logo) = image(logo, width: 28mm, height: 19mm, fit: "contain")
 
-#let masthead(logo, institution, course, title, subtitle, facts) = {
+#let masthead(logo, institution, programme, course, title, subtitle, facts) = {
   let names = align(center, {
-    set par(spacing: .9em)
-    if institution != "" { par(text(13pt, smallcaps(institution))) }
-    if course != "" { par(text(11.5pt, course)) }
-    par(text(17pt, weight: "bold", title))
-    if subtitle != "" { par(text(12pt, subtitle)) }
+    set par(spacing: .8em)
+    if institution != "" { par(text(sized(13pt), smallcaps(institution))) }
+    for line in (programme, course).filter(line => line != "") { par(text(sized(11.5pt), line)) }
+    titled(1, block(spacing: .8em, text(sized(16pt), weight: "bold", title)))
+    if subtitle != "" { par(text(sized(12pt), subtitle)) }
   })
   if logo == none { names } else {
     grid(columns: (28mm, 1fr, 28mm), column-gutter: 3mm, align: horizon, emblem(logo), names)
   }
   if facts != () {
-    align(center, facts.map(((name, value)) => box[#bold(name + ":") #value]).join(h(2em, weak: true)))
+    align(center, facts.map(((name, value)) => box[#bold(name + ":") #value]).join(h(1.5em, weak: true)))
   }
 }
 
-#let identity(..fields) = grid(
-  columns: (2.4fr, 1.4fr, 1fr),
+#let identity(..fields) = [#block(above: 1.1em, grid(
+  columns: fields.pos().map(((key, ..)) => if large { 1fr } else { (name: 2.4fr, student: 1.5fr).at(key, default: 1fr) }).slice(0, if large { 2 } else { none }),
   column-gutter: 3mm,
-  row-gutter: 1.3mm,
-  ..fields.pos().map(((key, name, value)) => small(name)),
-  ..fields.pos().map(((key, name, value)) => if value == "" { frame(key, 100%, 9mm) } else {
-    block(width: 100%, stroke: ink, inset: (x: .7em, y: 3.1mm), text(11.5pt, value))
+  row-gutter: 3mm,
+  ..fields.pos().map(((key, name, value)) => {
+    block(below: 1.3mm, small(name))
+    if value == "" { frame(key, 100%, if large { 11mm } else { 9mm }) } else {
+      block(width: 100%, spacing: 0pt, stroke: ink, inset: (x: .5em, y: 3.15mm), text(sized(11pt), value))
+    }
   }),
-)
+))<identity>]
 
-#let instructions(title, own, rules) = block(width: 100%, stroke: (bottom: ink), inset: (bottom: .9em), {
-  set text(9.5pt)
-  set par(spacing: .75em)
-  bold(title)
-  own
-  list(..rules)
+#let instructions(title, body) = block(width: 100%, stroke: (bottom: ink), inset: (bottom: .8em), {
+  set text(sized(9.5pt))
+  set enum(indent: 0pt, spacing: .6em)
+  titled(2, block(below: .7em, bold(title)))
+  body
 })
 
 // ---- Questions
 
 #let section(title, body) = block(sticky: true, above: 1.6em, below: 1em, width: 100%, {
   if title != "" {
-    block(width: 100%, fill: luma(232), inset: .55em, text(12pt, weight: "bold", title))
+    block(width: 100%, fill: luma(232), inset: .55em, titled(1, text(sized(12pt), weight: "bold", title)))
   }
   body
 })
 
-#let question(number, title, marks) = block(sticky: true, above: 2.1em, below: .9em, grid(
-  columns: (1fr, auto),
-  column-gutter: 1em,
-  text(11.5pt)[#bold(number)#h(.8em)#title], text(9.5pt)[\[#marks\]],
-))
+// Two tags are columns, and one is inline.
+#let question(name, title, marks, tags, is-sub) = block(
+  sticky: true, above: if is-sub { 1.3em } else { 1.9em }, below: .9em, width: 100%,
+  titled(if is-sub { 3 } else { 2 }, {
+    text(sized(if is-sub { 10.5pt } else { 11.5pt }))[#bold(name)#h(.8em)#title]
+    set text(sized(9.5pt))
+    flush({
+      if tags.len() == 1 { tags.first() + h(.8em) }
+      if marks != "" { "[" + marks + "]" }
+      if tags.len() > 1 { for tag in tags { box(width: 3.2em, align(right, tag)) } }
+    })
+  }),
+)
+
+#let either-or(word) = block(sticky: true, width: 100%, above: 1em, below: 1em, align(center, bold(word)))
 
 // A block that stays on one page with the block after it, unless it is too long for that.
-#let kept(short, body) = block(sticky: short, breakable: not short, width: 100%, below: 3.5mm, body)
+#let kept(short, body) = block(sticky: short, breakable: not short, width: 100%, below: if large { 7mm } else { 3.5mm }, body)
 
-// Working space takes up whatever the page has left, so that no page ends in waste.
-#let working(label, least) = {
-  block(breakable: false, height: least, width: 100%, above: 4mm, below: 0pt,
-    stroke: (top: (paint: luma(150), thickness: .5pt, dash: "dotted")), inset: (top: .5em), small(label))
-  v(1fr)
-}
-
-#let options(..pairs) = pad(left: .3em, grid(
-  columns: (1.7em, 1fr),
-  row-gutter: .75em,
+#let options(columns, ..pairs) = pad(left: .3em, grid(
+  columns: (1.5em, 1fr) * columns,
+  row-gutter: .65em,
   ..pairs.pos().map(((letter, body)) => (bold(letter), body)).flatten(),
 ))
 
-// The letters and centres come from positions.py, which tells the scanner the same.
-#let bubbles(radius, ..each) = for (letter, x, y) in each.pos() {
-  place(dx: x - radius, dy: y - radius, circle(radius: radius, stroke: .5pt))
-  place(dx: x - radius, dy: y - radius - 2.6mm, box(width: 2 * radius, align(center, text(8pt, letter))))
-}
-#let worth(marks) = if marks != "" { text(9pt, "[" + marks + "]") }
-
-// The box of a question that is nothing but its options stands beside them.
-#let choice(held, label, prompt, how, choices, (across, down, inside)) = block(sticky: held, breakable: false, grid(
-  columns: (1fr, across),
-  column-gutter: 1.5em,
-  choices,
-  align(bottom, {
-    block(below: 1.6mm)[#bold(label)#h(.6em)#prompt]
-    frame(label, across, down, align(top, inside))
-    block(above: 1.3mm, small(how))
-  }),
-))
-
-// Every box is at the right margin, so that a marker's eye runs straight down the page. Placing the
-// pieces is far quicker than a grid, which sets each cell once more to measure it.
-#let part(held, label, prompt, how, marks, choices, (across, down, inside)) = {
-  let room = across + if marks == "" { 4mm } else { 23mm }
-  block(
-    sticky: held or choices != none, breakable: false, spacing: 2mm, width: 100%,
-    inset: (left: 11mm, right: room, top: 3.25mm, bottom: down - 5.75mm),
-    {
-      place(dx: -11mm, bold(label))
-      if marks != "" { place(dx: 100% + 1mm, box(width: 19.5mm, align(right, worth(marks)))) }
-      place(dx: 100% + room - across, dy: -3.25mm, frame(label, across, down, inside))
-      prompt
-      if how != "" { small("  (" + how.replace(" ", "\u{a0}") + ")") }
-    },
-  )
-  if choices != none {
-    block(sticky: held, breakable: false, above: 1mm, below: 4mm, inset: (left: 11mm), choices)
-  }
-}
-
-#let lined(label, lines, gap) = frame(label, 100%, lines * gap, for at in range(1, lines) {
-  place(dy: at * gap, line(length: 100%, stroke: hair))
-})
-
-// A frame never breaks across pages, so a long essay has several.
-#let writing(held, label, prompt, marks, frames, gap) = {
-  block(sticky: true, below: 2mm)[#bold(label)#h(1em)#prompt#h(1fr)#worth(marks)]
-  for (at, lines) in frames.enumerate(start: 1) {
-    block(sticky: held and at == frames.len(), spacing: 2mm, lined(label, lines, gap))
-  }
-}
-
 // The closing words take up no room, so they can never cost a page.
-#let ending(words) = place(center, dy: 6mm, text(9.5pt, smallcaps(words)))
+#let ending(words) = place(center, dy: 4mm, text(sized(9.5pt), smallcaps(words)))
 
 // ---- Solutions, keys and feedback
 

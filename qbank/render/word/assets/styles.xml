@@ -3,7 +3,7 @@
   <w:docDefaults>
     <w:rPrDefault><w:rPr>
       <w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>
-      <w:sz w:val="22"/><w:szCs w:val="22"/><w:lang w:val="{language}"/>
+      <w:sz w:val="{size}"/><w:szCs w:val="{size}"/><w:lang w:val="{language}"/>
     </w:rPr></w:rPrDefault>
     <w:pPrDefault/>
   </w:docDefaults>
@@ -107,7 +107,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Option">
     <w:name w:val="Option"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:tabs><w:tab w:val="left" w:pos="480"/></w:tabs><w:spacing w:before="0" w:after="50"/><w:ind w:left="480" w:hanging="400"/></w:pPr>
+    <w:pPr><w:tabs><w:tab w:val="left" w:pos="480"/></w:tabs><w:spacing w:before="0" w:after="30"/><w:ind w:left="480" w:hanging="400"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Part">
     <w:name w:val="Part"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -115,7 +115,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Answer">
     <w:name w:val="Answer"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:pBdr><w:top w:val="single" w:sz="6" w:space="6" w:color="000000"/><w:left w:val="single" w:sz="6" w:space="0" w:color="000000"/><w:bottom w:val="single" w:sz="6" w:space="6" w:color="000000"/><w:right w:val="single" w:sz="6" w:space="0" w:color="000000"/></w:pBdr><w:ind w:left="20" w:right="20"/><w:jc w:val="center"/></w:pPr>
+    <w:pPr><w:pBdr><w:top w:val="single" w:sz="6" w:space="5" w:color="000000"/><w:left w:val="single" w:sz="6" w:space="0" w:color="000000"/><w:bottom w:val="single" w:sz="6" w:space="5" w:color="000000"/><w:right w:val="single" w:sz="6" w:space="0" w:color="000000"/></w:pBdr><w:ind w:left="20" w:right="20"/><w:jc w:val="center"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Working">
     <w:name w:val="Working"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -124,6 +124,28 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Key">
     <w:name w:val="Key"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:shd w:val="clear" w:color="auto" w:fill="F3F3F3"/><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="{width}"/></w:tabs><w:spacing w:before="100" w:after="140"/><w:contextualSpacing/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="SubQuestion">
+    <w:name w:val="Sub-question"/><w:basedOn w:val="Heading2"/><w:qFormat/>
+    <w:pPr><w:spacing w:before="140" w:after="60"/><w:outlineLvl w:val="2"/></w:pPr>
+    <w:rPr><w:sz w:val="22"/><w:szCs w:val="22"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Compact">
+    <w:name w:val="Compact"/><w:basedOn w:val="Normal"/><w:qFormat/>
+    <w:pPr><w:spacing w:before="0" w:after="50"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="PaperSection">
+    <w:name w:val="Paper Section"/><w:basedOn w:val="Normal"/><w:qFormat/>
+    <w:pPr><w:keepNext/><w:spacing w:before="60" w:after="60"/><w:jc w:val="center"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="BoxName">
+    <w:name w:val="Box Name"/><w:basedOn w:val="Normal"/><w:qFormat/>
+    <w:pPr><w:spacing w:before="10" w:after="0"/></w:pPr>
+    <w:rPr><w:sz w:val="18"/><w:szCs w:val="18"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="ListedPart">
+    <w:name w:val="Listed Part"/><w:basedOn w:val="Compact"/><w:qFormat/>
+    <w:pPr><w:tabs><w:tab w:val="left" w:pos="500"/></w:tabs><w:spacing w:before="0" w:after="20"/><w:ind w:left="500" w:hanging="500"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Closing">
     <w:name w:val="Closing"/><w:basedOn w:val="Normal"/><w:qFormat/>

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from qbank.render.word.tags import DETAILS, ISSUED, box_name, signature
+from qbank.render.word.tags import DETAILS, ISSUED, ORDER, box_name, signature
 from qbank.submissions.read.documents.document import Document
 from qbank.submissions.read.documents.word_text import (
     DAMAGED,
@@ -38,7 +38,8 @@ def word(raw: bytes, labels: Labels) -> Document:
             for paragraph in children(parts.get(name, Element("")), "p")
             if (text := tidy(text_in(paragraph)))
         ]
-        boxes = _boxes_by_place(body, labels) | _tagged_boxes(body, labels)
+        boxes = _boxes_by_place(body, labels) | _boxes_in_order(body, labels)
+        boxes |= _tagged_boxes(body, labels)
         if labels.known.isdisjoint(boxes):
             return _own_document(parts, notes)
         return _sheet(body, boxes, Numbering(parts), notes)
@@ -89,8 +90,24 @@ def _tagged_boxes(body: Element, labels: Labels) -> Boxes:
     return boxes
 
 
+def _boxes_in_order(body: Element, labels: Labels) -> Boxes:
+    """The boxes by the sheet's list of them, provided that none has been added or taken away."""
+    keys = {box_name(label): label for label in labels.all}
+    listed = sorted(name for name in _bookmarks(body) if name.startswith(ORDER))
+    names = [name.removeprefix(ORDER).lstrip("0123456789") for name in listed]
+    found = []
+    for table in children(body, "tbl"):
+        if value(table, "tblPr/tblStyle") == "WritingLines":
+            found.append(list(children(table, "p")))
+        cells = (list(children(cell, "p")) for cell in children(table, "tc"))
+        found += [cell for cell in cells if any(value(p, "pPr/pStyle") == "Answer" for p in cell)]
+    if len(found) != len(names):
+        return {}
+    return {keys[name]: box for name, box in zip(names, found, strict=True) if name in keys}
+
+
 def _boxes_by_place(body: Element, labels: Labels) -> Boxes:
-    """Sheets from the first release have no tags, and typing over a tag may delete it."""
+    """Sheets from the first release have no tags, and a label beside each box."""
     boxes: Boxes = {}
     essay = ""
     for block in children(body, "p", "tbl"):

@@ -1,0 +1,81 @@
+// A dense question paper, and the answer sheet that may follow it.
+#import "booklet.typ": *
+
+#let dense(body) = {
+  set text(sized(10pt))
+  set par(leading: .55em, spacing: .75em)
+  body
+}
+
+// With no page codes to make room for, the margins can be narrower.
+#let narrow-margins(body) = {
+  set page(margin: (x: 16mm, top: 17mm, bottom: 17mm))
+  body
+}
+
+// Marks, outcome and level. Inline, all three share a first column as wide as its text.
+#let beside(cells) = grid(columns: (auto,) + (3.1em,) * (cells.len() - 1), align: right, ..cells)
+
+#let column-heads(..heads) = block(sticky: true, width: 100%, above: .8em, below: 0pt, align(
+  right, beside(heads.pos().map(head => text(sized(8.5pt), bold(head)))),
+))
+
+#let paper-section(title, body) = block(sticky: true, above: 1.2em, below: .8em, width: 100%, align(center, {
+  if title != "" { titled(1, text(sized(11pt), bold(title))) }
+  body
+}))
+
+#let entry(number, sub, columns, whole, body) = if large {
+  block(sticky: true, above: 1.6em, below: .8em, titled(2)[#bold(number + " " + sub)#h(1fr)#columns.join("  ")])
+  body
+} else {
+  let indent = if sub == "" { 2.7em } else { 4.4em }
+  let room = .5em * columns.first().len() + 3.1em * (columns.len() - 1) + 1em
+  block(
+    breakable: not whole, width: 100%, above: if number == "" { 1em } else { 1.25em }, below: 1em,
+    inset: (left: indent, right: calc.max(room, 3em + 3.1em * (columns.len() - 1))),
+    {
+      place(dx: -indent, bold(number))
+      place(dx: -1.9em, sub)
+      place(right, dx: calc.max(room, 3em + 3.1em * (columns.len() - 1)), beside(columns))
+      body
+    },
+  )
+}
+
+#let only-part((_, prompt, how, _, _)) = if prompt != none { par(prompt + hint(how)) } else if how != "" {
+  block(above: .6em, small("(" + how + ")"))
+}
+
+// The column of names is as wide as the widest of the question's, so that its runs line up.
+#let listed-parts(columns, parts, names) = context grid(
+  columns: (calc.max(..names.map(name => measure(bold(name)).width)), 1fr) * columns,
+  column-gutter: (.6em, 1.2em) * columns,
+  row-gutter: .65em,
+  ..parts.map(((name, prompt, how, marks, choices)) => (
+    bold(name), [#prompt#hint(how)#if marks != "" { text(sized(9pt), "\u{a0}\u{a0}" + marks) }#choices],
+  )).flatten(),
+)
+
+// The answer sheet starts a leaf, so that it can be laid beside the questions. If that leaves a
+// page over, it is for working.
+#let answer-sheet(title, subtitle, spare) = {
+  pagebreak()
+  context if calc.even(here().page()) {
+    working(spare, 20mm)
+    pagebreak()
+  }
+  block(below: 3mm)[#text(13pt, bold(title))#h(1fr)#subtitle]
+}
+
+#let answer-row(gap, ..cells) = block(breakable: false, width: 100%, height: 4.4mm + calc.max(..cells.pos().map(cell => cell.last().at(2))), spacing: 0pt, {
+  let x = 0mm
+  for (name, how, answer) in cells.pos() {
+    let width = answer.at(1)
+    place(dx: x, dy: 1.4mm, box(width: width, height: 3mm, clip: true, inset: (top: .2mm))[#text(9pt, bold(name))#h(1fr)#text(7pt, fill: soft, how)])
+    place(dx: x, dy: 4.4mm, answer-box(answer))
+    x += width + gap
+  }
+})
+
+#let essay-title(name) = block(sticky: true, above: 4mm, below: 0pt, bold(name))
