@@ -1,8 +1,11 @@
 """Counts, per cents and lists, as messages and pages word them."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from pathlib import PurePath
 
 from qbank.solver.numbers import Number, plain
 
@@ -21,6 +24,19 @@ def counted(count: float | Fraction, noun: str) -> str:
 def percent(share: Number, places: int = 0) -> str:
     """A share of 1 as a percentage with no trailing zeros: 1/8 to two places is '12.5%'."""
     return f"{plain(share * Fraction(100), places)}%"
+
+
+def shell_quoted(word: str | PurePath) -> str:
+    """The word as it must be typed in a command. Windows's cmd.exe knows only double quotes."""
+    text = str(word)
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w.:/\\-]+", text) else f'"{text}"'
+
+
+def end_of_input_keys() -> str:
+    """The keys that end the input at a terminal."""
+    return "Ctrl-Z then Enter" if sys.platform == "win32" else "Ctrl-D"
 
 
 def listed(items: Sequence[object], most: int | None = None) -> str:

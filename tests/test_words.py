@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from qbank.words import counted, listed, percent
+from qbank.words import counted, end_of_input_keys, listed, percent, shell_quoted
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,12 @@ def test_a_percentage_rounds_halves_up_and_has_no_trailing_zeros():
 def test_a_long_list_counts_what_it_leaves_out():
     assert listed([1, 2, 3]) == listed([1, 2, 3], most=3) == "1, 2, 3"
     assert listed(range(1, 1503), most=2) == "1, 2 and 1,500 more"
+
+
+def test_commands_and_keys_suit_the_system(monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    assert (shell_quoted("my exam"), end_of_input_keys()) == ("'my exam'", "Ctrl-D")
+    monkeypatch.setattr("sys.platform", "win32")
+    assert shell_quoted(r"C:\Ann's exams\one") == '"C:\\Ann\'s exams\\one"'
+    assert shell_quoted(r"exams\one") == r"exams\one"
+    assert end_of_input_keys().startswith("Ctrl-Z")

@@ -20,6 +20,7 @@ COMMANDS = {
     "key": "Print the answers of an issued exam.",
     "grade": "Mark answer files and write the gradebook.",
     "review": "Decide the answers that need a person.",
+    "send": "Send each student their own sheet, or their feedback.",
     "quiz": "Practise in the terminal.",
     "mock": "Sit a whole paper against the clock.",
     "practice": "Print a practice sheet with solutions at the back.",

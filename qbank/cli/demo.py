@@ -1,11 +1,11 @@
 import itertools
-import shlex
 from contextlib import chdir
 from pathlib import Path
 
 import click
 
 from qbank.errors import QbankError
+from qbank.words import shell_quoted
 
 _TO_OPEN = {
     "issued/students/S001.pdf": "one student's sheet",
@@ -31,7 +31,7 @@ def command(folder: Path | None) -> None:
         raise QbankError(f"{folder}: it is not empty, and was left alone. Choose a new folder.")
     write_course(folder)
     click.echo(f"Wrote exam.toml, and roster.csv for a simulated class, in {folder}.")
-    click.secho(f"\n$ cd {shlex.quote(str(folder))}", bold=True, nl=False)
+    click.secho(f"\n$ cd {shell_quoted(folder)}", bold=True, nl=False)
     with chdir(folder):
         formats = "--format pdf --format html --solutions pdf"
         _run(f"generate exam.toml --roster roster.csv --out issued {formats}")
@@ -42,7 +42,7 @@ def command(folder: Path | None) -> None:
     width = max(len(str(folder / path)) for path in _TO_OPEN)
     for path, holds in _TO_OPEN.items():
         click.echo(f"  {folder / path!s:{width}}  {holds}")
-    review = shlex.quote(str(folder / "issued"))
+    review = shell_quoted(folder / "issued")
     click.echo(f"\nThen try 'qbank review {review}', or 'qbank quiz' to practise.")
 
 

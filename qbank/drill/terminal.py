@@ -11,6 +11,7 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from qbank.errors import printable
+from qbank.words import end_of_input_keys
 
 WIDEST = 100
 LONGEST_LINE = 10_000
@@ -152,7 +153,7 @@ class Terminal:
         listed = {
             "= 540/690": "calculator: shows the value and submits nothing (also: calc 540/690)",
             **commands,
-            "quit": "stop; every answer so far is saved (also: Ctrl-C, Ctrl-D)",
+            "quit": f"stop; every answer so far is saved (also: Ctrl-C, {end_of_input_keys()})",
         }
         for name, meaning in listed.items():
             self.say(meaning, lead=f"  {name:11}", lead_style="bold")

@@ -28,6 +28,7 @@ from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.fit import SheetKeys
 from qbank.submissions.match.match import match_submissions
+from qbank.words import shell_quoted
 from qbank.workers import Progress, no_progress
 
 # In a class of this size, an essay that most students did not type was written on paper.
@@ -237,7 +238,7 @@ def _with_choices(shown: ReviewCase, case: intake.Case) -> str:
 def nothing_marked(folder: Path) -> QbankError:
     return QbankError(
         f"{folder}: no answers have been marked here yet. Name their files or folders: "
-        f"`qbank grade {folder} FILE_OR_FOLDER...`."
+        f"`qbank grade {shell_quoted(folder)} FILE_OR_FOLDER...`."
     )
 
 

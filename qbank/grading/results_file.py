@@ -21,6 +21,7 @@ from qbank.exams.fragments import qbank_version
 from qbank.exams.record import INSTRUCTOR, RECORD
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.store import Journal, load_journal
+from qbank.words import shell_quoted
 
 FORMAT = 1
 RESULTS = Path(INSTRUCTOR, "results.jsonl.gz")
@@ -63,7 +64,8 @@ def load_results(folder: Path) -> ClassResult:
     """The class's results. They are refused if anything has been handed in or decided since."""
     stored = read_results(folder)
     if stored is None or stored[0] != inputs_digest(folder, load_journal(folder)):
-        raise QbankError(f"{folder}: the marks are not up to date. Run `qbank grade {folder}`.")
+        command = f"qbank grade {shell_quoted(folder)}"
+        raise QbankError(f"{folder}: the marks are not up to date. Run `{command}`.")
     return stored[1]
 
 

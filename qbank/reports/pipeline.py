@@ -26,7 +26,7 @@ from qbank.reports.class_report.report import class_report
 from qbank.reports.feedback import feedback_html, feedback_pdf
 from qbank.reports.flags.sheets import find_flags
 from qbank.reports.gradebook import Gradebook
-from qbank.reports.lms import LMS_FILES
+from qbank.reports.lms import lms_files
 from qbank.reports.outcomes import outcome_files
 from qbank.reports.publish import FEEDBACK, publish, scratch, stage
 from qbank.reports.run import GradeRun, changes, grades_of
@@ -85,7 +85,7 @@ def _stage_class_files(draft: Path, record: Record, result: ClassResult) -> Stag
         [
             stage(draft, "gradebook.xlsx", book.xlsx()),
             stage(draft, "gradebook.csv", book.csv()),
-            *(stage(draft, name, write(result)) for name, write in LMS_FILES.items()),
+            *(stage(draft, name, write(result)) for name, write in lms_files(result).items()),
             *(stage(draft, *file) for file in outcome_files(record, result).items()),
             stage(draft, "report.html", class_report(record, result)),
         ]

@@ -1,7 +1,6 @@
 """An account of a run, in plain text. The terminal gets the start of each list, a file all."""
 
 import re
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,16 +10,15 @@ from qbank.errors import printable
 from qbank.exams.record import INSTRUCTOR
 from qbank.grading.results import ClassResult, Flag, ReadingLog, ReviewCase
 from qbank.grading.store import Grade
-from qbank.reports.lms import LMS_FILES
+from qbank.reports.lms import lms_files
 from qbank.reports.outcomes import OUTCOMES
 from qbank.reports.run import Change, GradeRun
 from qbank.submissions.submission import Account
 from qbank.tables.csv_out import printed
-from qbank.words import counted, listed, plural
+from qbank.words import counted, listed, plural, shell_quoted
 
 SUMMARY = Path(INSTRUCTOR, "summary.txt")
 MOST_LINES, MOST_NAMES, LONGEST_LINE = 5, 12, 300
-_FOR_LMS = ", ".join(LMS_FILES)
 _ROUTINE = {"comment", "empty", "header"}
 # What Google's and Microsoft's forms put beside each question.
 _FORMS_OWN = re.compile(r".*\[(score|feedback)\]|(points|feedback) - .*", re.I | re.DOTALL)
@@ -39,9 +37,7 @@ _KINDS = {
     "missing-page": "a missing page",
 }
 _OUTPUTS = {
-    "gradebook.xlsx, gradebook.csv": "marks by part and in total",
-    _FOR_LMS: "",
-    "feedback/": "a page for each student",
+    "feedback/": "a page for each student, for `qbank send`",
     "report.html": "how the class did, and what to teach again",
     "summary.txt": "this summary, with every list in full",
 }
@@ -53,7 +49,7 @@ def one_line(text: str, longest: int | None = 60) -> str:
 
 
 def summary(run: GradeRun, *, whole: bool = False) -> str:
-    result, folder = run.result, shlex.quote(run.folder.as_posix())
+    result, folder = run.result, shell_quoted(run.folder)
     log = result.reading_log
 
     def section(title: str, lines: Sequence[str], advice: str = "") -> list[str]:
@@ -74,7 +70,11 @@ def summary(run: GradeRun, *, whole: bool = False) -> str:
     notes = [": ".join(filter(None, (note.student, note.text))) for note in ordered]
     flags = [_flag(flag, whole) for flag in result.flags]
     edited = [f"{name} is kept as {path}" for name, path in run.edited.items()]
-    outputs = _OUTPUTS | {_FOR_LMS: _for_lms(result)}
+    outputs = {
+        "gradebook.xlsx, gradebook.csv": "marks by part and in total",
+        ", ".join(lms_files(result)): _for_lms(result),
+        **_OUTPUTS,
+    }
     if (run.folder / INSTRUCTOR / OUTCOMES).exists():
         outputs[OUTCOMES] = "attainment of each course outcome, from final grades only"
     late, undated = _late(result), _undated(result)

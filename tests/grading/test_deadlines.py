@@ -86,6 +86,18 @@ def test_a_file_that_the_lms_marks_late_goes_to_review(homework, reply, score):
     assert homework.exported() == {"S1": score}
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Test_S1_attempt_2027-03-13-09-00-00_answers.txt",
+        "11-22 - Asha Rao - Mar 13, 2027 900 AM/answers.txt",
+    ],
+)
+def test_the_time_in_an_uploads_name_outranks_one_typed_in_it(homework, name):
+    homework.file(f"in/{name}", f"student: S1\nsubmitted: 2027-03-01 10:00\n{TYPED}")
+    assert homework.scores(homework.home / "in") == {"S1": 6.3}
+
+
 def test_without_a_penalty_the_lms_mark_holds_nothing_up(tmp_path):
     course = Course(tmp_path)
     course.grade(course.file("raoasha_LATE_77_12345_a.txt", f"student: S1\n{TYPED}"))

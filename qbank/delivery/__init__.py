@@ -1,0 +1,1 @@
+"""Handing sheets and feedback to students, through Moodle, Canvas or email."""

@@ -1,0 +1,154 @@
+"""A Moodle assignment's zip of feedback files, and its grading worksheet filled in with marks.
+
+The worksheet is in its teacher's language, so its columns are known by their order and content.
+"""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+
+from qbank.delivery.parcels import Parcel
+from qbank.delivery.route import AddressBook
+from qbank.errors import QbankError
+from qbank.exams.roster import Student
+from qbank.submissions.match.directory import Directory
+from qbank.tables.archive import read_bytes, require
+from qbank.tables.csv_out import guarded, printed
+from qbank.tables.grid import Row, read_grids
+from qbank.tables.headers import IDS, fold, role_of, words
+from qbank.tables.limits import Unreadable
+
+_PARTICIPANT = re.compile(r"[^\d@]+?(\d{1,12})")
+_MAXIMUM = re.compile(r"\d{1,6}([.,]\d{1,5})?")
+_FEWEST_COLUMNS = 6
+_DOWNLOAD = (
+    "In the assignment, turn on 'Offline grading worksheet' and 'Feedback files', then choose "
+    "'Download grading worksheet'."
+)
+
+
+class Worksheet:
+    def __init__(self, path: Path) -> None:
+        require(path)
+        try:
+            rows = next((grid.rows for grid in read_grids(read_bytes(path)) if grid.rows), ())
+        except Unreadable as error:
+            raise QbankError(f"{path}: {error}") from error
+        numbered = [
+            (at, found[1])
+            for at, row in enumerate(rows)
+            if len(row.cells) >= _FEWEST_COLUMNS and (found := _PARTICIPANT.fullmatch(row.cell(0)))
+        ]
+        labels = {rows[at].cell(0).removesuffix(number) for at, number in numbered}
+        if len(labels) != 1 or not numbered[0][0] or not _is_a_word(labels.pop()):
+            raise QbankError(f"{path}: this is not a Moodle grading worksheet. {_DOWNLOAD}")
+        self._path, self._header = path, rows[numbered[0][0] - 1]
+        self._rows = {number: rows[at] for at, number in numbered}
+        """By participant number, which holds for this assignment alone."""
+
+    def addresses(self, roster: Sequence[Student]) -> AddressBook:
+        people, claims = Directory(roster), dict[str, list[str]]()
+        names = Counter(fold(row.cell(1)) for row in self._rows.values())
+        for number, row in self._rows.items():
+            ids = self._ids(row)
+            fitting = {who for id in ids for who in people.exactly(id)}
+            if not fitting and names[fold(row.cell(1))] == 1:
+                named = people.named(row.cell(1))
+                if len(named) == 1 and not _has_another_email(people.students[min(named)], ids):
+                    fitting = named
+            for who in fitting:
+                claims.setdefault(who, []).append(number)
+        book = AddressBook()
+        for student in roster:
+            numbers = claims.get(student.id, [])
+            if len(numbers) == 1:
+                book.found[student.id] = numbers[0]
+            else:
+                book.problems[student.id] = f"{len(numbers) or 'no'} rows of the worksheet fit them"
+        return book.without_shared()
+
+    def _ids(self, row: Row) -> list[str]:
+        """The row's emails and IDs. They follow the name; later cells hold what students typed."""
+        last = self._maximum_column or 4
+        pairs = zip(self._header.cells[2:last], row.cells[2:last], strict=False)
+        return [
+            cell for heading, cell in pairs if cell and ("@" in cell or role_of(heading) in IDS)
+        ]
+
+    @cached_property
+    def _maximum_column(self) -> int | None:
+        """The column of the maximum grade: one number all the way down, just after the grades."""
+        width = len(self._header.cells)
+        columns = [{row.cell(at) for row in self._rows.values()} for at in range(width)]
+        numeric = [all(map(_MAXIMUM.fullmatch, cells - {""})) for cells in columns]
+        one_number = [
+            numeric[at] and len(cells) == 1 and "" not in cells for at, cells in enumerate(columns)
+        ]
+        for at in range(4, width - 2):
+            if numeric[at - 1] and one_number[at] and not numeric[at + 1]:
+                return at
+        return None
+
+    def participant(self, number: str) -> str:
+        """The row's identifier and name."""
+        return ", ".join(self._rows[number].cells[:2])
+
+    @property
+    def maximum(self) -> Fraction:
+        return Fraction(self._maximum_as_written()[1].replace(",", "."))
+
+    def _maximum_as_written(self) -> tuple[int, str]:
+        at = self._maximum_column
+        if at is None:
+            raise QbankError(
+                f"{self._path}: it has no maximum grade. Set the assignment's grade type to "
+                "'Point', and download the worksheet again."
+            )
+        return at, next(iter(self._rows.values())).cell(at)
+
+    def feedback_zip(self, parcels: Sequence[Parcel], book: AddressBook) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for parcel in parcels:
+                number = book.found[parcel.student.id]
+                # Moodle splits the folder's name at underscores, and goes by the number alone.
+                name = " ".join(words(self._rows[number].cell(1))).title()[:40].strip() or "Student"
+                for file, path in parcel.files.items():
+                    member = zipfile.ZipInfo(f"{name}_{number}_assignsubmission_file/{file}")
+                    member.external_attr = 0o644 << 16
+                    archive.writestr(member, path.read_bytes(), zipfile.ZIP_DEFLATED)
+        return content.getvalue()
+
+    def with_marks(self, parcels: Sequence[Parcel], book: AddressBook) -> bytes:
+        """The worksheet, with these students' marks scaled to the assignment's maximum."""
+        (at, written), maximum = self._maximum_as_written(), self.maximum
+        rows = {number: list(row.cells) for number, row in self._rows.items()}
+        for parcel in parcels:
+            if (result := parcel.result) and result.max:
+                grade = printed(max(result.score, Fraction(0)) / result.max * maximum)
+                local = grade.replace(".", ",") if "," in written else grade
+                rows[book.found[parcel.student.id]][at - 1] = local
+        text = io.StringIO()
+        # Moodle takes the last column back as the teacher's comments, so it must stay as it is.
+        csv.writer(text).writerows(
+            [*(cell if cell == "-" else guarded(cell) for cell in row[:-1]), row[-1]]
+            for row in (self._header.cells, *rows.values())
+        )
+        return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _is_a_word(label: str) -> bool:
+    """Whether the label is a word for `Participant`, and not the `S` or `ME-` of students' IDs."""
+    return not re.fullmatch(r"[A-Z\W_]+|[a-z]{1,3}", label)
+
+
+def _has_another_email(student: Student, ids: Sequence[str]) -> bool:
+    """Whether both have emails. Since they did not match, the row may be a namesake's."""
+    theirs = (student.id, *student.columns.values())
+    return any("@" in id for id in ids) and any("@" in text for text in theirs)

@@ -1,0 +1,164 @@
+"""What each student is to get, whichever way it travels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from qbank.errors import QbankError
+from qbank.exams.deadline import in_words
+from qbank.exams.record import INSTRUCTOR, STUDENTS, Record, load_record
+from qbank.exams.roster import Student, file_stems
+from qbank.grading.amendments import unapplied
+from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
+from qbank.grading.decisions.decisions_file import DECISIONS, load_decisions
+from qbank.grading.decisions.merging import with_files
+from qbank.grading.results import ClassResult, StudentResult
+from qbank.grading.results_file import digest, load_results
+from qbank.grading.store import GRADEBOOKS, LastRun, checksum, load_journal, load_last_run
+from qbank.submissions.match.directory import Directory
+from qbank.words import shell_quoted
+
+What = Literal["sheets", "feedback"]
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """One student's files."""
+
+    student: Student
+    files: Mapping[str, Path]
+    """By the names that the student sees."""
+    version: str
+    """Changes only when there is news for the student, so not with an upgrade or a new format."""
+    result: StudentResult | None = None
+
+
+@dataclass(frozen=True)
+class Absentee:
+    """A student who has handed nothing in, and so may still sit the exam."""
+
+    student: str
+    until: datetime | None
+    """Their deadline, if it has yet to pass."""
+
+    def __str__(self) -> str:
+        return f"{self.student} (due {in_words(self.until)})" if self.until else self.student
+
+
+@dataclass(frozen=True)
+class Consignment:
+    """The class's sheets or feedback."""
+
+    what: What
+    title: str
+    roster: tuple[Student, ...]
+    parcels: tuple[Parcel, ...]
+    withheld: Mapping[str, str]
+    """Why there is nothing yet for each of the other students."""
+    absentees: tuple[Absentee, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def ids(self, typed: Sequence[str]) -> set[str]:
+        """The students meant by these IDs, emails or names."""
+        return set(map(Directory(self.roster).only, typed)) if typed else set()
+
+    def only(self, students: set[str]) -> "Consignment":
+        return replace(
+            self,
+            parcels=tuple(parcel for parcel in self.parcels if parcel.student.id in students),
+            withheld={who: why for who, why in self.withheld.items() if who in students},
+        )
+
+
+def gather(folder: Path, what: What, now: datetime) -> Consignment:
+    """The folder must be locked, and stay so until the parcels have gone. `now` has a zone."""
+    record = load_record(folder)
+    if record.by_version:
+        raise QbankError(
+            f"{folder}: this exam was issued as numbered versions, so there is no roster to send "
+            "to. Issue an exam with --roster to use send."
+        )
+    return _sheets(folder, record) if what == "sheets" else _feedback(folder, record, now)
+
+
+def _sheets(folder: Path, record: Record) -> Consignment:
+    stems = file_stems(sheet.owner for sheet in record.sheets)
+    names = [*(f"sheet.{format}" for format in record.formats), "answers.txt"]
+    parcels = []
+    for sheet in record.sheets:
+        files = {
+            name: folder / STUDENTS / (stems[sheet.owner] + Path(name).suffix) for name in names
+        }
+        for path in files.values():
+            if not path.is_file() or not path.stat().st_size:
+                raise QbankError(f"{path} is missing. Run `qbank generate` again to restore it.")
+        if sheet.student:
+            parcels.append(Parcel(sheet.student, files, sheet.code))
+    roster = tuple(parcel.student for parcel in parcels)
+    return Consignment("sheets", record.exam.title, roster, tuple(parcels), {})
+
+
+def _feedback(folder: Path, record: Record, now: datetime) -> Consignment:
+    journal = load_journal(folder)
+    if not journal.entries:
+        raise nothing_marked(folder)
+    result, last_run = load_results(folder), load_last_run(folder)
+    work = open_class_work(folder, record, journal)
+    _check_no_edits_wait(folder, work, last_run)
+    students = {student.id: student for student in result.roster}
+    parcels = tuple(
+        Parcel(students[each.student], _pages(folder, each, last_run), _version(each), each)
+        for each in result.students
+        if each.final
+    )
+    provisional = [each.student for each in result.students if not each.final]
+    withheld = dict.fromkeys((*provisional, *result.held), "the grade awaits review")
+    withheld |= dict.fromkeys(result.missing, "nothing was handed in")
+    absentees, notes = tuple(_absentees(work, result, now)), tuple(unapplied(folder, work.record))
+    return Consignment("feedback", result.title, result.roster, parcels, withheld, absentees, notes)
+
+
+def _stale(folder: Path, cause: str) -> QbankError:
+    return QbankError(f"{cause}. Run `qbank grade {shell_quoted(folder)}`, then send again.")
+
+
+def _check_no_edits_wait(folder: Path, work: ClassWork, last_run: LastRun) -> None:
+    """Marks typed into the decisions file or a gradebook count only once `grade` has run."""
+    if len(with_files(work, load_decisions(folder)).ledger.revisions) > len(work.ledger.revisions):
+        raise _stale(folder, f"{folder / DECISIONS} has decisions that the marks do not yet follow")
+    for path in (folder / INSTRUCTOR / name for name in GRADEBOOKS):
+        if path.exists() and checksum(path.read_bytes()) not in last_run.written:
+            raise _stale(folder, f"{path} has been edited since the class was marked")
+
+
+def _pages(folder: Path, student: StudentResult, last_run: LastRun) -> dict[str, Path]:
+    """The student's feedback, once it is certain that it was written from this very result."""
+    written = last_run.feedback.get(student.fingerprint)
+    if not written:
+        raise _stale(folder, f"{folder}: the last run of grade did not finish")
+    pages = {}
+    for name, expected in written.items():
+        path = folder / INSTRUCTOR / name
+        if not path.is_file() or checksum(path.read_bytes()) != expected:
+            raise _stale(folder, f"{path} is missing, or is not as qbank wrote it")
+        pages[f"feedback{path.suffix}"] = path
+    return pages
+
+
+def _version(student: StudentResult) -> str:
+    # What is listed here must stay as it is, or every student would be sent their feedback again.
+    parts = [(p.label, p.typed, p.score, p.max, p.counts, p.comment) for p in student.parts]
+    adjustment = student.adjustment.reason if student.adjustment else ""
+    return digest(student.sheet, student.score, student.max, student.penalty, adjustment, parts)
+
+
+def _absentees(work: ClassWork, result: ClassResult, now: datetime) -> Iterator[Absentee]:
+    still_sitting = (
+        w for case in result.review if case.kind == "unfinished" for w in case.concerns
+    )
+    for student in dict.fromkeys((*result.missing, *still_sitting)):
+        due = work.deadlines.due(student)
+        # A deadline with no zone is by this computer's clock.
+        yield Absentee(student, due if due and due.astimezone() > now else None)
