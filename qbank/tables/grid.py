@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _SAMPLE = 8_000  # characters; finding the separator in a whole class's file wou
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e]")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # round text copied from a chat
 _GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet off leading zeros
+_LEFT_OVER = re.compile(r'[,;]"|"[,;]|[\w"]\t[\w"]')
 
 
 class Row(NamedTuple):
@@ -80,19 +82,38 @@ def _cell(text: str) -> str:
     return guarded[1] if guarded else text
 
 
-def _csv_rows(text: str) -> Iterator[list[str]]:
-    import clevercsv
+def _separator(text: str) -> str:
+    """The separator that best splits the text into a table.
 
+    `csv.Sniffer` is misled by decimal commas, and the libraries that do better are compiled and
+    cannot be installed on every Windows.
+    """
+    sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
+    lines = io.StringIO(sample or text[:_SAMPLE]).readlines()
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+        # The wrong separator leaves rows whole, or leaves quotes and tabs inside their cells.
+        split = [row for row in rows if _filled(row) > 1 and not _LEFT_OVER.search("\0".join(row))]
+        widths = Counter(map(len, split))
+        return 2 * len(split) - len(rows) + max(widths.values(), default=0), max(widths, default=0)
+
+    # Commas are the likeliest to be part of an answer, so another separator wins a tie.
+    scores = {separator: fit(separator) for separator in "\t;,"}
+    return max((s for s in scores if scores[s][1]), key=lambda s: scores[s][0], default=",")
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _csv_rows(text: str) -> Iterator[list[str]]:
     check_limit(text.count("\n"), limits.MAX_ROWS, "rows")
     lines = io.StringIO(text).readlines()
     if stated := re.match(r'"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE):
         separator, lines[0] = stated[1], "\n"
     else:
-        sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
-        # Backslashes and apostrophes in answers would pass for escapes and quotes.
-        sample = re.sub(r"[\\'~]", "", sample or text[:_SAMPLE])
-        dialect = clevercsv.Detector().detect(sample, delimiters=",;\t")
-        separator = (dialect and dialect.delimiter) or ","
+        separator = _separator(text)
     csv.field_size_limit(limits.MAX_FILE_BYTES)
 
     start = broken = 0
