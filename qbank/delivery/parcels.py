@@ -8,6 +8,7 @@ from typing import Literal
 
 from qbank.errors import QbankError
 from qbank.exams.deadline import in_words
+from qbank.exams.large_print import LARGE_COPY
 from qbank.exams.record import INSTRUCTOR, STUDENTS, Record, load_record
 from qbank.exams.roster import Student, file_stems
 from qbank.grading.amendments import unapplied
@@ -85,17 +86,21 @@ def gather(folder: Path, what: What, now: datetime) -> Consignment:
 
 def _sheets(folder: Path, record: Record) -> Consignment:
     stems = file_stems(sheet.owner for sheet in record.sheets)
-    names = [*(f"sheet.{format}" for format in record.formats), "answers.txt"]
     parcels = []
-    for sheet in record.sheets:
-        files = {
-            name: folder / STUDENTS / (stems[sheet.owner] + Path(name).suffix) for name in names
-        }
+    for sheet in record.copies:
+        stem = stems[sheet.code if record.by_set else sheet.owner]
+        endings = {f"sheet.{format}": f".{format}" for format in record.formats}
+        if sheet.large_print == "copy":
+            endings[f"sheet{LARGE_COPY}"] = LARGE_COPY
+        endings["answers.txt"] = ".txt"
+        files = {name: folder / STUDENTS / (stem + ending) for name, ending in endings.items()}
         for path in files.values():
             if not path.is_file() or not path.stat().st_size:
                 raise QbankError(f"{path} is missing. Run `qbank generate` again to restore it.")
         if sheet.student:
-            parcels.append(Parcel(sheet.student, files, sheet.code))
+            parcels.append(
+                Parcel(sheet.student, files, f"{sheet.code} {sheet.large_print}".strip())
+            )
     roster = tuple(parcel.student for parcel in parcels)
     return Consignment("sheets", record.exam.title, roster, tuple(parcels), {})
 

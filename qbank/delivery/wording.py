@@ -16,7 +16,7 @@ _MESSAGES = {
         "gives the reasons, and worked solutions."
     ),
 }
-_REPLACES = "This replaces the feedback that you were sent earlier."
+_REPLACES = "This replaces what you were sent earlier."
 
 
 @dataclass(frozen=True)

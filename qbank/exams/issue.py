@@ -36,6 +36,7 @@ from qbank.exams.sets import dealt_along, set_codes
 from qbank.exams.sheet import IssuedSheet
 from qbank.exams.spec import ExamFile
 from qbank.questions.template.bank import Bank
+from qbank.words import shell_quoted
 from qbank.workers import Progress, Workers, no_progress
 
 MOST_SHEETS = 50_000
@@ -188,9 +189,8 @@ def _check_unchanged(record: Record, file: ExamFile, out: Path) -> None:
     if found := differences(record.exam, file.exam):
         regrade = ""
         if all(difference.amendable for difference in found):
-            regrade = (
-                f"- To mark with these changes: qbank grade {out} ANSWERS --exam {file.place}\n"
-            )
+            command = f"qbank grade {shell_quoted(out)} ANSWERS --exam {shell_quoted(file.place)}"
+            regrade = f"- To mark with these changes: {command}\n"
         raise QbankError(
             f"{file.place} differs from the exam that was issued in {out}:{listed(found)}"
             "Issued sheets never change, so nothing was written.\n"

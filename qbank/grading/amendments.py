@@ -133,7 +133,7 @@ def _student(text: str, issued: Record) -> str:
     """The ID of the student with this ID, email or name. Numbered versions have no roster."""
     if issued.by_version:
         return text
-    return Directory([sheet.student for sheet in issued.sheets if sheet.student]).only(text)
+    return Directory([sheet.student for sheet in issued.copies if sheet.student]).only(text)
 
 
 def _check_pools_are_voided_whole(new: Sequence[str], void: set[str], issued: Record) -> None:
@@ -187,7 +187,7 @@ def _without(old: Amendments, what: str, issued: Record) -> Amendments:
         ALL,
     ]
     # Undoing twice is harmless, as when a run that was interrupted is repeated.
-    owners = (sheet.owner for sheet in issued.sheets)
+    owners = (sheet.owner for sheet in issued.copies)
     if not undone and what not in issued.blueprint.sources and what not in owners:
         raise QbankError(
             f"'{what}' is not an amendment.{did_you_mean(what, known)} You can undo "

@@ -17,7 +17,8 @@ from qbank.exams.record import load_record
 from qbank.exams.roster import Student
 from tests.delivery.class_of_four import ANSWERS, STUDENTS, email, marked_class
 from tests.delivery.servers import mail_server
-from tests.grading.marked_course import RIGHT
+from tests.exams.small_course import exam_text
+from tests.grading.marked_course import DOUBLE, RIGHT
 
 EVERYONE = [f"s{n}@uni.test" for n in range(1, 5)]
 
@@ -72,6 +73,43 @@ def test_from_a_downloaded_roster_to_sixty_inboxes_in_five_commands(tmp_path, mo
         assert f">{typed[address]}<" in page
         # All is right but 1a, which is worth 2.
         assert "is 18 out of 20" in text(message)
+
+
+def issue_to_three(course, *options):
+    roster = course.file(
+        "r.csv", "student,email\n" + "".join(f"S{n},s{n}@uni.test\n" for n in (1, 2, 3))
+    )
+    exam = course.file("e.toml", exam_text(DOUBLE, top="due = 2020-01-01"))
+    course.out = course.home / "issued"
+    words = ["generate", exam, "--roster", roster, "--out", course.out, *options]
+    result = CliRunner().invoke(cli, list(map(str, words)))
+    assert result.exit_code == 0, result.output
+
+
+def test_each_student_gets_their_own_set_and_feedback(course, mail):
+    issue_to_three(course, "--sets", 2, "--format", "html")
+    email(course, mail, "--yes", what="sheets")
+    sheets = [attachments(message)["sheet.html"] for _, message in mail.messages]
+    assert sheets == [(course.out / f"students/{code}.html").read_bytes() for code in "ABA"]
+    mail.messages.clear()
+    answers = course.answers(("S1", "42"), ("S3", "1"), header=("student", "1a"))
+    course.grade(answers, "--extend", "S3", "1d", "--adjust", "S3", "1", "Appeal")
+    email(course, mail, "--yes")
+    (first, full), (third, adjusted) = mail.messages
+    assert (first, third) == ("s1@uni.test", "s3@uni.test")
+    assert "is 3 out of 3" in text(full) and "is 1 out of 3" in text(adjusted)
+
+
+def test_a_large_print_copy_made_later_is_sent(course, mail):
+    issue_to_three(course)
+    email(course, mail, "--yes", what="sheets")
+    mail.messages.clear()
+    issue_to_three(course, "--large-print", "S2")
+    email(course, mail, "--yes", what="sheets")
+    ((address, message),) = mail.messages
+    assert address == "s2@uni.test"
+    assert any("large" in name for name in attachments(message))
+    assert "feedback" not in text(message)
 
 
 def test_nothing_goes_until_it_is_confirmed(course, mail):
