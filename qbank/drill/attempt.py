@@ -105,7 +105,6 @@ def logged_answer(
     from qbank.questions.variant.keys import mistaken
 
     part = next(part for part in variant.parts if part.name == mark.part)
-    named = variant.template.mistakes.get(mark.mistake or "")
     return LoggedAnswer(
         at=now(),
         part=mark.part,
@@ -114,7 +113,7 @@ def logged_answer(
         credit=float(max(mark.credit, Fraction(0))),  # an exam may take marks off for a guess
         hints=hints,
         step=step,
-        mistake=named.id if named else "",
-        did=named.did if named else "",
+        mistake=mark.mistake or "",
+        did=mark.did,
         traps="\n".join(mistaken(variant, part)),
     )

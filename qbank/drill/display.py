@@ -20,6 +20,7 @@ _VERDICTS = {
     "correct": ("✓", "Right.", GOOD),
     "follow-through": ("✓", "Follow-through.", GOOD),
     "imprecise": ("~", "Nearly.", "bold"),
+    "repeated": ("~", "Not right.", "bold"),
     "wrong": ("✗", "Not right.", BAD),
     "blank": ("✗", "No answer.", BAD),
     "unreadable": ("?", "That could not be read, and costs nothing.", "bold"),

@@ -57,9 +57,9 @@ def choose(
     attempts: Sequence[Attempt],
     session: Session,
     now: datetime,
-    can_expose: Callable[[Entry, str], bool],
+    can_expose: Callable[[Entry, MistakeTally], bool],
 ) -> Pick:
-    """The next question. `can_expose` tells whether a question has the mistake with an id."""
+    """The next question. `can_expose` tells whether a question has a mistake."""
     known, turns, lately = review_states(attempts), session.turns, session.asked[-APART:]
     skipped = turns.keys() - {
         attempt.question for attempt in attempts if attempt.at >= session.started
@@ -78,9 +78,9 @@ def choose(
 
     if due := [entry for entry in ready if entry.id in known and known[entry.id].due <= now]:
         entry = min(due, key=urgency)
-        return Pick(entry, "due", next((h for h in live if can_expose(entry, h.id)), None))
+        return Pick(entry, "due", next((h for h in live if can_expose(entry, h)), None))
     for tally in live:
-        if exposing := [entry for entry in ready if can_expose(entry, tally.id)]:
+        if exposing := [entry for entry in ready if can_expose(entry, tally)]:
             # A mistake is best unlearnt in another setting than the one that taught it.
             entry = min(exposing, key=lambda e: (e.id in turns, e.id in tally.questions))
             return Pick(entry, "weak", tally)
@@ -215,7 +215,8 @@ class Selector:
     def _times_asked(self, entry: Entry) -> int:
         return sum(pick.entry == entry for pick in self.session.asked)
 
-    def _has_mistake(self, entry: Entry, mistake: str) -> bool:
+    def _has_mistake(self, entry: Entry, mistake: MistakeTally) -> bool:
         # Searching the text first spares parsing the whole bank.
-        mentioned = entry.kind == "numerical" and mistake in self.bank.source(entry.id).template
-        return mentioned and mistake in self.bank.get(entry.id).mistakes
+        mentioned = entry.kind == "numerical" and mistake.id in self.bank.source(entry.id).template
+        named = self.bank.get(entry.id).mistakes.get(mistake.id) if mentioned else None
+        return named is not None and (named.did == mistake.did or entry.id in mistake.questions)

@@ -22,6 +22,7 @@ from qbank.exams.exam_file import parse_exam
 from qbank.exams.sheet import (
     NO_KEYS,
     SIGNIFICANT,
+    SLIPS_ONCE,
     FrozenQuestion,
     IssuedPart,
     IssuedSheet,
@@ -146,7 +147,7 @@ class Blueprint:
             variant.template.id,
             variant.draw,
             self.issued_parts(at, printed),
-            (SIGNIFICANT,) if variant.setting.significant else (),
+            (SIGNIFICANT, SLIPS_ONCE),
             # Other questions' keys follow from their frozen text, with nothing to work out.
             freeze_keys(variant) if variant.template.kind == "numerical" else NO_KEYS,
         )

@@ -23,6 +23,7 @@ class Credits(Struct, frozen=True):
     correct: Decimal | None = None
     follow_through: Decimal | None = None
     imprecise: Decimal | None = None
+    repeated: Decimal | None = None
     wrong: Decimal | None = None
     blank: Decimal | None = None
 

@@ -165,7 +165,6 @@ def automatic_result(
     question: SetQuestion, issued: IssuedPart, part: Part, mark: Mark
 ) -> PartResult:
     """A part's result by the marking rules alone, in an exam or a mock paper."""
-    mistake = question.variant.template.mistakes.get(mark.mistake or "")
     # A class has a result for every student and part, so equal texts share one string.
     return PartResult(
         label=intern(issued.label),
@@ -181,7 +180,7 @@ def automatic_result(
         counts=not issued.void,
         void=issued.void,
         mistake=mark.mistake,
-        did=mistake.did if mistake else "",
+        did=mark.did,
         automatic_status=mark.status,
         read_as=issued.answer if mark.read_as == issued.answer else mark.read_as,
         answer=issued.answer,

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from qbank.exams.roster import Student
+from qbank.marking.outcome import DERIVED
 from qbank.questions.part import KINDS
 from qbank.submissions.submission import Account, Note
 
@@ -66,6 +67,11 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
     def by_hand(self) -> bool:
         """Whether only a person can mark this kind of part."""
         return KINDS[self.kind].by_hand
+
+    @property
+    def named_mistake(self) -> bool:
+        """Whether a mistake that the question's author listed explains the answer."""
+        return self.mistake is not None and not self.mistake.startswith(DERIVED)
 
     @property
     def awaits_review(self) -> bool:

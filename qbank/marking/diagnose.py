@@ -1,35 +1,41 @@
-"""Why an answer is wrong: a named mistake if one fits, or else a common kind of slip."""
+"""Why an answer is wrong: the mistakes that its author named. `slips` derives others."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from qbank.marking.follow_through import Answered, inputs, overrides, results
+from qbank.marking.follow_through import Answered, inputs, overrides
 from qbank.marking.kinds import agrees
 from qbank.marking.outcome import Status
 from qbank.questions.language.values import Names, Value
 from qbank.questions.part import Part
 from qbank.questions.template.graph import Mistake
 from qbank.questions.variant.evaluation import rework
-from qbank.questions.variant.keys import accepted, mistake_values
+from qbank.questions.variant.keys import mistake_values
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, divide, rounded
+from qbank.solver.numbers import NUMBER, ends_within, rounded, within
 
 
 def _gives(part: Part, answer: Value, value: Value) -> bool:
     """Whether the answer is this value, even if it is written to one place fewer than asked."""
     if agrees(part, answer, value):
         return True
-    if not (part.kind.decimal and isinstance(value, NUMBER) and abs(value) * 10 >= 1):
+    if not (part.kind.decimal and isinstance(value, NUMBER)):
         return False
-    return answer == rounded(value, max(part.rules.places - 1, 0))
+    fewer = max(part.rules.places - 1, 0)
+    # A single digit would fit by chance too often.
+    return answer == rounded(value, fewer) and abs(value) * 10 ** max(fewer, 2) >= 10
 
 
-def suspects(variant: Variant, part: Part, answer: Value, earlier: Answered) -> dict[str, Value]:
-    """Each named mistake that gives this answer, with the value that it gives."""
+def suspects(
+    variant: Variant, part: Part, answer: Value, earlier: Answered, *, carried: bool
+) -> dict[str, Value]:
+    """Each named mistake that gives this answer, with the value that it gives.
+
+    `carried` says that the answer was rightly worked from earlier wrong ones.
+    """
     found = _fitting(variant, part, answer, earlier)
     used = inputs(variant, part, earlier) if found else []
-    slipped = any(mark.status != "correct" for _, mark in used)
-    if slipped and any(agrees(part, answer, own) for own in results(variant, part, used)):
+    if carried:
         # This step was worked rightly, so only a mistake in the answers before it is to blame.
         return {id: value for id, value in found.items() if _explains(variant, id, used)}
     if part.kind.decimal:
@@ -92,6 +98,24 @@ def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> 
     return found
 
 
+def is_chance(variant: Variant, part: Part, id: str, answers: Answered) -> bool:
+    """Whether a mistake fits only a round number near the key, and would spoil right parts."""
+    answer = next(mark.answer for other, mark in answers if other is part)
+    if not (part.kind.numeric and isinstance(answer, NUMBER) and ends_within(answer, 1)):
+        return False
+    if not within(answer, part.number, 10 if ends_within(answer, 0) else 1):
+        return False
+    spoilt = 0
+    for other, mark in answers:
+        value = _under(variant, other, id)
+        if other is part or not other.kind.numeric or _gives(other, other.value, value):
+            continue
+        if _gives(other, mark.carried(), value):
+            return False
+        spoilt += mark.status == "correct"
+    return spoilt > 1
+
+
 def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:
     """The mistake, among several that give one answer, that explains most of the other answers."""
 
@@ -108,31 +132,13 @@ def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:
 def remark(part: Part, status: Status) -> str:
     """Why an answer other than the key earns marks."""
     if status == "imprecise":
-        return f"The value is right, but too coarsely rounded: give {part.how}."
+        return (
+            f"The value is right, but too coarsely rounded: give {part.how}, in your working too."
+        )
     if status == "follow-through":
         return (
             "This follows correctly from your earlier answer, so that slip costs marks only once."
         )
-    return ""
-
-
-def slip_in_words(variant: Variant, part: Part, answer: Value) -> str:
-    """A sentence on a common slip that would give this number, or nothing."""
-    if not part.kind.numeric or not isinstance(answer, NUMBER) or answer == 0:
-        return ""
-    right = accepted(variant, part)
-    if any(agrees(part, -answer, value) for value in right):
-        return "The size is right, but check the sign."
-    if not part.kind.decimal:
-        return ""
-    places = part.rules.places
-    if any(answer == rounded(part.number, fewer) for fewer in range(places)):
-        return f"Too few digits: give {part.how}."
-    if any(agrees(part, divide(answer, scale), part.value) for scale in (10, 100, 1000)):
-        return "The digits are right, but check the decimal point."
-    for other in variant.parts:
-        if other.kind.decimal and other is not part and agrees(other, answer, other.value):
-            return "This is the answer to another part: check what is asked."
-    if abs(answer - part.number) <= 5 * part.rules.margin(abs(rounded(part.number, places))):
-        return "Close, but outside the tolerance: keep more digits in your working."
+    if status == "repeated":
+        return "This is the same slip as in an earlier part, so it costs less."
     return ""

@@ -20,15 +20,20 @@ Answered: TypeAlias = list[tuple[Part, Mark]]
 def followed(
     variant: Variant, part: Part, earlier: Answered, fits: Callable[[Value], bool]
 ) -> tuple[Status, Value] | None:
-    """What an answer earns by following from earlier ones, and the value that it `fits`."""
+    """What an answer earns by following from earlier ones, and the value that it `fits`.
+
+    The status is "wrong" if the answer follows, but with no work that deserves marks.
+    """
     used = inputs(variant, part, earlier)
     sound = all(mark.status == "correct" for _, mark in used)
+    found: tuple[Status, Value] | None = None
     for result in filter(fits, results(variant, part, used) if used else ()):
         if sound:
             return "correct", result
-        if not _needs_no_work(variant, part, result, used):
+        if not needs_no_work(variant, part, result, used):
             return "follow-through", result
-    return None
+        found = "wrong", result
+    return found
 
 
 def inputs(variant: Variant, part: Part, answers: Answered) -> Answered:
@@ -96,7 +101,7 @@ def results(variant: Variant, part: Part, used: Answered) -> Iterator[Value]:
                     yield value
 
 
-def _needs_no_work(variant: Variant, part: Part, result: Value, used: Answered) -> bool:
+def needs_no_work(variant: Variant, part: Part, result: Value, used: Answered) -> bool:
     """Whether following through would give marks for no work.
 
     That is so if an earlier answer is impossible, such as a probability of 2, or if the result is

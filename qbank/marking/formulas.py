@@ -77,7 +77,8 @@ def _mark(variant: Variant, part: Part, typed: str, earlier: Answered) -> Mark:
     ancestors = variant.template.graph.ancestors
     used_later = any(part.step in ancestors[later.step] for later in variant.parts)
     carried = (own() or None) if used_later else None
-    return marked(part, status, why=why, mistake=mistake, answer=carried)
+    mark = marked(part, status, why=why, mistake=mistake, answer=carried)
+    return replace(mark, did=variant.template.mistakes[mistake].did) if mistake else mark
 
 
 @cache

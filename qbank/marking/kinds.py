@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from qbank.marking.mark import Marker
 
 _PER_CENT = r"(?i)[%％]|per ?cent(?:age)?"
+_DIFFERENCE = r"[\d.]+ ?[-−] ?[\d.]+"
 _NUMBERED = r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?"
 """A thing named by its number, such as `Player 3`."""
 
@@ -83,6 +84,12 @@ class Amount(MarkedKind):
 
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
         typed = typed.strip()
+        if re.fullmatch(_DIFFERENCE, typed):
+            # This could be a range, so it is read as a subtraction only where that earns marks.
+            with suppress(Unreadable):
+                mark = self._best_reading(part, f"({typed})", marker)
+                if mark.status in ("correct", "follow-through"):
+                    return marker.explain(part, mark)
         mark = self._best_reading(part, typed, marker)
         # Where the question's unit is per cent, 68.4% means 68.4.
         doubtful = mark.status == "wrong" and not self.percent and re.search(_PER_CENT, typed)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from qbank.marking.diagnose import likeliest, remark, slip_in_words, suspects
+from qbank.marking.charge_once import reconsidered
+from qbank.marking.diagnose import is_chance, likeliest, remark, suspects
 from qbank.marking.follow_through import Answered, followed
 from qbank.marking.kinds import agrees, kind_of
 from qbank.marking.outcome import Mark, Status, marked
@@ -13,7 +15,7 @@ from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import is_blank
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
-from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods
+from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods, routes_by_method
 from qbank.questions.variant.prose import mistake_text, question_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
@@ -36,13 +38,17 @@ def mark_question(
         part.name: marker.mark(part, typed.get(part.name, ""))
         for part in sorted(variant.parts, key=lambda part: order.get(part.step, 0))
     }
+    for part in variant.parts:
+        suspected = marker.suspects.get(part.name, ())
+        if ids := [id for id in suspected if not is_chance(variant, part, id, marker.answered)]:
+            id = likeliest(variant, ids, marker.answered)
+            did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
+            marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
+    if any(mark.status == "wrong" for _, mark in marker.answered):
+        marks = reconsidered(variant, marks, typed, marker.carried)
     finished = []
     for part in variant.parts:
         mark = marks[part.name]
-        mistake, why = mark.mistake, mark.why
-        if part.name in marker.suspects:
-            mistake = likeliest(variant, marker.suspects[part.name], marker.answered)
-            why = mistake_text(variant, mistake, part.step)
         value = None
         if part.kind.numeric and isinstance(mark.answer, NUMBER):
             value = rational(mark.answer)
@@ -54,9 +60,10 @@ def mark_question(
                 mark.credit,
                 mark.read_as,
                 accepted_text(variant, part, value) if with_accepted else "",
-                mistake,
-                why,
+                mark.mistake,
+                mark.why,
                 value,
+                mark.did,
             )
         )
     return tuple(finished)
@@ -71,6 +78,8 @@ class Marker:
         """The parts so far that later ones can follow from."""
         self.suspects: dict[str, list[str]] = {}
         """By part, the mistakes that give its wrong answer. One is chosen when all are marked."""
+        self.carried: set[str] = set()
+        """The parts that were rightly worked from wrong answers, yet earn no follow-through."""
 
     def mark(self, part: Part, typed: str) -> Mark:
         if is_blank(typed):
@@ -90,19 +99,29 @@ class Marker:
     def judge(self, part: Part, answer: Value) -> Mark:
         """The best that a value earns: by the key, rounding, follow-through or another method."""
         if part.kind.numeric and answer == 0 and part.value != 0:
-            return marked(part, "wrong", answer=answer)  # even if rounding the steps leads there
-        mark = self._by_method(self.variant, part, answer)
+            # Zero earns nothing, even if rounding the steps or an earlier slip leads there.
+            found = followed(self.variant, part, self.answered, partial(agrees, part, answer))
+            if found and found[0] != "correct":
+                self.carried.add(part.name)
+            return marked(part, "wrong", answer=answer)
+        mark = self._by_method(None, part, answer)
         if mark.status in ("correct", "follow-through"):
             return mark
-        others = other_methods(self.variant, part)
+        others = range(len(other_methods(self.variant, part)))
         marks = (mark, *(self._by_method(other, part, answer) for other in others))
         return max(marks, key=lambda mark: mark.credit)
 
-    def _by_method(self, variant: Variant, part: Part, answer: Value) -> Mark:
+    def _by_method(self, method: int | None, part: Part, answer: Value) -> Mark:
+        """The mark by one of `other_methods`, or by the usual method if that is None."""
         # The cheapest tests come first, so that the key itself needs no route worked out.
         if agrees(part, answer, part.value):
             return marked(part, "correct", answer=answer, unrounded=part.value)
-        for route in accepted(variant, part)[1:]:
+        if method is None:
+            variant, routes = self.variant, accepted(self.variant, part)[1:]
+        else:
+            variant = self.variant.other_methods[method]
+            routes = routes_by_method(self.variant, part, method)
+        for route in routes:
             if agrees(part, answer, route):
                 return marked(part, "correct", answer=answer, unrounded=route)
         marks = []
@@ -111,6 +130,8 @@ class Marker:
             marks.append(marked(part, status, answer=answer, unrounded=result))
             if status == "correct":
                 return marks[0]
+            if status == "wrong":
+                self.carried.add(part.name)
         if isinstance(answer, NUMBER) and is_imprecise(part, answer):
             marks.append(marked(part, "imprecise", answer=answer, unrounded=part.value))
         marks.append(marked(part, "wrong", answer=answer))
@@ -121,11 +142,11 @@ class Marker:
         answer, unrounded, why = mark.carried(), mark.unrounded, ""
         if mark.status != "wrong":
             why = remark(part, mark.status)
-        elif found := suspects(self.variant, part, answer, self.answered):
+        elif found := suspects(
+            self.variant, part, answer, self.answered, carried=part.name in self.carried
+        ):
             self.suspects[part.name] = list(found)
             unrounded = next(iter(found.values()))
-        else:
-            why = slip_in_words(self.variant, part, answer)
         read_as = kind_of(part).read_as(part, answer)
         return marked(
             part, mark.status, read_as=read_as, why=why, answer=answer, unrounded=unrounded

@@ -10,8 +10,11 @@ from qbank.questions.language.values import Value
 from qbank.questions.part import Part
 
 Status: TypeAlias = Literal[
-    "correct", "follow-through", "imprecise", "wrong", "blank", "unreadable", "pending"
+    "correct", "follow-through", "imprecise", "repeated", "wrong", "blank", "unreadable", "pending"
 ]
+
+DERIVED = "derived:"
+"""How the id of a mistake begins if it was derived from the formulas, not named by an author."""
 
 _NOTHING = Fraction(0)
 
@@ -31,6 +34,8 @@ class Mark:
     """Markdown, which never holds the typed text nor gives the key away."""
     value: Fraction | None = None
     """The number as it was read."""
+    did: str = ""
+    """The mistake as a phrase for reports: "read the axes the wrong way round"."""
     answer: Value | None = field(default=None, repr=False, compare=False)
     """While a question is being marked: the answer's value, if later parts can follow from it."""
     unrounded: Value | None = field(default=None, repr=False, compare=False)
@@ -64,4 +69,4 @@ def marked(
     """A mark with the credit that its status earns. `mark_question` adds the typed text."""
     held = answer if unrounded is None else unrounded
     share = credit(part, status)
-    return Mark(part.name, "", status, share, read_as, "", mistake, why, None, answer, held)
+    return Mark(part.name, "", status, share, read_as, "", mistake, why, None, "", answer, held)

@@ -24,6 +24,7 @@ class Rules:
     correct: Fraction = Fraction(1)
     follow_through: Fraction = Fraction(1)
     imprecise: Fraction = Fraction(1, 2)
+    repeated: Fraction = Fraction(1, 2)
     wrong: Fraction = Fraction(0)
     blank: Fraction = Fraction(0)
     small: bool = False

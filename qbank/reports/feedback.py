@@ -24,6 +24,7 @@ VERDICTS = {
     "correct": "Correct",
     "follow-through": "Follow-through",
     "imprecise": "Too few digits",
+    "repeated": "Same slip again",
     "wrong": "Wrong",
     "blank": "No answer",
     "unreadable": "Could not be read: awaiting review",
@@ -156,7 +157,8 @@ def _colour(part: PartResult) -> str:
 def _verdict(part: PartResult) -> str:
     status = "pending" if part.unseen else part.status
     marks = "void" if part.void else _out_of(part.score, part.max, part.counts)
-    return f"{VERDICTS[status]} · {marks}"
+    verdict = "Rounded too early" if status == "imprecise" and part.mistake else VERDICTS[status]
+    return f"{verdict} · {marks}"
 
 
 def _facts(part: PartResult) -> list[tuple[str, str]]:

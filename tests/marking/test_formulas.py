@@ -97,7 +97,9 @@ def test_a_fraction_before_a_variable_is_its_coefficient_if_that_fits(written, t
 )
 def test_an_issued_formula_stands_when_the_solver_comes_to_disagree(written, issued, typed):
     then, now = (written(DESCENT.replace("(w * x - y)**2", cost)) for cost in (issued, "w + x"))
-    variant = replace(draw_variant(now, "1"), template=then, setting=Setting(("cost",)))
+    variant = replace(
+        draw_variant(now, "1"), template=then, setting=Setting(("cost",)), same_numbers=None
+    )
     keys = [
         IssuedPart("1a", p.name, p.answer, p.json_value, p.exact, 1, False) for p in variant.parts
     ]

@@ -36,6 +36,8 @@ class FrozenKey(Struct, frozen=True, array_like=True, gc=False):
     """The value under each mistake that changes it."""
     options: tuple[tuple[str, str, bool, str | None, Stored], ...]
     """Each option's letter, text, whether it is right, mistake and value."""
+    other_routes: tuple[tuple[Stored, ...], ...] = ()
+    """`routes` by each of the other methods that could change the part."""
 
 
 _KEYS = msgspec.json.Decoder(tuple[FrozenKey, ...])

@@ -54,10 +54,20 @@ def other_methods(variant: Variant, part: Part) -> tuple[Variant, ...]:
     return variant.other_methods[:count] if count else ()
 
 
+def routes_by_method(variant: Variant, part: Part, method: int) -> tuple[Value, ...]:
+    """The values besides the key that rounding reaches by one of `other_methods`."""
+    if isinstance(variant, FrozenVariant):
+        key = variant.keys[part.name]
+        if method < len(key.other_routes) and key.margin == _margin(part):
+            return tuple(map(restored, key.other_routes[method]))
+    return accepted(variant.other_methods[method], part)[1:]
+
+
 def accepted_any_way(variant: Variant, part: Part) -> tuple[Value, ...]:
     """`accepted`, with what rounding reaches through the steps' other formulas."""
     found = accepted(variant, part)
-    more = (value for other in other_methods(variant, part) for value in accepted(other, part)[1:])
+    methods = range(len(other_methods(variant, part)))
+    more = (value for method in methods for value in routes_by_method(variant, part, method))
     return (*found, *(value for value in more if value not in found))
 
 
@@ -81,7 +91,8 @@ def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
 
 def freeze_keys(variant: Variant) -> msgspec.Raw:
     """A numerical's keys, routes and mistakes' values, as `FrozenVariant` reads them."""
-    variant.routes.forget_accepted()
+    for method in (variant, *variant.other_methods):
+        method.routes.forget_accepted()
     keys = [
         FrozenKey(
             part.step,
@@ -95,6 +106,10 @@ def freeze_keys(variant: Variant) -> msgspec.Raw:
             tuple(
                 (option.letter, option.text, option.right, option.mistake, stored(option.value))
                 for option in part.options
+            ),
+            tuple(
+                tuple(map(stored, accepted(other, part)[1:]))
+                for other in other_methods(variant, part)
             ),
         )
         for part in variant.parts

@@ -33,6 +33,11 @@ class Setting:
     as_choice: bool = False
     significant: bool = True
     """Whether a small key is asked for to significant digits. Older sheets asked for places."""
+    slips_once: bool = True
+    """Whether repeated slips, early rounding and the wider follow-through earn credit.
+
+    Older sheets stated none of these rules, and keep the marks that they had.
+    """
     text: str = ""
     """The instructor's wording, in place of the template's text."""
 

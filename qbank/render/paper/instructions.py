@@ -124,14 +124,17 @@ def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     later = [item for problem in sheet.problems for item in problem.parts[1:]]
     rounded = [item for item in items if item.part.kind.decimal]
     marked = [item for item in items if not item.part.kind.by_hand]
+    slips_once = all(problem.slips_once for problem in sheet.problems)
+    following = [item for item in later if item.part.kind.numeric]
     return [
         *_stated(words, rounded, _rounding),
         *_stated(
             words,
             [item for item in items if item.part.kind.decimal or item.part.kind.symbolic],
-            _imprecise,
+            _rounded_early if slips_once else _imprecise,
         ),
-        *_stated(words, [item for item in later if item.part.kind.numeric], _follow_through),
+        *_stated(words, following, _follow_through),
+        *_stated(words, following if slips_once else [], _repeated),
         *_stated(words, marked, _guessing),
     ]
 
@@ -173,6 +176,18 @@ def _imprecise(words: Wording, rules: Rules) -> str:
     if rules.imprecise <= 0 or rules.places == 0:
         return ""
     return fill(words.rule_imprecise, credit=_credit(words, rules.imprecise))
+
+
+def _rounded_early(words: Wording, rules: Rules) -> str:
+    if rules.imprecise <= 0 or rules.places == 0:
+        return ""
+    return f"{_imprecise(words, rules)} {words.rule_rounded_early}".strip()
+
+
+def _repeated(words: Wording, rules: Rules) -> str:
+    if rules.repeated <= 0:
+        return ""
+    return fill(words.rule_repeated, credit=_credit(words, rules.repeated))
 
 
 def _follow_through(words: Wording, rules: Rules) -> str:

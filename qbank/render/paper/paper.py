@@ -1,7 +1,7 @@
 """What is on an exam paper, whichever way it is printed. Every value here can be pickled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
@@ -131,6 +131,8 @@ class Problem:
     outcome: str = ""
     bloom: Bloom | None = None
     """Both are empty on a paper that does not print them."""
+    slips_once: bool = True
+    """As in `Setting`. A sheet that is printed again states only the rules that it first did."""
 
     @property
     def name(self) -> str:
@@ -265,4 +267,5 @@ def problem_of(
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
     text = question_text(variant)
-    return Problem(number, template.title, text, labelled, solution, section, working)
+    problem = Problem(number, template.title, text, labelled, solution, section, working)
+    return problem if variant.setting.slips_once else replace(problem, slips_once=False)

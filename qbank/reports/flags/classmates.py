@@ -197,7 +197,7 @@ def _wrong_answer(
             near = abs(float(part.value) - key.value) <= ROUNDING * abs(key.value)
             if part.status == MANUAL and (near or part.score == part.max):
                 continue
-            if part.mistake or near or significant < 2:
+            if part.named_mistake or near or significant < 2:
                 usual.append((part.label, number))
             else:
                 unexplained.append((part.label, number))

@@ -111,7 +111,7 @@ class KeyIndex:
 
 def is_own_work(part: PartResult) -> bool:
     """Whether the numbers on the student's own sheet explain the answer."""
-    return part.status in ("correct", "imprecise") or part.mistake is not None
+    return part.status in ("correct", "imprecise") or part.named_mistake
 
 
 def _shared(keys: Mapping[int, float]) -> float:

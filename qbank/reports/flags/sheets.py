@@ -156,7 +156,7 @@ def _question_evidence(matched: list[OffKeyNumber], other: int, index: KeyIndex)
     for chance, at in chances:
         part = fresh[at].part
         freedom = index.freedom(part.label, tuple(sorted(known)))
-        weight = FURTHER_PART ** len(known) * (OWN_MISTAKE if part.mistake else 1)
+        weight = FURTHER_PART ** len(known) * (OWN_MISTAKE if part.named_mistake else 1)
         total += weight * log10(max(freedom / chance, 1))
         known.append(part.label)
     return min(total, _rivals_limit(matched, other, index))

@@ -1,0 +1,166 @@
+"""A second look at a question's wrong numbers, once all are marked.
+
+The slips that no author listed are named here, and each slip is charged in full only once.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from qbank.marking.diagnose import remark
+from qbank.marking.follow_through import Answered, inputs, needs_no_work
+from qbank.marking.kinds import agrees
+from qbank.marking.outcome import DERIVED, Mark, Status, credit
+from qbank.questions.language.values import as_number
+from qbank.questions.part import Part
+from qbank.questions.variant.variant import Variant
+from qbank.solver.numbers import NUMBER, rational
+
+if TYPE_CHECKING:
+    from qbank.marking.slips.evidence import Script
+
+
+def reconsidered(
+    variant: Variant, marks: Mapping[str, Mark], typed: Mapping[str, str], carried: Collection[str]
+) -> dict[str, Mark]:
+    """The marks, by part name, with derived mistakes and any credit for a slip already charged.
+
+    `carried` names the wrong parts that were rightly worked, but from which nothing can follow.
+    """
+    look = _SecondLook(variant, marks, typed, carried)
+    if look.wrong():
+        look.follow_hidden_digits()
+        look.derive_mistakes()
+        if variant.setting.slips_once:
+            look.follow_same_quantities()
+            look.credit_repeats()
+    return look.marks
+
+
+class _SecondLook:
+    def __init__(
+        self,
+        variant: Variant,
+        marks: Mapping[str, Mark],
+        typed: Mapping[str, str],
+        carried: Collection[str],
+    ) -> None:
+        self.variant, self.marks, self.typed = variant, dict(marks), typed
+        self.carried = set(carried)
+        self.slips: dict[str, object] = {name: mark.mistake for name, mark in marks.items()}
+        """By part, what stands for its slip: a named mistake's id, or a derived slip's identity."""
+
+    @property
+    def answered(self) -> Answered:
+        marks = ((part, self.marks[part.name]) for part in self.variant.parts)
+        return [(part, mark) for part, mark in marks if mark.answer is not None]
+
+    @cached_property
+    def script(self) -> "Script":
+        from qbank.marking.slips.evidence import Script
+
+        return Script(self.variant, self.answered, self.typed)
+
+    def wrong(self) -> list[Part]:
+        """The numeric parts that are wrong so far, in the sheet's order."""
+        return [
+            part
+            for part in self.variant.parts
+            if self.marks[part.name].status == "wrong"
+            and part.kind.numeric
+            and isinstance(part.value, NUMBER)
+        ]
+
+    def raise_to(self, part: Part, status: Status, why: str) -> None:
+        """Give the part this status, unless its own earns more or its sheet has older rules."""
+        mark = self.marks[part.name]
+        if self.variant.setting.slips_once and credit(part, status) >= mark.credit:
+            mark = replace(mark, status=status, credit=credit(part, status), why=why)
+            if status == "follow-through":
+                mark = replace(mark, mistake=None, did="")
+            self.marks[part.name] = mark
+
+    def follow_hidden_digits(self) -> None:
+        """Follow through from a wrong answer that the calculator held to more digits."""
+        for part in self.wrong():
+            if part.name in self.carried or not part.kind.decimal:
+                continue
+            used = inputs(self.variant, part, self.answered)
+            if all(mark.status == "correct" or source.kind.whole for source, mark in used):
+                continue
+            answer, typed = self.script.answer(part), as_number(self.marks[part.name].answer)
+            if answer and typed != 0 and answer.follows(float(part.rules.margin(typed))):
+                self.carried.add(part.name)
+                if not needs_no_work(self.variant, part, typed, used):
+                    self.raise_to(part, "follow-through", remark(part, "follow-through"))
+
+    def derive_mistakes(self) -> None:
+        parts = [
+            part
+            for part in self.wrong()
+            if not self.marks[part.name].mistake
+            and part.name not in self.carried
+            and self.marks[part.name].answer != 0
+        ]
+        if not parts:
+            return
+        from qbank.marking.slips.words import reason
+
+        for finding in self.script.findings(parts):
+            kind, why = finding.slip[0], reason(finding)
+            for part in finding.parts:
+                named = replace(self.marks[part.name], mistake=DERIVED + kind.id, did=kind.did)
+                self.marks[part.name] = replace(named, why=why)
+                if kind.family == "rounding":
+                    self.raise_to(part, "imprecise", why)
+                if kind.family != "answer":
+                    self.slips[part.name] = finding.identity
+
+    def follow_same_quantities(self) -> None:
+        """Follow through to a part that is another's quantity, or one minus it."""
+
+        def charged_first(part: Part) -> tuple[bool, bool]:
+            # Of FPR and TNR, the slip is in the one that was worked out and not taken from 1.
+            taken_from_one = self.typed[part.name].replace(" ", "").startswith(("1-", "1−"))
+            return taken_from_one, self.marks[part.name].mistake is None
+
+        graph = self.variant.template.graph
+        wrong = sorted(self.wrong(), key=charged_first)
+        # A part that follows through is no source, as it may itself come from the wrong one.
+        sources = [p for p, mark in self.answered if p.kind.numeric and mark.status == "imprecise"]
+        for part in wrong:
+            earlier = (s for s in sources if part.step not in graph.ancestors[s.step])
+            if any(self._follows_from(part, source) for source in earlier):
+                self.raise_to(part, "follow-through", remark(part, "follow-through"))
+            sources.append(part)
+
+    def _follows_from(self, part: Part, source: Part) -> bool:
+        if not isinstance(source.value, NUMBER):
+            return False
+        typed, own = (as_number(self.marks[p.name].answer) for p in (part, source))
+        same = part.value == source.value and agrees(part, typed, own)
+        if not (same or (part.value == 1 - source.value and agrees(part, typed, 1 - own))):
+            return False
+        if own in (0, 1) or not self.variant.template.graph.steps[source.step].allows(
+            rational(own)
+        ):
+            return False
+        # One number written in every box is no working.
+        if any(m.answer == own and p.value != source.value for p, m in self.answered):
+            return False
+        # Keys can be equal by chance, so the tie must hold for other givens too.
+        a, b = self.script.jittered(part), self.script.jittered(source)
+        return math.isclose(a, b if same else 1 - b)
+
+    def credit_repeats(self) -> None:
+        charged = set()
+        for part in self.variant.parts:
+            mark, slip = self.marks[part.name], self.slips[part.name]
+            if slip is None or not part.kind.numeric or mark.status not in ("wrong", "imprecise"):
+                continue
+            again = slip in charged and part.name not in self.carried
+            if again and credit(part, "repeated") > mark.credit:
+                self.raise_to(part, "repeated", f"{remark(part, 'repeated')} {mark.why}")
+            charged.add(slip)

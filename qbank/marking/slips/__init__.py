@@ -1,0 +1,5 @@
+"""Mistakes that no author listed, derived from a question's formulas.
+
+`trace` lays the working out as single operations, `catalogue` lists the slips that are one edit
+away from it, `evidence` weighs those that give a student's answers, and `words` describes them.
+"""

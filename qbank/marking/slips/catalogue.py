@@ -1,0 +1,543 @@
+"""The slips that are one edit away from a part's working."""
+
+import ast
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from operator import add, floordiv, mul, neg, sub, truediv
+from statistics import median
+from typing import Any, NamedTuple
+
+from qbank.marking.slips.trace import (
+    Node,
+    Operation,
+    Site,
+    answered,
+    ceil,
+    flat,
+    floor,
+    product,
+    sigmoid,
+    total,
+)
+from qbank.marking.slips.working import Slip, SlipKind, Working
+
+
+class Precision(NamedTuple):
+    digits: int
+    significant: bool = False
+    """Whether those are significant digits, and not decimal places."""
+    factor: float = 1
+    """A constant that is multiplied in only after the rounding, as the 2 of 2PR may be."""
+
+    def of(self, x: float) -> float:
+        """The number rounded half away from zero. One that would vanish has no rounded value."""
+        if not x:
+            return x
+        x /= self.factor
+        places = (
+            self.digits - 1 - math.floor(math.log10(abs(x))) if self.significant else self.digits
+        )
+        return round(x * (1 + 1e-12), places) * self.factor or math.nan
+
+
+class Substitute(NamedTuple):
+    """One quantity used for another. `values` has the numbers used, by the index of each node."""
+
+    right: str
+    used: str
+    values: Mapping[int, float]
+
+
+def _instead(node: Node, usual: float, operands: list[float], operation: Operation) -> float:
+    return operation(*operands)
+
+
+def _afterwards(node: Node, usual: float, operands: list[float], operation: Operation) -> float:
+    return operation(usual)
+
+
+def _only(node: Node, usual: float, operands: list[float], position: int) -> float:
+    return operands[position]
+
+
+def _rounded(node: Node, usual: float, operands: list[float], precision: Precision) -> float:
+    return precision.of(usual)
+
+
+def _redone(node: Node, operands: Sequence[float]) -> float:
+    assert node.site.operation
+    return node.site.operation(*operands)
+
+
+def _reversed(node: Node, usual: float, operands: list[float], _: None) -> float:
+    return _redone(node, operands[::-1])
+
+
+def _off_by(node: Node, usual: float, operands: list[float], difference: int) -> float:
+    return _redone(node, (operands[0], operands[1] + difference))
+
+
+def _substituted(node: Node, usual: float, operands: list[float], other: Substitute) -> float:
+    pairs = zip(node.operands, operands, strict=True)
+    return _redone(node, [other.values.get(x.index, y) if type(x) is Node else y for x, y in pairs])
+
+
+def _divided_by(node: Node, usual: float, operands: list[float], other: Substitute) -> float:
+    return operands[0] / other.values[node.index]
+
+
+def _size(node: Node, usual: float, operands: list[float], _: None) -> float:
+    return abs(operands[0])
+
+
+def _without(node: Node, usual: float, terms: list[float], position: int) -> float:
+    return usual - terms[position] if position < len(terms) else usual
+
+
+def _without_row(node: Node, usual: float, terms: list[float], position: int) -> float:
+    """The total that makes a mean come out as that of the other terms."""
+    if position >= len(terms):
+        return usual
+    return (usual - terms[position]) * len(terms) / (len(terms) - 1)
+
+
+def signed_square(x: float, power: float) -> float:
+    return math.copysign(math.pow(abs(x), power), x)
+
+
+def mean(*terms: float) -> float:
+    return sum(terms) / len(terms)
+
+
+def total_for_median(*terms: float) -> float:
+    return median(terms) * len(terms)
+
+
+def square(x: float) -> float:
+    return x * x
+
+
+def half(x: float) -> float:
+    return x / 2
+
+
+def double(x: float) -> float:
+    return x * 2
+
+
+def complement(x: float) -> float:
+    return 1 - x
+
+
+def reciprocal(x: float) -> float:
+    return 1 / x
+
+
+def ceiling_division(a: float, b: float) -> float:
+    return ceil(a / b)
+
+
+LEFT_OUT = SlipKind("left-out", "method", 0.12, "left out part of a formula", _only)
+SKIPPED = SlipKind("skipped", "method", 0.06, "skipped an operation", _only)
+OPERATION = SlipKind("operation", "method", 0.05, "used the wrong operation", _instead)
+LOG_BASE = SlipKind("log-base", "method", 0.06, "used the wrong base of logarithm", _instead)
+SQUARES = SlipKind("squares", "method", 0.02, "squared negative numbers as negative", _instead)
+REVERSED = SlipKind("reversed", "method", 0.04, "subtracted or divided backwards", _reversed)
+EXTRA = SlipKind("extra", "method", 0.03, "added an operation", _afterwards)
+DIVISOR = SlipKind("divisor", "method", 0.02, "divided by one too many or too few", _off_by)
+NEIGHBOUR = SlipKind("neighbour", "method", 0.08, "used one quantity for another", _substituted)
+DENOMINATOR = SlipKind("denominator", "method", 0.06, "divided by the wrong total", _divided_by)
+NO_SQUARES = SlipKind("no-squares", "method", 0.02, "added sizes without squaring them", _size)
+BRACKETS = SlipKind("brackets", "method", 0.01, "ignored a pair of brackets")
+UNWEIGHTED = SlipKind("unweighted", "method", 0.01, "left the weights out of an average")
+ROUNDED = SlipKind("rounded-early", "rounding", 0.3, "rounded too early", _rounded, True)
+ROUNDED_SHARES = SlipKind(ROUNDED.id, "rounding", 0.05, ROUNDED.did)
+TRANSPOSED = SlipKind("miscopied", "copying", 0.08, "miscopied a number", in_carrying=True)
+MISREAD = SlipKind(TRANSPOSED.id, "copying", 0.04, TRANSPOSED.did, in_carrying=True)
+MINUS_LOST = SlipKind("minus-lost", "copying", 0.05, "dropped a minus sign", in_carrying=True)
+TERM = SlipKind("term", "arithmetic", 0.04, "left a term out of a sum", _without)
+ROW = SlipKind("row", "arithmetic", 0.02, "left a value out of a mean", _without_row)
+TERM_SIGN = SlipKind("term-sign", "copying", 0.02, "gave one term the wrong sign")
+MISADDED = SlipKind("misadded", "arithmetic", 0.05, "slipped in adding or subtracting")
+MISCOUNTED = SlipKind("miscounted", "arithmetic", 0.04, "miscounted by one")
+TIMES_ZERO = SlipKind("times-zero", "arithmetic", 0.02, "multiplied by 0 as if by 1")
+IN_WORKING = SlipKind("wrong-number", "copying", 0.01, "put a wrong number in", _substituted)
+SIGN = SlipKind("sign", "answer", 0.05, "got the sign wrong")
+POINT = SlipKind("decimal-point", "answer", 0.03, "misplaced the decimal point")
+FEW_DIGITS = SlipKind("few-digits", "answer", 0.5, "gave too few digits")
+OTHER_PART = SlipKind("other-part", "answer", 0.01, "gave the answer to another part")
+JUMBLED = SlipKind("jumbled", "answer", 0.01, "swapped two digits of the answer")
+
+_LOGARITHMS: tuple[Operation, ...] = (math.log, math.log2, math.log10)
+_SKIPPABLE = {math.sqrt, math.exp, math.tanh, sigmoid, abs, neg, floor, ceil, *_LOGARITHMS}
+_CONFUSED: dict[Operation | None, tuple[Operation, ...]] = {
+    add: (sub, mul),
+    sub: (add,),
+    mul: (add, truediv),
+    truediv: (mul,),
+    math.pow: (mul,),
+    floordiv: (ceiling_division,),
+    floor: (ceil,),
+    ceil: (floor,),
+    max: (min,),
+    min: (max,),
+    math.tanh: (sigmoid,),
+    sigmoid: (math.tanh,),
+    product: (total,),
+}
+_EXTRAS: tuple[Operation, ...] = (math.sqrt, square, half, double, complement, reciprocal)
+_LOOK_ALIKE = ("168", "027", "137", "2458", "359", "3468", "05789", "1268", "03679", "468")
+"""For each digit, its neighbours and the digits that it is mistaken for."""
+
+
+def slips_in(working: Working, places: int | None, quantities: Mapping[str, Any]) -> list[Slip]:
+    """Every slip to try. `places` are those asked, or None for a whole number.
+
+    `quantities` has the numbers and flat lists that the student had to hand, by name.
+    """
+    worked = [node for node in working.nodes if node.index in working.operands]
+    sites = list(dict.fromkeys(node.site for node in worked))
+    slips = [slip for site in sites for slip in _in_formula(site, working)]
+    slips += _throughout(working, sites)
+    slips += _neighbours(working, sites, quantities)
+    slips += _denominators(working, sites, quantities)
+    for node in working.nodes:
+        value = working.values[node.index]
+        if node.index in working.operands:
+            slips += _in_arithmetic(node, value, working)
+        elif node.index in working.carried or node.site.quantity in working.trace.graph.givens:
+            nodes = (node,)
+            weight = 0.3 if node.index in working.carried else 1
+            slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value)]
+        elif value.is_integer():
+            slips += [(MISCOUNTED, (node,), value + step, 1) for step in (-1, 1)]
+    if places is not None:
+        slips += _roundings(working, sites, places)
+    return slips
+
+
+def _calls(site: Site, function: str) -> bool:
+    return isinstance(site.tree, ast.Call) and getattr(site.tree.func, "id", "") == function
+
+
+def _in_formula(site: Site, working: Working) -> Iterator[Slip]:
+    """Slips of method at one place in a formula, made for every element alike."""
+    operation, nodes = site.operation, site.nodes
+    for other in _CONFUSED.get(operation, ()):
+        # Subtracting a negative number in place of adding it is better told as a lost minus sign.
+        if not (other is sub and all(node.operands[1] < 0 for node in nodes)):
+            yield OPERATION, nodes, other, 1
+    if operation in (add, sub, mul):
+        yield LEFT_OUT, nodes, 0, 1
+        yield LEFT_OUT, nodes, 1, 1
+    elif operation is truediv:
+        yield LEFT_OUT, nodes, 0, 1
+        if nodes[0].operands[1] % 1 == 0:
+            weight = 1 if type(nodes[0].operands[1]) is int else 0.2
+            yield DIVISOR, nodes, -1, weight
+            yield DIVISOR, nodes, 1, weight / 2
+    elif operation is math.pow or operation in _SKIPPABLE:
+        yield SKIPPED, nodes, 0, 1
+    elif operation is total:
+        terms = len(nodes[0].operands)
+        is_mean = _calls(site, "mean")
+        if terms > 1:
+            yield OPERATION, nodes, total_for_median if is_mean else mean, 1
+            for position in range(terms):
+                yield TERM, nodes, position, 1
+                if is_mean:
+                    yield ROW, nodes, position, 1
+    elif operation is answered and working.root.site is site:
+        for extra in _EXTRAS:
+            yield EXTRA, nodes, extra, 1
+    if operation in (sub, truediv):
+        yield REVERSED, nodes, None, 1
+
+
+def _throughout(working: Working, sites: list[Site]) -> Iterator[Slip]:
+    """Misunderstandings of one operation, which show wherever it is used."""
+    operations = {site.operation for site in sites}
+
+    def using(operation: Operation) -> list[Node]:
+        return [node for node in working.trace.nodes if node.site.operation is operation]
+
+    for logarithm in _LOGARITHMS:
+        if logarithm in operations:
+            nodes = using(logarithm)
+            yield from ((LOG_BASE, nodes, base, 1) for base in _LOGARITHMS if base is not logarithm)
+    if math.pow in operations:
+        nodes = [node for node in using(math.pow) if node.operands[1] == 2]
+        if any(node.operands[0] < 0 for node in nodes):
+            yield SQUARES, nodes, signed_square, 1
+        if nodes and math.sqrt in operations:
+            yield NO_SQUARES, nodes + using(math.sqrt), None, 1
+    for operation in (math.sqrt, abs):
+        if operation in operations:
+            nodes = using(operation)
+            if nodes[0].site is not nodes[-1].site:
+                yield SKIPPED, nodes, 0, 1
+
+
+def _neighbours(
+    working: Working, sites: list[Site], quantities: Mapping[str, Any]
+) -> Iterator[Slip]:
+    """Each quantity that a step uses, replaced by another of its shape that the student had."""
+    trace, graph = working.trace, working.trace.graph
+    for step in dict.fromkeys(site.quantity for site in sites):
+        nodes = [node for site in sites if site.quantity == step for node in site.nodes]
+        others = [
+            (name, values)
+            for name, values in quantities.items()
+            if name != step and step not in graph.ancestors.get(name, ())
+        ]
+        for name in sorted(graph.steps[step].formula.uses & quantities.keys()):
+            right = flat(trace.values[name])
+            if not all(type(x) is Node for x in right):
+                continue
+            indices = [x.index for x in right]
+            wanted = set(indices)
+            users = [
+                node
+                for node in nodes
+                if any(type(x) is Node and x.index in wanted for x in node.operands)
+            ]
+            places = [users]
+            if len(right) == 1 and len(users) == 2:
+                places += [users[:1], users[1:]]
+            for other, values in others:
+                if len(values) == len(right) and values != quantities[name] and users:
+                    # A quantity is far more often taken for another of about its size.
+                    size, usual = abs(values[0]), abs(right[0])
+                    weight = 1 if size <= 10 * usual and usual <= 10 * size else 0.2
+                    swap = Substitute(name, other, dict(zip(indices, values, strict=True)))
+                    for some in places:
+                        yield NEIGHBOUR, some, swap, weight
+
+
+def _denominators(
+    working: Working, sites: list[Site], quantities: Mapping[str, Any]
+) -> Iterator[Slip]:
+    """A count's share of some total, taken as its share of another."""
+    for site in sites:
+        node = site.nodes[0]
+        if site.operation is not truediv or len(site.nodes) > 1:
+            continue
+        top, bottom = working.operands[node.index]
+        if top % 1 == 0 and bottom % 1 == 0 and 0 < top < bottom:
+            totals = {name: values[0] for name, values in quantities.items() if len(values) == 1}
+            largest = max(totals.values(), default=0)
+            for name, value in totals.items():
+                if value % 1 == 0 and top < value != bottom:
+                    weight = 1 if value == largest else 0.2
+                    yield DENOMINATOR, site.nodes, Substitute("", name, {node.index: value}), weight
+
+
+def _in_arithmetic(node: Node, value: float, working: Working) -> Iterator[Slip]:
+    """Slips in one operation on one element."""
+    operation, operands, nodes = node.site.operation, working.operands[node.index], (node,)
+    if operation in (total, add, sub) and len(operands) > 1:
+        if operation is total or len(node.site.nodes) == 1:
+            for error in (1, 10, 100) if abs(value) > 2 else (0.01, 0.1):
+                if error < abs(value):
+                    yield MISADDED, nodes, value + error, 1
+                    yield MISADDED, nodes, value - error, 1
+        if operation is total and min(operands) < 0:
+            for term in operands:
+                yield TERM_SIGN, nodes, value - 2 * term, 1
+    elif operation is mul and value == 0 and any(operands):
+        yield TIMES_ZERO, nodes, sum(operands), 1
+    elif operation in (mul, truediv, math.pow) and len(node.site.nodes) == 1:
+        yield from _without_brackets(node, working)
+        if operation is truediv and (terms := _weighted_terms(node, working)):
+            for column in zip(*terms, strict=True):
+                if math.isclose(sum(column), operands[1]):
+                    plain = mean(
+                        *(
+                            a * b / weight
+                            for (a, b), weight in zip(terms, column, strict=True)
+                            if weight
+                        )
+                    )
+                    yield UNWEIGHTED, nodes, plain, 1
+
+
+def _without_brackets(node: Node, working: Working) -> Iterator[Slip]:
+    """What a calculator gives for (a + b) / c, or c / (a + b), typed without the brackets."""
+    operands = working.operands[node.index]
+    trees = (node.site.tree.left, node.site.tree.right) if type(node.site.tree) is ast.BinOp else ()
+    for position, tree in enumerate(trees):
+        inner = node.operands[position]
+        if type(inner) is not Node or inner.site.tree is not tree:
+            continue
+        divides_by_product = (node.site.operation, inner.site.operation, position) == (
+            truediv,
+            mul,
+            1,
+        )
+        if inner.site.operation in (add, sub) or divides_by_product:
+            a, b = working.operands[inner.index]
+            try:
+                if position == 0:
+                    value = _redone(inner, (a, _redone(node, (b, operands[1]))))
+                else:
+                    value = _redone(inner, (_redone(node, (operands[0], a)), b))
+            except (ArithmeticError, ValueError):
+                continue
+            yield BRACKETS, (node,), value, 1
+
+
+def _weighted_terms(division: Node, working: Working) -> list[list[float]]:
+    """The pairs of factors, if the node divides a sum of products by something."""
+    top = division.operands[0]
+    if type(top) is not Node or top.site.operation is not total:
+        return []
+    if not all(type(term) is Node and term.site.operation is mul for term in top.operands):
+        return []
+    return [working.operands[term.index] for term in top.operands if type(term) is Node]
+
+
+def swapped_digits(text: str) -> Iterator[str]:
+    """The numeral with each pair of neighbouring digits swapped."""
+    for at in range(len(text) - 1):
+        a, b = text[at], text[at + 1]
+        if a != b and a.isdigit() and b.isdigit():
+            yield text[:at] + b + a + text[at + 2 :]
+
+
+@lru_cache(maxsize=8192)
+def _miscopies(value: float) -> tuple[tuple[SlipKind, float], ...]:
+    text = f"{value:.10g}"
+    if "e" in text or not math.isfinite(value):
+        return ()
+    found = [(TRANSPOSED, float(swapped)) for swapped in swapped_digits(text)]
+    if value < 0:
+        found.append((MINUS_LOST, -value))
+    if not value.is_integer() or value % 10 == 0:
+        found += [(MISREAD, value * 10), (MISREAD, value / 10)]
+    for at, digit in enumerate(text):
+        if digit.isdigit() and not (
+            digit == "0" and text[at + 1 : at + 2] == "." and abs(value) < 1
+        ):
+            others = _LOOK_ALIKE[int(digit)]
+            found += [(MISREAD, float(text[:at] + other + text[at + 1 :])) for other in others]
+    return tuple(found)
+
+
+def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Slip]:
+    """Values rounded to fewer places than asked: at one place, in one step's inputs, or all."""
+    trace = working.trace
+    steps = [
+        name
+        for name in dict.fromkeys(node.site.quantity for node in working.nodes)
+        if name in trace.graph.steps and name != working.root.site.quantity
+    ]
+    results = {name: [x for x in flat(trace.values[name]) if type(x) is Node] for name in steps}
+    last = working.root.operands[0]
+    inside = [
+        site.nodes
+        for site in sites
+        if site.operation is not answered and not any(node is last for node in site.nodes)
+    ]
+    # The likeliest come first, since a group that has been seen already is passed over.
+    groups: list[tuple[Sequence[Node], float]] = []
+    for name in dict.fromkeys(site.quantity for site in sites):
+        uses = trace.graph.steps[name].formula.uses
+        groups.append(([node for used in steps if used in uses for node in results[used]], 2))
+    groups += [(nodes, 1) for nodes in (*results.values(), *inside)]
+    groups.append(([node for nodes in results.values() for node in nodes], 1))
+    groups.append(([node for nodes in (*results.values(), *inside) for node in nodes], 0.5))
+    coarse = [Precision(digits) for digits in range(max(places - 3, 0), places)]
+    seen = set()
+    for group, likely in groups:
+        inexact = {x.index: x for x in group if working.values.get(x.index, x) % 1 > 1e-9}
+        values = [abs(working.values[index]) for index in inexact if index in working.values]
+        if not values or (key := frozenset(inexact)) in seen:
+            continue
+        seen.add(key)
+        nodes, largest = list(inexact.values()), max(values)
+        for precision in coarse:
+            if any(abs(round(x, precision.digits) - x) > 1e-9 for x in values):
+                # Few people keep a single digit, and fewer still round 1.4 to 1.
+                kept = largest * 10**precision.digits
+                weight = 1 if kept >= 10 else 0.5 if precision.digits or kept >= 3 else 0.02
+                yield ROUNDED, nodes, precision, weight * likely
+                if factor := _constant_factor(nodes[0]):
+                    yield ROUNDED, nodes, precision._replace(factor=factor), weight * likely / 2
+        if min(values) < 0.1 or (len(values) > 1 and min(values) < 1 < largest):
+            yield ROUNDED, nodes, Precision(2, significant=True), 0.3
+    for site in sites:
+        if site.operation is truediv:
+            for node in site.nodes:
+                if node.index in working.operands:
+                    yield from _rounded_shares(node, working, coarse)
+
+
+def _constant_factor(node: Node) -> float | None:
+    """The constant that a product of three things begins with."""
+    first = node.operands[0] if node.site.operation is mul else None
+    if type(first) is Node and first.site.operation is mul and type(first.operands[0]) is int:
+        return first.operands[0]
+    return None
+
+
+class Shares(float):
+    """A weighted sum whose weights were rounded, with the precision that they kept."""
+
+    precision: Precision
+
+
+def _rounded_shares(node: Node, working: Working, coarse: list[Precision]) -> Iterator[Slip]:
+    """By hand, Σab / n is often worked as Σ(a/n)b, and Σab / n² as Σ(a/n)(b/n)."""
+    terms, divisor = _weighted_terms(node, working), working.operands[node.index][1]
+    if not terms or not divisor > 0:
+        return
+    root = math.sqrt(divisor)
+    for precision in coarse:
+        for position, column in enumerate(zip(*terms, strict=True)):
+            if math.isclose(sum(column), divisor):
+                value = sum(precision.of(x[position] / divisor) * x[1 - position] for x in terms)
+            elif position and math.isclose(sum(column), root):
+                value = sum(precision.of(a / root) * precision.of(b / root) for a, b in terms)
+            else:
+                continue
+            shares = Shares(value)
+            shares.precision = precision
+            yield ROUNDED_SHARES, (node,), shares, 1
+
+
+def slips_in_answer(working: Working, places: int | None, others: list[float]) -> Iterator[Slip]:
+    """Slips in writing down a result that was rightly worked. `others` are other parts' keys."""
+    nodes, result = (working.root,), working.result
+    yield SIGN, nodes, -result, 1
+    for swapped in swapped_digits(f"{result:.{places or 0}f}"):
+        yield JUMBLED, nodes, float(swapped), 1
+    if places is None:
+        return
+    for scale in (10, 100, 1000, 0.1, 0.01):
+        yield POINT, nodes, result * scale, 1
+    for digits in range(places):
+        # A whole number of one or two digits is as likely to be the exact result of a slip.
+        weight = 1 if digits or abs(result) >= 100 else 0.05
+        yield FEW_DIGITS, nodes, Precision(digits).of(result), weight
+    for key in others:
+        yield OTHER_PART, nodes, key, 1
+
+
+def slips_in_numerals(working: Working, numerals: Sequence[float]) -> Iterator[Slip]:
+    """Each number that the student typed, in place of each that the working uses."""
+    users: dict[int, list[Node]] = defaultdict(list)
+    for node in working.nodes:
+        if node.index in working.operands and node is not working.root:
+            for operand in node.operands:
+                if type(operand) is Node:
+                    users[operand.index].append(node)
+    for index, nodes in users.items():
+        right = working.values[index]
+        # A number that is used twice may be wrong in both places, or in one.
+        places = [nodes, nodes[:1], nodes[1:]] if len(nodes) == 2 else [nodes]
+        for numeral in numerals:
+            swap = Substitute("", "", {index: math.copysign(numeral, right)})
+            if not math.isclose(numeral, abs(right), abs_tol=0.001):
+                yield from ((IN_WORKING, some, swap, 1) for some in places)

@@ -1,0 +1,224 @@
+"""A derived slip in words: for the student, and for reports."""
+
+import ast
+import math
+from operator import add, floordiv, mul, neg, sub, truediv
+
+from qbank.marking.slips import catalogue, trace
+from qbank.marking.slips.catalogue import Precision
+from qbank.marking.slips.evidence import Finding
+from qbank.marking.slips.trace import Node, Operation, Site, flat
+from qbank.questions.display import escape
+from qbank.questions.language.formula import MissingError
+from qbank.questions.text.formula_latex import InSymbols, Unwritable, default_symbol, symbol_at
+from qbank.solver.numbers import Undefined
+from qbank.words import plural
+
+_DOING: dict[Operation | None, str] = {
+    add: "adding",
+    trace.total: "adding",
+    sub: "subtracting",
+    mul: "multiplying",
+    trace.product: "multiplying",
+    truediv: "dividing",
+    math.pow: "raising to a power",
+    floordiv: "rounding down",
+    trace.floor: "rounding down",
+    trace.ceil: "rounding up",
+    catalogue.ceiling_division: "rounding up",
+    max: "taking the largest",
+    min: "taking the smallest",
+    math.tanh: "taking tanh",
+    trace.sigmoid: "taking the logistic function",
+    catalogue.mean: "averaging",
+}
+_CALLED: dict[Operation | None, str] = {
+    math.sqrt: "square root",
+    math.pow: "power",
+    math.exp: "exponential",
+    math.log: "natural logarithm",
+    math.log2: "logarithm to base 2",
+    math.log10: "logarithm to base 10",
+    math.tanh: "tanh",
+    trace.sigmoid: "logistic function",
+    abs: "absolute value",
+    neg: "minus sign",
+    trace.floor: "rounding down",
+    trace.ceil: "rounding up",
+    trace.total: "sum",
+    add: "sum",
+    sub: "difference",
+    mul: "product",
+    trace.product: "product",
+    truediv: "quotient",
+}
+_EXTRAS: dict[Operation, str] = {
+    math.sqrt: "took the square root of",
+    catalogue.square: "squared",
+    catalogue.half: "halved",
+    catalogue.double: "doubled",
+    catalogue.complement: "gave one minus",
+    catalogue.reciprocal: "gave one over",
+}
+_OF_THE_ANSWER = {
+    catalogue.SIGN: "The size is right, but check the sign.",
+    catalogue.POINT: "The digits are right, but check the decimal point.",
+    catalogue.OTHER_PART: "This is the answer to another part: check what is asked.",
+    catalogue.JUMBLED: "You would get this if you swapped two digits in writing the answer down.",
+}
+
+
+def reason(finding: Finding) -> str:
+    """Markdown that says how the answer may have come about, without giving the key."""
+    kind = finding.slip[0]
+    if kind is catalogue.FEW_DIGITS:
+        return f"Too few digits: give {finding.parts[0].how}."
+    if kind in _OF_THE_ANSWER:
+        return _OF_THE_ANSWER[kind]
+    words = _Words(finding)
+    if kind is catalogue.IN_WORKING:
+        ((index, typed),) = finding.slip[2].values.items()
+        right = words.value(finding.working.trace.nodes[index])
+        return f"Your working has {_number(typed)} where it needs {right}."
+    if kind.family == "rounding":
+        return (
+            f"Rounded too early: you would get this if you {words.rounding()}. "
+            "Keep more digits until the last step."
+        )
+    phrase = words.method() if kind.family == "method" else words.clerical()
+    return f"You would get this if you {phrase}."
+
+
+def _number(x: float) -> str:
+    return f"{x:.10g}"
+
+
+class _Words:
+    def __init__(self, finding: Finding) -> None:
+        self.kind, nodes, self.detail, _ = finding.slip
+        self.certain, self.working = finding.certain, finding.working
+        self.variant, self.graph = self.working.trace.variant, self.working.trace.graph
+        self.nodes = [node for node in nodes if node.index in self.working.values]
+        self.site = self.nodes[0].site
+
+    def quantity(self, name: str) -> str:
+        entry = (
+            self.graph.steps[name].entry if name in self.graph.steps else self.graph.givens[name]
+        )
+        if entry.name:
+            try:
+                return f"the {self.variant.filler.fill(entry.name)}"
+            except MissingError:
+                pass  # the name needs a quantity that the user's own numbers do not give
+        if entry.symbol or len(name) == 1:
+            return f"${symbol_at(entry.symbol or default_symbol(name), None)}$"
+        return f"the {escape(name.replace('_', ' '))}"
+
+    @property
+    def where(self) -> str:
+        """The step of the slip or, if students know that by no name, the part's own."""
+        step = self.graph.steps.get(self.site.quantity)
+        name = step.id if step and step.entry.name else self.working.root.site.quantity
+        return f"when working out {self.quantity(name)}"
+
+    def expression(self, site: Site, tree: ast.expr | None) -> str:
+        """A piece of a step's formula, or nothing if it has no usual notation."""
+        steps, givens = self.graph.steps, self.graph.givens
+        formula = steps[site.quantity].formula
+        if tree is None:
+            return ""
+        if isinstance(tree, ast.Name):
+            if tree.id in formula.uses:
+                return self.quantity(tree.id)
+            # A loop's variable means something to a student only if it is a word.
+            return f"the {escape(tree.id.replace('_', ' '))}" if len(tree.id) > 3 else ""
+        symbols = {n: (steps[n].entry if n in steps else givens[n]).symbol for n in formula.uses}
+        try:
+            return f"${InSymbols(formula, symbols).write(tree, self.variant.values, None).text}$"
+        except (Unwritable, Undefined, LookupError, TypeError):
+            return ""
+
+    def operand(self, position: int) -> str:
+        match self.site.tree:
+            case ast.BinOp(left, _, right):
+                return self.expression(self.site, (left, right)[position])
+            case ast.Call(args=[_, _] as arguments):
+                return self.expression(self.site, arguments[position])
+        return ""
+
+    def value(self, node: Node) -> str:
+        """What a node holds: a named quantity, or else a piece of a formula."""
+        name = node.site.quantity
+        items = flat(self.working.trace.values[name])
+        if any(item is node for item in items):
+            several = self.kind.family == "rounding"
+            if len(items) == 1:
+                return self.quantity(name)
+            return f"{'the values' if several else 'a value'} of {self.quantity(name)}"
+        called = _CALLED.get(node.site.operation, "value")
+        return self.expression(node.site, node.site.tree) or f"a {called} {self.where}"
+
+    def rounding(self) -> str:
+        is_shares = self.kind is catalogue.ROUNDED_SHARES
+        precision: Precision = self.detail.precision if is_shares else self.detail
+        unit = "significant digit" if precision.significant else "decimal place"
+        to = f"{precision.digits} {plural(unit, precision.digits)}"
+        if not precision.digits:
+            to = "a whole number"
+        if is_shares:
+            return f"rounded the shares to {to} {self.where}"
+        if precision.factor != 1:
+            return f"rounded a product to {to} {self.where}"
+        values = [self.value(node) for node in {x.site: x for x in self.nodes}.values()]
+        what = " and ".join(values) if len(values) <= 2 else "the values on the way"
+        return f"rounded {what} to {to}"
+
+    def method(self) -> str:
+        kind, detail, operation, where = self.kind, self.detail, self.site.operation, self.where
+        if kind is catalogue.LEFT_OUT:
+            lost = self.operand(1 - detail)
+            if operation is truediv:
+                return f"did not divide by {lost or 'the number of values'} {where}"
+            if operation is mul:
+                return f"did not multiply by {lost or 'one of the factors'} {where}"
+            return f"left out {lost or 'one of the terms'} {where}"
+        if kind is catalogue.SKIPPED:
+            return f"left out the {_CALLED[operation]} {where}"
+        if kind is catalogue.LOG_BASE:
+            return f"used the {_CALLED[detail]} in place of the {_CALLED[operation]}"
+        if detail is catalogue.total_for_median:
+            return f"took the median in place of the mean {where}"
+        if kind is catalogue.OPERATION:
+            return f"were {_DOING[detail]} instead of {_DOING[operation]} {where}"
+        if kind is catalogue.REVERSED:
+            done = "subtracted" if operation is sub else "divided"
+            return f"{done} the wrong way round {where}"
+        if kind is catalogue.EXTRA:
+            return f"{_EXTRAS[detail]} {self.quantity(self.site.quantity)}"
+        if kind is catalogue.DIVISOR:
+            return f"divided by one too {'many' if detail > 0 else 'few'} {where}"
+        if kind is catalogue.DENOMINATOR:
+            return f"divided by {self.quantity(detail.used)} {where}"
+        if kind is catalogue.NEIGHBOUR:
+            used, right = self.quantity(detail.used), self.quantity(detail.right)
+            return f"used {used} in place of {right} {where}"
+        return f"{kind.did} {where}"
+
+    def clerical(self) -> str:
+        kind, node = self.kind, self.nodes[0]
+        right = self.working.values[node.index]
+        if kind.in_carrying:
+            # An earlier answer is named and not shown, since the quiz may ask for it again.
+            what = self.value(node) if node.index in self.working.carried else _number(right)
+            if kind is catalogue.MINUS_LOST:
+                return f"dropped the minus sign of {what}"
+            example = f"{what} as {_number(self.detail)}"
+            return (
+                f"miscopied {example}" if self.certain else f"miscopied a number, such as {example}"
+            )
+        if kind is catalogue.MISADDED:
+            error = _number(round(abs(self.detail - right), 6))
+            return f"were out by {error} in a {_CALLED[self.site.operation]} {self.where}"
+        if kind is catalogue.TERM and self.certain:
+            return f"left term {self.detail + 1} out of the sum {self.where}"
+        return f"{kind.did} {self.where}"

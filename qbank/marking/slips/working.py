@@ -1,0 +1,138 @@
+"""One part's working from the student's own answers, and what it gives under each of many slips."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from qbank.marking.slips.trace import Node, Operation, Trace, total
+
+Family: TypeAlias = Literal["method", "rounding", "copying", "arithmetic", "answer"]
+"""Slips of one family that give the same number tell much the same story, so they are no rivals."""
+Change: TypeAlias = Callable[[Node, float, list[float], Any], float]
+"""A node's value under a slip, from its usual value, its operands and the slip's detail."""
+
+
+@dataclass(frozen=True, eq=False)
+class SlipKind:
+    id: str
+    family: Family
+    share: float
+    """Roughly what share of wrong answers come from slips of this kind."""
+    did: str
+    """The phrase for reports, which is the same for every student."""
+    change: Change | None = None
+    """Without one, the slip's detail is the node's new value."""
+    in_carrying: bool = False
+    """Whether it befalls a value that is carried on, such as an earlier answer."""
+
+
+Slip: TypeAlias = tuple[SlipKind, Sequence[Node], Any, float]
+"""A kind, the nodes that it changes, its detail, and its weight among slips of that kind.
+
+Hundreds are made for each wrong answer, and a plain tuple is by far the quickest to make.
+"""
+
+_UNCHANGED: dict[int, float] = {}
+_UNDEFINED = (ArithmeticError, ValueError)
+
+
+def _or_nan(operation: Callable[..., float], *operands: Any) -> float:
+    try:
+        return operation(*operands)
+    except _UNDEFINED:
+        return math.nan
+
+
+class Working:
+    """The nodes that lead to one part, stopping at the parts that the student answered."""
+
+    def __init__(self, trace: Trace, root: Node, answers: Mapping[int, float]) -> None:
+        """`answers` has the student's numbers, by the index of each part's node."""
+        self.trace, self.root = trace, root
+        self.carried: dict[int, float] = {}
+        found, waiting = {root.index}, [root]
+        while waiting:
+            for node in waiting.pop().operands:
+                if type(node) is Node and node.index not in found:
+                    found.add(node.index)
+                    if node.index in answers:
+                        self.carried[node.index] = answers[node.index]
+                    else:
+                        waiting.append(node)
+        self.nodes = [trace.nodes[index] for index in sorted(found)]
+        self.values: dict[int, float] = {}
+        self.operands: dict[int, list[float]] = {}
+        """The values that each worked node takes in. Givens and carried answers have none."""
+        values = self.values
+        for node in self.nodes:
+            index, operation = node.index, node.site.operation
+            if operation is None or index in self.carried:
+                values[index] = self.carried.get(index, node.real)
+            else:
+                operands = [values[x.index] if type(x) is Node else x for x in node.operands]
+                self.operands[index] = operands
+                values[index] = _or_nan(operation, *operands)
+        self.result = values[root.index]
+
+    def under(self, slips: Sequence[Slip]) -> dict[int, float]:
+        """The result under each slip that reaches it, by the slip's position."""
+        made_at: dict[int, list[int]] = defaultdict(list)
+        for at, slip in enumerate(slips):
+            for node in slip[1]:
+                made_at[node.index].append(at)
+        # Each node holds a value only for the slips that are made at it or before it.
+        changed: dict[int, dict[int, float]] = {}
+        for node in self.nodes:
+            index, operation = node.index, node.site.operation
+            usual, operands = self.values[index], self.operands.get(index, [])
+            inputs, results = [], {}
+            if operands and operation:
+                inputs = [
+                    changed[x.index] if type(x) is Node else _UNCHANGED for x in node.operands
+                ]
+                results = _results(operation, usual, operands, inputs)
+            for at in made_at.get(index, ()):
+                kind, _, detail, _ = slips[at]
+                if node is self.root if kind.in_carrying else index in self.carried:
+                    continue
+                if kind.change is None:
+                    results[at] = detail
+                    continue
+                own = operands
+                if at in results:
+                    own = [x.get(at, y) for x, y in zip(inputs, operands, strict=True)]
+                try:
+                    results[at] = kind.change(node, results.get(at, usual), own, detail)
+                except _UNDEFINED:
+                    results[at] = math.nan
+            changed[index] = results
+        return changed[self.root.index]
+
+
+def _results(
+    operation: Operation, usual: float, operands: list[float], inputs: list[dict[int, float]]
+) -> dict[int, float]:
+    """An operation's result under each slip that has changed one of its operands."""
+    if operation is total:
+        sums: dict[int, float] = {}
+        for term, changes in zip(operands, inputs, strict=True):
+            for at, value in changes.items():
+                sums[at] = sums.get(at, usual) + value - term
+        return sums
+    try:
+        if len(inputs) == 1 and operation not in (max, min):
+            return dict(zip(inputs[0], map(operation, inputs[0].values()), strict=True))
+        if len(inputs) == 2:
+            (a, b), (x, y) = inputs, operands
+            results = {at: operation(value, b.get(at, y)) for at, value in a.items()}
+            results.update({at: operation(x, value) for at, value in b.items() if at not in a})
+            return results
+    except _UNDEFINED:
+        pass  # some slip has no result, so each is worked alone
+    pairs = list(zip(inputs, operands, strict=True))
+    return {
+        at: _or_nan(operation, *[changes.get(at, operand) for changes, operand in pairs])
+        for at in set().union(*inputs)
+    }

@@ -1,0 +1,198 @@
+"""Derived mistakes and charging a slip once. Each wrong answer is worked out here in floats."""
+
+import math
+import random
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+
+import qbank
+from qbank.marking.mark import mark_question
+from qbank.questions.rules import Rules
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.variant import Setting
+
+SHORT = """
+ask = ["spread", "ratio", "score"]
+given.x = "[47, 82, -19, 63]"
+given.base = "731"
+given.extra = "58"
+step.spread = "sqrt(sum(x**2))"
+step.ratio = "extra / (base + extra)"
+step.score = "spread * ln(base / 7)"
+"""
+SQUARES = 47**2 + 82**2 + 19**2 + 63**2
+MATRIX = {"tp": 540, "fp": 150, "fn": 110, "tn": 217}
+
+
+def three(x):
+    return f"{x:.3f}"
+
+
+def statuses(marks, *names):
+    return " ".join(marks[name].status for name in names)
+
+
+@pytest.fixture(scope="module")
+def short(written):
+    return draw_variant(written(SHORT), "1")
+
+
+@pytest.mark.parametrize(
+    ("part", "typed", "mistake", "says"),
+    [
+        ("spread", three(math.sqrt(SQUARES - 82**2 + 28**2)), "miscopied", "82 as 28"),
+        ("spread", three(math.sqrt(SQUARES - 63**2)), "term", "term 4"),
+        ("spread", three(math.sqrt(SQUARES - 2 * 19**2)), "squares", "negative"),
+        ("spread", three(math.sqrt(SQUARES + 100)), "misadded", "out by 100"),
+        ("spread", str(SQUARES), "skipped", "square root"),
+        ("spread", three(-math.sqrt(SQUARES)), "sign", "sign"),
+        ("ratio", three((731 + 58) / 58), "reversed", "wrong way round"),
+        ("ratio", three(58 / 731 + 58), "brackets", "brackets"),
+        ("ratio", "58/(731+161)", "wrong-number", "has 161 where it needs the extra"),
+        ("score", three(math.sqrt(SQUARES) * math.log10(731 / 7)), "log-base", "base 10"),
+        ("score", three(math.sqrt(SQUARES) * math.log(58 / 7)), "neighbour", "the extra in place"),
+    ],
+)
+def test_a_template_that_lists_no_mistakes_names_them(short, part, typed, mistake, says):
+    mark = qbank.mark(short, {part: typed})[part]
+    assert (mark.status, mark.mistake) == ("wrong", f"derived:{mistake}")
+    assert says in mark.why and mark.did
+
+
+def test_typed_working_shows_what_its_value_could_not(short):
+    assert not qbank.mark(short, {"ratio": three(58 / 892)})["ratio"].why
+    assert qbank.mark(short, {"ratio": "58/(731+161)"})["ratio"].why
+
+
+def test_rounding_too_early_is_imprecise(short):
+    mark = qbank.mark(short, {"score": three(math.sqrt(SQUARES) * 4.65)})["score"]  # ln is 4.6485
+    assert (mark.status, mark.credit) == ("imprecise", Fraction(1, 2))
+    assert "Rounded too early" in mark.why and "2 decimal places" in mark.why
+
+
+def test_a_step_rounded_to_zero_is_not_rounding_too_early(written):
+    steps = 'ask = ["z"]\ngiven.a = "3"\nstep.b = "a / 700"\nstep.z = "2.345 + 100 * b"'
+    assert qbank.mark(draw_variant(written(steps), "1"), {"z": "2.345"})["z"].credit == 0
+
+
+def miscopied_base(variant):
+    typed = {"ratio": three(58 / (371 + 58)), "score": three(math.sqrt(SQUARES) * math.log(53))}
+    return qbank.mark(variant, typed)
+
+
+def test_a_slip_made_again_is_repeated(short):
+    marks = miscopied_base(short)
+    assert statuses(marks, "ratio", "score") == "wrong repeated"
+    assert marks["score"].credit == Fraction(1, 2) and "731 as 371" in marks["ratio"].why
+
+
+def test_the_credit_for_a_repeat_is_the_exams(short):
+    marks = miscopied_base(short.with_setting(Setting(rules=Rules(repeated=Fraction(1)))))
+    assert (marks["ratio"].credit, marks["score"].credit) == (0, 1)
+
+
+def test_an_older_sheet_keeps_its_marks_and_gains_the_reason(short):
+    marks = miscopied_base(short.with_setting(replace(short.setting, slips_once=False)))
+    assert statuses(marks, "ratio", "score") == "wrong wrong" and marks["score"].why
+
+
+def test_a_named_mistake_that_runs_through_five_parts_is_charged_in_full_once():
+    chances = [0.83, 0.91, 0.94, 0.24, 0.85]
+    variant = qbank.solve("log-loss", labels=[1] * 5, probabilities=chances)
+    typed = {f"losses[{at}]": three(-math.log10(p)) for at, p in enumerate(chances)}
+    assert statuses(qbank.mark(variant, typed), *typed) == "wrong" + " repeated" * 4
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"recall": "0.613", "tpr": "0.613"},
+        {"fpr": "0.287", "tnr": "0.713"},
+        {"recall": "0.613", "fnr": "0.387"},
+    ],
+)
+def test_one_quantity_asked_twice_is_charged_once(typed):
+    marks = qbank.mark(qbank.solve("confusion-matrix", **MATRIX), typed)
+    assert sorted(marks[name].status for name in typed) == ["follow-through", "wrong"]
+
+
+def test_a_part_follows_from_a_later_one(written):
+    steps = 'ask = ["p", "q"]\ngiven.a = "31"\ngiven.b = "58"\n'
+    steps += 'step.p = "a / (a + b)"\nstep.q = "b / (b + a)"'
+    marks = qbank.mark(draw_variant(written(steps), "1"), {"p": "1 - 0.713", "q": "0.713"})
+    assert statuses(marks, "p", "q") == "follow-through wrong"
+
+
+def test_keys_that_are_equal_by_chance_do_not_follow_through():
+    variant = qbank.solve("confusion-matrix", **MATRIX | {"fp": 110})
+    marks = qbank.mark(variant, {"precision": "0.613", "recall": "0.613"})
+    assert statuses(marks, "precision", "recall") == "wrong wrong"
+
+
+@pytest.mark.parametrize(("held", "status"), [(97.1234, "follow-through"), (97.126, "wrong")])
+def test_follow_through_from_digits_that_stayed_in_the_calculator(short, held, status):
+    typed = {"spread": "97.123", "score": three(held * math.log(731 / 7))}
+    assert qbank.mark(short, typed)["score"].status == status
+
+
+@pytest.mark.parametrize(
+    ("id", "givens", "part", "typed", "says"),
+    [
+        (
+            "tf-idf",
+            {"documents": 1000, "containing": [34], "log": "ln"},
+            "idf[0]",
+            "4.878",
+            "base 2",
+        ),
+        ("outliers-iqr", {"x": [62, 50, 18, 38, 44, 46, 39, 34, 45, 43]}, "q3", "47", "n + 1"),
+        ("regularised-cost", {"theta": [7, -0.3, 3, 3.3, -2.9]}, "squares", "11.39", "negative"),
+        (
+            "kappa",
+            {"table": [[5, 10, 3], [4, 33, 4], [7, 3, 6]]},
+            "kappa",
+            "(0.59-0.42)/(1-0.42)",
+            "too early",
+        ),
+        (
+            "gradient-descent",
+            {"x": [1, 3, 6], "y": [6, 10, 14], "theta": [4, 2.5]},
+            "gradient[1]",
+            "2.333",
+            "did not multiply by the feature",
+        ),
+    ],
+)
+def test_slips_in_the_bank(id, givens, part, typed, says):
+    assert says in qbank.mark(qbank.solve(id, **givens), {part: typed})[part].why
+
+
+def test_a_round_number_near_the_key_is_not_blamed_on_its_digits():
+    variant = qbank.solve("feature-scaling", x=[33, 36, 49, 57, 55], treat_as="population")
+    assert qbank.mark(variant, {"sd": "10"})["sd"].why == ""  # √(500/5), where the sum is 480
+
+
+def test_a_subtraction_is_not_taken_for_a_range_when_it_is_right(written):
+    variant = draw_variant(written('ask = ["z"]\nstep.z = "41 - 43.4"'), "1")
+    found = [qbank.mark(variant, {"z": typed})["z"].status for typed in ("41-43.4", "41-45")]
+    assert found == ["correct", "unreadable"]
+
+
+def test_any_numbers_are_marked_and_few_get_a_reason(bank):
+    """Numericals from the bank, answered at random and with the most awkward numbers."""
+    luck, wrong, explained = random.Random(1), 0, 0
+    numericals = [entry for entry in bank.entries() if entry.kind == "numerical"]
+    for entry in luck.sample(numericals, 30):
+        variant = draw_variant(bank.get(entry.id), "1")
+        parts = [part for part in variant.parts if part.kind.numeric]
+        for _ in range(3):
+            typed = {p.name: three(float(p.number) * luck.uniform(0.5, 1.5)) for p in parts}
+            marks = mark_question(variant, typed, with_accepted=False)
+            wrong += sum(mark.status == "wrong" for mark in marks)
+            explained += sum(mark.mistake is not None for mark in marks)
+        awkward = ("0", "-1", "1e299", "1e-299", "1e90", "2/3", "sqrt(2)+1", "")
+        marks = mark_question(variant, {part.name: luck.choice(awkward) for part in parts})
+        assert len(marks) == len(variant.parts)
+    assert explained < 0.04 * wrong
