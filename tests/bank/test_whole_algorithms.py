@@ -17,6 +17,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from qbank.errors import QbankError
+from qbank.marking.mark import mark_question
+from qbank.questions.variant.draw import draw_variant
 
 ACTIVATIONS = {
     "sigmoid": expit,
@@ -313,3 +315,51 @@ def test_adaboost_over_three_rounds(solved, rows):
 def test_the_given_at_fault_is_named(solved, id, givens, message):
     with pytest.raises(QbankError, match=message):
         solved(id, **givens)
+
+
+def backpropagation_on_paper(v):
+    def r(value):
+        return np.round(value, 4)
+
+    x, W1, b1, W2, b2, t, rate = (
+        np.array(v[name], float) for name in ("x", "W1", "b1", "W2", "b2", "target", "rate")
+    )
+    h = r(expit(W1 @ x + b1))
+    y = r(expit(r(r(W2 * h).sum(axis=1) + b2)))
+    delta = r((y - t) * r(y * (1 - y)))
+    gamma = r(r(delta @ W2) * r(h * (1 - h)))
+    return [
+        ((y - t) ** 2).sum() / 2,
+        *(W2 - r(rate * r(np.outer(delta, h)))).flat,
+        *(W1 - r(rate * r(np.outer(gamma, x)))).flat,
+    ]
+
+
+def tree_scores_on_paper(v):
+    def impurity(group):
+        p = (np.unique(group, return_counts=True)[1] / len(group)).round(3)
+        if v["criterion"] == "gini":
+            return 1 - (p**2).round(3).sum()
+        return -(p * np.log2(p).round(3)).round(3).sum()
+
+    labels, scores = np.array(v["labels"]), []
+    for values in np.array(v["X"]).T:
+        groups = [labels[values == value] for value in set(values)]
+        gain = impurity(labels) - sum(round(len(g) / len(labels) * impurity(g), 3) for g in groups)
+        scores.append(gain / impurity(values) if v["criterion"] == "gain-ratio" else gain)
+    return scores
+
+
+@pytest.mark.parametrize(
+    ("id", "on_paper"),
+    [("backpropagation", backpropagation_on_paper), ("decision-tree", tree_scores_on_paper)],
+)
+def test_rounding_every_number_on_paper_loses_no_marks(bank, id, on_paper):
+    lost = []
+    for seed in range(20):
+        variant = draw_variant(bank.get(id), str(seed))
+        worked = zip(variant.parts, on_paper(variant.values), strict=False)
+        answers = {part.name: f"{value:.{part.rules.places}f}" for part, value in worked}
+        marks = mark_question(variant, answers)[: len(answers)]
+        lost += [(seed, mark.part, mark.typed) for mark in marks if mark.status != "correct"]
+    assert lost == []
