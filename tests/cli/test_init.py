@@ -56,7 +56,7 @@ def test_starting_from_a_ready_paper(run):
 def test_ready_papers_fit_their_time_and_match_the_manual(name):
     file = read_exam(ready_papers()[name])
     blueprint = plan_exam(file, Bank(), "1")
-    assert list(advice(file, blueprint)) == []
+    assert list(advice(file, blueprint, Bank())) == []
     problems = problems_of(file.exam, blueprint.questions(deal_sheet(blueprint, "S1")))
     row = rf"`{name}` \|.*\| {file.exam.duration} \| {Sheet('', '', '', problems).marks} \|"
     assert re.search(row, MANUAL.read_text(encoding="utf-8"))
@@ -66,4 +66,4 @@ def test_ready_papers_fit_their_time_and_match_the_manual(name):
 def test_the_manuals_examples():
     examples = re.findall(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     plans = [plan_exam(parse_exam(text, "example"), Bank(), "1") for text in examples]
-    assert [len(plan.slots) for plan in plans] == [4, 1, 3]
+    assert [len(plan.slots) for plan in plans] == [4, 1, 3, 3, 2]
