@@ -52,7 +52,7 @@ def test_starting_from_a_ready_paper(run):
     assert read_exam("course/exam.toml").exam == read_exam("midterm").exam
 
 
-@pytest.mark.parametrize("name", ["model-evaluation", "midterm", "supervised-learning"])
+@pytest.mark.parametrize("name", ready_papers())
 def test_ready_papers_fit_their_time_and_match_the_manual(name):
     file = read_exam(ready_papers()[name])
     blueprint = plan_exam(file, Bank(), "1")

@@ -3,9 +3,11 @@
 from fractions import Fraction
 from itertools import pairwise
 
+import pikepdf
 import pytest
 from click.testing import CliRunner
 
+import qbank
 from qbank.cli import cli
 from qbank.errors import QbankError
 from qbank.exams.deal import deal
@@ -134,3 +136,8 @@ def test_a_written_question_may_be_in_the_exam_file(bank):
 def test_an_impossible_exam_names_the_key_and_the_remedy(tmp_path, question, top, said):
     with pytest.raises(QbankError, match=said):
         plan_exam(exam(question, top=top), make_bank(tmp_path))
+
+
+def test_the_university_paper_has_two_pages(tmp_path):
+    qbank.generate("university", tmp_path, versions=3)
+    assert [len(pikepdf.open(path).pages) for path in tmp_path.glob("students/*.pdf")] == [2, 2, 2]

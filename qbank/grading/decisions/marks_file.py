@@ -87,6 +87,7 @@ def _columns(header: Row, labels: Labels) -> _Columns:
     part = roles.index(Role.PART) if Role.PART in roles else None
     columns = _Columns(part, {}, {})
     for at, cell in enumerate(header.cells):
+        cell = re.sub(r"^(\d+)\.0$", r"\1", cell)  # A spreadsheet may save the header 3 as 3.0.
         label, rest = ("", cell) if roles[at] else labels.opening(cell) or ("", cell)
         said = set(words(rest))
         if said & _COMMENT:
