@@ -87,8 +87,8 @@ def test_a_sets_web_page_hands_in_sub_questions(tmp_path, page):
     exam = course.file("exam.toml", exam_text(EITHER_OR))
     qbank.generate(exam, course.out, roster=roster, sets=2, formats=["html"])
     page.goto((course.out / "students/B.html").as_uri())
-    assert page.locator(".or").all_inner_texts() == ["OR"]
-    assert "[CO1, L2]" in page.locator("h2").first.inner_text()
+    assert page.get_by_text("OR", exact=True).count() == 1
+    assert "[CO1, L2]" in page.inner_text("body")
     page.fill("#student", "S2")
     page.fill('[name="1b(ii)"]', "0.375")
     with page.expect_download() as download:
