@@ -103,9 +103,11 @@ def main():
         (home / "exam.toml").write_text(f"seed = 1\n{paper}")
         qbank.generate(home / "exam.toml", home / "issued", roster=home / "roster.csv")
         record = load_record(home / "issued")
-        # Nobody writes "accuracy =" in a box that is labelled.
+        # What a student would type around an answer, they do not write in its box.
         answers = {
-            who: {label: text.rpartition(" = ")[2] for label, text in typed.items()}
+            who: {
+                label: text.rpartition(" = ")[2].partition(" (")[0] for label, text in typed.items()
+            }
             for who, typed in simulate_class(record, "scans").items()
         }
         labels = record.labels()

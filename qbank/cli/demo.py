@@ -12,6 +12,8 @@ _TO_OPEN = {
     "issued/students/S001.html": "the same sheet, to type into",
     "issued/instructor/solutions/S001.pdf": "its worked solutions",
     "issued/instructor/feedback/S001.html": "that student's marks, with the reasons",
+    "answers/scans.pdf": "two students' sheets, from a simulated pen and scanner",
+    "issued/instructor/feedback/S016.html": "one of those, with how each box was read",
     "issued/instructor/gradebook.xlsx": "the class's marks",
     "issued/instructor/report.html": "what to teach again",
 }
@@ -22,7 +24,8 @@ _TO_OPEN = {
 def command(folder: Path | None) -> None:
     """Generate and mark a sample course, showing each command.
 
-    Its students and their answers are simulated. It goes in a new folder, by default qbank-demo.
+    Its students, their answers and their scanned sheets are simulated. It goes in a new folder, by
+    default qbank-demo.
     """
     from qbank.demo.course import write_answers, write_course
 
@@ -36,7 +39,7 @@ def command(folder: Path | None) -> None:
         formats = "--format pdf --format html --solutions pdf"
         _run(f"generate exam.toml --roster roster.csv --out issued {formats}")
         write_answers(Path("issued"), Path("answers"))
-        click.echo("\nThe simulated students sat the exam. Their answer files are in answers/.")
+        click.echo("\nThe simulated students sat the exam. Their files and scans are in answers/.")
         _run("grade issued answers")
     click.echo("\nOpen these:")
     width = max(len(str(folder / path)) for path in _TO_OPEN)

@@ -1,9 +1,14 @@
 """The sample course of `qbank demo`: an exam file, a roster, and simulated answers."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from PIL import Image
+
+from qbank.demo.paper import written_pages
+from qbank.demo.scanner import save_pile, scanned
 from qbank.demo.students import simulate_class
-from qbank.exams.record import load_record
+from qbank.exams.record import STUDENTS, Record, load_record
 from qbank.files import write_atomically
 from qbank.tables.csv_out import to_csv
 
@@ -54,9 +59,11 @@ def write_course(folder: Path) -> None:
 
 
 def write_answers(issued: Path, folder: Path) -> None:
-    """Write a table for most of the class and files for two students. One student is absent."""
+    """Write a table for most of the class, scans for two and files for two. One is absent."""
     record = load_record(issued)
-    *table, first, second, _ = simulate_class(record, "demo").items()
+    *typing, first, second, _ = simulate_class(record, "demo").items()
+    table, on_paper = typing[:-2], dict(typing[-2:])
+    save_pile(_scanned_pages(record, issued, on_paper), folder / "scans.pdf")
     first[1]["1b"] = "0.7 or 0.8"
     labels = record.labels()
     rows = [(student, *(typed.get(label, "") for label in labels)) for student, typed in table]
@@ -64,3 +71,12 @@ def write_answers(issued: Path, folder: Path) -> None:
     for student, typed in (first, second):
         lines = (f"{label}: {text}\n" for label, text in {"student": student, **typed}.items())
         write_atomically(folder / f"{student}.txt", "".join(lines))
+
+
+def _scanned_pages(
+    record: Record, issued: Path, answers: Mapping[str, Mapping[str, str]]
+) -> Iterator[Image.Image]:
+    for sheet in (sheet for sheet in record.sheets if sheet.owner in answers):
+        who = sheet.owner
+        pages = written_pages(issued / STUDENTS / f"{who}.pdf", sheet, answers[who], who)
+        yield from (scanned(page, "copier", f"{who} {at}") for at, page in enumerate(pages))

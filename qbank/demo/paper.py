@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from qbank.demo import ink
 from qbank.exams.sheet import IssuedSheet
-from qbank.render.paper.positions import BUBBLE_RADIUS, BoxPosition
+from qbank.render.paper.positions import BOX_HEIGHT, BUBBLE_RADIUS, BoxPosition
 
 DPI = 200
 SCALE = DPI / 25.4
@@ -48,14 +48,16 @@ def fill_in(
 ) -> None:
     """Write an answer in its box. The pen knows only numbers, so words are set in type."""
     left, top = box.x * SCALE, box.y * SCALE
+    text = text.rpartition(" = ")[2]  # Nobody writes "accuracy =" in a box that is labelled.
     if box.bubbles:
-        letters = re.findall("[A-Z]", text.upper())
+        letters = re.findall("[A-Z]", text.partition("(")[0].upper())
         for _, x, y in (bubble for bubble in box.bubbles if bubble[0] in letters):
             _shade(page, x * SCALE, y * SCALE, chance, grey)
     elif set(text) <= set(ink.SHAPES):
         inside = left + 4, top + 2, left + box.width * SCALE - 4, top + box.height * SCALE - 2
         ink.write(page, text, inside, chance.getrandbits(32), grey=grey)
     else:
+        text = text if box.height > BOX_HEIGHT else text.replace(", ", ",")
         lines = textwrap.fill(text, max(round(box.width / 2.8), 1))
         font = ImageFont.load_default(5 * SCALE)
         ImageDraw.Draw(page).text((left + 3 * SCALE, top + SCALE), lines, grey, font, spacing=25)

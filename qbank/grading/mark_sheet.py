@@ -203,7 +203,8 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
         doubted=bool(decision.dispute or script.overtaken(label)),
     )
     if box := script.box(label):
-        result = structs.replace(result, typed=decision.reading or box.answer, picture=box.picture)
+        pictures = (box.picture, *box.continued)
+        result = structs.replace(result, typed=decision.reading or box.answer, pictures=pictures)
     given = decision.score(result.max)
     if given is None:
         return result

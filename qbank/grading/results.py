@@ -58,8 +58,8 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
     """The answers that earn full marks, in words."""
     why: str = ""
     """The marking rules' explanation, in Markdown."""
-    picture: str = ""
-    """The scanned box, by its path from the exam's folder. `typed` is then how it was read."""
+    pictures: tuple[str, ...] = ()
+    """A scanned box's frames, from the exam's folder. `typed` is then how it was read."""
     reading_needed: bool = False
     """Whether a later part could follow through from this box, which nobody has yet read."""
 

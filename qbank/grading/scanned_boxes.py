@@ -54,7 +54,7 @@ def with_readings_needed(
     ]
 
     def is_needed(part: Part, result: PartResult) -> bool:
-        unread = result.picture and not result.reading and result.automatic_status in AWAITING
+        unread = result.pictures and not result.reading and result.automatic_status in AWAITING
         if not (unread and (result.void or result.status == MANUAL)):
             return False
         return any(part.step in question.variant.template.graph.ancestors[step] for step in short)

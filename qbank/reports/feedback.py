@@ -3,20 +3,24 @@
 The page is laid out in feedback.html.jinja. The PDF shares its wording, which is here.
 """
 
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from qbank.errors import printable
 from qbank.exams.deadline import in_words
 from qbank.exams.fragments import Fragment
 from qbank.exams.printing import set_out
 from qbank.exams.sheet import SetQuestion
-from qbank.grading.results import MANUAL, PartResult, StudentResult
+from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import total
 from qbank.render.html.pages import render_page
 from qbank.render.paper.paper import Heading
+from qbank.submissions.scanned import BLANK
 from qbank.tables.csv_out import printed, signed
 from qbank.words import counted, percent
 
@@ -34,7 +38,10 @@ VERDICTS = {
 _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 
 
-def feedback_html(heading: Heading, student: StudentResult, fragments: Sequence[Fragment]) -> str:
+def feedback_html(
+    heading: Heading, student: StudentResult, fragments: Sequence[Fragment], folder: Path
+) -> str:
+    """`folder` is the exam's, which holds the pictures of scanned boxes."""
     split = _split(student, [len(fragment.prompts) for fragment in fragments])
     questions = [
         (name, fragment, parts, marks_of(parts))
@@ -53,16 +60,17 @@ def feedback_html(heading: Heading, student: StudentResult, fragments: Sequence[
         colour=_colour,
         verdict=_verdict,
         facts=_facts,
+        pictures=partial(_data_urls, folder),
         explanation=_explanation,
     )
 
 
 def feedback_pdf(
-    heading: Heading, student: StudentResult, questions: Sequence[SetQuestion]
+    heading: Heading, student: StudentResult, questions: Sequence[SetQuestion], folder: Path
 ) -> bytes:
-    from qbank.render.pdf.documents import Plain, document_pdf
+    from qbank.render.pdf.documents import Plain, Scanned, document_pdf
 
-    blocks: list[str | Plain] = [f"# {_total(student)}", *_notes(student)]
+    blocks: list[str | Plain | Scanned] = [f"# {_total(student)}", *_notes(student)]
     blocks += map(Plain, _total_lines(student))
     sizes = [len(question.issued) for question in questions]
     for question, parts in zip(questions, _split(student, sizes), strict=True):
@@ -72,6 +80,8 @@ def feedback_pdf(
         for item, part in zip(problem.parts, parts, strict=True):
             blocks.append(f"**{item.label}** {item.part.prompt} — **{_verdict(part)}**")
             blocks += options_markdown(() if problem.shared_options else item.options)
+            for path in (folder / picture for picture in part.pictures):
+                blocks.append(Scanned(path.read_bytes(), *_printed_size(path)))
             facts = "  ·  ".join(f"{label}: {text}" for label, text in _facts(part))
             blocks += [Plain(facts), _explanation(part)]
         if problem.solution:
@@ -165,14 +175,39 @@ def _facts(part: PartResult) -> list[tuple[str, str]]:
     """The answer, its reading, the key and any comment, as plain text under labels."""
     read_as = part.reading or part.read_as
     reader = "Your instructor read it as" if part.reading else "Read as"
+    if part.pictures:
+        read_as = _scanned_reading(part)
+    elif _same_digits(read_as, part.typed):
+        read_as = ""
     facts = (
-        ("You typed", part.typed),
-        (reader, "" if _same_digits(read_as, part.typed) else read_as),
+        ("You typed", "" if part.pictures else part.typed),
+        (reader, read_as),
         ("Answer", "" if part.by_hand else part.answer),
         ("Accepted", "" if part.accepted == part.answer else part.accepted),
         ("Comment", part.comment),
     )
     return [(label, printable(text)) for label, text in facts if text]
+
+
+def _scanned_reading(part: PartResult) -> str:
+    """How a scanned box was read. A suggestion that neither stood nor was confirmed is left out."""
+    if part.reading == BLANK:
+        return "blank"
+    return "" if part.automatic_status in AWAITING and not part.reading else part.typed
+
+
+def _data_urls(folder: Path, part: PartResult) -> list[str]:
+    contents = ((folder / picture).read_bytes() for picture in part.pictures)
+    return [f"data:image/jpeg;base64,{b64encode(jpeg).decode()}" for jpeg in contents]
+
+
+def _printed_size(picture: Path) -> tuple[float, float]:
+    """Millimetres, at about the size of the handwriting, and within a page."""
+    from PIL import Image
+
+    with Image.open(picture) as image:
+        scale = min(1 / 8, 160 / max(image.size))
+        return round(image.width * scale, 2), round(image.height * scale, 2)
 
 
 def _same_digits(read_as: str, typed: str) -> bool:

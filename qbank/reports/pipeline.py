@@ -125,11 +125,11 @@ class _FeedbackWriter:
         """The student's staged files, and notes for the summary."""
         questions = self.blueprint.questions(job.sheet.questions)
         fragments = load_fragments(self.folder / job.fragments, questions)
-        page = feedback_html(self.heading, job.student, fragments)
+        page = feedback_html(self.heading, job.student, fragments, self.folder)
         staged, notes = [stage(self.draft, f"{job.name}.html", page)], []
         if self.pdf:
             try:
-                document = feedback_pdf(self.heading, job.student, questions)
+                document = feedback_pdf(self.heading, job.student, questions, self.folder)
                 staged.append(stage(self.draft, f"{job.name}.pdf", document))
             except QbankError as error:
                 notes.append(f"{job.student.student} has HTML feedback only: {error}")

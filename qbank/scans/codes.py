@@ -68,7 +68,7 @@ def find_pages(scan: Image.Image, paper: str) -> list[Placement]:
 
 def _searches(scan: Image.Image) -> Iterator[Found]:
     """Ever slower searches. The first is enough for a page that fills the scan."""
-    side = min(scan.size) // 5
+    side = max(min(scan.size) // 5, 1)
     found: Found = {}
     for x in (0, scan.width - side):
         for y in (0, scan.height - side):

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import reduce
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,7 +69,7 @@ def load_page(path: Path, position: int) -> PageImage:
                 image.seek(position - 1)
             _check_size(*image.size)
             shrink = max(max(image.size) // _LONG_SIDE, 1)
-            image.draft(None, (image.width // shrink, image.height // shrink))
+            image.draft(None, (ceil(image.width / shrink), ceil(image.height / shrink)))
             grey = _grey(ImageOps.exif_transpose(image))
             return PageImage(grey.reduce(max(max(grey.size) // _LONG_SIDE, 1)))
 

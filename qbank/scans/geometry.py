@@ -1,5 +1,8 @@
 """Maps from millimetres on the paper to pixels in a scan, and pictures taken through them."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -62,15 +65,19 @@ def darkness_of(picture: Image.Image, scale: int) -> Darkness:
 
     The paper is what a morphological closing leaves, which fills in anything under 7 mm across.
     """
-    paper = np.asarray(picture.reduce(scale))
-    for extreme in (np.max, np.min):
-        for _ in range(2):
-            padded = np.pad(paper, ((3, 3), (0, 0)), mode="edge")
-            paper = extreme([padded[at : at + len(paper)] for at in range(7)], axis=0).T
+    paper = spread(np.min, spread(np.max, np.asarray(picture.reduce(scale)), 3), 3)
     area = (0, 0, picture.width / scale, picture.height / scale)
     light = Image.fromarray(paper).resize(picture.size, Image.Resampling.BILINEAR, area)
     ratio = np.asarray(picture, np.float32) / np.maximum(np.asarray(light), 1)
     return np.asarray(1 - ratio, np.float32)
+
+
+def spread(extreme: Callable[..., Any], values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The `np.max` or `np.min` of the square that reaches so far around each value."""
+    for _ in range(2):
+        padded = np.pad(values, ((reach, reach), (0, 0)), mode="edge")
+        values = extreme([padded[at : at + len(values)] for at in range(2 * reach + 1)], axis=0).T
+    return values
 
 
 def in_cells(darkness: Darkness, size: int) -> Darkness:

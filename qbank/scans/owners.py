@@ -1,7 +1,7 @@
 """Whose each coded page is: its sheet's owner's, or whoever a person says wrote their ID on it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -16,7 +16,7 @@ from qbank.submissions.match.identify import SUGGESTIONS
 from qbank.submissions.scanned import ScannedPage
 from qbank.submissions.submission import EACH, IGNORE, Case, Submission, fingerprint_of
 
-_LIKE_AN_ID, _SURE = 0.6, 0.9
+_SURE = 0.9
 
 
 @dataclass(frozen=True)
@@ -149,24 +149,22 @@ class Owners:
 
     def _likely(self, pages: Sequence[PilePage], sheet: IssuedSheet) -> list[str]:
         """The IDs that the pages' writing resembles, likeliest first."""
-        written = [page.written_id for page in pages if page.written_id]
+        written = Counter(page.written_id for page in pages if page.written_id)
         if not self.people.students:
-            return sorted(dict.fromkeys(written), key=written.count, reverse=True)
-        theirs = {student.id for student in sheet.shared_by}
-        candidates = theirs.union(*(self._by_digits.get(text, ()) for text in written))
-        likeness = {
-            who: sum(SequenceMatcher(None, text, _digits(who)).ratio() for text in written)
-            for who in candidates
-        }
-        close = (who for who in candidates if likeness[who] > _LIKE_AN_ID * len(written))
-        return sorted(close, key=lambda who: (-likeness[who], who not in theirs, who))
+            return [text for text, _ in written.most_common()]
+
+        def likeness(who: str) -> float:
+            return sum(
+                n * SequenceMatcher(None, text, _digits(who)).ratio() for text, n in written.items()
+            )
+
+        near = self._by_digits.near(written)
+        return sorted(near, key=lambda who: (-likeness(who), self.sheet_of[who] != sheet.code, who))
 
     @cached_property
-    def _by_digits(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for who in self.people.students:
-            index[_digits(who)].append(who)
-        return index
+    def _by_digits(self) -> Directory:
+        """The students, named by the digits of their IDs, which are all that the reader knows."""
+        return Directory([Student(who, _digits(who)) for who in self.people.students])
 
 
 def _digits(text: str) -> str:

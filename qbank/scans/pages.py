@@ -18,6 +18,7 @@ class ReadFrame(Struct, frozen=True):
     confidence: float = 0.0
     ink: InkMap | None = None
     """None if the frame was not found."""
+    essay: bool = False
 
 
 class ReadPage(Struct, frozen=True, omit_defaults=True):

@@ -216,12 +216,12 @@ class Pile:
     def _submission(self, paper: Paper, counting: Mapping[int, PilePage | None]) -> Submission:
         who, sheet = paper[0], self._owners.sheets[paper[1]]
         pages = [page for _, page in sorted(counting.items()) if page]
-        boxes = dict(_boxes(pages))
+        boxes = dict(_boxes(pages, self._extra[who]))
         blank = {label for n in self._gaps(paper) for label in self._counted_blank(paper, n)}
         files = [page.file for page in pages]
         places = listed(list(dict.fromkeys(file.origin.file for file in files)), 3)
         return replace(
-            max(files, key=lambda file: file.batch),
+            max(files, key=lambda file: (file.batch, file.marked_late)),
             origin=Origin(places),
             ids=(who,),
             sheet=sheet.code,
@@ -230,7 +230,7 @@ class Pile:
             scan="",
             first_batch=min(file.first_batch for file in files),
             answers={label: box.answer for label, box in boxes.items() if box.answer},
-            unseen=frozenset(part.label for part in sheet.parts) - boxes.keys() - blank,
+            unseen=frozenset(part.label for part in sheet.parts).difference(boxes, blank),
             boxes=boxes,
             pages=tuple(page.shown for page in (*pages, *self._extra[who])),
         )
@@ -275,23 +275,26 @@ def _alike(first: ReadPage, second: ReadPage) -> bool:
     return True
 
 
-def _boxes(pages: Sequence[PilePage]) -> Iterator[tuple[str, ScannedBox]]:
+def _boxes(
+    pages: Sequence[PilePage], extra: Sequence[PilePage]
+) -> Iterator[tuple[str, ScannedBox]]:
+    """Each label's box. Extra writing is shown with every essay, as it may continue any."""
     by_label: dict[str, list[tuple[ReadPage, ReadFrame]]] = defaultdict(list)
     for page in pages:
         for label, frames in page.read.frames.items():
             by_label[label] += [(page.read, frame) for frame in frames]
     for label, found in by_label.items():
         first_page, first = found[0]
+        if first.essay:
+            found += [(page.read, ReadFrame(page.read.picture, "essay")) for page in extra]
         inked = [frame for _, frame in found if frame.state != "empty"] or [first]
-        yield (
-            label,
-            ScannedBox(
-                id=" ".join(dict.fromkeys(its.id for its, _ in found)),
-                picture=first.picture,
-                page_picture=first_page.picture,
-                state=inked[0].state,
-                suggestion=" ".join(frame.suggestion for frame in inked).strip(),
-                confidence=inked[0].confidence,
-                continued=tuple(frame.picture for _, frame in found[1:]),
-            ),
+        box = ScannedBox(
+            id=" ".join(dict.fromkeys(its.id for its, _ in found)),
+            picture=first.picture,
+            page_picture=first_page.picture,
+            state=inked[0].state,
+            suggestion=" ".join(frame.suggestion for frame in inked).strip(),
+            confidence=inked[0].confidence,
+            continued=tuple(frame.picture for _, frame in found[1:]),
         )
+        yield label, box

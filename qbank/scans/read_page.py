@@ -31,6 +31,7 @@ from qbank.scans.geometry import (
     fit_perspective,
     in_cells,
     mapped,
+    spread,
 )
 from qbank.scans.handwriting import Content, read_box
 from qbank.scans.ink_map import InkMap
@@ -116,14 +117,16 @@ def _small(scan: Image.Image) -> Image.Image:
 def _is_blank(image: PageImage) -> bool:
     """Whether a page has only scattered dust on it, apart from the shadows of its edges."""
     scale = max(max(image.picture.size) // 297, 1)
-    edge = 5 * scale
+    edge = 10 * scale
     darkness = darkness_of(image.picture, scale)[edge:-edge, edge:-edge]
     if not darkness.size or np.median(np.asarray(image.picture)[::8, ::8]) < 128:
         return False
     cells = in_cells(darkness, max(scale // 3, 1))
-    marked = (cells - np.median(cells) > 0.04).astype(np.float32)
-    # Dust marks a few cells of a square 4 mm wide, and the least stroke marks more.
-    return bool(in_cells(marked, 12).max() * 12**2 < 12)
+    cells = cells - np.median(cells)
+    # Blur puts a halo round dust, which must not make it as large as a stroke.
+    marked = (cells > np.maximum(spread(np.max, cells, 1) / 2, 0.04)).astype(np.float32)
+    # In a square 8 mm wide, a speck marks up to five cells, and one written character about thirty.
+    return bool(in_cells(marked, 24).max() * 24**2 < 20)
 
 
 def _frames(record: Record, sheet: IssuedSheet, number: int) -> Iterator[_Frame]:
@@ -172,13 +175,18 @@ def _read(
         else:
             picture, found = _read_frame(image.picture, fit, frame, texts)
         name = (frame.label or "id") + (f"-{len(earlier) + 1}" if earlier else "")
-        read[frame.label] = (*earlier, replace(found, picture=pictures.save(picture, name)))
+        found = replace(found, picture=pictures.save(picture, name), essay=frame.holds == "essay")
+        read[frame.label] = (*earlier, found)
     id_frame = next(iter(read.pop("", ())), None)
     trusted = placement.codes >= ENOUGH_CODES or all(fit is not None for fit in fits)
     whole = pictures.save(upright if trusted else _small(image.picture))
     if not trusted:
         # The map may be a whole box out, so no picture cut through it can be believed.
-        read = {label: (ReadFrame(whole, "unclear"),) for label in read}
+        read = {
+            f.label: (ReadFrame(whole, "unclear", essay=f.holds == "essay"),)
+            for f in frames
+            if f.label
+        }
         id_frame = id_frame and ReadFrame(whole, "unclear")
     return replace(page, picture=whole, frames=read, id_frame=id_frame)
 
@@ -273,7 +281,15 @@ def _read_frame(
         if state == "empty":
             _write_out(picture, suggestion, round((margin + 1) * scale))
         state, confidence = "essay" if is_essay else "read", 1.0
-    return picture, ReadFrame("", state, BLANK if state == "empty" else suggestion, confidence, ink)
+    return _brightened(picture), ReadFrame(
+        "", state, BLANK if state == "empty" else suggestion, confidence, ink
+    )
+
+
+def _brightened(picture: Image.Image) -> Image.Image:
+    """The picture with its paper nearly white, so that one taken in shadow is easy to read."""
+    gain = min(max(240 / max(float(np.percentile(np.asarray(picture), 90)), 1), 1), 3)
+    return picture.point([min(round(level * gain), 255) for level in range(256)])
 
 
 def _write_out(picture: Image.Image, text: str, edge: int) -> None:

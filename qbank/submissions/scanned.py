@@ -38,7 +38,7 @@ class ScannedBox:
     confidence: float = 0.0
     """The estimated probability that the suggestion is what the student wrote."""
     continued: tuple[str, ...] = ()
-    """The pictures of a long essay's further frames."""
+    """The pictures of an essay's further frames, and of the student's pages of extra writing."""
 
     @property
     def answer(self) -> str:

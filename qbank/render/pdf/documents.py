@@ -2,6 +2,7 @@
 
 import math
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -33,6 +34,14 @@ class Plain(NamedTuple):
 
     text: str
     label: str = ""
+
+
+class Scanned(NamedTuple):
+    """A JPEG picture of handwriting, and its printed size in millimetres."""
+
+    jpeg: bytes
+    width: float
+    height: float
 
 
 def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
@@ -86,15 +95,23 @@ def key_pdf(heading: Heading, lines: Iterable[KeyLine]) -> bytes:
     return joined(parts())
 
 
-def document_pdf(heading: Heading, blocks: Sequence[str | Plain], subtitle: str = "") -> bytes:
+def document_pdf(
+    heading: Heading, blocks: Sequence[str | Plain | Scanned], subtitle: str = ""
+) -> bytes:
     """Any other document, such as feedback: a string is Markdown, and `subtitle` plain text."""
-    body = "".join(
-        to_typst(block)
-        if isinstance(block, str)
-        else f"#verbatim({quoted(block.label)},{quoted(_breakable(block.text))})"
-        for block in blocks
-    )
-    return _pdf(heading, subtitle, masthead(heading, subtitle) + body)
+    return _pdf(heading, subtitle, masthead(heading, subtitle) + "".join(map(_block, blocks)))
+
+
+def _block(block: str | Plain | Scanned) -> str:
+    if isinstance(block, str):
+        return to_typst(block)
+    if isinstance(block, Plain):
+        return f"#verbatim({quoted(block.label)},{quoted(_breakable(block.text))})"
+    # Typst's source cannot hold bytes compactly, but an SVG in it can.
+    size = f'width="{block.width}" height="{block.height}"'
+    image = f'<image {size} href="data:image/jpeg;base64,{b64encode(block.jpeg).decode()}"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'
+    return f'#block(image(bytes({quoted(svg)}),format:"svg",width:{block.width}mm))'
 
 
 def figure_png(figure: Figure) -> bytes:
