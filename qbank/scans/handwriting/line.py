@@ -50,12 +50,15 @@ def find_writing(pixels: NDArray[np.uint8]) -> Writing:
     bounds, peaks = _pieces(smooth, floor)
     height, width = pixels.shape
     left, top, right, bottom = bounds.T
-    inside = (right > 5) & (bottom > 5) & (left < width - 5) & (top < height - 5)
+    depth = np.minimum.reduce([right, bottom, width - left, height - top])
+    inside = depth > 5
     strokes = inside & (np.maximum(right - left, bottom - top) > _LARGEST_SPECK)
-    if not strokes.any():
+    # JPEG leaves a pale echo beside the frame, which is no reason to doubt an empty box.
+    echoes = (depth <= _FRAME_MARGIN) & (peaks < 0.08)
+    if not (strokes & ~echoes).any():
         # Faint ink could hide on dark or mottled paper.
         clear = paper.min() > 60 and floor < 0.08 and middle < 0.1
-        return Writing(None, empty=bool(clear) and _only_dust(bounds[inside]))
+        return Writing(None, empty=bool(clear) and _only_dust(bounds[inside & ~echoes]))
 
     strength = float(np.median(np.repeat(peaks[strokes], (right - left + bottom - top)[strokes])))
     visible = peaks > strength / 5

@@ -20,9 +20,10 @@ _LARGEST_BOX = 2000
 _STRETCHES = (0.9, 1.15)
 _BEAM = 12
 _SUSPECTED_CORRECTION = 0.15
+_LEAST_SUGGESTED = 0.002
 # Platt scaling of the network's own probability; benchmarks/handwriting.py fits the two figures.
-_CALIBRATION_SLOPE = 1.0
-_CALIBRATION_SHIFT = 0.0
+_CALIBRATION_SLOPE = 0.87
+_CALIBRATION_SHIFT = 0.3
 
 
 def read_box(pixels: NDArray[np.uint8]) -> Reading:
@@ -46,13 +47,9 @@ def read_box(pixels: NDArray[np.uint8]) -> Reading:
 
     corrected = sum(probability for text, probability in texts.items() if CORRECTION in text)
     if CORRECTION in best or corrected > _SUSPECTED_CORRECTION:
-        return Reading(Content.CORRECTED, _uncorrected_number(best).replace(".", mark))
+        return Reading(Content.CORRECTED, _suggestion(texts).replace(".", mark))
     if writing.cut_off or not _NUMBER.fullmatch(best) or _LOST_POINT.match(best):
-        numbers = [text for text in texts if _NUMBER.fullmatch(text) and texts[text] > 0.02]
-        suggestion = max(
-            numbers, key=lambda text: (not _LOST_POINT.match(text), texts[text]), default=""
-        )
-        return Reading(Content.UNREADABLE, suggestion.replace(".", mark))
+        return Reading(Content.UNREADABLE, _suggestion(texts).replace(".", mark))
     return Reading(Content.NUMBER, best.replace(".", mark), _calibrated(texts[best]))
 
 
@@ -89,10 +86,14 @@ def _decimal_mark(columns: Floats) -> str:
     return max(".,", key=lambda mark: float(columns[:, LABELS.index(mark)].sum()))
 
 
-def _uncorrected_number(text: str) -> str:
-    """Return the number that follows a struck-out answer, if the text is that."""
-    rest = re.sub(f"^{CORRECTION}{{2,}}", "", text)
-    return rest if _NUMBER.fullmatch(rest) else ""
+def _suggestion(texts: dict[str, float]) -> str:
+    """Return the likeliest number, if any is plausible, passing over a struck-out first answer."""
+    numbers: defaultdict[str, float] = defaultdict(float)
+    for text, probability in texts.items():
+        rest = re.sub(f"^{CORRECTION}{{2,}}", "", text)
+        if _NUMBER.fullmatch(rest) and probability > _LEAST_SUGGESTED:
+            numbers[rest] += probability
+    return max(numbers, key=lambda text: (not _LOST_POINT.match(text), numbers[text]), default="")
 
 
 def _calibrated(probability: float) -> float:
