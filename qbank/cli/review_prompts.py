@@ -30,7 +30,7 @@ _CHOICES = {
     EACH: "mark each: they are different people's",
     ACCEPT: "mark it as it stands",
     COMBINE: "combine them: each part's last answer counts",
-    AS_BLANK: "nothing was written on it: its boxes count as blank",
+    AS_BLANK: "count its boxes as blank",
 }
 _OTHER_REPLIES = {
     "unknown": "an ID or sheet code",
@@ -96,10 +96,15 @@ class Prompts:
         for page in case.pages:
             self.say(f"  {page.source}: see {self.review.folder / page.picture}")
         copies = {page.id: f"{page.source} counts" for page in case.pages}
+        copies |= {EACH: "they are different people's: ask page by page"} if case.pages else {}
         names = {student.id: student.name for student in self.review.work.roster}
         for letter, choice in choices.items():
             text = (_CHOICES | copies).get(choice, choice)
-            text = text.replace(" on ", ", marked against sheet ") if choice not in names else text
+            text = (
+                text
+                if choice in names or case.pages
+                else text.replace(" on ", ", marked against sheet ")
+            )
             text = _described(rivals[choice], case.submissions) if choice in rivals else text
             self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
         keys = ["a letter"] if choices else []

@@ -205,6 +205,8 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
     if box := script.box(label):
         pictures = (box.picture, *box.continued)
         result = structs.replace(result, typed=decision.reading or box.answer, pictures=pictures)
+    elif unseen and not written and script.submission and script.submission.pages:
+        result = structs.replace(result, status="unreadable")  # Its page is missing, not blank.
     given = decision.score(result.max)
     if given is None:
         return result

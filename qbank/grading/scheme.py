@@ -100,6 +100,10 @@ def _merit(question: Question) -> tuple[Fraction, bool]:
     return score, any(part.status != "blank" and not part.unseen for part in question)
 
 
+def _is_typed_essay(part: PartResult) -> bool:
+    return part.by_hand and not part.pictures and bool(part.typed.strip("-"))
+
+
 def _not_counted(question: Question, best: Sequence[Question], marked_on_paper: bool) -> Question:
     """A surplus question. Nobody need look for it on paper if it was plainly not chosen.
 
@@ -109,7 +113,7 @@ def _not_counted(question: Question, best: Sequence[Question], marked_on_paper: 
     live = [part for part in question if not part.void]
     most = total(part.max if part.awaits_review else part.score for part in live)
     beaten = all(_merit(other)[0] >= most for other in best)
-    typed = all(any(part.by_hand and part.typed.strip("-") for part in other) for other in best)
+    typed = all(any(_is_typed_essay(part) for part in other) for other in best)
     not_chosen = (
         beaten
         or (typed and not any(part.typed for part in question))

@@ -72,11 +72,11 @@ def darkness_of(picture: Image.Image, scale: int) -> Darkness:
     return np.asarray(1 - ratio, np.float32)
 
 
-def spread(extreme: Callable[..., Any], values: NDArray[Any], reach: int) -> NDArray[Any]:
-    """The `np.max` or `np.min` of the square that reaches so far around each value."""
+def spread(combine: Callable[..., Any], values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The `np.max`, `np.min` or `np.sum` of the square that reaches so far around each value."""
     for _ in range(2):
         padded = np.pad(values, ((reach, reach), (0, 0)), mode="edge")
-        values = extreme([padded[at : at + len(values)] for at in range(2 * reach + 1)], axis=0).T
+        values = combine([padded[at : at + len(values)] for at in range(2 * reach + 1)], axis=0).T
     return values
 
 

@@ -15,6 +15,7 @@ from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.identify import SUGGESTIONS
 from qbank.submissions.scanned import ScannedPage
 from qbank.submissions.submission import EACH, IGNORE, Case, Submission, fingerprint_of
+from qbank.words import counted
 
 _SURE = 0.9
 
@@ -118,7 +119,7 @@ class Owners:
     ) -> Iterator[tuple[Student, PilePage]]:
         if student := self.student(self.cases.choice(case)):
             self.cases.decided.add(case.fingerprint)
-            text = f"as decided, {len(pages)} scanned from {pages[0].source} on are theirs"
+            text = f"as decided, wrote {counted(len(pages), 'page')} from {pages[0].source}"
             self.cases.note(student.id, text, routine=True)
             yield from ((student, page) for page in pages)
         else:

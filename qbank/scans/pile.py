@@ -52,7 +52,10 @@ class Pile:
         ]
 
     def still_missing(self, matching: Matching) -> Matching:
-        """The matching, without the cases of missing pages whose answers another file gave."""
+        """The matching, without the cases of missing pages whose answers another file gave.
+
+        The other missing pages are asked about last, as settling the rest may find them.
+        """
         papers = {match.student.id: match.submission for match in matching.matches}
 
         def matters(case: Case) -> bool:
@@ -62,7 +65,8 @@ class Pile:
             labels = self._missing[case.fingerprint]
             return any(label in paper.unseen or label in paper.boxes for label in labels)
 
-        return replace(matching, cases=tuple(filter(matters, matching.cases)))
+        cases = sorted(filter(matters, matching.cases), key=lambda c: c.kind == "missing-page")
+        return replace(matching, cases=tuple(cases))
 
     def _each_once(self, scans: Sequence[Scan]) -> list[PilePage]:
         pages: dict[str, PilePage] = {}

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from qbank.exams.record import Record
@@ -260,16 +261,14 @@ def _read_frame(
 
     state: BoxState
     suggestion, confidence = "", 0.0
+    ink = _essay_ink(darkness[inside(2)], scale) if is_essay else _inked(darkness[inside(1)], 4)
     if is_essay:
-        ink = _ink_map(_without_ruling(darkness[inside(3)]), scale)
-        state = "essay" if int.from_bytes(ink.cells).bit_count() > 40 else "empty"
+        state = "essay" if ink.sum() > 6 else "empty"
     elif box.bubbles:
-        ink = _ink_map(darkness[inside(1)], scale // 2)
         several = frame.holds == "bubbles"
         state, suggestion = read_bubbles(darkness[inside(0)], scale, box, several=several)
         confidence = float(state == "read")
     else:
-        ink = _ink_map(darkness[inside(1)], scale // 2)
         reading = read_box(np.asarray(picture)[inside(_INSET)])
         state = _STATES[reading.content]
         if frame.holds == "number":
@@ -282,7 +281,7 @@ def _read_frame(
             _write_out(picture, suggestion, round((margin + 1) * scale))
         state, confidence = "essay" if is_essay else "read", 1.0
     return _brightened(picture), ReadFrame(
-        "", state, BLANK if state == "empty" else suggestion, confidence, ink
+        "", state, BLANK if state == "empty" else suggestion, confidence, _ink_map(ink)
     )
 
 
@@ -298,13 +297,19 @@ def _write_out(picture: Image.Image, text: str, edge: int) -> None:
     ImageDraw.Draw(picture).text((edge, edge), lines, 0, font_size=26)
 
 
-def _without_ruling(darkness: Darkness) -> Darkness:
-    """Only ink with paper to its left or right, which a ruled line has not."""
+def _inked(darkness: Darkness, cell: int) -> NDArray[np.bool_]:
+    """Which squares of so many pixels have ink in them."""
+    dark = darkness > max(0.15, float(darkness.max()) / 3)
+    return in_cells(dark.astype(np.float32), cell) > 0.15
+
+
+def _essay_ink(darkness: Darkness, scale: int) -> NDArray[np.bool_]:
+    """Which square millimetres have writing in them, and not only ruled lines or dust."""
     beside = np.minimum(np.roll(darkness, 4, axis=1), np.roll(darkness, -4, axis=1))
-    return np.asarray(darkness - beside.clip(0), np.float32)
+    cells = _inked(darkness - beside.clip(0), scale)
+    return np.asarray(cells & (spread(np.sum, cells, 2) > 4))
 
 
-def _ink_map(darkness: Darkness, cell: int) -> InkMap:
-    inked = (darkness > max(0.15, float(darkness.max()) / 3)).astype(np.float32)
-    rows = np.packbits(np.pad(in_cells(inked, cell) > 0.15, ((0, 0), (4, 4))), axis=1)
+def _ink_map(cells: NDArray[np.bool_]) -> InkMap:
+    rows = np.packbits(np.pad(cells, ((0, 0), (4, 4))), axis=1)
     return InkMap(8 * rows.shape[1], rows.tobytes())

@@ -38,6 +38,7 @@ def test_a_missing_page_is_not_blank_until_a_person_says_so(course):
     graded = course.grade(course.pile(second, course.pages(BEN)[1]))
     assert kinds(graded) == ["missing-page"] * 2
     assert list(suggestions(graded)) == ["1a", "1b", "2a", "3a"]
+    assert statuses(graded, ASHA)["1a"] == "unreadable"
     assert not any(student["final"] for student in graded["students"])
     course.review("s", "a", "q")
     graded = course.grade(course.pile(first, name="late.pdf"))
@@ -88,10 +89,10 @@ def test_pages_without_codes_are_placed_by_a_person(course):
     extra = Image.new("L", first.size, 255)
     ImageDraw.Draw(extra).text((300, 300), "3a, continued", 215, font_size=40)
     graded = course.grade(course.pile(stained(first), second, extra))
-    assert kinds(graded) == ["missing-page", "stray-page", "stray-page"]
+    assert kinds(graded) == ["stray-page", "stray-page", "missing-page"]
     replies = {"page 1": "a", "page 3": ASHA}
-    strays = [replies[case["source"][-6:]] for case in page_cases(graded)[1:]]
-    course.review("s", *strays, "r 800", "q")
+    strays = [replies[case["source"][-6:]] for case in page_cases(graded)[:2]]
+    course.review(*strays, "r 800", "q")
     graded = course.grade()
     assert (kinds(graded), statuses(graded, ASHA)["1a"]) == ([], "correct")
     assert suggestions(graded) == {"1b": "", "2a": "", "3a": ""}
@@ -111,8 +112,7 @@ def test_handwritten_ids_are_matched_and_confirmed_in_a_shuffled_pile(tmp_path, 
     assert (graded["students"], graded["missing"]) == ([], [CHLOE])
     asked = [(case["choices"][0], len(case["pictures"])) for case in page_cases(graded)]
     assert asked == [(ASHA, 2), (BEN, 2)]
-    print(x := course.review("9999", "a", "each", "a", "a", "q"))
-    assert "does not settle" in x
+    assert "does not settle" in course.review("9999", "a", "each", "a", "a", "q")
     graded = course.grade()
     assert kinds(graded) == []
     assert (statuses(graded, ASHA)["1b"], statuses(graded, BEN)["1b"]) == ("correct", "unreadable")
