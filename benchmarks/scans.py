@@ -1,20 +1,27 @@
 """Scan simulated midterms, grade them, and compare every mark with that of the same answers typed.
 
-    python benchmarks/scans.py [--students 6] [--devices copier bilevel phone] [--keep DIR]
+    python benchmarks/scans.py [--students 6] [--devices copier bilevel phone] [--layout booklet]
+        [--strokes CROHME_labeled_2016/TrainINKML] [--keep DIR]
 
 A simulated person then settles the queue by typing what was really written. docs/scans.md gives
-the results.
+the results. With --strokes, numbers are in the hands of writers that the reader never saw, as in
+handwriting.py.
 """
 
 import argparse
 import os
+import re
 import shutil
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
+import handwriting
+import numpy as np
+
 import qbank
-from qbank.demo.paper import PEN, written_pages
+from qbank.demo.ink import draw
+from qbank.demo.paper import PEN, SCALE, written_pages
 from qbank.demo.scanner import save_pile, scanned
 from qbank.demo.students import simulate_class
 from qbank.exams.record import load_record
@@ -34,12 +41,31 @@ def parts_of(run):
     return {(s.student, part.label): part for s in run.result.students for part in s.parts}
 
 
-def measure(home, device, answers, truth):
+def by_hand(pdf, sheet, answers, at, hands):
+    """Yield the sheet's pages, with plain numbers in one real writer's strokes if there are any."""
+    rng, grey, boxes = np.random.default_rng(at), PEN if at % 3 else PENCIL, sheet.boxes
+    numbers = {a: text for a, text in answers.items() if hands and re.fullmatch(r"[-\d.,/]+", text)}
+    rest = {label: text for label, text in answers.items() if label not in numbers}
+    for number, page in enumerate(written_pages(pdf, sheet, rest, sheet.owner, grey=grey), 1):
+        for label in (label for label in numbers if boxes[label].page == number):
+            box, hand = boxes[label], hands[at % len(hands)]
+            strokes = handwriting.flat(handwriting.compose(numbers[label], hand, hands, rng))
+            low, high = handwriting.bounds(strokes)
+            room = np.array([box.width - 4, box.height - 1.5])
+            size = min(rng.uniform(3.5, 6.5), *room / (high - low + 1e-6))
+            origin = (2, 0.75) + (room - (high - low) * size) * rng.random(2)
+            points = [((stroke - low) * size + origin) * SCALE for stroke in strokes]
+            ink = draw(points, (round(box.width * SCALE), round(box.height * SCALE)), 0.4 * SCALE)
+            page.paste(grey, (round(box.x * SCALE), round(box.y * SCALE)), ink)
+        yield page
+
+
+def measure(home, device, answers, truth, hands):
     issued = shutil.copytree(home / "issued", home / device / "issued")
     pile, pages = home / device / "pile", 0
     for at, sheet in enumerate(load_record(issued).sheets):
         who, pdf = sheet.owner, issued / "students" / f"{sheet.owner}.pdf"
-        written = written_pages(pdf, sheet, answers[who], who, grey=PEN if at % 3 else PENCIL)
+        written = by_hand(pdf, sheet, answers[who], at, hands)
         images = [scanned(page, device, f"{who} {n}") for n, page in enumerate(written)]
         save_pile(images, pile / f"scan-{at}.pdf")
         pages += len(images)
@@ -63,10 +89,14 @@ def measure(home, device, answers, truth):
             else:
                 right = box and same(box.suggestion, written)
                 counts["to confirm" if right else "to type"] += 1
+                counts["to type, in letters"] += not right and bool(re.search("[A-Za-z]", written))
                 counts["ink called empty"] += bool(box and box.state == "empty" and not right)
         while items := [i for group in review.queue() for i in group if is_short(review, i)]:
+            by_text = defaultdict(list)
             for item in items:
-                review.decide([item], reading=answers[item.script.student.id][item.label] or "-")
+                by_text[answers[item.script.student.id][item.label] or "-"].append(item)
+            for text, alike in by_text.items():
+                review.decide(alike, reading=text)
     after = parts_of(qbank.grade(issued))
     lost = sum(part.score < truth[key].score for key, part in after.items())
     seconds = TO_CONFIRM * counts["to confirm"] + TO_TYPE * counts["to type"]
@@ -81,7 +111,9 @@ def same(suggestion, written):
     def plain(text):
         return sorted(text.upper().replace(",", "").split()) if text[:1].isalpha() else text
 
-    return plain(suggestion) == plain(written) or suggestion == written.replace(",", ".")
+    return plain(suggestion) == plain(written) or suggestion.replace(",", ".") == written.replace(
+        ",", "."
+    )
 
 
 def is_short(review, item):
@@ -92,6 +124,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=6)
     parser.add_argument("--devices", nargs="+", default=["copier", "bilevel", "phone"])
+    parser.add_argument("--layout", default="booklet", choices=["booklet", "answer-sheet"])
+    parser.add_argument("--strokes", type=Path, help="a folder of CROHME's InkML files")
     parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -100,7 +134,7 @@ def main():
         roster = [(f"S{number:03}",) for number in range(options.students)]
         (home / "roster.csv").write_bytes(to_csv([("student",), *roster]))
         paper = (Path(qbank.__file__).parent / "papers" / "midterm.toml").read_text()
-        (home / "exam.toml").write_text(f"seed = 1\n{paper}")
+        (home / "exam.toml").write_text(f'seed = 1\nlayout = "{options.layout}"\n{paper}')
         qbank.generate(home / "exam.toml", home / "issued", roster=home / "roster.csv")
         record = load_record(home / "issued")
         # What a student would type around an answer, they do not write in its box.
@@ -115,8 +149,9 @@ def main():
         (home / "typed.csv").write_bytes(to_csv([("student", *labels), *rows]))
         typed = shutil.copytree(home / "issued", home / "typed")
         truth = parts_of(qbank.grade(typed, home / "typed.csv"))
+        hands = handwriting.load(options.strokes, tuning=False)[0] if options.strokes else []
         for device in options.devices:
-            measure(home, device, answers, truth)
+            measure(home, device, answers, truth, hands)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qbank.render.paper.positions import BUBBLE_RADIUS, BoxPosition
+from qbank.render.paper.positions import BUBBLE_RADIUS, BoxPosition, bubbles_height
 from qbank.scans.geometry import Darkness, in_cells
 from qbank.submissions.scanned import BLANK, BoxState
 
@@ -50,7 +50,9 @@ def _measured(frame: Darkness, scale: int, box: BoxPosition) -> list[_Bubble]:
     dx = np.array([x - (across - box.x) for _, across, _ in box.bubbles])
     dy = np.array([y - (down - box.y) for _, _, down in box.bubbles])
     distance = np.hypot(dx, dy)
-    letters = ((abs(dx) < 1.7) & (dy < 0) & (dy > -BUBBLE_RADIUS - 3.4)).any(axis=0)
+    # Large print enlarges the box and its letters, but not the bubbles.
+    enlarged = box.height / bubbles_height(len(box.bubbles))
+    letters = ((abs(dx) < 1.8 * enlarged) & (dy < 0) & (dy > -5.6 * enlarged)).any(axis=0)
     within = (x > 0.8) & (x < box.width - 0.8) & (y > 0.8) & (y < box.height - 0.8)
     unprinted = within & ~letters & (distance.min(axis=0) > _OVERSHOOT)
     nearest = distance.argmin(axis=0)

@@ -19,8 +19,8 @@ ROSTER = "student,name\n1047,Asha Rao\n2583,Ben Okafor\n3926,Chloé Li\n"
 ASHA, BEN, CHLOE = "1047", "2583", "3926"
 
 
-def issue(home, seed=1, **how):
-    (home / "exam.toml").write_text(exam_text(SHARE, CHOICE, ESSAY, top=f"seed = {seed}"))
+def issue(home, top="seed = 1", **how):
+    (home / "exam.toml").write_text(exam_text(SHARE, CHOICE, ESSAY, top=top))
     (home / "roster.csv").write_text(ROSTER, encoding="utf-8")
     roster = None if "versions" in how else home / "roster.csv"
     generate(home / "exam.toml", home / "out", roster=roster, bank=make_bank(home), **how)

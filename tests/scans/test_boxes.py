@@ -11,7 +11,7 @@ from PIL import ImageDraw
 from qbank.demo.paper import SCALE, cross_out, fill_in
 from qbank.demo.scanner import scanned
 from qbank.tables.csv_out import to_csv
-from tests.scans.paper_course import ASHA, BEN, statuses, suggestions
+from tests.scans.paper_course import ASHA, BEN, PaperCourse, issue, statuses, suggestions
 
 STOOD = {"1a": "correct", "1b": "correct", "2a": "correct", "3a": "pending"}
 
@@ -22,6 +22,17 @@ def test_right_answers_stand_on_any_device(course, device):
     graded = course.grade(course.pile(*reversed(pages)))
     assert statuses(graded, ASHA) == STOOD
     assert [case["label"] for case in graded["review"]] == ["3a"]
+
+
+def test_an_answer_sheet_and_large_print_on_letter_paper(tmp_path, tmp_path_factory):
+    top = 'seed = 1\nlayout = "answer-sheet"\npaper = "letter"'
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("a"), top, large_print=[BEN]))
+    answered = {box.page for box in course.sheet(ASHA).boxes.values()}
+    # The question pages of an answer sheet need not be scanned.
+    pages = [page for number, page in enumerate(course.pages(ASHA), 1) if number in answered]
+    graded = course.grade(course.pile(*pages, *course.pages(BEN)))
+    assert statuses(graded, ASHA) == statuses(graded, BEN) == STOOD
+    assert len(graded["review"]) == 2
 
 
 def test_wrong_and_empty_boxes_wait_for_a_person_who_is_not_shown_the_key(course):

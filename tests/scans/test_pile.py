@@ -101,7 +101,7 @@ def test_pages_without_codes_are_placed_by_a_person(course):
 
 @pytest.fixture(scope="module")
 def sets(tmp_path_factory):
-    return issue(tmp_path_factory.mktemp("sets"), seed=2, sets=1)
+    return issue(tmp_path_factory.mktemp("sets"), "seed = 2", sets=1)
 
 
 def test_handwritten_ids_are_matched_and_confirmed_in_a_shuffled_pile(tmp_path, sets):
