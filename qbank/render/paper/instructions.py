@@ -71,6 +71,11 @@ def version_of(words: Wording, sheet: Sheet) -> str:
     return "" if sheet.version is None else fill(words.version, number=sheet.version)
 
 
+def subtitle_of(heading: Heading, sheet: Sheet) -> str:
+    """The version or set. A question paper has no line to spare, and shows it as the sheet code."""
+    return "" if heading.layout == "questions" else version_of(heading.wording, sheet)
+
+
 def identity(heading: Heading, sheet: Sheet) -> dict[str, tuple[str, str]]:
     """The name and value of each box at the top of a sheet. The student fills in the blank ones."""
     words = heading.wording

@@ -55,9 +55,11 @@ def outline(words: Wording, sheet: Sheet) -> Iterator[SectionHead | EitherOr | T
 
 
 def title_of(heading: Heading, problem: Problem, *, alone: bool = False) -> Title:
-    """A problem's title. A sub-question that stands `alone` is given its question's number."""
+    """A problem's title. A sub-question that stands `alone` is titled as a question."""
     words, is_sub = heading.wording, bool(problem.sub) and not alone
-    name = f"({problem.sub})" if is_sub else fill(words.question, number=problem.name)
+    name = (
+        f"{problem.number} ({problem.sub})" if is_sub else fill(words.question, number=problem.name)
+    )
     tags: tuple[str, ...] = (problem.tags,) if problem.tags else ()
     if tags and heading.outcome_columns:
         tags = (problem.outcome, problem.level)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _PAGE, _FIRST_PAGE = 235, 150
 """Millimetres free for questions, on the shorter of A4 and Letter."""
 _LINE, _BOX, _ROW_OF_BOXES = 5, 11, 23
 _LONGEST_TEXT, _LONGEST_UNBROKEN = 180, 75
-_WORKING_A_MINUTE, _MOST_WORKING = 4.5, 80
+_LEAST_WORKING, _WORKING_A_MINUTE, _MOST_WORKING = 10, 2.7, 80
 WRITING_LINE = 7.2
 """The closest that an essay's lines are ruled. They open out to fill a page."""
 _ANSWER_ROWS = {"a4": 17, "letter": 15}
@@ -40,12 +40,12 @@ def page_fit(problem: Problem, *, first: bool) -> PageFit:
     """How a question fits a booklet's page. The `first` must also fit under the exam's heading."""
     working = 0
     if problem.working:
-        working = min(round(_WORKING_A_MINUTE * (problem.working + 1)), _MOST_WORKING)
+        working = min(round(_LEAST_WORKING + _WORKING_A_MINUTE * problem.working), _MOST_WORKING)
     text = _height(problem.restated, problem.sole_options)
-    if across := boxes_across(problem):
-        asked = text + _ROW_OF_BOXES * math.ceil(len(problem.parts) / across)
-    else:
-        asked = text + sum(_BOX + WRITING_LINE * item.part.lines for item in problem.parts)
+    asked = text + sum(
+        _ROW_OF_BOXES if across else _BOX + WRITING_LINE * items[0].part.lines
+        for across, items in box_rows(problem)
+    )
     page = _FIRST_PAGE if first else _PAGE
     if asked <= page < asked + working:  # Less space beside the question beats more overleaf.
         working = max(int(page - asked), working // 2)
@@ -54,11 +54,18 @@ def page_fit(problem: Problem, *, first: bool) -> PageFit:
     )
 
 
-def boxes_across(problem: Problem) -> int:
-    """How many of a booklet's boxes stand side by side, or 0 if each has a line to itself."""
-    items = problem.parts
-    if len(items) < 3 or any(item.options or item.part.kind.widget != "line" for item in items):
-        return 0
+def box_rows(problem: Problem) -> Iterator[tuple[int, Sequence[LabelledPart]]]:
+    """A booklet's parts by rows, each with its number of columns, or 0 for a part on its own."""
+    for plain, run in groupby(
+        problem.parts, lambda i: i.part.kind.widget == "line" and not i.options
+    ):
+        items = list(run)
+        across = _boxes_across(items) if plain and len(items) >= 3 else 0
+        step = across or 1
+        yield from ((across, items[start : start + step]) for start in range(0, len(items), step))
+
+
+def _boxes_across(items: Sequence[LabelledPart]) -> int:
     # A short formula is never broken across lines, so a column must be wide enough for it.
     if (formula := max(_widest_formula(item.part.prompt) for item in items)) > 26:
         return 0

@@ -9,7 +9,7 @@ from qbank.render.paper.outline import part_name, title_of
 from qbank.render.paper.page_fit import (
     WRITING_LINE,
     PageFit,
-    boxes_across,
+    box_rows,
     is_unbroken,
     page_fit,
     texts_across,
@@ -19,7 +19,6 @@ from qbank.render.paper.positions import box_width
 from qbank.render.paper.wording import fill
 from qbank.render.pdf import calls
 from qbank.render.pdf.calls import array, flag
-from qbank.render.pdf.typeset import inline_typst
 
 _LARGE = 1.5
 """How much larger the boxes, lines and working space are in large print."""
@@ -36,18 +35,17 @@ def booklet_question(heading: Heading, problem: Problem, *, first: bool) -> Iter
     shared = problem.shared_options
     columns = texts_across(text for _, text in shared) if shared and not heading.large else 1
     yield calls.kept(problem.text, shared, fit.text_held, columns)
-    items, across = problem.parts, 0 if heading.large else boxes_across(problem)
-    step = across or 1
-    for start in range(0, len(items), step):
+    rows = [(0, [item]) for item in problem.parts] if heading.large else list(box_rows(problem))
+    for across, items in rows:
         held = fit.parts_held
-        if start + step >= len(items):
+        if items[-1] is problem.parts[-1]:
             held = bool(fit.working) and fit.working_held
         if across:
-            row = (_asked(heading, problem, item) for item in items[start : start + step])
-            labels = calls.strings(item.label for item in items[start : start + step])
-            yield f"#parts-across({flag(held)},{across},{array(row)},{labels})"
+            row = array(_asked(heading, problem, item) for item in items)
+            labels = calls.strings(item.label for item in items)
+            yield f"#parts-across({flag(held)},{across},{row},{labels})"
         else:
-            yield _part(heading, problem, items[start], held)
+            yield _part(heading, problem, items[0], held)
     if fit.working:
         # Space that may fall overleaf says whose it is.
         whose = "" if fit.working_held else f" · {fill(words.question, number=problem.name)}"
@@ -81,6 +79,6 @@ def _part(heading: Heading, problem: Problem, item: LabelledPart, held: bool) ->
         return f"#large-part({asked},{options},{box})"
     if alone and own and not item.part.prompt:
         return f"#choice({flag(held)},{asked},{options},{box})"
-    if own and item.options_across:
-        options = f"[{inline_typst(item.options_across)}]"
+    if own:
+        options = calls.options(own, texts_across(text for _, text in own))
     return f"#part({flag(held)},{asked},{options},{box})"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from qbank.render.maths.typst import quoted
 from qbank.render.paper.instructions import (
@@ -9,6 +10,7 @@ from qbank.render.paper.instructions import (
     facts,
     identity,
     numbered_instructions,
+    subtitle_of,
     version_of,
 )
 from qbank.render.paper.outline import (
@@ -49,7 +51,7 @@ def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] =
 def questions(heading: Heading, sheet: Sheet) -> str:
     """The whole of a sheet, in the heading's layout."""
     words = heading.wording
-    top = masthead(heading, version_of(words, sheet), facts(heading, sheet))
+    top = masthead(heading, subtitle_of(heading, sheet), facts(heading, sheet))
     rules = numbered_instructions(heading, sheet, bubbles=heading.layout != "questions")
     rules_call = f"#instructions({quoted(words.instructions)})[{blocks_typst((rules,))}]"
     body = "".join(_body(heading, sheet)) + f"#ending({quoted(words.end)})"
@@ -74,6 +76,11 @@ def _identity(heading: Heading, sheet: Sheet) -> str:
 
 def _body(heading: Heading, sheet: Sheet) -> Iterator[str]:
     booklet = heading.layout == "booklet"
+    before_a_sum = {
+        problem.name
+        for problem, following in pairwise(sheet.problems)
+        if following.working and not problem.working
+    }
     for piece in outline(heading.wording, sheet):
         match piece:
             case SectionHead(title, choice, instructions):
@@ -85,6 +92,8 @@ def _body(heading: Heading, sheet: Sheet) -> Iterator[str]:
                 yield calls.title(piece)
             case Problem() if booklet:
                 yield from booklet_question(heading, piece, first=piece is sheet.problems[0])
+                if piece.name in before_a_sum:
+                    yield f"#spare({quoted(heading.wording.working)})"
             case Problem():
                 yield paper_question(heading, sheet, piece)
 

@@ -1,10 +1,12 @@
 """A question in Word with its own boxes and room for working. Lengths are in millimetres."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from qbank.render.paper.instructions import how_to_answer, part_marks
 from qbank.render.paper.outline import part_name, title_of
-from qbank.render.paper.page_fit import boxes_across, page_fit
+from qbank.render.paper.page_fit import box_rows, page_fit
 from qbank.render.paper.paper import LabelledPart, Problem
 from qbank.render.paper.wording import Wording
 from qbank.render.word import pieces
@@ -26,32 +28,35 @@ def booklet_question(file: WordFile, problem: Problem, *, first: bool, last: boo
     yield Flow(file, fit.text_held).markdown(problem.text)
     if not beside:
         yield pieces.options(problem.sole_options, fit.text_held)
-    across = boxes_across(problem)
-    step, rows = across or 1, []
-    for start in range(0, len(items), step):
-        item, held = items[start], fit.parts_held if start + step < len(items) else end_held
-        if across:
-            rows.append(_parts_across(words, problem, items[start : start + step], across, held))
-        elif item.is_essay:
-            if name := part_name(problem, item):
-                line = run(name, "Strong") + run("\u2003") + inline_word(item.part.prompt)
-                yield paragraph(line + TAB + worth(part_marks(words, problem, item)), "Part")
-            yield pieces.ruled_lines(item, file.width, held)
-        elif beside:
-            rows.append(_choice(words, item, held))
-        else:
-            rows.append(_part(words, problem, item, held))
-    widths: Sequence[float]
-    if across:
-        widths = pieces.spaced_widths(file.width, across)
-    else:
-        wide = _WIDE_BOX if any(item.wide for item in items) else _BOX
-        widths = (_LABEL, file.width - _LABEL - _MARKS - wide, _MARKS, wide)
+    wide = _WIDE_BOX if any(item.wide for item in items) else _BOX
+    listed = (_LABEL, file.width - _LABEL - _MARKS - wide, _MARKS, wide)
+    for across, lines in groupby(box_rows(problem), key=itemgetter(0)):
+        rows = []
+        for _, some in lines:
+            item, held = some[0], end_held if some[-1] is items[-1] else fit.parts_held
+            if across:
+                rows.append(_parts_across(words, problem, some, across, held))
+            elif item.is_essay:
+                yield _essay(file, problem, item, held)
+            else:
+                rows.append(
+                    _choice(words, item, held) if beside else _part(words, problem, item, held)
+                )
+        if rows:
+            yield table(
+                rows, pieces.spaced_widths(file.width, across) if across else listed, held=held
+            )
     if fit.working:
         label = paragraph(run(words.working, "Hint"), "Working", held=closing)
-        rows.append(row([cell(label, at="top", span=len(widths))], fit.working))
-    if rows:
-        yield table(rows, widths, held=closing)
+        yield table([row([cell(label, at="top")], fit.working)], [file.width], held=closing)
+
+
+def _essay(file: WordFile, problem: Problem, item: LabelledPart, held: bool) -> str:
+    lines = pieces.ruled_lines(item, file.width, held)
+    if not (name := part_name(problem, item)):
+        return lines
+    asked = run(f"{name}\u2003", "Strong") + inline_word(item.part.prompt)
+    return paragraph(asked + TAB + worth(part_marks(file.words, problem, item)), "Part") + lines
 
 
 def _choice(words: Wording, item: LabelledPart, held: bool) -> str:

@@ -8,6 +8,7 @@ from qbank.render.paper.instructions import (
     identity,
     numbered_instructions,
     owner,
+    subtitle_of,
     version_of,
 )
 from qbank.render.paper.outline import EitherOr, SectionHead, Title, outline, part_name, title_of
@@ -32,7 +33,7 @@ def sheet_docx(heading: Heading, sheet: Sheet) -> bytes:
     file, words, layout = WordFile(heading), heading.wording, heading.layout
     rules = numbered_instructions(heading, sheet, bubbles=False)
     body = [
-        _masthead(file, version_of(words, sheet), facts(heading, sheet)),
+        _masthead(file, subtitle_of(heading, sheet), facts(heading, sheet)),
         "" if layout == "answer-sheet" else _identity(file, sheet),
         paragraph(run(words.instructions, "Strong"), "Instructions"),
         Flow(file, style="Instructions").blocks((rules,)),

@@ -13,9 +13,15 @@
   }))
 }
 
-#let working(label, least) = stretched(least, height => block(
+#let outlined(label, height) = block(
   width: 100%, height: height, inset: .5em, stroke: .4pt + luma(190), small(label),
-))
+)
+#let working(label, least) = stretched(least, outlined.with(label))
+
+// If the calculation that follows starts a new page, the rest of this one is room to work in.
+#let spare(label) = block(height: .001fr, width: 100%, spacing: 0pt, layout(room => {
+  if room.height > 40mm { place(dy: 6mm, outlined(label, room.height - 6mm)) }
+}))
 
 #let writing(label, lines, gap) = stretched(lines * gap, height => {
   let count = calc.max(lines, calc.round(height / gap / 1.15))
