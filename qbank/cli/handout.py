@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank
-from qbank.cli.quiz import difficulty_option, kind_option
+from qbank.cli.quiz import difficulty_option, exclude_option, kind_option
 from qbank.errors import QbankError, printable
 from qbank.files import write_atomically
 from qbank.words import counted
@@ -15,6 +15,7 @@ from qbank.words import counted
 )
 @kind_option
 @difficulty_option
+@exclude_option
 @click.option("--title", default="Question bank", show_default=True)
 @click.option("--seed", type=int, default=1, help="Another seed gives other numbers.")
 @click.option(
@@ -30,6 +31,7 @@ def command(
     names: tuple[str, ...],
     kinds: tuple[str, ...],
     difficulties: tuple[str, ...],
+    exclude: tuple[str, ...],
     title: str,
     seed: int,
     out: Path,
@@ -46,13 +48,16 @@ def command(
         raise click.UsageError("Give --out a name that ends in .pdf, .docx or .html.")
     if out.exists():
         raise QbankError(f"{out}: it already exists, and was left alone. Choose another --out.")
+    bank = open_bank(banks)
+    excluded = bank.covered_by(exclude)
     templates = [
         template
-        for template in open_bank(banks).select(*names)
-        if (not kinds or template.kind in kinds)
+        for template in bank.select(*names)
+        if template.id not in excluded
+        and (not kinds or template.kind in kinds)
         and (not difficulties or template.difficulty in difficulties)
     ]
     if not templates:
-        raise QbankError("No question matches. Drop --kind or --difficulty, or see `qbank list`.")
+        raise QbankError("No question matches. Drop a filter; `qbank list` shows what there is.")
     write_atomically(out, FORMATS[suffix].solutions(*handout(templates, title, str(seed))))
     click.echo(printable(f"Wrote {out}, with {counted(len(templates), 'question')}."))

@@ -46,7 +46,7 @@ def inked(picture, x, y):
     return picture[row - 2 : row + 3, column - 2 : column + 3].min() < 140
 
 
-@pytest.mark.parametrize("settings", ["", 'paper = "letter"'])
+@pytest.mark.parametrize("settings", ["", 'paper = "letter"', 'layout = "answer-sheet"'])
 def test_codes_boxes_and_bubbles_are_where_the_key_says(tmp_path, settings):
     record, path = issued(tmp_path, settings)
     sheet, pages = record.sheets[0], pictures(path)

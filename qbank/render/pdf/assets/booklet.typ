@@ -53,9 +53,9 @@
     inset: (left: indent, right: room, top: 3.25mm, bottom: down - 5.75mm),
     {
       if name != "" { place(dx: -indent, bold(name)) }
-      if marks != "" { place(dx: 100% + 1mm, box(width: 19.5mm, align(right, worth(marks)))) }
-      place(dx: 100% + room - across, dy: -3.25mm, answer-box(answer))
-      if prompt == none { h(1fr) + small(how + "\u{a0}") } else { prompt + hint(how) }
+      par(if prompt == none { h(1fr) + small(how + "\u{a0}") } else { prompt + hint(how) })
+      if marks != "" { place(top, dx: 100% + 1mm, box(width: 19.5mm, align(right, worth(marks)))) }
+      place(top, dx: 100% + room - across, dy: -3.25mm, answer-box(answer))
     },
   )
   if choices != none {
