@@ -33,7 +33,9 @@ def facts(heading: Heading, sheet: Sheet, *, paged: bool = True) -> list[tuple[s
     return [(name, value) for name, value in pairs if name and value]
 
 
-def numbered_instructions(heading: Heading, sheet: Sheet, *, bubbles: bool) -> Items:
+def numbered_instructions(
+    heading: Heading, sheet: Sheet, *, bubbles: bool, ask_id: bool = False
+) -> Items:
     """The instructor's paragraphs and list items, and then the rules, as one numbered list."""
     words, items = heading.wording, list(_own_instructions(heading.instructions))
     where = {
@@ -42,6 +44,8 @@ def numbered_instructions(heading: Heading, sheet: Sheet, *, bubbles: bool) -> I
         "questions": words.rule_answer_book,
     }
     rules = [where[heading.layout]]
+    if ask_id:
+        rules.append(words.rule_id)
     if bubbles and any(item.bubbles for problem in sheet.problems for item in problem.parts):
         rules.append(words.rule_bubbles)
     items += [(Paragraph((Text(rule),)),) for rule in rules + marking_rules(words, sheet) if rule]

@@ -57,6 +57,7 @@ class Wording(AnswerForms):
         "Write in your answer book, and put the sheet code on its cover. Label each answer, and "
         "underline each final value."
     )
+    rule_id: str = "Write your student ID on every page that has a box for it."
     rule_bubbles: str = (
         "Choose a letter by filling in the bubble under it. To change your mind, put a large cross "
         "through that bubble and fill in another."

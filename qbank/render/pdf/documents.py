@@ -52,7 +52,7 @@ def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
 
 def scannable_pdf(heading: Heading, sheet: Sheet, exam: str) -> tuple[bytes, Positions]:
     """The sheet with page codes that bear this exam number, and where its boxes are."""
-    words, body = heading.wording, questions(heading, sheet)
+    words, body = heading.wording, questions(heading, sheet, ask_id=not sheet.student)
     typeset = partial(
         _pdf, heading, owner(words, sheet), ask_id=None if sheet.student else words.student
     )

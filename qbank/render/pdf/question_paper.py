@@ -58,6 +58,8 @@ def answer_pages(heading: Heading, sheet: Sheet) -> Iterator[str]:
         )
         yield f"#answer-row({BOX_GAP}mm,{','.join(cells)})"
     essays = [(each, item) for each in sheet.problems for item in each.parts if item.is_essay]
+    if rows:
+        yield f"#spare({quoted(words.working)})"
     if rows and essays:
         yield "#pagebreak()"
     for problem, item in essays:

@@ -48,11 +48,13 @@ def masthead(heading: Heading, subtitle: str, pairs: Iterable[tuple[str, str]] =
     return f"#masthead({logo},{','.join(names)},{array(stated)})"
 
 
-def questions(heading: Heading, sheet: Sheet) -> str:
+def questions(heading: Heading, sheet: Sheet, *, ask_id: bool = False) -> str:
     """The whole of a sheet, in the heading's layout."""
     words = heading.wording
     top = masthead(heading, subtitle_of(heading, sheet), facts(heading, sheet))
-    rules = numbered_instructions(heading, sheet, bubbles=heading.layout != "questions")
+    rules = numbered_instructions(
+        heading, sheet, bubbles=heading.layout != "questions", ask_id=ask_id
+    )
     rules_call = f"#instructions({quoted(words.instructions)})[{blocks_typst((rules,))}]"
     body = "".join(_body(heading, sheet)) + f"#ending({quoted(words.end)})"
     if heading.layout == "booklet":

@@ -37,7 +37,7 @@ def booklet_question(file: WordFile, problem: Problem, *, first: bool, last: boo
             if across:
                 rows.append(_parts_across(words, problem, some, across, held))
             elif item.is_essay:
-                yield _essay(file, problem, item, held)
+                yield _essay(file, problem, item, held, whole=closing)
             else:
                 rows.append(
                     _choice(words, item, held) if beside else _part(words, problem, item, held)
@@ -51,8 +51,8 @@ def booklet_question(file: WordFile, problem: Problem, *, first: bool, last: boo
         yield table([row([cell(label, at="top")], fit.working)], [file.width], held=closing)
 
 
-def _essay(file: WordFile, problem: Problem, item: LabelledPart, held: bool) -> str:
-    lines = pieces.ruled_lines(item, file.width, held)
+def _essay(file: WordFile, problem: Problem, item: LabelledPart, held: bool, *, whole: bool) -> str:
+    lines = pieces.ruled_lines(item, file.width, held, whole=whole)
     if not (name := part_name(problem, item)):
         return lines
     asked = run(f"{name}\u2003", "Strong") + inline_word(item.part.prompt)

@@ -18,7 +18,7 @@
 )
 #let working(label, least) = stretched(least, outlined.with(label))
 
-// If the calculation that follows starts a new page, the rest of this one is room to work in.
+// Room to work in, if what follows starts a new page and leaves much of this one empty.
 #let spare(label) = block(height: .001fr, width: 100%, spacing: 0pt, layout(room => {
   if room.height > 40mm { place(dy: 6mm, outlined(label, room.height - 6mm)) }
 }))

@@ -72,7 +72,7 @@
   let x = 0mm
   for (name, how, answer) in cells.pos() {
     let width = answer.at(1)
-    place(dx: x, dy: 1.4mm, box(width: width, height: 3mm, clip: true, inset: (top: .2mm))[#text(9pt, bold(name))#h(1fr)#text(7.5pt, fill: luma(50), how)])
+    place(dx: x, dy: 1.1mm, box(width: width, height: 3.2mm, clip: true, inset: (top: .2mm))[#text(9pt, bold(name))#h(1fr)#text(7.5pt, fill: luma(50), how)])
     place(dx: x, dy: 4.4mm, answer-box(answer))
     x += width + gap
   }
