@@ -26,7 +26,7 @@
 }))
 
 #let entry(number, sub, columns, whole, body) = if large {
-  block(sticky: true, above: 1.6em, below: .8em, titled(2)[#bold(number + " " + sub)#h(1fr)#columns.join("  ")])
+  block(sticky: true, above: 1.6em, below: .8em, titled(2)[#bold((number + " " + sub).trim())#h(1fr)#columns.join("  ")])
   body
 } else {
   let indent = if sub == "" { 2.7em } else { 4.4em }
@@ -48,14 +48,14 @@
 }
 
 // The column of names is as wide as the widest of the question's, so that its runs line up.
-#let listed-parts(columns, parts, names) = context grid(
+#let listed-parts(columns, parts, names) = context block(breakable: parts.len() > 4, grid(
   columns: (calc.max(..names.map(name => measure(bold(name)).width)), 1fr) * columns,
   column-gutter: (.6em, 1.2em) * columns,
   row-gutter: .65em,
   ..parts.map(((name, prompt, how, marks, choices)) => (
     bold(name), [#prompt#hint(how)#if marks != "" { text(sized(9pt), "\u{a0}\u{a0}" + marks) }#choices],
   )).flatten(),
-)
+))
 
 // The answer sheet starts a leaf, so that it can be laid beside the questions. If that leaves a
 // page over, it is for working.
