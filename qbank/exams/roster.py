@@ -155,10 +155,12 @@ class _Table:
 
     def _without_hashes(self, row: Row) -> Row:
         """Brightspace puts `#` before each ID and username, and `_` for a name that is missing."""
-        if row.cells[-1] != "#":
+        if "#" not in row.cells:
             return row
-        cells = (cell.removeprefix("#") if cell != "_" else "" for cell in row.cells[:-1])
-        return Row(row.number, (*cells, "#"))
+        # The column that ends each line holds `#` alone, and Brightspace wants it back.
+        end = max(at for at, cell in enumerate(row.cells) if cell == "#")
+        cells = ["" if cell == "_" else cell.removeprefix("#") for cell in row.cells]
+        return Row(row.number, (*cells[:end], "#", *cells[end + 1 :]))
 
     def _ids_by_shape(self, columns: Sequence[Column]) -> list[int]:
         found = list(filter(_holds_ids, columns))

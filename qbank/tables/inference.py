@@ -47,7 +47,8 @@ def _with_times(layout: Layout, columns: Sequence[Column]) -> Layout:
     at, opening = timed[0], layout.header.cells.index(layout.header.filled()[0])
     # Where every attempt is still open, the column of their ends is empty.
     if at + 1 in timed or (at != opening and at + 1 in free and not columns[at + 1].cells):
-        roles |= {at: Role.STARTED, at + 1: Role.TIME}
+        start, end = sorted((at, at + 1), key=lambda each: -len(columns[each].cells))
+        roles |= {start: Role.STARTED, end: Role.TIME}
         if at == opening + 1 and fold(layout.header.cell(opening)) == "id":
             # Microsoft Forms numbers its responses, and the number may be some student's ID.
             roles.pop(opening, None)
@@ -115,10 +116,18 @@ def _with_numbered_answers(layout: Layout, columns: Sequence[Column], labels: La
         shows_texts = labelled and (listing_parts or _holds_texts(labelled[0], labels))
         if not shows_texts or len(every) < 2:
             return layout
-    rivals = listing_parts[:1] or [series for series in every if not _holds_texts(series, labels)]
+    rivals = listing_parts or [series for series in every if not _holds_texts(series, labels)]
     if not rivals:
         return layout
-    answers = _plainest(rivals)
+    # Moodle puts each response before its right answer, unless someone has moved the columns.
+    is_as_exported = listing_parts and all(next(iter(series)) == "1" for series in rivals)
+    answers = _plainest(rivals) or (rivals[0] if is_as_exported else None)
+    if answers is None:
+        listed = " or ".join(f"'{_first(series).heading}'" for series in rivals)
+        raise Unreadable(
+            f"the students' answers may be under {listed}. Map the others of these headers to "
+            '"ignore" in the exam file.'
+        )
     if not next(iter(answers)).isdigit():
         found = {column.at: label for label, column in answers.items()}
         return replace(layout, labels=found)
@@ -168,14 +177,10 @@ def _short_answers(series: Series, labels: Labels) -> list[Column]:
     ]
 
 
-def _plainest(rivals: Sequence[Series]) -> Series:
+def _plainest(rivals: Sequence[Series]) -> Series | None:
     """The series whose heading the others add to, as `Richtige Antwort` adds to `Antwort`."""
     headings = [set(words(_first(series).heading)) for series in rivals]
     for series, heading in zip(rivals, headings, strict=True):
         if all(heading < other for other in headings if other is not heading):
             return series
-    listed = " or ".join(f"'{_first(series).heading}'" for series in rivals)
-    raise Unreadable(
-        f"the students' answers may be under {listed}. Map the others of these headers to "
-        '"ignore" in the exam file.'
-    )
+    return None

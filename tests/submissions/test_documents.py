@@ -91,6 +91,13 @@ def test_text_outside_the_boxes_is_shown(read, tags, style):
     assert ["I meant 0.9" in text for text in found.unplaced] == [True]
 
 
+def test_a_formula_that_was_dropped_on_saving_is_no_typing(read):
+    document = filled_in()
+    for formula in list(document.element.iter("{*}oMath")):
+        formula.getparent().remove(formula)
+    assert read(saved(document), "a.docx").submissions[0].unplaced == ()
+
+
 def test_an_untouched_sheet_is_no_blank_paper(read):
     matching = match_submissions(
         read(sheet_docx(HEADING, SHEET), "a.docx").submissions, {"K7QA": Student("S001")}

@@ -67,6 +67,16 @@ def test_responses_that_cannot_be_told_from_the_key_are_named(read):
     assert found.answers == PAPER
 
 
+def test_moved_columns_never_pass_the_key_off_as_the_response(matched):
+    matching = matched(
+        "Richtige Antwort 3,Antwort 3,Richtige Antwort 2,Antwort 2,Richtige Antwort 1,Antwort 1,"
+        "Adresse,Beendet,Begonnen\n"
+        "C,B,6,5,Teil 1: 1; Teil 2: 2,Teil 1: 0.7; Teil 2: 0.8,a_rao@u.edu,"
+        "2026-03-04 09:40,2026-03-04 09:00\n-,-,-,-,-,-,bli@u.edu,-,2026-03-04 09:00\n"
+    )
+    assert (marked(matching), matching.waiting) == ({"2041": PAPER}, ("2042",))
+
+
 def test_a_gradebook_is_not_taken_for_answers(read):
     (account,) = read("student,Lab 1,Lab 2,Lab 3\n2041,5,6,7\n2042,5,6,7\n", known=KNOWN).accounts
     assert account.outcome == "unreadable"

@@ -31,14 +31,14 @@ def box_tag(label: str) -> str:
     return _bookmark(box_name(label))
 
 
-def signature(text: str, objects: int) -> str:
-    """A checksum of a paragraph's text, and of how many formulas and pictures it has."""
+def signature(text: str) -> str:
+    """A checksum of a paragraph's text, without its spaces."""
     letters = re.sub(r"[\s\u200b]", "", text)
-    return f"{zlib.crc32(f'{objects} {letters}'.encode(errors='replace')):08x}"
+    return f"{zlib.crc32(letters.encode(errors='replace')):08x}"
 
 
 def tagged(body: str) -> str:
-    """The body with each paragraph's signature, and with its bookmarks numbered."""
+    """The body with each paragraph's signature and its count of formulas and pictures."""
     numbers, details = count(1), set(map(box_name, DETAILS))
     boxes = [name for name in _UNNUMBERED.findall(body) if name not in details]
     listed = "".join(_bookmark(f"{ORDER}{at:04}{name}") for at, name in enumerate(boxes))
@@ -48,7 +48,7 @@ def tagged(body: str) -> str:
         content = paragraph[1]
         text, objects = html.unescape("".join(_TEXT.findall(content))), _OBJECT.findall(content)
         if text.strip() or objects:
-            content += _bookmark(f"{ISSUED}{signature(text, len(objects))}_{next(numbers)}")
+            content += _bookmark(f"{ISSUED}{signature(text)}_{len(objects)}_{next(numbers)}")
         return f"<w:p>{content}</w:p>"
 
     def numbered(found: re.Match[str]) -> str:

@@ -70,7 +70,7 @@ def _entries(
     label: str, kind: str, cells: Sequence[tuple[str, str]], labels: Labels
 ) -> list[tuple[str, str]]:
     """A label and an answer for each of a question's rows, from `Answer` and `Answer Match`."""
-    if kind in _WRITTEN:
+    if kind.upper() in _WRITTEN:
         return [(label, answer) for answer, _ in cells]
     if all(match.lower() in ("checked", "unchecked") for _, match in cells):
         chosen = ", ".join(answer for answer, match in cells if match.lower() == "checked")

@@ -1,7 +1,7 @@
 """A Word file: one of qbank's sheets with answers in its boxes, or a student's own document."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -25,6 +25,7 @@ from qbank.tables.limits import Unreadable
 Boxes = dict[str, list[Element]]
 """The paragraphs of each box, by its label or detail."""
 
+_ISSUED = re.compile(rf"{ISSUED}(\w{{8}})_(\d{{1,4}})_")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(page)?[\s\d]*(of|/)?[\s\d]*\W*")
 
 
@@ -137,7 +138,7 @@ def _sheet(body: Element, boxes: Boxes, numbering: Numbering, notes: list[str]) 
     }
     inside = {paragraph for box in boxes.values() for paragraph in box}
     outside = [paragraph for paragraph in children(body, "p") if paragraph not in inside]
-    issued = Counter(name.split("_")[2] for name in _bookmarks(body) if name.startswith(ISSUED))
+    issued = list(filter(None, map(_ISSUED.match, _bookmarks(body))))
     if issued:
         added = list(_changed(outside, issued))
     else:
@@ -153,13 +154,20 @@ def _sheet(body: Element, boxes: Boxes, numbering: Numbering, notes: list[str]) 
     return Document(boxes=tuple(typed.items()), unread=tuple(notes))
 
 
-def _changed(paragraphs: list[Element], issued: Counter[str]) -> Iterator[Element]:
+def _changed(paragraphs: list[Element], issued: list[re.Match[str]]) -> Iterator[Element]:
+    """The paragraphs with new text, formulas or pictures. LibreOffice may drop a formula."""
+    objects_by_text = defaultdict(list)
+    for tag in issued:
+        objects_by_text[tag[1]].append(int(tag[2]))
     for paragraph in paragraphs:
         text = "".join(each.text or "" for each in paragraph.iter(f"{W}t"))
         objects = sum(each.tag in PICTURES or each.tag == f"{M}oMath" for each in paragraph.iter())
-        key = signature(text, objects)
-        issued[key] -= 1
-        if issued[key] < 0:
+        counts = objects_by_text[signature(text)]
+        if not (text.strip() or objects):
+            continue
+        if counts and objects <= counts[0]:
+            counts.pop(0)
+        else:
             yield paragraph
 
 
