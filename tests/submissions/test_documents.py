@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import replace
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -96,6 +97,15 @@ def test_a_formula_that_was_dropped_on_saving_is_no_typing(read):
     for formula in list(document.element.iter("{*}oMath")):
         formula.getparent().remove(formula)
     assert read(saved(document), "a.docx").submissions[0].unplaced == ()
+
+
+def test_answers_typed_under_a_question_paper(read):
+    document = docx.Document(io.BytesIO(sheet_docx(replace(HEADING, layout="questions"), SHEET)))
+    for field in document.element.iter("{*}fldSimple"):
+        next(field.iter("{*}t")).text = "7"  # as Word does when it counts the pages
+    document.add_paragraph("1a: 0.7")
+    (found,) = read(saved(document), "a.docx").submissions
+    assert (found.ids, found.answers, found.unplaced) == (("S001",), {"1a": "0.7"}, ())
 
 
 def test_an_untouched_sheet_is_no_blank_paper(read):

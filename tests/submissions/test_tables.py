@@ -88,6 +88,10 @@ def test_signs_in_a_short_utf8_file(read):
     assert answers(intake) == {"S001": {"1a": "7.83×10^-1", "2a": "−0.316"}}
 
 
+def test_a_tab_in_one_answer_is_no_separator(read):
+    assert answers(read("student,1a,1b\nS1,,0\t0\n")) == {"S1": {"1b": "0\t0"}}
+
+
 def test_an_open_quote_costs_one_cell(read):
     intake = read('student,1a,1b\nS1,"0.7,0.8\nS2,0.1,0.2\nS3,"0,3","two\nlines"\n')
     assert answers(intake) == {

@@ -15,6 +15,7 @@ DETAILS = ("name", "student", "sheet")
 """The boxes at the head of a sheet, in order."""
 _PARAGRAPH = re.compile(r"<w:p>(.*?)</w:p>", re.DOTALL)
 _TEXT = re.compile(r"<w:t(?: [^>]*)?>([^<]*)</w:t>")
+_FIELD = re.compile(r"<w:fldSimple .*?</w:fldSimple>")  # Word works its text out afresh.
 _OBJECT = re.compile(r"<m:oMath[ >]|<w:drawing[ >]")
 _UNNUMBERED = re.compile(r'<w:bookmarkStart w:name="(\w+)"/>')
 
@@ -46,9 +47,13 @@ def tagged(body: str) -> str:
 
     def signed(paragraph: re.Match[str]) -> str:
         content = paragraph[1]
-        text, objects = html.unescape("".join(_TEXT.findall(content))), _OBJECT.findall(content)
+        text = html.unescape("".join(_TEXT.findall(_FIELD.sub("", content))))
+        objects = _OBJECT.findall(content)
         if text.strip() or objects:
-            content += _bookmark(f"{ISSUED}{signature(text)}_{len(objects)}_{next(numbers)}")
+            tag = _bookmark(f"{ISSUED}{signature(text)}_{len(objects)}_{next(numbers)}")
+            # It goes first, as LibreOffice loses a bookmark that follows a field.
+            look, end, runs = content.rpartition("</w:pPr>")
+            content = look + end + tag + runs
         return f"<w:p>{content}</w:p>"
 
     def numbered(found: re.Match[str]) -> str:

@@ -41,7 +41,8 @@ def word(raw: bytes, labels: Labels) -> Document:
         ]
         boxes = _boxes_by_place(body, labels) | _boxes_in_order(body, labels)
         boxes |= _tagged_boxes(body, labels)
-        if labels.known.isdisjoint(boxes):
+        is_ours = any(map(_ISSUED.match, _bookmarks(body)))
+        if labels.known.isdisjoint(boxes) and not is_ours:
             return _own_document(parts, notes)
         return _sheet(body, boxes, Numbering(parts), notes)
     except RecursionError as error:
@@ -139,6 +140,13 @@ def _sheet(body: Element, boxes: Boxes, numbering: Numbering, notes: list[str]) 
     inside = {paragraph for box in boxes.values() for paragraph in box}
     outside = [paragraph for paragraph in children(body, "p") if paragraph not in inside]
     issued = list(filter(None, map(_ISSUED.match, _bookmarks(body))))
+    if issued and typed.keys() <= set(DETAILS):
+        # A question paper has no boxes, so what was added to it is read as a typed file.
+        details = [f"{key}: {text}" for key, text in typed.items()]
+        added = list(_changed(outside, issued))
+        lines = [numbering.before(paragraph) + text_in(paragraph) for paragraph in added]
+        notes += ["it has a picture"] if any(map(_has_a_picture, added)) else []
+        return Document("\n".join(details + lines), unread=tuple(notes))
     if issued:
         added = list(_changed(outside, issued))
     else:
@@ -160,7 +168,7 @@ def _changed(paragraphs: list[Element], issued: list[re.Match[str]]) -> Iterator
     for tag in issued:
         objects_by_text[tag[1]].append(int(tag[2]))
     for paragraph in paragraphs:
-        text = "".join(each.text or "" for each in paragraph.iter(f"{W}t"))
+        text = "".join(_outside_fields(paragraph))
         objects = sum(each.tag in PICTURES or each.tag == f"{M}oMath" for each in paragraph.iter())
         counts = objects_by_text[signature(text)]
         if not (text.strip() or objects):
@@ -169,6 +177,17 @@ def _changed(paragraphs: list[Element], issued: list[re.Match[str]]) -> Iterator
             counts.pop(0)
         else:
             yield paragraph
+
+
+def _outside_fields(paragraph: Element) -> Iterator[str]:
+    """A paragraph's text, without the count of pages. A field is saved in either of two forms."""
+    simple = {text for field in paragraph.iter(f"{W}fldSimple") for text in field.iter(f"{W}t")}
+    in_field = False
+    for each in paragraph.iter():
+        if each.tag == f"{W}fldChar":
+            in_field = each.get(f"{W}fldCharType") != "end"
+        elif each.tag == f"{W}t" and not in_field and each not in simple:
+            yield each.text or ""
 
 
 def _after_prompts(paragraphs: list[Element]) -> Iterator[Element]:
