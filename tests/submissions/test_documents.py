@@ -3,7 +3,6 @@
 import io
 import zipfile
 from dataclasses import replace
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 

@@ -77,6 +77,13 @@ def test_moved_columns_never_pass_the_key_off_as_the_response(matched):
     assert (marked(matching), matching.waiting) == ({"2041": PAPER}, ("2042",))
 
 
+def test_a_first_name_is_not_taken_for_a_classmates_username(read):
+    students = CLASS | {"P9ZC": Student("2043", "Benedict Oke", {"Username": "ben"})}
+    known = Directory(list(students.values())).known(students)
+    found = read(TYPED, "7-9 - Ben Li - Mar 4, 2026 905 AM/a.txt", known=known).submissions
+    assert marked(match_submissions(found, students)) == {"2042": PAPER}
+
+
 def test_a_gradebook_is_not_taken_for_answers(read):
     (account,) = read("student,Lab 1,Lab 2,Lab 3\n2041,5,6,7\n2042,5,6,7\n", known=KNOWN).accounts
     assert account.outcome == "unreadable"

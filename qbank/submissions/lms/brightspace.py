@@ -32,9 +32,10 @@ def _upload(name: str) -> Upload | None:
     found = _UPLOAD.fullmatch(name)
     if not found:
         return None
-    # Some sites put the username before the name.
+    # Some sites put an ID before the name. A first name could be a classmate's username.
     who = found[1]
-    return Upload((who.split(" ")[0], who), _CLOCK.sub(r"\1:\2", found[2], count=1))
+    ids = [word for word in who.split()[:1] if re.search(r"\d", word)]
+    return Upload((*ids, who), _CLOCK.sub(r"\1:\2", found[2], count=1))
 
 
 def _table(grid: Grid, labels: Labels, column_map: ColumnMap) -> Table | None:
