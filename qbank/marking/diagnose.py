@@ -1,7 +1,7 @@
 """Why an answer is wrong: the mistakes that its author named. `slips` derives others."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from qbank.marking.follow_through import Answered, inputs, overrides
 from qbank.marking.kinds import agrees
@@ -24,6 +24,13 @@ def _gives(part: Part, answer: Value, value: Value) -> bool:
     fewer = max(part.rules.places - 1, 0)
     # A single digit would fit by chance too often.
     return answer == rounded(value, fewer) and abs(value) * 10 ** max(fewer, 2) >= 10
+
+
+def _roughly(part: Part, answer: Value, value: Value) -> bool:
+    """Whether rounding on the way could have taken this value to the answer."""
+    if not (part.kind.decimal and isinstance(value, NUMBER) and isinstance(answer, NUMBER)):
+        return True
+    return within(answer, value, part.rules.unit, 50) or within(9 * answer, 9 * value, abs(value))
 
 
 def suspects(
@@ -67,6 +74,7 @@ def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> 
     """The mistakes that give the answer, made on the right values or on the student's own."""
     template, exact = variant.template, mistake_values(variant, part)
     needed = template.graph.leading_to([part.step])
+    slipped = any(mark.status != "correct" and p.step in needed for p, mark in earlier)
 
     @cache
     def own_working() -> Names | None:
@@ -76,15 +84,16 @@ def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> 
     def values(mistake: Mistake) -> Iterator[Value]:
         # The cheapest come first, since the rest are not worked out once one fits.
         made_here = part.step in mistake.formulas
+        near = partial(_roughly, part, answer, exact.get(mistake.id, part.value))
         if mistake.id in exact and not needed.isdisjoint(mistake.formulas):
             value = exact[mistake.id]
             comparable = part.kind.decimal and isinstance(value, NUMBER)
             if not (comparable and agrees(part, value, part.value)):
                 yield value
-                if not made_here and (slip := variant.routes.slips.get(mistake.id)):
+                if not made_here and near() and (slip := variant.routes.slips.get(mistake.id)):
                     rounding = variant.routes.rounding(variant.setting.rules.places)
                     yield part.pick(rework(template, variant.values, slip, rounding, needed))
-        if made_here and (own := own_working()):
+        if made_here and (slipped or near()) and (own := own_working()):
             slip = variant.routes.slip(mistake, own)
             if slip and part.pick(slip) != part.pick(own):
                 yield part.pick(slip)

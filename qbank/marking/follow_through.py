@@ -47,7 +47,8 @@ def inputs(variant: Variant, part: Part, answers: Answered) -> Answered:
             seen.add(name)
             answered = [(source, mark) for source, mark in answers if source.step == name]
             found += answered
-            whole = variant.values[name]
+            # Only a list can be partly answered, and its length needs the steps worked out.
+            whole = variant.values[name] if answered and answered[0][0].index is not None else None
             if len(answered) < (len(whole) if isinstance(whole, tuple) else 1):
                 waiting += steps[name].formula.uses
     return found

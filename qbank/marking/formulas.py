@@ -1,4 +1,11 @@
-"""Comparing a typed formula with a key: at trial points, and coefficient by coefficient."""
+"""Comparing a typed formula with a key: at trial points, and coefficient by coefficient.
+
+SymPy multiplies out a student's formula, within the limits on terms and powers, so that its
+coefficients can be compared. It does not decide equivalence. `simplify` and `equals` have no bound
+on their time and cannot be interrupted on every platform, so one answer could stall a class's
+marking; they may also fail to decide; and they would refuse the rounded coefficients that a sheet
+allows. Exact values at fixed trial points have none of those faults.
+"""
 
 import re
 from collections.abc import Callable

@@ -140,11 +140,14 @@ class Number(Amount, name="number"):
         return self.printed(part, part.value)
 
     def agrees(self, part: Part, answer: Value, target: Value) -> bool:
-        if not isinstance(target, NUMBER) or (answer == 0 and target != 0):
+        if not isinstance(target, NUMBER):
             return False
-        # The value rounded as asked is right, however tight an exam makes the tolerance.
-        near = within(as_number(answer), target, part.rules.margin(target))
-        return near or bool(answer == rounded(target, part.rules.places_for(target)))
+        rules = part.rules
+        near = within(as_number(answer), target, rules.margin(target))
+        if not near and not rules.usual_margin:
+            # The value rounded as asked is right, however tight an exam makes the tolerance.
+            near = answer == rounded(target, rules.places_for(target))
+        return near and (answer != 0 or target == 0)
 
 
 class Proportion(Number, name="proportion"):

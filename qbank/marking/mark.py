@@ -1,6 +1,5 @@
 """Marking one question: the one implementation behind the quiz, exams and `check`."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -19,9 +18,9 @@ from qbank.questions.variant.keys import accepted, accepted_any_way, other_metho
 from qbank.questions.variant.prose import mistake_text, question_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, fixed, ratio, rational, rounded
+from qbank.solver.numbers import NUMBER, from_units, ratio, rational, rounded
 
-__all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question", "ranges"]
+__all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question"]
 
 
 def mark_question(
@@ -158,31 +157,34 @@ def accepted_text(variant: Variant, part: Part, typed: Fraction | None) -> str:
     if not part.kind.decimal:
         return part.answer
     places = part.rules.places
-    scale = 10**places
     stretches = []
     # Other methods are slow to work, and are of no interest to someone who has the key.
     has_key = typed is not None and agrees(part, typed, part.value)
-    for low, high in ranges(part, (accepted if has_key else accepted_any_way)(variant, part)):
-        first, last = math.ceil(low * scale), math.floor(high * scale)
-        if part.value != 0:  # zero earns nothing for a key that is not zero
+    targets = (accepted if has_key else accepted_any_way)(variant, part)
+    for first, last in _ranges(part, targets):
+        if (not first or not last) and part.value != 0:  # zero earns nothing for such a key
             first, last = first or 1, last or -1
-        ends = (fixed(Fraction(units, scale), places) for units in sorted({first, last}))
-        stretches.append(" to ".join(ends))
+        stretches.append(" to ".join(from_units(units, places) for units in sorted({first, last})))
     return ", or ".join(dict.fromkeys(stretches))
 
 
-def ranges(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
-    """The stretches of numbers that agree with any of the targets, in order."""
-    rules = part.rules
-    centres = map(as_number, targets)
-    found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in centres]
-    # Whole numbers of one small unit are far quicker to compare than fractions.
-    scale = math.lcm(*[bottom for three in found for _, bottom in three])
-    in_units = ([top * scale // bottom for top, bottom in three] for three in found)
+def _ranges(part: Part, targets: Iterable[Value]) -> list[tuple[int, int]]:
+    """The stretches of numbers that agree with any of the targets, in units of the last place."""
+    rules, scale = part.rules, 10**part.rules.places
+    found = []
+    # Whole numbers are far quicker to work with than fractions.
+    for target in map(as_number, targets):
+        (top, bottom), (reach, over) = ratio(target), ratio(rules.margin(target))
+        first = -((reach * bottom - top * over) * scale // (bottom * over))
+        last = (top * over + reach * bottom) * scale // (bottom * over)
+        if not rules.usual_margin:
+            printed = int(rounded(target, rules.places) * scale)
+            first, last = min(first, printed), max(last, printed)
+        found.append((first, last))
     merged: list[tuple[int, int]] = []
-    for centre, margin, printed in sorted(in_units):
-        low, high = min(centre - margin, printed), max(centre + margin, printed)
-        if merged and low <= merged[-1][1]:
-            low = merged.pop()[0]
-        merged.append((low, high))
-    return [(Fraction(low, scale), Fraction(high, scale)) for low, high in merged]
+    for first, last in sorted(found):
+        if merged and first <= merged[-1][1] + 1:
+            start, end = merged.pop()
+            first, last = start, max(end, last)
+        merged.append((first, last))
+    return merged

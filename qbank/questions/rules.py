@@ -37,12 +37,20 @@ class Rules:
         """One unit of the last place."""
         return Fraction(1, 10**self.places)
 
+    @cached_property
+    def usual_margin(self) -> bool:
+        """Whether the margin is one unit of the last place, whatever the value."""
+        tolerances = (self.tolerance, self.relative_tolerance)
+        return tolerances == (None, None) and not (self.small or self.digits)
+
     def places_for(self, x: Number) -> int:
         """The decimal places to which a student who reached this value would write it."""
         return places_for_digits(x, self.digits) if self.digits and x != 0 else self.places
 
     def margin(self, around: Number) -> Fraction:
         """How far an answer may lie from `around`, bounds included."""
+        if self.usual_margin:
+            return self.unit
         absolute = self._absolute_margin(around)
         if self.relative_tolerance is None:
             return absolute

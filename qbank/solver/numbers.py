@@ -289,7 +289,11 @@ def ends_within(x: Number, places: int) -> bool:
 
 def fixed(x: Number, places: int) -> str:
     """The number with exactly so many decimals, and never `-0.000`."""
-    units = _units(x, places)
+    return from_units(_units(x, places), places)
+
+
+def from_units(units: int, places: int) -> str:
+    """The decimal that is so many units of its last place."""
     digits = str(Decimal(abs(units))).rjust(places + 1, "0")
     sign = "-" if units < 0 else ""
     return f"{sign}{digits[:-places]}.{digits[-places:]}" if places else sign + digits

@@ -156,7 +156,8 @@ class Graph:
 
     def leading_to(self, steps: Iterable[str]) -> frozenset[str]:
         """These steps, and every given and step that they need."""
-        return frozenset().union(*(self.ancestors.get(name, set()) | {name} for name in steps))
+        names = tuple(steps)
+        return frozenset(names).union(*[self.ancestors.get(name, ()) for name in names])
 
 
 def build_graph(

@@ -14,7 +14,7 @@ from qbank.questions.part import KINDS, Option, Part
 from qbank.questions.variant.numerical import part_rules
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic
-from qbank.solver.numbers import Irrational, from_digits, to_sympy
+from qbank.solver.numbers import NUMBER, Irrational, from_digits, to_sympy
 
 Stored: TypeAlias = str | bool | list[Any]
 """A value as JSON holds it exactly: `"7"`, `"18/23"`, `"~1.414…"`, or a tag and its contents."""
@@ -52,10 +52,30 @@ class FrozenVariant(Variant):
 
     names: tuple[str, ...] = ()
     packed_keys: msgspec.Raw = field(default_factory=msgspec.Raw)
+    _routes: dict[str, tuple[tuple[Value, ...], ...]] = field(default_factory=dict, init=False)
+    _mistakes: dict[str, dict[str, Value]] = field(default_factory=dict, init=False)
 
     @cached_property
     def keys(self) -> dict[str, FrozenKey]:
         return dict(zip(self.names, _KEYS.decode(self.packed_keys), strict=True))
+
+    def routes_at_issue(self, part: Part) -> tuple[tuple[Value, ...], ...]:
+        """The key with its routes, then the routes of each other method.
+
+        Which routes count depends on the tolerance, so there are none if that was amended.
+        """
+        if part.name not in self._routes:
+            key = self.keys[part.name]
+            usual = (part.value, *map(restored, key.routes))
+            others = (tuple(map(restored, routes)) for routes in key.other_routes)
+            self._routes[part.name] = (usual, *others) if key.margin == margin_text(part) else ()
+        return self._routes[part.name]
+
+    def mistakes_at_issue(self, part: Part) -> dict[str, Value]:
+        if part.name not in self._mistakes:
+            frozen = self.keys[part.name].mistakes
+            self._mistakes[part.name] = {id: restored(value) for id, value in frozen.items()}
+        return self._mistakes[part.name]
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -70,6 +90,10 @@ class FrozenVariant(Variant):
         )
         kind = KINDS[key.kind].narrowed((value, *(option.value for option in options)))
         return Part(name, kind, key.prompt, value, rules, options, key.step, key.index)
+
+
+def margin_text(part: Part) -> str:
+    return str(part.rules.margin(part.value)) if isinstance(part.value, NUMBER) else ""
 
 
 def stored(value: Value) -> Stored:
@@ -98,7 +122,7 @@ def restored(data: Stored) -> Value:
         if data.startswith("~"):
             return from_digits(Decimal(data[1:]))
         top, _, bottom = data.partition("/")
-        return Fraction(int(Decimal(top)), int(Decimal(bottom))) if bottom else int(Decimal(top))
+        return Fraction(_integer(top), _integer(bottom)) if bottom else _integer(top)
     match data:
         case ["label", text]:
             return Label(text)
@@ -111,6 +135,11 @@ def restored(data: Stored) -> Value:
         case ["list", items]:
             return tuple(map(restored, items))
     return bool(data)
+
+
+def _integer(digits: str) -> int:
+    # Python's `int` is the quicker, but refuses thousands of digits.
+    return int(digits) if len(digits) < 500 else int(Decimal(digits))
 
 
 _OPERATIONS = ("Add", "Mul", "Pow", "exp", "log")

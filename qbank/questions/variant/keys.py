@@ -4,19 +4,15 @@ import msgspec
 
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
-from qbank.questions.variant.frozen import FrozenKey, FrozenVariant, restored, stored
+from qbank.questions.variant.frozen import FrozenKey, FrozenVariant, margin_text, stored
 from qbank.questions.variant.routes import earns_nothing, is_near
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER
 
 
 def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
     """The key, then each value that honest rounding reaches. A tolerance surrounds each."""
-    if isinstance(variant, FrozenVariant):
-        key = variant.keys[part.name]
-        # Which routes count depends on the tolerance, so an amended one has them chosen afresh.
-        if key.margin == _margin(part):
-            return (part.value, *map(restored, key.routes))
+    if isinstance(variant, FrozenVariant) and (frozen := variant.routes_at_issue(part)):
+        return frozen[0]
     found = rounded_to_places(variant, part)
     if not part.step:
         return found
@@ -56,19 +52,18 @@ def other_methods(variant: Variant, part: Part) -> tuple[Variant, ...]:
 
 def routes_by_method(variant: Variant, part: Part, method: int) -> tuple[Value, ...]:
     """The values besides the key that rounding reaches by one of `other_methods`."""
-    if isinstance(variant, FrozenVariant):
-        key = variant.keys[part.name]
-        if method < len(key.other_routes) and key.margin == _margin(part):
-            return tuple(map(restored, key.other_routes[method]))
+    if isinstance(variant, FrozenVariant) and (
+        frozen := variant.routes_at_issue(part)[method + 1 :]
+    ):
+        return frozen[0]
     return accepted(variant.other_methods[method], part)[1:]
 
 
 def accepted_any_way(variant: Variant, part: Part) -> tuple[Value, ...]:
-    """`accepted`, with what rounding reaches through the steps' other formulas."""
+    """`accepted`, with what rounding reaches through the steps' other formulas. Some may repeat."""
     found = accepted(variant, part)
     methods = range(len(other_methods(variant, part)))
-    more = (value for method in methods for value in routes_by_method(variant, part, method))
-    return (*found, *(value for value in more if value not in found))
+    return (*found, *(x for method in methods for x in routes_by_method(variant, part, method)))
 
 
 def mistake_values(variant: Variant, part: Part) -> dict[str, Value]:
@@ -76,7 +71,7 @@ def mistake_values(variant: Variant, part: Part) -> dict[str, Value]:
     if not part.step:
         return {}
     if isinstance(variant, FrozenVariant):
-        return {id: restored(value) for id, value in variant.keys[part.name].mistakes.items()}
+        return variant.mistakes_at_issue(part)
     values = {id: part.pick(values) for id, values in variant.routes.mistaken.items()}
     return {id: x for id, x in values.items() if x is not part.value and x != part.value}
 
@@ -101,7 +96,7 @@ def freeze_keys(variant: Variant) -> msgspec.Raw:
             part.prompt,
             stored(part.value),
             tuple(map(stored, accepted(variant, part)[1:])),
-            _margin(part),
+            margin_text(part),
             {id: stored(value) for id, value in mistake_values(variant, part).items()},
             tuple(
                 (option.letter, option.text, option.right, option.mistake, stored(option.value))
@@ -115,7 +110,3 @@ def freeze_keys(variant: Variant) -> msgspec.Raw:
         for part in variant.parts
     ]
     return msgspec.Raw(msgspec.json.encode(keys))
-
-
-def _margin(part: Part) -> str:
-    return str(part.rules.margin(part.value)) if isinstance(part.value, NUMBER) else ""

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
 from qbank.marking.diagnose import remark
-from qbank.marking.mark import mark_question, ranges
+from qbank.marking.mark import mark_question
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import LmsForm, Part
 from qbank.questions.variant.keys import accepted_any_way, mistaken
@@ -16,7 +17,7 @@ from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.markup import inline, literal
 from qbank.render.terminal.convert import to_plain
-from qbank.solver.numbers import NUMBER, leading_place, plain, rational, rounded
+from qbank.solver.numbers import NUMBER, leading_place, plain, ratio, rational, rounded
 
 Span: TypeAlias = tuple[Fraction, Fraction]
 
@@ -127,7 +128,7 @@ def _spans(part: Part, targets: tuple[Value, ...]) -> list[Span]:
         part = replace(part, rules=replace(rules, places=rules.places + FINER))
     found = [
         (math.ceil(low / grain) * grain, math.floor(high / grain) * grain)
-        for low, high in ranges(part, targets)
+        for low, high in _stretches(part, targets)
     ]
     for printed in dict.fromkeys(rounded(as_number(target), rules.places) for target in targets):
         if not any(low <= printed <= high for low, high in found):
@@ -203,3 +204,20 @@ def _spelt(name: str) -> list[str]:
     for pattern, other in _RESPELLINGS:
         forms += [re.sub(pattern, other, form) for form in forms]
     return list(dict.fromkeys(forms))
+
+
+def _stretches(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
+    """The stretches of numbers that agree with any of the targets, in order."""
+    rules = part.rules
+    centres = map(as_number, targets)
+    found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in centres]
+    # Whole numbers of one small unit are far quicker to compare than fractions.
+    scale = math.lcm(*[bottom for three in found for _, bottom in three])
+    in_units = ([top * scale // bottom for top, bottom in three] for three in found)
+    merged: list[tuple[int, int]] = []
+    for centre, margin, printed in sorted(in_units):
+        low, high = min(centre - margin, printed), max(centre + margin, printed)
+        if merged and low <= merged[-1][1]:
+            low = merged.pop()[0]
+        merged.append((low, high))
+    return [(Fraction(low, scale), Fraction(high, scale)) for low, high in merged]

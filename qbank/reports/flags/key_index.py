@@ -92,13 +92,15 @@ class KeyIndex:
 
         It is √(1 − R²) on ranks, so a part that merely restates another adds no evidence.
         """
+        if not known:
+            return 1.0
         import numpy as np
 
         columns = [self.keys[each] for each in (label, *known)]
         sample = islice(columns[0], SAMPLE)
         rows = [[k[at] for k in columns] for at in sample if all(at in k for k in columns)]
         spare = len(rows) - len(columns)
-        if not known or spare < 3:  # too few sheets to tell
+        if spare < 3:  # too few sheets to tell
             return 1.0
         ranks = np.column_stack([np.searchsorted(np.sort(c), c) for c in np.array(rows).T])
         centred = ranks - ranks.mean(axis=0)
