@@ -1,5 +1,7 @@
 """The `qbank` command. Each command's module is loaded only when it is needed."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -73,6 +75,9 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Exact arrays never use BLAS, whose threads would double the cost of loading NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A command makes many small values and few cycles, so collecting often, or on exit, is waste.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -77,21 +77,29 @@ def results(variant: Variant, part: Part, used: Answered) -> Iterator[Value]:
     own += [{name: right[name] for name in skipped} | names for names in own]
     between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
     unanswered = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
+    on_the_way = needed & graph.steps.keys() - own[0].keys() - {part.step}
     places = sorted({part.rules.places, variant.setting.rules.places})
     plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
     distinct = [names for at, names in enumerate(own) if names not in own[:at]]
     needs_digits = variant.routes.needs_digits(part, variant.setting.rules.places)
-    for names in distinct if between else distinct[:2]:
-        routes = [(names, rounding) for rounding in [None, *(plans if unanswered else ())]]
+
+    def worked(carried: Names) -> Iterator[Value]:
+        exact = rework(variant.template, right, carried, None, needed)
+        yield part.pick(exact)
+        for plan in plans:
+            if unanswered and any(needs_rounding(exact[name], plan[name]) for name in on_the_way):
+                yield part.pick(rework(variant.template, right, carried, plan, needed))
+
+    def shortened(carried: Names) -> Iterator[Value]:
         # An answer given exactly, or to more places than asked, may be carried on rounded.
         for plan in plans:
-            if any(needs_rounding(value, plan[name]) for name, value in names.items()):
-                shorter = {name: written_down(value, plan[name]) for name, value in names.items()}
-                routes += [(shorter, None), (shorter, plan)] if unanswered else [(shorter, None)]
-        values = (
-            part.pick(rework(variant.template, right, carried, rounding, needed))
-            for carried, rounding in routes
-        )
+            if any(needs_rounding(value, plan[name]) for name, value in carried.items()):
+                shorter = {name: written_down(value, plan[name]) for name, value in carried.items()}
+                for rounding in (None, plan) if unanswered else (None,):
+                    yield part.pick(rework(variant.template, right, shorter, rounding, needed))
+
+    for names in distinct if between else distinct[:2]:
+        values = chain(worked(names), shortened(names))
         if not needs_digits:
             yield from (value for value in values if not isinstance(value, Missing))
         elif isinstance(exact := next(values), NUMBER):

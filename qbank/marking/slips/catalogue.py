@@ -192,10 +192,13 @@ _LOOK_ALIKE = ("168", "027", "137", "2458", "359", "3468", "05789", "1268", "036
 """For each digit, its neighbours and the digits that it is mistaken for."""
 
 
-def slips_in(working: Working, places: int | None, quantities: Mapping[str, Any]) -> list[Slip]:
+def slips_in(
+    working: Working, places: int | None, quantities: Mapping[str, Any], *, thorough: bool
+) -> list[Slip]:
     """Every slip to try. `places` are those asked, or None for a whole number.
 
-    `quantities` has the numbers and flat lists that the student had to hand, by name.
+    `quantities` has the numbers and flat lists that the student had to hand, by name. Unless
+    `thorough`, misread digits are left out: they are too many for weak evidence to single one out.
     """
     worked = [node for node in working.nodes if node.index in working.operands]
     sites = list(dict.fromkeys(node.site for node in worked))
@@ -210,7 +213,7 @@ def slips_in(working: Working, places: int | None, quantities: Mapping[str, Any]
         elif node.index in working.carried or node.site.quantity in working.trace.graph.givens:
             nodes = (node,)
             weight = 0.3 if node.index in working.carried else 1
-            slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value)]
+            slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value, thorough)]
         elif value.is_integer():
             slips += [(MISCOUNTED, (node,), value + step, 1) for step in (-1, 1)]
     if places is not None:
@@ -285,32 +288,31 @@ def _neighbours(
 ) -> Iterator[Slip]:
     """Each quantity that a step uses, replaced by another of its shape that the student had."""
     trace, graph = working.trace, working.trace.graph
-    for step in dict.fromkeys(site.quantity for site in sites):
-        nodes = [node for site in sites if site.quantity == step for node in site.nodes]
+    users: dict[str, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))
+    for site in sites:
+        by_operand = users[site.quantity]
+        for node in site.nodes:
+            for operand in node.operands:
+                if type(operand) is Node:
+                    by_operand[operand.index].append(node)
+    for step, by_operand in users.items():
         others = [
             (name, values)
             for name, values in quantities.items()
             if name != step and step not in graph.ancestors.get(name, ())
         ]
         for name in sorted(graph.steps[step].formula.uses & quantities.keys()):
-            right = flat(trace.values[name])
-            if not all(type(x) is Node for x in right):
+            own = quantities[name]
+            indices = [x.index for x in flat(trace.values[name]) if type(x) is Node]
+            nodes = [*{node.index: node for at in indices for node in by_operand[at]}.values()]
+            if not nodes or len(indices) != len(own):
                 continue
-            indices = [x.index for x in right]
-            wanted = set(indices)
-            users = [
-                node
-                for node in nodes
-                if any(type(x) is Node and x.index in wanted for x in node.operands)
-            ]
-            places = [users]
-            if len(right) == 1 and len(users) == 2:
-                places += [users[:1], users[1:]]
+            places = [nodes, nodes[:1], nodes[1:]] if (len(own), len(nodes)) == (1, 2) else [nodes]
+            usual = abs(own[0])
             for other, values in others:
-                if len(values) == len(right) and values != quantities[name] and users:
+                if len(values) == len(own) and values != own:
                     # A quantity is far more often taken for another of about its size.
-                    size, usual = abs(values[0]), abs(right[0])
-                    weight = 1 if size <= 10 * usual and usual <= 10 * size else 0.2
+                    weight = 1 if usual / 10 <= abs(values[0]) <= usual * 10 else 0.2
                     swap = Substitute(name, other, dict(zip(indices, values, strict=True)))
                     for some in places:
                         yield NEIGHBOUR, some, swap, weight
@@ -407,7 +409,7 @@ def swapped_digits(text: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=8192)
-def _miscopies(value: float) -> tuple[tuple[SlipKind, float], ...]:
+def _miscopies(value: float, thorough: bool) -> tuple[tuple[SlipKind, float], ...]:
     text = f"{value:.10g}"
     if "e" in text or not math.isfinite(value):
         return ()
@@ -416,7 +418,7 @@ def _miscopies(value: float) -> tuple[tuple[SlipKind, float], ...]:
         found.append((MINUS_LOST, -value))
     if not value.is_integer() or value % 10 == 0:
         found += [(MISREAD, value * 10), (MISREAD, value / 10)]
-    for at, digit in enumerate(text):
+    for at, digit in enumerate(text if thorough else ""):
         if digit.isdigit() and not (
             digit == "0" and text[at + 1 : at + 2] == "." and abs(value) < 1
         ):

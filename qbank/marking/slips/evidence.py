@@ -30,6 +30,7 @@ LEAD = 1.5
 SPOILS_A_RIGHT_PART = 0.15
 MISSES_A_WRONG_PART = 0.4
 SHOWN_IN_WORKING = 30
+STRONG_FIT = 500
 MOST_NODES = 500
 """A part with a longer working has too many slips for any to stand out from chance."""
 
@@ -207,8 +208,11 @@ class Script:
                 left = [other for other in left if all(other.part is not p for p in finding.parts)]
                 yield finding
 
-    def _fitting(self, answer: Answer) -> tuple[list[Slip], list[float]]:
-        """The slips that give one answer, and the odds of each."""
+    def _fitting(self, answer: Answer, *, alone: bool) -> tuple[list[Slip], list[float]]:
+        """The slips that give one answer, and the odds of each.
+
+        `alone` says that no other answer is left to bear a slip out.
+        """
         working = answer.working
         keys = [
             float(p.number)
@@ -216,7 +220,8 @@ class Script:
             if p.kind.decimal and p is not answer.part and isinstance(p.value, NUMBER)
         ]
         places = None if answer.places is None else answer.part.rules.places
-        slips = catalogue.slips_in(working, places, self.quantities)
+        thorough = not alone or answer.odds(answer.number, catalogue.MISREAD) > STRONG_FIT
+        slips = catalogue.slips_in(working, places, self.quantities, thorough=thorough)
         slips += catalogue.slips_in_answer(working, places, keys)
         if answer.numerals:
             slips += catalogue.slips_in_numerals(working, answer.numerals)
@@ -245,7 +250,7 @@ class Script:
         working = answer.working
         if len(working.nodes) > MOST_NODES or not math.isfinite(working.result):
             return None
-        slips, odds = self._fitting(answer)
+        slips, odds = self._fitting(answer, alone=len(unexplained) == 1)
         if not slips:
             return None
         gives = [[answer] for _ in slips]

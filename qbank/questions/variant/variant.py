@@ -41,6 +41,11 @@ class Setting:
     text: str = ""
     """The instructor's wording, in place of the template's text."""
 
+    @cached_property
+    def written_out(self) -> str:
+        """The setting written out, which a whole class's fingerprints share."""
+        return repr(self)
+
     def rules_for(self, name: str) -> Rules:
         step = name.partition("[")[0]
         return self.part_rules.get(name) or self.part_rules.get(step) or self.rules
@@ -139,7 +144,7 @@ class Variant:
     def fingerprint(self) -> str:
         """A hash that changes with the template's text, the draw or the setting."""
         source = self.template.source
-        basis = (source.template, source.solution, self.draw, repr(self.setting))
+        basis = (source.template, source.solution, self.draw, self.setting.written_out)
         return sha256(msgspec.json.encode(basis)).hexdigest()
 
     def with_setting(

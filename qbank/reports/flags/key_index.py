@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import islice
+from math import sqrt
+from operator import mul
 
 from qbank.exams.sheet import IssuedSheet
 from qbank.grading.class_work import numerical_keys
@@ -94,21 +96,40 @@ class KeyIndex:
         """
         if not known:
             return 1.0
-        import numpy as np
-
         columns = [self.keys[each] for each in (label, *known)]
         sample = islice(columns[0], SAMPLE)
         rows = [[k[at] for k in columns] for at in sample if all(at in k for k in columns)]
         spare = len(rows) - len(columns)
         if spare < 3:  # too few sheets to tell
             return 1.0
-        ranks = np.column_stack([np.searchsorted(np.sort(c), c) for c in np.array(rows).T])
-        centred = ranks - ranks.mean(axis=0)
-        target, others = centred[:, 0], centred[:, 1:]
-        left = target - others @ np.linalg.lstsq(others, target)[0]
-        if not target.any():
+        target, *others = map(_centred_ranks, zip(*rows, strict=True))
+        if not any(target):
             return 0.0
-        return float(min(1.0, np.sqrt(left @ left / spare / (target @ target / (len(rows) - 1)))))
+        # Least squares by Gram-Schmidt, since loading NumPy would take longer than all the flags.
+        left = target
+        while others:
+            first, *others = others
+            if _dot(first, first) > 1e-6:
+                left, *others = (_without(first, column) for column in (left, *others))
+        return min(1.0, sqrt(_dot(left, left) / spare / (_dot(target, target) / (len(rows) - 1))))
+
+
+def _centred_ranks(values: Sequence[float]) -> list[float]:
+    ordered = sorted(values)
+    ranks = [bisect_left(ordered, value) for value in values]
+    mean = sum(ranks) / len(ranks)
+    return [rank - mean for rank in ranks]
+
+
+def _dot(a: Sequence[float], b: Sequence[float]) -> float:
+    total: float = sum(map(mul, a, b))
+    return total
+
+
+def _without(direction: list[float], column: list[float]) -> list[float]:
+    """What is left of a column once its projection on the direction is taken away."""
+    share = _dot(direction, column) / _dot(direction, direction)
+    return [x - share * along for x, along in zip(column, direction, strict=True)]
 
 
 def is_own_work(part: PartResult) -> bool:
