@@ -88,6 +88,7 @@ def generate(
     with _drafts_in(out) as drafts, Workers() as workers:
         if (out / RECORD).exists():
             before = load_record(out)
+            everyone = _under_issued_ids(before, everyone)
             notes = [*_roster_notes(before, everyone), *_template_notes(before, bank)]
             if not ready_paper or ready_paper != before.ready_paper:
                 _check_unchanged(before, file, out)
@@ -208,6 +209,17 @@ def _check_sets(record: Record, sets: int | None, out: Path) -> None:
             f"{out}: this exam was issued {how}. Add to it {how}, or choose a new folder with "
             "--out."
         )
+
+
+def _under_issued_ids(record: Record, everyone: Sequence[Student | str]) -> list[Student | str]:
+    """Format 1 records kept the `#` that Brightspace puts before each ID."""
+    issued = {sheet.owner for sheet in record.copies}
+    return [
+        structs.replace(owner, id=f"#{owner.id}")
+        if isinstance(owner, Student) and f"#{owner.id}" in issued
+        else owner
+        for owner in everyone
+    ]
 
 
 def _newcomers(record: Record, everyone: Sequence[Student | str], out: Path) -> list[Student | str]:

@@ -260,3 +260,11 @@ def test_a_pool_of_an_essay_and_a_numerical_reads_its_own_blank_files():
     parts = [part for student in graded["students"] for part in student["parts"]]
     assert {part["question"] for part in parts} == {"share", "essay"}
     assert {part["typed"] for part in parts} == {""}
+
+
+def test_ids_that_were_issued_with_brightspaces_mark_still_take_late_students():
+    write("roster.csv", "student,name\n#01,Asha Rao\n")
+    run(HTML)
+    write("roster.csv", "OrgDefinedId,Name,End-of-Line Indicator\n#01,Asha Rao,#\n#02,Ben Li,#\n")
+    run(HTML)
+    assert [sheet["student"] for sheet in key()] == ["#01", "02"]
