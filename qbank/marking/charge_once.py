@@ -6,7 +6,6 @@ The slips that no author listed are named here, and each slip is charged in full
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from qbank.marking.diagnose import remark
@@ -36,6 +35,8 @@ def reconsidered(
         if variant.setting.slips_once:
             look.follow_same_quantities()
             look.credit_repeats()
+    if look.traced:
+        look.traced.release()
     return look.marks
 
 
@@ -49,6 +50,7 @@ class _SecondLook:
     ) -> None:
         self.variant, self.marks, self.typed = variant, dict(marks), typed
         self.carried = set(carried)
+        self.traced: Script | None = None
         self.slips: dict[str, object] = {name: mark.mistake for name, mark in marks.items()}
         """By part, what stands for its slip: a named mistake's id, or a derived slip's identity."""
 
@@ -57,11 +59,14 @@ class _SecondLook:
         marks = ((part, self.marks[part.name]) for part in self.variant.parts)
         return [(part, mark) for part, mark in marks if mark.answer is not None]
 
-    @cached_property
+    @property
     def script(self) -> "Script":
-        from qbank.marking.slips.evidence import Script
+        """The traced working, which is made and loaded only if a wrong answer needs it."""
+        if self.traced is None:
+            from qbank.marking.slips.evidence import Script
 
-        return Script(self.variant, self.answered, self.typed)
+            self.traced = Script(self.variant, self.answered, self.typed)
+        return self.traced
 
     def wrong(self) -> list[Part]:
         """The numeric parts that are wrong so far, in the sheet's order."""

@@ -93,7 +93,7 @@ def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> 
                 if not made_here and near() and (slip := variant.routes.slips.get(mistake.id)):
                     rounding = variant.routes.rounding(variant.setting.rules.places)
                     yield part.pick(rework(template, variant.values, slip, rounding, needed))
-        if made_here and (slipped or near()) and (own := own_working()):
+        if made_here and earlier and (slipped or near()) and (own := own_working()):
             slip = variant.routes.slip(mistake, own)
             if slip and part.pick(slip) != part.pick(own):
                 yield part.pick(slip)

@@ -84,6 +84,10 @@ class Irrational:
     def __hash__(self) -> int:
         return hash(_TRUSTED.plus(self.digits))
 
+    def as_integer_ratio(self) -> tuple[int, int]:
+        """The trusted digits as a numerator and denominator, as `int` and `Fraction` give them."""
+        return _TRUSTED.plus(self.digits).as_integer_ratio()
+
     def __float__(self) -> float:
         return float(self.digits)
 
@@ -261,12 +265,13 @@ def exact_text(x: Number) -> str:
 
 def ratio(x: Number) -> tuple[int, int]:
     """Numerator and denominator, for comparisons that `Fraction` would make ten times slower."""
-    return (rational(x) if isinstance(x, Irrational) else x).as_integer_ratio()
+    return x.as_integer_ratio()
 
 
 def within(a: Number, b: Number, distance: Number, times: int = 1) -> bool:
     """Whether |a − b| ≤ times × distance."""
-    (p, q), (r, s), (top, bottom) = ratio(a), ratio(b), ratio(distance)
+    (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+    top, bottom = distance.as_integer_ratio()
     return abs(p * s - r * q) * bottom <= times * top * q * s
 
 

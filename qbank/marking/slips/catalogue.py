@@ -9,6 +9,8 @@ from operator import add, floordiv, mul, neg, sub, truediv
 from statistics import median
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from qbank.marking.slips.trace import (
     Node,
     Operation,
@@ -42,7 +44,7 @@ class Precision(NamedTuple):
         return round(x * (1 + 1e-12), places) * self.factor or math.nan
 
 
-class Substitute(NamedTuple):
+class Substitute(Struct, frozen=True, gc=False):
     """One quantity used for another. `values` has the numbers used, by the index of each node."""
 
     right: str
@@ -80,8 +82,11 @@ def _off_by(node: Node, usual: float, operands: list[float], difference: int) ->
 
 
 def _substituted(node: Node, usual: float, operands: list[float], other: Substitute) -> float:
-    pairs = zip(node.operands, operands, strict=True)
-    return _redone(node, [other.values.get(x.index, y) if type(x) is Node else y for x, y in pairs])
+    used = operands[:]
+    for position, operand in enumerate(node.operands):
+        if type(operand) is Node and operand.index in other.values:
+            used[position] = other.values[operand.index]
+    return _redone(node, used)
 
 
 def _divided_by(node: Node, usual: float, operands: list[float], other: Substitute) -> float:
@@ -150,6 +155,8 @@ DIVISOR = SlipKind("divisor", "method", 0.02, "divided by one too many or too fe
 NEIGHBOUR = SlipKind("neighbour", "method", 0.08, "used one quantity for another", _substituted)
 DENOMINATOR = SlipKind("denominator", "method", 0.06, "divided by the wrong total", _divided_by)
 NO_SQUARES = SlipKind("no-squares", "method", 0.02, "added sizes without squaring them", _size)
+SWAPPED = SlipKind("swapped", "method", 0.02, "swapped two quantities", _substituted)
+ELEMENT = SlipKind("element", "method", 0.02, "took the wrong value from a list", _substituted)
 BRACKETS = SlipKind("brackets", "method", 0.01, "ignored a pair of brackets")
 UNWEIGHTED = SlipKind("unweighted", "method", 0.01, "left the weights out of an average")
 ROUNDED = SlipKind("rounded-early", "rounding", 0.3, "rounded too early", _rounded, True)
@@ -301,21 +308,42 @@ def _neighbours(
             for name, values in quantities.items()
             if name != step and step not in graph.ancestors.get(name, ())
         ]
+        scalars: list[tuple[str, int]] = []
         for name in sorted(graph.steps[step].formula.uses & quantities.keys()):
             own = quantities[name]
             indices = [x.index for x in flat(trace.values[name]) if type(x) is Node]
             nodes = [*{node.index: node for at in indices for node in by_operand[at]}.values()]
             if not nodes or len(indices) != len(own):
                 continue
+            taken = [at for at in indices if by_operand[at]]
+            if len(own) == 1:
+                for other, index in scalars:
+                    both = Substitute(name, other, {index: own[0], taken[0]: quantities[other][0]})
+                    yield (
+                        SWAPPED,
+                        nodes + [x for x in by_operand[index] if not any(x is y for y in nodes)],
+                        both,
+                        1,
+                    )
+                scalars.append((name, taken[0]))
+            elif len(taken) == 1:
+                for value in own:
+                    yield ELEMENT, nodes, Substitute(name, name, {taken[0]: value}), 1
             places = [nodes, nodes[:1], nodes[1:]] if (len(own), len(nodes)) == (1, 2) else [nodes]
             usual = abs(own[0])
             for other, values in others:
-                if len(values) == len(own) and values != own:
-                    # A quantity is far more often taken for another of about its size.
-                    weight = 1 if usual / 10 <= abs(values[0]) <= usual * 10 else 0.2
-                    swap = Substitute(name, other, dict(zip(indices, values, strict=True)))
+                # A quantity is seldom taken for one of quite another size.
+                alike = len(own) > 1 or not usual or usual / 20 <= abs(values[0]) <= usual * 20
+                if len(values) == len(own) and alike and values != own:
+                    swap = Substitute(
+                        name,
+                        other,
+                        {indices[0]: values[0]}
+                        if len(own) == 1
+                        else dict(zip(indices, values, strict=True)),
+                    )
                     for some in places:
-                        yield NEIGHBOUR, some, swap, weight
+                        yield NEIGHBOUR, some, swap, 1 if some is nodes else 0.5
 
 
 def _denominators(

@@ -21,7 +21,7 @@ from qbank.marking.slips.working import Slip, SlipKind, Working
 from qbank.questions.language.values import as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, ends_within
+from qbank.solver.numbers import NUMBER, ends_within, within
 
 LEAST_ODDS = 0.7
 """Set so that under 4% of random wrong numbers get a reason: see benchmarks/diagnosis.py."""
@@ -35,6 +35,8 @@ MOST_NODES = 500
 """A part with a longer working has too many slips for any to stand out from chance."""
 
 _NUMERAL = re.compile(r"(?<![\w.])(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})")
+_NUMBERS = (float, *NUMBER)
+_HUGE = 10**100
 _MOST_NUMERALS = 24
 _NUDGE = SlipKind("nudge", "rounding", 0, "", in_carrying=True)
 _JITTER = SlipKind(
@@ -162,7 +164,7 @@ class Script:
             for part, mark in answered
             if part.kind.numeric
             and isinstance(part.value, NUMBER)
-            and abs(as_number(mark.answer)) < 10**100
+            and within(as_number(mark.answer), 0, _HUGE)
         ]
         self.trace = Trace(variant, [part for part, _ in numeric])
         roots = self.trace.roots
@@ -176,10 +178,13 @@ class Script:
     @cached_property
     def quantities(self) -> dict[str, list[float]]:
         """The numbers that the student had to hand, with their own answers for the keys."""
-        found = {}
+        graph, found = self.trace.graph, {}
+        at_hand = graph.leading_to(part.step for part in self.variant.parts) | graph.givens.keys()
         for name, right in self.variant.values.items():
+            if name not in at_hand:
+                continue
             items = flat(self.trace.values.get(name, right))
-            if items and all(isinstance(x, (float, *NUMBER)) and abs(x) < 10**100 for x in items):
+            if items and all(isinstance(x, _NUMBERS) and abs(x) < _HUGE for x in items):
                 found[name] = [
                     self.numbers.get(x.index, x.real) if type(x) is Node else float(x)
                     for x in items
@@ -194,6 +199,11 @@ class Script:
         working = Working(self.trace, self.trace.roots[part.name], {})
         value = working.under([(_JITTER, givens, None, 1)]).get(0, math.nan)
         return math.nan if math.isclose(value, working.result) else value
+
+    def release(self) -> None:
+        """Undo the cycles among its objects, once it has no more use."""
+        self.answers.clear()
+        self.trace.release()
 
     def answer(self, part: Part) -> Answer | None:
         """The part's answer, unless its working could not be traced."""
@@ -251,7 +261,7 @@ class Script:
         if len(working.nodes) > MOST_NODES or not math.isfinite(working.result):
             return None
         slips, odds = self._fitting(answer, alone=len(unexplained) == 1)
-        if not slips:
+        if not slips or (len(unexplained) == 1 and sum(odds) < LEAST_ODDS):
             return None
         gives = [[answer] for _ in slips]
         spoils = set()

@@ -131,6 +131,11 @@ class Trace:
             if type(root) is Node and math.isclose(root, float(part.number), abs_tol=1e-12):
                 self.roots[part.name] = root
 
+    def release(self) -> None:
+        """Part the sites from their nodes, so that freeing them needs no garbage collection."""
+        for site in self._sites.values():
+            site.nodes.clear()
+
     def _traced(self, name: str) -> Traced:
         step = self.graph.steps.get(name)
         if step and len(self.nodes) < MOST_NODES:

@@ -169,7 +169,11 @@ class _Words:
             return f"rounded the shares to {to} {self.where}"
         if precision.factor != 1:
             return f"rounded a product to {to} {self.where}"
-        values = [self.value(node) for node in {x.site: x for x in self.nodes}.values()]
+        held = self.working.values
+        moved = [
+            x for x in self.nodes if not math.isclose(precision.of(held[x.index]), held[x.index])
+        ]
+        values = [self.value(node) for node in {x.site: x for x in moved or self.nodes}.values()]
         what = " and ".join(values) if len(values) <= 2 else "the values on the way"
         return f"rounded {what} to {to}"
 
@@ -199,6 +203,10 @@ class _Words:
             return f"divided by one too {'many' if detail > 0 else 'few'} {where}"
         if kind is catalogue.DENOMINATOR:
             return f"divided by {self.quantity(detail.used)} {where}"
+        if kind is catalogue.SWAPPED:
+            return f"swapped {self.quantity(detail.used)} and {self.quantity(detail.right)} {where}"
+        if kind is catalogue.ELEMENT:
+            return f"took the wrong value of {self.quantity(detail.right)} {where}"
         if kind is catalogue.NEIGHBOUR:
             used, right = self.quantity(detail.used), self.quantity(detail.right)
             return f"used {used} in place of {right} {where}"

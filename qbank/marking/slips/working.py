@@ -4,9 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, Literal, TypeAlias
 
-from qbank.marking.slips.trace import Node, Operation, Trace, total
+from qbank.marking.slips.trace import Node, Operation, Trace, answered, total
 
 Family: TypeAlias = Literal["method", "rounding", "copying", "arithmetic", "answer"]
 """Slips of one family that give the same number tell much the same story, so they are no rivals."""
@@ -93,9 +94,10 @@ class Working:
                     changed[x.index] if type(x) is Node else _UNCHANGED for x in node.operands
                 ]
                 results = _results(operation, usual, operands, inputs)
+            is_root, is_carried = node is self.root, index in self.carried
             for at in made_at.get(index, ()):
                 kind, _, detail, _ = slips[at]
-                if node is self.root if kind.in_carrying else index in self.carried:
+                if is_root if kind.in_carrying else is_carried:
                     continue
                 if kind.change is None:
                     results[at] = detail
@@ -121,14 +123,17 @@ def _results(
             for at, value in changes.items():
                 sums[at] = sums.get(at, usual) + value - term
         return sums
+    if operation is answered:
+        return dict(inputs[0])
     try:
         if len(inputs) == 1 and operation not in (max, min):
             return dict(zip(inputs[0], map(operation, inputs[0].values()), strict=True))
         if len(inputs) == 2:
             (a, b), (x, y) = inputs, operands
-            results = {at: operation(value, b.get(at, y)) for at, value in a.items()}
-            results.update({at: operation(x, value) for at, value in b.items() if at not in a})
-            return results
+            # These loops run in C, which matters here more than anywhere.
+            both = [*(a | b)]
+            left, right = map(a.get, both, repeat(x)), map(b.get, both, repeat(y))
+            return dict(zip(both, map(operation, left, right), strict=True))
     except _UNDEFINED:
         pass  # some slip has no result, so each is worked alone
     pairs = list(zip(inputs, operands, strict=True))
