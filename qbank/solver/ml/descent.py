@@ -1,12 +1,13 @@
-"""Gradient descent on the squared error of a linear model."""
+"""Gradient descent, on the squared error of a linear model or on a formula."""
 
 from fractions import Fraction
 from typing import Any
 
+from qbank.solver.algebra import substitute
 from qbank.solver.arrays import Array, identity, np, on_arrays, to_array
 from qbank.solver.numbers import Number, Undefined, approximate
 
-__all__ = ["batch_descent", "stochastic_descent"]
+__all__ = ["batch_descent", "descent_path", "stochastic_descent"]
 
 LONGEST_EXACT_BITS = 1000
 DIVERGED = 10**100
@@ -60,4 +61,17 @@ def stochastic_descent(design: Array, y: Array, theta: Array, rates: Array) -> l
     for x, target, rate in zip(design, y, rates, strict=True):
         theta = _bounded(theta - rate * (theta @ x - target) * x)
         path.append(theta)
+    return path
+
+
+@on_arrays
+def descent_path(
+    partials: Array, names: Array, point: Array, rate: Number, steps: int
+) -> list[Array]:
+    """The point at the start and after each step, given a partial derivative for each name."""
+    path = [point]
+    for _ in range(steps):
+        gradient = [substitute(partial, tuple(names), tuple(point)) for partial in partials]
+        point = _bounded(point - rate * to_array(gradient))
+        path.append(point)
     return path
