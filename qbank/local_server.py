@@ -37,14 +37,15 @@ class _QuietHandler(WSGIRequestHandler):
 
 
 class LocalServer(ThreadingMixIn, WSGIServer):
-    """A server on the loopback address. Port 0 stands for any free port.
+    """A server on the loopback address. Port 0 stands for any free port, and `path` ends `url`.
 
     Flask's own server is not used, because it ends the process when the port is taken.
     """
 
     daemon_threads = True
 
-    def __init__(self, app: Flask, port: int = 0) -> None:
+    def __init__(self, app: Flask, port: int = 0, path: str = "") -> None:
+        self._path = path
         try:
             super().__init__((LOOPBACK, port), _QuietHandler)
         except OSError as error:
@@ -55,7 +56,7 @@ class LocalServer(ThreadingMixIn, WSGIServer):
 
     @property
     def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.server_port}/"
+        return f"http://{LOOPBACK}:{self.server_port}/{self._path}"
 
     def serve_until_interrupted(self, *, open_browser: bool) -> None:
         if open_browser:

@@ -15,6 +15,7 @@ from qbank.grading.decisions.decision import AUTO, read_mark
 from qbank.grading.results import AWAITING, MANUAL, PartResult
 from qbank.grading.review import Review, ReviewItem
 from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.reports.case_wording import TYPED_REPLIES, choices_in_words, described, ignored
 from qbank.reports.feedback import (
     VERDICTS,
     marks_of,
@@ -22,24 +23,10 @@ from qbank.reports.feedback import (
 )
 from qbank.reports.summary import one_line
 from qbank.submissions.scanned import BLANK
-from qbank.submissions.submission import ACCEPT, AS_BLANK, COMBINE, EACH, IGNORE, Case, Submission
+from qbank.submissions.submission import IGNORE, Case
 from qbank.tables.csv_out import printed
 
 MOST_SHOWN = 8
-_CHOICES = {
-    EACH: "mark each: they are different people's",
-    ACCEPT: "mark it as it stands",
-    COMBINE: "combine them: each part's last answer counts",
-    AS_BLANK: "count its boxes as blank",
-}
-_OTHER_REPLIES = {
-    "unknown": "an ID or sheet code",
-    "ambiguous": "an ID or sheet code",
-    "disagreement": "an ID or sheet code",
-    "unknown-id": "an ID",
-    "stray-page": "'ID page N', or an ID alone for extra writing",
-    "repeated-page": "'LETTER is ID' if that one is another student's",
-}
 
 
 class Quit(Exception):
@@ -86,36 +73,19 @@ class Prompts:
         self.say(case.why[0].upper() + case.why[1:], "yellow")
         # Letters, because a student's ID may itself be 1 or 2.
         choices = dict(zip("abcdefgh", case.choices, strict=False))
-        rivals = {
-            submission.fingerprint: submission
-            for submission in case.submissions
-            if case.kind == "conflict"
-        }
-        for submission in () if rivals else case.submissions[:MOST_SHOWN]:
-            self.say(f"  {_described(submission, case.submissions)}")
+        for submission in () if case.kind == "conflict" else case.submissions[:MOST_SHOWN]:
+            self.say(f"  {described(submission, case.submissions)}")
         for page in case.pages:
             self.say(f"  {page.source}: see {self.review.folder / page.picture}")
-        copies = {page.id: f"{page.source} counts" for page in case.pages}
-        copies |= {EACH: "they are different people's: ask page by page"} if case.pages else {}
-        names = {student.id: student.name for student in self.review.work.roster}
+        words = choices_in_words(case, {each.id: each.name for each in self.review.work.roster})
         for letter, choice in choices.items():
-            text = (_CHOICES | copies).get(choice, choice)
-            text = (
-                text
-                if choice in names or case.pages
-                else text.replace(" on ", ", marked against sheet ")
-            )
-            text = _described(rivals[choice], case.submissions) if choice in rivals else text
-            self.say(f"  {letter}  {text}  {one_line(names.get(choice, ''))}")
+            self.say(f"  {letter}  {words[choice]}")
         keys = ["a letter"] if choices else []
-        if case.kind in _OTHER_REPLIES:
-            keys.append(_OTHER_REPLIES[case.kind])
-        ignored = "them all" if len(case.sources) > 1 else "it"
+        if case.kind in TYPED_REPLIES:
+            keys.append(TYPED_REPLIES[case.kind])
         if case.kind == "stray":
-            keys, ignored = ["r PART VALUE read a part as this"], "the rest of that text"
-        if case.kind == "late":
-            keys, ignored = [*keys, "a number of days"], "the lateness"
-        offer = f"{', or '.join(keys)}  i ignore {ignored}".strip()
+            keys = ["r PART VALUE read a part as this"]
+        offer = f"{', or '.join(keys)}  i ignore {ignored(case)}".strip()
         extras = self.review.extras()
         if several := case in extras and len(extras) > 1:
             offer += f"  all ignore the {len(extras):,} such files of students who have a grade"
@@ -266,19 +236,3 @@ def _outcome(part: PartResult) -> str:
     words = "your mark" if status == MANUAL else VERDICTS[status].lower()
     why = to_plain(part.why) if status == "wrong" else ""
     return f"{marks_of([part])}, {words}. {why}".strip()
-
-
-def _described(submission: Submission, among: Sequence[Submission]) -> str:
-    """A submission in a line, with any answers that tell it from the others."""
-    labels = dict.fromkeys(label for other in among for label in other.answers)
-    differing = [a for a in labels if len({other.answers.get(a) for other in among}) > 1]
-    answers = "; ".join(f"{a}: {submission.answers.get(a, '-')}" for a in differing or labels)
-    facts = (
-        str(submission.origin),
-        *submission.ids,
-        submission.name,
-        submission.sheet,
-        submission.time.text if submission.time else "",
-    )
-    shown = one_line(" · ".join(filter(None, facts)), 200)
-    return f"{shown}\n       {one_line(answers, 200)}" if answers else shown

@@ -164,7 +164,7 @@ class ClassWork:
         return {decision.case for decision in self.ledger.decisions} - applying - asked
 
     def submission_cases(self) -> tuple[ReviewCase, ...]:
-        return tuple(_case(case, self.ledger) for case in self.matching.cases)
+        return tuple(as_review_case(case, self.ledger) for case in self.matching.cases)
 
     def reading_log(self) -> ReadingLog:
         matching = self.matching
@@ -200,7 +200,7 @@ def _applying(script: AnswerScript) -> Iterator[Decision]:
     return filter(script.is_about, script.decisions)
 
 
-def _case(case: intake.Case, ledger: Ledger) -> ReviewCase:
+def as_review_case(case: intake.Case, ledger: Ledger) -> ReviewCase:
     origins = case.sources
     if case.kind == "other-exam":
         origins = list(dict.fromkeys(submission.origin.file for submission in case.submissions))[:3]

@@ -22,6 +22,7 @@ from qbank.grading.decisions.decisions_file import (
     read_decisions,
     save_decisions,
 )
+from qbank.grading.decisions.desk_file import is_a_desk_file, with_desk_file
 from qbank.grading.decisions.ledger import Revision
 from qbank.grading.decisions.marks_file import read_marks
 from qbank.grading.decisions.merging import with_files, with_marks, with_proposals
@@ -185,7 +186,9 @@ def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: La
     labels, printed = Labels(work.record.numbers_by_label), before.grades or {}
     for path in paths:
         source = path_from(folder, path)
-        if is_a_decisions_file(path):
+        if is_a_desk_file(path):
+            work = with_desk_file(work, path, source)
+        elif is_a_decisions_file(path):
             work = with_files(work, [read_decisions(path, source)])
         else:
             current = path.resolve().parent == (folder / INSTRUCTOR).resolve()

@@ -37,7 +37,7 @@ _UNSEEN = (
     "give its mark, or let it count as blank."
 )
 _NOT_SCANNED = "No scanned page has this part. Scan its page, or give its mark or a reading."
-_READING_NEEDED = "A later part may follow through from this box, so it needs a reading too."
+READING_NEEDED = "A later part may follow through from this box, so it needs a reading too."
 
 
 @dataclass(frozen=True)
@@ -225,7 +225,7 @@ def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
     elif box:
         if result.reading_needed:
-            kind, reason = "unreadable", _READING_NEEDED
+            kind, reason = "unreadable", READING_NEEDED
     elif not result.typed and script.submission and script.submission.pages:
         kind, reason = "pending", ON_PAPER if result.by_hand else _NOT_SCANNED
     elif not result.typed:

@@ -1,9 +1,9 @@
 """Working through the review queue, and setting marks. Each decision is saved at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,13 +12,13 @@ from msgspec import structs
 from qbank.errors import QbankError
 from qbank.exams.record import load_record, locked
 from qbank.grading.amendments import labels_in
-from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
-from qbank.grading.decisions.decision import Decision, check_mark
+from qbank.grading.class_work import ClassWork, as_review_case, nothing_marked, open_class_work
+from qbank.grading.decisions.decision import Decision, check_mark, student_code
 from qbank.grading.decisions.decisions_file import load_decisions, save_decisions
-from qbank.grading.decisions.ledger import Revision, revision
+from qbank.grading.decisions.ledger import Ledger, Revision, revision
 from qbank.grading.decisions.merging import with_files
 from qbank.grading.grade import mark_scripts, stored_scripts
-from qbank.grading.mark_sheet import ON_PAPER, AnswerScript
+from qbank.grading.mark_sheet import ON_PAPER, READING_NEEDED, AnswerScript, MarkedScript
 from qbank.grading.results import PartResult
 from qbank.grading.results_file import exam_digest
 from qbank.grading.store import Entry, Journal, add_entry, load_journal
@@ -42,16 +42,34 @@ class ReviewItem:
         return self.script.box(self.label)
 
 
-class Review:
-    """An exam's open cases, and the means to decide them. `reviewing` opens a review."""
+Earlier = Mapping[str, Sequence[Revision]]
+"""The latest revisions of some cases at one moment, to which `Review.restore` goes back."""
 
-    def __init__(self, folder: Path, journal: Journal) -> None:
-        self.folder, self.made = folder, 0
+
+class Review:
+    """An exam's open cases, and the means to decide them. `reviewing` opens a review.
+
+    Rewriting the decisions file takes longer the larger the class, so a `quick` review saves to
+    the journal alone. The file then waits for the next grading, and `work` for `catch_up`.
+    """
+
+    def __init__(self, folder: Path, journal: Journal, *, quick: bool = False) -> None:
+        self.folder, self.made, self._quick = folder, 0, quick
         work = open_class_work(folder, load_record(folder), journal)
         self._exam_digest = exam_digest(folder, journal)
-        self._saved = len(work.ledger.revisions)
         self.work = with_files(work, load_decisions(folder))
         self._lapsed = self.work.lapsed
+        self._marked: dict[str, MarkedScript] = {}
+        self._last_entry: int | None = None
+        self._recent: list[Revision] = []
+        # A small ledger for each student keeps a decision's cost apart from the class's size.
+        self._ledgers: dict[str, Ledger] = defaultdict(Ledger)
+        self._index(work.ledger.revisions)
+        self._journal(self.work.ledger.revisions[len(work.ledger.revisions) :])
+
+    def catch_up(self) -> None:
+        """Bring `work` up to date with every decision so far."""
+        self.work, self._recent = self.work.deciding(self._recent), []
 
     def submissions(self) -> tuple[intake.Case, ...]:
         """The open questions of whose a submission is, or which counts. Settle these first."""
@@ -69,39 +87,71 @@ class Review:
 
     def match(self, cases: Sequence[intake.Case], choice: str) -> None:
         """Settle cases with one of their choices, a student's ID, a sheet code or `ignore`."""
-        wanted = {case.fingerprint for case in cases}
+        shown = (as_review_case(case, self._ledger(case.fingerprint)) for case in cases)
         decisions = [
             Decision(
                 case.fingerprint, case.student, why=f"{case.source}: {case.reason}", match=choice
             )
-            for case in self.work.submission_cases()
-            if case.fingerprint in wanted
+            for case in shown
         ]
-        trial = self.work.deciding(self._revisions(decisions))
-        if not wanted <= set(trial.matching.decided):
-            raise QbankError(f"'{choice}' does not settle this.")
+        # A pile has an ID to confirm for each student, and one of the likely IDs needs no trial.
+        if not all(case.kind == "unknown-id" and choice in case.choices for case in cases):
+            self.catch_up()
+            trial = self.work.deciding(self._revisions(decisions))
+            if not {case.fingerprint for case in cases} <= set(trial.matching.decided):
+                raise QbankError(f"'{choice}' does not settle this.")
         self._save(decisions)
 
-    def queue(self, progress: Progress = no_progress) -> list[list[ReviewItem]]:
-        """The answers that await a person, part by part, with identical ones together."""
-        work, stored = self.work, stored_scripts(self.folder)
+    def marked_scripts(
+        self, progress: Progress = no_progress
+    ) -> list[tuple[AnswerScript, MarkedScript]]:
+        """Everyone's script and marks. Only those that have changed are marked again."""
+        self.catch_up()
+        stored = self._marked or stored_scripts(self.folder)
         with Workers() as workers:
-            marked = mark_scripts(work, self._exam_digest, stored, workers, progress)
-        groups: dict[tuple[int, str, str, str], list[ReviewItem]] = defaultdict(list)
-        for script, (_, cases) in zip(work.scripts.values(), marked, strict=True):
+            marked = mark_scripts(self.work, self._exam_digest, stored, workers, progress)
+        self._marked = {script.result.fingerprint: script for script in marked}
+        return list(zip(self.work.scripts.values(), marked, strict=True))
+
+    def queue(self, progress: Progress = no_progress) -> list[list[ReviewItem]]:
+        """The answers that await a person, question by question, with identical ones together."""
+        groups: dict[tuple[str, str, str, str], list[ReviewItem]] = defaultdict(list)
+        for script, (_, cases) in self.marked_scripts(progress):
             for case in cases:
-                question = _question_asked(work, script, case.label)
+                question = _question_asked(self.work, script, case.label)
                 # Answers on paper may look alike here, and are not.
                 alone = case.reason == ON_PAPER or (script.submission and script.submission.pages)
                 typed = case.student if alone else case.typed
-                key = work.labels.index(case.label), question, case.reason, typed
+                key = case.label, question, case.reason, typed
                 groups[key].append(ReviewItem(script, case.label, case.reason))
-        return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
+        return self._by_question(list(groups.values()))
+
+    def to_go_through(self, student: str | None, parts: Sequence[str]) -> list[list[ReviewItem]]:
+        """`answers`, singly. A part's undecided ones come first, so that marking resumes."""
+        wanted = parts or [""]
+        singly = [[answer] for part in wanted for answer in self.answers(student, part)]
+        if student:
+            return singly
+        return sorted(self._by_question(singly), key=lambda group: self.decision(group[0]).settles)
+
+    def _by_question(self, groups: Sequence[list[ReviewItem]]) -> list[list[ReviewItem]]:
+        """The groups in the paper's order, but with a pooled essay's together under any label."""
+        work, essays = self.work, self.work.record.written_labels()
+        asked = [
+            (work.labels.index(first.label), _question_asked(work, first.script, first.label))
+            for first, *_ in groups
+        ]
+        earliest = {question: at for at, question in sorted(asked, reverse=True)}
+        places = [
+            (earliest[question] if work.labels[at] in essays else at, question, at)
+            for at, question in asked
+        ]
+        return [groups[at] for at in sorted(range(len(groups)), key=places.__getitem__)]
 
     def answers(self, student: str | None = None, part: str | None = None) -> list[ReviewItem]:
         """Any answers, in the queue or not: a student's, a part's or question's, or both."""
         work = self.work
-        scripts = [work.decided(work.script_of(student))] if student else work.scripts.values()
+        scripts = [self.decided(work.script_of(student))] if student else work.scripts.values()
         labels = labels_in(part, work.record) if part else work.labels
         return [
             ReviewItem(script, issued.label)
@@ -110,9 +160,16 @@ class Review:
             if issued.label in labels
         ]
 
+    def decided(self, script: AnswerScript) -> AnswerScript:
+        """The script with the decisions so far."""
+        return replace(script, decisions=self._ledgers[student_code(script.student.id)].decisions)
+
+    def decision(self, answer: ReviewItem) -> Decision:
+        return self.decided(answer.script).decision(answer.label)
+
     def marked(self, answer: ReviewItem) -> PartResult:
         """The answer's result after the decisions so far."""
-        return self.work.marked(self.work.decided(answer.script), answer.label)
+        return self.work.marked(self.decided(answer.script), answer.label)
 
     def decide(
         self,
@@ -121,11 +178,12 @@ class Review:
         reading: str = "",
         mark: Fraction | None = None,
         comment: str = "",
+        ticks: tuple[float, ...] = (),
     ) -> list[PartResult]:
         """Save a reading or mark for each answer. With neither, the automatic mark stands."""
         decisions, outcomes = [], []
         for answer in answers:
-            script, label = self.work.decided(answer.script), answer.label
+            script, label = self.decided(answer.script), answer.label
             old = script.decision(label)
             worth = self.work.worth(script, label)
             if mark is not None:
@@ -142,29 +200,70 @@ class Review:
                 out_of=worth,
                 automatic=mark is None and not reading.strip(),
                 comment=comment.strip() or ("" if old.settles else old.comment),
+                ticks=ticks,
             )
+            if answer.reason == READING_NEEDED and decision.reading and mark is None:
+                # The reading is wanted for later parts, so this part keeps the mark it was given.
+                kept = decision.comment or old.comment
+                decision = structs.replace(decision, mark=old.score(worth), comment=kept)
             outcomes.append(self.work.marked(script.deciding(decision), label))
             decisions.append(decision)
         self._save(decisions)
         return outcomes
 
+    def earlier(self, cases: Iterable[str]) -> Earlier:
+        return {case: self._ledger(case).latest(case) for case in cases}
+
+    def restore(self, earlier: Earlier) -> None:
+        """Take back what has been decided on these cases since. Even a dispute comes back."""
+        revisions = []
+        for case, latest in earlier.items():
+            now = self._ledger(case).standing(case).revisions
+            again = [revision(r.decision, now, r.source, proposed=r.proposed) for r in latest]
+            revisions += again or [revision(Decision(case), now)]
+        self._apply(revisions)
+        self.made -= len(earlier)
+
+    def _ledger(self, case: str) -> Ledger:
+        return self._ledgers[Decision(case).whose]
+
     def _revisions(self, decisions: Sequence[Decision]) -> list[Revision]:
         """Revisions that replace what the reviewer saw, and keep the instructor's own columns."""
-        shown = [self.work.ledger.standing(decision.case) for decision in decisions]
+        shown = [self._ledger(decision.case).standing(decision.case) for decision in decisions]
         return [
             revision(structs.replace(new, extras=old.extras), old.revisions)
             for new, old in zip(decisions, shown, strict=True)
-            if (new.verdict, new.comment) != (old.verdict, old.comment)
+            if (new.verdict, new.comment, new.ticks) != (old.verdict, old.comment, old.ticks)
         ]
 
     def _save(self, decisions: Sequence[Decision]) -> None:
-        """The decisions file is read afresh, in case it has been edited meanwhile."""
-        revisions, own = self._revisions(decisions), load_decisions(self.folder)[0]
-        self.work = with_files(self.work, [own]).deciding(revisions)
-        ledger = self.work.ledger
-        add_entry(self.folder, Entry(revisions=ledger.revisions[self._saved :]))
-        self._saved = len(ledger.revisions)
+        self._apply(self._revisions(decisions))
         self.made += len(decisions)
+
+    def _journal(self, revisions: Sequence[Revision]) -> None:
+        if revisions:
+            entry = Entry(revisions=tuple(revisions))
+            self._last_entry = add_entry(self.folder, entry, after=self._last_entry)
+            self._index(revisions)
+
+    def _index(self, revisions: Sequence[Revision]) -> None:
+        by_student = defaultdict(list)
+        for each in revisions:
+            by_student[each.decision.whose].append(each)
+        for whose, theirs in by_student.items():
+            self._ledgers[whose] = self._ledgers[whose].plus(theirs)
+
+    def _apply(self, revisions: Sequence[Revision]) -> None:
+        if self._quick:
+            self._journal(revisions)
+            self._recent += revisions
+            return
+        # The decisions file is read afresh, in case it has been edited meanwhile.
+        own = load_decisions(self.folder)[0]
+        work = with_files(self.work, [own]).deciding(revisions)
+        ledger = work.ledger
+        self._journal(ledger.revisions[len(self.work.ledger.revisions) :])
+        self.work = work
         still_open = (
             structs.replace(row, revisions=now.revisions)
             for row in own.rows
@@ -184,10 +283,10 @@ def _question_asked(work: ClassWork, script: AnswerScript, label: str) -> str:
 
 
 @contextmanager
-def reviewing(folder: Path) -> Iterator[Review]:
+def reviewing(folder: Path, *, quick: bool = False) -> Iterator[Review]:
     """A review that holds the exam's lock. Grading again applies what was decided."""
     with locked(folder):
         journal = load_journal(folder)
         if not journal.entries:
             raise nothing_marked(folder)
-        yield Review(folder, journal)
+        yield Review(folder, journal, quick=quick)

@@ -93,14 +93,21 @@ def load_journal(folder: Path) -> Journal:
     return Journal((*_from_format_1(folder), *entries))
 
 
-def add_entry(folder: Path, entry: Entry) -> None:
-    """Entries are read in the order of their numbers. Two markers may each use the same one."""
-    for first in _from_format_1(folder):
-        _save_entry(folder, 0, first)
-        save_last_run(folder, load_last_run(folder))
-    if entry != Entry():
+def add_entry(folder: Path, entry: Entry, *, after: int | None = None) -> int:
+    """Entries are read in the order of their numbers. Two markers may each use the same one.
+
+    Returns the last number, which as the next call's `after` saves listing a long journal.
+    """
+    if after is None:
+        for first in _from_format_1(folder):
+            _save_entry(folder, 0, first)
+            save_last_run(folder, load_last_run(folder))
         numbers = (path.name[:7] for path in (folder / JOURNAL).glob("[0-9]*.json"))
-        _save_entry(folder, max(map(int, filter(str.isdigit, numbers)), default=0) + 1, entry)
+        after = max(map(int, filter(str.isdigit, numbers)), default=0)
+    if entry == Entry():
+        return after
+    _save_entry(folder, after + 1, entry)
+    return after + 1
 
 
 def _save_entry(folder: Path, number: int, entry: Entry) -> None:

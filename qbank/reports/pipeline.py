@@ -4,6 +4,7 @@ Both stages write into a scratch folder, so a run that fails changes nothing. On
 saved, a run that is cut short is finished by `qbank grade DIR` alone.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -38,13 +39,19 @@ Staged = dict[str, str]
 
 
 def grade(
-    folder: Path, request: Request, *, pdf: bool | None = None, progress: Progress = no_progress
+    folder: Path,
+    request: Request,
+    *,
+    pdf: bool | None = None,
+    progress: Progress = no_progress,
+    has_lock: bool = False,
 ) -> GradeRun:
     """Mark the class, and write the gradebooks, feedback and report.
 
     `pdf` says whether feedback is written as PDF too, and is remembered for later runs.
+    `has_lock` says that the caller already holds the folder's lock.
     """
-    with locked(folder), scratch(folder) as draft:
+    with nullcontext() if has_lock else locked(folder), scratch(folder) as draft:
         before = load_last_run(folder)
         pdf = before.pdf if pdf is None else pdf
         with Workers() as workers:

@@ -42,6 +42,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     """The ledger's revisions that it shows."""
     dispute: str = ""
     """What the markers decided, where they differ. Until that is settled, none of it applies."""
+    ticks: tuple[float, ...] = ()
+    """What each point of the rubric was given, if that is how the mark was reached."""
 
     @property
     def verdict(self) -> tuple[object, ...]:

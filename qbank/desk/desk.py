@@ -1,0 +1,123 @@
+"""A review as the desk works it: by the card, with undo. One request is served at a time."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from qbank.desk.cases import CaseCard, case_card
+from qbank.desk.piles import Card, Pile, Question, cards_of, piles_of, question_of
+from qbank.errors import QbankError, printable
+from qbank.grading.decisions.desk_file import Given
+from qbank.grading.grade import Request
+from qbank.grading.mark_sheet import mark_script
+from qbank.grading.review import Earlier, Review, ReviewItem
+from qbank.grading.store import load_journal
+from qbank.reports.pipeline import grade
+from qbank.words import counted
+from qbank.workers import Progress, no_progress
+
+
+class Queue(Struct, frozen=True):
+    title: str
+    piles: list[Pile]
+    cards: Sequence[Card | CaseCard]
+    roster: list[tuple[str, str]]
+    last: str = ""
+    """The case that was decided last, after which the marking resumes."""
+
+
+class Desk:
+    """`step` is the page's name for one action of the marker's, by which it can be undone."""
+
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self._items: dict[str, ReviewItem] = {}
+        self._steps: dict[str, Earlier] = {}
+
+    def queue(self, progress: Progress = no_progress) -> Queue:
+        marked = self.review.marked_scripts(progress)
+        work = self.review.work
+        cards = [pair for script, result in marked for pair in cards_of(script, result)]
+        place = {label: at for at, label in enumerate(work.labels)}
+        # The order of the codes tells nothing of who is who. Paper is sought in the roster's order.
+        cards.sort(key=lambda pair: (place[pair[0].label], "" if pair[0].on_paper else pair[0].id))
+        self._items = {card.id: item for card, item in cards}
+        names = {student.id: printable(student.name) for student in work.roster}
+        cases = [case_card(case, names) for case in self.review.submissions()]
+        revisions = work.ledger.revisions
+        return Queue(
+            work.record.exam.title,
+            piles_of(work, cards),
+            [*cases, *(card for card, _ in cards)],
+            list(names.items()),
+            revisions[-1].decision.case if revisions else "",
+        )
+
+    def question(self, id: str) -> Question:
+        return question_of(self.review.work, self._item(id))
+
+    def decide(self, step: str, ids: Sequence[str], given: Given) -> list[Card]:
+        """Save one decision for these answers. Returns their students' cards as they now are."""
+        items = [self._item(id) for id in ids]
+        script, label, work = items[0].script, items[0].label, self.review.work
+        mark = given.mark_for(work.question(script, label), work.worth(script, label))
+        if mark is None and not (given.reading.strip() or given.automatic):
+            raise QbankError("Give a mark or a reading.")
+        earlier = self.review.earlier(ids)
+        self.review.decide(
+            items, reading=given.reading, mark=mark, comment=given.comment, ticks=given.ticks
+        )
+        self._steps[step] = earlier
+        return self._cards_beside(items)
+
+    def match(self, step: str, id: str, choice: str) -> None:
+        cases = [case for case in self.review.submissions() if case.fingerprint == id]
+        if not cases:
+            raise QbankError("This has been settled meanwhile. Reload the page.")
+        earlier = self.review.earlier([id])
+        self.review.match(cases, choice.strip())
+        self._steps[step] = earlier
+
+    def read_part(self, step: str, id: str, part: str, reading: str) -> None:
+        """Put text that no label took, which case `id` is about, in its place."""
+        cases = (case for case in self.review.submissions() if case.fingerprint == id)
+        students = next((case.students for case in cases), ())
+        items = self.review.answers(students[0], part) if students and reading.strip() else []
+        if len(items) != 1:
+            raise QbankError("Name one part and its value, as in '1a 0.783'.")
+        earlier = self.review.earlier([items[0].script.case(items[0].label)])
+        self.review.decide(items, reading=reading)
+        self._steps[step] = earlier
+
+    def undo(self, step: str) -> list[Card]:
+        """Take a step back. One that was refused has nothing to take back."""
+        earlier = self._steps.get(step, {})
+        self.review.restore(earlier)
+        self._steps.pop(step, None)
+        return self._cards_beside([self._items[id] for id in earlier if id in self._items])
+
+    def update_outputs(self) -> str:
+        """Grade again. Returns a line for the marker."""
+        folder, made = self.review.folder, self.review.made
+        run = grade(folder, Request(reuse=True), has_lock=True)
+        self.review = Review(folder, load_journal(folder), quick=True)
+        self.review.made = made
+        final = sum(student.final for student in run.result.students)
+        grades = counted(len(run.result.students) + len(run.result.held), "grade")
+        return f"The gradebook and feedback are up to date. Final: {final:,} of {grades}."
+
+    def _item(self, id: str) -> ReviewItem:
+        if id not in self._items:
+            raise QbankError("This answer has changed meanwhile. Reload the page.")
+        return self._items[id]
+
+    def _cards_beside(self, items: Sequence[ReviewItem]) -> list[Card]:
+        """All these students' cards, as a new reading can put a later part in doubt."""
+        cards = []
+        for script in {item.script.student.id: item.script for item in items}.values():
+            decided = self.review.decided(script)
+            for card, item in cards_of(decided, mark_script(self.review.work.scheme, decided)):
+                if card.open or card.id not in self._items:
+                    self._items[card.id] = item
+                cards.append(card)
+        return cards
