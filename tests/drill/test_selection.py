@@ -100,3 +100,17 @@ def test_a_habit_forms_on_the_second_time_and_breaks_after_two_chances_passed_up
     assert tally_mistakes([*made, unrelated, unrelated, avoided])[0].recurring
     assert not tally_mistakes([*made, avoided, avoided])[0].recurring
     assert tally_mistakes([*made, avoided, avoided, made[0]])[0].recurring
+
+
+def test_mistakes_that_share_only_a_name_are_counted_apart():
+    made = [
+        attempt("pca", 0, mistake="wrong-sign", did="got the signs of the eigenvector wrong"),
+        attempt("gradient-descent", 0, mistake="wrong-sign", did="stepped uphill"),
+    ]
+    assert [(tally.times, tally.recurring) for tally in tally_mistakes(made)] == [(1, False)] * 2
+
+
+def test_a_derived_mistake_is_mended_by_getting_its_question_right():
+    made = [attempt("kappa", 0, mistake="derived:rounded-early", did="rounded too early")] * 2
+    assert tally_mistakes([*made, attempt("pca", 1), attempt("pca", 1)])[0].recurring
+    assert not tally_mistakes([*made, attempt("kappa", 1), attempt("kappa", 1)])[0].recurring

@@ -196,3 +196,25 @@ def test_any_numbers_are_marked_and_few_get_a_reason(bank):
         marks = mark_question(variant, {part.name: luck.choice(awkward) for part in parts})
         assert len(marks) == len(variant.parts)
     assert explained < 0.04 * wrong
+
+
+def test_an_exam_states_the_rule_and_reports_a_derived_mistake(tmp_path):
+    exam, roster, answers = (tmp_path / name for name in ("exam.toml", "roster.csv", "answers.csv"))
+    exam.write_text(
+        'title = "Quiz"\ncredits = { repeated = 0.25 }\n[[question]]\nuse = "tf-idf"\nmarks = 2\n'
+        'parts = ["idf"]\ngiven = { documents = 1000, containing = [34, 512], log = "ln" }\n'
+    )
+    roster.write_text("student,name\nS1,Ada\n")
+    answers.write_text(
+        f"student,1a,1b\nS1,{math.log2(1000 / 34):.3f},{math.log2(1000 / 512):.3f}\n"
+    )
+    out = tmp_path / "issued"
+    qbank.generate(exam, out, roster=roster, formats=["html"])
+    qbank.grade(out, answers)
+    (sheet,) = (out / "students").rglob("*.html")
+    assert "The same slip made again in another part earns 25% of the marks." in sheet.read_text(
+        "utf-8"
+    )
+    feedback = (out / "instructor/feedback/S1.html").read_text("utf-8")
+    assert "Same slip again · 0.25 / 1" in feedback and "logarithm to base 2" in feedback
+    assert "wrong base of logarithm" in (out / "instructor/report.html").read_text("utf-8")

@@ -37,6 +37,7 @@ MOST_NODES = 500
 _NUMERAL = re.compile(r"(?<![\w.])(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})")
 _NUMBERS = (float, *NUMBER)
 _HUGE = 10**100
+_JUST_OVER_ONE = re.compile(r"[1-4]\.[0-9]{3,9}")
 _MOST_NUMERALS = 24
 _NUDGE = SlipKind("nudge", "rounding", 0, "", in_carrying=True)
 _JITTER = SlipKind(
@@ -53,11 +54,15 @@ class Finding:
     """The wrong parts that it gives."""
     certain: bool
     """False if other slips of its family fit about as well."""
+    named: str | None
+    """The author's id for it, if that explains another part which this slip gives too."""
 
     @property
     def identity(self) -> object:
         """What two findings share if they are one slip, made in two formulas of the same form."""
         kind, nodes, detail, _ = self.slip
+        if self.named:
+            return self.named
         if kind.change is None or isinstance(detail, catalogue.Substitute):
             return kind, nodes[0].index
         return kind, nodes[0].site.operation, detail
@@ -69,6 +74,8 @@ class Answer:
     def __init__(self, part: Part, mark: Mark, typed: str, script: "Script") -> None:
         self.part, self.mark, self.typed, self.script = part, mark, typed, script
         self.number = float(as_number(mark.answer))
+        if part.kind.percent and _JUST_OVER_ONE.fullmatch(typed.strip()):
+            self.number = float(typed)  # marked as a percentage, but more likely a slip's result
         self.places = part.rules.places_for(as_number(mark.answer)) if part.kind.decimal else None
         self.unit = 10.0 ** -(self.places or 0)
 
@@ -264,7 +271,7 @@ class Script:
         if not slips or (len(unexplained) == 1 and sum(odds) < LEAST_ODDS):
             return None
         gives = [[answer] for _ in slips]
-        spoils = set()
+        spoils, named = set(), {}
         for other in self.answers:
             if other is answer:
                 continue
@@ -275,6 +282,8 @@ class Script:
                 if other not in unexplained:
                     if not fit and other.mark.status != "wrong":
                         spoils.add(at)
+                    elif fit and other.mark.mistake:
+                        named[at] = other.mark.mistake
                 elif fit:
                     if not any(_tells_nothing_new(other, known) for known in gives[at]):
                         odds[at] *= max(fit / 2, 1)
@@ -294,7 +303,7 @@ class Script:
         members = (at for at, slip in enumerate(slips) if slip[0].family == family)
         best = max(members, key=odds.__getitem__)
         parts = [given.part for given in gives[best]]
-        return Finding(slips[best], working, parts, odds[best] > 0.6 * likeliest)
+        return Finding(slips[best], working, parts, odds[best] > 0.6 * likeliest, named.get(best))
 
 
 def _tells_nothing_new(answer: Answer, known: Answer) -> bool:

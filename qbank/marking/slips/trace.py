@@ -199,6 +199,9 @@ class Trace:
                 return constant
             case ast.Call(ast.Name(id=name), arguments, []):
                 return self._call(tree, name, arguments, local)
+            case ast.Call(ast.Name(id="sorted"), [listed], [ast.keyword("reverse", falling)]):
+                values = self._value(listed, local)
+                return tuple(sorted(values, reverse=self._exact(falling, local)))
             case ast.UnaryOp(ast.USub(), operand):
                 return self._each(tree, operator.neg, self._value(operand, local))
             case ast.IfExp(test, body, orelse):
