@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import qbank.marking.kinds  # noqa: F401 (fills `KINDS`, which the layers below marking look up)
 from qbank.errors import QbankError
 
 if TYPE_CHECKING:

@@ -111,7 +111,7 @@ def _texts(variant: Variant) -> Iterator[str]:
 def _further_texts(variant: Variant) -> Iterator[str]:
     template = variant.template
     for part in variant.parts:
-        yield from hints(variant, part)
+        yield from (hint.text for hint in hints(variant, part))
         yield from (mistake_text(variant, id, part.step) for id in mistaken(variant, part))
         yield from (option.why for option in part.options)
     if template.kind != "numerical":

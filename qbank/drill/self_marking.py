@@ -42,6 +42,11 @@ def self_mark(terminal: Terminal, variant: Variant) -> Fraction | None:
     return Fraction(earned) / most
 
 
+def _spelt_out(span: re.Match[str]) -> str:
+    """The numbers of a span such as `1-4`. One that runs backwards stays as it is."""
+    return " ".join(map(str, range(int(span[1]), int(span[2]) + 1))) or span[0]
+
+
 def _points_made(terminal: Terminal, count: int) -> set[int] | None:
     numbers = {str(number) for number in range(1, count + 1)}
     while True:
@@ -54,7 +59,8 @@ def _points_made(terminal: Terminal, count: int) -> set[int] | None:
             line = terminal.read_if("points", "points 1 2, points all or points none › ")
             if not line:
                 return None
-        words = set(re.findall(r"[^\s,;]+", line.lower())) - {"points", "and"}
+        listed = re.sub(r"\b(\d\d?) ?(?:[-–]|to) ?(\d\d?)\b", _spelt_out, line.lower())
+        words = set(re.findall(r"[^\s,;]+", listed)) - {"points", "and"}
         if words in ({"none"}, {"0"}):
             return set()
         if words == {"all"} or (words and words <= numbers):

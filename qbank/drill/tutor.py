@@ -61,6 +61,8 @@ class Tutor:
         self.told: dict[str, set[str]] = defaultdict(set)
         """What each part's hints and marks have said, so that no hint repeats it."""
         self.stepped: set[str] = set()
+        self.ahead: dict[str, str] = {}
+        """The later items of a vector, by part, which are marked as their parts come up."""
 
     def run(self) -> str:
         """Ask each part, and return the command that ended the question early, if any did."""
@@ -105,7 +107,7 @@ class Tutor:
         """The status of one readable answer, or the command `next` or `steps`."""
         is_step, again = variant is not self.variant, part.name in self.typed
         while True:
-            command, text = self._listen(variant, part, label)
+            command, text = self._next_answer(variant, part, label)
             if command == "steps":
                 return command
             if not (command or text or again):
@@ -124,7 +126,7 @@ class Tutor:
                 continue
             if mark.status != "unreadable":
                 self.typed[part.name] = text
-                rejected = (option for option in part.options if option.why == mark.why)
+                rejected = (option for option in part.options if option.rejection in mark.why)
                 self.told[part.name] |= {mark.why, *(option.rejection for option in rejected)}
                 self._record(variant, mark)
             display.show_mark(self.terminal, part, mark)
@@ -132,6 +134,18 @@ class Tutor:
                 self.settled.add(part.name)
             if mark.status != "unreadable":
                 return mark.status
+
+    def _next_answer(self, variant: Variant, part: Part, label: str) -> tuple[str, str]:
+        if text := self.ahead.pop(part.name, ""):
+            self.terminal.say(f"You answered {text}.", QUIET)
+            return "", text
+        command, text = self._listen(variant, part, label)
+        from qbank.marking.vectors import vector_items  # not needed to show the first question
+
+        items = vector_items(variant, part, text)
+        text = items.pop(part.name, text)
+        self.ahead |= items
+        return command, text
 
     def _listen(self, variant: Variant, part: Part, label: str) -> tuple[str, str]:
         while True:
@@ -157,7 +171,7 @@ class Tutor:
 
     def _hint(self, variant: Variant, part: Part) -> None:
         told, taken = self.told[part.name], self.hinted[part.name]
-        left = [hint for hint in hints(variant, part) if hint not in told]
+        left = [hint.text for hint in hints(variant, part) if hint.text not in told]
         still_open = [option for option in part.options if option.rejection not in told]
         # Ruling out the last wrong option would give the answer away.
         if part.kind.one_letter and not part.step:
@@ -201,8 +215,8 @@ class Tutor:
         if part.name in self.typed:
             self.superseded[part.name] = self.typed.pop(part.name)
         self.terminal.say(f"The answer is {display.key_of(part)}.", "bold", lead="  ")
-        if part.kind.numeric and (ladder := hints(variant, part)) and ladder[-1][0] == "$":
-            display.show_aside(self.terminal, ladder[-1])
+        if part.kind.numeric and (ladder := hints(variant, part)) and ladder[-1].is_formula:
+            display.show_aside(self.terminal, ladder[-1].text)
 
     def _written(self, part: Part, label: str) -> None:
         if self.terminal.interactive:

@@ -4,7 +4,7 @@ To add a kind, subclass `MarkedKind` here with a name. Give it `fits`, `how` and
 override whatever else of `Kind` does not suit it. A step can then declare that name as its `kind`,
 and sheets, keys, exports, the drill and grading all take it.
 
-Every command imports this file, so the readers and the rest of marking are loaded on use.
+Showing a question imports this file, so the readers and the rest of marking are loaded on use.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, cast
 from qbank.marking import read
 from qbank.marking.outcome import Mark, marked
 from qbank.marking.read import Unreadable
+from qbank.marking.read.notation import check_length
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.display import MOST_PLACES, decimal, escape, show
 from qbank.questions.language.values import Missing, Value, as_number
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _PER_CENT = r"(?i)[%％]|per ?cent(?:age)?"
 _DIFFERENCE = r"[\d.]+ ?[-−] ?[\d.]+"
+_ENDS_IN_A_WORD = r"[^\W\d][ .)]*$"
 _NUMBERED = r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?"
 """A thing named by its number, such as `Player 3`."""
 
@@ -83,7 +85,7 @@ class Amount(MarkedKind):
         return numbers.plain(number, part.rules.places_for(number) + 3)
 
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
-        typed = typed.strip()
+        typed = self._without_words(part, typed.strip(), marker)
         if re.fullmatch(_DIFFERENCE, typed):
             # This could be a range, so it is read as a subtraction only where that earns marks.
             with suppress(Unreadable):
@@ -97,6 +99,22 @@ class Amount(MarkedKind):
             with suppress(Unreadable):
                 mark = self._best_reading(part, re.sub(_PER_CENT, "", typed).strip(), marker)
         return marker.explain(part, mark)
+
+    def _without_words(self, part: Part, typed: str, marker: Marker) -> str:
+        if not re.search(_ENDS_IN_A_WORD, typed[-20:]):
+            return typed
+        from qbank.marking.read import words
+
+        try:
+            read.read_number(typed)
+            number = typed
+        except Unreadable:
+            check_length(typed)
+            # A key that is itself in the thousands is not also counted in them.
+            scaled = abs(part.number) < 1000
+            number = words.without_words(typed, marker.wording(part), scaled=scaled)
+        words.check_units(typed, part.prompt, marker.wording(part))
+        return number
 
     def _best_reading(self, part: Part, typed: str, marker: Marker) -> Mark:
         readings = [
@@ -199,6 +217,21 @@ class Label(MarkedKind, name="label"):
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_label
 
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        try:
+            return super().mark(part, typed, marker)
+        except Unreadable:
+            from qbank.marking.read.words import class_names, split_remark, words_in
+
+            check_length(typed)
+            answer, remark = split_remark(typed)
+            named = (name for each in class_names(marker.wording(part)).values() for name in each)
+            # A remark that names a label may be a second answer.
+            labels = words_in(" ".join((*_texts(part), *named)))
+            if not remark or set(words_in(remark)) & set(labels):
+                raise
+        return super().mark(part, answer, marker)
+
     def lms_form(self, part: Part) -> LmsForm:
         if len(part.options) > 1:
             return "choice"
@@ -222,6 +255,22 @@ class NumberLabel(Label):
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_value
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        try:
+            return super().mark(part, typed, marker)
+        except Unreadable:
+            from qbank.marking.read.words import class_names
+
+            names = class_names(marker.wording(part))
+            groups = [
+                [option.text, *(n for key in names if key == option.value for n in names[key])]
+                for option in part.options
+            ]
+            position = read.read_term(typed, groups) if names else None
+            if position is None:
+                raise
+        return marker.explain(part, marker.judge(part, part.options[position].value))
 
     def read(self, part: Part, typed: str) -> Value:
         numbered = re.fullmatch(_NUMBERED, typed)
@@ -402,4 +451,4 @@ def _wrong(part: Part) -> list[Option]:
 def _mark_option(part: Part, option: Option, read_as: str) -> Mark:
     if option.right:
         return marked(part, "correct", read_as=read_as)
-    return marked(part, "wrong", read_as=read_as, why=option.why)
+    return marked(part, "wrong", read_as=read_as, why=option.rejection)

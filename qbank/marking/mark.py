@@ -12,6 +12,7 @@ from qbank.marking.kinds import agrees, kind_of
 from qbank.marking.outcome import Mark, Status, marked
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import is_blank
+from qbank.marking.vectors import spread_vectors
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods, routes_by_method
@@ -32,6 +33,7 @@ def mark_question(
     """
     order = {name: position for position, name in enumerate(variant.template.graph.steps)}
     marker = Marker(variant)
+    as_typed, typed = typed, spread_vectors(variant, typed)
     # Parts are marked in the order of the working, which is not always the order on the sheet.
     marks = {
         part.name: marker.mark(part, typed.get(part.name, ""))
@@ -54,7 +56,7 @@ def mark_question(
         finished.append(
             Mark(
                 part.name,
-                typed.get(part.name, ""),
+                as_typed.get(part.name) or typed.get(part.name, ""),
                 mark.status,
                 mark.credit,
                 mark.read_as,

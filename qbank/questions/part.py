@@ -2,8 +2,11 @@
 
 import math
 import string
+from collections import UserDict
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from importlib import import_module
 from typing import ClassVar, Literal, TypeAlias
 
 from qbank.questions.answer_forms import AnswerForms
@@ -20,7 +23,22 @@ Widget: TypeAlias = Literal["line", "long line", "radio", "checkbox", "essay"]
 LmsForm: TypeAlias = Literal["number", "choice", "multiple", "order", "text", "essay"]
 """The types of question that an LMS offers. An essay is marked by hand."""
 
-KINDS: dict[str, "Kind"] = {}
+_DEFINED: dict[str, "Kind"] = {}
+
+
+class _Registry(UserDict[str, "Kind"]):
+    """The kinds also mark, so they are defined a layer above this one and loaded as plugins are."""
+
+    def __init__(self) -> None:
+        pass  # `data` is made on first use
+
+    @cached_property
+    def data(self) -> dict[str, "Kind"]:  # type: ignore[override]
+        import_module("qbank.marking.kinds")
+        return _DEFINED
+
+
+KINDS = _Registry()
 """Every kind by name. Defining a subclass of `Kind` with a name adds it."""
 
 
@@ -54,7 +72,7 @@ class Kind(str):
 
     def __init_subclass__(cls, name: str = "") -> None:
         if name:
-            KINDS[name] = cls(name)
+            _DEFINED[name] = cls(name)
 
     @property
     def name(self) -> str:
@@ -124,8 +142,10 @@ class Option:
 
     @property
     def rejection(self) -> str:
-        """The sentence that rules out this option, with the reason."""
-        return f"Not {self.letter}. {self.why}"
+        """The sentence that names this option and rules it out, with the reason."""
+        text = self.text.rstrip(".")
+        name = f"{self.letter} ({text})" if self.letter else f"*{escape(text)}*"
+        return f"Not {name}. {self.why}".rstrip()
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def test_a_single_choice_by_letter_or_text(concept):
     (right,) = {"Cat", "Dog"} & {option.text for option in variant.parts[0].options}
     assert one(variant, right.upper()).status == "correct"
     assert one(variant, letters(variant.parts[0], right)[0].lower()).status == "correct"
-    assert (one(variant, "trout").status, one(variant, "trout").why) == ("wrong", "Trout swim.")
+    assert one(variant, "trout").status == "wrong"
+    assert one(variant, "trout").why == "Not A (Trout). Trout swim."
 
 
 def test_ticking_every_box_earns_nothing(concept):

@@ -43,7 +43,7 @@ def kappa(bank):
 
 
 def test_hints_climb_without_giving_the_key(kappa):
-    idea, formula, substitution = hints(kappa, kappa.parts[0])
+    idea, formula, substitution = (hint.text for hint in hints(kappa, kappa.parts[0]))
     assert "beyond chance" in idea
     assert formula == r"$\kappa = \frac{p_o - p_e}{1 - p_e}$"
     assert substitution == r"$\kappa = \frac{0.7 - 0.5}{1 - 0.5}$"

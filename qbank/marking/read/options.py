@@ -10,6 +10,7 @@ from string import ascii_uppercase
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import check_length, standard
 from qbank.marking.read.number import Reading, read_number
+from qbank.marking.read.words import split_remark, words_in
 
 MAX_CHOICES_LENGTH = 4000
 """Characters in an answer that quotes options in full."""
@@ -27,7 +28,15 @@ _BETWEEN_LETTERS = re.compile(r"(?i)\b(?:and|then|options?)\b|[-,;>&+/|.()\[\]'\
 def read_choice(typed: str, texts: Sequence[str]) -> int:
     """The position of the one option meant."""
     check_length(typed, MAX_CHOICES_LENGTH)
-    choice = _single(typed, tuple(texts))
+    options = tuple(texts)
+    choice = _single(typed, options)
+    if choice is None:
+        choice = _by_initials(typed, options)
+    if choice is None:
+        # Only a reason is dropped, and one that names no letter: an aside may quote an option.
+        answer, remark = split_remark(typed)
+        if re.match(r"(?i)(?:because|since) ", remark) and not re.search(r"\b[A-Hb-h]\b", remark):
+            choice = _single(answer, options)
     if choice is None:
         raise Unreadable(f"Give one letter from {_letters(texts)}, and no other option's text.")
     return choice
@@ -48,6 +57,15 @@ def read_choices(typed: str, texts: Sequence[str]) -> tuple[int, ...]:
 
 def _letters(texts: Sequence[str]) -> str:
     return f"A to {ascii_uppercase[len(texts) - 1]}"
+
+
+def _by_initials(typed: str, texts: tuple[str, ...]) -> int | None:
+    """The one option that `TN` stands for. What could be two options' letters stands for none."""
+    initials = re.sub(r"[. ]", "", typed).upper()
+    if set(initials) <= set(ascii_uppercase[: len(texts)]) or initials in ("NO", "NA", "IDK"):
+        return None
+    spelt = ["".join(word[0] for word in words_in(text)).upper() for text in texts]
+    return spelt.index(initials) if len(initials) > 1 and spelt.count(initials) == 1 else None
 
 
 def _single(typed: str, texts: tuple[str, ...]) -> int | None:

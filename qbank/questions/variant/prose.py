@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
-from qbank.questions.display import show
+from qbank.questions.display import escape, show
 from qbank.questions.language.formula import MissingError
 from qbank.questions.language.values import Missing, Value
 from qbank.questions.part import Part
@@ -74,15 +75,10 @@ def _reasons(variant: Variant) -> list[str]:
         return ["\n".join(lines)]
     right = [option for option in part.options if option.right]
     wrong = [option for option in part.options if not option.right]
+    rejections = "\n".join(f"- {option.rejection}" for option in wrong if option.why)
     if form == "term":
-        return [
-            f"The term is **{right[0].text}**. {right[0].why}",
-            "\n".join(f"- Not *{option.text}*. {option.why}" for option in wrong),
-        ]
-    return [
-        *(f"**{o.letter} is right:** {_sentence(o.text)} {o.why}" for o in right),
-        "\n".join(f"- **Not {option.letter}.** {option.why}" for option in wrong),
-    ]
+        return [f"The term is **{escape(right[0].text)}**. {right[0].why}", rejections]
+    return [*(f"**{o.letter} is right:** {_sentence(o.text)} {o.why}" for o in right), rejections]
 
 
 def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
@@ -92,10 +88,16 @@ def mistake_text(variant: Variant, mistake: str, part: str = "") -> str:
         return f"It looks as if you {variant.template.mistakes[mistake].did}."
 
 
-def hints(variant: Variant, part: Part) -> tuple[str, ...]:
+class Hint(NamedTuple):
+    text: str
+    """Markdown."""
+    is_formula: bool = False
+
+
+def hints(variant: Variant, part: Part) -> tuple[Hint, ...]:
     """Hints in rising order: the idea, the formula, then the formula with the numbers in."""
     if not part.step:
-        return part.kind.hints(part)
+        return tuple(map(Hint, part.kind.hints(part)))
     filler, steps = variant.filler, variant.template.graph.steps
     step = steps[part.step]
     working = filler.working(step)
@@ -113,14 +115,14 @@ def hints(variant: Variant, part: Part) -> tuple[str, ...]:
         for used in earlier
         if _is_askable(used, value := variant.values[used.id]) and used.kind.numeric
     )
-    found = (
-        idea,
-        formula and f"${general} = {formula}$",
-        f"${working.symbol(part.index)} = {substituted}$"
-        if substituted
-        else known and f"Work from this. {known}",
-    )
-    return tuple(filter(None, found))
+    found = [Hint(idea)] if idea else []
+    if formula:
+        found.append(Hint(f"${general} = {formula}$", is_formula=True))
+    if substituted:
+        found.append(Hint(f"${working.symbol(part.index)} = {substituted}$", is_formula=True))
+    elif known:
+        found.append(Hint(f"Work from this. {known}"))
+    return tuple(found)
 
 
 def _is_askable(step: Step, value: Value) -> bool:

@@ -1,0 +1,109 @@
+"""Units, labels, remarks and vectors, as the quiz and exams both read them."""
+
+import pytest
+
+from qbank.marking.mark import mark_question
+from qbank.questions.variant.draw import draw_variant
+
+# The depth is 24, the centres (9.5, 7.5) and (1, 2), and the weights 3.86 and 1.8.
+SURVEY = r"""
+ask = ["depth", "centre", "theta", "side"]
+given.x = "choice([12])"
+step.depth = { is = "2 * x", name = "depth" }
+step.centre = { is = "[x - 2.5, x - 4.5, x - 11, x - 10]", name = "centre", columns = "2" }
+step.theta = { is = "[x - 8.14, x - 10.2]", name = "weight", ask = 'New $\theta_{<< i >>}$' }
+step.side = { is = "11 - x", name = "class", kind = "label", options = "[1, -1]" }
+"""
+TEXT = (
+    "The flats stand << x >> m apart, and cost so many thousands. The second has more room. "
+    "Tell ripe melons (class $+1$) from unripe ones (class $-1$)."
+)
+R, W, U, B = "correct", "wrong", "unreadable", "blank"
+
+
+@pytest.fixture(scope="module")
+def statuses(written):
+    variant = draw_variant(written(SURVEY, TEXT), "1")
+    return lambda typed: {mark.part: mark.status for mark in mark_question(variant, typed)}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["24 m", "24m", "24 metres", "24 flats", "24 Flats.", "24 (m)", "2*12 m", "depth = 24 m",
+     "24 (appears twice)", "24 (appears 3 times)", "24 m (twice the gap)", "24, the gap twice",
+     "24 because it is twice the gap", "24 thousand"],
+)  # fmt: skip
+def test_the_questions_own_words_and_remarks_are_passed_over(statuses, typed):
+    assert statuses({"depth": typed})["depth"] == R
+    assert statuses({"depth": typed.replace("24", "31").replace("12", "17")})["depth"] == W
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["24 (or 25)", "24 (maybe less)", "24 km", "24 cm", "24 (km)", "24 (in feet)", "24 million",
+     "24 k", "24 squared", "24 (squared)", "24 (negative)", "24 (twenty)", "24 (25 if rounded)",
+     "24 more", "24 bananas", "24 (x)", "24 (not sure)", "24 flats 25", "24 (in millions)"],
+)  # fmt: skip
+def test_words_that_could_change_the_value_go_to_a_person(statuses, typed):
+    assert statuses({"depth": typed})["depth"] == U
+
+
+def test_m_is_no_unit_where_the_question_has_no_metres(written):
+    variant = draw_variant(written(SURVEY, "There are $m$ rows, and << x >> columns."), "1")
+    assert mark_question(variant, {"depth": "24 m"})[0].status == U
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [("unripe", R), ("Unripe melon", R), ("-1 (unripe)", R), ("unripe (-1)", R), ("ripe", W),
+     ("-1 (the score is small)", R), ("-1 (ripe)", U), ("ripe or unripe", U), ("melons", U)],
+)  # fmt: skip
+def test_a_class_may_be_given_by_the_questions_name_for_it(statuses, typed, status):
+    assert statuses({"side": typed})["side"] == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("(9.5, 7.5)", [R, R, B, B]), ("9.5, 7.5", [R, R, B, B]), ("[9.5 7.5]", [R, R, B, B]),
+     ("c1 = (19/2,15/2)", [R, R, B, B]), ("(9,5; 7,5)", [R, R, B, B]), ("(7.5, 9.5)", [W, W, B, B]),
+     ("x = 9.5, y = 7.5", [R, R, B, B]), ("[[9.5, 7.5], [1, 2]]", [R] * 4),
+     ("(9.5, 7.5), (1, 2)", [R] * 4), ("9,5", [R, B, B, B]), ("(9.5, 7.5, 1)", [U, B, B, B]),
+     ("y = 7.5, x = 9.5", [U, B, B, B]), ("9.5 or 7.5", [U, B, B, B])],
+)  # fmt: skip
+def test_a_row_or_a_table_in_its_first_box(statuses, typed, expected):
+    found = statuses({"centre[0]": typed})
+    assert [found[f"centre[{index}]"] for index in range(4)] == expected
+
+
+@pytest.mark.parametrize("typed", ["theta0 = 3.86, theta1 = 1.8", "θ₁ = 1.8 and θ₀ = 3.86"])
+def test_named_items_go_to_their_own_parts(statuses, typed):
+    found = statuses({"theta[0]": typed})
+    assert (found["theta[0]"], found["theta[1]"]) == (R, R)
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"), [("1.80", (R, R)), ("(3.86, 1.8)", (R, R)), ("7", (U, W))]
+)
+def test_a_vector_never_overrules_a_later_box(statuses, second, expected):
+    found = statuses({"theta[0]": "(3.86, 1.8)", "theta[1]": second})
+    assert (found["theta[0]"], found["theta[1]"]) == expected
+
+
+def test_two_values_for_a_single_number_are_no_vector(statuses):
+    found = statuses({"depth": "24, 9.5"})
+    assert (found["depth"], found["centre[0]"]) == (U, B)
+
+
+def test_initials_pick_an_option_and_a_wrong_ones_reason_names_it(written):
+    options = """kind = "concept"
+    option = [{ text = "True negative", right = true, why = "Rightly cleared." },
+              { text = "False negative", why = "It is a miss." }]"""
+    variant = draw_variant(written(options), "1")
+    letter = {option.right: option.letter for option in variant.parts[0].options}
+
+    def mark(typed):
+        return mark_question(variant, {"answer": typed})[0]
+
+    assert mark("TN").status == mark(f"{letter[True]} because it was cleared").status == R
+    assert mark("AB").status == mark("TN or FN").status == U
+    assert mark("fn").why == f"Not {letter[False]} (False negative). It is a miss."
