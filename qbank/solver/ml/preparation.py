@@ -9,7 +9,14 @@ from qbank.solver.limits import spend
 from qbank.solver.lists import Table, Values, argsort
 from qbank.solver.numbers import NUMBER, Undefined
 
-__all__ = ["alphabetical", "equal_groups", "largest_remainder", "middle", "observed"]
+__all__ = [
+    "alphabetical",
+    "equal_groups",
+    "largest_remainder",
+    "middle",
+    "observed",
+    "to_whole_mean",
+]
 
 
 def middle(values: Values) -> Values:
@@ -51,3 +58,13 @@ def largest_remainder(quotas: Values, total: int) -> Values:
     remainders = tuple(quota - part for quota, part in zip(quotas, whole, strict=True))
     raised = set(argsort(remainders, reverse=True)[:short])
     return tuple(part + (position in raised) for position, part in enumerate(whole))
+
+
+def to_whole_mean(values: Values) -> Values:
+    """Whole numbers, with a few of the lowest raised by 1 or of the highest lowered by 1, so that
+    their mean is whole. A draw uses it to keep deviations easy to work by hand."""
+    over = sum(values) % len(values)
+    short = len(values) - over
+    step, many = (-1, over) if over <= short else (1, short)
+    moved = set(argsort(values, reverse=step < 0)[:many])
+    return tuple(value + step if at in moved else value for at, value in enumerate(values))

@@ -1,4 +1,4 @@
-"""Growing a whole decision tree, by `gain`, `gain-ratio` or `gini`.
+"""Growing a whole decision tree, by `gain`, `gain-ratio` or `gini`, or a regression tree.
 
 An attribute has a branch for each value among a node's rows. One with over four different
 numbers is a measurement, and is split in two at its best threshold instead.
@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from qbank.solver.arrays import Array, np, on_arrays
 from qbank.solver.limits import spend
 from qbank.solver.lists import Table, Values, transpose, unique
 from qbank.solver.ml.trees import entropy_bits, gini_impurity
 from qbank.solver.numbers import NUMBER, Number, divide, plain
 
-__all__ = ["grow_tree", "node_reached", "root_counts", "tree_paths"]
+__all__ = ["grow_regression_tree", "grow_tree", "node_reached", "root_counts", "tree_paths"]
 
 MOST_CATEGORIES = 4
 LEAF = -1
@@ -120,6 +121,36 @@ def grow_tree(X: Table, labels: Values, criterion: str = "gain", root: int = LEA
     [attribute, relation, value], and splits hold [attribute, impurity left, score]. A leaf's
     attribute is −1. Ties go to the first attribute or label. `root` forces the first split."""
     return tuple(_Grower(X, labels, criterion).grow((), tuple(range(len(X))), root))
+
+
+@on_arrays
+def grow_regression_tree(X: Array, y: Array, depth: int) -> list[TreeNode]:
+    """Nodes as `grow_tree` gives them, with the mean for a label. Splits hold [attribute, squared
+    error left, threshold] for every midpoint, and the first of the best is taken."""
+
+    def grow(path: tuple[Branch, ...], rows: Array) -> Iterator[TreeNode]:
+        splits: list[tuple[int, Number, Number]] = []
+        if len(path) < depth and len(set(y[rows])) > 1:
+            for j in range(X.shape[1]):
+                splits += [(j, *split) for split in _squared_errors(X[rows, j], y[rows])]
+        best, _, threshold = min(splits, key=lambda split: split[1], default=(LEAF, 0, 0))
+        yield TreeNode(path, tuple(rows.tolist()), tuple(splits), best, y[rows].mean())
+        if splits:
+            left = X[rows, best] <= threshold
+            yield from grow((*path, Branch(best, "≤", threshold)), rows[left])
+            yield from grow((*path, Branch(best, ">", threshold)), rows[~left])
+
+    return list(grow((), np.arange(len(X))))
+
+
+def _squared_errors(x: Array, y: Array) -> Iterator[tuple[Number, Number]]:
+    """For each midpoint of x: the squared error about the two sides' means, and the midpoint."""
+    order = np.argsort(x, kind="stable")
+    x, totals, squares, n = x[order], y[order].cumsum(), y @ y, len(y)
+    for k in range(1, n):
+        if x[k - 1] < x[k]:
+            left, right = totals[k - 1], totals[-1] - totals[k - 1]
+            yield squares - left**2 / k - right**2 / (n - k), (x[k - 1] + x[k]) / 2
 
 
 def node_reached(nodes: Values, query: Values) -> Values:
