@@ -78,11 +78,15 @@ class Review:
     def extras(self) -> list[intake.Case]:
         """Unreadable files from students whose answers are in another: scans of working, say."""
         matching = self.work.matching
-        answered = {(match.student.id,) for match in matching.matches if match.submission.answers}
+        # Beside a scanned paper, a page without codes may be one of that paper's own.
+        typed = (match for match in matching.matches if not match.submission.pages)
+        answered = {(match.student.id,) for match in typed if match.submission.answers}
         return [
             case
             for case in matching.cases
-            if case.kind == "unreadable" and case.students in answered and not case.guessed
+            if case.kind in ("unreadable", "stray-page")
+            and case.students in answered
+            and not case.guessed
         ]
 
     def match(self, cases: Sequence[intake.Case], choice: str) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from qbank.render.paper.positions import BoxPosition
 from qbank.scans.geometry import Darkness, Points
 
-# Boxes are printed 11 mm apart, so a search of under half that cannot settle on a neighbour.
+# Boxes repeat every 11 mm at the closest, so a search of under half that finds no neighbour.
 _REACH = 4.5
 _MOST_TILT = 0.07
 _SAMPLES = 32
@@ -51,9 +51,10 @@ def _opposite_sides(
     offsets = np.arange(-reach, reach + 1)
     rise = offsets[:, None, None] + slopes[:, None] * (along - middle)
     first, second = (_evidence(page, along, at + rise) for at in (level, level + gap))
-    # Paper that slopes away from the camera makes a frame a little smaller or larger.
-    stretch = np.abs(offsets[:, None] - offsets) <= 2 + 0.05 * gap
-    pairs = np.where(stretch, first.max(axis=1)[:, None] + second.max(axis=1), 0)
+    # Curled paper makes a frame a little smaller or larger, but so would a neighbour's side.
+    stretch = np.abs(offsets[:, None] - offsets)
+    pairs = first.max(axis=1)[:, None] + second.max(axis=1) - 0.02 * stretch
+    pairs[stretch > 3 + 0.03 * gap] = -np.inf
     lines = []
     best = np.unravel_index(pairs.argmax(), pairs.shape)
     for evidence, at, offset in zip((first, second), (level, level + gap), best, strict=True):

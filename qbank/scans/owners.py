@@ -93,6 +93,9 @@ class Owners:
     def _by_written_id(
         self, pages: Sequence[PilePage], sheet: IssuedSheet
     ) -> Iterator[tuple[Student, PilePage]]:
+        if not any(page.read.frames for page in pages):
+            self.cases.note("", f"{pages[0].source} has no answer boxes", routine=True)
+            return
         likely = self._likely(pages, sheet)[:SUGGESTIONS]
         written = max((page.written_id for page in pages), key=len)
         said = (

@@ -120,7 +120,8 @@ class Pile:
             named = self._named_by(pages[at].file)
             near = named or list(dict.fromkeys(paper[0] for paper in beside if paper))
             likeliest = sorted(gaps, key=lambda gap: gap[0][0] not in near)[:SUGGESTIONS]
-            choices = (*(f"{who} page {number}" for (who, _), number in likeliest), *near)
+            scanned = (who for who in near if who in self._students)
+            choices = (*(f"{who} page {number}" for (who, _), number in likeliest), *scanned)
             self._cases.ask(replace(case, students=tuple(near), choices=choices, guessed=not named))
 
     def _named_by(self, file: Submission) -> list[str]:

@@ -176,3 +176,13 @@ def test_files_that_cannot_be_read_say_why(course, monkeypatch):
 def test_sheets_issued_without_codes_get_a_clear_message(tmp_path):
     Image.new("L", (400, 300), 200).save(tmp_path / "scan.pdf")
     assert "its sheets have no page codes" in Course(tmp_path).refusal(tmp_path / "scan.pdf")
+
+
+def test_photos_of_working_beside_typed_answers_are_ignored_together(course):
+    course.grade(course.answers((ASHA, "800"), (BEN, "800"), header=("student", "1a")))
+    for shade, who in enumerate((ASHA, BEN)):
+        Image.new("L", (300, 400), shade).save(course.home / f"{who}.jpg")
+    graded = course.grade(*course.home.glob("*.jpg"))
+    assert [case["student"] for case in page_cases(graded)] == [ASHA, BEN]
+    course.review("all", "q")
+    assert kinds(course.grade()) == []
