@@ -315,3 +315,13 @@ def test_z_score(solved):
 def test_bad_givens_are_named(solved, id, givens, message):
     with pytest.raises(QbankError, match=message):
         solved(id, **givens)
+
+
+def test_the_earlier_of_two_equally_far_neighbours_votes(solved):
+    # Only the third example errs: 2 and 4 are equally far from it, and 2 comes first.
+    assert solved("knn-leave-one-out", X=[1, 2, 3, 4], labels=list("aabb")) == {"error[0]": 0.25}
+
+
+def test_a_function_may_have_one_term(solved):
+    # The slope of 3x² at 5 is 30.
+    assert solved("gradient-step", terms=[3, 2], start=5) == {"gradient[0]": 30}
