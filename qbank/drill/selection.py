@@ -181,7 +181,7 @@ class Selector:
         if not self.entries:
             raise QbankError(f"--exclude {' '.join(exclude)} leaves no question. Exclude less.")
         if not (written or kinds):
-            marked = [e for e in self.entries if e.kind != "written" or e.id in names]
+            marked = [e for e in self.entries if e.kind != "written" or e.card or e.id in names]
             self.entries = marked or self.entries
         self.by_name = bool(names) and not set(names) & set(bank.topics)
         self.usual_count = len(self.entries) if self.by_name else USUAL_COUNT

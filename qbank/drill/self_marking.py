@@ -6,6 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from qbank.drill.terminal import Quit, Terminal
+from qbank.questions.variant.prose import solution_text
 from qbank.questions.variant.variant import Variant
 from qbank.render.terminal.convert import to_plain, to_terminal
 from qbank.words import counted
@@ -22,11 +23,13 @@ def drafts(terminal: Terminal, first_line: str) -> Iterator[str]:
 def self_mark(terminal: Terminal, variant: Variant) -> Fraction | None:
     """The share of the marks claimed, or None if the student claims nothing either way."""
     rubric = variant.parts[0].rubric
-    if model := variant.filler.fill(variant.template.source.solution).strip():
+    if model := solution_text(variant, rubric=False):
         terminal.print()
-        terminal.say("A model answer", "bold underline")
+        terminal.say("The answer" if variant.template.card else "A model answer", "bold underline")
         terminal.print("", to_terminal(model))
     terminal.print()
+    if variant.template.card and terminal.interactive:
+        return _recalled(terminal)
     terminal.say("Which of these points did you make?", "bold")
     for number, point in enumerate(rubric, 1):
         worth = counted(float(point.marks), "mark")
@@ -45,6 +48,16 @@ def self_mark(terminal: Terminal, variant: Variant) -> Fraction | None:
 def _spelt_out(span: re.Match[str]) -> str:
     """The numbers of a span such as `1-4`. One that runs backwards stays as it is."""
     return " ".join(map(str, range(int(span[1]), int(span[2]) + 1))) or span[0]
+
+
+def _recalled(terminal: Terminal) -> Fraction | None:
+    while True:
+        reply = terminal.ask("Did you recall it? y or n › ", {"skip": "leave it unmarked"})
+        if reply.command:
+            return None
+        if reply.text.lower() in ("y", "yes", "n", "no"):
+            return Fraction(1 if reply.text.lower().startswith("y") else 0)
+        terminal.say("Type y or n.", lead="  ")
 
 
 def _points_made(terminal: Terminal, count: int) -> set[int] | None:

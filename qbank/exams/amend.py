@@ -91,9 +91,10 @@ def corrections(record: Record, bank: Bank, *ids: str) -> tuple[Source, ...]:
     return tuple(now for now in current if _content(now) != _content(frozen[now.id]))
 
 
-def _content(source: Source) -> tuple[str, str]:
+def _content(source: Source) -> tuple[object, ...]:
     """A question's text without its subjects and level, which change no number, key or mark."""
-    return re.sub(r"(?m)^(subjects|bloom) *=.*\n", "", source.template), source.solution
+    template = re.sub(r"(?m)^(subjects|bloom) *=.*\n", "", source.template)
+    return template, source.solution, source.pictures
 
 
 def amend(record: Record, file: ExamFile | None = None, corrected: Iterable[Source] = ()) -> Record:

@@ -149,7 +149,7 @@ def _in_topics(entry: Entry, bank: Bank) -> list[Listed]:
     return [
         question
         for question in _by_id(bank, entry.topic)
-        if question.topic in (entry.topic or bank.topics)
+        if question.topic in (entry.topic or bank.topics) and not question.card
     ]
 
 

@@ -7,7 +7,7 @@ variants. Only the record knows what a label means: ask `number_of` or `slot_of`
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -73,8 +73,6 @@ class Blueprint:
     seed: str
     slots: tuple[Slot, ...]
     sources: Mapping[str, Source]
-    pictures: Mapping[str, dict[str, bytes]] = field(default_factory=dict)
-    """The pictures that templates show, by question id and file name."""
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -310,7 +308,6 @@ class _Stored(Struct):
     sources: tuple[Source, ...]
     sheets: tuple[IssuedSheet, ...]
     ready_paper: str = ""
-    pictures: dict[str, dict[str, bytes]] = {}
 
 
 def save_record(folder: Path, record: Record) -> None:
@@ -325,7 +322,6 @@ def save_record(folder: Path, record: Record) -> None:
         tuple(source.portable() for source in plan.sources.values()),
         record.sheets,
         record.ready_paper,
-        dict(plan.pictures),
     )
     save_sealed(folder / RECORD, stored, FORMAT)
 
@@ -336,7 +332,7 @@ def load_record(folder: Path) -> Record:
     stored = load_sealed(path, _Stored, FORMAT, remedy)
     exam = parse_exam(stored.exam, str(path)).exam
     sources = {source.id: source for source in stored.sources}
-    blueprint = Blueprint(exam, stored.seed, stored.slots, sources, stored.pictures)
+    blueprint = Blueprint(exam, stored.seed, stored.slots, sources)
     sheets, ready_paper = stored.sheets, stored.ready_paper
     if format_of(path, remedy) == 1:
         sheets = tuple(format_1.upgraded(sheet, blueprint.issued_parts) for sheet in sheets)

@@ -238,7 +238,7 @@ class Label(MarkedKind, name="label"):
         return "number" if isinstance(part.value, NUMBER) else "text"
 
     def read(self, part: Part, typed: str) -> Value:
-        position = read.read_term(typed, [[option.text] for option in part.options])
+        position = read.read_term(typed, [(option.text, *option.also) for option in part.options])
         if position is not None:
             return part.options[position].value
         if len(part.options) > 1:
@@ -393,7 +393,7 @@ class Order(Letters, name="order"):
         read_as = ", ".join(option.letter for option in picked)
         for option, right in zip(picked, part.letters, strict=True):
             if option.letter != right:
-                why = f"{option.letter} is too early. {option.why}"
+                why = f"{option.letter} is too early. {option.why}".rstrip()
                 return marked(part, "wrong", read_as=read_as, why=why)
         return marked(part, "correct", read_as=read_as)
 
@@ -405,8 +405,8 @@ class Term(MarkedKind, name="term"):
     widget = "long line"
 
     def hints(self, part: Part) -> tuple[str, ...]:
-        neighbour = [f"It is not *{option.text}*." for option in _wrong(part)[:1]]
-        return (*neighbour, f"It begins with '{str(part.value)[0]}'.")
+        neighbour = [f"It is not *{escape(option.text)}*." for option in _wrong(part)[:1]]
+        return (*neighbour, f"It begins with '{escape(str(part.value)[0])}'.")
 
     def lms_form(self, part: Part) -> LmsForm:
         return "text"
@@ -430,6 +430,8 @@ class Written(MarkedKind, name="written"):
         return None
 
     def hints(self, part: Part) -> tuple[str, ...]:
+        if len(part.rubric) == 1:
+            return ()  # The only point would be the whole answer.
         return (f"A full answer makes {len(part.rubric)} points.", f"One: {part.rubric[0].point}")
 
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:

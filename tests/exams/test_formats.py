@@ -60,7 +60,7 @@ def test_the_record_says_which_question_a_label_belongs_to():
     assert numbers == {"1a": 1, "1b": 1, "1c": 1, "2a": 2, "3a": 3, "4a": 4}
 
 
-def test_format_2_holds_sub_questions_boxes_sets_and_pictures(tmp_path):
+def test_format_2_holds_sub_questions_boxes_and_sets(tmp_path):
     record = load_record(FIXTURES / "exam-v2")
     *others, essay = record.sheets[0].questions
     box = BoxPosition(2, 20.5, 30, 40, 8, (("A", 24, 34),))
@@ -69,10 +69,10 @@ def test_format_2_holds_sub_questions_boxes_sets_and_pictures(tmp_path):
     sheet = structs.replace(record.sheets[0], packed=packed, shared_by=(Student("S9"),))
     first, second, third, fourth = record.blueprint.slots
     slots = (first, second, structs.replace(third, sub=0), structs.replace(fourth, sub=1))
-    blueprint = replace(record.blueprint, slots=slots, pictures={"root": {"a.png": b"\x89PNG"}})
+    blueprint = replace(record.blueprint, slots=slots)
     save_record(tmp_path, replace(record, blueprint=blueprint, sheets=(sheet,)))
     again = load_record(tmp_path)
-    assert (again.sheets, again.blueprint.pictures) == ((sheet,), blueprint.pictures)
+    assert again.sheets == (sheet,)
     assert (again.number_of("3b"), again.slot_of("3b"), again.sheets[0].parts[-1].box) == (
         3,
         3,

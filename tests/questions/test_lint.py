@@ -39,7 +39,7 @@ def test_in_the_declaration(written, more, remedy):
     [
         ("{{ width }}", "<< value >>"),
         ("{% if width > 2 %}", "<% statement %>"),
-        ("![A plot](plot.png)", "figure"),
+        ("![A plot](plot.png)", "template file"),
         ("<< width | round(2) >>", "Did you mean 'fixed'"),
         ("<< work(area) >>", "in quotes"),
         ("<< work('errors') >>", "There are area"),
@@ -51,7 +51,7 @@ def test_in_the_text(written, text, remedy):
         question_text(draw_variant(written(SOUND, text), "1"))
 
 
-@pytest.mark.parametrize("option", ['{ text = "B" },', '{ text = "B", why = 3 },'])
+@pytest.mark.parametrize("option", ['{ text = "B", why = ["b"] },', '{ text = "B", why = 3 },'])
 def test_a_faulty_option_is_placed_among_the_others(written, option):
     with pytest.raises(TemplateError, match=r"own.md:6: option: .*why"):
         written(f'kind = "concept"\n{OPTIONS % option}')

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qbank.errors import QbankError, TemplateError, did_you_mean
+from qbank.questions.template.pictures import read_pictures
 from qbank.questions.template.schema import Bloom, Difficulty, Heading, Kind, read_entry, read_toml
 from qbank.questions.template.source import Source
 from qbank.questions.template.subjects import SUBJECTS
@@ -22,7 +23,7 @@ OWN_TOPIC = "course"
 """The topic of a template that is in no topic's folder."""
 
 _HEADING_LINE = re.compile(
-    r"^(?:subjects *= *\[[^\]]*\]|(?:title|kind|difficulty|minutes|subjects|bloom) *=.*)",
+    r"^(?:subjects *= *\[[^\]]*\]|(?:title|kind|difficulty|minutes|subjects|bloom|card) *=.*)",
     re.MULTILINE,
 )
 
@@ -39,6 +40,7 @@ class Entry:
     minutes: int
     subjects: tuple[str, ...] = ()
     bloom: Bloom = "apply"
+    card: bool = False
 
 
 class Bank:
@@ -157,7 +159,9 @@ def read_source(path: Path) -> Source:
     """A template file, with its solution if it has one."""
     solution = solution_path(path)
     text = _read(solution, bank_of(path)) if solution.is_file() else ""
-    return Source(path.stem, topic_of(path), _read(path, bank_of(path)), text, str(path))
+    template = _read(path, bank_of(path))
+    pictures = read_pictures(bank_of(path), {path: template, solution: text})
+    return Source(path.stem, topic_of(path), template, text, str(path), pictures)
 
 
 def _read(path: Path, bank: Path) -> str:
@@ -186,4 +190,5 @@ def _entry(path: Path) -> Entry:
         heading.minutes,
         heading.subjects,
         heading.level,
+        heading.card,
     )

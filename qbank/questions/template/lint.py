@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 
 from qbank.errors import TemplateError
+from qbank.questions.template.pictures import PICTURE
 from qbank.questions.template.source import Source
 
 # In double quotes, TOML reads the start of \theta as a tab, and of \beta as a backspace.
 _ESCAPES = {"\b": "b", "\f": "f", "\r": "r", "\t": "t", "\n": "n"}
 _SWALLOWED = re.compile(r"[\b\f\r\t][a-z]+|\n(?:u|eq?|abla|ot)(?![a-z])")
 _BRACES = re.compile(r"(?<![\w{}^\]])\{\{ *(\w+)[^{}\n]{0,80}\}\}|\{%-? *(?:if|for|set) ")
-_PICTURE = re.compile(r"!\[[^\[\]\n]{0,200}\]\(")
 
 
 def _strings(data: object) -> Iterator[str]:
@@ -36,7 +36,9 @@ def refuse_swallowed_latex(source: Source, data: object) -> None:
 
 
 def refuse_foreign_markup(source: Source, names: Collection[str]) -> None:
-    """Refuse Jinja's usual braces round one of these names, and Markdown pictures."""
+    """Refuse Jinja's usual braces round one of these names, and pictures that cannot be shown."""
+    known = {picture.name for picture in source.pictures}
+    declaration = source.halves()[0]
     for place, text in ((source.place, source.template), (source.solution_place, source.solution)):
         for number, line in enumerate(text.split("\n"), 1):
             if any(name in ("", "story", *names) for name in _BRACES.findall(line)):
@@ -44,8 +46,10 @@ def refuse_foreign_markup(source: Source, names: Collection[str]) -> None:
                     f"{place}:{number}: braces are left to LaTeX here. "
                     "Write << value >> and <% statement %>."
                 )
-            if _PICTURE.search(line):
-                raise TemplateError(
-                    f"{place}:{number}: a question cannot hold a picture file. "
-                    "Draw it with figure(...)."
-                )
+            for _, name in PICTURE.findall(line):
+                declared = text is source.template and number <= declaration.count("\n")
+                if declared or name not in known or line.lstrip().startswith("|"):
+                    raise TemplateError(
+                        f"{place}:{number}: a picture can stand only in the text of a template "
+                        "file or its solution, and not in a table."
+                    )

@@ -63,6 +63,8 @@ class Heading(Struct, frozen=True):
     subjects: tuple[str, ...] = ()
     """All that a student must have been taught to answer it, such as `svm`."""
     bloom: Bloom | None = None
+    card: bool = False
+    """Whether it is a recall card for the drill, which an exam takes only by its id."""
 
     @property
     def level(self) -> Bloom:
@@ -130,6 +132,9 @@ class StepEntry(Struct, frozen=True):
     kind: str = "number"
     range: tuple[float, float] | None = None
     places: Annotated[int, Meta(ge=0, le=12)] = 0
+    tolerance: Annotated[float, Meta(ge=0, le=1e300)] | None = None
+    also: tuple[str, ...] = ()
+    """Other names for a label's key."""
     hint: str = ""
     columns: str = ""
     """For a table that is listed row by row, a formula for the length of a row."""
@@ -147,7 +152,7 @@ class MistakeEntry(Struct, frozen=True):
 
 
 class OptionEntry(Struct, frozen=True):
-    why: str
+    why: str = ""
     text: str = ""
     right: bool | tuple[str, ...] = False
     only: tuple[str, ...] = ()
@@ -213,4 +218,8 @@ def read_declaration(source: Source) -> Common:
     shapes: dict[str, type[Common]] = {"concept": Concept, "written": Written}
     if "kind" in data:
         read_entry(source, "", {"title": "", "kind": data["kind"]}, Heading)
+    if data.get("card") is True:
+        data.setdefault("rubric", [{"point": "Recalls the answer."}])
+        if data.get("kind") != "written":
+            raise source.fault("card", 'a recall card needs kind = "written"')
     return read_entry(source, "", data, shapes.get(data.get("kind", ""), Numerical))

@@ -1,6 +1,7 @@
 """A question's text, as read from a bank or frozen in an exam's record."""
 
 import re
+from base64 import b64encode
 
 import msgspec
 
@@ -13,6 +14,28 @@ def with_full_stop(cause: str) -> str:
     return cause if cause.endswith((".", "?")) else f"{cause}."
 
 
+class Picture(msgspec.Struct, frozen=True):
+    """A PNG or JPEG, under the name by which a question shows it. Its size is in pixels."""
+
+    name: str
+    content: bytes
+    width: int
+    height: int
+
+    @property
+    def format(self) -> str:
+        return "png" if self.content.startswith(b"\x89PNG") else "jpeg"
+
+    @property
+    def shown_width(self) -> int:
+        """Its width on a page, in CSS pixels: its own, unless that would crowd the page."""
+        return max(1, round(min(self.width, 480, 340 * self.width / self.height)))
+
+    @property
+    def data_url(self) -> str:
+        return f"data:image/{self.format};base64,{b64encode(self.content).decode()}"
+
+
 class Source(msgspec.Struct, frozen=True):
     id: str
     topic: str
@@ -20,6 +43,7 @@ class Source(msgspec.Struct, frozen=True):
     solution: str = ""
     place: str = ""
     """The template's path, for messages."""
+    pictures: tuple[Picture, ...] = ()
 
     @property
     def solution_place(self) -> str:

@@ -44,6 +44,7 @@ class Template:
     lines: int = 0
     rubric: tuple[Point, ...] = ()
     bloom: Bloom = "apply"
+    card: bool = False
 
     @property
     def id(self) -> str:
@@ -79,6 +80,7 @@ def parse_template(source: Source) -> Template:
         source.halves()[1],
         stories,
         bloom=declared.level,
+        card=declared.card,
     )
     numerical = declared if isinstance(declared, schema.Numerical) else None
     refuse_foreign_markup(source, numerical.given | numerical.step if numerical else ())

@@ -1,8 +1,12 @@
 """What a figure shows. Text carries it as JSON in a `figure` fence; each output draws it."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
+
+from qbank.questions.template.pictures import PICTURE
+from qbank.questions.template.source import Picture
 
 Coordinate = Annotated[float, msgspec.Meta(ge=-1e100, le=1e100)]
 
@@ -65,9 +69,28 @@ class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
     square: bool = False
     diagram: Diagram | None = None
     """Drawn in place of layers."""
+    picture: Picture | None = None
+    """Shown in place of layers."""
+    alt: str = ""
+    """What a picture shows, for those who cannot see it."""
 
     @property
     def description(self) -> str:
         """The words that the picture shows. Its numbers may be what a question asks for."""
         names = [name for layer in self.layers for name in (layer.label, *layer.labels)]
-        return "; ".join(filter(None, (self.caption, self.x, self.y, *names)))
+        return "; ".join(filter(None, (self.caption, self.alt, self.x, self.y, *names)))
+
+
+def with_pictures(text: str, pictures: tuple[Picture, ...]) -> str:
+    """The text with each `![description](file)` as a figure that holds the file."""
+    by_name = {picture.name: picture for picture in pictures}
+
+    def as_figure(shown: re.Match[str]) -> str:
+        if shown[2] not in by_name:
+            return shown[0]
+        # A file's name may give the answer away, so it does not go on to the page.
+        picture = msgspec.structs.replace(by_name[shown[2]], name="")
+        json = msgspec.json.encode(Figure((), picture=picture, alt=shown[1])).decode()
+        return "\n\n```figure\n" + json.replace("`", "\\u0060") + "\n```\n\n"
+
+    return PICTURE.sub(as_figure, text) if pictures else text

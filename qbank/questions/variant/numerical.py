@@ -15,7 +15,7 @@ from qbank.questions.text.filler import Filler
 from qbank.questions.text.working import capitalised
 from qbank.questions.variant.evaluation import apply
 from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
-from qbank.solver.numbers import NUMBER, places_for_digits, rational, rounded, within
+from qbank.solver.numbers import NUMBER, leading_place, places_for_digits, rational, rounded, within
 
 CHOICES = 4
 
@@ -57,6 +57,15 @@ def _check_kind(filler: Filler, step: Step, value: Value) -> None:
 
 def part_rules(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
     """The rules, with enough precision to tell the key from other numbers of its size."""
+    if step.entry.tolerance is not None and isinstance(value, NUMBER):
+        # The question's own tolerance is its whole rule. An exam may widen it, but not narrow it.
+        own = exactly(step.entry.tolerance)
+        tolerance = max(own, rules.tolerance or Fraction(0))
+        rules = replace(rules, tolerance=tolerance, imprecise=Fraction(0))
+        # Enough places are asked for that rounding to them stays within the tolerance.
+        places = max(step.entry.places, leading_place(2 * own) if own else rules.places)
+        if value == 0 or (places < MOST_PLACES and rounded(value, places) != 0):
+            return replace(rules, places=min(places, MOST_PLACES))
     places = max(rules.places, step.entry.places)
     if not (step.kind.decimal and isinstance(value, NUMBER) and is_small(value, places)):
         return rules if places == rules.places else replace(rules, places=places)
@@ -100,6 +109,7 @@ def _options(
             if isinstance(value, str) and not lettered
             else filler.option_text(step, value),
             right=value == key,
+            also=step.entry.also if value == key else (),
             value=value,
         )
         for position, value in enumerate(dict.fromkeys(listed))

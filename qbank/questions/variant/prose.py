@@ -9,6 +9,7 @@ from qbank.questions.language.formula import MissingError
 from qbank.questions.language.values import Missing, Value
 from qbank.questions.part import Part
 from qbank.questions.template.graph import Step
+from qbank.questions.text.figure import with_pictures
 from qbank.questions.text.working import MOST_LINES, capitalised
 from qbank.questions.variant.concept import ITEMS
 from qbank.questions.variant.variant import Variant
@@ -23,7 +24,8 @@ def _paragraphs(*texts: str) -> str:
 
 
 def question_text(variant: Variant) -> str:
-    text = _paragraphs(variant.filler.strictly(variant.template.text))
+    filled = variant.filler.strictly(variant.template.text)
+    text = _paragraphs(with_pictures(filled, variant.template.source.pictures))
     if not variant.setting.text:
         return text
     data = "\n\n".join(found[0] for found in _TABLE_OR_FIGURE.finditer(text))
@@ -33,14 +35,14 @@ def question_text(variant: Variant) -> str:
 def solution_text(variant: Variant, *, rubric: bool = True) -> str:
     template, filler = variant.template, variant.filler
     try:
-        written = filler.fill(template.source.solution)
+        written = with_pictures(filler.fill(template.source.solution), template.source.pictures)
     except MissingError:
         written = ""  # the explanation needs a quantity that the user's own numbers do not give
     if template.kind == "numerical":
         return _paragraphs(written or filler.work(*template.graph.steps))
     if template.kind == "concept":
         return _paragraphs(written, *_reasons(variant))
-    if not rubric:
+    if not rubric or template.card:
         return _paragraphs(written)
     points = (
         f"- {point.point} ({plain(point.marks)} {plural('mark', point.marks)})"

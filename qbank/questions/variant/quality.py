@@ -89,7 +89,7 @@ def _flaw_in_key(variant: Variant, part: Part) -> str | None:
     if not part.kind.decimal:
         moved = not part.kind.symbolic and len(rounded_to_places(variant, part)) > 1
         return f"rounding the steps changes {part.name}" if moved else None
-    if part.rules.small:
+    if part.rules.small and variant.template.graph.steps[part.step].entry.tolerance is None:
         return f"{part.name} shows under two significant digits"
     for route in rounded_to_places(variant, part)[1:]:
         if not is_near(part, as_number(route), part.number):

@@ -1,5 +1,7 @@
 """Figures drawn in character cells, for a terminal. They need no colour to be read."""
 
+from textwrap import wrap
+
 from qbank.questions.text.figure import Figure, Layer
 from qbank.render.figures.axes import Axis, axes_of, bar_width, clipped, styles_of
 from qbank.render.figures.diagram_characters import diagram_lines
@@ -18,6 +20,8 @@ _OVERLAP = "#"
 
 def to_characters(figure: Figure, width: int = 80) -> list[str]:
     """The figure's lines, none wider than `width` unless a label is."""
+    if figure.picture:
+        return wrap(f"[Picture: {figure.alt}]" if figure.alt else "[Picture]", width)
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
     if figure.diagram:
         lines = diagram_lines(figure.diagram, figure.y, width)

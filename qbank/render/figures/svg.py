@@ -43,6 +43,11 @@ def to_svg(figure: Figure, *, legend_below: bool = False) -> str:
 
     A legend beside the plot saves paper. A legend below keeps the figure legible on a phone.
     """
+    if picture := figure.picture:
+        wide = picture.shown_width
+        size = f'width="{wide}" height="{max(1, round(wide * picture.height / picture.width))}"'
+        image = f'<image {size} href="{picture.data_url}"/>'
+        return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'
     strips = [layer for layer in figure.layers if layer.kind == "strips"]
     legend: list[tuple[str, str]] = []
     if figure.diagram:

@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from html import escape, unescape
 
+from qbank.questions.template.source import Picture
 from qbank.questions.text.figure import Figure
 from qbank.render.document.cache import Converter
 from qbank.render.document.model import (
@@ -93,6 +94,9 @@ def _block(block: Block) -> str:
             return f"<blockquote>{blocks_html(blocks)}</blockquote>\n"
         case Divider():
             return "<hr>\n"
+        case Figure(picture=Picture() as picture):
+            image = f'src="{picture.data_url}" width="{picture.shown_width}"'
+            return f'<figure><img {image} alt="{escape(block.alt)}"></figure>\n'
         case Figure():
             caption = block.caption and f"<figcaption>{escape(block.caption)}</figcaption>"
             return f"<figure>{to_svg(block, legend_below=True)}{caption}</figure>\n"

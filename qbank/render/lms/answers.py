@@ -183,8 +183,7 @@ def spellings(variant: Variant, part: Part) -> list[ListedAnswer]:
     """The terms and their usual other spellings, right ones first, as qbank marks them."""
     replies: dict[str, ListedAnswer] = {}
     for option in sorted(part.options, key=lambda option: not option.right):
-        typed = option.text if part.step else to_plain(option.text).replace("−", "-")
-        for name in (typed, *option.also):
+        for name in (option.text, *option.also):
             for text in _spelt(name):
                 marks = {
                     mark.part: mark

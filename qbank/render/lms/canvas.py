@@ -61,7 +61,7 @@ def to_canvas(quiz: Quiz, written: Callable[[], None]) -> bytes:
     for name, png in markup.figures.items():
         path = f"{FIGURES}/{name}"
         files[path] = png
-        resources.append(_resource(name.removesuffix(".png"), "webcontent", path, href=path))
+        resources.append(_resource(name.partition(".")[0], "webcontent", path, href=path))
     manifest = element(
         "manifest",
         element("metadata", *fields(schema="IMS Content", schemaversion="1.1.3")),

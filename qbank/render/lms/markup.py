@@ -132,12 +132,16 @@ class Markup:
                 return "<hr>"
 
     def _figure(self, figure: Figure) -> str:
-        content, suffix, wide = self.picture(figure)
+        if own := figure.picture:
+            content, suffix, wide = own.content, own.format, own.shown_width
+        else:
+            content, suffix, wide = self.picture(figure)
         name = f"figure-{sha256(content).hexdigest()[:12]}.{suffix}"
         self.figures[name] = content
+        alt = escape(figure.caption or figure.alt or "Figure")
         caption = figure.caption and f"<br><em>{literal(figure.caption)}</em>"
         return (
-            f'<p><img src="{self.folder}/{name}" alt="{escape(figure.caption or "Figure")}" '
+            f'<p><img src="{self.folder}/{name}" alt="{alt}" '
             f'width="{wide}" style="max-width:100%">{caption}</p>'
         )
 

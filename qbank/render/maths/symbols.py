@@ -12,7 +12,7 @@ _SIGNS: dict[Kind, str] = {
         \nabla ∇ \infty ∞ \top ⊤ \intercal ⊤ \bot ⊥ \emptyset ∅ \varnothing ∅ \forall ∀ \exists ∃
         \neg ¬ \lnot ¬ \prime ′ \dagger † \angle ∠ \checkmark ✓ \dots … \ldots … \cdots ⋯
         \vdots ⋮ \ddots ⋱ \backslash \ \% % \$ $ \# # \& & \_ _ \vert | \Vert ‖ \| ‖ | | / / ! !""",
-    "large": r"\sum ∑ \prod ∏ \int ∫ \bigcup ⋃ \bigcap ⋂",
+    "large": r"\sum ∑ \prod ∏ \int ∫ \bigcup ⋃ \bigcap ⋂ \bigotimes ⨂ \bigoplus ⨁",
     "binary": r"""
         + + - − \ast ∗ * ∗ \pm ± \mp ∓ \times × \cdot ⋅ \div ÷ \circ ∘ \star ⋆ \odot ⊙ \otimes ⊗
         \oplus ⊕ \cap ∩ \cup ∪ \setminus ∖ \land ∧ \wedge ∧ \lor ∨ \vee ∨ \bullet ∙""",
@@ -21,7 +21,8 @@ _SIGNS: dict[Kind, str] = {
         \sim ∼ \simeq ≃ \equiv ≡ \propto ∝ \coloneqq ≔ := ≔ \mid ∣ \parallel ∥ \perp ⟂ \in ∈
         \notin ∉ \subset ⊂ \subseteq ⊆ \supset ⊃ \supseteq ⊇ \to → \rightarrow → \leftarrow ←
         \gets ← \leftrightarrow ↔ \mapsto ↦ \uparrow ↑ \downarrow ↓ \Rightarrow ⇒ \Leftarrow ⇐
-        \Leftrightarrow ⇔ \implies ⟹ \iff ⟺ \longrightarrow ⟶ \therefore ∴""",
+        \Leftrightarrow ⇔ \implies ⟹ \iff ⟺ \longrightarrow ⟶ \therefore ∴
+        \prec ≺ \succ ≻ \preceq ⪯ \succeq ⪰ \cong ≅""",
     "open": r"( ( [ [ \{ { \lbrace { \langle ⟨ \lfloor ⌊ \lceil ⌈ \lvert | \lVert ‖",
     "close": r") ) ] ] \} } \rbrace } \rangle ⟩ \rfloor ⌋ \rceil ⌉ \rvert | \rVert ‖",
     "punctuation": r", , ; ; \colon :",

@@ -36,6 +36,7 @@ _LINE = 85
 _DIGIT, _PADDING = 1.94, 5
 """Millimetres: a digit's width, and the room beside a cell's text."""
 _MOST_ROWS = 20
+_CSS_PPI = 96
 _STYLES = {"": "", "em": "Emphasis", "strong": "Strong", "em strong": "IntenseEmphasis"}
 _figure_png = lru_cache(maxsize=32)(figure_png)  # A solution restates its question's figures.
 
@@ -118,7 +119,11 @@ class Flow:
 
     def _figure(self, figure: Figure) -> str:
         description = ": ".join(filter(None, (self.file.words.figure, figure.description)))
-        picture = self.file.picture(_figure_png(figure), FIGURE_PPI, description)
+        if own := figure.picture:
+            ppi = round(_CSS_PPI * own.width / own.shown_width)
+            picture = self.file.picture(own.content, ppi, description)
+        else:
+            picture = self.file.picture(_figure_png(figure), FIGURE_PPI, description)
         caption = figure.caption and self._paragraph(run(figure.caption), "Caption")
         return self._paragraph(picture, "Figure", held=bool(caption)) + caption
 
