@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from qbank.authoring.importing.run import Imported, import_file
 from qbank.authoring.sweep import Findings, sweep
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams import export as exporting
@@ -97,6 +98,13 @@ def grade(
 
 def check(*ids_or_paths: str, variants: int = 100, bank: Place | None = None) -> list[Findings]:
     return [sweep(source, variants) for source in _bank(bank).sources(*ids_or_paths)]
+
+
+def import_questions(
+    file: Place, bank: Place, *, topic: str | None = None, format: str | None = None
+) -> Imported:
+    """Write the file's questions into a bank. The result accounts for every item."""
+    return import_file(Path(file), Path(bank), topic, format)
 
 
 def export(

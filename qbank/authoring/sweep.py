@@ -74,6 +74,14 @@ def sweep(source: Source, draws: int) -> Findings:
     return found
 
 
+def try_once(source: Source) -> None:
+    """Raise unless a draw of the question renders and its key is marked right."""
+    variant = draw_variant(parse_template(source), "")
+    texts = [question_outline(variant), solution_text(variant)]
+    _render(variant, texts, everywhere=False)
+    _check_key(variant)
+
+
 def _sweep(template: Template, draws: int, found: Findings) -> None:
     seen, made = set(), set()
     names: list[str] = []

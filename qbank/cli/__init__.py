@@ -29,6 +29,7 @@ COMMANDS = {
     "handout": "Print a unit's questions, each followed by its answer.",
     "progress": "Show what you have mastered and what is due.",
     "new": "Start a question of your own.",
+    "import": "Bring in questions from Moodle, a spreadsheet, Anki or Quizlet.",
     "preview": "See a question's variants in the browser as you edit it.",
     "check": "Test questions over many draws.",
     "export": "Write an exam's questions for Moodle or Canvas.",

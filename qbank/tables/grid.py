@@ -41,19 +41,20 @@ class Grid:
     hidden: bool = False
 
 
-def read_grids(raw: bytes) -> list[Grid]:
+def read_grids(raw: bytes, *, keep_fences: bool = False) -> list[Grid]:
     if is_workbook(raw):
         return [grid_of(rows, name, hidden) for name, hidden, rows in worksheets(raw)]
-    return [grid_of(_csv_rows(text_of(raw)))]
+    return [grid_of(_csv_rows(text_of(raw, keep_fences=keep_fences)))]
 
 
-def text_of(raw: bytes) -> str:
+def text_of(raw: bytes, *, keep_fences: bool = False) -> str:
     try:
         text = decode(raw, "it cannot be read")
     except QbankError as error:
         raise Unreadable(str(error)) from error
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    return _FENCE.sub("", text.lstrip("\ufeff").rstrip("\x1a"))
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    return text if keep_fences and not text.startswith("```") else _FENCE.sub("", text)
 
 
 def tidy(text: str) -> str:
