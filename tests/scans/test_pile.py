@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from qbank.demo.scanner import scanned
 from qbank.scans import read_page
 from qbank.tables import limits
+from qbank.tables.csv_out import to_csv
 from tests.grading.marked_course import Course
 from tests.scans.paper_course import (
     ASHA,
@@ -186,3 +187,14 @@ def test_photos_of_working_beside_typed_answers_are_ignored_together(course):
     assert [case["student"] for case in page_cases(graded)] == [ASHA, BEN]
     course.review("all", "q")
     assert kinds(course.grade()) == []
+
+
+def test_a_version_is_whoever_s_a_person_says(tmp_path, tmp_path_factory):
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("versions"), versions=1))
+    (case,) = page_cases(course.grade(course.pile(*course.pages("V001", student="2583"))))
+    assert (case["kind"], case["choices"]) == ("unknown-id", ["2583", "V001", "each", "ignore"])
+    (row,) = course.table("decisions.csv")
+    assert "instructor/scans/" in row["why"]
+    row["match"] = "EE2583"
+    (course.instructor / "decisions.csv").write_bytes(to_csv([row, row.values()]))
+    assert statuses(course.grade(), "EE2583")["1b"] == "correct"
