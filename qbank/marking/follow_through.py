@@ -24,7 +24,7 @@ def followed(
 
     The status is "wrong" if the answer follows, but with no work that deserves marks.
     """
-    used = inputs(variant, part, earlier)
+    used = inputs(variant, part, earlier) if earlier else []
     sound = all(mark.status == "correct" for _, mark in used)
     found: tuple[Status, Value] | None = None
     for result in filter(fits, results(variant, part, used) if used else ()):

@@ -45,7 +45,7 @@ def mark_question(
             id = likeliest(variant, ids, marker.answered)
             did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
             marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
-    if any(mark.status == "wrong" for _, mark in marker.answered):
+    if any(mark.status == "wrong" and part.kind.numeric for part, mark in marker.answered):
         marks = reconsidered(variant, marks, typed, marker.carried)
     finished = []
     for part in variant.parts:

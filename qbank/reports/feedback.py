@@ -44,7 +44,8 @@ def feedback_html(
     """`folder` is the exam's, which holds the pictures of scanned boxes."""
     split = _split(student, [len(fragment.prompts) for fragment in fragments])
     questions = [
-        (name, fragment, parts, marks_of(parts))
+        # A call from the page costs several times one from here, and there are some for each part.
+        (name, fragment, [(p, _colour(p), _verdict(p), _facts(p)) for p in parts], marks_of(parts))
         for name, fragment, parts in zip(_names(split), fragments, split, strict=True)
     ]
     return render_page(
@@ -57,9 +58,6 @@ def feedback_html(
         notes=_notes(student),
         questions=questions,
         zip=zip,
-        colour=_colour,
-        verdict=_verdict,
-        facts=_facts,
         pictures=partial(_data_urls, folder),
         explanation=_explanation,
     )

@@ -118,9 +118,8 @@ class Reading:
 
 def read_number(typed: str) -> tuple[Reading, ...]:
     """Every legitimate reading, of which there is at least one."""
-    if plain := _DECIMAL.fullmatch(typed):
-        part = plain[2] or ""
-        return (Reading(Fraction(int(plain[1] + part), 10 ** len(part)), len(part), True),)
+    if plain := _plain(typed):
+        return (plain,)
     sides = _sides(typed)
     while len(sides) > 1 and _only_names(sides[0]):
         del sides[0]
@@ -137,6 +136,14 @@ def read_number(typed: str) -> tuple[Reading, ...]:
     if not readings:
         raise refusal
     return tuple(each for at, each in enumerate(readings) if each not in readings[:at])
+
+
+def _plain(text: str) -> Reading | None:
+    """The reading of an ordinary decimal, which most answers are and which needs no parser."""
+    if not (found := _DECIMAL.fullmatch(text)):
+        return None
+    part = found[2] or ""
+    return Reading(Fraction(int(found[1] + part), 10 ** len(part)), len(part), True)
 
 
 def read_formula(typed: str, variables: Sequence[str]) -> Formula:
@@ -257,6 +264,8 @@ def _restatements(side: str, decimal_comma: bool) -> list[str]:
 
 def _read_side(side: str, decimal_comma: bool) -> list[Reading]:
     """One side's readings, the likelier first."""
+    if plain := _plain(side):
+        return [plain]
     side = re.sub(r"(?<![\d.,])0·(?=\d)", "0.", side)
     if scientific := _TIMES_TEN.fullmatch(side):
         side = scientific.expand(r"\1e\2\3")

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from typing import Any
+
+from msgspec import json
 
 from qbank.errors import did_you_mean
 from qbank.questions.language.values import Names, exactly, from_json
@@ -57,6 +60,12 @@ class Template:
     @property
     def mistakes(self) -> Mapping[str, Mistake]:
         return self.graph.mistakes
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the template's text, its solution and its pictures."""
+        source = self.source
+        return sha256(json.encode((source.template, source.solution, *source.pictures))).hexdigest()
 
     @cached_property
     def other_methods(self) -> tuple["Template", ...]:

@@ -143,9 +143,8 @@ class Variant:
     @cached_property
     def fingerprint(self) -> str:
         """A hash that changes with the template's text, the draw or the setting."""
-        source = self.template.source
-        basis = (source.template, source.solution, self.draw, self.setting.written_out)
-        return sha256(msgspec.json.encode((*basis, *source.pictures))).hexdigest()
+        basis = (self.template.digest, self.draw, self.setting.written_out)
+        return sha256(msgspec.json.encode(basis)).hexdigest()
 
     def with_setting(
         self, setting: Setting, options: dict[str, tuple[str, ...]] | None = None
