@@ -26,6 +26,7 @@ SUBJECTS = {
     "lda": "linear discriminant analysis",
     "sampling": "random, stratified and other samples",
     "imbalance": "rare classes and rebalancing",
+    "data-augmentation": "altered copies of training examples",
     "text": "bags of words and TF-IDF",
     # Validation
     "data-splits": "training, validation and test sets, and leakage",
