@@ -11,8 +11,8 @@ from qbank.questions.variant.draw import draw_variant
 def test_the_bank_covers_a_first_course(bank):
     counts = Counter(entry.kind for entry in bank.entries())
     assert counts["numerical"] >= 55
-    assert counts["concept"] >= 170
-    assert counts["written"] >= 22
+    assert counts["concept"] >= 250
+    assert counts["written"] >= 57
 
 
 def test_every_question_can_teach(bank):
