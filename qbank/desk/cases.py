@@ -9,6 +9,7 @@ from qbank.reports.case_wording import TYPED_REPLIES, choices_in_words, describe
 from qbank.submissions.submission import IGNORE, Case
 
 MOST_SHOWN = 12
+ALL_EXTRAS = "ignore all"
 
 
 class Picture(Struct, frozen=True):
@@ -33,10 +34,13 @@ class CaseCard(Struct, frozen=True):
     open: bool = True
 
 
-def case_card(case: Case, names: Mapping[str, str]) -> CaseCard:
+def case_card(case: Case, names: Mapping[str, str], extras: int) -> CaseCard:
+    """`extras` counts the `Review.extras`, if this case is one of them."""
     pages = case.pages or tuple(page for each in case.submissions for page in each.pages)
     submissions = () if case.kind == "conflict" else case.submissions[:MOST_SHOWN]
     choices = {**choices_in_words(case, names), IGNORE: f"ignore {ignored(case)}"}
+    if extras > 1:
+        choices[ALL_EXTRAS] = f"ignore all {extras:,} such files of students who have a grade"
     return CaseCard(
         id=case.fingerprint,
         kind=case.kind,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from qbank.desk.cases import CaseCard, case_card
+from qbank.desk.cases import ALL_EXTRAS, CaseCard, case_card
 from qbank.desk.piles import Card, Pile, Question, cards_of, piles_of, question_of
 from qbank.errors import QbankError, printable
 from qbank.grading.decisions.desk_file import Given
@@ -13,6 +13,7 @@ from qbank.grading.mark_sheet import mark_script
 from qbank.grading.review import Earlier, Review, ReviewItem
 from qbank.grading.store import load_journal
 from qbank.reports.pipeline import grade
+from qbank.submissions.submission import IGNORE
 from qbank.words import counted
 from qbank.workers import Progress, no_progress
 
@@ -43,7 +44,11 @@ class Desk:
         cards.sort(key=lambda pair: (place[pair[0].label], "" if pair[0].on_paper else pair[0].id))
         self._items = {card.id: item for card, item in cards}
         names = {student.id: printable(student.name) for student in work.roster}
-        cases = [case_card(case, names) for case in self.review.submissions()]
+        extras = {case.fingerprint for case in self.review.extras()}
+        cases = [
+            case_card(case, names, len(extras) if case.fingerprint in extras else 0)
+            for case in self.review.submissions()
+        ]
         revisions = work.ledger.revisions
         return Queue(
             work.record.exam.title,
@@ -74,7 +79,9 @@ class Desk:
         cases = [case for case in self.review.submissions() if case.fingerprint == id]
         if not cases:
             raise QbankError("This has been settled meanwhile. Reload the page.")
-        earlier = self.review.earlier([id])
+        if choice == ALL_EXTRAS:
+            cases, choice = self.review.extras(), IGNORE
+        earlier = self.review.earlier(case.fingerprint for case in cases)
         self.review.match(cases, choice.strip())
         self._steps[step] = earlier
 

@@ -158,7 +158,7 @@ function draw() {
   const question = questions.get(card.id), others = alike();
   const who = each => (desk.names || each.on_paper) && each.who;
   const keys = [card, ...others].slice(0, MOST_ALIKE).filter(each => each.key);
-  const state = card.open ? "" : h("span.good", {}, "✓ marked");
+  const state = !card.open && card.given && h("span.good", {}, "✓ marked");
   return [
     h("header", {}, h("h2", {}, `${card.label} · ${title}`), state, h("b.who", {}, who(card)),
       h("span.soft", {}, `${desk.at + 1} of ${cards.length}`)),
@@ -171,6 +171,9 @@ function draw() {
         others.length && h("p.warn", {}, `${others.length + 1} students typed this, and one decision goes to all. `,
           kbd("e"), " takes this one alone."),
         keys.map(each => h("p.key", {}, "Key: ", h("b", {}, each.key), " ", h("span.soft", {}, who(each)))),
+        question?.solution && h("details", { open: solutionOpen || !isEssay(card) },
+          h("summary", { tabIndex: -1 }, isEssay(card) ? ["Model answer ", kbd("k")] : "Key"),
+          h("div", { innerHTML: question.solution })),
       ),
       h("aside", {},
         h("p", { id: "total" }, total()),
@@ -180,9 +183,6 @@ function draw() {
         entry("comment", "c", "Comment"),
         h("div", { id: "comments" }, commentRows()),
         h("button.primary", { tabIndex: -1, onclick: save }, "Save and go on ", kbd("Enter")),
-        question?.solution && h("details", { open: solutionOpen || !isEssay(card) },
-          h("summary", {}, isEssay(card) ? ["Model answer ", kbd("k")] : "Key"),
-          h("div", { innerHTML: question.solution })),
       ),
     ),
   ];
@@ -206,8 +206,9 @@ function onKey(event) {
     else return false;
     return true;
   }
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-  if (digit && isEssay(card) && !questions.has(card.id)) return true;
+  const digit = /^\d$/.test(key) ? key : /^Digit(\d)$/.exec(event.code)?.[1];
+  // Until the rubric has come, a tick would mean nothing.
+  if (digit > 0 && !questions.has(card.id)) return true;
   const scroll = by => () => document.querySelector(".paper").scrollBy(0, by * 160);
   const action = digit === "0" ? () => fill(0) : digit ? () => tick(digit - 1) : {
     f: () => fill(1),

@@ -3,13 +3,15 @@ import { field, h, picture, say, showWhole } from "desk/dom";
 import { STOOD, advance, current, decide, desk, goTo } from "desk/queue";
 import { store } from "desk/stores";
 
-const SCREENFUL = 12, BLANK = "-";
+const SCREENFUL = 12, LONG = 12, BLANK = "-";
 const NOTES = { corrected: "changed?", unclear: "unclear", empty: "blank?" };
 
 const start = () => desk.at - desk.at % SCREENFUL;
 const reading = card => card.given?.reading ?? card.suggestion ?? "";
 const input = () => document.querySelector(".box.current input");
 const untouched = () => input().value === reading(current());
+const isTyping = () => document.activeElement === input()
+  && input().selectionEnd - input().selectionStart < input().value.length;
 const pageOf = card => card.page ? [store.address(card.page)] : [];
 
 function note(card) {
@@ -20,9 +22,10 @@ function note(card) {
 
 function row(card, at) {
   const here = at === desk.at;
+  const className = reading(card).length > LONG ? "long" : "";
   const shown = here
-    ? field("reading", { value: reading(card), ariaLabel: `Reading of ${card.label}` })
-    : h("span.reading", {}, reading(card));
+    ? field("box", { className, value: reading(card), ariaLabel: `Reading of ${card.label}` })
+    : h("span.reading", { className }, reading(card));
   return h(
     `div.box.${here ? "current" : ""}.${card.given && !card.open ? "done" : ""}`,
     { onclick: () => here || goTo(at) },
@@ -93,7 +96,7 @@ function onKey(event) {
   else if (event.key === "ArrowUp") move(-1);
   else if (event.key === "Tab") move(event.shiftKey ? -1 : 1);
   else if (event.key === "Escape") Object.assign(input(), { value: reading(current()) }).select();
-  else if (event.key === " " && (event.target !== input() || input().selectionEnd - input().selectionStart === input().value.length)) {
+  else if (event.key === " " && !isTyping()) {
     showWhole(pageOf(current()));
   } else {
     input().focus();

@@ -54,14 +54,18 @@ desk.draw = () => {
   const scrolled = [".paper", "aside"].map(part => [part, place.querySelector(part)?.scrollTop]);
   place.replaceChildren();
   place.append(...shown.draw());
+  for (const input of place.querySelectorAll("input")) input.dataset.drawn = input.value;
   shown.focus();
   const again = typing?.name && place.querySelector(`[name=${typing.name}]`);
-  if (again && typing.value !== typing.dataset.drawn) {
+  if (again && shown !== answers && typing.value !== typing.dataset.drawn) {
     again.value = typing.value;
     again.focus();
     again.setSelectionRange(typing.selectionStart, typing.selectionEnd);
-  } else if (again && shown === answers) again.focus();
-  for (const input of place.querySelectorAll("input")) input.dataset.drawn ??= input.value;
+    if (shown === cases) again.dispatchEvent(new Event("input"));
+  } else if (again && shown === answers) {
+    again.focus();
+    again.setSelectionRange(typing.selectionStart, typing.selectionEnd);
+  }
   if (same) for (const [part, top] of scrolled) place.querySelector(part)?.scrollTo(0, top);
   drawn = current();
   const keys = closed ? [] : [...shown.keys(), ["Ctrl Z", "undo"], ["PgUp PgDn", "piles"]];
@@ -99,8 +103,9 @@ function onKey(event) {
   // A key held down, or pressed while the queue is changing, would decide something unseen.
   if (event.repeat && key === "Enter") return true;
   if (desk.busy) return key.length === 1 && !event.ctrlKey && !event.metaKey || key === "Enter";
-  if (key === "Enter" && event.target.matches("nav > button, summary")) return false;
-  if (!["Shift", "Control", "Meta"].includes(key) && byId("message").className !== "bad") say("");
+  if (key === "Enter" && event.target.matches("nav > button")) return false;
+  // A quick typist would otherwise never see that a decision was refused.
+  if (key === "Escape" || !byId("message").matches(".stays")) say("");
   if ((event.ctrlKey || event.metaKey) && !event.altKey) {
     const action = { z: undo, s: save, enter: finish }[key.toLowerCase()];
     // In a comment that is being written, Ctrl Z is the text field's own.
@@ -112,7 +117,6 @@ function onKey(event) {
     turnPile(key === "PageDown" ? 1 : -1);
     return true;
   }
-  if (key === "Enter" && current()?.fault) say("");
   return !event.altKey && view().onKey(event);
 }
 

@@ -22,17 +22,21 @@ export async function load(id, stay = false) {
   desk.busy = true;
   try {
     const queue = await store.queue();
-    // The cases that were settled here stay in their pile, so that progress shows.
-    const known = new Set(queue.cards.map(card => card.id));
-    const settled = pileOf("cases")?.cards.filter(card => card.given && !known.has(card.id)) ?? [];
+    // The cases keep their order, and those settled here stay, so that progress shows.
+    const fresh = new Map(queue.cards.map(card => [card.id, card]));
+    const earlier = (pileOf("cases")?.cards ?? [])
+      .filter(card => card.given || fresh.has(card.id))
+      .map(card => fresh.get(card.id) ?? card);
     Object.assign(desk, { title: queue.title, roster: queue.roster, pile: null });
     desk.piles = queue.piles.map(pile => ({ ...pile, cards: [] }));
     cards.clear();
-    [...settled, ...queue.cards].forEach(add);
+    new Set([...earlier, ...queue.cards]).forEach(add);
     stale = false;
     const found = find(id ?? queue.last);
     if (found && stay) return;
-    if (left(desk.piles[0]) && desk.piles[0].view === "cases") desk.pile = null;
+    // Whose a paper is comes first, since its answers wait on that.
+    const cases = pileOf("cases");
+    if (cases && left(cases) && desk.pile !== cases) enter(cases);
     if (!current()?.open) moveOn();
   } catch (error) {
     say(error.message, "bad");
@@ -117,6 +121,7 @@ function begin(affected, given) {
   const before = affected.map(({ id, given, open }) => ({ id, given, open }));
   const step = { id: String(Math.random()), before };
   steps.push(step);
+  if (affected.some(card => card.fault)) say("");
   for (const card of affected) Object.assign(card, { given, open: false, fault: "" });
   return step;
 }
@@ -130,7 +135,7 @@ function refused(step, error) {
   putBack(step);
   const card = cards.get(step.before[0].id);
   if (card) card.fault = error.message;
-  say(`Not saved. ${error.message}`, "bad");
+  say(`Not saved. ${error.message}`, "bad stays");
   if (desk.pile) desk.draw();
   else if (find(card?.id)) desk.draw();
 }

@@ -1,0 +1,148 @@
+"""Work the desk in Chromium as a marker who makes no slips, and count the keys and the waits.
+
+    python benchmarks/scans.py --students 10 --devices copier --keep DIR
+    python benchmarks/desk.py keys DIR        the keystrokes that its scanned midterms need
+    python benchmarks/desk.py waits 1000      how soon a key is answered in a typed class
+
+docs/desk.md gives the results.
+"""
+
+import argparse
+import csv
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+from scans import parts_of, same
+
+import qbank
+from qbank.demo.students import simulate_class
+from qbank.exams.record import load_record
+from qbank.grading.review import reviewing
+from qbank.tables.csv_out import to_csv
+
+_CURRENT = "import('desk/queue').then(({ current }) => current())"
+# The wait runs from the key's going down to the end of the frame that shows its effect.
+_TIME_KEYS = """() => {
+  window.waits = [];
+  addEventListener("keydown", event => requestAnimationFrame(
+    () => setTimeout(() => waits.push(performance.now() - event.timeStamp))));
+}"""
+
+
+@contextmanager
+def at_desk(folder):
+    command = [sys.executable, "-m", "qbank", "review", folder, "--web", "--no-browser"]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
+        try:
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page()
+                page.goto(desk.stdout.readline().strip())
+                page.wait_for_selector(".pile", timeout=300_000)
+                print(f"opened in {time.perf_counter() - start:.1f} s")
+                yield page
+                saved(page)
+        finally:
+            desk.kill()
+
+
+def saved(page):
+    page.locator("#saved").filter(has_not_text="Saving").wait_for()
+
+
+def keys(kept, home):
+    with (kept / "typed.csv").open(encoding="utf-8-sig", newline="") as file:
+        written = {row["student"]: row for row in csv.DictReader(file)}
+    issued = shutil.copytree(kept / "issued", home / "issued")
+    scans = Path("instructor", "scans")
+    shutil.copytree(kept / "copier" / "issued" / scans, issued / scans)
+    qbank.grade(issued, kept / "copier" / "pile")
+    counts = Counter()
+    with at_desk(issued) as page:
+        while (card := page.evaluate(_CURRENT)) and card["pile"] == "boxes":
+            text = written[card["who"].split()[0]][card["label"]].removeprefix("'") or "-"
+            if same(card.get("suggestion", ""), text):
+                counts["boxes confirmed"] += 1
+            else:
+                page.keyboard.type(text)
+                counts.update({"boxes typed": 1, "keystrokes": len(text)})
+            page.keyboard.press("Enter")
+            counts["keystrokes"] += 1
+            saved(page)
+            if page.locator("#message.bad").count():
+                raise SystemExit(f"{text!r}: {page.inner_text('#message')}")
+    typed = shutil.copytree(kept / "issued", home / "typed")
+    truth, after = parts_of(qbank.grade(typed, kept / "typed.csv")), parts_of(qbank.grade(issued))
+    short = [(key, part) for key, part in after.items() if not part.by_hand]
+    counts["boxes in all"] = len(short)
+    counts["keystrokes to type them all"] = sum(len(written[w][a]) + 1 for (w, a), _ in short)
+    counts["still waiting"] = sum(part.awaits_review for _, part in short)
+    counts["marks that differ from typed"] = sum(p.score != truth[k].score for k, p in short)
+    for what, count in counts.items():
+        print(f"{what}: {count}, or {count * 60 / len(written):,.0f} for 60 students")
+
+
+def waits(students, home):
+    roster = [(f"S{number:04}",) for number in range(students)]
+    (home / "roster.csv").write_bytes(to_csv([("student",), *roster]))
+    paper = (Path(qbank.__file__).parent / "papers" / "midterm.toml").read_text()
+    (home / "exam.toml").write_text(f"seed = 1\n{paper}")
+    issued = home / "issued"
+    qbank.generate(home / "exam.toml", issued, roster=home / "roster.csv", formats=["html"])
+    record = load_record(issued)
+    labels, essays = record.labels(), record.written_labels()
+    rows = [
+        (who, *(f"{who} wrote this. " * 30 if a in essays else typed.get(a, "") for a in labels))
+        for who, typed in simulate_class(record, "desk").items()
+    ]
+    (home / "typed.csv").write_bytes(to_csv([("student", *labels), *rows]))
+    qbank.grade(issued, home / "typed.csv")
+    # A desk that has been in use for a while has a long journal.
+    with reviewing(issued, quick=True) as review:
+        for label in sorted(essays)[1:]:
+            for answer in review.answers(part=label):
+                review.decide([answer], mark=Fraction(1))
+    qbank.grade(issued)
+    with at_desk(issued) as page:
+        while not page.evaluate(_CURRENT)["pile"].startswith("essay"):
+            page.keyboard.press("PageDown")
+        page.evaluate(_TIME_KEYS)
+        for _ in range(min(students, 60) - 1):
+            page.wait_for_selector(".point")
+            for key in ("1", "2", "Enter"):
+                page.keyboard.press(key)
+                page.wait_for_timeout(150)
+        saved(page)
+        shown = page.evaluate("waits")
+        saves = page.evaluate(
+            "performance.getEntries().filter(e => e.name.endsWith('decide')).map(e => e.duration)"
+        )
+    for what, times in (("a key is shown", shown), ("a decision is on disk", saves)):
+        middle, most = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        print(f"{what} in {middle:.0f} ms; 95% in {most:.0f} ms; all in {max(times):.0f} ms")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=("keys", "waits"))
+    parser.add_argument("of", help="the folder, or the number of students")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        if options.measure == "keys":
+            keys(Path(options.of), Path(home))
+        else:
+            waits(int(options.of), Path(home))
+
+
+if __name__ == "__main__":
+    main()
