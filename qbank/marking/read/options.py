@@ -47,6 +47,9 @@ def read_choices(typed: str, texts: Sequence[str]) -> tuple[int, ...]:
     check_length(typed, MAX_CHOICES_LENGTH)
     options = tuple(texts)
     whole = _single(typed, options) if len(typed.strip()) == 1 else _by_text(typed, options)
+    # The sheet asks for letters, so `A, C` names two options even if another reads "{A, C}".
+    if re.fullmatch(r"[A-Z](?:, ?[A-Z])+", typed.strip()) and _run(typed, options):
+        whole = None
     choices = (whole,) if whole is not None else _run(typed, options) or _listed(typed, options)
     if not choices:
         raise Unreadable(f"Give letters from {_letters(texts)}, with commas between them.")

@@ -235,3 +235,9 @@ def test_a_bracket_inside_a_term():
 def test_class_is_part_of_a_longer_term():
     groups = [["target", "class attribute"], ["feature", "attribute"]]
     assert [read_term(typed, groups) for typed in ("class attribute", "attribute")] == [0, 1]
+
+
+def test_letters_are_letters_even_where_an_option_is_a_set_of_them():
+    options = ["{A, B}", "{A, C}", "{B, C}"]
+    assert read_choices("A, C", options) == (0, 2)
+    assert read_choices("{A, C}", options) == (1,)
