@@ -8,7 +8,7 @@ from qbank.cli.quiz import exclude_option, seed_option
 
 @click.command()
 @click.argument(
-    "paper", default="midterm", metavar="[PAPER]", shell_complete=or_files(complete_papers)
+    "paper", required=False, metavar="[PAPER]", shell_complete=or_files(complete_papers)
 )
 @click.option(
     "--minutes",
@@ -16,12 +16,14 @@ from qbank.cli.quiz import exclude_option, seed_option
     metavar="N",
     help="The time allowed, in place of the paper's own.",
 )
+@click.option("--resume", is_flag=True, help="Go on with the paper that you left, and its clock.")
 @exclude_option
 @seed_option
 @bank_option
 def command(
-    paper: str,
+    paper: str | None,
     minutes: int | None,
+    resume: bool,
     exclude: tuple[str, ...],
     seed: int | None,
     banks: tuple[Path, ...],
@@ -31,14 +33,17 @@ def command(
     PAPER is an exam file, or a ready paper: midterm (the default), model-evaluation,
     supervised-learning or university. Marks, solutions and what to revise come at the end.
     """
-    from qbank.drill.mock import Mock
+    from qbank.drill.mock.saved import latest_mock, new_mock
+    from qbank.drill.mock.sitting import Mock
     from qbank.drill.selection import practice_seed
     from qbank.exams.exam_file import find_exam, read_exam
-    from qbank.exams.excluding import without
-    from qbank.exams.plan import plan_exam
 
+    if resume:
+        if paper or minutes or exclude or seed is not None:
+            raise click.UsageError("--resume goes on with the paper as it was set. Give it alone.")
+        Mock(latest_mock()).resume()
+        return
+    paper = paper or "midterm"
     file = find_exam(paper)
-    bank = open_bank(banks, beside=file)
-    elsewhere = (file.parent / "templates").is_dir() and not file.parent.samefile(".")
-    blueprint = plan_exam(without(read_exam(paper), bank, exclude), bank, practice_seed(seed))
-    Mock(blueprint, minutes).run((file.parent, *banks) if elsewhere else banks)
+    bank, folders = open_bank(banks, beside=file), (file.parent, *banks)
+    Mock(new_mock(read_exam(paper), bank, folders, exclude, practice_seed(seed))).start(minutes)

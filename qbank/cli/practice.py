@@ -10,7 +10,13 @@ from qbank.cli.options import (
     open_bank,
     or_files,
 )
-from qbank.cli.quiz import difficulty_option, exclude_option, kind_option, seed_option
+from qbank.cli.quiz import (
+    difficulty_option,
+    exam_in_force,
+    exclude_option,
+    kind_option,
+    seed_option,
+)
 from qbank.errors import QbankError, printable
 from qbank.files import write_atomically
 
@@ -19,7 +25,7 @@ from qbank.files import write_atomically
 @click.argument(
     "names",
     nargs=-1,
-    metavar="[ID_OR_TOPIC]...",
+    metavar="[NAME]...",
     shell_complete=or_files(complete_ids_and_topics, complete_papers),
 )
 @click.option(
@@ -71,7 +77,9 @@ def command(
         bank = open_bank(banks, beside=find_exam(names[0]))
         pdf = paper_to_practise(without(read_exam(names[0]), bank, exclude), bank, seed)
     else:
-        selector = Selector(open_bank(banks), names, kinds, difficulties, seed, exclude=exclude)
+        bank = open_bank(banks)
+        exam = exam_in_force(bank, None, names, exclude) if seed is None else None
+        selector = Selector(bank, names, kinds, difficulties, seed, exclude=exclude, exam=exam)
         pdf = questions_to_practise(selector, History().read(), count or selector.usual_count)
     write_atomically(out, pdf)
     click.echo(printable(f"Wrote {out}. The solutions are at the back."))

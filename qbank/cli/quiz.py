@@ -1,9 +1,14 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from qbank.cli.options import bank_option, complete_ids_and_topics, open_bank
 from qbank.errors import QbankError
+
+if TYPE_CHECKING:
+    from qbank.drill.exam_date import ExamDate
+    from qbank.questions.template.bank import Bank
 
 kind_option = click.option(
     "--kind",
@@ -29,12 +34,45 @@ exclude_option = click.option(
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="The same questions and numbers every time."
 )
+exam_option = click.option(
+    "--exam",
+    "exam_day",
+    metavar="DATE",
+    help="Revise what is named for an exam on this day, such as 2027-03-12. "
+    "It is remembered until then, or until --exam none.",
+)
+
+
+def exam_in_force(
+    bank: "Bank", day: str | None, names: tuple[str, ...], exclude: tuple[str, ...]
+) -> "ExamDate | None":
+    """The exam that --exam sets now, or else the one remembered if nothing else is named."""
+    from datetime import date
+
+    from qbank.drill.attempt import now
+    from qbank.drill.exam_date import ExamDate, coming_exam, set_exam
+    from qbank.drill.selection import ids_for
+
+    today = now().astimezone().date()
+    if day is None:
+        return None if names else coming_exam(bank, today)
+    exam = None
+    if day.lower() != "none":
+        try:
+            exam = ExamDate(date.fromisoformat(day), today, names, exclude)
+        except ValueError:
+            example = today.isoformat()
+            raise QbankError(f"Give --exam as year-month-day, such as {example}.") from None
+        if exam.day < today:
+            raise QbankError(f"--exam {day} is in the past. Today is {today}.")
+        if not set(ids_for(bank, names) or bank.ids) - bank.covered_by(exclude):
+            raise QbankError(f"--exclude {' '.join(exclude)} leaves no question. Exclude less.")
+    set_exam(exam)
+    return exam
 
 
 @click.command()
-@click.argument(
-    "names", nargs=-1, metavar="[ID_OR_TOPIC]...", shell_complete=complete_ids_and_topics
-)
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=complete_ids_and_topics)
 @click.option(
     "--count",
     type=click.IntRange(min=1),
@@ -47,6 +85,7 @@ seed_option = click.option(
 @kind_option
 @difficulty_option
 @exclude_option
+@exam_option
 @seed_option
 @bank_option
 def command(
@@ -56,11 +95,13 @@ def command(
     kinds: tuple[str, ...],
     difficulties: tuple[str, ...],
     exclude: tuple[str, ...],
+    exam_day: str | None,
     seed: int | None,
     banks: tuple[Path, ...],
 ) -> None:
     """Practise in the terminal.
 
+    A NAME is a topic, a subject such as svm, a question, or a word from a title.
     It asks what is due, then what is weak, then what is new, always with fresh numbers.
     Type ? at any prompt for the commands. Answers may be piped in, one a line.
     """
@@ -73,9 +114,14 @@ def command(
     written = sys.stdin.isatty() and seed is None
     bank = open_bank(banks)
     for name in set(names) - {*bank.ids, *bank.topics}:
+        if bank.about(name):
+            continue
         from qbank.exams.exam_file import ready_papers
 
         if name in ready_papers() or name.endswith(".toml"):
             raise QbankError(f"{name} is a whole paper. Sit it with: qbank mock {name}")
-    selector = Selector(bank, names, kinds, difficulties, seed, written=written, exclude=exclude)
+    exam = exam_in_force(bank, exam_day, names, exclude) if seed is None or exam_day else None
+    selector = Selector(
+        bank, names, kinds, difficulties, seed, written=written, exclude=exclude, exam=exam
+    )
     Quiz(selector, count, minutes).run()

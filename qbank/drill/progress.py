@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from qbank.drill.attempt import Attempt, share_of_marks
+from qbank.drill.exam_date import Readiness
 from qbank.drill.mistakes import MistakeTally, tally_mistakes
 from qbank.drill.schedule import ReviewState, review_states
 from qbank.drill.terminal import QUIET, Terminal
@@ -63,6 +64,7 @@ class Progress(Struct, frozen=True):
     upcoming: tuple[Due, ...]
     trend: tuple[Day, ...]
     mistakes: tuple[Mistake, ...]
+    exam: Readiness | None = None
 
 
 def progress(entries: Sequence[Entry], attempts: Sequence[Attempt], now: datetime) -> Progress:
@@ -127,6 +129,8 @@ def log_rows(attempts: Sequence[Attempt]) -> Iterator[tuple[str | int, ...]]:
 
 
 def show_progress(terminal: Terminal, progress: Progress, now: datetime) -> None:
+    if progress.exam:
+        _show_readiness(terminal, progress.exam)
     if not progress.trend:
         terminal.say("Nothing has been marked yet. Start with qbank quiz.")
         return
@@ -146,7 +150,7 @@ def show_progress(terminal: Terminal, progress: Progress, now: datetime) -> None
     _show_due(terminal, progress, now)
     terminal.rule("Trend")
     for day in progress.trend[-MOST_DAYS:]:
-        bar = ("█" * round((day.score or 0) * BAR)).ljust(BAR, "·")
+        bar = _share_bar(day.score or 0)
         done = counted(day.questions, "question")
         terminal.say(f"{day.date:%a %d %b}  {bar}  {day.score:4.0%}  {done}")
     if progress.mistakes:
@@ -158,6 +162,21 @@ def show_progress(terminal: Terminal, progress: Progress, now: datetime) -> None
         )
         if mistake.questions and not mended:
             terminal.say(f"qbank quiz {mistake.questions[-1]}", QUIET, lead=" " * 5)
+
+
+def _share_bar(share: float) -> str:
+    return ("█" * round(share * BAR)).ljust(BAR, "·")
+
+
+def _show_readiness(terminal: Terminal, exam: Readiness) -> None:
+    terminal.rule(f"Your exam: {exam.when}")
+    width = max(map(len, exam.by_topic))
+    for topic, score in exam.by_topic.items():
+        terminal.say(f"{topic:{width}}  {_share_bar(score)}  {score:4.0%}")
+    tried = f"{exam.tried} of its {counted(exam.questions, 'question')}"
+    terminal.say(f"You are {exam.score:.0%} ready, and have tried {tried}.", "bold")
+    terminal.say("That is the share of the marks to expect if you stopped today.", QUIET)
+    terminal.say(exam.today)
 
 
 def _bar(topic: Topic) -> Text:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from qbank.drill import display
 from qbank.drill.attempt import Attempt, now
+from qbank.drill.exam_date import Readiness, readiness
 from qbank.drill.history import History
 from qbank.drill.selection import Pick, Selector
 from qbank.drill.terminal import QUIET, Quit, Terminal
@@ -27,8 +28,19 @@ class Quiz:
         self.terminal, self.history = Terminal(), History()
         self.earlier = self.history.read()
         self.attempts: dict[str, Attempt] = {}
+        self.standing = self._readiness()
+        if self.standing and not (count or minutes):
+            self.count = self.standing.new_today + self.standing.due_today or self.count
+
+    def _readiness(self) -> Readiness | None:
+        selector, attempts = self.selector, (*self.earlier, *self.attempts.values())
+        if selector.exam is None:
+            return None
+        return readiness(selector.exam, selector.entries, attempts, now().astimezone())
 
     def run(self) -> None:
+        if self.standing:
+            self.terminal.say(f"Your exam is on {self.standing.when}. {self.standing.today}")
         self.terminal.say("Type ? for the commands, hint for help, or quit to stop.", QUIET)
         try:
             self._ask_all()
@@ -154,5 +166,7 @@ class Quiz:
         made = Counter(did for attempt in marked for did in attempt.mistakes.values())
         for did, times in made.most_common():
             terminal.say(f"You {did} ({times} times)." if times > 1 else f"You {did}.", lead="• ")
+        if standing := self._readiness():
+            terminal.say(f"You are {standing.score:.0%} ready for your exam. {standing.today}")
         returning = " What you missed will come back." if marks < most else ""
         terminal.say(f"Saved.{returning} See where you stand with qbank progress.", QUIET)

@@ -42,6 +42,13 @@ def rating(attempt: Attempt) -> Rating:
     return Rating.Hard if attempt.strength >= PASS else Rating.Again
 
 
+def recall(state: ReviewState, at: datetime) -> float:
+    """The share of a question expected to be known then: its last strength, less forgetting."""
+    last = state.last
+    known = last.strength * min(len(last.first_tries) / last.parts, 1)
+    return known * _FSRS.get_card_retrievability(state.card, at.astimezone(UTC))
+
+
 def review_states(attempts: Iterable[Attempt]) -> dict[str, ReviewState]:
     """The state of each question tried, by its id. `attempts` must be oldest first."""
     known: dict[str, ReviewState] = {}

@@ -8,9 +8,10 @@ from functools import cache, cached_property
 from secrets import token_hex
 
 from qbank.drill.attempt import Attempt, now
+from qbank.drill.exam_date import ExamDate, new_for_today
 from qbank.drill.mistakes import MistakeTally, tally_mistakes
 from qbank.drill.schedule import PASS, REST, ReviewState, review_states
-from qbank.errors import QbankError
+from qbank.errors import QbankError, did_you_mean
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank, Entry
 from qbank.questions.variant.draw import draw_variant
@@ -58,8 +59,12 @@ def choose(
     session: Session,
     now: datetime,
     can_expose: Callable[[Entry, MistakeTally], bool],
+    exam: ExamDate | None = None,
 ) -> Pick:
-    """The next question. `can_expose` tells whether a question has a mistake."""
+    """The next question. `can_expose` tells whether a question has a mistake.
+
+    Before an exam the day's share of new questions comes first, so that reviews never crowd it out.
+    """
     known, turns, lately = review_states(attempts), session.turns, session.asked[-APART:]
     skipped = turns.keys() - {
         attempt.question for attempt in attempts if attempt.at >= session.started
@@ -76,6 +81,10 @@ def choose(
         turn = turns.get(entry.id, -1)
         return turn, session.repeats_topic(entry), state.last.strength, state.due
 
+    unasked = [entry for entry in entries if entry.id not in turns]
+    new = [entry for entry in unasked if entry.id not in known]
+    if exam and new and new_for_today(exam, entries, attempts, now):
+        return Pick(_gentlest(new, entries, known, session), "new")
     if due := [entry for entry in ready if entry.id in known and known[entry.id].due <= now]:
         entry = min(due, key=urgency)
         return Pick(entry, "due", next((h for h in live if can_expose(entry, h)), None))
@@ -84,11 +93,10 @@ def choose(
             # A mistake is best unlearnt in another setting than the one that taught it.
             entry = min(exposing, key=lambda e: (e.id in turns, e.id in tally.questions))
             return Pick(entry, "weak", tally)
-    unasked = [entry for entry in entries if entry.id not in turns]
     shaky = {id for id, m in known.items() if not m.last.flawless and m.last.at + REST <= now}
     if weak := [entry for entry in unasked if entry.id in shaky]:
         return Pick(min(weak, key=urgency), "weak")
-    if new := [entry for entry in unasked if entry.id not in known]:
+    if new:
         # A weak topic jumps the queue, though only for one question in three.
         behind = weak_topics(attempts) - {pick.entry.topic for pick in lately}
         new = [entry for entry in new if entry.topic in behind] or new
@@ -145,6 +153,22 @@ def _or_fresh(seed: int | None) -> str:
     return token_hex(8) if seed is None else str(seed)
 
 
+def ids_for(bank: Bank, words: Sequence[str]) -> list[str]:
+    """The questions that a student's words stand for."""
+    ids: list[str] = []
+    for word in words:
+        found = bank.named(word) if word in bank.paths else bank.about(word)
+        if not found:
+            subjects = {subject for entry in bank.entries() for subject in entry.subjects}
+            hint = did_you_mean(word, sorted({*bank.ids, *bank.topics, *subjects}))
+            raise QbankError(
+                f"There is no question, topic or subject '{word}'."
+                + (hint or " 'qbank list' shows them all.")
+            )
+        ids += found
+    return ids
+
+
 class Selector:
     """Picks and draws, one at a time, the questions that a student asked to practise.
 
@@ -161,12 +185,17 @@ class Selector:
         *,
         written: bool = True,
         exclude: Sequence[str] = (),
+        exam: ExamDate | None = None,
     ) -> None:
-        """`written=False` leaves out written questions, unless they were asked for."""
-        self.bank, self.seed = bank, seed
+        """`written=False` leaves out written questions, unless they were asked for.
+
+        With an `exam`, its questions are taken in place of `names`, at the pace that it needs.
+        """
+        self.bank, self.seed, self.exam = bank, seed, exam
+        names = () if exam else names
         self.entries = [
             entry
-            for entry in bank.entries(*names)
+            for entry in (exam.entries(bank) if exam else bank.entries(*ids_for(bank, names)))
             if entry.kind in (kinds or [entry.kind])
             and entry.difficulty in (difficulties or [entry.difficulty])
         ]
@@ -183,8 +212,10 @@ class Selector:
         if not (written or kinds):
             marked = [e for e in self.entries if e.kind != "written" or e.card or e.id in names]
             self.entries = marked or self.entries
-        self.by_name = bool(names) and not set(names) & set(bank.topics)
-        self.usual_count = len(self.entries) if self.by_name else USUAL_COUNT
+        ids = set(names) & set(bank.ids) - set(bank.topics)
+        self.by_name = bool(names) and ids == set(names)
+        self.named = [entry for entry in self.entries if entry.id in ids]
+        self.usual_count = max(len(self.named), 0 if self.by_name else USUAL_COUNT)
         self.session = Session(now(), _or_fresh(seed))
         self._can_expose = cache(self._has_mistake)
 
@@ -196,8 +227,11 @@ class Selector:
         fitting = fitting or [min(self.entries, key=lambda entry: entry.minutes)]
         if self.by_name:
             return Pick(min(fitting, key=self._times_asked))
+        if waiting := [e for e in self.named if e in fitting and not self._times_asked(e)]:
+            return Pick(waiting[0])
         if self.seed is None:
-            return choose(fitting, attempts, self.session, now(), self._can_expose)
+            at = now().astimezone()
+            return choose(fitting, attempts, self.session, at, self._can_expose, self.exam)
         pick = choose(fitting, (), self.session, now(), self._can_expose)
         return replace(pick, reason="")
 

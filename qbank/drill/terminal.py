@@ -11,6 +11,8 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from qbank.errors import printable
+from qbank.marking.read import Unreadable
+from qbank.solver.limits import LimitError
 from qbank.words import end_of_input_keys
 
 WIDEST = 100
@@ -165,16 +167,26 @@ class Terminal:
         )
 
 
-def calculate(typed: str) -> str:
-    from qbank.marking.read import Unreadable
+def _value_of(typed: str) -> str:
     from qbank.marking.read.number import read_number
-    from qbank.solver.limits import LimitError
     from qbank.solver.numbers import plain
 
+    values = (plain(reading.value, 8) for reading in read_number(typed.strip()))
+    return " or ".join(dict.fromkeys(values))
+
+
+def worked_out(typed: str) -> str:
+    """The value of some arithmetic, or nothing if the text is anything else."""
+    try:
+        return _value_of(typed)
+    except (Unreadable, LimitError):
+        return ""
+
+
+def calculate(typed: str) -> str:
     if not typed.strip():
         return "Put the arithmetic after it, as in = 540/690."
     try:
-        values = dict.fromkeys(plain(reading.value, 8) for reading in read_number(typed.strip()))
+        return f"= {_value_of(typed)}"
     except (Unreadable, LimitError) as reason:
         return f"That cannot be worked out. {reason}"
-    return f"= {' or '.join(values)}"

@@ -20,6 +20,7 @@ from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import total
 from qbank.render.html.pages import render_page
 from qbank.render.paper.paper import Heading
+from qbank.reports.revision import QuizNames, revision
 from qbank.submissions.scanned import BLANK
 from qbank.tables.csv_out import printed, signed
 from qbank.words import counted, percent
@@ -39,7 +40,11 @@ _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 
 
 def feedback_html(
-    heading: Heading, student: StudentResult, fragments: Sequence[Fragment], folder: Path
+    heading: Heading,
+    student: StudentResult,
+    fragments: Sequence[Fragment],
+    folder: Path,
+    names: QuizNames,
 ) -> str:
     """`folder` is the exam's, which holds the pictures of scanned boxes."""
     split = _split(student, [len(fragment.prompts) for fragment in fragments])
@@ -56,6 +61,7 @@ def feedback_html(
         total=_total(student),
         total_lines=_total_lines(student),
         notes=_notes(student),
+        revision=revision(student.parts, names),
         questions=questions,
         zip=zip,
         pictures=partial(_data_urls, folder),
@@ -64,12 +70,19 @@ def feedback_html(
 
 
 def feedback_pdf(
-    heading: Heading, student: StudentResult, questions: Sequence[SetQuestion], folder: Path
+    heading: Heading,
+    student: StudentResult,
+    questions: Sequence[SetQuestion],
+    folder: Path,
+    names: QuizNames,
 ) -> bytes:
     from qbank.render.pdf.documents import Plain, Scanned, document_pdf
 
     blocks: list[str | Plain | Scanned] = [f"# {_total(student)}", *_notes(student)]
     blocks += map(Plain, _total_lines(student))
+    sentence, command = revision(student.parts, names)
+    if command:
+        blocks += [sentence, f"`{command}`"]
     sizes = [len(question.issued) for question in questions]
     for question, parts in zip(questions, _split(student, sizes), strict=True):
         problem = set_out(question)

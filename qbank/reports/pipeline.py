@@ -30,6 +30,7 @@ from qbank.reports.gradebook import Gradebook
 from qbank.reports.lms import lms_files
 from qbank.reports.outcomes import outcome_files
 from qbank.reports.publish import FEEDBACK, publish, scratch, stage
+from qbank.reports.revision import QuizNames, quiz_names
 from qbank.reports.run import GradeRun, changes, grades_of
 from qbank.reports.summary import SUMMARY, summary
 from qbank.workers import Progress, Workers, no_progress
@@ -60,7 +61,8 @@ def grade(
             stems = _stems(record, result)
             reusable = before.feedback if request.reuse and pdf == before.pdf else {}
             heading = heading_of(record.exam, record.logo)
-            writer = _FeedbackWriter(record.blueprint, heading, folder, draft, pdf)
+            names = quiz_names(record.blueprint.sources.values())
+            writer = _FeedbackWriter(record.blueprint, heading, folder, draft, pdf, names)
             jobs = _feedback_jobs(record, result, stems)
             feedback, notes = _stage_feedback(writer, jobs, reusable, workers, progress)
         result = replace(result, flags=find_flags(record, result.students))
@@ -127,16 +129,19 @@ class _FeedbackWriter:
     folder: Path
     draft: Path
     pdf: bool
+    names: QuizNames
 
     def write(self, job: _FeedbackJob) -> tuple[Staged, list[str]]:
         """The student's staged files, and notes for the summary."""
         questions = self.blueprint.questions(job.sheet.questions)
         fragments = load_fragments(self.folder / job.fragments, questions)
-        page = feedback_html(self.heading, job.student, fragments, self.folder)
+        page = feedback_html(self.heading, job.student, fragments, self.folder, self.names)
         staged, notes = [stage(self.draft, f"{job.name}.html", page)], []
         if self.pdf:
             try:
-                document = feedback_pdf(self.heading, job.student, questions, self.folder)
+                document = feedback_pdf(
+                    self.heading, job.student, questions, self.folder, self.names
+                )
                 staged.append(stage(self.draft, f"{job.name}.pdf", document))
             except QbankError as error:
                 notes.append(f"{job.student.student} has HTML feedback only: {error}")

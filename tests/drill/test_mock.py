@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from qbank.drill.history import History
-from qbank.drill.mock import stated_minutes
+from qbank.drill.mock.sitting import stated_minutes
 from qbank.drill.terminal import Terminal
 from qbank.exams.exam_file import ready_papers
 from tests.drill.learner import flat, run
@@ -18,7 +18,7 @@ def test_nothing_is_marked_until_the_end():
     # The odds are wrong and their double follows through: 2 of 4, and none of Part B's 4.
     assert "Score: 2 of 8 (25%)" in afterwards
     assert "These are the odds." in afterwards and "Solution" in afterwards
-    assert "toys: 6 marks lost\n  qbank quiz" in afterwards
+    assert "toys: 4 marks lost\n  qbank quiz" in afterwards
 
 
 def test_going_back_changes_an_answer_and_enter_keeps_one():
@@ -97,3 +97,33 @@ def test_writing_stops_at_the_bell(clock, monkeypatch):
     monkeypatch.setattr(Terminal, "read", typed)
     assert "too late to count" in run("mock exam.toml")
     assert [answer.typed for answer in History().read()[0].answers] == ["In time."]
+
+
+def test_a_paused_paper_resumes_with_its_answers_place_and_clock(course, clock, monkeypatch):
+    read = Terminal.read
+
+    def three_minutes_a_line(terminal, prompt):
+        clock.time += timedelta(minutes=3)
+        return read(terminal, prompt)
+
+    monkeypatch.setattr(Terminal, "read", three_minutes_a_line)
+    assert "with 14 minutes left" in run("mock exam.toml", "0.273", "pause")
+    clock.time += timedelta(days=2)
+    (course / "templates" / "toys" / "share.md").unlink()
+    output = run("mock --resume", "0.545", "finish")
+    assert "1a:0.273" in output and "[14 min]" in output and "Score: 4 of 8" in output
+    (attempt,) = History().read()
+    assert [answer.typed for answer in attempt.answers] == ["0.273", "0.545"]
+    assert "no unfinished mock" in run("mock --resume", code=1)
+
+
+def test_a_new_paper_leaves_an_unfinished_one_alone():
+    run("mock exam.toml", "0.273", "pause")
+    assert "unfinished paper" in run("mock exam.toml", "finish")
+    assert "Score: 2 of 8" in run("mock --resume", "finish")
+
+
+def test_questions_never_seen_are_no_weakness():
+    output = flat(run("mock exam.toml", "0.273", "0.545", "finish"))
+    assert "3 not seen An essay" in output and "worth 2 marks were never seen" in output
+    assert "toys: 2 marks lost qbank quiz word" in output and "quiz word essay" not in output

@@ -215,3 +215,34 @@ def test_hints_never_rule_out_the_last_wrong_option():
 @pytest.mark.parametrize("paper", ["midterm", "exam.toml"])
 def test_a_paper_is_pointed_to_mock(paper):
     assert f"qbank mock {paper}" in flat(run(f"quiz {paper}", code=1))
+
+
+@pytest.mark.parametrize("word", ["svm", "SVMs", "clustering", "kmeans", "naive-bayes"])
+def test_a_subject_or_a_word_just_starts(word):
+    assert "Question 1 of" in run(f"quiz {word}", "quit")
+
+
+def test_a_subject_is_not_every_question_that_mentions_it(bank):
+    assert "svm-margin" in bank.about("svm") and "grid-search" not in bank.about("svm")
+    assert "Did you mean 'svm'" in run("quiz svmm", code=1)
+
+
+def test_named_questions_come_before_a_topics():
+    assert "Question 1 of 10: A share" in run("quiz evaluation share", "quit")
+
+
+def test_a_vector_answers_its_parts_in_the_quiz_and_the_mock(course):
+    (course / "templates" / "toys" / "pair.md").write_text(
+        '+++\ntitle = "A pair"\nask = ["both"]\ngiven.x = "choice([3])"\n'
+        'step.both = { is = "[x, 2 * x]", name = "item" }\n+++\nTake << x >>.\n'
+    )
+    (course / "pair.toml").write_text('title = "T"\n[[question]]\nuse = "pair"\n')
+    assert "Score: 2 of 2" in run("quiz pair", "(3, 6)")
+    assert "Score: 1 of 2" in run("quiz pair", "(4, 6)", "3")
+    output = run("mock pair.toml", "(3, 6)", "finish")
+    assert "Read as 3 for 1a, 6 for 1b." in output and "Score: 2 of 2" in output
+
+
+def test_a_span_of_points_in_self_marking():
+    output = run("quiz essay", "Because.", "points 2-1", "points 1-3", "points 1-2")
+    assert output.count("Give numbers from 1 to 2") == 2 and "yourself 4 of 4" in output

@@ -155,3 +155,21 @@ def test_every_line_of_a_written_answer_outlasts_a_kill(start, command, first):
     child.wait()
     typed = [answer.typed for attempt in History().read() for answer in attempt.answers]
     assert typed == ["line one\nline two\nline three"]
+
+
+def test_ctrl_c_asks_before_it_ends_a_mock_and_a_killed_one_resumes(start):
+    child = start("mock exam.toml")
+    answer(child, "start the clock › ", "")
+    child.expect_exact("places › ")
+    child.sendintr()
+    answer(child, "see marks › ", "")
+    answer(child, "places › ", "0.273")
+    child.expect_exact("places › ")
+    child.kill(signal.SIGKILL)
+    child.wait()
+    child = start("mock --resume")
+    assert "1a:0.273" in answer(child, "start the clock › ", "")
+    answer(child, "places › ", "quit")
+    answer(child, "see marks › ", "f")
+    assert "Score: 2 of 8" in answer(child, "q: quit › ", "q")
+    finish(child)

@@ -19,6 +19,7 @@ _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the bank inside the package; a checkout has it beside the package.
 BUILT_IN = _PACKAGE / "bank" if (_PACKAGE / "bank").is_dir() else _PACKAGE.parent
 LARGEST_FILE = 200_000
+FEW_SUBJECTS = 3
 OWN_TOPIC = "course"
 """The topic of a template that is in no topic's folder."""
 
@@ -48,6 +49,7 @@ class Bank:
 
     def __init__(self, *folders: Path) -> None:
         self.paths: dict[str, Path] = {}
+        self._entries: dict[str, Entry] = {}
         for folder in (BUILT_IN, *folders):
             self.paths |= _find_templates(folder)
         self.ids = tuple(sorted(self.paths, key=lambda id: (topic_of(self.paths[id]), id)))
@@ -110,7 +112,25 @@ class Bank:
         return found
 
     def entries(self, *ids_or_topics: str) -> tuple[Entry, ...]:
-        return tuple(_entry(self.paths[id]) for id in self.named(*ids_or_topics))
+        ids = self.named(*ids_or_topics)
+        for id in ids:
+            if id not in self._entries:
+                self._entries[id] = _entry(self.paths[id])
+        return tuple(self._entries[id] for id in ids)
+
+    def about(self, word: str) -> tuple[str, ...]:
+        """The ids for a student's word: an id, a topic, a subject, or a word of an id or title."""
+        if word in self.paths:
+            return (word,)
+        if word in self.topics and word not in SUBJECTS:
+            return self.named(word)
+        wanted, entries = _run_together(word), self.entries()
+        needing = [e for e in entries if wanted in map(_run_together, e.subjects)]
+        # A question that needs many subjects, such as one that compares models, is about none.
+        found = {e.id for e in needing if len(e.subjects) <= FEW_SUBJECTS}
+        in_topic = {e.id for e in entries if _run_together(e.topic) == wanted}
+        found |= in_topic or {e.id for e in entries if wanted in _phrases(f"{e.id} {e.title}")}
+        return tuple(e.id for e in entries if e.id in found) or tuple(e.id for e in needing)
 
     def covered_by(self, words: Sequence[str]) -> frozenset[str]:
         """The ids of the questions that have any of these subjects, topics or ids."""
@@ -126,6 +146,18 @@ class Bank:
                 )
         wanted = {word.lower() for word in words}
         return frozenset(id for id, its in names.items() if its & wanted)
+
+
+def _run_together(text: str) -> str:
+    """The text without case, hyphens or a plural's s, so that `SVMs` is `svm`."""
+    return re.sub(r"[\W_]", "", text.lower()).removesuffix("s")
+
+
+def _phrases(text: str) -> set[str]:
+    """Each run of up to three of the text's words."""
+    words = re.findall(r"[^\W_]+", text)
+    runs = (words[at : at + size] for at in range(len(words)) for size in (1, 2, 3))
+    return {_run_together("".join(run)) for run in runs} - {""}
 
 
 def _find_templates(folder: Path) -> dict[str, Path]:
@@ -176,8 +208,11 @@ def _read(path: Path, bank: Path) -> str:
 
 
 def _entry(path: Path) -> Entry:
+    return entry_of(Source(path.stem, topic_of(path), _read(path, bank_of(path)), place=str(path)))
+
+
+def entry_of(source: Source) -> Entry:
     """The entry for a template, parsing only the lines that hold its heading."""
-    source = Source(path.stem, topic_of(path), _read(path, bank_of(path)), place=str(path))
     top_level = source.halves()[0].split("\n[")[0]
     data = read_toml(source, "\n".join(_HEADING_LINE.findall(top_level)))
     heading = read_entry(source, "", data, Heading)

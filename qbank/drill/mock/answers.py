@@ -6,21 +6,22 @@ from msgspec.structs import replace
 
 from qbank.drill.attempt import begin, logged_answer
 from qbank.drill.history import History
-from qbank.exams.deal import deal_sheet
-from qbank.exams.record import Blueprint
-from qbank.exams.sheet import SetQuestion
+from qbank.drill.mock.saved import SavedMock
+from qbank.exams.sheet import SetQuestion, unpack
 from qbank.grading.mark_sheet import automatic_result
 from qbank.grading.results import PartResult
 from qbank.grading.scheme import MarkScheme
 from qbank.marking.mark import Mark, mark_question
+from qbank.marking.read.notation import is_blank
+from qbank.marking.vectors import vector_items
 from qbank.render.paper.paper import LabelledPart
 
 
 class MockAnswers:
-    def __init__(self, blueprint: Blueprint, history: History) -> None:
-        self.blueprint, self.history = blueprint, history
-        self._frozen = deal_sheet(blueprint, "")
-        self.questions = blueprint.questions(self._frozen)
+    def __init__(self, saved: SavedMock, history: History) -> None:
+        self.saved, self.history = saved, history
+        self.blueprint, self._frozen = saved.blueprint(), unpack(saved.sheet)
+        self.questions = self.blueprint.questions(self._frozen)
         self.parts = [
             LabelledPart(issued.label, part, issued.marks)
             for question in self.questions
@@ -29,16 +30,20 @@ class MockAnswers:
         self._question_by_label = {
             issued.label: question for question in self.questions for issued in question.issued
         }
-        self.typed: dict[str, str] = {}
-        """By label."""
-        self.attempts = {q.name: begin(q.variant, "mock") for q in self.questions}
+        # An attempt keeps its id when the paper is resumed, so the history holds it only once.
+        self.attempts = {
+            q.name: replace(begin(q.variant, "mock"), id=f"{saved.id} {q.name}")
+            for q in self.questions
+        }
         self._claimed: dict[str, Fraction] = {}
 
     def question_of(self, item: LabelledPart) -> SetQuestion:
         return self._question_by_label[item.label]
 
     def marks(self, question: SetQuestion) -> tuple[Mark, ...]:
-        typed = {part.name: self.typed.get(issued.label, "") for issued, part in question.parts}
+        typed = {
+            part.name: self.saved.typed.get(issued.label, "") for issued, part in question.parts
+        }
         return mark_question(question.variant, typed, with_accepted=False)
 
     def refusal(self, item: LabelledPart, typed: str) -> str:
@@ -48,15 +53,22 @@ class MockAnswers:
         )
         return next((mark.why for mark in marks if mark.status == "unreadable"), "")
 
+    def vector(self, item: LabelledPart, typed: str) -> list[tuple[LabelledPart, str]]:
+        """Each part that a vector answers, with its item; none if this is no vector."""
+        question = self.question_of(item)
+        items = vector_items(question.variant, item.part, typed)
+        own = (each for each in self.parts if self.question_of(each) is question)
+        return [(each, items[each.part.name]) for each in own if each.part.name in items]
+
     def write(self, item: LabelledPart, typed: str) -> None:
-        self.typed[item.label] = typed
+        self.saved.typed[item.label] = typed
         question = self.question_of(item)
         self._save(question, [mark for mark in self.marks(question) if mark.status != "blank"])
 
     def hand_in(self) -> None:
         """Record the blank parts of each question that was begun, which now count against it."""
         for question in self.questions:
-            if self.attempts[question.name].answers:
+            if not all(is_blank(self.saved.typed.get(part.label, "")) for part in question.issued):
                 self._save(question, list(self.marks(question)))
 
     def claim(self, question: SetQuestion, credit: Fraction) -> None:

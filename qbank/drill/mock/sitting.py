@@ -1,32 +1,24 @@
-"""A mock exam: a paper against the clock, then its marks, solutions and what to revise."""
+"""Sitting a mock exam against the clock."""
 
 import math
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
 
 from qbank.drill import display
 from qbank.drill.attempt import now
 from qbank.drill.history import History
-from qbank.drill.mock_answers import MockAnswers
-from qbank.drill.self_marking import drafts, self_mark
-from qbank.drill.terminal import QUIET, Quit, Terminal, calculate
-from qbank.errors import printable
+from qbank.drill.mock.answers import MockAnswers
+from qbank.drill.mock.debrief import debrief
+from qbank.drill.mock.saved import SavedMock, unfinished
+from qbank.drill.self_marking import drafts
+from qbank.drill.terminal import QUIET, Quit, Terminal, worked_out
 from qbank.exams.plan import estimated_minutes
 from qbank.exams.printing import heading_of, problems_of
-from qbank.exams.record import Blueprint
 from qbank.exams.sheet import SetQuestion
-from qbank.grading.results import PartResult
-from qbank.grading.scheme import total
-from qbank.marking.read.notation import is_blank
 from qbank.render.paper.instructions import choice_of, marking_rules
 from qbank.render.paper.paper import LabelledPart, Sheet
 from qbank.render.terminal.convert import to_terminal
-from qbank.tables.csv_out import printed
 from qbank.tables.headers import Labels
 from qbank.words import counted
 
@@ -38,12 +30,15 @@ COMMANDS = {
     "clear": "rub out the answer to this part",
     "list": "your answers so far",
     **display.VIEWING,
+    "pause": "stop the clock, and go on later with qbank mock --resume",
     "finish": "hand the paper in and see your marks",
 }
 LONGEST = 24 * 60
-Results = dict[str, PartResult]
-TOPICS_TO_REVISE = 3
-QUESTIONS_A_TOPIC = 3
+_LEAVING = {name: f"{COMMANDS[name]} (also: {name[0]})" for name in ("pause", "finish")}
+
+
+class TimeUp(Exception):
+    pass
 
 
 def stated_minutes(duration: int | str) -> int:
@@ -55,45 +50,97 @@ def stated_minutes(duration: int | str) -> int:
 
 
 class Mock:
-    def __init__(self, blueprint: Blueprint, minutes: int | None) -> None:
-        history, exam = History(), blueprint.exam
+    def __init__(self, saved: SavedMock) -> None:
+        history = History()
         history.read()  # a damaged history is reported now, and not after the first answer
-        self.terminal, self.answers = Terminal(), MockAnswers(blueprint, history)
-        allowed = minutes or stated_minutes(exam.duration) or estimated_minutes(blueprint)
-        self.minutes = min(allowed, LONGEST)
+        self.saved, self.terminal, self.answers = saved, Terminal(), MockAnswers(saved, history)
+        exam = self.answers.blueprint.exam
         self.sheet = Sheet("", "", "", problems_of(exam, self.answers.questions, solved=False))
         self.words = heading_of(exam).wording
         self.on_screen: SetQuestion | None = None
 
-    def run(self, banks: Sequence[Path]) -> None:
+    def start(self, minutes: int | None) -> None:
+        plan = self.answers.blueprint
+        allowed = minutes or stated_minutes(plan.exam.duration) or estimated_minutes(plan)
+        minutes = min(allowed, LONGEST)
+        self.saved.seconds_left = minutes * 60
+        self._front_page(minutes)
+        if unfinished():
+            self.terminal.say("You also have an unfinished paper: qbank mock --resume", QUIET)
+        self._run()
+
+    def resume(self) -> None:
+        self.terminal.rule(self.answers.blueprint.exam.title)
+        left = counted(math.ceil(self.saved.seconds_left / 60), "minute")
+        self.terminal.say(f"You have {left} left. Your answers so far:")
+        self._list()
+        self.terminal.print()
+        self._run()
+
+    def _run(self) -> None:
         terminal = self.terminal
-        self._front_page()
         try:
             if terminal.interactive:
                 terminal.ask("Press Enter to start the clock › ", {})
         except (Quit, KeyboardInterrupt):
-            terminal.say("\nThe paper was not started.")
+            terminal.say("\nThe clock was not started.")
             return
-        self.deadline = now() + timedelta(minutes=self.minutes)
-        bell = threading.Timer(self.minutes * 60, print, ["\a\nTime is up. Press Enter."])
+        self.deadline = now() + timedelta(seconds=self.saved.seconds_left)
+        bell = threading.Timer(self.saved.seconds_left, print, ["\a\nTime is up. Press Enter."])
         bell.start()
         try:
-            with suppress(Quit):
-                self._sit()
-        except KeyboardInterrupt:
-            terminal.print()
+            ending = self._until_ended()
         finally:
             bell.cancel()
+        if ending == "pause" and now() < self.deadline:
+            self._save()
+            left = counted(math.ceil(self.saved.seconds_left / 60), "minute")
+            terminal.say(f"Saved, with {left} left. Go on with: qbank mock --resume")
+            return
         self.answers.hand_in()
-        debrief(terminal, self.answers, banks)
+        self.saved.discard()
+        debrief(terminal, self.answers)
 
-    def _front_page(self) -> None:
+    def _until_ended(self) -> str:
+        """Sit the paper, and return how it ended: `finish` or `pause`."""
+        while True:
+            try:
+                return self._sit()
+            except TimeUp:
+                return "finish"
+            except Quit:
+                if not self.terminal.interactive:
+                    return "finish"
+            except KeyboardInterrupt:
+                self.terminal.print()
+            if ending := self._ask_to_leave():
+                return ending
+
+    def _ask_to_leave(self) -> str:
+        """`finish`, `pause`, or nothing to carry on. A second Ctrl-C pauses, and loses nothing."""
+        short = {"": "", "p": "pause", "f": "finish"}
+        try:
+            self._save()
+            while self.terminal.interactive:
+                menu = "Enter: carry on · p: pause until later · f: finish and see marks › "
+                command, text = self.terminal.ask(menu, _LEAVING)
+                if command or text.lower() in short:
+                    return command or short[text.lower()]
+        except (Quit, KeyboardInterrupt):
+            self.terminal.print()
+        return "pause"
+
+    def _save(self) -> None:
+        self.saved.seconds_left = max((self.deadline - now()).total_seconds(), 0)
+        self.saved.save()
+
+    def _front_page(self, minutes: int) -> None:
         terminal, exam = self.terminal, self.answers.blueprint.exam
         terminal.rule(exam.title)
         facts = (
             counted(self.answers.questions[-1].number, "question"),
             counted(float(self.sheet.marks), "mark"),
-            counted(self.minutes, "minute"),
+            counted(minutes, "minute"),
         )
         terminal.say(" · ".join(facts))
         if exam.instructions:
@@ -108,20 +155,21 @@ class Mock:
         )
         terminal.print()
 
-    def _sit(self) -> None:
-        parts, at, shown = self.answers.parts, 0, -1
+    def _sit(self) -> str:
+        parts, at, shown = self.answers.parts, self.saved.position, -1
         while True:
             item = parts[at] if at < len(parts) else None
             if at != shown:
                 self._show(item)
-            shown = at
+            shown = self.saved.position = at
+            self._save()
             left = math.ceil((self.deadline - now()) / timedelta(minutes=1))
             prompt = f"[{max(left, 0)} min] {item.part.how if item else 'finish, or go N'} › "
             words = display.answers_like_commands(item.part) if item else ()
             command, text = self.terminal.ask(prompt, COMMANDS, words)
             self._check_time(answered=bool(text and not command))
-            if command == "finish":
-                return
+            if command in _LEAVING:
+                return command
             at = self._move(at, command, text) if command else self._answer(at, text)
 
     def _check_time(self, *, answered: bool) -> None:
@@ -129,7 +177,7 @@ class Mock:
             self.terminal.say(
                 "Time is up. That came too late to count." if answered else "Time is up.", "bold"
             )
-            raise Quit
+            raise TimeUp
 
     def _answer(self, at: int, text: str) -> int:
         """Take down an answer, and return the position of the part to ask next."""
@@ -142,15 +190,22 @@ class Mock:
             for draft in drafts(self.terminal, text):
                 self._check_time(answered=True)
                 self.answers.write(item, draft)
+                self._save()
             self._check_time(answered=False)
             return at + 1
+        if items := self.answers.vector(item, text):
+            for each, typed in items:
+                self.answers.write(each, typed)
+            taken = ", ".join(f"{typed} for {each.label}" for each, typed in items)
+            self.terminal.say(f"Read as {taken}.", lead="  ")
+            return at + len(items)
         if why := self.answers.refusal(item, text):
             self.terminal.say("That could not be read.", lead="? ")
             display.show_aside(self.terminal, why)
             return at
         self.answers.write(item, text)
-        if display.was_worked_out(item.part, text) and not is_blank(text):
-            self.terminal.say(f"Read as {calculate(text).removeprefix('= ')}.", lead="  ")
+        if display.was_worked_out(item.part, text) and (value := worked_out(text)):
+            self.terminal.say(f"Read as {value}.", lead="  ")
         return at + 1
 
     def _move(self, at: int, command: str, argument: str) -> int:
@@ -204,8 +259,9 @@ class Mock:
             terminal.rule(f"Question {number}: {question.variant.template.title} ({worth})")
             display.show_question(terminal, question.variant)
         self.on_screen = question
+        self.saved.seen.add(question.name)
         display.ask_part(terminal, question.variant, item.part, item.label)
-        if typed := self.answers.typed.get(item.label):
+        if typed := self.saved.typed.get(item.label):
             terminal.say(f"You answered {typed}. Enter keeps it.", QUIET)
         if item.part.kind.by_hand and terminal.interactive:
             terminal.say(
@@ -236,9 +292,7 @@ class Mock:
 
     def _list(self) -> None:
         for question in self.answers.questions:
-            typed = {
-                issued.label: self.answers.typed.get(issued.label) for issued in question.issued
-            }
+            typed = {issued.label: self.saved.typed.get(issued.label) for issued in question.issued}
             listed = "  ".join(f"{label}:{_brief(text or '____')}" for label, text in typed.items())
             self.terminal.say(listed, lead="  ")
 
@@ -246,127 +300,3 @@ class Mock:
 def _brief(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= 30 else f"{line[:29]}…"
-
-
-def debrief(terminal: Terminal, answers: MockAnswers, banks: Sequence[Path]) -> None:
-    """Show the marks, the solutions and what to revise.
-
-    `banks` are the folders that the suggested quiz commands must name.
-    """
-    with suppress(Quit, KeyboardInterrupt):
-        _mark_written(terminal, answers)
-    results = answers.results()
-    if not terminal.interactive:
-        for question in answers.questions:
-            _go_through(terminal, answers, question, results)
-    _show_marks(terminal, answers, results)
-    _advise(terminal, answers, results, banks)
-    if terminal.interactive:
-        with suppress(Quit, KeyboardInterrupt):
-            _browse(terminal, answers, results)
-
-
-def _parts(question: SetQuestion, results: Results) -> list[PartResult]:
-    return [results[issued.label] for issued in question.issued]
-
-
-def _lost(parts: Iterable[PartResult]) -> float:
-    return float(total(p.max - p.score for p in parts if p.counts and not p.awaits_review))
-
-
-def _out_of(parts: list[PartResult]) -> str:
-    score, most = total(part.score for part in parts), total(part.max for part in parts)
-    return f"{printed(score)} of {printed(most)}"
-
-
-def _mark_written(terminal: Terminal, answers: MockAnswers) -> None:
-    for question in answers.questions:
-        mark = answers.marks(question)[0]
-        if mark.status == "pending":
-            terminal.rule(f"Mark your answer to question {question.name}")
-            display.show_question(terminal, question.variant)
-            terminal.print()
-            terminal.say(mark.typed, lead="You wrote: ", lead_style="bold")
-            if (credit := self_mark(terminal, question.variant)) is not None:
-                answers.claim(question, credit)
-
-
-def _show_marks(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
-    terminal.rule("Marks")
-    for question in answers.questions:
-        parts = _parts(question, results)
-        counting = [part for part in parts if part.counts]
-        most = total(part.max for part in counting)
-        sign, style = display.sign_of(float(total(p.score for p in counting) / most) if most else 1)
-        marks = _out_of(counting)
-        if not counting or parts[0].awaits_review:
-            sign, style, marks = "  ", "", "not marked" if counting else "not counted"
-        line = f"{question.name:>2}  {marks:<12} {question.variant.template.title}"
-        terminal.say(line, lead=sign, lead_style=style)
-    counting = [part for part in results.values() if part.counts]
-    score, most = total(part.score for part in counting), total(part.max for part in counting)
-    share = f" ({float(score / most):.0%})" if most else ""
-    terminal.print()
-    terminal.say(f"Score: {_out_of(counting)}{share}.", "bold")
-    if unmarked := total(part.max for part in counting if part.awaits_review):
-        terminal.say(f"Written answers worth {printed(unmarked)} were left unmarked.")
-
-
-def _advise(
-    terminal: Terminal, answers: MockAnswers, results: Results, banks: Sequence[Path]
-) -> None:
-    losses: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for question, entry in zip(answers.questions, answers.blueprint.entries, strict=True):
-        # A question that the exam file holds is in no bank, so it cannot be quizzed.
-        if not entry.is_inline and (lost := _lost(_parts(question, results))):
-            losses[question.variant.template.topic][question.variant.template.id] += lost
-    if not losses:
-        return
-    terminal.rule("What to revise")
-    where = "".join(f' --bank "{folder}"' for folder in banks)
-    for topic in sorted(losses, key=lambda t: -sum(losses[t].values()))[:TOPICS_TO_REVISE]:
-        ids = sorted(losses[topic], key=lambda id: -losses[topic][id])[:QUESTIONS_A_TOPIC]
-        terminal.say(f"{topic}: {counted(sum(losses[topic].values()), 'mark')} lost", "bold")
-        terminal.console.print(printable(f"  qbank quiz {' '.join(ids)}{where}"), soft_wrap=True)
-    made = (did for attempt in answers.attempts.values() for did in attempt.mistakes.values())
-    for did in dict.fromkeys(made):
-        terminal.say(f"You {did}.", lead="• ")
-
-
-def _go_through(
-    terminal: Terminal, answers: MockAnswers, question: SetQuestion, results: Results
-) -> None:
-    variant = question.variant
-    terminal.rule(
-        f"{question.name}. {variant.template.title}: {_out_of(_parts(question, results))}"
-    )
-    if terminal.interactive:
-        display.show_question(terminal, variant)
-    for (issued, part), mark in zip(question.parts, answers.marks(question), strict=True):
-        if not part.kind.by_hand:
-            display.show_part(terminal, variant, part, issued.label)
-            if mark.status != "blank":
-                terminal.say(f"You answered {mark.typed}.")
-            display.show_mark(terminal, part, mark)
-            if mark.status != "correct":
-                terminal.say(f"The answer is {display.key_of(part)}.", lead="  ")
-    display.show_solution(terminal, variant)
-
-
-def _browse(terminal: Terminal, answers: MockAnswers, results: Results) -> None:
-    """Show one solution at a time, so that none scrolls away unread."""
-    by_number = {question.name: question for question in answers.questions}
-    waiting = [number for number, question in by_number.items() if _lost(_parts(question, results))]
-    while True:
-        terminal.print()
-        enter = f"solution {waiting[0]}" if waiting else "finish"
-        text = terminal.ask(f"Enter: {enter} · a number: its solution · q: quit › ", {}).text
-        number = text or next(iter(waiting), "q")
-        if number.lower() == "q":
-            return
-        if number in by_number:
-            waiting = [other for other in waiting if other != number]
-            _go_through(terminal, answers, by_number[number], results)
-        else:
-            first, last = answers.questions[0].name, answers.questions[-1].name
-            terminal.say(f"The questions run from {first} to {last}.", QUIET)

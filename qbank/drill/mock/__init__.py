@@ -1,0 +1,1 @@
+"""A mock exam: a paper against the clock, then its marks, solutions and what to revise."""

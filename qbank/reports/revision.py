@@ -1,0 +1,49 @@
+"""The quiz command with which a student practises what they lost marks on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from qbank.grading.results import PartResult
+from qbank.questions.template.bank import Bank, entry_of
+from qbank.questions.template.source import Source
+from qbank.questions.template.subjects import SUBJECTS
+
+QuizNames = Mapping[str, tuple[str, ...]]
+"""By question id, the words that `qbank quiz` takes for it."""
+
+
+def quiz_names(sources: Iterable[Source]) -> QuizNames:
+    """A built-in question's id; for an instructor's own, its built-in subjects or topic.
+
+    The student has only the built-in bank. Its names are letters, digits and hyphens, so the
+    command needs no quoting in any shell, and holds nothing that an instructor wrote.
+    """
+    bank = Bank()
+    names: dict[str, tuple[str, ...]] = {}
+    for source in sources:
+        if source.id in bank.ids:
+            names[source.id] = (source.id,)
+        else:
+            subjects = (name for name in entry_of(source).subjects if name in SUBJECTS)
+            topic = (source.topic,) if source.topic in bank.topics else ()
+            names[source.id] = tuple(filter(bank.about, subjects)) or topic
+    return names
+
+
+def revision(parts: Iterable[PartResult], names: QuizNames) -> tuple[str, str]:
+    """A sentence and its command, with the costliest question first; both empty if it has none."""
+    lost: dict[str, Fraction] = defaultdict(Fraction)
+    for part in parts:
+        if part.counts and part.score < part.max and not part.awaits_review:
+            lost[part.question] += part.max - part.score
+    ids = sorted(lost, key=lambda id: -lost[id])
+    words = dict.fromkeys(word for id in ids for word in names[id])
+    if not words:
+        return "", ""
+    sentence = "To practise what you lost marks on, with fresh numbers, run this in a terminal."
+    if any(not names[id] for id in ids):
+        sentence += " It leaves out your instructor's own questions that it has nothing like."
+    elif any(names[id] != (id,) for id in ids):
+        sentence += " Questions on the same subjects stand in for your instructor's own."
+    return sentence, f"qbank quiz {' '.join(words)}"
