@@ -15,6 +15,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 from qbank.errors import QbankError
+from qbank.solver.ml.preparation import to_whole_mean
 
 SEEDS = range(4)
 METRICS = ["euclidean", "manhattan", "chebyshev"]
@@ -250,3 +251,12 @@ def test_q_starts_at_zero_unless_it_is_given(solved):
     moves = [["B", "go", 10, "End"], ["A", "go", 0, "B"]]
     parts = solved("q-learning", moves=moves, rate=0.5, discount=0.8)
     assert listed(parts, "updated") == [0.5 * 10, 0.5 * 0.8 * 5]
+
+
+@pytest.mark.parametrize("size", [1, 4, 5, 10])
+def test_a_whole_mean_moves_no_value_far_or_out_of_range(size):
+    for values in np.random.default_rng(size).integers(-9, 30, (30, size)):
+        moved = np.array(to_whole_mean(tuple(values.tolist())))
+        assert moved.sum() % size == 0
+        assert abs(moved - values).max() <= 1
+        assert values.min() <= moved.min() and moved.max() <= values.max()

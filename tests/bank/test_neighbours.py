@@ -33,6 +33,7 @@ def cloud(rows, features):
 def test_distances(solved, size, p):
     a, b = np.random.default_rng(size).normal(0, 9, (2, size)).round(1)
     expected = {"euclidean": distance.euclidean(a, b), "manhattan": distance.cityblock(a, b)}
+    expected["chebyshev"] = distance.chebyshev(a, b)
     assert solved("distances", a=a, b=b) == pytest.approx(expected)
     expected["minkowski"] = distance.minkowski(a, b, p)
     assert solved("distances", a=a, b=b, p=p) == pytest.approx(expected)
@@ -90,6 +91,19 @@ def test_knn_classify(solved, rows, features, classes):
     assert solved("knn-classify", X=points, labels=labels, query=query, k=k) == pytest.approx(
         expected
     )
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev"])
+def test_knn_by_another_metric(solved, metric):
+    random, points, query = cloud(15, 3)
+    labels, y = random.choice(["ash", "elm"], 15), random.normal(50, 20, 15).round(1)
+    model = KNeighborsClassifier(3, metric=metric).fit(points, labels)
+    parts = solved("knn-classify", X=points, labels=labels, query=query, k=3, metric=metric)
+    assert parts.pop("label") == model.predict([query])[0]
+    assert sorted(parts.values()) == pytest.approx(model.kneighbors([query], 15)[0][0])
+    model = KNeighborsRegressor(3, weights="distance", metric=metric).fit(points, y)
+    parts = solved("knn-regression", X=points, y=y, query=query, k=3, metric=metric)
+    assert parts["weighted_prediction"] == pytest.approx(model.predict([query])[0])
 
 
 @settings(max_examples=200)

@@ -53,6 +53,16 @@ def test_naive_bayes(solved, rows, features, classes):
     )
 
 
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_naive_bayes_with_smoothing(solved, alpha):
+    random, labels = labelled(20, 3, 3)
+    table = random.integers(0, [2, 3, 4], (20, 3))
+    model = CategoricalNB(alpha=alpha).fit(table, labels)
+    assert solved("naive-bayes", X=table, labels=labels, query=table[0], alpha=alpha) == close(
+        bayes_parts(model, table[0]) | listed("prior", np.exp(model.class_log_prior_))
+    )
+
+
 @pytest.mark.parametrize(("rows", "features", "classes"), SHAPES)
 @pytest.mark.parametrize("alpha", [1, 0.5])
 def test_laplace_smoothing(solved, rows, features, classes, alpha):
@@ -109,6 +119,8 @@ def test_information_gain(solved, counts):
     parent, branches = counts.sum(0), counts[counts.sum(1) > 0]
     sizes = branches.sum(1)
     gini_after = np.average([gini(row) for row in branches], weights=sizes)
+    wrong = 1 - parent.max() / parent.sum()
+    wrong_after = np.average(1 - branches.max(1) / sizes, weights=sizes)
     assert solved("information-gain", counts=counts) == pytest.approx(
         {
             "entropy": entropy(parent, base=2),
@@ -117,6 +129,9 @@ def test_information_gain(solved, counts):
             "gini": gini(parent),
             "gini_after": gini_after,
             "gini_gain": gini(parent) - gini_after,
+            "misclassification": wrong,
+            "misclassification_after": wrong_after,
+            "misclassification_gain": wrong - wrong_after,
         }
     )
 
