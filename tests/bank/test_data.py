@@ -280,7 +280,7 @@ def test_ties_and_edges(solved, id, givens, part, value):
 @pytest.mark.parametrize(
     ("id", "givens", "message"),
     [
-        ("correlation", {"x": [1, 2, 3], "y": [1, 2]}, "same number"),
+        ("correlation", {"x": [1, 2, 3], "y": [1, 2]}, "one for each"),
         ("summary-statistics", {"x": [1, 2], "treat_as": "all"}, "sample or population"),
         ("outliers-iqr", {"x": [1, 2, 3]}, "at least four"),
         ("imputation", {"x": [1, "l2", "?"]}, "must hold numbers"),

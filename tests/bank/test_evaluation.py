@@ -280,7 +280,7 @@ def test_mistakes(bank, id, givens, mistake, part, value):
         ("confusion-multiclass", {"table": [[1, 2], [3]]}, "square"),
         ("roc-auc", {"labels": [1, 2], "scores": [3, 4]}, "0 .negative. or 1"),
         ("roc-auc", {"labels": ["+", "-"], "scores": [3, 4]}, "0 .negative. or 1"),
-        ("roc-auc", {"labels": [1, 0], "scores": [3]}, "same number"),
+        ("roc-auc", {"labels": [1, 0], "scores": [3]}, "one for each"),
         ("log-loss", {"labels": [1, -1], "probabilities": [0.8, 0.3]}, "0 .negative. or 1"),
         ("log-loss", {"labels": [1, 0], "probabilities": [80, 30]}, "from 0 to 1"),
         ("regression-errors", {"y": [1, 2], "y_pred": [1]}, "same number"),

@@ -242,7 +242,7 @@ def test_mistakes(bank, id, givens, mistake, part, value):
         ("bootstrap", {"values": [4, 5], "picks": [0, 1]}, "from 1"),
         ("multiclass-schemes", {"classes": 2}, "only one"),
         ("learning-curve", CURVE | {"sizes": [20, 10]}, "must rise"),
-        ("early-stopping", LOSSES | {"patience": 0}, "at least 1"),
+        ("early-stopping", LOSSES | {"patience": 0}, "above 0"),
     ],
 )
 def test_bad_givens_are_explained(solved, id, givens, message):

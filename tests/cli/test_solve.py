@@ -54,7 +54,7 @@ def test_an_undefined_quantity_has_its_reason():
         ("kappa tabel=1", 1, "Did you mean 'table'"),
         ("kappa table=[[1,2],[3,4]", 1, "never closed"),
         ("kappa 12", 2, "NAME=VALUE"),
-        ("linear-regression x=1,2,3 y=1,2", 1, "same number of values"),
+        ("linear-regression x=1,2,3 y=1,2", 1, "one for each point"),
         ("linear-regression x=1,,3 y=1,2", 1, "missing"),
         ("linear-regression x=1,two y=1,2", 1, "'two' is not a number"),
         ("linear-regression x=1,1e9999 y=1,2", 1, "not a number"),

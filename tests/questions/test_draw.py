@@ -91,7 +91,7 @@ def test_a_variant_is_rebuilt_exactly_from_its_draw(written):
 @pytest.mark.parametrize(
     ("id", "pinned", "message"),
     [
-        ("linear-regression", {"x": [1, 2, 3], "y": [1, 2]}, "same number of values"),
+        ("linear-regression", {"x": [1, 2, 3], "y": [1, 2]}, "one for each point"),
         ("linear-regression", {"x": [2, 2], "y": [1, 2]}, "all the values of x are equal"),
         ("confusion-matrix", {"tpp": 1}, "Did you mean 'tp'"),
         ("confusion-matrix", {"tp": -1}, "0 or more"),
