@@ -105,7 +105,18 @@ def _sweep(template: Template, draws: int, found: Findings) -> None:
         _tally(variant, found)
     _check_givens_are_shown(template)
     for id in template.mistakes.keys() - made if draws >= 100 else ():
-        raise template.source.fault(f"mistake.{id}", "its `when` held on no draw")
+        if template.mistakes[id].when.uses.isdisjoint(_fixed_conventions(template)):
+            raise template.source.fault(f"mistake.{id}", "its `when` held on no draw")
+
+
+def _fixed_conventions(template: Template) -> set[str]:
+    """The givens with a default that no draw varies, though an exam may pin another value."""
+    draws = template.graph.draws
+    return {
+        name
+        for name, entry in template.graph.givens.items()
+        if entry.default is not None and not draws[name].random and not draws[name].uses
+    }
 
 
 def _texts(variant: Variant) -> Iterator[str]:

@@ -15,6 +15,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 from qbank.errors import QbankError
+from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.variant import Setting
 from qbank.solver.ml.preparation import to_whole_mean
 
 SEEDS = range(4)
@@ -260,3 +263,17 @@ def test_a_whole_mean_moves_no_value_far_or_out_of_range(size):
         assert moved.sum() % size == 0
         assert abs(moved - values).max() <= 1
         assert values.min() <= moved.min() and moved.max() <= values.max()
+
+
+@pytest.mark.parametrize(
+    ("id", "pinned", "mistake"),
+    [
+        ("knn-classify", {"metric": "manhattan"}, "euclidean"),
+        ("knn-regression", {"metric": "chebyshev"}, "euclidean"),
+        ("naive-bayes", {"alpha": 1}, "not-smoothed"),
+        ("naive-bayes", {"alpha": 1}, "only-counts-smoothed"),
+    ],
+)
+def test_a_pinned_convention_has_its_own_mistakes(bank, id, pinned, mistake):
+    variant = draw_variant(bank.get(id), "1", setting=Setting(pinned=pinned))
+    assert any(mistake in mistaken(variant, part) for part in variant.parts)
