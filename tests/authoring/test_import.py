@@ -226,6 +226,20 @@ def test_quizlet_keeps_its_quotes(take):
     assert [each.place for each in result.skipped] == ["line 3"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mean,average\nterm,definition\n",
+        "mean - average\nterm - definition",
+        '"mean"\t"average"\r\n"term"\t"definition"\r\n',
+        "Front;Back\nmean;average\nterm;definition\n",
+    ],
+)
+def test_cards_with_other_separators(take, text):
+    sides = [(qbank.question(card), qbank.solution(card)) for card in take(text)[1]]
+    assert sides == [("mean", "average"), ("term", "definition")]
+
+
 def test_a_second_import_overwrites_nothing(take, tmp_path):
     first, _ = take(AIKEN)
     first.imported[0].path.write_text(edited := first.imported[0].path.read_text() + "Mine.")

@@ -23,7 +23,9 @@ def read_cards(text: str) -> Iterator[Found]:
     separator = _SEPARATORS.get(stated.lower(), stated[:1]) or _separator(text[start:])
     # Without a header, only Anki's quoted fields can hold the separator.
     is_loose = not header and separator != "\t" and '"' not in text
-    for number, fields in _rows(text, start, separator, always_quoted=bool(header)):
+    lines = filter(None, map(str.strip, text.split("\n")))
+    is_quoted = bool(header) or all(line[0] == line[-1] == '"' for line in lines)
+    for number, fields in _rows(text, start, separator, always_quoted=is_quoted):
         if is_loose and len(fields) > 2:
             fields = [fields[0], separator.join(fields[1:])]
         yield Found(f"line {number}", fields[0], partial(_item, fields, header))

@@ -6,6 +6,7 @@ What remains is escaped, and then they are put back.
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -64,9 +65,13 @@ def protected(text: str) -> str:
     return _ACTIVE.sub(r'<< "\g<0>" >>', text).replace(_PICTURE, "!")
 
 
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", _NOT_TEXT.sub("", text))
+
+
 def plain(words: Words) -> str:
     """The words with no markup, as a student would type them."""
-    text = _NOT_TEXT.sub("", words.text)
+    text = _tidy(words.text)
     if words.markup == "html" or (words.markup == "auto" and _SURELY_HTML.search(text)):
         text = html.unescape(_ANY_TAG.sub("", text))
     return " ".join(_NOT_TEXT.sub("", text).split())
@@ -107,7 +112,7 @@ class Converter:
         return f"\ue000{len(self._set_aside) - 1}\ue001"
 
     def _converted(self, words: Words) -> str:
-        text, markup = _NOT_TEXT.sub("", words.text), words.markup
+        text, markup = _tidy(words.text), words.markup
         if re.search(r"(?i)&#(?:0*573[45][0-9]|x0*e00[0-9])", text):
             raise Skip("it has characters of a private font, which cannot be printed")
         if markup == "auto" and not _SURELY_HTML.search(text):

@@ -120,16 +120,15 @@ def _format_of(raw: bytes, suffix: str) -> str:
     if find_header(read_grids("\n".join(lines[:60]).encode())[0]):
         return "spreadsheet"
     if most_have("\t") and not ANSWER_LINE.search(text):
-        widths = [len(line.split("\t")) for line in lines]
-        return "spreadsheet" if min(widths) > 3 else "cards"
+        return "spreadsheet" if min(line.count("\t") for line in lines) > 2 else "cards"
     if len(ANSWER_LINE.findall(text)) > len(_GIFT.findall(text)) / 2:
         return "aiken"
     if _GIFT.search(text):
         return "gift"
+    widths = [len(row.filled()) for row in read_grids(raw)[0].rows]
     if suffix in (".csv", ".tsv"):
-        is_pairs = all(len(row.filled()) <= 2 for row in read_grids(raw)[0].rows)
-        return "cards" if is_pairs else "spreadsheet"
-    if "\t" in text or most_have(" - ") or not text:
+        return "cards" if max(widths, default=0) <= 2 else "spreadsheet"
+    if set(widths) == {2} or "\t" in text or most_have(" - ") or not text:
         return "cards"
     raise Unreadable(
         "this does not look like GIFT, Aiken, Moodle XML, a spreadsheet of questions or "

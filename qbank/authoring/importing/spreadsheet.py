@@ -50,7 +50,10 @@ def find_header(grid: Grid) -> Header | None:
                 columns[roles[0]].append(column)
         if columns["question"] and columns["key"]:
             columns["option"] = _in_order(columns["option"], row)
-            return Header(row, columns)
+            # Under other pairs, a row such as "term, definition" is one more flashcard.
+            above = grid.rows[: grid.rows.index(row)]
+            if len(row.filled()) > 2 or all(len(each.filled()) < 2 for each in above):
+                return Header(row, columns)
     return None
 
 
