@@ -50,7 +50,7 @@ def vector_items(variant: Variant, part: Part, typed: str) -> dict[str, str]:
             by_name = {owner[0]: item for owner, item in zip(owners, items, strict=True)}
             return by_name if len(by_name) == len(items) else {}
     # Names that the question does not use leave the order in doubt, unless they are the axes.
-    if names in ([], ["x", "y"], ["x", "y", "z"]) and _is_whole(variant, parts):
+    if names in ([], ["x", "y"], ["x", "y", "z"]) and _is_whole(variant, parts, bool(bracketed)):
         return {each.name: item for each, item in zip(parts, items, strict=True)}
     return {}
 
@@ -80,7 +80,7 @@ def _pieces(text: str, separator: str) -> list[str]:
     return [*pieces, text[start:].strip()]
 
 
-def _is_whole(variant: Variant, parts: Sequence[Part]) -> bool:
+def _is_whole(variant: Variant, parts: Sequence[Part], bracketed: bool) -> bool:
     """Whether the parts are all of one step's list, or one whole row of its table."""
     first = parts[0]
     if first.index is None or any(part.step != first.step for part in parts):
@@ -88,6 +88,9 @@ def _is_whole(variant: Variant, parts: Sequence[Part]) -> bool:
     indexes = [part.index for part in parts]
     size = len(whole) if isinstance(whole := variant.values[first.step], tuple) else 0
     step = variant.template.graph.steps[first.step]
+    if bracketed and not step.columns and size % len(parts) == first.index % len(parts) == 0:
+        # A plain list may hold several points, one after another.
+        return indexes == list(range(first.index, first.index + len(parts)))
     rows = [step.cell(index, variant.values)[0] for index in range(size)]
     row = [index for index in range(size) if rows[index] == rows[first.index]]
     return indexes in (list(range(size)), row)

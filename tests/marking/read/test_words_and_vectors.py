@@ -107,3 +107,11 @@ def test_initials_pick_an_option_and_a_wrong_ones_reason_names_it(written):
     assert mark("TN").status == mark(f"{letter[True]} because it was cleared").status == R
     assert mark("AB").status == mark("TN or FN").status == U
     assert mark("fn").why == f"Not {letter[False]} (False negative). It is a miss."
+
+
+def test_each_centre_of_a_plain_list_may_be_typed_as_a_point(bank):
+    variant = draw_variant(bank.get("kmeans-step"), "21")
+    # The homes at (9, 8) and (10, 7) form one cluster; (5, 4), (3, 1) and (3, 3) the other.
+    first, _, second, _ = (part.name for part in variant.parts[-4:])
+    marks = mark_question(variant, {first: "(9.5, 7.5)", second: "(11/3, 8/3)"})
+    assert [mark.status for mark in marks[-4:]] == [R] * 4
