@@ -36,6 +36,8 @@ VERDICTS = {
     "pending": "Awaiting review",
     MANUAL: "Marked by your instructor",
 }
+_PDF_LINE = 80
+"""The characters of code that fit on a line."""
 _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 
 
@@ -80,7 +82,7 @@ def feedback_pdf(
 
     blocks: list[str | Plain | Scanned] = [f"# {_total(student)}", *_notes(student)]
     blocks += map(Plain, _total_lines(student))
-    sentence, command = revision(student.parts, names)
+    sentence, command = revision(student.parts, names, _PDF_LINE)
     if command:
         blocks += [sentence, f"`{command}`"]
     sizes = [len(question.issued) for question in questions]

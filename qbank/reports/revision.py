@@ -1,5 +1,6 @@
 """The quiz command with which a student practises what they lost marks on."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -31,19 +32,27 @@ def quiz_names(sources: Iterable[Source]) -> QuizNames:
     return names
 
 
-def revision(parts: Iterable[PartResult], names: QuizNames) -> tuple[str, str]:
-    """A sentence and its command, with the costliest question first; both empty if it has none."""
+def revision(
+    parts: Iterable[PartResult], names: QuizNames, width: float = math.inf
+) -> tuple[str, str]:
+    """A sentence and its command, with the costliest question first; both empty if it has none.
+
+    The command stops short of `width` characters, where a broken line could not be copied.
+    """
     lost: dict[str, Fraction] = defaultdict(Fraction)
     for part in parts:
         if part.counts and part.score < part.max and not part.awaits_review:
             lost[part.question] += part.max - part.score
     ids = sorted(lost, key=lambda id: -lost[id])
-    words = dict.fromkeys(word for id in ids for word in names[id])
+    words = list(dict.fromkeys(word for id in ids for word in names[id]))
     if not words:
         return "", ""
-    sentence = "To practise what you lost marks on, with fresh numbers, run this in a terminal."
+    commands = [f"qbank quiz {' '.join(words[:count])}" for count in range(len(words), 0, -1)]
+    command = next((each for each in commands if len(each) <= width), commands[-1])
+    marks = "marks" if command == commands[0] else "most marks"
+    sentence = f"To practise what you lost {marks} on, with fresh numbers, run this in a terminal."
     if any(not names[id] for id in ids):
         sentence += " It leaves out your instructor's own questions that it has nothing like."
     elif any(names[id] != (id,) for id in ids):
         sentence += " Questions on the same subjects stand in for your instructor's own."
-    return sentence, f"qbank quiz {' '.join(words)}"
+    return sentence, command

@@ -1,5 +1,8 @@
 import re
+from fractions import Fraction
 
+from qbank.grading.results import PartResult
+from qbank.reports.revision import revision
 from tests.drill.learner import SHARE, run
 
 EXAM = """title = "T"
@@ -28,3 +31,14 @@ def test_the_feedbacks_command_runs_without_the_instructors_questions(tmp_path, 
     assert command == "quiz svm kappa" and "leaves out your instructor" in page
     monkeypatch.chdir(tmp_path)
     assert "Question 1 of 10" in run(command, "quit")
+
+
+def test_a_command_for_print_keeps_the_costliest_that_fit_on_a_line():
+    def part(id, lost):
+        return PartResult(
+            "1a", 1, id, "x", "number", "", None, "wrong", Fraction(0), Fraction(lost)
+        )
+
+    parts = [part("pca", 1), part("kappa", 5), part("ndcg", 3)]
+    sentence, command = revision(parts, {p.question: (p.question,) for p in parts}, width=22)
+    assert command == "qbank quiz kappa ndcg" and "most marks" in sentence

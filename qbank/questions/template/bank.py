@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.template.pictures import read_pictures
 from qbank.questions.template.schema import Bloom, Difficulty, Heading, Kind, read_entry, read_toml
@@ -27,6 +29,8 @@ _HEADING_LINE = re.compile(
     r"^(?:subjects *= *\[[^\]]*\]|(?:title|kind|difficulty|minutes|subjects|bloom|card) *=.*)",
     re.MULTILINE,
 )
+_parsed_lines: dict[str, dict[str, object]] = {}
+"""Most heading lines recur across a bank, so each is parsed once."""
 
 
 @dataclass(frozen=True)
@@ -173,7 +177,7 @@ def _find_templates(folder: Path) -> dict[str, Path]:
 
 
 def topic_of(path: Path) -> str:
-    return path.parent.name if path.parent.parent.name == "templates" else OWN_TOPIC
+    return path.parts[-2] if path.parts[-3:-2] == ("templates",) else OWN_TOPIC
 
 
 def bank_of(path: Path) -> Path:
@@ -214,8 +218,16 @@ def _entry(path: Path) -> Entry:
 def entry_of(source: Source) -> Entry:
     """The entry for a template, parsing only the lines that hold its heading."""
     top_level = source.halves()[0].split("\n[")[0]
-    data = read_toml(source, "\n".join(_HEADING_LINE.findall(top_level)))
-    heading = read_entry(source, "", data, Heading)
+    data: dict[str, object] = {}
+    for line in _HEADING_LINE.findall(top_level):
+        if line not in _parsed_lines:
+            _parsed_lines[line] = read_toml(source, line)
+        data |= _parsed_lines[line]
+    try:
+        heading = msgspec.convert(data, Heading)
+    except msgspec.ValidationError:
+        # This is several times slower, which a whole bank would feel, but it names the fault.
+        heading = read_entry(source, "", data, Heading)
     return Entry(
         source.id,
         source.topic,
