@@ -32,7 +32,7 @@ def test_a_lone_answer_has_no_letter():
 
 
 def test_a_word_of_several_ids_brings_them_all():
-    assert {"svm-margin", "name-the-svm-term"} <= set(run("quiz svm").stderr.split())
+    assert {"svm-margin", "name-the-svm-term"} <= set(run("show svm").stderr.split())
     assert "list --topic evaluation" in run("show evaluation").stderr
 
 
