@@ -190,14 +190,19 @@ def _widened(
         for slot, (_, free) in enumerate(wanted)
     ]
     taken, before, template = set(holders), 0, cache(bank.get)
+    # A question that a pool has passed over can never suit it later, so each is looked at once.
+    unseen = [iter(free) for _, free in wanted]
+    # A pool's members differ only in their minutes, so one of each length speaks for them all.
+    lengths = [{question.minutes: question for question in pool} for pool in pools]
     while len(taken) > before:
         before = len(taken)
-        for pool, (_, free) in zip(pools, wanted, strict=True):
-            for question in free:
+        for pool, candidates, by_minutes in zip(pools, unseen, lengths, strict=True):
+            for question in candidates:
                 if question.id not in taken and all(
-                    _alike(question, member, template) for member in pool
+                    _alike(question, member, template) for member in by_minutes.values()
                 ):
                     pool.append(question)
+                    by_minutes[question.minutes] = question
                     taken.add(question.id)
                     break
     return [tuple(sorted(pool, key=lambda question: question.id)) for pool in pools]
