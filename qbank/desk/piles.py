@@ -89,7 +89,8 @@ def _card(item: ReviewItem, part: PartResult, case: ReviewCase | None, decision:
         pile = BOXES.id if case or decision.settles else STOOD.id
     typed = "" if box else printable(script.typed(part.label))
     can_stand = not box and part.automatic_status not in AWAITING
-    alike = case and typed and not part.doubted
+    # Essays are marked singly, as the same words may suit one student's question and not another's.
+    alike = case and typed and not (part.doubted or part.by_hand)
     return Card(
         id=script.case(part.label),
         pile=pile,

@@ -59,6 +59,7 @@ def test_a_markers_files_merge_in_any_order(course):
     case = cases(course)["2a"]["fingerprint"]
     older = saved(course, "marks.json", "sam", case, {"mark": "3"})
     newer = saved(course, "marks (1).json", "sam", case, {"mark": "3"}, {}, {"mark": "4"})
+    newer.write_text(newer.read_text(), encoding="utf-8-sig")  # As an editor may save it.
     assert course.scores("--marks", older) == {"S1": 2 + 3}
     for file in (newer, older, newer):
         assert course.scores("--marks", file) == {"S1": 2 + 4}

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, structs
 
 from qbank.errors import QbankError
 from qbank.exams.sheet import SetQuestion
+from qbank.files import decode
 from qbank.grading.class_work import ClassWork
 from qbank.grading.decisions.decision import Decision, check_mark, read_mark, student_code
 from qbank.grading.decisions.ledger import Revision
@@ -72,8 +73,8 @@ def with_desk_file(work: ClassWork, path: Path, source: str) -> ClassWork:
     is a dispute.
     """
     try:
-        saved = msgspec.json.decode(read_bytes(path), type=_DeskFile)
-    except (Unreadable, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        saved = msgspec.json.decode(decode(read_bytes(path), str(path)), type=_DeskFile)
+    except (Unreadable, msgspec.DecodeError, RecursionError) as error:
         raise QbankError(f"{path}: this file is damaged. Ask for it to be saved again.") from error
     if saved.qbank_desk > FORMAT:
         raise QbankError(f"{path}: a newer qbank's desk wrote this file. Upgrade qbank.")
