@@ -12,8 +12,9 @@ from qbank.exams import issue as issuing
 from qbank.exams.exam_file import find_exam
 from qbank.grading.answer_key import as_amended, sheet_key
 from qbank.grading.grade import Request
+from qbank.homework.solve import Data, solve_homework
+from qbank.homework.table import read_file
 from qbank.marking.mark import Mark, mark_question
-from qbank.questions.solve import solve_with
 from qbank.questions.template.bank import Bank, Entry
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.prose import question_text, solution_text
@@ -38,8 +39,20 @@ def draw(id: str, seed: int = 0, *, bank: Place | None = None) -> Variant:
 
 
 def solve(id: str, /, *, bank: Place | None = None, **givens: object) -> Variant:
-    """The question on your own numbers, without the parts that lack a given."""
-    return solve_with(_bank(bank).get(id), givens).variant
+    """The question on your own numbers, without the parts that lack a given.
+
+    `data` may be a table's path or its text, and `header` then says whether it has one. Any other
+    `data`, such as a list of rows, is a given like the rest.
+    """
+    questions, source, data = _bank(bank), givens.get("data"), None
+    if isinstance(source, str | Path) and "data" not in questions.get(id).graph.givens:
+        del givens["data"]
+        header = bool(givens.pop("header")) if "header" in givens else None
+        if isinstance(source, str) and "\n" in source:
+            data = Data("data", source.encode(errors="replace"), header)
+        else:
+            data = Data(str(source), read_file(Path(source)), header)
+    return solve_homework(questions, id, givens, data).solved.variant
 
 
 def question(variant: Variant) -> str:

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -10,34 +11,86 @@ from qbank.cli.options import (
     print_json,
     print_markdown,
 )
-from qbank.errors import printable
+from qbank.errors import QbankError, printable
 
 
 @click.command("solve")
-@click.argument("id", shell_complete=complete_ids)
+@click.argument("id", required=False, default="", shell_complete=complete_ids)
 @click.argument("givens", nargs=-1, metavar="NAME=VALUE...")
+@click.option(
+    "--data",
+    type=click.Path(path_type=Path, allow_dash=True),
+    metavar="FILE|-",
+    help="A CSV file, workbook or pasted table. The last column is the target.",
+)
+@click.option("--header/--no-header", default=None, help="Whether the table's first row is names.")
 @click.option("--places", type=click.IntRange(0, 12), default=3, help="Decimal places (3).")
 @bank_option
 @json_option
 def command(
-    id: str, givens: tuple[str, ...], places: int, banks: tuple[Path, ...], as_json: bool
+    id: str,
+    givens: tuple[str, ...],
+    data: Path | None,
+    header: bool | None,
+    places: int,
+    banks: tuple[Path, ...],
+    as_json: bool,
 ) -> None:
     """Work through a question with your own numbers.
 
-    Write a list as x=1,2,3 and a table as "table=[[20,5],[10,15]]". With no numbers, it shows
-    which the question needs.
+    Write a list as x=1,2,3 and a table as "table=[[20,5],[10,15]]", or give --data. With no
+    numbers, it shows which the question needs. With no ID, or a word such as id3, it lists the
+    questions that fit.
     """
-    from qbank.questions.outline import solved_outline
-    from qbank.questions.solve import read_assignments, solve_with
+    from qbank.homework.finding import fitting, listing
+    from qbank.homework.solve import Data, solve_homework
+    from qbank.homework.table import read_file
+    from qbank.questions.solve import read_assignments
 
+    bank = open_bank(banks)
+    if id not in bank.ids:
+        word = " ".join([id, *(piece for piece in givens[:2] if "=" not in "".join(givens))])
+        if entries := fitting(bank, word.strip()):
+            if data or any("=" in piece for piece in givens):
+                ids = [entry.id for entry in entries if not data or bank.get(entry.id).data]
+                raise QbankError(f"Say which question to work: {', '.join(ids) or entries[0].id}.")
+            _print_listing(listing(bank, entries), as_json)
+            return
+    bank.source(id)
     if givens and "=" not in givens[0]:
-        raise click.UsageError(f"Write each given as NAME=VALUE, not '{printable(givens[0])}'.")
-    solved = solve_with(open_bank(banks).get(id), read_assignments(givens), places)
+        raise click.UsageError(
+            f"Write each given as NAME=VALUE, not '{printable(givens[0])}'. "
+            "A file goes after --data."
+        )
+    typed, table = read_assignments(givens), None
+    if data:
+        is_pasted = data == Path("-")
+        raw = _pasted() if is_pasted else read_file(data)
+        table = Data("The pasted table" if is_pasted else str(data), raw, header)
+    homework = solve_homework(bank, id, typed, table, places)
     if as_json:
-        print_json(solved.to_json())
+        print_json(homework.to_json())
     else:
-        print_markdown(solved_outline(solved.variant))
-    if solved.left_out:
-        lacking = dict.fromkeys(name for names in solved.left_out.values() for name in names)
-        left_out = ", ".join(solved.left_out)
-        click.echo(f"Left out: {left_out}. To include, give {', '.join(lacking)}.", err=True)
+        print_markdown(homework.outline())
+    if left_out := homework.solved.left_out:
+        lacking = dict.fromkeys(name for names in left_out.values() for name in names)
+        steps = ", ".join(left_out)
+        click.echo(f"Left out: {steps}. To include, give {', '.join(lacking)}.", err=True)
+
+
+def _pasted() -> bytes:
+    from qbank.homework.table import LARGEST_FILE
+
+    if sys.stdin.isatty():
+        keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        click.echo(f"Paste the table, then press {keys} on a new line.", err=True)
+    return sys.stdin.buffer.read(LARGEST_FILE + 1)
+
+
+def _print_listing(questions: list[dict[str, object]], as_json: bool) -> None:
+    if as_json:
+        print_json(questions)
+        return
+    for question in questions:
+        takes = " (also takes --data FILE)" if question["data"] else ""
+        click.echo(printable(f"{question['title']}{takes}\n  {question['example']}\n"))

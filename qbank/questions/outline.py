@@ -53,7 +53,7 @@ def _unrounded(part: Part) -> str:
     return in_full(value) or (part.exact if fraction(value) else "")
 
 
-def solved_outline(variant: Variant) -> str:
+def solved_outline(variant: Variant, preface: str = "") -> str:
     """The working for a user's own numbers, then the answers."""
     rows = []
     for part in variant.parts:
@@ -63,4 +63,6 @@ def solved_outline(variant: Variant) -> str:
     header = ("Part", "Answer", "Exact") if any(row[-1] for row in rows) else ("Part", "Answer")
     answers = table(header, [row[: len(header)] for row in rows], 0)
     title = f"## {escape(variant.template.title)}"
-    return "\n\n".join([title, solution_text(variant), "## Answers", answers])
+    return "\n\n".join(
+        filter(None, [title, preface, solution_text(variant), "## Answers", answers])
+    )

@@ -72,22 +72,34 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     if not parts:
         lacking = min(left_out.values(), key=len)
         needed = [name for name in lacking if not entries[name].optional] or [" or ".join(lacking)]
-        shown = " ".join(
-            f"{name}={_as_typed(like[name])}"
-            for name in entries
-            if name not in defaults and like[name] != ()
-        )
         usual = " ".join(
             f"{name}={_as_typed(value)}" for name, value in defaults.items() if value != ()
         )
         lines = [
             f"{template.id} needs at least {', '.join(needed)}. For example:",
-            f"  qbank solve {template.id} {shown}",
+            f"  {example_command(template)}",
             *([f"Unless you give them, {usual}"] if usual else []),
             f"'qbank show {template.id}' shows what they mean.",
         ]
         raise QbankError("\n".join(lines))
     return Solved(whole.with_setting(Setting(parts, Rules(places))), left_out)
+
+
+def example_command(template: Template) -> str:
+    """A command that works the question on drawn numbers, leaving conventions at their defaults."""
+    like = example_givens(template)
+    shown = (
+        f"{name}={_as_typed(like[name])}"
+        for name, entry in template.graph.givens.items()
+        if like[name] != ()
+        and (entry.default is None or _stands_for_a_word(entry.default, like[name]))
+    )
+    return " ".join(["qbank solve", template.id, *shown])
+
+
+def _stands_for_a_word(default: object, drawn: Value) -> bool:
+    """Whether a default number stands in for a word of the example's own, such as a class."""
+    return isinstance(drawn, str) and not isinstance(default, str)
 
 
 def _as_typed(value: Value) -> str:

@@ -92,6 +92,7 @@ class Numerical(Common, frozen=True, kw_only=True):
     mistake: dict[str, dict[str, Any]] = {}
     valid: dict[str, str] = {}
     good: tuple[str, ...] = ()
+    data: dict[str, Any] | None = None
 
 
 class Concept(Common, frozen=True, kw_only=True):
@@ -120,6 +121,21 @@ class GivenEntry(Struct, frozen=True):
     above: float | None = None
     optional: bool = False
     one_row: bool = False
+
+
+class DataEntry(Struct, frozen=True):
+    """Which givens a user's table supplies to `solve`."""
+
+    columns: tuple[str, ...] = ()
+    """The givens, from left to right. A first one that is a table takes the spare columns."""
+    square: str = ""
+    counts: str = ""
+    lists: str = ""
+    coded: tuple[str, ...] = ()
+    """The lists whose two classes may be words, which become the `codes`."""
+    codes: tuple[int, int] = (0, 1)
+    gaps: bool = False
+    most_rows: Annotated[int, Meta(gt=0, le=10_000)] = 200
 
 
 class StepEntry(Struct, frozen=True):

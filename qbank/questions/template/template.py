@@ -16,6 +16,7 @@ from qbank.questions.template.graph import Graph, Mistake, build_graph
 from qbank.questions.template.lint import refuse_foreign_markup
 from qbank.questions.template.schema import (
     Bloom,
+    DataEntry,
     Difficulty,
     Form,
     Kind,
@@ -48,6 +49,7 @@ class Template:
     rubric: tuple[Point, ...] = ()
     bloom: Bloom = "apply"
     card: bool = False
+    data: DataEntry | None = None
 
     @property
     def id(self) -> str:
@@ -95,7 +97,8 @@ def parse_template(source: Source) -> Template:
     refuse_foreign_markup(source, numerical.given | numerical.step if numerical else ())
     if isinstance(declared, schema.Numerical):
         graph = build_graph(source, declared, stories)
-        return replace(template, ask=declared.ask, spare=declared.spare, graph=graph)
+        data = None if declared.data is None else _data(source, declared.data, graph)
+        return replace(template, ask=declared.ask, spare=declared.spare, graph=graph, data=data)
     if isinstance(declared, schema.Concept):
         options = tuple(_option(source, entry, declared) for entry in declared.option)
         return replace(template, form=declared.form, show=declared.show, options=options)
@@ -103,6 +106,18 @@ def parse_template(source: Source) -> Template:
     points = (read_entry(source, "rubric", entry, PointEntry) for entry in declared.rubric)
     rubric = tuple(Point(entry.point, exactly(entry.marks)) for entry in points)
     return replace(template, lines=declared.lines, rubric=rubric)
+
+
+def _data(source: Source, table: dict[str, Any], graph: Graph) -> DataEntry:
+    data = read_entry(source, "data", table, DataEntry)
+    filled = [*data.columns, *filter(None, (data.square, data.counts, data.lists))]
+    if not filled:
+        raise source.fault("data", "it needs `columns`, `square`, `counts` or `lists`")
+    for name in (*filled, *data.coded):
+        if name not in graph.givens:
+            hint = did_you_mean(name, graph.givens)
+            raise source.fault("data", f"there is no given '{name}'.{hint}")
+    return data
 
 
 def _stories(source: Source, declared: dict[str, dict[str, Any]]) -> dict[str, Names]:

@@ -44,7 +44,7 @@ class Filler:
     @cached_property
     def _names(self) -> dict[str, object]:
         own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
-        tables = (self.examples, names, prefixed, headed, letters)
+        tables = (self.examples, names, prefixed, headed, self.letters, self.numbered)
         helpers = (*own, *tables, self.linear, *figure_functions.FUNCTIONS)
         calls = {CALL + helper.__name__: helper for helper in helpers}
         return self.values | calls | {"story": self.story, PLACES: self.places}
@@ -104,10 +104,23 @@ class Filler:
     def examples(self, header: Sequence[Value], X: Sequence[Value], *more: Sequence[Value]) -> str:
         """A table of numbered examples: the rows of X, then a column for each further list."""
         rows = [
-            (number, *(row if isinstance(row, tuple) else (row,)), *rest)
-            for number, (row, *rest) in enumerate(zip(X, *more, strict=True), 1)
+            (name, *(row if isinstance(row, tuple) else (row,)), *rest)
+            for name, row, *rest in zip(self.numbered(len(X)), X, *more, strict=True)
         ]
         return self.table(header, rows)
+
+    def letters(self, count: int) -> Sequence[Value]:
+        """The names of a user's rows, or else A, B, C…, or P1, P2… if there are too many."""
+        usual = [chr(ord("A") + n) if count <= 26 else f"P{n + 1}" for n in lists.range_(count)]
+        return self._row_names(count) or usual
+
+    def numbered(self, count: int) -> Sequence[Value]:
+        """The names of a user's rows, or else 1, 2, 3…"""
+        return self._row_names(count) or tuple(n + 1 for n in lists.range_(count))
+
+    def _row_names(self, count: int) -> Sequence[Value]:
+        own = self.story.get("row_names")
+        return own if isinstance(own, tuple) and len(own) == count else ()
 
     def linear(self, weights: Sequence[Value], symbols: Sequence[str], bias: Value = 0) -> str:
         """LaTeX for a weighted sum as it is written by hand, such as `2x_1 - x_2 + 3`."""
@@ -161,11 +174,6 @@ class Filler:
 def names(listed: Sequence[str], count: int, word: str) -> Sequence[str]:
     """The listed names if there are `count` of them, and otherwise "Word 1", "Word 2"…"""
     return listed if len(listed) == count else [f"{word} {n + 1}" for n in lists.range_(count)]
-
-
-def letters(count: int) -> Sequence[str]:
-    """A, B, C… as names for points, or P1, P2… if there are too many."""
-    return [chr(ord("A") + n) if count <= 26 else f"P{n + 1}" for n in lists.range_(count)]
 
 
 def prefixed(start: str, words: Sequence[Value]) -> Sequence[str]:

@@ -25,10 +25,24 @@ _NUMERAL = r"[-+]?(?:\d{1,400}\.?\d{0,400}|\.\d{1,400})(?:[eE][-+]?\d{1,4})?"
 _SHAPES = ("a single value", "a list, such as [1, 2, 3]", "a table, such as [[1, 2], [3, 4]]")
 _USUAL_NAMES = {
     "rate": ("alpha", "eta", "lr", "learning_rate"),
-    "labels": ("y", "classes"),
-    "query": ("q", "new"),
+    "labels": ("y", "classes", "target", "targets", "actual", "y_true"),
+    "y": ("labels", "target", "targets"),
+    "actual": ("labels", "y"),
+    "predicted": ("predictions", "y_pred"),
+    "predictions": ("predicted", "y_pred"),
+    "y_pred": ("predicted", "predictions"),
+    "query": ("q", "new", "x_new"),
+    "x_new": ("query", "q", "new"),
+    "theta": ("weights", "w"),
+    "w": ("weights", "theta"),
+    "b": ("bias",),
+    "steps": ("iterations", "epochs"),
+    "epochs": ("iterations", "steps"),
+    "sweeps": ("iterations", "steps"),
+    "metric": ("distance",),
+    "x": ("points", "data", "values"),
     "centres": ("centers", "centroids"),
-    "weights": ("w",),
+    "weights": ("w", "theta"),
     "X": ("points", "data"),
 }
 """Other names for the givens that many questions share. A question's own names come first."""
@@ -60,20 +74,31 @@ def _as_numbers(value: Value) -> Value:
     return read_atom(value) if isinstance(value, str) else value
 
 
+def given_names(template: Template) -> dict[str, str]:
+    """The given that each name or other name stands for, by its spelling in small letters."""
+    entries = template.graph.givens
+    others = {also: name for name in entries for also in _USUAL_NAMES.get(name, ())}
+    others |= {also.lower(): name for name, entry in entries.items() for also in entry.also}
+    return others | {name.lower(): name for name in (*sorted(template.graph.alike), *entries)}
+
+
+def proper_name(template: Template, typed: str) -> str:
+    """The given that a typed name stands for, or the name itself if there is none."""
+    if typed in template.graph.givens or typed in template.graph.alike:
+        return typed
+    return given_names(template).get(typed.lower().replace("-", "_"), typed)
+
+
 def read_givens(template: Template, supplied: Mapping[str, object], like: Names) -> Names:
     """The supplied values under their proper names. `like` is a draw that shows each shape."""
     givens = {}
-    entries = template.graph.givens
-    others = {also: name for name in entries for also in _USUAL_NAMES.get(name, ())}
-    others |= {also: name for name, entry in entries.items() for also in entry.also}
-    by_lower = {also.lower(): name for also, name in others.items()}
-    by_lower |= {name.lower(): name for name in like}
     for typed, data in supplied.items():
-        name = typed if typed in like else by_lower.get(typed.lower().replace("-", "_"), typed)
+        name = proper_name(template, typed)
         if name in givens:
             raise QbankError(f"{template.id}: {name} is given twice. Give it once.")
         if name not in like:
-            hint = did_you_mean(name, [*like, *others]) or f" It has {', '.join(like) or 'none'}."
+            known = [*given_names(template), *like]
+            hint = did_you_mean(name, known) or f" It has {', '.join(like) or 'none'}."
             raise QbankError(f"{template.id} has no given '{name}'.{hint}")
         try:
             givens[name] = _fitted(template, name, from_json(data), like[name])

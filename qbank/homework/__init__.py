@@ -1,0 +1,1 @@
+"""`solve` on a user's own table, and finding the question that fits it."""
