@@ -181,6 +181,13 @@ def _row_names(free: list[Column], needed: int, wide: str, reading: Reading) -> 
     return found[-1].cells if found else ()
 
 
+def _given_for(head: str, unfilled: Sequence[str], known: Mapping[str, str]) -> str:
+    """The given that a heading names, in full or shortened as `val loss` shortens validation."""
+    words = re.split(r"[ _.-]+", head.lower())
+    shortened = (name for name in unfilled if len(words[0]) > 2 and name.startswith(words[0]))
+    return known.get("_".join(words)) or next(shortened, "")
+
+
 def _assign(
     columns: list[Column],
     wanted: Sequence[str],
@@ -196,17 +203,18 @@ def _assign(
     unfilled = [name for name in wanted if name not in chosen and name not in reading.givens]
     if wide not in unfilled or len(free) == len(unfilled):
         for column in list(free):
-            head = re.sub(r"[ -]", "_", column.head.lower())
-            name = known.get(head) or known.get(f"{head}s", "")
+            name = _given_for(column.head, unfilled, known)
             if name in unfilled and not (wide in chosen and name == "labels"):
                 chosen[name] = [column]
                 free.remove(column)
                 unfilled.remove(name)
     if wide in chosen and unfilled:
         chosen[unfilled.pop()] = [free.pop()] if free else []
-    names = named[0].cells if named else ()
+    names: Sequence[str] = named[0].cells if named else ()
     if not named:
         names = _row_names(free, len(unfilled), wide if wide in unfilled else "", reading)
+    if chosen and not free and not wide:
+        unfilled = []  # The parts that need the other columns are left out.
     if len(free) < len(unfilled) or not all(chosen.values()):
         raise Unreadable(
             f"it has {counted(len(columns), 'column')}, but needs one for each of "
@@ -235,6 +243,11 @@ def _values(
 ) -> list[Value]:
     """The column's values. Only the rows at the positions in `gaps` may lack one."""
     values = values_of(column.cells)
+    if numeric and len(values) > 2 and all(isinstance(value, str) for value in values):
+        raise Unreadable(
+            f"{column.name} holds words, such as '{column.cells[0]}', where numbers are needed. "
+            "Choose the columns by name or number, as in X=2,3 or labels=1."
+        )
     numeric = numeric or 4 * sum(map(is_number, set(column.cells))) > 3 * len(set(column.cells))
     for at, (cell, value) in enumerate(zip(column.cells, values, strict=True)):
         place = f"row {numbers[at]}, under {column.name},"
@@ -380,7 +393,7 @@ def _read_square(name: str, rows: Sequence[Row], reading: Reading) -> None:
     )
     if is_triangle:
         cells = [
-            [cells[i][j].strip("-") and cells[i][j] or cells[j][i] for j in order] for i in order
+            [cells[j][i] if cells[i][j] in ("", "-") else cells[i][j] for j in order] for i in order
         ]
         for at in order:
             cells[at][at] = cells[at][at].strip("-") or "0"

@@ -61,6 +61,7 @@ def related(bank: Bank, template: Template) -> str:
     """Advice to append, naming questions on the same subject that start from a table of data."""
     subjects = set(bank.entries(template.id)[0].subjects)
     alike = [e for e in fitting(bank) if subjects and subjects <= set(e.subjects)]
+    alike = [e for e in fitting(bank) if e.id.startswith(f"{template.id}-")] or alike
     ids = [entry.id for entry in alike if entry.id != template.id and bank.get(entry.id).data]
     return (
         f"\nTo start from points or a table of examples, use {' or '.join(ids[:4])}." if ids else ""

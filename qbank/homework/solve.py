@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from qbank.errors import QbankError
 from qbank.homework.columns import Reading, read_table
 from qbank.homework.finding import related
 from qbank.homework.table import read_rows
-from qbank.questions.display import escape, show, table
-from qbank.questions.language.values import Label, Names, Value, from_json
+from qbank.questions.display import escape, table
+from qbank.questions.language.values import Label, Names, Value, as_number, from_json
 from qbank.questions.outline import solved_outline
 from qbank.questions.solve import Solved, solve_with
 from qbank.questions.template.bank import Bank
-from qbank.questions.template.template import PLAIN, Template
+from qbank.questions.template.template import Template
 from qbank.questions.variant.draw import example_givens
 from qbank.questions.variant.givens import proper_name
+from qbank.solver.limits import TOO_MUCH_WORK
 from qbank.solver.lists import flatten
 from qbank.tables.limits import Unreadable
 
@@ -81,9 +82,14 @@ def solve_homework(
         _code_classes(template, reading)
         _choose_centres(template, reading)
         _match_query(template, reading)
-        return Homework(solve_with(_renamed(template, reading), reading.givens, places), reading)
+        return Homework(solve_with(template, reading.givens, places, reading.story), reading)
     except QbankError as error:
-        is_lost = not typed or not reading.givens.keys() <= template.graph.givens.keys()
+        if data and TOO_MUCH_WORK in str(error):
+            raise QbankError(
+                f"{data.place}: it takes more work than the limit for {id}. "
+                "Use fewer rows, columns or rounds."
+            ) from None
+        is_lost = not typed or not typed.keys().isdisjoint(("X", "points", "data"))
         advice = related(bank, template) if is_lost and not template.data else ""
         if not typed and not data and template.data:
             advice = " It also takes a table: --data FILE."
@@ -92,14 +98,6 @@ def solve_homework(
 
 def _as_read(reading: Reading) -> str:
     return f"\nAs the data was read: {' '.join(reading.notes)}" if reading.notes else ""
-
-
-def _renamed(template: Template, reading: Reading) -> Template:
-    """The template, with the table's names in the story that `solve` tells."""
-    if not reading.story:
-        return template
-    usual = template.stories.get(PLAIN) or next(iter(template.stories.values()), {})
-    return replace(template, stories={PLAIN: usual | reading.story})
 
 
 def _typed(template: Template, reading: Reading, name: str) -> tuple[Value, ...]:
@@ -118,21 +116,20 @@ def _code_classes(template: Template, reading: Reading) -> None:
     lists = {name: _typed(template, reading, name) for name in template.data.coded}
     classes = list(dict.fromkeys(flatten(tuple(lists.values()))))
     wanted = reading.givens.pop("positive", None)
-    if wanted is None and (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
-        if set(classes) <= set(template.data.codes) or template.data.codes == (-1, 1):
-            return
-    words = {show(label, 3).lower(): label for label in classes}
+    # A question that works with -1 and 1 takes 0 and 1 as they stand.
+    if wanted is None and any(set(classes) <= set(pair) for pair in ((0, 1), template.data.codes)):
+        return
+    words = {str(label).lower(): label for label in classes}
     if len(classes) != 2:
         listed = ", ".join(map(str, classes[:6]))
         names = " and ".join(lists)
         raise QbankError(f"{template.id}: {names} must hold two classes, not these: {listed}.")
-    words |= {str(label).lower(): label for label in classes}
     if wanted is not None and str(wanted).lower() not in words:
         raise QbankError(f"{template.id}: positive must be {classes[0]} or {classes[1]}.")
     if wanted is not None:
         positive = words[str(wanted).lower()]
     elif not any(isinstance(label, str) for label in classes):
-        positive = max(classes)
+        positive = max(classes, key=as_number)
     else:
         likely = [words[word] for word in _POSITIVE if word in words]
         likely += [label for label in classes if str(label).lower() not in _NEGATIVE]

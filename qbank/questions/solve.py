@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qbank.errors import QbankError, TemplateError
-from qbank.questions.language.values import DEEPEST_LIST, Missing, Value, to_json
+from qbank.questions.language.values import DEEPEST_LIST, Missing, Names, Value, to_json
 from qbank.questions.rules import Rules
 from qbank.questions.template.template import PLAIN, Template
 from qbank.questions.variant.draw import example_givens
@@ -44,8 +44,13 @@ class Solved:
         }
 
 
-def solve_with(template: Template, supplied: Mapping[str, object], places: int = 3) -> Solved:
-    """Work every step that the supplied givens allow, taking defaults for conventions."""
+def solve_with(
+    template: Template, supplied: Mapping[str, object], places: int = 3, names: Names | None = None
+) -> Solved:
+    """Work every step that the supplied givens allow, taking defaults for conventions.
+
+    `names` replaces fields of the story, as a table's own headings do.
+    """
     if template.kind != "numerical":
         raise QbankError(
             f"{template.id} has no numbers. Try 'qbank show {template.id} --solution'."
@@ -59,6 +64,9 @@ def solve_with(template: Template, supplied: Mapping[str, object], places: int =
     if message := invalid(template, givens):
         raise QbankError(f"{template.id}: {message}.")
     story = PLAIN if PLAIN in template.stories else next(iter(template.stories), None)
+    if names:
+        story, fields = PLAIN, template.stories.get(story or "", {})
+        template = replace(template, stories={PLAIN: fields | names})
     draw = Draw({name: to_json(givens[name]) for name in entries if name in givens}, story)
     whole = Variant(template, draw)
     try:

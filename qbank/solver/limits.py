@@ -4,6 +4,7 @@ from contextvars import ContextVar
 
 MOST_WORK = 500_000
 """Units for one question or page; a unit is about one operation on one number."""
+TOO_MUCH_WORK = "it takes too much work: use shorter lists or fewer repetitions"
 MOST_BITS = 20_000
 """The size of a numerator or denominator: about 6,000 digits."""
 
@@ -33,7 +34,7 @@ def spend(units: int) -> None:
     if left is not None:
         left[0] -= units
         if left[0] < 0:
-            raise LimitError("it takes too much work: use shorter lists or fewer repetitions")
+            raise LimitError(TOO_MUCH_WORK)
 
 
 def running_low() -> bool:

@@ -114,9 +114,10 @@ class Filler:
         usual = [chr(ord("A") + n) if count <= 26 else f"P{n + 1}" for n in lists.range_(count)]
         return self._row_names(count) or usual
 
-    def numbered(self, count: int) -> Sequence[Value]:
-        """The names of a user's rows, or else 1, 2, 3…"""
-        return self._row_names(count) or tuple(n + 1 for n in lists.range_(count))
+    def numbered(self, count: int, start: str = "") -> Sequence[Value]:
+        """The names of a user's rows, or else 1, 2, 3…, each after `start`."""
+        usual = tuple(n + 1 for n in lists.range_(count))
+        return self._row_names(count) or (prefixed(start, usual) if start else usual)
 
     def _row_names(self, count: int) -> Sequence[Value]:
         own = self.story.get("row_names")
