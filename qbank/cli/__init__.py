@@ -11,34 +11,43 @@ import click
 
 from qbank.errors import QbankError, did_you_mean, printable
 
-# Command -> summary. `qbank/cli/NAME.py` holds it as `command`.
-COMMANDS = {
-    "demo": "Generate and mark a sample course, showing each command.",
-    "init": "Start a course folder with an exam file and a roster.",
-    "list": "List the questions in the bank.",
-    "show": "Show one variant of a question.",
-    "solve": "Work through a question with your own numbers.",
-    "generate": "Issue a different sheet to each student.",
-    "key": "Print the answers of an issued exam.",
-    "grade": "Mark answer files and write the gradebook.",
-    "review": "Decide the answers that need a person.",
-    "send": "Send each student their own sheet, or their feedback.",
-    "quiz": "Practise in the terminal.",
-    "mock": "Sit a whole paper against the clock.",
-    "practice": "Print a practice sheet with solutions at the back.",
-    "handout": "Print a unit's questions, each followed by its answer.",
-    "progress": "Show what you have mastered and what is due.",
-    "new": "Start a question of your own.",
-    "import": "Bring in questions from Moodle, a spreadsheet, Anki or Quizlet.",
-    "preview": "See a question's variants in the browser as you edit it.",
-    "check": "Test questions over many draws.",
-    "export": "Write an exam's questions for Moodle or Canvas.",
+# Each command's summary, by who uses it. `qbank/cli/NAME.py` holds the command as `command`.
+GROUPS = {
+    "To look around": {
+        "demo": "Generate and mark a sample course, showing each command.",
+        "list": "List the questions in the bank.",
+        "show": "Show one variant of a question.",
+    },
+    "For instructors": {
+        "init": "Start a course folder with an exam file and a roster.",
+        "generate": "Issue a different sheet to each student.",
+        "key": "Print the answers of an issued exam.",
+        "grade": "Mark answer files and write the gradebook.",
+        "review": "Decide the answers that need a person.",
+        "send": "Send each student their own sheet, or their feedback.",
+        "handout": "Print a unit's questions, each followed by its answer.",
+        "export": "Write an exam's questions for Moodle or Canvas.",
+    },
+    "For students": {
+        "quiz": "Practise in the terminal.",
+        "mock": "Sit a whole paper against the clock.",
+        "practice": "Print a practice sheet with solutions at the back.",
+        "progress": "Show what you have mastered and what is due.",
+        "solve": "Work through a question with your own numbers.",
+    },
+    "For authors of questions": {
+        "new": "Start a question of your own.",
+        "import": "Bring in questions from Moodle, a spreadsheet, Anki or Quizlet.",
+        "preview": "See a question's variants in the browser as you edit it.",
+        "check": "Test questions over many draws.",
+    },
 }
+COMMANDS = [name for summaries in GROUPS.values() for name in summaries]
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*COMMANDS]  # the module `list` hides the built-in here
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
@@ -49,8 +58,10 @@ class Commands(click.Group):
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([*COMMANDS.items()])
+        width = max(map(len, COMMANDS))
+        for users, summaries in GROUPS.items():
+            with formatter.section(users):
+                formatter.write_dl([(name.ljust(width), text) for name, text in summaries.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -20,7 +20,9 @@ def variants(bank):
 def test_every_key_reads_back_as_printed_and_in_its_exact_form(variants):
     for variant in variants:
         parts = [part for part in variant.parts if part.kind != "written"]
-        exact = {p.name: p.exact if p.kind.numeric else p.answer for p in parts}
+        # A mixture's exact form runs past the 500 characters that an answer may have.
+        exact = {p.name: p.exact for p in parts if p.kind.numeric and len(p.exact) <= 500}
+        exact = {part.name: exact.get(part.name, part.answer) for part in parts}
         for typed in ({part.name: part.answer for part in parts}, exact):
             wrong = [m for m in mark_question(variant, typed) if m.typed and m.status != "correct"]
             assert not wrong, variant.template.id
