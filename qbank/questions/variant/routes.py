@@ -19,7 +19,7 @@ from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, 
 EXTRA_PLACES = 3
 """Rounding to more places than this beyond those asked moves no answer visibly."""
 MOST_MIXED = 8
-"""With more inexact steps than this, only the routes that round them all are tried."""
+"""If more inexact steps lead to the parts asked, only routes that round them all are tried."""
 # A value is near a key if it is within so many margins, or within this share of it.
 MOST_DRIFT = 10
 MOST_RELATIVE_DRIFT = Fraction(2, 100)
@@ -38,7 +38,7 @@ class Routes:
         self.template = template
         self.values = values
         self.needed = needed
-        self._rounded: dict[tuple[int, bool, frozenset[str] | None], list[Names]] = {}
+        self._rounded: dict[tuple[int, bool, frozenset[str]], list[Names]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
         self._memo = Memo()
         self._vanishing: dict[int, set[str]] = {}
@@ -47,10 +47,11 @@ class Routes:
         """The places to which each step is rounded by a student who rounds them all."""
         return {n: max(places, s.entry.places) for n, s in self.template.graph.steps.items()}
 
-    def _plans(self, places: int, finer: bool) -> Iterator[dict[str, int]]:
-        """Ways of rounding, each as places by step. `finer` gives mixtures with more places."""
-        used = frozenset().union(*self.template.graph.ancestors.values())
-        steps = self.template.graph.steps
+    def _plans(self, places: int, finer: bool, only: frozenset[str]) -> Iterator[dict[str, int]]:
+        """Ways to round `only` these steps, as places by step. `finer` mixes in more places."""
+        graph = self.template.graph
+        steps = {name: step for name, step in graph.steps.items() if name in only}
+        used = frozenset().union(*(graph.ancestors[name] for name in steps))
         if not finer and any(
             s.formula.sums and type(self.values[n]) is not int for n, s in steps.items()
         ):
@@ -70,9 +71,11 @@ class Routes:
 
     def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
         """The part's value under each way of rounding that touches it."""
-        only = self.needed if part.step in self.needed else None
+        only = self.needed
+        if part.step not in only:
+            only = self.template.graph.leading_to([part.step])
         if (key := (places, finer, only)) not in self._rounded:
-            plans = self._plans(places, finer)
+            plans = self._plans(places, finer, only)
             self._rounded[key] = [
                 rework(self.template, self.values, {}, plan, only, memo=self._memo)
                 for plan in plans
