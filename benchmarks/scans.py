@@ -1,7 +1,7 @@
 """Scan simulated midterms, grade them, and compare every mark with that of the same answers typed.
 
     python benchmarks/scans.py [--students 6] [--devices copier bilevel phone] [--layout booklet]
-        [--strokes CROHME_labeled_2016/TrainINKML] [--keep DIR]
+        [--seed 1] [--strokes CROHME_labeled_2016/TrainINKML] [--keep DIR]
 
 A simulated person then settles the queue by typing what was really written. docs/scans.md gives
 the results. With --strokes, numbers are in the hands of writers that the reader never saw, as in
@@ -31,6 +31,8 @@ from qbank.tables.csv_out import to_csv
 PENCIL = 130
 # Seconds for a person to glance at a right suggestion, and to type an answer. They are guesses.
 TO_CONFIRM, TO_TYPE = 0.7, 3.0
+A_FURTHER_ROW = 0.3
+"""Seconds to check each row of an order's grid after the first."""
 
 
 def cpu():
@@ -75,7 +77,7 @@ def measure(home, device, answers, truth, hands):
     qbank.grade(issued)
     again = cpu() - start
 
-    counts = Counter()
+    counts, sheets = Counter(), {sheet.owner: sheet for sheet in load_record(issued).sheets}
     with reviewing(issued) as review:
         placed = sum(len(script.submission.pages) for script in review.work.scripts.values())
         for (who, label), part in parts_of(run).items():
@@ -87,7 +89,9 @@ def measure(home, device, answers, truth, hands):
                 counts["gave a mark wrongly"] += part.score > truth[who, label].score
                 counts["took a mark"] += part.score < truth[who, label].score
             else:
-                right = box and same(box.suggestion, written)
+                places = sheets[who].boxes[label].answer_box.places
+                right = box and same(box.suggestion, written, places)
+                counts["further rows to confirm"] += places - 1 if right and written != "-" else 0
                 counts["to confirm" if right else "to type"] += 1
                 counts["to type, in letters"] += not right and bool(re.search("[A-Za-z]", written))
                 counts["ink called empty"] += bool(box and box.state == "empty" and not right)
@@ -100,16 +104,18 @@ def measure(home, device, answers, truth, hands):
     after = parts_of(qbank.grade(issued))
     lost = sum(part.score < truth[key].score for key, part in after.items())
     seconds = TO_CONFIRM * counts["to confirm"] + TO_TYPE * counts["to type"]
+    seconds += A_FURTHER_ROW * counts["further rows to confirm"]
     print(f"{device}: {placed} of {pages} pages placed")
     print(f"  CPU a page: {first / pages:.2f} s, then {again / pages:.3f} s when graded again")
     print(" ", ", ".join(f"{what} {count}" for what, count in sorted(counts.items())))
     print(f"  marks lost after review: {lost}")
-    print(f"  for 60 students: {seconds * 60 / len(answers) / 60:.0f} minutes of a person")
+    print(f"  for 60 students: {seconds * 60 / len(answers) / 60:.1f} minutes of a person")
 
 
-def same(suggestion, written):
+def same(suggestion, written, places):
     def plain(text):
-        return sorted(text.upper().replace(",", "").split()) if text[:1].isalpha() else text
+        words = text.upper().replace(",", "").split() if text[:1].isalpha() else [text]
+        return words if places > 1 else sorted(words)
 
     return plain(suggestion) == plain(written) or suggestion.replace(",", ".") == written.replace(
         ",", "."
@@ -125,6 +131,7 @@ def main():
     parser.add_argument("--students", type=int, default=6)
     parser.add_argument("--devices", nargs="+", default=["copier", "bilevel", "phone"])
     parser.add_argument("--layout", default="booklet", choices=["booklet", "answer-sheet"])
+    parser.add_argument("--seed", type=int, default=1, help="settles which questions are picked")
     parser.add_argument("--strokes", type=Path, help="a folder of CROHME's InkML files")
     parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it")
     options = parser.parse_args()
@@ -134,7 +141,8 @@ def main():
         roster = [(f"S{number:03}",) for number in range(options.students)]
         (home / "roster.csv").write_bytes(to_csv([("student",), *roster]))
         paper = (Path(qbank.__file__).parent / "papers" / "midterm.toml").read_text()
-        (home / "exam.toml").write_text(f'seed = 1\nlayout = "{options.layout}"\n{paper}')
+        top = f'seed = {options.seed}\nlayout = "{options.layout}"'
+        (home / "exam.toml").write_text(f"{top}\n{paper}")
         qbank.generate(home / "exam.toml", home / "issued", roster=home / "roster.csv")
         record = load_record(home / "issued")
         # What a student would type around an answer, they do not write in its box.

@@ -50,8 +50,7 @@ def fill_in(
     left, top = box.x * SCALE, box.y * SCALE
     text = text.rpartition(" = ")[2]  # Nobody writes "accuracy =" in a box that is labelled.
     if box.bubbles:
-        letters = re.findall("[A-Z]", text.partition("(")[0].upper())
-        for _, x, y in (bubble for bubble in box.bubbles if bubble[0] in letters):
+        for _, x, y in _chosen(box, text):
             _shade(page, x * SCALE, y * SCALE, chance, grey)
     elif set(text) <= set(ink.SHAPES):
         inside = left + 4, top + 2, left + box.width * SCALE - 4, top + box.height * SCALE - 2
@@ -61,6 +60,18 @@ def fill_in(
         lines = textwrap.fill(text, max(round(box.width / 2.8), 1))
         font = ImageFont.load_default(5 * SCALE)
         ImageDraw.Draw(page).text((left + 3 * SCALE, top + SCALE), lines, grey, font, spacing=25)
+
+
+def _chosen(box: BoxPosition, text: str) -> list[tuple[str, float, float]]:
+    """The bubbles that give an answer such as `B`, `a, c`, `B (pine)` or `pine`."""
+    shape, answer = box.answer_box, text.partition(" (")[0].upper()
+    if named := [bubble for bubble in box.bubbles if bubble[0].upper() == answer]:
+        return named[:1]
+    letters = re.findall("[A-Z]", answer)
+    if shape.places == 1:
+        return [bubble for bubble in box.bubbles if bubble[0] in letters]
+    rows = zip(range(0, len(box.bubbles), len(shape.bubbles)), letters, strict=False)
+    return [box.bubbles[start + shape.bubbles.index(letter)] for start, letter in rows]
 
 
 def cross_out(page: Image.Image, box: BoxPosition, letter: str) -> None:

@@ -40,7 +40,10 @@ _SHARED_KEYS = (
     *("places", "tolerance", "relative_tolerance", "credits"),
 )
 _INLINE_ONLY_KEYS = ("title", "answer", "rubric", "lines")
-_BANK_ONLY_KEYS = ("kind", "difficulty", "count", "parts", "part", "given", "story", "as_choice")
+_BANK_ONLY_KEYS = (
+    *("kind", "difficulty", "form", "count"),
+    *("parts", "part", "given", "story", "as_choice"),
+)
 
 
 def ready_papers() -> dict[str, Path]:
@@ -330,7 +333,7 @@ def _check_entry(entry: Entry, where: str) -> None:
             )
     if entry.text and len(entry.use) > 1:
         raise QbankError(f"{where}: 'text' rewords one question. Name only one in 'use'.")
-    picks = entry.topic or entry.kind or entry.difficulty
+    picks = entry.topic or entry.kind or entry.difficulty or entry.form
     if bool(entry.use) == bool(picks):
         not_both = ", but not both" if picks else ""
         raise QbankError(

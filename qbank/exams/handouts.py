@@ -22,6 +22,7 @@ from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.paper.wording import fill
 from qbank.render.pdf.compiler import check_fonts
 from qbank.render.pdf.documents import key_pdf, print_pdf, scannable_pdf, sheet_pdf, solutions_pdf
+from qbank.render.pdf.scannable import first_printings
 from qbank.render.terminal.convert import to_plain
 from qbank.tables.csv_out import guarded, to_csv
 from qbank.workers import Progress, Workers
@@ -79,6 +80,8 @@ class Handouts:
         self.stems = file_stems(sheet.owner for sheet in record.sheets)
         self.own = [(sheet, list(self._own_files(sheet))) for sheet in record.sheets]
         self.shared = dict(self._shared_files())
+        self.without_codes: list[Path] = []
+        """The restored PDFs that `draft` could not give their page codes."""
 
     def paths(self) -> list[Path]:
         return [*(file.path for _, files in self.own for file in files), *self.shared]
@@ -94,17 +97,31 @@ class Handouts:
             check_fonts(text for student in students for text in (student.name, student.id))
         number = _exam_number(self.record.blueprint)
         write = partial(_write_own, self.record.blueprint, self.heading, number, self.drafts)
-        printed = {}
-        for done, sheet in enumerate(workers.map(write, jobs), 1):
+        printed, moved = {}, []
+        for done, (sheet, has_moved) in enumerate(workers.map(write, jobs), 1):
             printed[sheet.code] = sheet
+            if has_moved:
+                moved.append(sheet)
             progress("Making sheets", done, len(jobs))
         workers.close()  # Idle workers would hold half the memory while the class's files are made.
+        self.without_codes = self._from_print_files(moved)
         shared = [path for path in self.shared if path in wanted]
         for done, path in enumerate(shared):
             progress("Making the class's files", done, len(shared))
             write_atomically(self.drafts / path, self.shared[path]())
         sheets = tuple(printed.get(sheet.code, sheet) for sheet in self.record.sheets)
         return replace(self.record, sheets=sheets)
+
+    def _from_print_files(self, sheets: Sequence[IssuedSheet]) -> list[Path]:
+        """Draft these sheets' PDFs from their first printing. Returns those not found there."""
+        paths = {sheet.code: Path(STUDENTS, f"{self.stems[sheet.owner]}.pdf") for sheet in sheets}
+        wanted = {sheet.code: sheet.pages for sheet in sheets if sheet.pages}
+        for file in (self.folder / path for path in self.shared if path.match("print*.pdf")):
+            if paths and file.is_file():
+                for code, pdf in first_printings(file, wanted, self.heading.paper):
+                    if code in paths:
+                        write_atomically(self.drafts / paths.pop(code), pdf)
+        return list(paths.values())
 
     def _own_files(self, sheet: IssuedSheet) -> Iterator[_OwnFile]:
         stem = self.stems[sheet.owner]
@@ -168,21 +185,21 @@ def _write_own(
     number: str,
     drafts: Path,
     job: tuple[IssuedSheet, list[_OwnFile]],
-) -> IssuedSheet:
-    """Write one sheet's files, and return the sheet with the positions of its boxes."""
+) -> tuple[IssuedSheet, bool]:
+    """Write one sheet's files. Returns it with its boxes' positions, and whether they moved."""
     issued, files = job
-    sheet = printed_sheet(blueprint, issued)
+    sheet, has_moved = printed_sheet(blueprint, issued), False
     for file in files:
         content: bytes | str
         if file.render is sheet_pdf:
-            content, issued = _own_pdf(heading, sheet, issued, number)
+            content, issued, has_moved = _own_pdf(heading, sheet, issued, number)
         else:
             content = file.render(heading, sheet)
         write_atomically(drafts / file.path, content)
         if file.path.match(f"{SOLUTIONS}/*.html"):
             fragments = packed_fragments(blueprint.questions(issued.questions), sheet.problems)
             write_atomically(drafts / fragments_path(file.path.stem), fragments)
-    return issued
+    return issued, has_moved
 
 
 def _large_copy(heading: Heading, sheet: Sheet) -> bytes:
@@ -191,21 +208,21 @@ def _large_copy(heading: Heading, sheet: Sheet) -> bytes:
 
 def _own_pdf(
     heading: Heading, sheet: Sheet, issued: IssuedSheet, number: str
-) -> tuple[bytes, IssuedSheet]:
-    """A sheet's PDF, with page codes if it has boxes, and the sheet with their positions."""
+) -> tuple[bytes, IssuedSheet, bool]:
+    """A sheet's PDF, the sheet with its boxes' positions, and whether they moved since issue."""
     if issued.large_print == "own":
         heading = in_large_print(heading)
     if heading.layout == "questions":
-        return sheet_pdf(heading, sheet), issued
+        return sheet_pdf(heading, sheet), issued, False
     if issued.pages is None:
         pdf, positions = scannable_pdf(heading, sheet, number)
-        return pdf, issued.placed(*positions)
+        return pdf, issued.placed(*positions), False
     pdf, positions = scannable_pdf(heading, sheet, issued.pages.exam)
     if positions != (issued.pages, issued.boxes):
         # Another version of qbank, or other fonts, moved the boxes. Copies of the first printing
         # may exist, so this one goes without codes rather than be read in the wrong places.
-        return sheet_pdf(heading, sheet), issued
-    return pdf, issued
+        return sheet_pdf(heading, sheet), issued, True
+    return pdf, issued, False
 
 
 def answer_file(heading: Heading, sheet: Sheet) -> str:

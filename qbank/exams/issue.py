@@ -36,7 +36,7 @@ from qbank.exams.sets import dealt_along, set_codes
 from qbank.exams.sheet import IssuedSheet
 from qbank.exams.spec import ExamFile
 from qbank.questions.template.bank import Bank
-from qbank.words import shell_quoted
+from qbank.words import counted, shell_quoted
 from qbank.workers import Progress, Workers, no_progress
 
 MOST_SHEETS = 50_000
@@ -133,6 +133,13 @@ def generate(
         for path in missing
         if path.name.endswith(LARGE_COPY)
     ]
+    if lost := handouts.without_codes:
+        others = f" and {counted(len(lost) - 1, 'other')}" if len(lost) > 1 else ""
+        notes.append(
+            f"Restored without page codes: {out / lost[0]}{others}. The boxes have moved since the "
+            "exam was issued, and no print file has the first printing. Copies printed earlier "
+            "can still be scanned, but answers on new ones must be typed."
+        )
     restored = tuple(path for path in missing if path in issued)
     return Issue(record, len(newcomers), tuple(missing), restored, tuple(notes))
 

@@ -137,6 +137,7 @@ def _named(entry: Entry, place: str, bank: Bank, barred: frozenset[str]) -> list
 
 def _criteria(entry: Entry) -> str:
     said = {"topic": entry.topic, "kind": entry.kind, "difficulty": entry.difficulty}
+    said["form"] = entry.form
     return ", ".join(f"{key} {' or '.join(sorted(names))}" for key, names in said.items() if names)
 
 
@@ -160,11 +161,13 @@ def _matching(entry: Entry, place: str, bank: Bank) -> list[Listed]:
                 f"{place}: there is no topic '{topic}'.{did_you_mean(topic, bank.topics)} "
                 f"The topics are {', '.join(bank.topics)}."
             )
-    kinds = entry.kind or (("numerical",) if entry.as_choice else QUESTION_KINDS)
+    usual = ("numerical",) if entry.as_choice else ("concept",) if entry.form else QUESTION_KINDS
+    kinds = entry.kind or usual
     return [
         question
         for question in _in_topics(entry, bank)
         if question.kind in kinds and question.difficulty in (entry.difficulty or DIFFICULTIES)
+        if question.kind != "concept" or not entry.form or bank.get(question.id).form in entry.form
     ]
 
 

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 from msgspec.structs import asdict
 
 from qbank.questions.rules import Rules
-from qbank.questions.template.schema import Bloom
+from qbank.questions.template.schema import Bloom, Form
 from qbank.questions.variant.variant import Setting
 
 MOST_QUESTIONS = 200
@@ -67,6 +67,8 @@ class Entry(Marking, frozen=True, kw_only=True):
     topic: tuple[str, ...] = ()
     kind: tuple[Literal["numerical", "concept", "written"], ...] = ()
     difficulty: tuple[Literal["easy", "medium", "hard"], ...] = ()
+    form: tuple[Form, ...] = ()
+    """The forms that a pick's concept questions may have."""
     count: Count = 1
     marks: Decimal | None = None
     parts: tuple[str, ...] = ()

@@ -376,6 +376,8 @@ class Multiple(Letters, name="multiple"):
 
 
 class Order(Letters, name="order"):
+    ordered = True
+
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_order
 

@@ -66,6 +66,8 @@ class Kind(str):
     """Whether the answer is one of the part's options, be they printed or not."""
     lettered: ClassVar[bool] = False
     """Whether the options are printed with letters, and the answer is given in those."""
+    ordered: ClassVar[bool] = False
+    """Whether the answer is all of those letters, in an order."""
     by_hand: ClassVar[bool] = False
     """Whether there is no key, so that a person marks the answer."""
     widget: ClassVar[Widget] = "line"

@@ -1,10 +1,11 @@
-"""Reading which bubbles of a choice are filled in. Lengths are in millimetres."""
+"""Reading which bubbles of a choice or an order are filled in. Lengths are in millimetres."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from qbank.render.paper.positions import BUBBLE_RADIUS, BoxPosition, bubbles_height
+from qbank.render.paper.positions import BUBBLE_RADIUS, HEADING_CLEARANCE, BoxPosition
 from qbank.scans.geometry import Darkness, in_cells
 from qbank.submissions.scanned import BLANK, BoxState
 
@@ -30,7 +31,19 @@ def read_bubbles(
     frame: Darkness, scale: int, box: BoxPosition, *, several: bool
 ) -> tuple[BoxState, str]:
     """The state and the suggestion, from a picture of exactly the frame."""
-    bubbles = _measured(frame, scale, box)
+    bubbles, count = _measured(frame, scale, box), len(box.answer_box.bubbles)
+    rows = [_read_row(bubbles[at : at + count], several) for at in range(0, len(bubbles), count)]
+    states, letters = {state for state, _ in rows}, [letter for _, letter in rows]
+    if len(rows) == 1 or states == {"empty"}:
+        return rows[0]
+    if sorted(letters) != sorted(box.answer_box.bubbles):
+        return "unclear", ""  # A place is empty or doubtful, or a letter is in two places.
+    if "corrected" in states:
+        return "corrected", ", ".join(letters)
+    return "read" if states == {"read"} else "unclear", ", ".join(letters)
+
+
+def _read_row(bubbles: list[_Bubble], several: bool) -> tuple[BoxState, str]:
     marked = [bubble for bubble in bubbles if bubble.touched]
     crossed = any(bubble.crossed for bubble in bubbles)
     if not marked:
@@ -46,15 +59,11 @@ def read_bubbles(
 def _measured(frame: Darkness, scale: int, box: BoxPosition) -> list[_Bubble]:
     cells, cell = in_cells(frame, 2), 2 / scale
     cells = cells - np.median(cells)
-    y, x = (np.indices(cells.shape) + 0.5) * cell
-    dx = np.array([x - (across - box.x) for _, across, _ in box.bubbles])
-    dy = np.array([y - (down - box.y) for _, _, down in box.bubbles])
-    distance = np.hypot(dx, dy)
-    # Large print enlarges the box and its letters, but not the bubbles.
-    enlarged = box.height / bubbles_height(len(box.bubbles))
-    letters = ((abs(dx) < 1.8 * enlarged) & (dy < 0) & (dy > -5.6 * enlarged)).any(axis=0)
+    y, x = (np.indices(cells.shape, np.float32) + 0.5) * cell
+    centres = [(across - box.x, down - box.y) for _, across, down in box.bubbles]
+    distance = np.array([np.hypot(x - across, y - down) for across, down in centres])
     within = (x > 0.8) & (x < box.width - 0.8) & (y > 0.8) & (y < box.height - 0.8)
-    unprinted = within & ~letters & (distance.min(axis=0) > _OVERSHOOT)
+    unprinted = within & ~_texts(x, y, centres, box) & (distance.min(axis=0) > _OVERSHOOT)
     nearest = distance.argmin(axis=0)
     bubbles = []
     for at, (letter, _, _) in enumerate(box.bubbles):
@@ -69,3 +78,23 @@ def _measured(frame: Darkness, scale: int, box: BoxPosition) -> list[_Bubble]:
             )
         )
     return bubbles
+
+
+def _texts(
+    x: NDArray[np.floating],
+    y: NDArray[np.floating],
+    centres: list[tuple[float, float]],
+    box: BoxPosition,
+) -> NDArray[np.bool_]:
+    """Which of these points of the frame may have a printed letter, label or number on them."""
+    shape, (left, top) = box.answer_box, centres[0]
+    if shape.headed:
+        numbers = (x < left - HEADING_CLEARANCE) & (shape.places > 1)
+        return numbers | (y < top - HEADING_CLEARANCE)
+    # Large print enlarges the box and its letters, but not the bubbles.
+    enlarged = box.height / shape.height
+    letters = [
+        (abs(x - across) < 1.8 * enlarged) & (y < down) & (y > down - 5.6 * enlarged)
+        for across, down in centres
+    ]
+    return np.asarray(np.any(letters, axis=0))

@@ -1,15 +1,14 @@
 """Whose each coded page is: its sheet's owner's, or whoever a person says wrote their ID on it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from functools import cached_property
 
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedSheet
 from qbank.scans.pages import ReadPage
+from qbank.scans.written_ids import WrittenIds, digits_of, distance
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.identify import SUGGESTIONS
@@ -37,7 +36,7 @@ class PilePage:
     @property
     def written_id(self) -> str:
         """The digits that were read in its ID box."""
-        return _digits(self.read.id_frame.suggestion) if self.read.id_frame else ""
+        return digits_of(self.read.id_frame.suggestion) if self.read.id_frame else ""
 
 
 class Owners:
@@ -157,22 +156,15 @@ class Owners:
         if not self.people.students:
             return [text for text, _ in written.most_common()]
 
-        def likeness(who: str) -> float:
-            return sum(
-                n * SequenceMatcher(None, text, _digits(who)).ratio() for text, n in written.items()
-            )
+        def rank(who: str) -> tuple[float, bool, str]:
+            apart = sum(count * distance(text, who) for text, count in written.items())
+            return apart, self.sheet_of[who] != sheet.code, who
 
-        near = self._by_digits.near(written)
-        return sorted(near, key=lambda who: (-likeness(who), self.sheet_of[who] != sheet.code, who))
+        return sorted({who for text in written for who in self._ids.resembling(text)}, key=rank)
 
     @cached_property
-    def _by_digits(self) -> Directory:
-        """The students, named by the digits of their IDs, which are all that the reader knows."""
-        return Directory([Student(who, _digits(who)) for who in self.people.students])
-
-
-def _digits(text: str) -> str:
-    return re.sub(r"\D", "", text)
+    def _ids(self) -> WrittenIds:
+        return WrittenIds(self.people.students)
 
 
 def _whose(

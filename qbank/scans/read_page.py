@@ -53,7 +53,7 @@ _STATES: dict[Content, BoxState] = {
     Content.UNREADABLE: "unclear",
 }
 
-Holds = Literal["number", "words", "one bubble", "bubbles", "essay"]
+Holds = Literal["number", "id", "words", "one bubble", "bubbles", "essay"]
 
 
 class _Frame(NamedTuple):
@@ -143,12 +143,12 @@ def _frames(record: Record, sheet: IssuedSheet, number: int) -> Iterator[_Frame]
             yield _Frame(frozen.parts[position].label, box, _holds(parts[position].kind, box))
     for box in sheet.pages.id_boxes if sheet.pages else ():
         if box.page == number:
-            yield _Frame("", box, "number")
+            yield _Frame("", box, "id")
 
 
 def _holds(kind: Kind, box: BoxPosition) -> Holds:
     if box.bubbles:
-        return "one bubble" if kind.picks_one else "bubbles"
+        return "one bubble" if kind.picks_one or kind.ordered else "bubbles"
     if kind.by_hand:
         return "essay"
     return "number" if kind.numeric else "words"
@@ -269,9 +269,9 @@ def _read_frame(
         state, suggestion = read_bubbles(darkness[inside(0)], scale, box, several=several)
         confidence = float(state == "read")
     else:
-        reading = read_box(np.asarray(picture)[inside(_INSET)])
+        reading = read_box(np.asarray(picture)[inside(_INSET)], is_id=frame.holds == "id")
         state = _STATES[reading.content]
-        if frame.holds == "number":
+        if frame.holds in ("number", "id"):
             suggestion, confidence = reading.text, reading.confidence
         elif state != "empty":
             state = "unclear"

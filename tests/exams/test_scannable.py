@@ -76,7 +76,7 @@ def test_codes_boxes_and_bubbles_are_where_the_key_says(tmp_path, settings):
         assert not any("/Annots" in page for page in pdf.pages)
 
 
-def test_a_restored_sheet_has_codes_only_if_its_boxes_have_not_moved(tmp_path):
+def test_a_restored_sheet_whose_boxes_moved_is_the_first_printing_or_says_so(tmp_path):
     record, path = issued(tmp_path)
     first = path.read_bytes()
     path.unlink()
@@ -84,8 +84,16 @@ def test_a_restored_sheet_has_codes_only_if_its_boxes_have_not_moved(tmp_path):
     sheet = record.sheets[0]
     moved = {label: structs.replace(box, y=box.y + 5) for label, box in sheet.boxes.items()}
     save_record(tmp_path / "out", replace(record, sheets=(sheet.placed(sheet.pages, moved),)))
+    before = pictures(path)
     path.unlink()
-    assert issued(tmp_path)[0].sheets[0].boxes == moved
+    assert not generate(tmp_path / "exam.toml", tmp_path / "out", versions=1).notes
+    assert np.array_equal(pictures(path), before)
+
+    path.unlink()
+    (tmp_path / "out/print.pdf").write_bytes(b"%PDF-1.7 damaged")
+    again = generate(tmp_path / "exam.toml", tmp_path / "out", versions=1)
+    assert f"Restored without page codes: {path}." in again.notes[0]
+    assert again.record.sheets[0].boxes == moved
     assert not zxingcpp.read_barcodes(pictures(path)[0])
 
 

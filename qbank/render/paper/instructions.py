@@ -46,8 +46,10 @@ def numbered_instructions(
     rules = [where[heading.layout]]
     if ask_id:
         rules.append(words.rule_id)
-    if bubbles and any(item.bubbles for problem in sheet.problems for item in problem.parts):
-        rules.append(words.rule_bubbles)
+    boxes = [item.box for problem in sheet.problems for item in problem.parts] if bubbles else []
+    if any(box.bubbles for box in boxes):
+        order = words.rule_grid if any(box.places > 1 for box in boxes) else ""
+        rules.append(f"{words.rule_bubbles} {order}".strip())
     items += [(Paragraph((Text(rule),)),) for rule in rules + marking_rules(words, sheet) if rule]
     return Items(tuple(items), 1)
 

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from qbank.render.document.model import Maths
 from qbank.render.maths.tree import width
 from qbank.render.paper.outline import box_name
 from qbank.render.paper.paper import LabelledPart, Options, Problem, Sheet
-from qbank.render.paper.positions import TEXT_WIDTHS, least_width
+from qbank.render.paper.positions import BOX_HEIGHT, TEXT_WIDTHS
 
 _PAGE, _FIRST_PAGE = 235, 150
 """Millimetres free for questions, on the shorter of A4 and Letter."""
@@ -23,6 +24,9 @@ WRITING_LINE = 7.2
 """The closest that an essay's lines are ruled. They open out to fill a page."""
 _ANSWER_ROWS = {"a4": 17, "letter": 15}
 BOX_GAP = 3
+_BOX_NAME = 4.4
+"""The height of the line above each box of an answer sheet."""
+_ROW, _TALLEST_IN_A_ROW = _BOX_NAME + BOX_HEIGHT, 11
 _COMMAND = re.compile(r"\\[a-z]+(?=[a-z])|[${}_^*]")
 """Markup, which takes no room. A command such as \\theta keeps one letter."""
 
@@ -57,7 +61,7 @@ def page_fit(problem: Problem, *, first: bool) -> PageFit:
 def box_rows(problem: Problem) -> Iterator[tuple[int, Sequence[LabelledPart]]]:
     """A booklet's parts by rows, each with its number of columns, or 0 for a part on its own."""
     for plain, run in groupby(
-        problem.parts, lambda i: i.part.kind.widget == "line" and not i.options
+        problem.parts, lambda i: i.part.kind.widget == "line" and not (i.options or i.box.bubbles)
     ):
         items = list(run)
         across = _boxes_across(items) if plain and len(items) >= 3 else 0
@@ -125,42 +129,83 @@ def _lines(markdown: str) -> float:
 class AnswerCell(NamedTuple):
     name: str
     item: LabelledPart
+    column: int
     span: int
-    """How many columns the box takes."""
+    depth: int
+    """How many columns the box takes, and how many rows. Later boxes flow beside a deep one."""
 
 
 class AnswerGrid(NamedTuple):
     columns: int
     rows: list[list[AnswerCell]]
+    """The boxes that start in each row."""
+
+    @property
+    def heights(self) -> list[float]:
+        shallow = ([c.item.box.height for c in row if c.depth == 1] for row in self.rows)
+        return [_BOX_NAME + max(heights, default=BOX_HEIGHT) for heights in shallow]
+
+    def fits(self, paper: str) -> bool:
+        return round(sum(self.heights) / _ROW, 6) <= _ANSWER_ROWS[paper]
+
+    def bands(self) -> Iterator[list[tuple[float, AnswerCell]]]:
+        """The boxes in groups that no page break may part, each with its drop from their top."""
+        band: list[tuple[float, AnswerCell]] = []
+        drop, end = 0.0, 0
+        for at, (row, height) in enumerate(zip(self.rows, self.heights, strict=True)):
+            band += [(round(drop, 2), cell) for cell in row]
+            drop, end = drop + height, max([end, *(at + cell.depth for cell in row)])
+            if end == at + 1:
+                yield band
+                band, drop = [], 0.0
 
 
 def answer_grid(sheet: Sheet, paper: str) -> AnswerGrid:
     """An answer sheet's boxes, in the roomiest arrangement that fits one page, if any does."""
     for columns, grouped in ((4, True), (5, True), (4, False), (5, False)):
-        rows = _answer_rows(sheet, columns, grouped=grouped)
-        if len(rows) <= _ANSWER_ROWS[paper]:
+        grid = AnswerGrid(columns, _answer_rows(sheet, columns, grouped=grouped))
+        if grid.fits(paper):
             break
-    return AnswerGrid(columns, rows)
+    return grid
+
+
+def on_one_page(sheet: Sheet, paper: str) -> Sheet:
+    """The sheet with its orders to be written out, if only their grids would cost a second page."""
+    if answer_grid(sheet, paper).fits(paper):
+        return sheet
+    written = in_writing(sheet, lambda item: item.part.kind.ordered)
+    return written if answer_grid(written, paper).fits(paper) else sheet
+
+
+def in_writing(sheet: Sheet, which: Callable[[LabelledPart], bool] = lambda _: True) -> Sheet:
+    """The sheet with boxes to write in, in place of these parts' bubbles."""
+    problems = (
+        replace(problem, parts=tuple(replace(i, in_writing=which(i)) for i in problem.parts))
+        for problem in sheet.problems
+    )
+    return replace(sheet, problems=tuple(problems))
 
 
 def _answer_rows(sheet: Sheet, columns: int, *, grouped: bool) -> list[list[AnswerCell]]:
     """If `grouped`, a question with several parts shares no row with another."""
     pitch = (TEXT_WIDTHS["a4"] + BOX_GAP) / columns
     rows: list[list[AnswerCell]] = []
-    free = 0
+    free_from = [0] * columns  # For each column, the first row below all of its boxes.
+    row = column = 0
     for problem in sheet.problems:
         apart = grouped and len(problem.parts) > 1
         if apart:
-            free = 0
+            row, column = max(free_from), 0
         for item in problem.parts:
             if item.is_essay:
                 continue
-            span = math.ceil((least_width(len(item.bubbles), wide=item.wide) + BOX_GAP) / pitch)
-            if span > free:
-                rows.append([])
-                free = columns
-            rows[-1].append(AnswerCell(box_name(problem, item), item, span))
-            free -= span
+            span, height = math.ceil((item.box.least_width + BOX_GAP) / pitch), item.box.height
+            depth = 1 if height <= _TALLEST_IN_A_ROW else math.ceil((_BOX_NAME + height) / _ROW)
+            while column + span > columns or max(free_from[column : column + span]) > row:
+                row, column = (row, column + 1) if column + span < columns else (row + 1, 0)
+            rows += [[] for _ in range(row + depth - len(rows))]
+            rows[row].append(AnswerCell(box_name(problem, item), item, column, span, depth))
+            free_from[column : column + span] = [row + depth] * span
         if apart:
-            free = 0
+            row, column = max(free_from), 0
     return rows

@@ -1,5 +1,6 @@
 """What is on an exam paper, whichever way it is printed. Every value here can be pickled."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 from qbank.questions.part import Part, part_letters
 from qbank.questions.template.schema import Bloom
+from qbank.render.paper.positions import AnswerBox
 from qbank.render.paper.wording import Wording, fill
 
 if TYPE_CHECKING:
@@ -83,6 +85,10 @@ class LabelledPart:
     label: str
     part: Part
     marks: Fraction
+    labels: tuple[str, ...] = ()
+    """What an answer without letters could be, if the question names them all anyway."""
+    in_writing: bool = False
+    """Whether the part has a box to write in, though it could have had bubbles."""
 
     @cached_property
     def options(self) -> Options:
@@ -91,12 +97,16 @@ class LabelledPart:
             return ()
         return tuple((option.letter, option.text) for option in self.part.options)
 
+    @cached_property
+    def box(self) -> AnswerBox:
+        """The box on a PDF, which has bubbles wherever they can take the place of writing."""
+        letters = tuple(letter for letter, _ in self.options)
+        box = AnswerBox(letters or self.labels, len(letters) if self.part.kind.ordered else 1)
+        return box if box.bubbles and box.fits and not self.in_writing else self.writing_box
+
     @property
-    def bubbles(self) -> tuple[str, ...]:
-        """The letters to fill in on a PDF, if the part is not answered by writing."""
-        if self.part.kind.widget not in ("radio", "checkbox"):
-            return ()
-        return tuple(letter for letter, _ in self.options)
+    def writing_box(self) -> AnswerBox:
+        return AnswerBox(wide=self.wide)
 
     @property
     def is_essay(self) -> bool:
@@ -260,12 +270,27 @@ def problem_of(
 
     parts, template = variant.parts, variant.template
     shares = marks if isinstance(marks, Sequence) else [Fraction(marks, len(parts))] * len(parts)
+    text = question_text(variant)
     labelled = tuple(
-        LabelledPart(part_label(number, position), part, share)
+        LabelledPart(part_label(number, position), part, share, _named_labels(part, text))
         for position, (part, share) in enumerate(zip(parts, shares, strict=True))
     )
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
-    text = question_text(variant)
     problem = Problem(number, template.title, text, labelled, solution, section, working)
     return problem if variant.setting.slips_once else replace(problem, slips_once=False)
+
+
+def _named_labels(part: Part, question: str) -> tuple[str, ...]:
+    """The labels that the part could be, or none if printing them would tell a student anything."""
+    if part.kind.lettered or not part.kind.picks_one or len(part.options) < 2:
+        return ()
+    # They are sorted, since the order in which a formula listed them might point to the key.
+    labels = sorted((option.text for option in part.options), key=lambda text: (len(text), text))
+
+    def is_named(label: str) -> bool:
+        alone = rf"(?<![\w.]){re.escape(label)}(?!\.?\w)"
+        # A bare dash, as a scanned box's reading, would mean a blank.
+        return label != "-" and bool(re.search(alone, f"{question} {part.prompt}", re.IGNORECASE))
+
+    return tuple(labels) if all(map(is_named, labels)) else ()

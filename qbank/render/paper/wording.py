@@ -59,9 +59,10 @@ class Wording(AnswerForms):
     )
     rule_id: str = "Write your student ID on every page that has a box for it."
     rule_bubbles: str = (
-        "Choose a letter by filling in the bubble under it. To change your mind, put a large cross "
-        "through that bubble and fill in another."
+        "Choose an answer by filling in the bubble under it. To change your mind, put a large "
+        "cross through that bubble and fill in another."
     )
+    rule_grid: str = "For an order, fill in one bubble in each row: row 1 is what comes first."
     rule_rounding: str = (
         "Give numerical answers to {places}, or exactly, as in 38 or 3/8. An answer within "
         "{margin} of the exact value is correct, as is one worked from earlier steps rounded to "

@@ -15,7 +15,6 @@ from qbank.render.paper.page_fit import (
     texts_across,
 )
 from qbank.render.paper.paper import Heading, LabelledPart, Problem
-from qbank.render.paper.positions import box_width
 from qbank.render.paper.wording import fill
 from qbank.render.pdf import calls
 from qbank.render.pdf.calls import array, flag
@@ -72,7 +71,7 @@ def _part(heading: Heading, problem: Problem, item: LabelledPart, held: bool) ->
     if item.is_essay:
         return ("" if alone else f"#essay-part({asked})") + writing(heading, item)
     scale = _LARGE if heading.large else 1
-    box = calls.box(item, box_width(len(item.bubbles), wide=item.wide) * scale, scale)
+    box = calls.box(item, item.box.width * scale, scale)
     own = () if problem.shared_options else item.options
     options = calls.options(own) if own else "none"
     if heading.large:

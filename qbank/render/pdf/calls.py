@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from qbank.render.maths.typst import quoted
 from qbank.render.paper.outline import Title
 from qbank.render.paper.paper import LabelledPart, Options
-from qbank.render.paper.positions import BUBBLE_RADIUS, bubble_centre, bubbles_height
+from qbank.render.paper.positions import BUBBLE_RADIUS
 from qbank.render.pdf.typeset import inline_typst, to_typst
 
 
@@ -44,10 +44,10 @@ def kept(text: str, choices: Options, held: bool, columns: int = 1) -> str:
 
 def box(item: LabelledPart, width: float, scale: float = 1) -> str:
     """A part's box: its label, its width, its height and what is printed in it."""
-    count, height = len(item.bubbles), bubbles_height(len(item.bubbles)) * scale
-    bubbles = (
-        "({},{}mm,{}mm)".format(quoted(letter), *bubble_centre(position, count, width, height))
-        for position, letter in enumerate(item.bubbles)
-    )
-    inside = f"bubbles({BUBBLE_RADIUS}mm,{','.join(bubbles)})" if count else "none"
+    shape, height, inside = item.box, item.box.height * scale, "none"
+    each = ",".join(f"({quoted(text)},{x}mm,{y}mm)" for text, x, y in shape.centres(width, height))
+    if shape.headed:
+        inside = f"headed-bubbles({BUBBLE_RADIUS}mm,{len(shape.bubbles)},{each})"
+    elif shape.bubbles:
+        inside = f"bubbles({BUBBLE_RADIUS}mm,{each})"
     return f"({quoted(item.label)},{width}mm,{height}mm,{inside})"

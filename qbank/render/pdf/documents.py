@@ -13,6 +13,7 @@ from qbank.questions.text.figure import Figure
 from qbank.render.figures.svg import to_svg
 from qbank.render.maths.typst import quoted
 from qbank.render.paper.instructions import owner
+from qbank.render.paper.page_fit import on_one_page
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.pdf.compiler import compiled
 from qbank.render.pdf.joining import joined, page_count
@@ -46,12 +47,13 @@ class Scanned(NamedTuple):
 
 def sheet_pdf(heading: Heading, sheet: Sheet) -> bytes:
     """The sheet that a student is handed, which holds no answer. It has no page codes."""
-    body = questions(heading, sheet)
+    body = questions(heading, _fitted(heading, sheet))
     return _pdf(heading, owner(heading.wording, sheet), body, tagged=heading.large)
 
 
 def scannable_pdf(heading: Heading, sheet: Sheet, exam: str) -> tuple[bytes, Positions]:
     """The sheet with page codes that bear this exam number, and where its boxes are."""
+    sheet = _fitted(heading, sheet)
     words, body = heading.wording, questions(heading, sheet, ask_id=not sheet.student)
     typeset = partial(
         _pdf, heading, owner(words, sheet), ask_id=None if sheet.student else words.student
@@ -59,6 +61,10 @@ def scannable_pdf(heading: Heading, sheet: Sheet, exam: str) -> tuple[bytes, Pos
     # Links cannot be taken out of a tagged PDF, whose structure refers to them.
     twin = typeset(body, tagged=True) if heading.large else b""
     return scannable(typeset(body, links=True), sheet, heading.paper, exam, twin)
+
+
+def _fitted(heading: Heading, sheet: Sheet) -> Sheet:
+    return on_one_page(sheet, heading.paper) if heading.layout == "answer-sheet" else sheet
 
 
 def print_pdf(sheets: Iterable[bytes]) -> bytes:

@@ -48,19 +48,20 @@ def _options(heading: Heading, options: Options) -> str:
 def answer_pages(heading: Heading, sheet: Sheet) -> Iterator[str]:
     """Every box, and then ruled space for each essay."""
     words = heading.wording
-    columns, rows = answer_grid(sheet, heading.paper)
-    pitch = (TEXT_WIDTHS[heading.paper] + BOX_GAP) / columns
-    for row in rows:
+    grid = answer_grid(sheet, heading.paper)
+    pitch = (TEXT_WIDTHS[heading.paper] + BOX_GAP) / grid.columns
+    for band in grid.bands():
         cells = (
-            f"({quoted(name)},{quoted(how_to_answer(words, item.part))},"
+            f"({column * pitch:.2f}mm,{drop}mm,{quoted(name)},"
+            f"{quoted(how_to_answer(words, item.part))},"
             f"{calls.box(item, round(span * pitch - BOX_GAP, 2))})"
-            for name, item, span in row
+            for drop, (name, item, column, span, _) in band
         )
-        yield f"#answer-row({BOX_GAP}mm,{','.join(cells)})"
+        yield f"#answer-band({','.join(cells)})"
     essays = [(each, item) for each in sheet.problems for item in each.parts if item.is_essay]
-    if rows:
+    if grid.rows:
         yield f"#spare({quoted(words.working)})"
-    if rows and essays:
+    if grid.rows and essays:
         yield "#pagebreak()"
     for problem, item in essays:
         name = fill(words.question, number=box_name(problem, item))

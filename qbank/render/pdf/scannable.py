@@ -5,9 +5,11 @@ links here is quicker than asking Typst for positions, and needs no page count i
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -22,7 +24,7 @@ from qbank.render.paper.page_codes import (
     code_origin,
 )
 from qbank.render.paper.paper import Sheet
-from qbank.render.paper.positions import BoxPosition, PrintedPages, bubble_centre
+from qbank.render.paper.positions import BoxPosition, PrintedPages
 
 if TYPE_CHECKING:
     from pikepdf import Pdf
@@ -79,13 +81,38 @@ def _stamped(document: "Pdf", exam: str, sheet: str, paper: str) -> bytes:
 
     save_state = document.make_stream(b"q\n")
     for number, page in enumerate(document.pages, 1):
-        codes = (_drawn(PageCode(exam, sheet, number, corner), paper) for corner in CORNERS)
-        # Marked as an artifact, the codes are passed over by screen readers.
-        stamp = document.make_stream(f"\nQ /Artifact BMC {''.join(codes)} EMC".encode())
+        stamp = document.make_stream(_stamp(exam, sheet, number, paper))
         page.obj.Contents = pikepdf.Array([save_state, page.obj.Contents, stamp])
     out = BytesIO()
     document.save(out, deterministic_id=True, fix_metadata_version=False)
     return out.getvalue()
+
+
+def _stamp(exam: str, sheet: str, number: int, paper: str) -> bytes:
+    codes = (_drawn(PageCode(exam, sheet, number, corner), paper) for corner in CORNERS)
+    # Marked as an artifact, the codes are passed over by screen readers.
+    return f"\nQ /Artifact BMC {''.join(codes)} EMC".encode()
+
+
+def first_printings(
+    print_file: Path, sheets: Mapping[str, PrintedPages], paper: str
+) -> Iterator[tuple[str, bytes]]:
+    """The code and PDF of each of these sheets whose stamped pages are all in a print file."""
+    import pikepdf
+
+    with suppress(pikepdf.PdfError), pikepdf.open(print_file, attempt_recovery=False) as whole:
+        stamped = {
+            contents[-1].read_bytes(): page
+            for page in whole.pages
+            if isinstance(contents := page.obj.get("/Contents"), pikepdf.Array) and len(contents)
+        }
+        for code, pages in sheets.items():
+            stamps = [_stamp(pages.exam, code, at + 1, paper) for at in range(pages.count)]
+            if all(stamp in stamped for stamp in stamps):
+                with pikepdf.new() as own:
+                    own.pages.extend(stamped[stamp] for stamp in stamps)
+                    own.save(out := BytesIO(), deterministic_id=True, min_version="1.7")
+                yield code, out.getvalue()
 
 
 def _frame(
@@ -101,11 +128,9 @@ def _boxes(sheet: Sheet, frames: dict[str, list[BoxPosition]]) -> Iterator[tuple
     for problem in sheet.problems:
         for item in problem.parts:
             box, *continued = frames[item.label]
-            count = len(item.bubbles)
-            centres = (bubble_centre(at, count, box.width, box.height) for at in range(count))
             bubbles = tuple(
-                (letter, round(box.x + x, 2), round(box.y + y, 2))
-                for letter, (x, y) in zip(item.bubbles, centres, strict=True)
+                (text, round(box.x + x, 2), round(box.y + y, 2))
+                for text, x, y in item.box.centres(box.width, box.height)
             )
             yield item.label, replace(box, bubbles=bubbles, continued=tuple(continued))
 

@@ -11,7 +11,13 @@ from qbank.render.paper.outline import (
     margins_of,
     part_name,
 )
-from qbank.render.paper.page_fit import answer_grid, is_unbroken, part_runs, texts_across
+from qbank.render.paper.page_fit import (
+    answer_grid,
+    in_writing,
+    is_unbroken,
+    part_runs,
+    texts_across,
+)
 from qbank.render.paper.paper import LabelledPart, Options, Problem, Sheet
 from qbank.render.paper.wording import fill
 from qbank.render.word import pieces
@@ -88,11 +94,11 @@ def _in_columns(blocks: Sequence[str], across: int, width: float) -> str:
 def answer_pages(file: WordFile, sheet: Sheet) -> Iterator[str]:
     """Every box, and then ruled space for each essay."""
     words = file.words
-    columns, boxes = answer_grid(sheet, file.heading.paper)
+    columns, boxes = answer_grid(in_writing(sheet), file.heading.paper)
     rows = []
     for line in boxes:
         names, cells = [], []
-        for name, item, span in line:
+        for name, item, _, span, _ in line:
             about = run(name, "Strong") + run("\u2002" + how_to_answer(words, item.part), "Hint")
             names.append(
                 cell(paragraph(about, "BoxName", held=True), span=2 * span - 1, at="bottom")

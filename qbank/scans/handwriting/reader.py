@@ -26,8 +26,11 @@ _CALIBRATION_SLOPE = 0.87
 _CALIBRATION_SHIFT = 0.3
 
 
-def read_box(pixels: NDArray[np.uint8]) -> Reading:
-    """Return the reading of a greyscale crop of the inside of an answer box, at 200 dpi."""
+def read_box(pixels: NDArray[np.uint8], *, is_id: bool = False) -> Reading:
+    """Return the reading of a greyscale crop of the inside of an answer box, at 200 dpi.
+
+    A student's ID need not be a well-formed number, so its reading is just the digits seen.
+    """
     if pixels.ndim != 2 or pixels.dtype != np.uint8:
         raise ValueError("A box must be a 2-D array of 8-bit grey levels.")
     if min(pixels.shape) < _SMALLEST_BOX or max(pixels.shape) > _LARGEST_BOX:
@@ -42,6 +45,8 @@ def read_box(pixels: NDArray[np.uint8]) -> Reading:
         for text, probability in _likely_texts(columns).items():
             # A point after the last digit, whether ink or dust, changes nothing.
             texts[text.removesuffix(".")] += probability / len(views)
+    if is_id:
+        return _digits_seen(texts)
     best = max(texts, key=texts.__getitem__)
     mark = _decimal_mark(np.vstack(views))
 
@@ -51,6 +56,16 @@ def read_box(pixels: NDArray[np.uint8]) -> Reading:
     if writing.cut_off or not _NUMBER.fullmatch(best) or _LOST_POINT.match(best):
         return Reading(Content.UNREADABLE, _suggestion(texts).replace(".", mark))
     return Reading(Content.NUMBER, best.replace(".", mark), _calibrated(texts[best]))
+
+
+def _digits_seen(texts: dict[str, float]) -> Reading:
+    digits: defaultdict[str, float] = defaultdict(float)
+    for text, probability in texts.items():
+        digits[re.sub(r"\D", "", text)] += probability
+    best = max(digits, key=digits.__getitem__)
+    if not best:
+        return Reading(Content.UNREADABLE)
+    return Reading(Content.NUMBER, best, _calibrated(digits[best]))
 
 
 def _stretched(line: Floats, stretch: float) -> Floats:

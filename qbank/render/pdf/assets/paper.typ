@@ -35,6 +35,18 @@
   place(dx: x - 4mm, dy: y - radius - rise, box(width: 8mm, align(center, text(size, letter))))
 }
 
+// Words and grids have headings along the top, and a grid's rows are numbered.
+#let headed-bubbles(radius, columns, ..each) = {
+  let (size, top, indent) = if large { (16pt, 1.5mm, 4mm) } else { (8pt, .9mm, 2.7mm) }
+  let centred(x, y, body) = place(dx: x - 18mm, dy: y, box(width: 36mm, align(center, text(size, body))))
+  let rows = each.pos().chunks(columns)
+  for (heading, x, _) in rows.first() { centred(x, top, heading) }
+  for (at, row) in rows.enumerate(start: 1) {
+    if rows.len() > 1 { centred(indent, row.first().last() - size / 3, str(at)) }
+    for (_, x, y) in row { place(dx: x - radius, dy: y - radius, circle(radius: radius, stroke: .5pt)) }
+  }
+}
+
 #let answer-box((label, width, height, inside)) = frame(label, width, height, align(top + left, inside))
 
 #let paper(title, size, lang, header, owner, page-words, first-page: 0, ask-id: none, body) = {

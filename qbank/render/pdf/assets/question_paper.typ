@@ -68,14 +68,14 @@
   block(below: 3mm)[#text(13pt, bold(title))#h(1fr)#subtitle]
 }
 
-#let answer-row(gap, ..cells) = block(breakable: false, width: 100%, height: 4.4mm + calc.max(..cells.pos().map(cell => cell.last().at(2))), spacing: 0pt, {
-  let x = 0mm
-  for (name, how, answer) in cells.pos() {
-    let width = answer.at(1)
-    place(dx: x, dy: 1.1mm, box(width: width, height: 3.2mm, clip: true, inset: (top: .2mm))[#text(9pt, bold(name))#h(1fr)#text(7.5pt, fill: luma(50), how)])
-    place(dx: x, dy: 4.4mm, answer-box(answer))
-    x += width + gap
-  }
-})
+// Boxes under their names, each at its own place from the top left of the band.
+#let answer-band(..cells) = block(
+  breakable: false, width: 100%, spacing: 0pt,
+  height: 4.4mm + calc.max(..cells.pos().map(cell => cell.at(1) + cell.last().at(2))),
+  for (x, y, name, how, answer) in cells.pos() {
+    place(dx: x, dy: y + 1.1mm, box(width: answer.at(1), height: 3.2mm, clip: true, inset: (top: .2mm))[#text(9pt, bold(name))#h(1fr)#text(7.5pt, fill: luma(50), how)])
+    place(dx: x, dy: y + 4.4mm, answer-box(answer))
+  },
+)
 
 #let essay-title(name) = block(sticky: true, above: 4mm, below: 0pt, bold(name))

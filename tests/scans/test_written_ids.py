@@ -1,0 +1,42 @@
+import pytest
+
+from qbank.demo.paper import written_pages
+from qbank.demo.scanner import scanned
+from qbank.scans.written_ids import WrittenIds, distance
+from tests.scans import paper_course
+from tests.scans.paper_course import PaperCourse, issue, page_cases
+
+
+@pytest.mark.parametrize(
+    ("pattern", "written", "meant"),
+    [
+        ("S{:03}", "5001", "S001"),  # The S was taken for a 5, which S500 and S501 also begin with.
+        ("S{:03}", "001", "S001"),
+        ("S{:03}", "7", "S007"),
+        ("{:05}", "42", "00042"),
+        ("{:05}", "00420", "00420"),
+        ("21BCS{:03}", "21865045", "21BCS045"),
+        ("21BCS{:03}", "2185145", "21BCS145"),
+    ],
+)
+def test_the_meant_id_is_the_nearest(pattern, written, meant):
+    found = WrittenIds(map(pattern.format, range(1, 600))).resembling(written)
+    best, *others = sorted((distance(written, id), id) for id in found)
+    assert best[1] == meant
+    assert all(apart > best[0] for apart, _ in others)
+
+
+def test_digits_like_no_id_suggest_nobody():
+    assert not WrittenIds(["104700", "258311"]).resembling("999900")
+
+
+def test_ids_with_zeros_and_letters_are_suggested_from_scans(
+    tmp_path, tmp_path_factory, monkeypatch
+):
+    ids = ["0047", "0407", "S001", "S010", "S501"]
+    monkeypatch.setattr(paper_course, "ROSTER", "\n".join(["student", *ids]))
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("sets"), sets=2))
+    sheet, pdf = course.sheet("A"), course.out / "students/A.pdf"
+    pages = (next(written_pages(pdf, sheet, {"1a": id[1:]}, id, student=id)) for id in ids)
+    graded = course.grade(course.pile(*(scanned(page, "copier", "") for page in pages)))
+    assert sorted(case["choices"][0] for case in page_cases(graded)) == ids
