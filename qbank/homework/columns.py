@@ -1,6 +1,7 @@
 """Which columns of a user's table are which givens, as the template's `data` declares."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -15,11 +16,14 @@ from qbank.tables.grid import Row
 from qbank.tables.limits import Unreadable
 from qbank.words import counted
 
+MOST_CLASSES = 20
+
 _NAMES_ROWS = re.compile(
     r"|#|(?:\w+[ _.])?(?:id|no|name)\.?|[rt]id|s[lr]?no|serial(?: number)?|number|index|unnamed: 0"
     r"|day|row|point|object|example|instance|sample|record|case|item|transaction",
     re.IGNORECASE,
 )
+_ONLY_NAMES_ROWS = re.compile(r"(?:\w+[ _.])?id|#", re.IGNORECASE)
 _ENDS_IN_ID = re.compile(r".*[a-z](?:Id|ID)")
 _NAMES_A_FEATURE = re.compile(r"[a-z]|(?:[xfa]|feature|attribute)[ _]?\d+", re.IGNORECASE)
 
@@ -62,9 +66,10 @@ def read_table(
         _check_size(template.id, data, len(rows) - 1)
         _read_lists(data.lists, rows, header, reading)
         return
-    if data.square and (not data.columns or _has_zero_diagonal(rows)):
+    is_pairs = bool(data.counts) and len(rows) > len(rows[-1].cells) + 1
+    if data.square and not is_pairs and (not data.columns or _has_zero_diagonal(rows)):
         _check_size(template.id, data, len(rows) - 1)
-        _read_square(data.square, rows, reading)
+        _read_square(data.square, rows, bool(data.counts), reading)
         return
     wide = next((name for name in data.columns if _takes_a_table(template, like, name)), "")
     if data.columns and _lies_sideways(rows, len(data.columns), bool(wide)):
@@ -74,7 +79,14 @@ def read_table(
     _check_size(template.id, data, len(rows) - 1)
     columns, numbers = _columns(rows, has_header(rows) if header is None else header)
     _check_size(template.id, data, len(numbers))
-    if data.counts:
+    for column in [column for column in columns if not any(column.cells)]:
+        if column is columns[-1] and len(data.columns) != 1 and len(columns) > 2:
+            raise Unreadable(f"its last column, {column.name}, is empty. Fill it in, or remove it.")
+        columns.remove(column)
+        reading.notes.append(f"{column.name} is empty, and is left out.")
+    if data.square and data.counts:
+        _read_pairs(data.counts, columns, numbers, reading)
+    elif data.counts:
         _read_counts(data.counts, columns, numbers, reading)
     else:
         _read_columns(template, like, wide, columns, numbers, reading)
@@ -103,7 +115,7 @@ def _lies_sideways(rows: Sequence[Row], lists: int, wide: bool) -> bool:
 def _columns(rows: Sequence[Row], header: bool) -> tuple[list[Column], list[int]]:
     """The columns, and the number that each row of values has in the file."""
     body = rows[1:] if header else rows
-    if not body:
+    if not body or (len(rows) == 1 and not any(map(is_number, rows[0].cells))):
         raise Unreadable("it has a header, but no rows under it.")
     width = len(rows[0].cells)
     heads = rows[0].cells if header else ("",) * width
@@ -165,7 +177,7 @@ def _row_names(free: list[Column], needed: int, wide: str, reading: Reading) -> 
         else:
             whole = all(cell.rstrip(".)").isdigit() for cell in cells)
             is_names = whole and (headed or (leading and (unheaded or (serial and not wide))))
-        if len(free) <= needed:
+        if len(free) <= needed and not (is_names and _ONLY_NAMES_ROWS.fullmatch(column.head)):
             if is_names and headed:
                 reading.notes.append(f"{column.name} may only name the rows, but it is needed.")
         elif is_names:
@@ -227,7 +239,8 @@ def _assign(
     elif len(free) == len(unfilled) or not unfilled:
         chosen |= {name: [column] for name, column in zip(unfilled, free, strict=False)}
     else:
-        example = zip(unfilled, free[-len(unfilled) :], strict=True)
+        likeliest = sorted(free, key=lambda column: is_number(column.cells[0]))
+        example = zip(unfilled, likeliest[-len(unfilled) :], strict=True)
         raise Unreadable(
             f"it has more columns than are needed: {', '.join(c.name for c in free)}. Say which "
             f"to use, as in {' '.join(f'{name}={column.typed}' for name, column in example)}."
@@ -243,11 +256,6 @@ def _values(
 ) -> list[Value]:
     """The column's values. Only the rows at the positions in `gaps` may lack one."""
     values = values_of(column.cells)
-    if numeric and len(values) > 2 and all(isinstance(value, str) for value in values):
-        raise Unreadable(
-            f"{column.name} holds words, such as '{column.cells[0]}', where numbers are needed. "
-            "Choose the columns by name or number, as in X=2,3 or labels=1."
-        )
     numeric = numeric or 4 * sum(map(is_number, set(column.cells))) > 3 * len(set(column.cells))
     for at, (cell, value) in enumerate(zip(column.cells, values, strict=True)):
         place = f"row {numbers[at]}, under {column.name},"
@@ -270,10 +278,15 @@ def _read_columns(
 ) -> None:
     data, givens = template.data, reading.givens
     assert data is not None
-    chosen, names = _assign(columns, data.columns, wide, given_names(template), reading)
+    wanted = data.columns
+    if data.gaps:  # Each column is worked on its own, so the later ones may be left out.
+        wanted = wanted[: sum(not _NAMES_ROWS.fullmatch(c.head or "?") for c in columns) or 1]
+    chosen, names = _assign(columns, wanted, wide, given_names(template), reading)
     if not chosen:
         raise Unreadable(f"none of it is used, since you also give {', '.join(data.columns)}.")
-    reading.notes += [f"{n} is {', '.join(c.name for c in found)}." for n, found in chosen.items()]
+    for name, found in chosen.items():
+        if (listed := ", ".join(column.name for column in found)) != name:
+            reading.notes.append(f"{name} is {listed}.")
     features, target = next(iter(chosen.values())), list(chosen.values())[-1][-1]
     query = next((name for name in ("query", "x_new") if name in like), "")
     asked = [at for at, cell in enumerate(target.cells) if cell in ("", "?")]
@@ -285,6 +298,13 @@ def _read_columns(
         wordy = template.graph.givens[name].kind == "label" or name in data.coded
         wordy = wordy or any(isinstance(item, str) for item in flatten((like[name],)))
         for column in found:
+            if not wordy and len(numbers) > 2 and not any(map(is_number, column.cells)):
+                usable = [c.typed for c in columns if any(map(is_number, c.cells))] or ["2"]
+                raise Unreadable(
+                    f"{column.name} holds words, such as '{column.cells[0]}', but {name} needs "
+                    "numbers. Choose its columns by name or number, as in "
+                    f"{name}={','.join(usable if name == wide else usable[-1:])}."
+                )
             gaps = range(len(numbers)) if data.gaps else asked if column is target else ()
             used[column] = _values(column, numbers, not wordy, gaps)
         table = [tuple(used[column][at] for column in found) for at in kept]
@@ -315,14 +335,7 @@ def _read_counts(name: str, columns: list[Column], numbers: list[int], reading: 
     """A table of counts as it stands, or else the examples counted by one attribute and class."""
     is_named = not any(map(is_number, columns[0].cells))
     counts = columns[is_named:]
-    cells = [cell for column in counts for cell in column.cells]
-    picks = reading.givens.keys() & {"attribute", "labels"}
-    if (
-        len(counts) > 1
-        and not picks
-        and all(cell.isdigit() for cell in cells)
-        and (len(set(counts[-1].cells)) > 2 or len(numbers) <= 3)
-    ):
+    if _holds_counts(columns, is_named, reading):
         branches: tuple[Value, ...] = tuple(map(Label, columns[0].cells)) if is_named else ()
         classes: tuple[Value, ...] = tuple(column.name for column in counts if column.head)
         table = list(zip(*(values_of(column.cells) for column in counts), strict=True))
@@ -344,6 +357,46 @@ def _read_counts(name: str, columns: list[Column], numbers: list[int], reading: 
         reading.story["attribute"] = attribute.name
     _set(name, tuple(table), reading)
     reading.story |= {"two": branches, "three": branches, "classes": classes}
+
+
+def _holds_counts(columns: Sequence[Column], is_named: bool, reading: Reading) -> bool:
+    """Whether each row is a group with its counts, as against one example with its class."""
+    first, last, counts = columns[0].cells, columns[-1].cells, columns[is_named:]
+    if len(counts) < 2 or reading.givens.keys() & {"attribute", "labels"}:
+        return False
+    if not all(cell.isdigit() for column in counts for cell in column.cells):
+        return False
+    if is_named and len(set(first)) < len(first):
+        return False
+    if len(last) <= 3 or len(set(last)) == len(last):
+        return True
+    if set(last) <= {"0", "1"}:
+        return False
+    if is_named and not is_serial(first):
+        return True
+    raise Unreadable(
+        "its rows could be counts or examples. For examples, add "
+        f"labels={columns[-1].typed}. For counts, start each row with a word that names it."
+    )
+
+
+def _read_pairs(name: str, columns: list[Column], numbers: list[int], reading: Reading) -> None:
+    """A square table of counts, tallied from two columns of labels."""
+    known = {"predicted": "predicted", "prediction": "predicted", "true": "actual"}
+    chosen, _ = _assign(columns, ("actual", "predicted"), "", known, reading)
+    if len(chosen) < 2:
+        raise Unreadable("actual and predicted must each name one of its columns.")
+    [first], [second] = chosen.values()
+    for column in (first, second):
+        _values(column, numbers, False)  # Refuses an empty cell by its own column's name.
+    both = values_of(first.cells + second.cells)
+    classes = tuple(dict.fromkeys(both))
+    if len(classes) > MOST_CLASSES:
+        raise Unreadable(f"it has {len(classes)} classes, and the limit is {MOST_CLASSES}.")
+    pairs = Counter(zip(both, both[len(numbers) :], strict=False))
+    _set(name, [[pairs[row, column] for column in classes] for row in classes], reading)
+    reading.notes.append(f"The rows are counted by {first.name} (down) and {second.name} (across).")
+    reading.story |= dict.fromkeys(("classes", "two", "three"), classes)
 
 
 def _set(name: str, value: object, reading: Reading) -> None:
@@ -370,16 +423,20 @@ def _square_parts(rows: Sequence[Row]) -> tuple[list[str], list[str], list[Row]]
 def _has_zero_diagonal(rows: Sequence[Row]) -> bool:
     """Whether the table holds distances between points, as against the points themselves."""
     heads, side, body = _square_parts(rows)
-    if side and sorted(heads) == sorted(side):
+    if len(set(heads) & set(side)) > 1:
         return True
     zeros = all(re.fullmatch(r"0(?:[.,]0*)?|-", row.cell(at)) for at, row in enumerate(body))
     return zeros and len(body) > 2 and max(len(row.cells) for row in body) == len(body)
 
 
-def _read_square(name: str, rows: Sequence[Row], reading: Reading) -> None:
+def _read_square(name: str, rows: Sequence[Row], is_counts: bool, reading: Reading) -> None:
     """A table whose rows and columns stand for the same things. One triangle is mirrored."""
     heads, side, body = _square_parts(rows)
     size = len(body)
+    if len(set(heads) & set(side)) > 1 and (odd := sorted(set(heads) ^ set(side))):
+        raise Unreadable(f"{name} needs both a row and a column for '{odd[0]}'.")
+    if size > MOST_CLASSES and is_counts:
+        raise Unreadable(f"it has {size} classes, and the limit is {MOST_CLASSES}.")
     for row in body:
         if any(row.cells[size:]):
             raise Unreadable(f"{name} must be square, but row {row.number} has over {size} values.")

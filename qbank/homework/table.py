@@ -1,6 +1,7 @@
 """A data set's cells, from a file or as pasted, and whether its first row is a header."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -151,7 +152,7 @@ def has_header(rows: Sequence[Row]) -> bool:
 
 
 def values_of(cells: Sequence[str]) -> list[Value]:
-    """A column's numbers and words. Words that differ only in capitals become one."""
+    """A column's numbers and words. Words that differ only in case or a full stop are one."""
     commas = [cell for cell in cells if "," in cell and is_number(cell)]
     if any(not _THOUSANDS.fullmatch(cell) for cell in commas):
         cells = [cell.replace(",", ".") if cell in commas else cell for cell in cells]
@@ -162,4 +163,11 @@ def values_of(cells: Sequence[str]) -> list[Value]:
             f"the comma in '{commas[0]}' could mark decimals or thousands. {SPELLING}."
         )
     spelling: dict[str, str] = {}
-    return [_atom(spelling.setdefault(cell.lower(), cell)) for cell in cells]
+    return [
+        _atom(cell if is_number(cell) else spelling.setdefault(_folded(cell), cell))
+        for cell in cells
+    ]
+
+
+def _folded(word: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")

@@ -162,7 +162,7 @@ def test_mistakes_are_named(bank, id, givens, part, typed, mistake):
         ("svm-margin", {"w": [0, 0]}, "not zero"),
         ("svm-margin", {"w": [1, 2], "y": 0}, "1 or -1"),
         ("svm-kernels", PAIR | {"b": [1]}, "same number"),
-        ("kmeans-step", {"X": [[1, 2], [3, 4]], "centres": [1, 2]}, "as many features"),
+        ("kmeans-step", {"X": [[1, 2], [3, 4]], "centres": [1, 2]}, "centres has 1 column"),
         ("pca", {"covariance": [[1, 2, 3], [2, 5, 1]]}, "2 by 2"),
         ("pca", {"covariance": [[2, 1], [0, 2]]}, "symmetric"),
         ("pca", {"covariance": [[1, 3], [3, 1]]}, "no data have"),

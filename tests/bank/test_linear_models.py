@@ -322,7 +322,7 @@ def test_a_wrong_gradient_costs_marks_once(bank):
 @pytest.mark.parametrize(
     ("id", "givens", "message"),
     [
-        ("normal-equation", {"X": [[1, 2], [3]], "y": [1, 2]}, "same number of features"),
+        ("normal-equation", {"X": [[1, 2], [3]], "y": [1, 2]}, "row 2 of X has 1 value"),
         ("gradient-descent", DESCENT | {"x": [[1, 2], [3], [4]]}, "same number of features"),
         ("gradient-descent", DESCENT | {"x": [[1, 2], 3, 4]}, "must be a table"),
         ("gradient-descent", DESCENT | {"theta": [0]}, "needs the intercept"),

@@ -234,7 +234,7 @@ def test_ties_and_zeros_are_undefined(solved, id, givens, part):
         ("information-gain", {"counts": [[1, 2], [3]]}, "every class"),
         ("information-gain", {"counts": [[0, 0], [0, 0]]}, "at least one"),
         ("information-gain", {"counts": [9, 5]}, "single node"),
-        ("best-root", {"X": [[0, 1], [1]], "labels": [0, 1]}, "every attribute"),
+        ("best-root", {"X": [[0, 1], [1]], "labels": [0, 1]}, "row 2 of X has 1 value"),
         ("best-split", {"x": [2, 2], "labels": [0, 1]}, "two different"),
     ],
 )

@@ -66,7 +66,7 @@ def markdown(text):
         re.sub(r"(?m)^\w+,", "", TENNIS).partition("\n")[2],
         re.sub(r"D(\d)", r"\1", TENNIS),
         TENNIS.replace("Day,", ""),
-        "Table 3.2\n\n" + TENNIS.replace("D9,Sunny", "D9,sunny").replace("\n", ",\r\n"),
+        "Table 3.2\n\n" + TENNIS.replace("D9,Sunny", "D9,sunny.").replace("\n", ",\r\n"),
     ],
 )
 def test_play_tennis_however_it_is_typed(table):
@@ -149,6 +149,12 @@ def test_random_tables_are_read_as_they_were_written():
         assert solved("kmeans k=2", table)["given"]["X"] == rows
 
 
+def test_two_columns_of_labels_are_tallied():
+    table = "Predicted,Actual\ncat,cat\ndog,cat\nDog,dog\nfox,dog\nfox,fox"
+    tallied = solved("confusion-multiclass", table)["given"]["table"]
+    assert tallied == [[1, 1, 0], [0, 1, 1], [0, 0, 1]]
+
+
 def test_baskets():
     wanted = [["tea", "jam"], ["tea"], ["jam", "egg", "tea"]]
     for table in (
@@ -174,6 +180,12 @@ def test_baskets():
         ("naive-bayes query=Sunny,Cold,High,Weak", TENNIS, "'Cold' is nowhere under Temperature"),
         ("best-root", TENNIS.replace("D3,", "D3,Very,"), "row 4 has 7 values"),
         ("perceptron", "0,a\n5,b\n2,c", "two classes"),
+        ("linear-regression", "ID,Mark\n1,5\n2,3\n3,9", "ID names the rows"),
+        ("best-root", "Wind,Play", "no rows"),
+        ("information-gain", "1,2\n1,3\n2,2\n2,1\n1,1", "counts or examples"),
+        ("hierarchical-clustering", ",P,Q\nP,0,1\nQ,1,0\nR,4,5", "a column for 'R'"),
+        ("knn-classify X=1,2;3,4;5 labels=a,b,a query=1,2 k=1", None, "row 3 of X has 1 value"),
+        ("knn-classify X=1,2;3,4 labels=a,b query=1 k=1", None, "query has 1 value"),
         ("pca", "1,2\n3,5", "pca-points"),
         ("pca X=1,2;3,5", None, "pca-points"),
         ("id3", TENNIS, "decision-tree"),
