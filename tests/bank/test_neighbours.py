@@ -190,7 +190,11 @@ def test_ties_and_zeros_are_undefined(solved, id, givens, part):
         ("jaccard-hamming", {"a": [1, 2], "b": [1, 0]}, "0 or 1"),
         ("weighted-euclidean", {"X": [1, 3], "query": 2, "weights": -1}, "negative"),
         ("knn-classify", {"X": [1, 4], "labels": ["a", "b"], "query": 2, "k": 3}, "k must be"),
-        ("knn-regression", {"X": [[1, 2], [4]], "y": [1, 2], "query": [2, 2], "k": 1}, "row 2 of X has 1 value"),
+        (
+            "knn-regression",
+            {"X": [[1, 2], [4]], "y": [1, 2], "query": [2, 2], "k": 1},
+            "row 2 of X has 1 value",
+        ),
     ],
 )
 def test_bad_givens(solved, id, givens, message):
