@@ -1,5 +1,6 @@
 """An ordered map over all cores."""
 
+import gc
 import os
 import sys
 import threading
@@ -10,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from multiprocessing import get_context, parent_process
+from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 from types import ModuleType
 from typing import TypeVar
@@ -36,7 +38,7 @@ class Workers(ExitStack):
 
     @cached_property
     def _pool(self) -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(_cores(), get_context("spawn"), _start_worker)
+        pool = ProcessPoolExecutor(_cores(), get_context(_start_method()), _start_worker)
         self.callback(pool.shutdown, cancel_futures=True)
         self.callback(delattr, self, "_pool")
         return pool
@@ -88,6 +90,16 @@ def _cores() -> int:
     return min(os.cpu_count() or 1, MOST_WORKERS)
 
 
+def _start_method() -> str:
+    """Forked workers need not import or parse anything again, but another thread makes it unsafe.
+
+    Linux lists every thread, including those that libraries such as Typst start.
+    """
+    threads = Path("/proc/self/task")
+    alone = sys.platform == "linux" and threads.is_dir() and len(list(threads.iterdir())) == 1
+    return "fork" if alone else "spawn"
+
+
 @contextmanager
 def _main_module_hidden() -> Iterator[None]:
     """Hide the caller's script, which a spawned process would otherwise run again."""
@@ -112,4 +124,7 @@ def _start_worker() -> None:
         os._exit(1)
 
     signal(SIGINT, SIG_IGN)
+    # A worker makes many small values and few cycles, so collecting often is waste.
+    gc.freeze()
+    gc.set_threshold(200_000)
     threading.Thread(target=follow_parent, daemon=True).start()

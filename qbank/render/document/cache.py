@@ -57,8 +57,10 @@ class Converter:
         self.inline = _cached_without_numbers(
             lambda text: inlines(parse_inline(text)), _DIGITS_MATTER_INLINE
         )
+        # A sheet's texts are converted for its page, its solutions and its feedback in turn.
+        self.convert = lru_cache(maxsize=256)(self._convert)
 
-    def convert(self, markdown: str) -> str:
+    def _convert(self, markdown: str) -> str:
         return "".join(map(self._chunk, _chunks(markdown)))
 
     def _chunk(self, text: str) -> str:

@@ -1,5 +1,6 @@
 """Running Typst, with fonts that are known to hold every character of the document."""
 
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -12,21 +13,31 @@ from qbank.render.maths.typst import quoted
 from qbank.render.pdf.fonts import font_list, to_install
 
 _ASSETS = files("qbank.render.pdf") / "assets"
-_ASCII = frozenset(map(chr, range(128)))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ENOUGH_TO_NAME = 5
+# Typst reuses the layout of any piece that a recent document had, but only if it came from the
+# same place in the source. All that `eval` makes has one place, so a class's sheets share most of
+# their layout.
+_MAIN = """#import "question_paper.typ" as layouts
+#eval(read("body"), mode: "markup", scope: dictionary(layouts))"""
 
 
-def compiled(body: str, logo: bytes = b"", *, large: bool = False, **options: Any) -> bytes:
-    """A PDF, unless `options` for Typst say otherwise. The same input gives the same bytes."""
+def compiled(
+    body: str, logo: bytes = b"", *, owner: str = "", large: bool = False, **options: Any
+) -> bytes:
+    """A PDF, unless `options` for Typst say otherwise. The same input gives the same bytes.
+
+    `owner` is plain text for the top of each page.
+    """
     import typst
 
-    characters = _unusual(body)
+    owner = printable(owner)
+    characters = _unusual(body + owner)
     if missing := _missing(characters):
         raise QbankError(to_install(missing))
     try:
-        return _run(
-            body, characters, not _printed(characters, system=False), logo, large, **options
-        )
+        system = not _printed(characters, system=False)
+        return _run(body, characters, system, logo, owner, large, **options)
     except typst.TypstError as error:
         remedy = " If the logo is at fault, save it again as a PNG." if logo else ""
         raise QbankError(f"The PDF could not be typeset: {error.message}.{remedy}") from error
@@ -41,7 +52,7 @@ def check_fonts(texts: Iterable[str]) -> None:
 
 
 def _unusual(text: str) -> str:
-    return "".join(sorted(set(text) - _ASCII))
+    return "".join(sorted(set(_NOT_ASCII.findall(text))))
 
 
 def _missing(characters: str) -> str:
@@ -74,12 +85,18 @@ def _printed(characters: str, *, system: bool) -> bool:
 
 
 def _run(
-    body: str, characters: str, system: bool, logo: bytes = b"", large: bool = False, **options: Any
+    body: str,
+    characters: str,
+    system: bool,
+    logo: bytes = b"",
+    owner: str = "",
+    large: bool = False,
+    **options: Any,
 ) -> bytes:
     compiler, installed = _compiler(system)
     fonts = font_list(characters, installed)
-    main = f'#import "question_paper.typ": *\n#show:in-fonts.with({fonts})\n{body}'
-    sources = {"main.typ": main.encode(errors="replace"), **_styles(large)}
+    texts = {"main.typ": _MAIN, "body": f"#show:in-fonts.with({fonts})\n{body}", "owner": owner}
+    sources = {name: text.encode(errors="replace") for name, text in texts.items()} | _styles(large)
     options = {"format": "pdf", "timestamp": 0, "pdf_tags": False} | options
     # Typst reads files only under its root, so a link in an SVG logo can reach none of the user's.
     if not logo:

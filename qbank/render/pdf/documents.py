@@ -147,12 +147,12 @@ def _pdf(
     size = "us-letter" if heading.paper == "letter" else "a4"
     words = heading.wording
     language = words.language.split("-")[0].lower()
-    texts = (heading.title, size, language, heading.header or heading.title, whose, words.page)
+    texts = (heading.title, size, language, heading.header or heading.title, words.page)
     settings = f"{','.join(map(quoted, texts))},first-page:{pages_before}"
     if ask_id is not None:
         settings += f",ask-id:{quoted(ask_id)}"
     main = f"{'' if links else _NO_LINKS}#show:paper.with({settings})\n{body}"
-    return compiled(main, heading.logo, large=heading.large, pdf_tags=tagged)
+    return compiled(main, heading.logo, owner=whose, large=heading.large, pdf_tags=tagged)
 
 
 def _breakable(text: str) -> str:

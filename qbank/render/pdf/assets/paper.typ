@@ -49,7 +49,7 @@
 
 #let answer-box((label, width, height, inside)) = frame(label, width, height, align(top + left, inside))
 
-#let paper(title, size, lang, header, owner, page-words, first-page: 0, ask-id: none, body) = {
+#let paper(title, size, lang, header, page-words, first-page: 0, ask-id: none, body) = {
   set document(title: title, date: none)
   set text(size: sized(10.5pt), lang: lang, hyphenate: false)
   set par(leading: .6em, spacing: .95em)
@@ -61,9 +61,11 @@
   set page(
     paper: size,
     margin: (x: 19mm, top: 21mm, bottom: 20mm),
-    // Pages come apart in a scanner, so each page of a sheet that is no one's asks for the ID.
-    header: if ask-id == none { margin[#header#h(1fr)#owner] } else {
-      context if here().page() <= locate(<identity>).page() { margin[#header#h(1fr)#owner] } else {
+    header: context {
+      // Read only here: as part of the page's style, it would stop sheets sharing any layout.
+      let owner = read("owner")
+      // Pages come apart in a scanner, so each page of a sheet that is no one's asks for the ID.
+      if ask-id == none or here().page() <= locate(<identity>).page() { margin[#header#h(1fr)#owner] } else {
         place(bottom + right, dx: -2mm, dy: 2.5mm, frame("student", 50mm, 9mm))
         pad(right: 54mm, margin[#header · #owner#h(1fr)#box(ask-id)])
       }
