@@ -31,7 +31,7 @@ LARGEST_COUNT = 10_000
 
 
 def each(function: Callable[[Any], Any], x: Any) -> Any:
-    return tuple(each(function, item) for item in x) if isinstance(x, tuple) else function(x)
+    return tuple([each(function, item) for item in x]) if isinstance(x, tuple) else function(x)
 
 
 def _analytic(name: str, x: Any) -> Any:

@@ -19,13 +19,14 @@ class metered:
     """Count the work done inside. When blocks nest, the outermost allowance holds."""
 
     def __init__(self, units: int = MOST_WORK) -> None:
-        self._allowance = [units]
+        self._units = units
 
     def __enter__(self) -> None:
-        self._token = _left.set(_left.get() or self._allowance)
+        self._token = None if _left.get() else _left.set([self._units])
 
     def __exit__(self, *_: object) -> None:
-        _left.reset(self._token)
+        if self._token:
+            _left.reset(self._token)
 
 
 def spend(units: int) -> None:

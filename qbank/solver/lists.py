@@ -52,8 +52,11 @@ def len_(values: Values) -> int:
 
 def sum_(values: Values) -> Any:
     """The total of a list, or of a whole table. True counts as 1."""
+    terms = flatten(values)
+    if {int, bool}.issuperset(map(type, terms)):
+        return sized(sum(terms))
     total: Any = 0
-    for value in flatten(values):
+    for value in terms:
         total = sized(total + value)
     return total
 

@@ -161,6 +161,11 @@ def tidy(x: Fraction) -> int | Fraction:
     return x.numerator if x.denominator == 1 else x
 
 
+def quotient(top: int, bottom: int) -> int | Fraction:
+    """One integer over another, as an `int` if that is whole."""
+    return Fraction(top, bottom) if top % bottom else top // bottom
+
+
 def sized(x: Any) -> Any:
     """The result of an operation, tidied and counted as work; refused if it has grown too long."""
     if type(x) is int:
@@ -190,9 +195,9 @@ def divide(a: Number, b: Number) -> Number:
     if b == 0:
         raise Undefined("it divides by zero")
     if isinstance(a, int) and isinstance(b, int):
-        return tidy(Fraction(a, b))
-    quotient: Number = operator.truediv(a, b)
-    return quotient
+        return quotient(a, b)
+    result: Number = operator.truediv(a, b)
+    return result
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -277,7 +282,7 @@ def within(a: Number, b: Number, distance: Number, times: int = 1) -> bool:
 
 def _units(x: Number, places: int) -> int:
     """The number in units of its last place, rounded half away from zero."""
-    top, bottom = ratio(x)
+    top, bottom = x.as_integer_ratio()
     units: int = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
     return units if top >= 0 else -units
 
@@ -285,6 +290,11 @@ def _units(x: Number, places: int) -> int:
 def rounded(x: Number, places: int) -> Fraction:
     """The number rounded half away from zero, as by hand."""
     return Fraction(_units(x, places), 10**places)
+
+
+def rounded_tidily(x: Number, places: int) -> int | Fraction:
+    """`rounded`, as an `int` if it is whole."""
+    return quotient(_units(x, places), 10**places)
 
 
 def ends_within(x: Number, places: int) -> bool:
@@ -314,6 +324,11 @@ def plain(x: Number, places: int = 3) -> str:
 
 def leading_place(x: Number) -> int:
     """The decimal place of the first significant digit: 1 for 0.7, 3 for 0.007, -1 for 70."""
+    if not isinstance(x, Irrational):
+        top, bottom = x.as_integer_ratio()
+        if top and (abs(top) | bottom).bit_length() < 64:
+            whole = abs(top) // bottom
+            return 1 - len(str(whole)) if whole else len(str((bottom - 1) // abs(top)))
     return -_TRUSTED.plus(_digits(x)).adjusted()
 
 

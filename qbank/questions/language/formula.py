@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import lru_cache, partial, reduce
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from qbank.questions.language.random import RANDOM
 from qbank.questions.language.values import (
     Missing,
     Names,
+    Stated,
     Value,
     cell_count,
     checked,
@@ -29,12 +31,14 @@ Runner: TypeAlias = Callable[[Names], Any]
 """Evaluates one node. Operands are `Any` here because an author may combine any values: Python's
 own `TypeError` reports a misfit, and `Formula.value` turns that into a `FormulaError`."""
 Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
+Operation: TypeAlias = Callable[[Any, Any], Any]
 
 STREAM = "<stream>"
 """The name under which a draw finds its random stream. No formula can spell it."""
 TERMS = "<terms>"
 """The name for the decimal places to which a sum's terms are rounded, as they would be by hand."""
 LONGEST_FORMULA = 2000
+_RATIONAL = frozenset({int, Fraction, Stated})
 _OTHER_LANGUAGES_NAMES = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
 
 _VARIABLE_MISUSED = (
@@ -55,7 +59,7 @@ class MissingError(numbers.Undefined):
         self.missing = missing
 
 
-def _numeric(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+def _numeric(operation: Operation) -> Operation:
     def apply(a: Any, b: Any) -> Any:
         if isinstance(a, str) or isinstance(b, str):
             raise TypeError("arithmetic needs numbers, not text")
@@ -64,22 +68,56 @@ def _numeric(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return apply
 
 
-ARITHMETIC: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
-    ast.Add: _numeric(operator.add),
-    ast.Sub: operator.sub,
-    ast.Mult: _numeric(operator.mul),
+def _across(operation: Operation, general: Operation, *, compares: bool = False) -> Operation:
+    """A sum, difference or comparison that puts two rationals over a common denominator.
+
+    `Fraction`'s own operators take twice as long. Any other operands go to `general`.
+    """
+
+    def apply(a: Any, b: Any) -> Any:
+        if type(a) is int is type(b):
+            return operation(a, b)
+        if type(a) not in _RATIONAL or type(b) not in _RATIONAL:
+            return general(a, b)
+        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+        result = operation(p * s, r * q)
+        return result if compares else numbers.quotient(result, q * s)
+
+    return apply
+
+
+def _comparison(operation: Operation) -> Operation:
+    return _across(operation, operation, compares=True)
+
+
+_multiply_any = _numeric(operator.mul)
+
+
+def _multiply(a: Any, b: Any) -> Any:
+    if type(a) is int is type(b):
+        return a * b
+    if type(a) not in _RATIONAL or type(b) not in _RATIONAL:
+        return _multiply_any(a, b)
+    (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+    return numbers.quotient(p * r, q * s)
+
+
+ARITHMETIC: dict[type[ast.AST], Operation] = {
+    ast.Add: _across(operator.add, _numeric(operator.add)),
+    ast.Sub: _across(operator.sub, operator.sub),
+    ast.Mult: _multiply,
     ast.Div: numbers.divide,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: _numeric(operator.mod),
     ast.Pow: raised,
 }
-_COMPARISONS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
+_COMPARISONS: dict[type[ast.AST], Operation] = {
+    ast.Eq: _comparison(operator.eq),
+    ast.NotEq: _comparison(operator.ne),
+    ast.Lt: _comparison(operator.lt),
+    ast.LtE: _comparison(operator.le),
+    ast.Gt: _comparison(operator.gt),
+    ast.GtE: _comparison(operator.ge),
 }
 
 
@@ -216,6 +254,9 @@ class Formula:
                 return lambda names: yes(names) if truth(test(names)) else no(names)
             case ast.List(elements) | ast.Tuple(elements):
                 items = inner(*elements)
+                if all(isinstance(element, ast.Constant) for element in elements):
+                    constants = tuple(item({}) for item in items)
+                    return lambda names: constants
                 return lambda names: checked([item(names) for item in items])
             case ast.Subscript(value=listed, slice=ast.Tuple()):
                 raise FormulaError(f"write a cell as {ast.unparse(listed)}[row][column]")

@@ -8,7 +8,14 @@ from typing import Any, TypeAlias
 
 from qbank.solver.algebra import Symbolic
 from qbank.solver.limits import LimitError, spend
-from qbank.solver.numbers import NUMBER, Irrational, Number, places_for_digits, rounded, sized, tidy
+from qbank.solver.numbers import (
+    NUMBER,
+    Irrational,
+    Number,
+    places_for_digits,
+    rounded_tidily,
+    sized,
+)
 
 Value: TypeAlias = "Number | Symbolic | str | Missing | tuple[Value, ...]"
 """What a given, a step or an answer can be. True and false are the numbers 1 and 0."""
@@ -64,7 +71,7 @@ def checked(value: Any, depth: int = 0) -> Value:
             raise LimitError("lists are nested too deeply")
         spend(len(value))
         return tuple([checked(item, depth + 1) for item in value])
-    if isinstance(value, (Fraction, int, str, Irrational, Symbolic)):
+    if isinstance(value, (int, str, Fraction, Irrational, Symbolic)):
         result: Value = sized(value)
         return result
     raise TypeError(f"it gives a {type(value).__name__}, not an exact number, text or a list")
@@ -144,4 +151,6 @@ def written_down(value: Value, places: int, digits: int = 0) -> Value:
         return tuple([written_down(item, places, digits) for item in value])
     if not isinstance(value, NUMBER):
         return value
-    return tidy(rounded(value, max(places, places_for_digits(value, digits)) if digits else places))
+    return rounded_tidily(
+        value, max(places, places_for_digits(value, digits)) if digits else places
+    )

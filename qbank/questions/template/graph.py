@@ -65,7 +65,7 @@ class Step:
         columns = self.columns.value(values) if self.columns else 1
         return divmod(index, columns if isinstance(columns, int) and columns > 0 else 1)
 
-    @property
+    @cached_property
     def paper_places(self) -> int:
         """The decimal places that a student keeps under the usual rules."""
         return max(Rules().places, self.entry.places)
@@ -74,7 +74,7 @@ class Step:
     def name(self) -> str:
         return self.entry.name or self.id.replace("_", " ")
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return KINDS[self.entry.kind]
 
@@ -129,6 +129,10 @@ class Graph:
             uses = frozenset(step.formula.uses)
             found[name] = uses.union(*(found.get(used, ()) for used in uses))
         return found
+
+    @cached_property
+    def least_places(self) -> dict[str, int]:
+        return {name: step.entry.places for name, step in self.steps.items()}
 
     @cached_property
     def good_after(self) -> dict[str | None, list[Formula]]:

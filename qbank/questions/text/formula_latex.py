@@ -12,7 +12,7 @@ from qbank.questions import display
 from qbank.questions.language.formula import Comprehension, Formula, truth
 from qbank.questions.language.values import Names, Value
 from qbank.solver.algebra import Symbolic
-from qbank.solver.numbers import NUMBER, ratio
+from qbank.solver.numbers import NUMBER, Undefined, ratio
 
 Position: TypeAlias = int | str
 """In a list: a number from 0, or LaTeX for a general element, such as `i`."""
@@ -245,6 +245,38 @@ class InSymbols(Writer):
         return Tex(rf"\operatorname{{{name.replace('_', '-')}}}{listed}")
 
 
+def in_symbols(formula: Formula, symbols: Mapping[str, str], names: Names, at: int | None) -> str:
+    """The formula in symbols, or nothing where there is no usual notation."""
+    if _looks_at_values(formula):
+        return _written(formula, symbols, names, at)
+    lists = frozenset(name for name in symbols if isinstance(names.get(name), tuple))
+    return _written_for_lists(formula, tuple(symbols.items()), lists, at)
+
+
+@lru_cache(maxsize=4096)
+def _looks_at_values(formula: Formula) -> bool:
+    """Whether its symbols depend on more than which of its names are lists."""
+    return any(
+        isinstance(node, ast.IfExp | ast.Subscript | ast.comprehension)
+        or (isinstance(node, ast.Name) and node.id == "activate")
+        for node in ast.walk(formula.tree)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _written_for_lists(
+    formula: Formula, symbols: tuple[tuple[str, str], ...], lists: frozenset[str], at: int | None
+) -> str:
+    return _written(formula, dict(symbols), dict.fromkeys(lists, ()), at)
+
+
+def _written(formula: Formula, symbols: Mapping[str, str], names: Names, at: int | None) -> str:
+    try:
+        return InSymbols(formula, symbols).write(formula.tree, names, at).text
+    except (Unwritable, Undefined, KeyError):
+        return ""
+
+
 class Unwritable(Exception):
     """The formula is a procedure, with no usual notation."""
 
@@ -258,6 +290,8 @@ class InNumbers(Writer):
         """Whether every number so far was written exactly."""
 
     def number(self, value: Value) -> Tex:
+        if type(value) is int and value.bit_length() < 64:
+            return Tex(str(value), SUM if value < 0 else ATOM)
         if isinstance(value, Symbolic):
             return Tex(value.latex(), ATOM if str(value).isalnum() else SUM)
         if isinstance(value, str):

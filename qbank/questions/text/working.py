@@ -8,9 +8,9 @@ from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Graph, Step
 from qbank.questions.text.formula_latex import (
     InNumbers,
-    InSymbols,
     Unwritable,
     default_symbol,
+    in_symbols,
     symbol_at,
 )
 from qbank.solver.algebra import Symbolic
@@ -52,11 +52,7 @@ class Working:
             for name in self.step.formula.uses
         }
         general = 0 if isinstance(self.values[self.step.id], tuple) else None
-        try:
-            writer = InSymbols(self.step.formula, symbols)
-            return writer.write(self.step.formula.tree, self.values, general).text
-        except (Unwritable, Undefined, KeyError):
-            return ""
+        return in_symbols(self.step.formula, symbols, self.values, general)
 
     def substitution(self, at: int | None = None) -> tuple[str, bool]:
         """The right-hand side with the numbers put in, and whether they are exact.
@@ -78,8 +74,9 @@ class Working:
     def _extra_places(self) -> int:
         """Places to add, since a large factor such as a year magnifies a rounding error."""
         used = flatten(tuple(self.values[name] for name in self.step.formula.uses))
-        largest = max((abs(x) for x in used if isinstance(x, NUMBER)), default=0)
-        return sum(largest >= 10**power for power in range(2, 8))
+        ratios = [x.as_integer_ratio() for x in used if isinstance(x, NUMBER)]
+        largest = max([abs(top) // bottom for top, bottom in ratios], default=0)
+        return sum(largest >= 10**power for power in range(2, 8)) if largest >= 100 else 0
 
     def _chain(self, at: int | None, formula: str = "") -> str:
         """One line of LaTeX: symbol = formula = substitution = result."""

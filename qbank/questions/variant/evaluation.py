@@ -36,23 +36,35 @@ class Memo:
     """Results that several reworkings of one variant share, since most repeat each other's steps.
 
     Inputs are compared by identity, which is far quicker than hashing a table of fractions.
+    They are kept beside each result, so that no other object can take their identity.
     """
 
     def __init__(self) -> None:
-        self._rounded: dict[tuple[str, Value], Value] = {}
+        self._shared: dict[tuple[str, Value], Value] = {}
+        self._rounded: dict[tuple[int, int, int], tuple[Value, object]] = {}
         self._worked: dict[tuple[object, ...], tuple[Value, object]] = {}
 
-    def shared(self, name: str, value: Value) -> Value:
-        """The one object that stands for this rounded value of a step."""
-        return self._rounded.setdefault((name, value), value)
+    def rounded(self, name: str, value: Value, places: int, digits: int) -> Value:
+        """`_rounded`, with one object for all of a step's equal results."""
+        key = (id(value), places, digits)
+        if (known := self._rounded.get(key)) is None:
+            short = _rounded(name, value, places, digits)
+            if short is not value:
+                short = self._shared.setdefault((name, short), short)
+            known = self._rounded[key] = short, value
+        return known[0]
 
     def work(self, step: Step, values: Names) -> Value:
-        inputs = [values.get(name) for name in step.formula.uses]
-        key = (step.id, values.get(TERMS), *map(id, inputs))
-        if key not in self._worked:
-            # The inputs are kept alive, so that no other object can take their identity.
-            self._worked[key] = _work(step, values), inputs
-        return self._worked[key][0]
+        inputs = [*map(values.get, step.formula.uses)]
+        key = (step.id, values.get(TERMS) if step.formula.sums else None, *map(id, inputs))
+        if (known := self._worked.get(key)) is None:
+            known = self._worked[key] = _work(step, values), inputs
+        return known[0]
+
+
+def _rounded(name: str, value: Value, places: int, digits: int) -> Value:
+    """A step's value as it is written down, which is the same object if that loses nothing."""
+    return written_down(value, places, digits) if needs_rounding(value, places) else value
 
 
 def rework(
@@ -74,14 +86,15 @@ def rework(
     reported = dict(carried)
     changed = {name for name, value in overrides.items() if value != right[name]}
     terms = rounding.get(TERMS) if rounding else None
-    work = memo.work if memo else _work
+    work, write = (memo.work, memo.rounded) if memo else (_work, _rounded)
     with metered():
         for name, step in template.graph.steps.items():
             if name in overrides or (only is not None and name not in only):
                 continue
-            if terms is not None:
+            by_terms = False
+            if terms is not None and step.formula.sums:
                 carried[TERMS] = max(terms, step.entry.places)
-            by_terms = terms is not None and step.formula.sums and type(right[name]) is not int
+                by_terms = type(right[name]) is not int
             if by_terms or not changed.isdisjoint(step.formula.uses):
                 try:
                     carried[name] = reported[name] = work(step, carried)
@@ -89,10 +102,10 @@ def rework(
                     # Wrong numbers can break a sound formula, as when one is used as a position.
                     carried[name] = reported[name] = Missing(str(error))
                 changed.add(name)
-            if rounding and name in rounding and needs_rounding(carried[name], rounding[name]):
-                short = written_down(carried[name], rounding[name], digits)
-                carried[name] = memo.shared(name, short) if memo else short
-                changed.add(name)
+            if rounding and name in rounding and type(value := carried[name]) is not int:
+                carried[name] = write(name, value, rounding[name], digits)
+                if carried[name] is not value:
+                    changed.add(name)
     return reported
 
 

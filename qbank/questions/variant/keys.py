@@ -86,8 +86,7 @@ def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
 
 def freeze_keys(variant: Variant) -> msgspec.Raw:
     """A numerical's keys, routes and mistakes' values, as `FrozenVariant` reads them."""
-    for method in (variant, *variant.other_methods):
-        method.routes.forget_accepted()
+    variant.routes.forget_accepted()
     keys = [
         FrozenKey(
             part.step,

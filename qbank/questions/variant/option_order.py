@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from qbank.questions.part import LETTERS
 
@@ -19,16 +20,18 @@ _JOINING = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> str:
     return " ".join(re.sub(r"[*_.,;:!()&/+]", " ", text).lower().split())
 
 
-def _letters_named(text: str) -> set[int]:
+@lru_cache(maxsize=4096)
+def _letters_named(text: str) -> frozenset[int]:
     """The positions that a text such as "Both A and B" names. One letter alone is a name."""
     rest = _JOINING.sub("", _words(text)).upper().split()
     if len(rest) < 2 or not all(len(word) == 1 and word in LETTERS for word in rest):
-        return set()
-    return {LETTERS.index(word) for word in rest}
+        return frozenset()
+    return frozenset(map(LETTERS.index, rest))
 
 
 def names_letters(texts: Sequence[str]) -> bool:

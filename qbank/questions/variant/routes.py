@@ -45,21 +45,22 @@ class Routes:
 
     def rounding(self, places: int) -> dict[str, int]:
         """The places to which each step is rounded by a student who rounds them all."""
-        return {n: max(places, s.entry.places) for n, s in self.template.graph.steps.items()}
+        return {n: max(places, least) for n, least in self.template.graph.least_places.items()}
 
     def _plans(self, places: int, finer: bool, only: frozenset[str]) -> Iterator[dict[str, int]]:
         """Ways to round `only` these steps, as places by step. `finer` mixes in more places."""
-        graph = self.template.graph
+        graph, every = self.template.graph, self.rounding(places)
         steps = {name: step for name, step in graph.steps.items() if name in only}
-        used = frozenset().union(*(graph.ancestors[name] for name in steps))
+        feeding = frozenset().union(*[graph.ancestors[name] for name in steps])
         if not finer and any(
             s.formula.sums and type(self.values[n]) is not int for n, s in steps.items()
         ):
             yield {TERMS: places}
-            yield {TERMS: places} | self.rounding(places)
+            yield {TERMS: places} | every
+        inexact = used = [name for name in steps if name in feeding]
         for extra in range(finer, EXTRA_PLACES + 1):
-            plan = {name: to + extra for name, to in self.rounding(places).items() if name in used}
-            inexact = [name for name, to in plan.items() if needs_rounding(self.values[name], to)]
+            plan = {name: every[name] + extra for name in used}
+            inexact = [name for name in inexact if needs_rounding(self.values[name], plan[name])]
             if inexact and not finer:
                 yield plan
             if (extra > 0) == finer and 1 < len(inexact) <= MOST_MIXED:
@@ -80,8 +81,10 @@ class Routes:
                 rework(self.template, self.values, {}, plan, only, memo=self._memo)
                 for plan in plans
             ]
-        right, values = part.pick(self.values), map(part.pick, self._rounded[key])
-        return [value for value in values if value is not right and not isinstance(value, Missing)]
+        # Many ways reach the very same object, and comparing fractions is slow.
+        steps = {id(values[part.step]): values for values in self._rounded[key]}
+        right, reached = part.pick(self.values), map(part.pick, steps.values())
+        return [value for value in reached if value is not right and not isinstance(value, Missing)]
 
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
         """The key, then each other value that rounding the earlier steps to `places` reaches."""
