@@ -1,6 +1,7 @@
 """The pages of a PDF or picture file, one at a time, as grey pictures."""
 
 import ctypes
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import reduce
@@ -13,6 +14,7 @@ import pypdfium2.raw as pdfium_c
 from PIL import Image, ImageChops, ImageOps
 from pillow_heif import register_heif_opener
 
+from qbank.scans.pdf_size import check_unpacked_size
 from qbank.tables import limits
 from qbank.tables.limits import Unreadable, check_limit
 
@@ -46,6 +48,8 @@ def count_pages(path: Path) -> int:
         if _is_pdf(path):
             with closing(pdfium.PdfDocument(path)) as document:
                 count = len(document)
+            if count <= limits.MAX_SCAN_PAGES:
+                check_unpacked_size(path)
         else:
             with _opened(path) as image:
                 _check_size(*image.size)
@@ -70,7 +74,10 @@ def load_page(path: Path, position: int) -> PageImage:
             _check_size(*image.size)
             shrink = max(max(image.size) // _LONG_SIDE, 1)
             image.draft(None, (ceil(image.width / shrink), ceil(image.height / shrink)))
-            grey = _grey(ImageOps.exif_transpose(image))
+            ImageOps.exif_transpose(image, in_place=True)
+            # A large colour picture is shrunk first, as turning it grey takes several copies.
+            shrink = max(image.size) // _LONG_SIDE if image.mode in ("RGB", "RGBA", "CMYK") else 1
+            grey = _grey(image.reduce(shrink) if shrink > 1 else image)
             return PageImage(grey.reduce(max(max(grey.size) // _LONG_SIDE, 1)))
 
 
@@ -105,10 +112,14 @@ def _check_size(width: int, height: int) -> None:
 @contextmanager
 def _readable() -> Iterator[None]:
     try:
-        yield
+        # Pillow warns of damaged tags, which either do not matter or lead to an error.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            yield
     except _FAULTS as error:
+        if getattr(error, "err_code", None) == pdfium_c.FPDF_ERR_PASSWORD:
+            raise Unreadable("it has a password. Save a copy without one.") from error
         raise Unreadable(
-            "it is damaged, has a password, or is no PDF or picture. Scan or save it again."
+            "it is damaged or is no PDF or picture. Scan or save it again."
         ) from error
 
 

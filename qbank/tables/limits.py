@@ -19,6 +19,7 @@ MAX_ZIP_DEPTH = 3
 MAX_ZIP_MEMBERS = 50_000
 MAX_SCAN_PAGES = 5_000  # in one file
 MAX_PAGE_PIXELS = 120_000_000
+MAX_PDF_DRAWING_BYTES = 30 * MB  # one page or font, unpacked, without its pictures
 MAX_PAGE_TEXTS = 5_000  # runs of text, or notes, that are looked at on one page of a PDF
 
 

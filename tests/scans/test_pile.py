@@ -2,8 +2,11 @@
 
 import io
 import zipfile
+import zlib
 
+import pikepdf
 import pytest
+from pikepdf import Name
 from PIL import Image, ImageDraw
 
 from qbank.demo.scanner import scanned
@@ -172,6 +175,29 @@ def test_files_that_cannot_be_read_say_why(course, monkeypatch):
     monkeypatch.setattr(limits, "MAX_PAGE_PIXELS", 1000)
     for name in ("large.pdf", "large.tif"):
         assert "over 1,000 pixels" in course.refusal(course.pile(small, name=name))
+
+
+@pytest.mark.parametrize("packed", ["once", "twice", "in pieces", "in a form"])
+def test_a_pdf_that_unpacks_to_too_much_is_refused(course, monkeypatch, packed):
+    monkeypatch.setattr(limits, "MAX_PDF_DRAWING_BYTES", limits.MB)
+    raw, flate = zlib.compress(b" " * (limits.MB + (packed != "in pieces"))), Name.FlateDecode
+    with pikepdf.new() as pdf:
+        page, stream = pdf.add_blank_page(), pdf.make_stream(raw, Filter=flate)
+        if packed == "twice":
+            stream.write(zlib.compress(raw), filter=[flate, flate])
+        if packed == "in a form":
+            stream.Subtype = Name.Form
+            page.add_resource(stream, Name.XObject)
+        else:
+            page.Contents = [stream] * (2 if packed == "in pieces" else 1)
+        pdf.save(course.home / "packed.pdf", compress_streams=False)
+    assert "over 1 MB unpacked" in course.refusal(course.home / "packed.pdf")
+
+
+def test_a_pdf_with_a_password_says_so(course):
+    with pikepdf.open(course.out / "print.pdf") as pdf:
+        pdf.save(course.home / "locked.pdf", encryption=pikepdf.Encryption(user="a", owner="b"))
+    assert "it has a password." in course.refusal(course.home / "locked.pdf")
 
 
 def test_sheets_issued_without_codes_get_a_clear_message(tmp_path):
