@@ -107,6 +107,13 @@ def test_the_midterms_boxes_fit_one_page_that_starts_a_leaf(folder):
         assert sheet.pages.count <= 8
 
 
+def test_a_pick_takes_only_the_forms_asked_for(folder):
+    pick = '[[question]]\ntopic = "validation"\nform = "order"\ncount = 2'
+    issue(folder, f'title = "Test"\n{pick}', "--format html --versions 1")
+    plan = load_record(folder / "out").blueprint
+    assert {plan.template(id).form for slot in plan.slots for id in slot.pool} == {"order"}
+
+
 def test_a_booklets_question_is_on_one_page_and_the_university_paper_on_two(folder):
     midterm = ready_papers()["midterm"].read_text(encoding="utf-8")
     issue(folder, f"seed = 5\n{midterm}")

@@ -66,7 +66,7 @@ def questions(heading: Heading, sheet: Sheet, *, ask_id: bool = False) -> str:
         return f"#show:narrow-margins\n#dense[{top}{_identity(heading, sheet)}{rules_call}{body}]"
     titles = map(quoted, (words.answer_sheet, version_of(words, sheet), words.working))
     return (
-        f"#dense[{top}{rules_call}{body}]#answer-sheet({','.join(titles)})"
+        f"#dense(tight:true)[{top}{rules_call}{body}]#answer-sheet({','.join(titles)})"
         f"{_identity(heading, sheet)}#v(2mm){''.join(answer_pages(heading, sheet))}"
     )
 

@@ -1,9 +1,11 @@
 // A dense question paper, and the answer sheet that may follow it.
 #import "booklet.typ": *
 
-#let dense(body) = {
-  set text(sized(10pt))
+// A paper before an answer sheet is `tight`, since a few lines too many cost it a whole leaf.
+#let dense(body, tight: false) = {
+  set text(sized(if tight { 9.5pt } else { 10pt }))
   set par(leading: .55em, spacing: .75em)
+  set par(leading: .48em, spacing: .6em) if tight
   body
 }
 
