@@ -118,9 +118,7 @@ def _readable() -> Iterator[None]:
     except _FAULTS as error:
         if getattr(error, "err_code", None) == pdfium_c.FPDF_ERR_PASSWORD:
             raise Unreadable("it has a password. Save a copy without one.") from error
-        raise Unreadable(
-            "it is damaged or is no PDF or picture. Scan or save it again."
-        ) from error
+        raise Unreadable("it is damaged or is no PDF or picture. Scan or save it again.") from error
 
 
 def _grey(image: Image.Image) -> Image.Image:
