@@ -161,8 +161,8 @@ class Terminal:
             self.say(meaning, lead=f"  {name:11}", lead_style="bold")
         self.say(
             "Anything else is your answer, arithmetic included: 0.783, 18/23, 78.3% or "
-            "540/(540+150). Arithmetic may use ^, sqrt, ln, log2 and exp. What cannot be read "
-            "costs nothing.",
+            "540/(540+150). Arithmetic may use ^, sqrt, ln, log2, exp, sigmoid, tanh, relu, "
+            "floor and ceil. What cannot be read costs nothing.",
             lead="  ",
         )
 

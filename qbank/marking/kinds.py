@@ -34,6 +34,9 @@ if TYPE_CHECKING:
 _PER_CENT = r"(?i)[%％]|per ?cent(?:age)?"
 _DIFFERENCE = r"[\d.]+ ?[-−] ?[\d.]+"
 _ENDS_IN_A_WORD = r"[^\W\d][ .)]*$"
+_ENDS_IN_A_NAME = r"[A-Z]\d{0,2}[).]*$"
+_SQUARE = r"(?i)(\d+) ?[x×] ?\1(?: ?[x×] ?\d+)?(?: ?(?:px|pixels))?"
+"""The shape of an image or feature map, such as `13x13` or `13x13x32`."""
 _NUMBERED = r"(?i)(?!not|minus|neg)[a-z]{3,}(?: no\.| number)? #?(\d+)\.?"
 """A thing named by its number, such as `Player 3`."""
 
@@ -101,6 +104,11 @@ class Amount(MarkedKind):
         return marker.explain(part, mark)
 
     def _without_words(self, part: Part, typed: str, marker: Marker) -> str:
+        if re.search(_ENDS_IN_A_NAME, typed[-20:]):
+            from qbank.marking.read.words import without_members
+
+            check_length(typed)
+            typed = without_members(typed)
         if not re.search(_ENDS_IN_A_WORD, typed[-20:]):
             return typed
         from qbank.marking.read import words
@@ -179,6 +187,25 @@ class Integer(Amount, name="integer"):
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_whole
+
+    def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        typed = _number_of(part, typed)
+        square = re.fullmatch(_SQUARE, typed)
+        if not square or not re.search(r"(?i)\b(?:width|height|side)\b", part.prompt):
+            return super().mark(part, typed, marker)
+        # Where a side is asked for, `13x13` is a shape, unless it is right as a product.
+        product = super().mark(part, typed, marker)
+        return product if product.status == "correct" else super().mark(part, square[1], marker)
+
+
+def _number_of(part: Part, typed: str) -> str:
+    """The answer without the name of the thing whose number is asked for."""
+    typed = typed.strip()
+    if typed[:1].isdigit():
+        return typed
+    from qbank.marking.read.words import number_of
+
+    return number_of(typed, part.prompt)
 
 
 class Count(Integer, name="count"):
@@ -273,6 +300,7 @@ class NumberLabel(Label):
         return marker.explain(part, marker.judge(part, part.options[position].value))
 
     def read(self, part: Part, typed: str) -> Value:
+        typed = _number_of(part, typed)
         numbered = re.fullmatch(_NUMBERED, typed)
         try:
             value: Value = sized(read.read_number(numbered[1] if numbered else typed)[0].value)

@@ -14,7 +14,7 @@ from typing import Any
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import MAX_NESTING, standard
 from qbank.solver.algebra import Symbolic, raised
-from qbank.solver.elementary import exp, ln, sqrt
+from qbank.solver.elementary import ceil, exp, floor, ln, sqrt
 from qbank.solver.limits import LimitError
 from qbank.solver.numbers import PI, Number, Undefined, divide, power, sized
 
@@ -98,6 +98,19 @@ def _exp(exponent: Number | Symbolic) -> Any:
     return exp(exponent)
 
 
+def _sigmoid(x: Number) -> Number:
+    return divide(1, 1 + _exp(-x))
+
+
+OF_NUMBERS: dict[str, Callable[[Number], Number]] = {
+    "sigmoid": _sigmoid,
+    "sigma": _sigmoid,
+    "tanh": lambda x: 2 * _sigmoid(2 * x) - 1,
+    "relu": lambda x: max(x, 0),
+    "floor": floor,
+    "ceil": ceil,
+}
+"""Functions that need brackets, since some are also names, and that no formula may use."""
 _FUNCTIONS: dict[str, Callable[[Number], Number]] = {
     "sqrt": sqrt,
     "ln": ln,
@@ -147,7 +160,8 @@ def _joined(text: str) -> str:
 @lru_cache(maxsize=256)
 def _vocabulary(variables: tuple[str, ...]) -> tuple[dict[str, str], re.Pattern[str]]:
     spelt = {_joined(standard(name)).strip(): name for name in variables}
-    words = {word: word for word in (*_FUNCTIONS, *_CONSTANTS)} | {"x": "*"}
+    known = (*_FUNCTIONS, *_CONSTANTS, *(() if variables else OF_NUMBERS))
+    words = {word: word for word in known} | {"x": "*"}
     words |= {word.lower(): name for word, name in spelt.items()} | spelt
     # Longest first, so that exp is not e times x times p; theta10 is not theta1 and a 0.
     names = "|".join(
@@ -248,6 +262,9 @@ class _Parser:
     def atom(self) -> Formula:
         token = self.next
         self.open_ended = False
+        if not self.variables and token in OF_NUMBERS and self.tokens[-2] == "(":
+            self.tokens.pop()
+            return _apply(OF_NUMBERS[token], self.atom())
         if not (self.is_name(token) or token in _CLOSING or re.match(r"[.,]?[0-9]", token)):
             raise self.stuck()
         self.tokens.pop()

@@ -21,6 +21,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("٫。", ".")
     | dict.fromkeys("،、", ",")
     | dict.fromkeys("→⇒⟶⟹➔", "->")
+    | {"⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")"}
     | {"٪": "%", "√": " sqrt ", "{": "(", "}": ")", "$": ""}
 )
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"

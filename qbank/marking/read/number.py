@@ -12,9 +12,10 @@
     sum      = product {("+" | "-") product}               from here on, `expression.py`
     product  = factor {["*" | "/"] factor}                 no sign only where that is unambiguous
     factor   = ("+" | "-") factor | atom ["%"] [("^" | "**") factor]
-    atom     = numeral | "e" | "pi" | variable | function factor
+    atom     = numeral | "e" | "pi" | variable | function factor | applied "(" sum ")"
              | "(" sum ")" | "[" sum "]" | "|" sum "|"
     function = "sqrt" | "ln" | "log2" | "log10" | "exp" | "abs"
+    applied  = "sigmoid" | "sigma" | "tanh" | "relu" | "floor" | "ceil"     not in a formula
     numeral  = digits, perhaps grouped, with a decimal point or comma and an exponent
 
 The sides must agree, allowing for rounding. Some answers have two readings, such as `1,791`, and
@@ -33,6 +34,7 @@ from itertools import combinations
 from qbank.marking.read import Unreadable
 from qbank.marking.read.expression import (
     NUMERAL,
+    OF_NUMBERS,
     SEVERAL,
     TOO_LARGE,
     Formula,
@@ -73,7 +75,7 @@ _UNIT = (
     r"|min(?:ute)?|h|hr|hour|day|week|month|year|°[cf]?|deg(?:ree)?|radian|dollar|euro|pound|rupee"
     r"|usd|eur|gbp|inr|unit|mark|point|pt|case|sample|example|instance|observation|row|record|item"
     r"|people|person|patient|student|customer|user|email|message|image|pixel|document|word|token"
-    r"|transaction|error|(?:true|false) (?:positive|negative)|param(?:eter)?|weight|bias|feature"
+    r"|px|transaction|error|(?:true|false) (?:positive|negative)|param(?:eter)?|weight|bias|feature"
     r"|model|fit|fold|run|epoch|step|iteration|update|batch|class|cluster|neighbou?r|component"
     r"|tree|node|leaves|layer|neuron|pair|combination|column|dimension|support vector)(?:e?s)?"
 )
@@ -211,6 +213,9 @@ def _without_units(side: str) -> str:
 def _only_names(side: str) -> bool:
     if side.isalpha():  # even e and pi, which name errors and priors
         return True
+    if any(name in side.lower() for name in OF_NUMBERS):
+        # In σ(0.21) = 0.5527 the argument was rounded for writing, and σ(1) may be a name.
+        return _is_name(side)
     try:
         parse(_without_units(side))
     except Unreadable:

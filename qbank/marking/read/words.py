@@ -37,6 +37,8 @@ _REMARK = re.compile(
 )
 _HOW_OFTEN = re.compile(r"(?i)\b(?:appears|occurs|seen|repeated) \w+ times\b")
 _TRAILING = re.compile(r"(.*[\d)%]) ?([^\W\d_](?:[^\W\d_]|[ /-])*)\.?")
+_NAME = r"[A-Z]{1,5}\d{0,2}"
+_MEMBERS = re.compile(rf"(.*\d)(?: ?\(|: )({_NAME}(?:(?:,? and |, ?| ?[-+&] ?){_NAME})+)\)?\.?")
 _NAMED_CLASS = re.compile(r"([^\W\d]+) ([^\W\d]+) \((?:class|label) ?([-+]?) ?(\d+) ?\)")
 
 
@@ -58,6 +60,26 @@ def split_remark(typed: str) -> tuple[str, str]:
     if any(_DOUBT.fullmatch(word) or _ARITHMETIC.fullmatch(word) for word in words):
         return typed, ""
     return found[1], remark
+
+
+def without_members(typed: str) -> str:
+    """A number without the list of what it counts or joins, as in `3 (F, G, H)` or `6 (AB + D)`."""
+    found = _MEMBERS.fullmatch(standard(typed))
+    if not found:
+        return typed
+    words = [word for word in words_in(found[2]) if len(word) > 1]
+    if any(_DOUBT.fullmatch(w) or _ARITHMETIC.fullmatch(w) or _SCALE.fullmatch(w) for w in words):
+        return typed
+    return found[1]
+
+
+def number_of(typed: str, prompt: str) -> str:
+    """The 5 of `wine 5`, `W5` or `#5`, where the prompt asks for the number of the wine."""
+    if thing := re.search(r"(?i)\bnumber of the ([a-z]+)", prompt):
+        name = rf"(?:{thing[1]}|{thing[1][0]})?(?: no\.| number)? ?#?"
+        if found := re.fullmatch(rf"(?i){name}(\d+)\.?", typed):
+            return found[1]
+    return typed
 
 
 def without_words(typed: str, wording: str, *, scaled: bool) -> str:

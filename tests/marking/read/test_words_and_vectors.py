@@ -115,3 +115,41 @@ def test_each_centre_of_a_plain_list_may_be_typed_as_a_point(bank):
     first, _, second, _ = (part.name for part in variant.parts[-4:])
     marks = mark_question(variant, {first: "(9.5, 7.5)", second: "(11/3, 8/3)"})
     assert [mark.status for mark in marks[-4:]] == [R] * 4
+
+
+SHAPES = r"""
+ask = ["width", "cells", "wine", "cluster", "output"]
+given.x = "choice([9])"
+step.width = { is = "x", name = "width", ask = "Width of the output", kind = "count" }
+step.cells = { is = "x + 4", name = "cells", ask = "Number of cells", kind = "count" }
+step.wine = { is = "x - 4", name = "wine", ask = "Number of the wine chosen", kind = "count" }
+step.output = { is = "1 / (1 + exp(-x / 10))", name = "output" }
+[step.cluster]
+is = "x - 7"
+name = "cluster"
+ask = "Number of the cluster that P1 joins"
+kind = "label"
+options = "[1, 2]"
+"""
+
+
+@pytest.mark.parametrize(
+    ("part", "typed", "status"),
+    [("width", "9x9", R), ("width", "9 × 9 × 32", R), ("width", "9X9 pixels", R),
+     ("width", "9 px", R), ("width", "3x3", R), ("width", "8x8", W), ("width", "9x8", W),
+     ("width", "9*9", W), ("cells", "13x13", W),
+     ("width", "floor(17/2) + 1", R), ("width", "⌊19/2⌋", R), ("width", "ceil(19/2)", W),
+     ("width", "relu(-2) + relu(9)", R),
+     ("cells", "13 (F, G, H, K)", R), ("cells", "13: D and E", R), ("cells", "13 (AB + D)", R),
+     ("cells", "13 (P1, P5)", R), ("cells", "12 (F, G)", W), ("cells", "13 (K)", U),
+     ("cells", "13 (NOT, SURE)", U), ("cells", "13 (A, 14)", U), ("cells", "wine 13", U),
+     ("wine", "wine 5", R), ("wine", "Wine #5", R), ("wine", "wine 4", W), ("wine", "not 5", U),
+     ("cluster", "C2", R), ("cluster", "#2", R), ("cluster", "c1", W), ("cluster", "P2", U),
+     # 1/(1 + e^−0.9) = 0.71095, which is also (1 + tanh 0.45)/2.
+     ("output", "sigmoid(0.9)", R), ("output", "σ(0.9)", R), ("output", "σ(-0.9)", W),
+     ("output", "(1 + tanh(0.45))/2", R), ("output", "σ(0.91) = 0.711", R),
+     ("output", "σ₁ = 0.711", R), ("output", "sigma 0.9", U), ("output", "sigmoid(-10^9)", U)],
+)  # fmt: skip
+def test_shapes_names_and_activations_as_students_type_them(written, part, typed, status):
+    variant = draw_variant(written(SHAPES, "There are << x >> rows."), "1")
+    assert {m.part: m.status for m in mark_question(variant, {part: typed})}[part] == status
