@@ -1,32 +1,25 @@
-"""A Moodle assignment's zip of feedback files, and its grading worksheet filled in with marks.
-
-The worksheet is in its teacher's language, so its columns are known by their order and content.
-"""
+"""A Moodle assignment's zip of feedback files, and its grading worksheet filled in with marks."""
 
 import csv
 import io
-import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 from pathlib import Path
 
 from qbank.delivery.parcels import Parcel
 from qbank.delivery.route import AddressBook
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
+from qbank.submissions.lms.moodle_worksheet import read_worksheet
 from qbank.submissions.match.directory import Directory
 from qbank.tables.archive import read_bytes, require
 from qbank.tables.csv_out import guarded, printed
-from qbank.tables.grid import Row, read_grids
+from qbank.tables.grid import Row
 from qbank.tables.headers import IDS, fold, role_of, words
 from qbank.tables.limits import Unreadable
 
-_PARTICIPANT = re.compile(r"[^\d@]+?(\d{1,12})")
-_MAXIMUM = re.compile(r"\d{1,6}([.,]\d{1,5})?")
-_FEWEST_COLUMNS = 6
 _DOWNLOAD = (
     "In the assignment, turn on 'Offline grading worksheet' and 'Feedback files', then choose "
     "'Download grading worksheet'."
@@ -37,20 +30,13 @@ class Worksheet:
     def __init__(self, path: Path) -> None:
         require(path)
         try:
-            rows = next((grid.rows for grid in read_grids(read_bytes(path)) if grid.rows), ())
+            worksheet = read_worksheet(read_bytes(path))
         except Unreadable as error:
             raise QbankError(f"{path}: {error}") from error
-        numbered = [
-            (at, found[1])
-            for at, row in enumerate(rows)
-            if len(row.cells) >= _FEWEST_COLUMNS and (found := _PARTICIPANT.fullmatch(row.cell(0)))
-        ]
-        labels = {rows[at].cell(0).removesuffix(number) for at, number in numbered}
-        if len(labels) != 1 or not numbered[0][0] or not _is_a_word(labels.pop()):
+        if worksheet is None:
             raise QbankError(f"{path}: this is not a Moodle grading worksheet. {_DOWNLOAD}")
-        self._path, self._header = path, rows[numbered[0][0] - 1]
-        self._rows = {number: rows[at] for at, number in numbered}
-        """By participant number, which holds for this assignment alone."""
+        self._path, self._header, self._rows = path, worksheet.header, worksheet.rows
+        self._maximum_column = worksheet.maximum_column
 
     def addresses(self, roster: Sequence[Student]) -> AddressBook:
         people, claims = Directory(roster), dict[str, list[str]]()
@@ -80,20 +66,6 @@ class Worksheet:
         return [
             cell for heading, cell in pairs if cell and ("@" in cell or role_of(heading) in IDS)
         ]
-
-    @cached_property
-    def _maximum_column(self) -> int | None:
-        """The column of the maximum grade: one number all the way down, just after the grades."""
-        width = len(self._header.cells)
-        columns = [{row.cell(at) for row in self._rows.values()} for at in range(width)]
-        numeric = [all(map(_MAXIMUM.fullmatch, cells - {""})) for cells in columns]
-        one_number = [
-            numeric[at] and len(cells) == 1 and "" not in cells for at, cells in enumerate(columns)
-        ]
-        for at in range(4, width - 2):
-            if numeric[at - 1] and one_number[at] and not numeric[at + 1]:
-                return at
-        return None
 
     def participant(self, number: str) -> str:
         """The row's identifier and name."""
@@ -141,11 +113,6 @@ class Worksheet:
             for row in (self._header.cells, *rows.values())
         )
         return text.getvalue().encode("utf-8-sig", errors="replace")
-
-
-def _is_a_word(label: str) -> bool:
-    """Whether the label is a word for `Participant`, and not the `S` or `ME-` of students' IDs."""
-    return not re.fullmatch(r"[A-Z\W_]+|[a-z]{1,3}", label)
 
 
 def _has_another_email(student: Student, ids: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from qbank.delivery.parcels import Consignment, Parcel
 from qbank.errors import QbankError, printable
+from qbank.exams.roster import Student
 from qbank.tables.csv_out import printed
 
 _FIELD = re.compile(r"\{(\w+)\}")
@@ -39,7 +40,7 @@ class Wording:
 
     def letter(self, parcel: Parcel, *, replaces: bool = False) -> Letter:
         student = parcel.student
-        values = {"name": student.name or student.id, "student": student.id, "title": self._title}
+        values = {"name": _spoken_name(student), "student": student.id, "title": self._title}
         if parcel.result:
             values |= {"score": printed(parcel.result.score), "max": printed(parcel.result.max)}
         subject, text = (
@@ -48,6 +49,14 @@ class Wording:
         )
         text = printable("\n".join(text.strip().splitlines()))
         return Letter(single_line(subject), f"{text}\n\n{_REPLACES}" if replaces else text)
+
+
+def _spoken_name(student: Student) -> str:
+    """The name to greet them by. Canvas lists Asha Rao as `Rao, Asha`."""
+    if student.columns.get("Student") == student.name and student.name.count(",") == 1:
+        family, given = student.name.split(",")
+        return f"{given.strip()} {family.strip()}"
+    return student.name or student.id
 
 
 def single_line(text: str) -> str:

@@ -18,8 +18,9 @@ def on_the_clock_of(due: datetime, moment: datetime) -> datetime:
 
 
 def days_late(due: datetime, moment: datetime) -> int:
-    """The days begun since the deadline."""
-    return max(0, -((due - on_the_clock_of(due, moment)) // DAY))
+    """The days begun since the deadline. Work due at 23:59 is on time for all of that minute."""
+    minute = on_the_clock_of(due, moment).replace(second=0, microsecond=0)
+    return max(0, -((due - minute) // DAY))
 
 
 def in_words(moment: datetime) -> str:

@@ -16,6 +16,7 @@ from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
 from qbank.grading.decisions.decision import Decision, by_student, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
+from qbank.grading.late_resubmissions import LateResubmissions
 from qbank.grading.mark_sheet import AnswerScript, mark_answers
 from qbank.grading.results import Adjustment, ClassResult, PartResult, ReadingLog, ReviewCase
 from qbank.grading.scheme import MarkScheme
@@ -55,7 +56,13 @@ class ClassWork:
         ledger, matching = self.ledger.plus(revisions), self.matching
         if _matches(ledger) != _matches(self.ledger):
             matching = _matched(
-                self.record, self.handed_in, self.scans, self.keys, ledger, self.deadlines
+                self.record,
+                self.scheme,
+                self.handed_in,
+                self.scans,
+                self.keys,
+                ledger,
+                self.deadlines,
             )
         return replace(self, ledger=ledger, matching=matching)
 
@@ -202,7 +209,7 @@ def _applying(script: AnswerScript) -> Iterator[Decision]:
 
 def as_review_case(case: intake.Case, ledger: Ledger) -> ReviewCase:
     origins = case.sources
-    if case.kind == "other-exam":
+    if case.kind in ("other-exam", "undated"):
         origins = list(dict.fromkeys(submission.origin.file for submission in case.submissions))[:3]
     dispute = ledger.standing(case.fingerprint).dispute
     return ReviewCase(
@@ -255,7 +262,7 @@ def open_class_work(
     keys, ledger = SheetKeys(by_sheet), journal.ledger
     amendments = journal.amendments
     deadlines = Deadlines(record.exam, amendments.extensions)
-    matching = _matched(record, handed_in, scans, keys, ledger, deadlines)
+    matching = _matched(record, scheme, handed_in, scans, keys, ledger, deadlines)
     return ClassWork(
         record, scheme, handed_in, keys, ledger, matching, deadlines, amendments.adjustments, scans
     )
@@ -274,6 +281,7 @@ def _matches(ledger: Ledger) -> dict[str, str]:
 
 def _matched(
     record: Record,
+    scheme: MarkScheme,
     handed_in: intake.Intake,
     scans: Sequence[Scan],
     keys: SheetKeys,
@@ -289,4 +297,6 @@ def _matched(
         submissions, sheets, lacking=record.lacking_labels(), keys=keys, dealt=dealt, cases=cases
     )
     matching = pile.still_missing(matching)
-    return deadlines.with_cases(matching, _matches(ledger))
+    matching = deadlines.with_cases(matching, _matches(ledger))
+    late = LateResubmissions(scheme, {sheet.code: sheet for sheet in record.sheets}, deadlines)
+    return late.settled(matching, _matches(ledger))

@@ -205,6 +205,8 @@ def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: 
     if not (batch or work.scripts):
         raise nothing_marked(folder)
     submissions = work.handed_in.submissions
+    if submissions and any(row.batch == batch for row in work.handed_in.participants):
+        return  # A worksheet has no answers, but dates those that were graded before.
     new = [each for each in submissions if each.batch == batch]
     scans = [scan for scan in work.scans if scan.file.batch == batch]
     if work.scripts and any(not page.sheet for scan in scans for page in scan.pages):

@@ -15,9 +15,10 @@ from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record
 from qbank.scans.pages import Scan
 from qbank.scans.store import ScanReader
+from qbank.submissions.lms.moodle_worksheet import with_participants
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.read.files import TakeScan, read_submissions
-from qbank.submissions.submission import Intake, Submission
+from qbank.submissions.submission import Intake, Participant, Submission
 from qbank.tables.archive import as_text, require, walk
 from qbank.tables.contents import Known
 from qbank.tables.limits import MAX_ZIP_BYTES
@@ -128,6 +129,7 @@ def _read_copies(
     folder: Path, batches: Sequence[Batch], record: Record, take_scan: TakeScan
 ) -> Intake:
     read: list[tuple[int, bool, Intake]] = []
+    participants: list[Participant] = []
     places = Counter[str]()
     first_batch: dict[tuple[object, ...], int] = {}
     named_later: set[tuple[object, ...]] = set()
@@ -139,6 +141,10 @@ def _read_copies(
         place = copy.stored.place
         shown = f"{place} (earlier, run {copy.batch})" if places[place] else place
         found = _read_copy(folder, copy.stored, shown, record, known, take_scan)
+        participants += (
+            replace(row, batch=copy.batch, first_batch=copy.first_batch)
+            for row in found.participants
+        )
         contents = set(map(_content, found.submissions))
         for content in contents:
             first_batch[content] = min(first_batch.get(content, copy.batch), copy.first_batch)
@@ -147,12 +153,16 @@ def _read_copies(
         places[place] += 1
         named_later |= contents if copy.named else set()
         read.insert(0, (copy.batch, copy.named, found))
-    submissions = (
+    submissions = [
         replace(each, batch=batch, first_batch=first_batch[_content(each)], named=named)
         for batch, named, found in read
         for each in found.submissions
+    ]
+    return Intake(
+        tuple(with_participants(submissions, participants, known)),
+        tuple(each for *_, found in read for each in found.accounts),
+        tuple(participants),
     )
-    return Intake(tuple(submissions), tuple(each for *_, found in read for each in found.accounts))
 
 
 def _content(submission: Submission) -> tuple[object, ...]:
@@ -212,4 +222,4 @@ def _read_copy(
         accounts.append(
             replace(account, origin=origin, reason=kept.problems.get(rest, account.reason))
         )
-    return Intake(tuple(submissions), tuple(accounts))
+    return Intake(tuple(submissions), tuple(accounts), found.participants)

@@ -89,6 +89,8 @@ class Timing(Struct, frozen=True, gc=False):
     received: datetime | None = None
     """None if no LMS or form vouches for a time."""
     days_late: int = 0
+    beats_a_later_one: bool = False
+    """Whether this paper counts in place of a late resubmission."""
 
 
 class Adjustment(Struct, frozen=True, gc=False):

@@ -1,7 +1,7 @@
 """What changes a total beyond its parts: lateness, extensions and adjustments. No I/O."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -81,6 +81,8 @@ class Deadlines:
         cases = Cases(decisions)
         for match in matching.matches:
             self.timing(match, cases)
+        if self.exam.late_penalty:
+            _ask_for_worksheet(matching.matches, cases)
         return replace(
             matching,
             cases=(*matching.cases, *cases.open()),
@@ -93,7 +95,8 @@ class Deadlines:
         due, stamp = self.due(match.student.id), match.submission.received
         if due is None or self.exam.due is None:
             return None
-        timing = Timing(due, rate=Fraction(self.exam.late_penalty or 0))
+        rate = Fraction(self.exam.late_penalty or 0)
+        timing = Timing(due, rate, beats_a_later_one=match.beats_a_later_one)
         if stamp:
             readings = _readings(stamp, self.exam.due)
             days = {days_late(due, reading) for reading in _in_any_zone(readings, due)}
@@ -112,6 +115,25 @@ class Deadlines:
         if not timing.rate:
             return timing
         return structs.replace(timing, days_late=_decided_days(match, due, doubt, cases))
+
+
+def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:
+    """Moodle's zip has no times, so without its worksheet late work would pass as on time."""
+    undated = [m for m in matches if m.submission.participant and not m.submission.received]
+    if not undated:
+        return
+    why = (
+        "Moodle's zip does not say when work was handed in. Download the assignment's grading "
+        "worksheet and give it to `qbank grade`, or say that all of this is on time."
+    )
+    submissions = tuple(match.submission for match in undated)
+    students = tuple(match.student.id for match in undated)
+    key = fingerprint_of("undated", sorted(each.fingerprint for each in submissions))
+    case = Case("undated", key, why, submissions, students, (ON_TIME,))
+    if cases.choice(case).lower() in (ON_TIME, IGNORE):
+        cases.applied(case, "", f"{counted(len(undated), 'upload')} with no time are not late")
+    else:
+        cases.ask(case)
 
 
 def _readings(stamp: Timestamp, due: datetime) -> list[datetime]:

@@ -43,7 +43,9 @@ def choices_in_words(case: Case, names: Mapping[str, str]) -> dict[str, str]:
 def ignored(case: Case) -> str:
     """What is left out if the case is ignored."""
     whole = "them all" if len(case.sources) > 1 else "it"
-    return {"stray": "the rest of that text", "late": "the lateness"}.get(case.kind, whole)
+    if case.kind in ("late", "undated"):
+        return "the lateness"
+    return "the rest of that text" if case.kind == "stray" else whole
 
 
 def described(submission: Submission, among: Sequence[Submission]) -> str:

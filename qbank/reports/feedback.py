@@ -150,6 +150,8 @@ def _total_lines(student: StudentResult) -> Iterator[str]:
         when = f" {in_words(timing.received)}" if timing.received else ""
         late = f", {counted(timing.days_late, 'day')} late" if timing.days_late else ""
         yield f"Handed in{when}{late}. It was due {in_words(timing.due)}."
+    if timing and timing.beats_a_later_one:
+        yield "This counts in place of your later submission, which had a larger late penalty."
     if timing and student.penalty:
         yield (
             f"Late penalty: {counted(student.penalty, 'mark')}, at {percent(timing.rate, 2)} of "

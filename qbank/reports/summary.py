@@ -30,6 +30,7 @@ _KINDS = {
     "other-exam": "answers that may be to another exam",
     "unreadable-file": "a file that could not be read",
     "late": "how late it is",
+    "undated": "Moodle's grading worksheet",
     "stray": "text that no part takes",
     "stray-page": "a page without codes",
     "foreign-page": "a page of another exam",
@@ -142,7 +143,7 @@ def _undated(result: ClassResult) -> list[str]:
     return [
         student.student
         for student in result.students
-        if (timing := student.timing) and timing.rate and student.final
+        if (timing := student.timing) and timing.rate and not student.held
         if not (timing.received or timing.days_late)
     ]
 

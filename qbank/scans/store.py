@@ -107,7 +107,7 @@ class ScanReader(ExitStack):
                 scans.append(scan)
                 accounts[file.origin] = _account(scan)
         every = tuple(accounts.get(account.origin, account) for account in intake.accounts)
-        return Intake(tuple(submissions), every), tuple(scans)
+        return replace(intake, submissions=tuple(submissions), accounts=every), tuple(scans)
 
     def _pages_of(self, digest: str) -> tuple[ReadPage, ...]:
         return tuple(page for job in self._files[digest] for page in self._pages[job.stem])

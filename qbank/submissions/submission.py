@@ -73,6 +73,7 @@ class Submission:
     time: Timestamp | None = None
     received: Timestamp | None = None  # by an LMS's or form's own clock, which no student can edit
     marked_late: bool = False  # the LMS says so, in the name that it gives the file
+    participant: str = ""  # Moodle's number for its uploader, by which a worksheet dates it
     unfinished: bool = False  # an LMS attempt that was never handed in
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
     repeated: tuple[str, ...] = ()  # labels answered twice, differently: a person must choose
@@ -127,11 +128,24 @@ class Account:
 
 
 @dataclass(frozen=True)
+class Participant:
+    """A row of a Moodle grading worksheet, which tells what the zip of uploads leaves out."""
+
+    number: str
+    name: str
+    email: str
+    handed_in: Timestamp | None
+    batch: int = 0  # the last run of `grade` that brought the worksheet
+    first_batch: int = 0
+
+
+@dataclass(frozen=True)
 class Intake:
     """An unreadable file is in both: as an account, and as a submission with a `problem`."""
 
     submissions: tuple[Submission, ...]
     accounts: tuple[Account, ...]
+    participants: tuple[Participant, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -142,6 +156,8 @@ class Match:
     sheet: str
     submission: Submission
     decided: bool = False  # a person has said whose it is
+    claims: tuple["Match", ...] = field(default=(), compare=False)  # all theirs, if several
+    beats_a_later_one: bool = False  # it counts in place of a late resubmission
 
 
 CaseKind = Literal[
@@ -156,6 +172,7 @@ CaseKind = Literal[
     "unreadable",
     "stray",
     "late",
+    "undated",
     "stray-page",
     "foreign-page",
     "unknown-id",
@@ -177,6 +194,7 @@ class Case:
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     late: how late is it? Any number of days settles it, and `IGNORE` is none.
+    undated: Moodle's uploads came without their worksheet. `on time` or `IGNORE` settles it.
 
     The cases about scans have `pages` to look at, in place of `submissions`.
     stray-page: no code on it could be read. `S001 page 2` makes it that page of their sheet, whose
@@ -220,6 +238,7 @@ class Note:
     student: str
     text: str
     routine: bool = False  # it says only how a submission was matched, so it is listed last
+    of_resubmission: bool = field(default=False, compare=False)  # it says which of several counts
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ def form(course, *rows, name="form.csv"):
     ("time", "score"),
     [
         ("2027-03-12 23:59:00", 7),
-        ("2027-03-12 23:59:01", 6.3),
+        ("2027-03-12 23:59:59", 7),
+        ("2027-03-13 00:00:00", 6.3),
         ("2027-03-13 23:59:00", 6.3),
         ("2027-03-14 00:00:00", 5.6),
         ("2027-03-12 18:29:00 UTC", 7),
@@ -47,7 +48,7 @@ def test_each_day_begun_costs_its_share(homework, time, score):
 def test_days_late_against_counting():
     chance, due = random.Random(1), datetime(2027, 3, 12, 12, tzinfo=UTC)
     for _ in range(200):
-        moment = due + timedelta(hours=chance.randint(-50, 200), seconds=chance.randint(-1, 1))
+        moment = due + timedelta(hours=chance.randint(-50, 200), minutes=chance.randint(-1, 1))
         assert days_late(due, moment) == sum(moment > due + timedelta(n) for n in range(20))
 
 

@@ -8,12 +8,12 @@ import re
 from qbank.submissions.lms.system import Lms, Upload
 
 # The number is the participant's in that assignment alone, and so no ID.
-_UPLOAD = re.compile(r"(.+?)_\d+_assignsubmission_")
+_UPLOAD = re.compile(r"(.+?)_(\d+)_assignsubmission_")
 
 
 def _upload(name: str) -> Upload | None:
     found = _UPLOAD.match(name)
-    return Upload(names=found.groups()) if found else None
+    return Upload(names=(found[1],), participant=found[2]) if found else None
 
 
 MOODLE = Lms("Moodle", upload=_upload)

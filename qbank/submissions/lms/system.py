@@ -22,6 +22,7 @@ class Upload:
     names: tuple[str, ...] = ()
     """Becomes `Submission.lms_names`, in place of a login."""
     marked_late: bool = False
+    participant: str = ""
 
 
 @dataclass(frozen=True)

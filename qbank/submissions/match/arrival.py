@@ -17,14 +17,21 @@ def with_arrival(paper: Match, claims: Sequence[Match]) -> Match:
     if len(claims) < 2 or not paper.submission.answers:
         return paper
     firsts, marked_late = [], False
+    undated: list[Submission] = []
     for label, text in paper.submission.answers.items():
         giving = [c.submission for c in claims if c.submission.answers.get(label) == text]
         if times := [each.received for each in giving if each.received]:
             firsts.append(min(times, key=_order))
+        else:
+            undated += (each for each in giving if each.participant or each.marked_late)
         marked_late |= _only_late_uploads(giving)
     received = max(firsts, key=_order, default=None)
     dated = replace(paper.submission, received=received, marked_late=marked_late)
-    return paper if dated == paper.submission else replace(paper, submission=dated)
+    if undated:
+        # An upload of unknown time must not borrow the time of an earlier one.
+        dated = replace(dated, received=None, participant=undated[0].participant)
+    submission = paper.submission if dated == paper.submission else dated
+    return replace(paper, submission=submission, claims=tuple(claims))
 
 
 def _only_late_uploads(submissions: Sequence[Submission]) -> bool:

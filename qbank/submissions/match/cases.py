@@ -30,6 +30,9 @@ class Cases:
     def note(self, student: str, text: str, *, routine: bool = False) -> None:
         self.notes.add(Note(student, text, routine))
 
+    def note_which_counts(self, student: str, text: str) -> None:
+        self.notes.add(Note(student, text, of_resubmission=True))
+
     def ask(self, case: Case) -> bool:
         """Leave the case open and return True, unless the instructor chose to ignore it."""
         choice = self.choice(case)

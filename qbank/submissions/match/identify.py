@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby, starmap
 
 from qbank.exams.roster import Student
 from qbank.submissions.match.directory import Directory
@@ -35,6 +36,12 @@ def _quoted(texts: Iterable[str]) -> str:
 def _points_to(what: str, who: set[str]) -> str:
     students = " or ".join(sorted(who)[:SUGGESTIONS])
     return f"the ID given is {students}" if what == f"'{students}'" else f"{what} is {students}'s"
+
+
+def _in_words(evidence: Mapping[str, set[str]]) -> str:
+    """What each sign points to, with "but" only between signs that differ."""
+    groups = groupby(evidence.items(), key=lambda sign: sign[1])
+    return ", but ".join(" and ".join(starmap(_points_to, signs)) for _, signs in groups)
 
 
 class ByRoster:
@@ -78,7 +85,7 @@ class ByRoster:
             return self._unknown(submission)
         fitting = set.intersection(*evidence.values())
         everyone = tuple(sorted(fitting or set.union(*evidence.values())))
-        said = ", but ".join(_points_to(what, who) for what, who in evidence.items())
+        said = _in_words(evidence)
         if not fitting:
             swaps = [
                 f"{who} on {self.code_of[sat]}" for sat in owner for who in everyone if who != sat

@@ -201,7 +201,7 @@ def _plain_winner(claims: Sequence[Match], cases: Cases) -> Match | None:
     if last and last.answers.keys() == labels and (alike or not _from_a_batch_file(rivals)):
         for claim in claims:
             if claim.submission is not last:
-                cases.note(claim.student.id, _passed_over(claim.submission, last))
+                cases.note_which_counts(claim.student.id, _passed_over(claim.submission, last))
         return next(claim for claim in rivals if claim.submission is last)
     if len(answers) == len(labels) and rivals == answered:
         return _joined(rivals, cases)
@@ -224,7 +224,7 @@ def _joined(pieces: Sequence[Match], cases: Cases) -> Match:
     """One paper from several. Where two answer a part, the first does."""
     submissions = [piece.submission for piece in reversed(pieces)]
     places = "; ".join(sorted(str(submission.origin) for submission in submissions))
-    cases.note(pieces[0].student.id, f"the answers are put together from {places}")
+    cases.note_which_counts(pieces[0].student.id, f"the answers are put together from {places}")
     source = {label: each for each in submissions for label in each.answers}
     columns = {label: None for each in submissions for label in each.columns}
     whole = replace(

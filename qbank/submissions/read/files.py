@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from qbank.submissions.lms import SYSTEMS
+from qbank.submissions.lms.moodle_worksheet import read_worksheet
 from qbank.submissions.lms.system import Table, Upload
 from qbank.submissions.read import own_file
 from qbank.submissions.read.documents.document import Document, read_document
@@ -16,7 +18,7 @@ from qbank.submissions.read.own_file import NoAnswers, Result
 from qbank.submissions.read.table import MARKS_NOT_ANSWERS, read_table
 from qbank.submissions.read.text_file import read_text
 from qbank.submissions.read.uploads import Trail, upload_of, with_names
-from qbank.submissions.submission import Account, Intake, Origin, Submission
+from qbank.submissions.submission import Account, Intake, Origin, Participant, Submission
 from qbank.submissions.times import read_times
 from qbank.tables import limits
 from qbank.tables.archive import DOCUMENTS, SCANS, TABLES, File, files_under
@@ -58,7 +60,15 @@ def read_submissions(
     exam = _Exam(parts, checked_map(column_map or {}, parts), known or Known(), take_scan)
     listed: dict[Trail, Upload] = {}
     # A manifest may come after the files that it lists, so uploaders are looked up at the end.
-    files = [(file.trail, _read(file, exam, listed)) for file in files_under(paths)]
+    files: list[tuple[Trail, list[Result]]] = []
+    participants: list[Participant] = []
+    for file in files_under(paths):
+        results = _read(file, exam, listed)
+        if rows := _participants(file, results):
+            participants += rows
+            reason = "Moodle's grading worksheet, read only for who uploaded when"
+            results = [([], Account(Origin(file.place), "ignored", reason))]
+        files.append((file.trail, results))
     uploads = [upload_of(trail, listed) for trail, _ in files]
     times = read_times([upload.time for upload in uploads])
     submissions: list[Submission] = []
@@ -70,7 +80,17 @@ def read_submissions(
                 note = f"the time of its upload, '{upload.time}', could not be read"
                 account = replace(account, notes=(*account.notes, note))
             accounts.append(account)
-    return Intake(tuple(submissions), tuple(accounts))
+    return Intake(tuple(submissions), tuple(accounts), tuple(participants))
+
+
+def _participants(file: File, results: Sequence[Result]) -> list[Participant]:
+    """The rows of a Moodle grading worksheet. One that a student uploaded vouches for nothing."""
+    has_answers = any(each.answers for found, _ in results for each in found)
+    if file.suffix in TABLES and not has_answers and upload_of(file.trail, {}) == Upload():
+        with suppress(Unreadable):
+            if file.raw and (worksheet := read_worksheet(file.raw)):
+                return worksheet.participants()
+    return []
 
 
 def _read(file: File, exam: _Exam, listed: dict[Trail, Upload]) -> list[Result]:

@@ -50,6 +50,7 @@ def with_names(
             # A table that a student uploaded holds whatever time they chose to type.
             received=each.received if upload == Upload() else time,
             marked_late=upload.marked_late,
+            participant=upload.participant,
         )
         if login:
             each = replace(each.with_inferred(login), login=login)

@@ -1,0 +1,113 @@
+"""A Moodle assignment's grading worksheet, which has the times and emails that its zip lacks.
+
+The worksheet is in its teacher's language, so its columns are known by their order and content.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from qbank.submissions.submission import Participant, Submission
+from qbank.submissions.times import read_times
+from qbank.tables.contents import Known
+from qbank.tables.grid import Row, read_grids
+from qbank.tables.headers import words
+
+_PARTICIPANT = re.compile(r"[^\d@]+?(\d{1,12})")
+_MAXIMUM = re.compile(r"\d{1,6}([.,]\d{1,5})?")
+_YEAR = re.compile(r"\d{4}")
+_FEWEST_COLUMNS = 6
+
+
+@dataclass(frozen=True)
+class GradingWorksheet:
+    header: Row
+    rows: Mapping[str, Row]
+    """By participant number, which holds for this assignment alone."""
+
+    @cached_property
+    def maximum_column(self) -> int | None:
+        """The column of the maximum grade: one number all the way down, just after the grades."""
+        width = len(self.header.cells)
+        columns = [set(self._column(at)) for at in range(width)]
+        numeric = [all(map(_MAXIMUM.fullmatch, cells - {""})) for cells in columns]
+        one_number = [
+            numeric[at] and len(cells) == 1 and "" not in cells for at, cells in enumerate(columns)
+        ]
+        for at in range(4, width - 2):
+            if numeric[at - 1] and one_number[at] and not numeric[at + 1]:
+                return at
+        return None
+
+    def participants(self) -> list[Participant]:
+        """The rows, dated by the first column of times after the grade. Empty if there is none."""
+        if self.maximum_column is None:
+            return []
+        for at in range(self.maximum_column + 1, len(self.header.cells)):
+            cells = self._column(at)
+            if all(cell == "-" or _YEAR.search(cell) for cell in cells):
+                return [
+                    Participant(number, row.cell(1), self._email(row), time)
+                    for (number, row), time in zip(
+                        self.rows.items(), read_times(cells), strict=True
+                    )
+                ]
+        return []
+
+    def _email(self, row: Row) -> str:
+        return next((cell for cell in row.cells[2 : self.maximum_column] if "@" in cell), "")
+
+    def _column(self, at: int) -> list[str]:
+        return [row.cell(at) for row in self.rows.values()]
+
+
+def read_worksheet(raw: bytes) -> GradingWorksheet | None:
+    """None if the table is something else."""
+    rows = next((grid.rows for grid in read_grids(raw) if grid.rows), ())
+    numbered = [
+        (at, found[1])
+        for at, row in enumerate(rows)
+        if len(row.cells) >= _FEWEST_COLUMNS and (found := _PARTICIPANT.fullmatch(row.cell(0)))
+    ]
+    labels = {rows[at].cell(0).removesuffix(number) for at, number in numbered}
+    if len(labels) != 1 or not numbered[0][0] or not _is_a_word(labels.pop()):
+        return None
+    return GradingWorksheet(rows[numbered[0][0] - 1], {number: rows[at] for at, number in numbered})
+
+
+def _is_a_word(label: str) -> bool:
+    """Whether the label is a word for `Participant`, and not the `S` or `ME-` of students' IDs."""
+    return not re.fullmatch(r"[A-Z\W_]+|[a-z]{1,3}", label)
+
+
+def with_participants(
+    submissions: Sequence[Submission], participants: Sequence[Participant], known: Known
+) -> Iterator[Submission]:
+    """The submissions, with each Moodle upload's time and email from its row of a worksheet.
+
+    A row has only the time of the last upload. So it dates neither a file that was first graded
+    after the worksheet, nor one that another had replaced by then.
+    """
+    rows = defaultdict(list)
+    for row in sorted(participants, key=lambda row: row.first_batch):
+        rows[row.number, _letters(row.name)].append(row)
+    runs = defaultdict(set)
+    for each in submissions:
+        runs[each.participant].add(each.first_batch)
+    for each in submissions:
+        theirs = rows.get((each.participant, _letters("".join(each.lms_names))), [])
+        if email := next(filter(known.is_id, (row.email for row in theirs)), ""):
+            each = replace(each.with_inferred(email), login=email)
+        for row in theirs:
+            replaced = any(each.first_batch < run <= row.first_batch for run in runs[row.number])
+            if row.handed_in and row.batch >= each.first_batch and not replaced:
+                each = replace(each, received=row.handed_in)
+                break
+        yield each
+
+
+def _letters(name: str) -> str:
+    """Moodle drops some punctuation from a name to make a folder's."""
+    return "".join(words(name))
