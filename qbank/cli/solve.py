@@ -46,6 +46,7 @@ def command(
     from qbank.homework.solve import Data, solve_homework
     from qbank.homework.table import read_file
     from qbank.questions.solve import read_assignments
+    from qbank.render.terminal.convert import to_plain
 
     bank = open_bank(banks)
     if id not in bank.ids:
@@ -74,8 +75,11 @@ def command(
         print_markdown(homework.outline())
     if left_out := homework.solved.left_out:
         lacking = dict.fromkeys(name for names in left_out.values() for name in names)
-        steps = ", ".join(left_out)
-        click.echo(f"Left out: {steps}. To include, give {', '.join(lacking)}.", err=True)
+        variant = homework.solved.variant
+        names = (variant.template.graph.steps[step].entry.name or step for step in left_out)
+        steps = ", ".join(to_plain(variant.filler.fill(name)) for name in names)
+        advice = f"Left out: {steps}. To include, give {', '.join(f'{n}=…' for n in lacking)}"
+        click.echo(printable(advice), err=True)
 
 
 def _pasted() -> bytes:

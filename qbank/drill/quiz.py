@@ -126,7 +126,7 @@ class Quiz:
         if attempt.parts > 1:
             terminal.say(f"{attempt.marks:g} of {counted(attempt.parts, 'mark')}.", "bold")
         if not terminal.interactive:
-            if not last and not attempt.flawless:
+            if not last and not attempt.flawless and variant.template.graph.givens:
                 terminal.say("Type another to try this again with fresh numbers.", QUIET)
             return ""
         while True:

@@ -11,7 +11,7 @@ from qbank.drill.attempt import Attempt, now
 from qbank.drill.exam_date import ExamDate, new_for_today
 from qbank.drill.mistakes import MistakeTally, tally_mistakes
 from qbank.drill.schedule import PASS, REST, ReviewState, review_states
-from qbank.errors import QbankError, did_you_mean
+from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank, Entry
 from qbank.questions.variant.draw import draw_variant
@@ -215,9 +215,21 @@ class Selector:
         ids = set(names) & set(bank.ids) - set(bank.topics)
         self.by_name = bool(names) and ids == set(names)
         self.named = [entry for entry in self.entries if entry.id in ids]
-        self.usual_count = max(len(self.named), 0 if self.by_name else USUAL_COUNT)
+        self.usual_count = max(len(self.named), 0 if self.by_name else self._unnamed_count())
         self.session = Session(now(), _or_fresh(seed))
         self._can_expose = cache(self._has_mistake)
+
+    def _unnamed_count(self) -> int:
+        """The usual count, or fewer if it would only repeat a handful of questions unchanged."""
+        if len(self.entries) >= USUAL_COUNT or any(map(self._has_fresh_numbers, self.entries)):
+            return USUAL_COUNT
+        return len(self.entries)
+
+    def _has_fresh_numbers(self, entry: Entry) -> bool:
+        try:
+            return bool(self.bank.get(entry.id).graph.givens)
+        except TemplateError:
+            return False  # the fault is reported when the question's turn comes
 
     def pick(self, attempts: Sequence[Attempt], minutes: float | None = None) -> Pick | None:
         """The next question, or None once none fits in `minutes`. A first one is always given."""

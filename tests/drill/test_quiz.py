@@ -246,3 +246,25 @@ def test_a_vector_answers_its_parts_in_the_quiz_and_the_mock(course):
 def test_a_span_of_points_in_self_marking():
     output = run("quiz essay", "Because.", "points 2-1", "points 1-3", "points 1-2")
     assert output.count("Give numbers from 1 to 2") == 2 and "yourself 4 of 4" in output
+
+
+def test_a_few_cards_are_each_asked_once(course):
+    (course / "deck.txt").write_text("ReLU\tmax(0, x)\nSVM\tSupport vector machine\n")
+    run("import deck.txt")
+    output = run("quiz deck", *["skip"] * 10)
+    assert len(asked(output)) == len(set(asked(output))) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "earlier", "bookkeeping"),
+    [("k-medoids", 1, r"joining = \d"), ("dbscan", 3, r"max\("), ("kmeans", 8, r"rounds = \d")],
+)
+def test_hints_for_a_count_show_no_bookkeeping(question, earlier, bookkeeping):
+    output = run(f"quiz {question} --seed 11", *["next"] * earlier, *["hint"] * 4, "skip")
+    assert "Hint 2 of" in output
+    assert not re.search(bookkeeping, output)
+
+
+def test_solve_names_what_it_left_out_in_words():
+    output = run("solve decision-tree X=[[a,p],[b,p],[a,q]] labels=[yes,no,yes]")
+    assert re.search(r"Left out: .*class.*\. To include, give query=", output)

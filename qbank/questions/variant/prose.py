@@ -110,7 +110,10 @@ def hints(variant: Variant, part: Part) -> tuple[Hint, ...]:
     if earlier and not idea:
         idea = f"You need the {' and the '.join(filler.fill(used.name) for used in earlier)}."
     formula = working.formula()
-    substituted = working.substitution(part.index)[0] if step.kind.numeric else ""
+    # A count that is defined in words is computed by bookkeeping, such as an index plus one.
+    counted_in_words = not step.kind.decimal and step.entry.formula and not step.entry.symbol
+    has_arithmetic = step.kind.numeric and not counted_in_words
+    substituted = working.substitution(part.index)[0] if has_arithmetic else ""
     general = working.symbol(None if part.index is None else "i")
     known = " ".join(
         f"{capitalised(filler.fill(used.name))}: {show(value, filler.places)}."
