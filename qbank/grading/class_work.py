@@ -13,7 +13,7 @@ from qbank.errors import QbankError
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
-from qbank.grading.decisions.decision import Decision, by_student, student_code
+from qbank.grading.decisions.decision import Decision, by_student, sheet_case, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
 from qbank.grading.late_resubmissions import LateResubmissions
@@ -72,11 +72,23 @@ class ClassWork:
 
     @cached_property
     def roster(self) -> tuple[Student, ...]:
-        """The students with a sheet or, on numbered versions, all who handed something in."""
+        """The students with a sheet or, on numbered versions, all with work or marks."""
         if not self.record.by_version:
             return tuple(sheet.student for sheet in self.record.copies if sheet.student)
         marked = (match.student for match in self.matching.matches)
-        return (*marked, *map(Student, self.matching.waiting))
+        handed_in = (*marked, *map(Student, self.matching.waiting))
+        known = {student.id for student in handed_in}
+        return (*handed_in, *(Student(who) for who in self.sheets_sat if who not in known))
+
+    @cached_property
+    def sheets_sat(self) -> dict[str, IssuedSheet]:
+        """The set or version that a file of marks gave for each student."""
+        sheets = {sheet.code: sheet for sheet in self.record.sheets}
+        return {
+            decision.student: sheets[decision.match.upper()]
+            for decision in self.ledger.decisions
+            if decision.match.upper() in sheets and decision.case == sheet_case(decision.student)
+        }
 
     @cached_property
     def people(self) -> Directory:
@@ -89,6 +101,8 @@ class ClassWork:
         scripts = {
             s.owner: AnswerScript(s.student, s, None) for s in self.record.copies if s.student
         }
+        for who, sheet in self.sheets_sat.items():
+            scripts[who] = AnswerScript(self.people.students[who], sheet, None)
         held = {who for case in self.matching.cases for who in case.students}
         cases = Cases(_matches(self.ledger))
         for match in self.matching.matches:
@@ -168,6 +182,7 @@ class ClassWork:
         """The decisions whose cases no longer arise."""
         applying = {d.case for script in self.scripts.values() for d in _applying(script)}
         asked = {*self.matching.decided, *(case.fingerprint for case in self.matching.cases)}
+        asked.update(map(sheet_case, self.sheets_sat))
         return {decision.case for decision in self.ledger.decisions} - applying - asked
 
     def submission_cases(self) -> tuple[ReviewCase, ...]:
@@ -239,7 +254,8 @@ def _with_choices(shown: ReviewCase, case: intake.Case) -> str:
         choices.insert(-1, "any ID")
     elif case.kind == "unknown":
         choices.insert(-1, "an ID or sheet code")
-    return f"{shown.source}: {shown.reason} Under match, put: {' or '.join(choices)}."
+    where = shown.source or shown.student
+    return f"{where}: {shown.reason} Under match, put: {' or '.join(choices)}."
 
 
 def nothing_marked(folder: Path) -> QbankError:

@@ -27,7 +27,7 @@ from qbank.grading.totals import with_total
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.part import Part
 from qbank.render.terminal.convert import to_plain
-from qbank.submissions.scanned import ScannedBox
+from qbank.submissions.scanned import BLANK, ScannedBox
 from qbank.submissions.submission import Submission
 
 _REPEATED = "This part was answered more than once, and the answers differ."
@@ -36,6 +36,7 @@ _UNSEEN = (
     "No file has this part. Grade one that does (see [columns] if its header is not a label), "
     "give its mark, or let it count as blank."
 )
+_NO_MARK = "It has no mark yet. Give one, or `-` in a file of marks if it was not attempted."
 _NOT_SCANNED = "No scanned page has this part. Scan its page, or give its mark or a reading."
 READING_NEEDED = "A later part may follow through from this box, so it needs a reading too."
 
@@ -64,6 +65,10 @@ class AnswerScript:
         """The scanned box that the answer comes from, if any. `typed` is then a suggestion."""
         return self.submission.boxes.get(label) if self.submission else None
 
+    def shows(self, label: str) -> bool:
+        """Whether a file has text or a scanned box for this part."""
+        return bool(self.typed(label) or self.box(label))
+
     def to_mark(self, label: str) -> str:
         """The text that the marking rules are given, unless a person has read it otherwise."""
         if box := self.box(label):
@@ -88,7 +93,7 @@ class AnswerScript:
         """Whether the decision was made on the answer as it now stands."""
         label = decision.label
         return decision.case == self.case(label) or (
-            not (self.typed(label) or self.box(label))
+            not self.shows(label)
             and decision.case == answer_case(self.student.id, label, self.sheet.code, None)
         )
 
@@ -150,6 +155,7 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
             raise QbankError(
                 f"'{decision.reading}' cannot be marked as an answer to {issued.label}. "
                 + (to_plain(mark.why) or "A written answer needs a mark, not a reading.")
+                + (" If that is what was written, give it a mark by hand." if mark.why else "")
             )
         if issued.label in repeated and not decision.reading:
             mark = replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
@@ -210,6 +216,10 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
     given = decision.score(result.max)
     if given is None:
         return result
+    if decision.reading == BLANK and not script.shows(label):
+        if decision.marked_blank:
+            return structs.replace(result, status="blank", score=given)
+        result = structs.replace(result, reading="")  # It was found after all, and given a mark.
     if given == result.max:
         result = structs.replace(result, mistake=None, did="")
     return structs.replace(result, status=MANUAL, score=given)
@@ -226,7 +236,9 @@ def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
     elif box:
         if result.reading_needed:
             kind, reason = "unreadable", READING_NEEDED
-    elif not result.typed and script.submission and script.submission.pages:
+    elif not script.submission:
+        kind, reason = "pending", _NO_MARK
+    elif not result.typed and script.submission.pages:
         kind, reason = "pending", ON_PAPER if result.by_hand else _NOT_SCANNED
     elif not result.typed:
         kind, reason = "pending", ON_PAPER if result.by_hand else _UNSEEN

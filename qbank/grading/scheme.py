@@ -11,6 +11,7 @@ from msgspec import structs
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import FrozenQuestion, IssuedPart, SetQuestion
 from qbank.grading.results import MANUAL, PartResult
+from qbank.submissions.scanned import BLANK
 
 Question = tuple[PartResult, ...]
 
@@ -84,7 +85,7 @@ class MarkScheme:
             live.sort(key=lambda n: _merit(questions[n]), reverse=True)
             surplus |= {number: [questions[n] for n in live[:wanted]] for number in live[wanted:]}
         marked_on_paper = bool(surplus) and all(
-            part.void or (part.status == MANUAL and not part.typed)
+            part.void or _marked_on_paper(part)
             for number, question in questions.items()
             if number not in surplus
             for part in question
@@ -98,6 +99,10 @@ def _merit(question: Question) -> tuple[Fraction, bool]:
     """The order of optional questions: by score, then attempted before blank."""
     score = total(part.score for part in question if not part.void)
     return score, any(part.status != "blank" and not part.unseen for part in question)
+
+
+def _marked_on_paper(part: PartResult) -> bool:
+    return not part.typed and (part.status == MANUAL or part.reading == BLANK)
 
 
 def _is_typed_essay(part: PartResult) -> bool:
@@ -114,10 +119,12 @@ def _not_counted(question: Question, best: Sequence[Question], marked_on_paper: 
     most = total(part.max if part.awaits_review else part.score for part in live)
     beaten = all(_merit(other)[0] >= most for other in best)
     typed = all(any(_is_typed_essay(part) for part in other) for other in best)
+    # A question that was struck through with dashes is no sign that the student chose no other.
+    attempted = all(any(part.status != "blank" for part in other) for other in best)
     not_chosen = (
         beaten
         or (typed and not any(part.typed for part in question))
-        or (marked_on_paper and all(part.unseen for part in live))
+        or (marked_on_paper and attempted and all(part.unseen for part in live))
     )
     return tuple(
         structs.replace(part, counts=False, unseen=False, status="blank")

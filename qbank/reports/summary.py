@@ -239,7 +239,7 @@ def _case(case: ReviewCase) -> str:
     if case.label:
         typed = f"'{one_line(case.typed, 40)}'. " if case.typed else ""
         return f"{case.student}, {case.label}: {typed}{case.reason}"
-    return f"{case.source}: {case.reason}"
+    return f"{case.source or case.student}: {case.reason}"
 
 
 def _change(change: Change) -> str:

@@ -40,3 +40,17 @@ def test_ids_with_zeros_and_letters_are_suggested_from_scans(
     pages = (next(written_pages(pdf, sheet, {"1a": id[1:]}, id, student=id)) for id in ids)
     graded = course.grade(course.pile(*(scanned(page, "copier", "") for page in pages)))
     assert sorted(case["choices"][0] for case in page_cases(graded)) == ids
+
+
+def test_the_summary_says_who_sat_another_set_and_whose_page_is_missing(
+    tmp_path, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setattr(paper_course, "ROSTER", "student\n4711\n2580")
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("sets"), sets=2))
+    pdf = course.out / "students/A.pdf"
+    first = next(written_pages(pdf, course.sheet("A"), {"1a": "5"}, "", student="2580"))
+    course.grade(course.pile(scanned(first, "copier", "")))
+    course.review("2580", "q")
+    summary = (course.out / "instructor/summary.txt").read_text()
+    assert "2580: sat set A, though set B was dealt" in summary
+    assert "2580: page 2 of" in summary

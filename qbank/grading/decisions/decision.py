@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from qbank.errors import QbankError
 from qbank.solver.numbers import plain, rounded
+from qbank.submissions.scanned import BLANK
 from qbank.submissions.submission import fingerprint_of
 from qbank.tables.csv_out import printed
 from qbank.tables.headers import fold
@@ -65,6 +66,11 @@ class Decision(Struct, frozen=True, omit_defaults=True):
         return self.settles or bool(self.comment) or any(self.extras.values())
 
     @property
+    def marked_blank(self) -> bool:
+        """Whether a marker found nothing written, which is not the same as an attempt worth 0."""
+        return self.reading == BLANK and self.mark == 0
+
+    @property
     def whose(self) -> str:
         """The `student_code`, which a spreadsheet cannot alter as it can the `student` cell."""
         return self.case.partition("-")[0]
@@ -95,6 +101,11 @@ def student_code(student: str) -> str:
 def answer_case(student: str, label: str, sheet: str, typed: str | None) -> str:
     """The code of one answer. In format 1, `typed` was None if nothing had been handed in."""
     return f"{student_code(student)}-{label}-{fingerprint_of(sheet, typed)[1:9]}"
+
+
+def sheet_case(student: str) -> str:
+    """The code of the decision about which set or version a student sat. Its `match` says which."""
+    return fingerprint_of("sheet sat by", fold(student))
 
 
 def read_mark(text: str, out_of: Fraction | None = None) -> Fraction:

@@ -108,7 +108,10 @@ class Ledger:
             latest, standing = self.latest(row.case), self.standing(row.case)
             own = [each for each in latest if each.source == source and not each.proposed]
             unmarked = [each for each in latest if each.decision.mark is None or each.proposed]
-            row = replace(row, reading=standing.reading, comment=row.comment or standing.comment)
+            # A reading stays, but a file may correct its own dash to a mark, or the reverse.
+            correcting = own and (standing.marked_blank or not standing.reading)
+            reading = standing.reading if standing.settles and not correcting else row.reading
+            row = replace(row, reading=reading, comment=row.comment or standing.comment)
             if row.content != standing.content and (own or not self._has_said(row, source)):
                 yield revision(row, {each.id for each in (*own, *unmarked)}, source)
 

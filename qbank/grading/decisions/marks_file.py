@@ -32,6 +32,10 @@ class GivenMark(NamedTuple):
     place: str
     in_gradebook: bool = False
     """Whether it is a cell of a gradebook, which qbank may have printed in an earlier run."""
+    blank: bool = False
+    """Whether the cell was a dash: the student wrote nothing, and `mark` is 0."""
+    sheet: str = ""
+    """The set or version that the row names, if any."""
 
 
 class _Columns(NamedTuple):
@@ -114,11 +118,13 @@ def _marks(header: Row, rows: Sequence[Row], columns: _Columns, where: str) -> I
             )
         name = full_name(zip(roles, row.cells, strict=False))
         student = next(filter(None, (*map(row.cell, ids), name, *map(row.cell, sheets))), "")
+        sheet = next(filter(None, map(row.cell, sheets)), "")
         for at, label in columns.marks.items():
             # With one column of marks, a column headed only `comment` is about that mark.
             about = label if label in columns.comments or len(columns.marks) > 1 else ""
             comment = row.cell(columns.comments[about]) if about in columns.comments else ""
-            mark = re.sub(r"^[-–—]$", "0", unguarded(row.cell(at)))
+            mark, dashes = re.subn(r"^[-–—]$", "0", unguarded(row.cell(at)))
             if mark.lower() not in _NO_MARK:
                 part = label if columns.part is None else row.cell(columns.part)
-                yield GivenMark(unguarded(student), part, mark, unguarded(comment), place)
+                given = GivenMark(unguarded(student), part, mark, unguarded(comment), place)
+                yield given._replace(blank=bool(dashes), sheet=sheet)

@@ -14,10 +14,12 @@ from qbank.grading.decisions.decision import Decision, check_mark, read_mark, st
 from qbank.grading.decisions.decisions_file import DecisionsFile
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.decisions.marks_file import GivenMark
+from qbank.grading.decisions.sheets_sat import with_sheets_sat
 from qbank.grading.mark_sheet import AnswerScript
 from qbank.grading.scheme import total
 from qbank.grading.store import GRADEBOOKS
 from qbank.solver.numbers import rounded
+from qbank.submissions.scanned import BLANK
 from qbank.submissions.submission import Case
 from qbank.tables.csv_out import printed
 
@@ -50,6 +52,7 @@ def with_marks(
     work: ClassWork, marks: Sequence[GivenMark], source: str, *, current: bool
 ) -> ClassWork:
     """The work with these marks. `current` says that a gradebook is the last run's own."""
+    work = with_sheets_sat(work, marks, source)
     rows, stale = [], []
     for mark, row in _decisions(work, marks):
         # A copy of a gradebook differs from the marks wherever they have changed since.
@@ -182,6 +185,7 @@ def _shared_out(
     return [
         Decision(
             *(cases[part.label], script.student.id, part.label, script.typed(part.label)),
+            reading=_reading(given, script, part.label),
             mark=part.marks * share,
             out_of=part.marks,
             comment=f"{given.comment} {note}".strip() if part is rest[0] else note,
@@ -203,11 +207,17 @@ def _decision(work: ClassWork, given: GivenMark) -> Decision:
         mark = read_mark(given.mark, part.marks)
     return Decision(
         *(script.case(label), script.student.id, label, script.typed(label)),
+        reading=_reading(given, script, label),
         mark=mark,
         out_of=part.marks,
         comment=given.comment,
         place=given.place,
     )
+
+
+def _reading(given: GivenMark, script: AnswerScript, label: str) -> str:
+    """A dash says that the answer is blank, unless a file shows it."""
+    return BLANK if given.blank and not script.shows(label) else ""
 
 
 def _check_not_copied(work: ClassWork, row: Decision) -> None:

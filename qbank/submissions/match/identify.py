@@ -232,8 +232,7 @@ class BySet:
 
     def _set(self, text: str) -> str:
         """The set that `B`, `set b` or `Set-B` names, if the exam has it."""
-        code = "".join(words(text)).removeprefix("set").upper()
-        return code if code in self.codes else ""
+        return shared_sheet_named(text, self.codes) or ""
 
 
 class ByVersion:
@@ -275,6 +274,12 @@ class ByVersion:
         )
         who = next(filter(None, (*ids, submission.name, " ".join(submission.lms_names))), code)
         return Identity(Student(who, submission.name), code)
+
+
+def shared_sheet_named(text: str, codes: Iterable[str]) -> str | None:
+    """The code of the set or version that a person wrote as `b`, `Set B`, `2` or `V002`."""
+    spellings = {"".join(words(text)).removeprefix("set"), fold(_numbered(text))}
+    return next((code for code in codes if fold(code) in spellings), None)
 
 
 def _numbered(sheet: str) -> str:

@@ -107,6 +107,10 @@ class _Matcher:
         """Each submission that says whose it is, or about which that has been decided."""
         for scan in submissions:
             if scan.student:
+                if isinstance(self.people, BySet):
+                    who, dealt = scan.student.id, self.people.set_of[scan.student.id]
+                    if scan.sheet != dealt:
+                        self.cases.note(who, f"sat set {scan.sheet}, though set {dealt} was dealt")
                 yield Match(scan.student, scan.sheet, scan, decided=True)
         identified = [(s, self.people.identify(s)) for s in submissions if not s.student]
         corrections = _Corrections(identified)
