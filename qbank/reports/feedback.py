@@ -192,7 +192,7 @@ def _facts(part: PartResult) -> list[tuple[str, str]]:
     reader = "Your instructor read it as" if part.reading else "Read as"
     if part.pictures:
         read_as = _scanned_reading(part)
-    elif _same_digits(read_as, part.typed):
+    elif _same_digits(read_as, part.typed) or (read_as == BLANK and not part.typed):
         read_as = ""
     facts = (
         ("You typed", "" if part.pictures else part.typed),

@@ -107,3 +107,13 @@ def test_two_markers_do_not_dispute_a_dash_and_a_zero(tmp_path, cells):
     mark(course, f"student,1a,1b\nS1,{cells[0]},6\n")
     assert mark(course, f"student,1a\nS1,{cells[1]}\n", "second.csv")["S1"]["final"]
     assert not mark(course, "student,1a\nS1,3\n", "third.csv")["S1"]["final"]
+
+
+def test_feedback_calls_a_dash_no_answer_until_the_answer_is_found(tmp_path):
+    course = Course(tmp_path, EITHER_OR)
+    page = course.instructor / "feedback/S1.html"
+    mark(course, "student,1a,1b\nS1,-,6\n")
+    assert "No answer · 0 / 4<" in page.read_text()
+    assert "read it as" not in page.read_text()
+    course.scores("--marks", course.file("marks.csv", "student,1a,1b\nS1,3,6\n"))
+    assert "Marked by your instructor · 3 / 4<" in page.read_text()
