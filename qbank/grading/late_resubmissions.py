@@ -17,6 +17,7 @@ from qbank.grading.scheme import MarkScheme
 from qbank.grading.totals import Deadlines
 from qbank.submissions.match.arrival import with_arrival
 from qbank.submissions.match.cases import Cases
+from qbank.submissions.match.match import check_strays
 from qbank.submissions.match.resubmissions import counting
 from qbank.submissions.submission import Case, Match, Matching, fingerprint_of
 from qbank.words import counted
@@ -36,6 +37,11 @@ class _Version:
         parts = (part for question in self.questions for part in question)
         return {(part.label, part.typed) for part in parts if part.awaits_review}
 
+    @property
+    def strays(self) -> set[str]:
+        submission = self.match.submission
+        return {*submission.strays.values(), *submission.unplaced}
+
     def net(self, scheme: MarkScheme, right: set[tuple[str, str]]) -> Fraction:
         """The score less the penalty, if of the unmarked answers these earn full marks."""
         questions = [
@@ -45,8 +51,9 @@ class _Version:
             for parts in self.questions
         ]
         lost = self.timing.days_late * self.timing.rate
-        parts = (part for part in scheme.counted(questions) if part.counts)
-        return sum((part.score - lost * part.max for part in parts), Fraction(0))
+        parts = [part for part in scheme.counted(questions) if part.counts]
+        score = sum((part.score for part in parts), Fraction(0))
+        return max(score - lost * sum(part.max for part in parts), min(score, Fraction(0)))
 
     def is_never_below(self, other: "_Version", scheme: MarkScheme) -> bool:
         """Whether it earns at least as much as the other, however the unmarked answers fare."""
@@ -99,7 +106,11 @@ class LateResubmissions:
         last = versions[0]
         # An answer that the instructor typed in has no time, and is not dropped without asking.
         corrected = any(_is_undated(claim) for claim in match.claims)
-        for version in [last] if corrected else versions:
+        contenders = [last] if corrected else versions
+        # Text that no part takes may be an answer, so the marks alone cannot tell.
+        if any(version.strays != last.strays for version in versions):
+            contenders = []
+        for version in contenders:
             if all(version.is_never_below(other, self.scheme) for other in versions):
                 if version is not last:
                     why = f"it earns more after penalties than {last.in_words()}"
@@ -109,6 +120,8 @@ class LateResubmissions:
         for version in versions:
             if cases.choice(case).lower() == version.match.submission.fingerprint:
                 cases.applied(case, who, f"{version.in_words()} counts")
+                if version.strays != last.strays:
+                    check_strays(version.match, (), cases)
                 return version.match
         return case
 
@@ -136,7 +149,11 @@ class LateResubmissions:
             for paper in counting(by_then, cases.trial()):
                 paper = replace(with_arrival(paper, by_then), beats_a_later_one=True)
                 new = all(paper.submission.work != v.match.submission.work for v in versions)
-                if new and (own := self.deadlines.timing(paper, trial)):
+                if (
+                    new
+                    and paper.submission.answers
+                    and (own := self.deadlines.timing(paper, trial))
+                ):
                     versions.append(self._marked(paper, own))
         return versions
 

@@ -25,6 +25,7 @@ def late(days):
         ({0: SLIP, 1: RIGHT}, 6.3, 1),
         ({0: SLIP, 3: RIGHT}, 5, 0),
         ({0: RIGHT, 1: SLIP}, 7, 0),
+        ({0: ("1", "0.9", "1"), 15: RIGHT}, 0, 15),
         ({0: ("800", "0.375", ""), 5: ("", "", "42")}, 4, 0),
         ({0: ("800", "0.9", "1"), 1: SLIP, 5: RIGHT}, 4.3, 1),
     ],
@@ -126,3 +127,12 @@ def test_the_worksheet_tells_namesakes_apart(tmp_path):
     course.file("all/Wei Li_6_assignsubmission_file/a.txt", TYPED)
     rows = (5, "Wei Li", "li2@example.edu", ASHA[3]), (6, "Wei Li", "li1@example.edu", BEN[3])
     assert course.scores(tmp_path / "all", worksheet(course, *rows)) == {"S1": 7, "S2": 5}
+
+
+def test_stray_text_in_the_earlier_version_is_shown(homework):
+    homework.file("in/Test_S1_attempt_2027-03-12-09-00-00_a.txt", "Share: 0.375\n1a: 800\n2a: 42")
+    homework.file("in/Test_S1_attempt_2027-03-13-09-00-00_a.txt", TYPED)
+    (case,) = homework.grade(homework.home / "in")["review"]
+    assert case["kind"] == "conflict"
+    homework.review("b", "q")
+    assert [each["kind"] for each in homework.grade()["review"]] == ["stray"]

@@ -65,7 +65,7 @@ def match_submissions(
         for match in counting(theirs, cases)
     ]
     for match in matches:
-        _check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
+        check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
     matches, open_cases = _blanks_beside_unread_files(matches, cases)
 
     roster = [student for student, _ in dealt] or owners.values()
@@ -345,7 +345,7 @@ def _not_moved(claims: list[Match], cases: Cases) -> list[Match]:
     return [claim for claim in claims if id(claim) not in withdrawn]
 
 
-def _check_strays(match: Match, lacking: Collection[str], cases: Cases) -> None:
+def check_strays(match: Match, lacking: Collection[str], cases: Cases) -> None:
     """Typed text that no part of the sheet takes is shown to a person. The rest is marked."""
     submission, who = match.submission, match.student.id
     elsewhere = {label: submission.answers.get(label, "") for label in lacking}
