@@ -9,9 +9,10 @@ from qbank.questions.variant.draw import draw_variant
 
 @pytest.mark.parametrize("unasked", [0, 12])
 def test_steps_that_are_not_asked_do_not_narrow_the_roundings(written, unasked):
-    chain = "".join(f'step.s{n + 1} = "s{n} / 7"\n' for n in range(unasked))
+    chain = "".join(f'step.s{n + 1} = "s{n} * 8 / 7"\n' for n in range(unasked))
     declaration = f"""
         ask = ["total"]
+        spare = ["s{unasked}"]
         given.x = "1"
         step.s0 = "x / 3"
         step.other = "x / 7"
