@@ -69,6 +69,7 @@ def in_canvas(exported: ExportedVariant) -> Iterator[str]:
 
 
 def _in_both(exported: ExportedVariant) -> Iterator[str]:
+    numbers = sum(asked.part.kind.numeric for asked in exported.parts)
     for part in (asked.part for asked in exported.parts):
         form, rules = form_of(part), part.rules
         if form == "essay":
@@ -77,6 +78,16 @@ def _in_both(exported: ExportedVariant) -> Iterator[str]:
             yield (
                 "Follow-through cannot be expressed: an answer worked correctly from an earlier "
                 "wrong one earns nothing."
+            )
+        if part.kind.decimal and rules.imprecise > 0:
+            yield (
+                "Part credit for rounding too early (half credit by default) cannot be expressed: "
+                "such an answer earns nothing."
+            )
+        if part.kind.numeric and rules.repeated > 0 and numbers > 1:
+            yield (
+                "Part credit for a repeated slip (half credit by default) cannot be expressed: "
+                "the slip costs every part in which it is made."
             )
         if form == "text":
             yield (

@@ -22,7 +22,7 @@ class Answer:
 
 
 @dataclass
-class Missing:
+class Gap:
     """One box, list or set of buttons in Moodle."""
 
     kind: str
@@ -78,7 +78,7 @@ def read_moodle(content):
             text, gaps = _cloze(text)
             marks = sum(gap.weight for gap in gaps)
         else:
-            gaps = [Missing(kind, marks, [_answer(one) for one in node.findall("answer")])]
+            gaps = [Gap(kind, marks, [_answer(one) for one in node.findall("answer")])]
         files = {}
         for holder in node:
             here = {one.get("name"): base64.b64decode(one.text) for one in holder.findall("file")}
@@ -111,7 +111,7 @@ def _cloze(text):
         assert len(answers) > 1 or not start[2].startswith("MULTI")
         if start[2] == "NUMERICAL":
             assert all(re.fullmatch(r"-?[\d.]+:[\d.]+", answer.text) for answer in answers)
-        gaps.append(Missing(start[2], int(start[1]), answers))
+        gaps.append(Gap(start[2], int(start[1]), answers))
         text = f"{text[: start.start()]}{{#{len(gaps)}}}{text[at:]}"
     assert re.findall(r"\{#(\d+)\}", text) == [str(n + 1) for n in range(len(gaps))]
     return text, gaps

@@ -61,7 +61,12 @@ def test_typed_numbers_earn_what_qbank_gives(whole_bank):
         near += [rounded(100 * key, 1), rounded(100 * key, 0)]
         for typed in {fixed(value, 4) for value in near}:
             marks = {mark.part: mark for mark in mark_question(variant, {part.name: typed})}
-            credit, where = marks[part.name].credit, (variant.template.id, part.name, typed)
+            mark, where = marks[part.name], (variant.template.id, part.name, typed)
+            credit = mark.credit
+            # Neither system can recognise a slip, so these two earn nothing there.
+            rounded_early = (mark.status, mark.mistake) == ("imprecise", "derived:rounded-early")
+            if rounded_early or mark.status == "repeated":
+                credit = 0
             credits.add(credit)
             assert not gap or gap.match(typed).credit == credit, where
             assert in_canvas(item, typed) == (credit == 1), where
