@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from qbank.errors import TemplateError
+from qbank.questions.text.figure import Figure
 from qbank.render.document.markdown import parse, parse_figure, parse_inline
 from qbank.render.document.model import Blocks, Inlines
 from qbank.render.document.tables import Table, table_of
@@ -35,6 +36,7 @@ _ITEM = re.compile(r"(?:[-+*]|[0-9]+[.)])(?!\S)")
 _HAS_ITEM = re.compile(r"^ {0,3}" + _ITEM.pattern, re.M)
 _FIGURE = re.compile(r"```figure\n([^\n`]+)\n```\s*")
 _RULE = re.compile(r"\|(?: *:?-+:? *\|)+")
+_MAYBE_DISPLAY = re.compile(r"```|~~~|!\[|.*\n[ \t|:-]+$", re.M)
 _ALIGNS: dict[tuple[bool, bool], Any] = {
     (False, False): None,
     (True, False): "left",
@@ -51,9 +53,16 @@ class Converter:
         blocks: Callable[[Blocks], str],
         inlines: Callable[[Inlines], str],
         table: Callable[[Table[str]], str],
+        lead_in: Callable[[Blocks], str] | None = None,
     ) -> None:
+        """`lead_in` takes the place of `blocks` for the text just before a table or a figure."""
         self._blocks, self._table = blocks, table
         self._prose = _cached_without_numbers(lambda text: blocks(parse(text)), _DIGITS_MATTER)
+        self._lead_in = self._prose
+        if lead_in:
+            self._lead_in = _cached_without_numbers(
+                lambda text: lead_in(parse(text)), _DIGITS_MATTER
+            )
         self.inline = _cached_without_numbers(
             lambda text: inlines(parse_inline(text)), _DIGITS_MATTER_INLINE
         )
@@ -61,13 +70,16 @@ class Converter:
         self.convert = lru_cache(maxsize=256)(self._convert)
 
     def _convert(self, markdown: str) -> str:
-        return "".join(map(self._chunk, _chunks(markdown)))
+        chunks = list(_chunks(markdown))
+        return "".join(map(self._chunk, chunks, [*chunks[1:], ""]))
 
-    def _chunk(self, text: str) -> str:
+    def _chunk(self, text: str, following: str) -> str:
         if figure := _FIGURE.fullmatch(text):
             return self._blocks((parse_figure(figure[1]),))
         if text.startswith("|") and (table := self._plain_table(text)):
             return self._table(table)
+        if _opens_with_display(following):
+            return self._lead_in(text)
         return self._prose(text)
 
     def _plain_table(self, text: str) -> Table[str] | None:
@@ -83,6 +95,22 @@ class Converter:
                 return None
         aligns = [_ALIGNS[cell[0] == ":", cell[-1] == ":"] for cell in rule]
         return table_of([[cell.strip() for cell in row] for row in rows], aligns, self.inline)
+
+
+def _opens_with_display(text: str) -> bool:
+    """Whether the text begins with a table or a figure. It is parsed only if that is in doubt."""
+    header, rule, *_ = (*text.split("\n", 2), "")
+    regular = header.startswith("| ") and header.endswith(" |") and "\\|" not in header
+    if regular and _RULE.fullmatch(rule) and header.count("|") == rule.count("|"):
+        return True
+    if _FIGURE.fullmatch(text):
+        return True
+    if not _MAYBE_DISPLAY.match(text):
+        return False
+    try:
+        return any(isinstance(block, Table | Figure) for block in parse(text)[:1])
+    except TemplateError:
+        return False  # Converting this text raises it again.
 
 
 def _chunks(markdown: str) -> Iterator[str]:

@@ -30,11 +30,15 @@ def _link(start: tuple[float, float], end: tuple[float, float]) -> str:
 
 
 def _label(start: tuple[float, float], end: tuple[float, float], share: float, text: str) -> str:
-    """Text on a white ground, a share of the way along a link."""
+    """Text on a white ground, a share of the way along a link.
+
+    The ground is outlined, or a minus sign would look like the end of a level link.
+    """
     x, y = (a + share * (b - a) for a, b in zip(start, end, strict=True))
-    width = LETTER * len(text) + 4
+    width = LETTER * len(text) + 8
     ground = (
-        f'<path d="M{x - width / 2:.1f} {y - 7:.1f}h{width:.1f}v14h-{width:.1f}z" fill="#fff"/>'
+        f'<path d="M{x - width / 2:.1f} {y - 7:.1f}h{width:.1f}v14h-{width:.1f}z" fill="#fff" '
+        'stroke="#999" stroke-width=".6"/>'
     )
     return ground + text_at(x, y + 4, text) if text else ""
 

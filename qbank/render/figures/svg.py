@@ -148,9 +148,11 @@ def _points(layer: Layer, frame: _Frame, style: int, colour: str) -> tuple[str, 
             marks.append(f"M{across:.1f} {down:.1f}{marker}")
             if position < len(layer.names):
                 name = layer.names[position]
-                fits = across + 6 + LETTER * len(name) < frame.left + frame.width + 14
+                fits = across + 6 + LETTER * len(name) < frame.left + frame.width - 2
                 side, anchor = (6, "start") if fits else (-6, "end")
-                names.append(text_at(across + side, max(down - 6, 10), name, anchor))
+                # A name that would touch the top of the frame goes below its point.
+                baseline = down - 6 if down - 17 > TOP else down + 15
+                names.append(text_at(across + side, baseline, name, anchor))
     drawn = f'<path d="{"".join(marks)}" {paint}/>{"".join(names)}'
     return drawn, f'<path d="M0 0{marker}" {paint}/>'
 

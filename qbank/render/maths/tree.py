@@ -181,7 +181,7 @@ def _terms(side: Row, narrow: int) -> list[Row]:
 
 
 def _factors(term: list[Node]) -> list[Row]:
-    long = width(tuple(term)) > _NARROW + 6
+    long = width(tuple(term)) > _NARROW
     cuts = [at for at, node in enumerate(term) if at and long and kind_of(node) == "binary"]
     return [tuple(term[start:stop]) for start, stop in pairwise([0, *cuts, len(term)])]
 

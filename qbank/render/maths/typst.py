@@ -69,7 +69,8 @@ def _node(node: Node) -> str:
         case Grid(rows, layout):
             cells = ";".join(",".join(map(row, cells)) for cells in rows)
             side = "align:#left,column-gap:#1em" if layout == "cases" else "column-gap:#.8em"
-            return f"mat(delim:#none,row-gap:#.35em,{side},{cells})"
+            # Within a line of text, Typst would set the entries as small as subscripts.
+            return f"display(mat(delim:#none,row-gap:#.35em,{side},{cells}))"
 
 
 def _atom(atom: Atom) -> str:

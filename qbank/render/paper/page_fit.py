@@ -18,7 +18,7 @@ from qbank.render.paper.positions import BOX_HEIGHT, TEXT_WIDTHS
 _PAGE, _FIRST_PAGE = 235, 150
 """Millimetres free for questions, on the shorter of A4 and Letter."""
 _LINE, _BOX, _ROW_OF_BOXES = 5, 11, 23
-_LONGEST_TEXT, _LONGEST_UNBROKEN = 180, 75
+_LONGEST_TEXT, _LONGEST_UNBROKEN = 180, 55
 _LEAST_WORKING, _WORKING_A_MINUTE, _MOST_WORKING = 10, 2.7, 80
 WRITING_LINE = 7.2
 """The closest that an essay's lines are ruled. They open out to fill a page."""

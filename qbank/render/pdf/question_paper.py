@@ -1,7 +1,10 @@
 """A dense question paper and its answer sheet, as calls to assets/question_paper.typ."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
+from qbank.render.document.markdown import parse
+from qbank.render.document.model import Paragraph
 from qbank.render.maths.typst import quoted
 from qbank.render.paper.instructions import how_to_answer
 from qbank.render.paper.outline import box_name, brief_how, brief_marks, margins_of, part_name
@@ -12,15 +15,18 @@ from qbank.render.paper.wording import fill
 from qbank.render.pdf import calls
 from qbank.render.pdf.booklet import writing
 from qbank.render.pdf.calls import array, flag
-from qbank.render.pdf.typeset import to_typst
+from qbank.render.pdf.typeset import blocks_typst, inlines_typst, to_typst
 
 
 def paper_question(heading: Heading, sheet: Sheet, problem: Problem) -> str:
     """A question with no room to answer it."""
-    body = to_typst(problem.text) + _options(heading, problem.sole_options)
-    if len(problem.parts) == 1:
-        body += f"#only-part({_part(heading, problem, problem.parts[0])})"
+    first, options = problem.parts[0], _options(heading, problem.sole_options)
+    if len(problem.parts) == 1 and options and not first.part.prompt:
+        body = _with_hint(problem.text, brief_how(heading.wording, first)) + options
+    elif len(problem.parts) == 1:
+        body = f"{to_typst(problem.text)}{options}#only-part({_part(heading, problem, first)})"
     else:
+        body = to_typst(problem.text) + options
         names = calls.strings(part_name(problem, item) for item in problem.parts)
         for across, items in part_runs(problem):
             parts = array(_part(heading, problem, item) for item in items)
@@ -28,6 +34,18 @@ def paper_question(heading: Heading, sheet: Sheet, problem: Problem) -> str:
     number, sub, columns = margins_of(heading, sheet, problem)
     whole = is_unbroken(problem) and not heading.large
     return f"#entry({quoted(number)},{quoted(sub)},{calls.strings(columns)},{flag(whole)})[{body}]"
+
+
+@lru_cache(maxsize=1024)
+def _with_hint(text: str, how: str) -> str:
+    """The text and then how to answer, which saves a line by ending the last paragraph."""
+    if not how:
+        return to_typst(text)
+    match parse(text):
+        case (*earlier, Paragraph(content)):
+            last = f"#par[{inlines_typst(content)}#hint({quoted(how)})]"
+            return blocks_typst(tuple(earlier)) + last
+    return f"{to_typst(text)}#par(hint({quoted(how)}))"
 
 
 def _part(heading: Heading, problem: Problem, item: LabelledPart) -> str:

@@ -1,7 +1,7 @@
 """Markdown as Typst markup. All text goes in as quoted strings, so none is ever read as markup."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from qbank.questions.text.figure import Figure
 from qbank.render.document.cache import Converter
@@ -25,7 +25,7 @@ from qbank.render.document.model import (
 )
 from qbank.render.document.tables import Cell, Table, digits_wide
 from qbank.render.figures.svg import to_svg
-from qbank.render.maths.tree import Row, is_tall, kind_of, pieces, width
+from qbank.render.maths.tree import Group, Node, Row, Scripts, is_tall, kind_of, pieces, width
 from qbank.render.maths.typst import quoted, to_typst_maths
 
 _LINE = 80
@@ -34,7 +34,7 @@ _SHORT = 50
 """Mathematics that fits on a line even if all its numbers are long."""
 _MOST_ROWS = 20
 _OUTSIZE = re.compile(r"(?:frac|mat|vec|tall)\(|[\u2e80-\ud7ff]")
-_OPENING = re.compile(r"""(?<![^\s(\[])(?!'s\b)["'](?=\w)""")
+_OPENING = re.compile(r"""(?!'s\b)(?:(?<=[\s(\[])["'](?!\s)|^["'](?=\w))""")
 _CLOSING = str.maketrans("\"'", "”’")
 
 
@@ -46,8 +46,10 @@ def inline_typst(markdown: str) -> str:
     return _CONVERTER.inline(markdown)
 
 
-def blocks_typst(blocks: Blocks) -> str:
-    return "".join(map(_block, blocks))
+def blocks_typst(blocks: Blocks, *, before_display: bool = False) -> str:
+    """`before_display` says that a table or a figure comes after the last block."""
+    introduces = [isinstance(block, Table | Figure) for block in blocks[1:]] + [before_display]
+    return "".join(map(_block, blocks, introduces))
 
 
 def inlines_typst(content: Inlines) -> str:
@@ -67,8 +69,8 @@ def _inline(inline: Inline) -> str:
             return f"#raw({quoted(text)})"
         case Maths(row) if is_tall(row) and width(row) <= _SHORT:
             return f"#tall(${to_typst_maths(row)}$)"
-        case Maths(row) if width(row) <= _SHORT and "relation" in map(kind_of, row):
-            return f"#box(${to_typst_maths(row)}$)"  # a line must not end at its equals sign
+        case Maths(row) if width(row) <= _SHORT and any(map(_could_break, row)):
+            return f"#box(${to_typst_maths(row)}$)"  # a line must not end at an operator
         case Maths(row):
             return f"${to_typst_maths(row)}$"
         case Emphasis(style, content):
@@ -77,11 +79,17 @@ def _inline(inline: Inline) -> str:
             return "#linebreak()"
 
 
-def _block(block: Block) -> str:
+def _could_break(node: Node) -> bool:
+    if isinstance(node, Scripts):
+        node = node.base
+    return isinstance(node, Group) or kind_of(node) in ("relation", "binary")
+
+
+def _block(block: Block, introduces: bool) -> str:
     match block:
         case Paragraph(content):
             leads_in = isinstance(content[-1], Text) and content[-1].text.rstrip().endswith(":")
-            return f"#{'lead-in' if leads_in else 'par'}[{inlines_typst(content)}]"
+            return f"#{'lead-in' if leads_in or introduces else 'par'}[{inlines_typst(content)}]"
         case Title(_, content):
             return f"#subheading[{inlines_typst(content)}]"
         case Equation(row, lead, centred):
@@ -125,7 +133,7 @@ def _table(table: Table[str]) -> str:
     rows = [",".join(map(_cell, row)) for row in table.rows]
     # Typst sets a cell once more to find its height, so give that where no cell will wrap.
     roomy = table.characters + 3 * len(last) <= _LINE
-    heights = "1.65em" if roomy and not any(map(_OUTSIZE.search, rows)) else "auto"
+    heights = "1.51em" if roomy and not any(map(_OUTSIZE.search, rows)) else "auto"
     aligns = "".join(f"{cell.align}+horizon," for cell in last)
     flags = f"{table.headed},{last[0].heading},{long},{len(last) > 6 and not roomy and not long}"
     return f"#ruled({heights},({aligns}),{flags.lower()},{','.join(rows)})"
@@ -142,4 +150,6 @@ def _ems(number: str) -> float:
     return digits_wide(number, minus=1.556) / 2
 
 
-_CONVERTER = Converter(blocks_typst, inlines_typst, _table)
+_CONVERTER = Converter(
+    blocks_typst, inlines_typst, _table, lead_in=partial(blocks_typst, before_display=True)
+)

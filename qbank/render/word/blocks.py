@@ -143,7 +143,11 @@ class Flow:
 
 def _leads_in(block: Block, after: "Block | None") -> bool:
     last = block.content[-1] if isinstance(block, Paragraph) else None
-    return isinstance(after, Figure) or (isinstance(last, Text) and last.text.rstrip()[-1:] == ":")
+    return (
+        isinstance(after, Figure)
+        or (last is not None and isinstance(after, Table))
+        or (isinstance(last, Text) and last.text.rstrip()[-1:] == ":")
+    )
 
 
 def _lines(maths: Row) -> list[Row]:

@@ -116,7 +116,7 @@
     rows: if large { auto } else { rows },
     align: aligns,
     stroke: .5pt + luma(70),
-    inset: (x: if wide or large { .45em } else { .8em }, y: .48em),
+    inset: (x: if wide or large { .45em } else { .8em }, y: .41em),
     fill: (x, y) => if (headed and y == 0) or (stub and x == 0) { luma(238) },
     ..cells,
   )
@@ -199,7 +199,7 @@
 
 #let options(columns, ..pairs) = pad(left: .3em, grid(
   columns: (1.5em, 1fr) * columns,
-  row-gutter: .65em,
+  row-gutter: .58em,
   ..pairs.pos().map(((letter, body)) => (bold(letter), body)).flatten(),
 ))
 

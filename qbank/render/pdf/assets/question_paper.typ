@@ -22,7 +22,7 @@
   right, beside(heads.pos().map(head => text(sized(8.5pt), bold(head)))),
 ))
 
-#let paper-section(title, body) = block(sticky: true, above: 1.2em, below: .8em, width: 100%, align(center, {
+#let paper-section(title, body) = block(sticky: true, above: 1em, below: .6em, width: 100%, align(center, {
   if title != "" { titled(1, text(sized(11pt), bold(title))) }
   body
 }))
@@ -34,12 +34,15 @@
   let indent = if sub == "" { 2.7em } else { 4.4em }
   let room = .5em * columns.first().len() + 3.1em * (columns.len() - 1) + 1em
   block(
-    breakable: not whole, width: 100%, above: if number == "" { 1em } else { 1.25em }, below: 1em,
+    breakable: not whole, width: 100%, above: if number == "" { .9em } else { 1em }, below: .9em,
     inset: (left: indent, right: calc.max(room, 3em + 3.1em * (columns.len() - 1))),
     {
-      place(dx: -indent, bold(number))
-      place(dx: -1.9em, sub)
-      place(right, dx: calc.max(room, 3em + 3.1em * (columns.len() - 1)), beside(columns))
+      // The number and marks must follow an opening sentence that moves to the next page.
+      block(sticky: true, width: 100%, spacing: 0pt, {
+        place(dx: -indent, bold(number))
+        place(dx: -1.9em, sub)
+        place(right, dx: calc.max(room, 3em + 3.1em * (columns.len() - 1)), beside(columns))
+      })
       body
     },
   )
@@ -53,7 +56,7 @@
 #let listed-parts(columns, parts, names) = context block(breakable: parts.len() > 4, grid(
   columns: (calc.max(..names.map(name => measure(bold(name)).width)), 1fr) * columns,
   column-gutter: (.6em, 1.2em) * columns,
-  row-gutter: .65em,
+  row-gutter: .54em,
   ..parts.map(((name, prompt, how, marks, choices)) => (
     bold(name), [#prompt#hint(how)#if marks != "" { text(sized(9pt), "\u{a0}\u{a0}" + marks) }#choices],
   )).flatten(),
