@@ -16,7 +16,6 @@ from qbank.exams.sets import who_has_which
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
 from qbank.render.html.sheets import answer_page, key_page, solutions_page
-from qbank.render.paper.instructions import how_to_answer
 from qbank.render.paper.page_codes import exam_number
 from qbank.render.paper.paper import Heading, KeyLine, Sheet
 from qbank.render.paper.wording import fill
@@ -235,7 +234,7 @@ def answer_file(heading: Heading, sheet: Sheet) -> str:
         for item in problem.parts:
             prompt, how = (
                 to_plain(item.part.prompt) or words.answer,
-                how_to_answer(words, item.part),
+                item.part.kind.how_typed(words, item.part.rules),
             )
             lines += [_comment(f"{prompt} ({how})" if how else prompt), f"{item.label}: "]
     return "\n".join(lines) + "\n"

@@ -384,6 +384,9 @@ class Multiple(Letters, name="multiple"):
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_multiple
 
+    def how_typed(self, words: AnswerForms, rules: Rules) -> str:
+        return ", ".join(filter(None, (words.how_multiple, words.example_multiple)))
+
     def hints(self, part: Part) -> tuple[str, ...]:
         count = (
             f"{len(part.letters)} of the options {'is' if len(part.letters) == 1 else 'are'} right."
@@ -408,6 +411,9 @@ class Order(Letters, name="order"):
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_order
+
+    def how_typed(self, words: AnswerForms, rules: Rules) -> str:
+        return ", ".join(filter(None, (words.how_order, words.example_order)))
 
     def hints(self, part: Part) -> tuple[str, ...]:
         ends = (f"It starts with {part.letters[0]}.", f"It ends with {part.letters[-1]}.")

@@ -17,6 +17,8 @@ class AnswerForms:
     how_choice: str = "one letter"
     how_multiple: str = "all the letters that apply"
     how_order: str = "the letters in order"
+    example_multiple: str = "e.g. A, C"
+    example_order: str = "e.g. C, A, B"
     how_term: str = "a word or short phrase"
     how_formula: str = "a formula, exact or to {places}"
     how_written: str = "in your own words"

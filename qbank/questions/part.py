@@ -101,6 +101,10 @@ class Kind(str):
         """The phrase beside the box that says what to write."""
         return words.how_term
 
+    def how_typed(self, words: AnswerForms, rules: Rules) -> str:
+        """The phrase for a text file, which has no boxes or bubbles to show the form."""
+        return self.how(words, rules)
+
     def printed(self, part: "Part", value: Value) -> str:
         """A value as the part's key would print it."""
         return numbers.plain(value, 6) if isinstance(value, NUMBER) else str(value)

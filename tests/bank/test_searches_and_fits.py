@@ -16,6 +16,8 @@ from sklearn.neighbors import KernelDensity, KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
 from qbank.errors import QbankError
+from qbank.marking.mark import mark_question
+from qbank.questions.variant.draw import draw_variant
 
 seeds = pytest.mark.parametrize("seed", range(4))
 
@@ -238,7 +240,8 @@ def test_apriori_against_every_itemset(solved, seed):
     frequent = [[s for s in combinations("abcdef", k) if share(s) >= 0.35] for k in range(1, 7)]
     triples = [s for s in combinations("abcdef", 3) if {*combinations(s, 2)} <= {*frequent[1]}]
     parts = solved("apriori", baskets=baskets, min_support=0.35, antecedent="a", consequent="b")
-    assert [n for n in listed(parts, "frequent") if n] == [len(sets) for sets in frequent if sets]
+    found = listed(parts, "frequent") + listed(parts, "larger")
+    assert [n for n in found if n] == [len(sets) for sets in frequent if sets]
     assert parts["candidates"] == len(triples)
     confidence = share("ab") / share("a")
     assert [parts["confidence"], parts["lift"]] == close([confidence, confidence / share("b")])
@@ -325,3 +328,29 @@ def test_the_earlier_of_two_equally_far_neighbours_votes(solved):
 def test_a_function_may_have_one_term(solved):
     # The slope of 3x² at 5 is 30.
     assert solved("gradient-step", terms=[3, 2], start=5) == {"gradient[0]": 30}
+
+
+@pytest.mark.parametrize("id", ["find-s", "candidate-elimination"])
+def test_the_textbooks_question_mark_means_any(bank, id):
+    variant = draw_variant(bank.get(id), "1")
+    parts = [part for part in variant.parts if part.step == "specific"]
+    marks = mark_question(variant, {part.name: " ? " for part in parts})
+    expected = ["correct" if part.value == "any" else "wrong" for part in parts]
+    assert [mark.status for mark in marks[: len(parts)]] == expected
+    assert set(expected) == {"correct", "wrong"}
+
+
+@seeds
+def test_em_step_from_four_place_densities(bank, seed):
+    variant = draw_variant(bank.get("em-step"), str(seed))
+    x, means, sds, priors = (
+        np.array(variant.values[name], float) for name in ("x", "means", "sds", "priors")
+    )
+    density = np.exp(-(((x[:, None] - means) / sds) ** 2) / 2) / (sds * np.sqrt(2 * np.pi))
+    joint = priors * density.round(4)
+    for share_places, size_places in product((3, 4, 12), (3, 12)):
+        shares = (joint / joint.sum(1, keepdims=True)).round(share_places)
+        sizes = shares.sum(0).round(size_places)
+        answers = [*shares[:, 0], *sizes / len(x), *x @ shares / sizes]
+        typed = {part.name: f"{a:.3f}" for part, a in zip(variant.parts, answers, strict=True)}
+        assert {mark.credit for mark in mark_question(variant, typed)} == {1}

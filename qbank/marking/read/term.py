@@ -46,10 +46,11 @@ def read_term(typed: str, groups: Sequence[Sequence[str]]) -> int | None:
     check_length(typed)
     text = _tidy(typed)
     check_length(text, 2 * MAX_LENGTH)  # one ligature can stand for a whole phrase
-    if not _words(text):
+    exact = [at for at, group in enumerate(groups) if typed.strip() in group]
+    if not exact and not _words(text):
         raise Unreadable("Type the term in words.")
     names = [(at, _tidy(name)) for at, group in enumerate(groups) for name in group]
-    exact = [at for at, group in enumerate(groups) if typed.strip() in group]
+    names = [(at, name) for at, name in names if name]  # a bare `?` can only be typed exactly
     meant = set(exact[:1]) or _meant(text, names)
     if not meant and (aside := _ASIDE.fullmatch(text)):
         around, inside = f"{aside[1]} {aside[3]}", f"{aside[2]} {aside[3]}"

@@ -149,14 +149,20 @@ class StepEntry(Struct, frozen=True):
     range: tuple[float, float] | None = None
     places: Annotated[int, Meta(ge=0, le=12)] = 0
     tolerance: Annotated[float, Meta(ge=0, le=1e300)] | None = None
-    also: tuple[str, ...] = ()
-    """Other names for a label's key."""
+    also: tuple[str, ...] | dict[str, tuple[str, ...]] = ()
+    """Other names for a label's key, or a table of other names by label."""
     hint: str = ""
     columns: str = ""
     """For a table that is listed row by row, a formula for the length of a row."""
     formula: str = ""
     undefined: str = ""
     options: tuple[str, ...] | dict[str, str] | str = ()
+
+    def other_names(self, label: str, *, right: bool) -> tuple[str, ...]:
+        """What else a student may type for this label. `right` says whether it is the key."""
+        if isinstance(self.also, dict):
+            return self.also.get(label, ())
+        return self.also if right else ()
 
 
 class MistakeEntry(Struct, frozen=True):

@@ -84,9 +84,9 @@ class FrozenVariant(Variant):
     def _thawed(self, name: str, key: FrozenKey) -> Part:
         value, step = restored(key.value), self.template.graph.steps[key.step]
         rules = part_rules(self.setting.rules_for(name), step, value, self.setting.significant)
-        also = step.entry.also
+        also = step.entry.other_names
         options = tuple(
-            Option(letter, text, "", right, mistake, also if right else (), restored(option))
+            Option(letter, text, "", right, mistake, also(text, right=right), restored(option))
             for letter, text, right, mistake, option in key.options
         )
         kind = KINDS[key.kind].narrowed((value, *(option.value for option in options)))

@@ -109,7 +109,7 @@ def _options(
             if isinstance(value, str) and not lettered
             else filler.option_text(step, value),
             right=value == key,
-            also=step.entry.also if value == key else (),
+            also=step.entry.other_names(str(value), right=value == key),
             value=value,
         )
         for position, value in enumerate(dict.fromkeys(listed))
