@@ -37,7 +37,7 @@ def test_parts_that_lack_a_given_are_left_out_and_named():
     result = run("confusion-matrix TP=3 fp=1 --json")
     assert [part["name"] for part in json.loads(result.stdout)["parts"]] == ["precision"]
     assert "recall" in result.stderr
-    assert "give fn, tn" in result.stderr
+    assert "give fn=…, tn=…" in result.stderr
 
 
 def test_an_undefined_quantity_has_its_reason():
