@@ -76,7 +76,10 @@ def solve_with(
     wanted = [name for name in template.graph.steps if name in template.ask + template.spare]
     missing = {name: value for name in wanted if isinstance(value := values[name], Missing)}
     left_out = {name: tuple(sorted(value.lacks)) for name, value in missing.items() if value.lacks}
-    parts = tuple(name for name in wanted if name not in left_out)
+    # A list can be empty for these numbers, as when no itemset of size 3 is frequent.
+    parts = tuple(name for name in wanted if name not in left_out and values[name] != ())
+    if not parts and not left_out:
+        raise QbankError(f"{template.id} has nothing to work out for these numbers.")
     if not parts:
         lacking = min(left_out.values(), key=len)
         needed = [name for name in lacking if not entries[name].optional] or [" or ".join(lacking)]
