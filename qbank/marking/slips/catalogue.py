@@ -151,14 +151,14 @@ LOG_BASE = SlipKind("log-base", "method", 0.06, "used the wrong base of logarith
 SQUARES = SlipKind("squares", "method", 0.02, "squared negative numbers as negative", _instead)
 REVERSED = SlipKind("reversed", "method", 0.04, "subtracted or divided backwards", _reversed)
 EXTRA = SlipKind("extra", "method", 0.05, "added an operation", _afterwards)
-DIVISOR = SlipKind("divisor", "method", 0.02, "divided by one too many or too few", _off_by)
+DIVISOR = SlipKind("divisor", "method", 0.04, "divided by one too many or too few", _off_by)
 NEIGHBOUR = SlipKind("neighbour", "method", 0.08, "used one quantity for another", _substituted)
 DENOMINATOR = SlipKind("denominator", "method", 0.06, "divided by the wrong total", _divided_by)
 NO_SQUARES = SlipKind("no-squares", "method", 0.02, "added sizes without squaring them", _size)
 SWAPPED = SlipKind("swapped", "method", 0.02, "swapped two quantities", _substituted)
 ELEMENT = SlipKind("element", "method", 0.02, "took the wrong value from a list", _substituted)
 BRACKETS = SlipKind("brackets", "method", 0.01, "ignored a pair of brackets")
-UNWEIGHTED = SlipKind("unweighted", "method", 0.01, "left the weights out of an average")
+UNWEIGHTED = SlipKind("unweighted", "method", 0.04, "left the weights out of an average")
 ROUNDED = SlipKind("rounded-early", "rounding", 0.3, "rounded too early", _rounded, True)
 ROUNDED_SHARES = SlipKind(ROUNDED.id, "rounding", 0.05, ROUNDED.did)
 TRANSPOSED = SlipKind("miscopied", "copying", 0.08, "miscopied a number", in_carrying=True)
@@ -283,7 +283,9 @@ def _throughout(working: Working, sites: list[Site]) -> Iterator[Slip]:
             yield SQUARES, nodes, signed_square, 1
         if nodes and math.sqrt in operations:
             yield NO_SQUARES, nodes + using(math.sqrt), None, 1
-    for operation in (math.sqrt, abs):
+        elif any(node.operands[0] < 0 for node in nodes):
+            yield NO_SQUARES, nodes, None, 1
+    for operation in (math.sqrt, abs, neg):
         if operation in operations:
             nodes = using(operation)
             if nodes[0].site is not nodes[-1].site:
@@ -367,6 +369,8 @@ def _denominators(
 def _in_arithmetic(node: Node, value: float, working: Working) -> Iterator[Slip]:
     """Slips in one operation on one element."""
     operation, operands, nodes = node.site.operation, working.operands[node.index], (node,)
+    if operation is total or operation is add:
+        yield from _unweighted(node, _products(node, working), 1)
     if operation in (total, add, sub) and len(operands) > 1:
         if operation is total or len(node.site.nodes) == 1:
             for error in (1, 10, 100) if abs(value) > 2 else (0.01, 0.1):
@@ -380,17 +384,17 @@ def _in_arithmetic(node: Node, value: float, working: Working) -> Iterator[Slip]
         yield TIMES_ZERO, nodes, sum(operands), 1
     elif operation in (mul, truediv, math.pow) and len(node.site.nodes) == 1:
         yield from _without_brackets(node, working)
-        if operation is truediv and (terms := _weighted_terms(node, working)):
-            for column in zip(*terms, strict=True):
-                if math.isclose(sum(column), operands[1]):
-                    plain = mean(
-                        *(
-                            a * b / weight
-                            for (a, b), weight in zip(terms, column, strict=True)
-                            if weight
-                        )
-                    )
-                    yield UNWEIGHTED, nodes, plain, 1
+        if operation is truediv:
+            yield from _unweighted(node, _products(node.operands[0], working), operands[1])
+
+
+def _unweighted(node: Node, terms: list[list[float]], whole: float) -> Iterator[Slip]:
+    """The plain mean and the plain sum, for an average whose weights add up to `whole`."""
+    for position, weights in enumerate(zip(*terms, strict=True)):
+        if whole and math.isclose(sum(weights), whole):
+            values = [term[1 - position] for term in terms if term[position]]
+            yield UNWEIGHTED, (node,), mean(*values), 1
+            yield UNWEIGHTED, (node,), sum(values), 1
 
 
 def _without_brackets(node: Node, working: Working) -> Iterator[Slip]:
@@ -418,10 +422,9 @@ def _without_brackets(node: Node, working: Working) -> Iterator[Slip]:
             yield BRACKETS, (node,), value, 1
 
 
-def _weighted_terms(division: Node, working: Working) -> list[list[float]]:
-    """The pairs of factors, if the node divides a sum of products by something."""
-    top = division.operands[0]
-    if type(top) is not Node or top.site.operation is not total:
+def _products(top: float, working: Working) -> list[list[float]]:
+    """The pairs of factors, if this is a sum of products."""
+    if type(top) is not Node or top.site.operation not in (total, add):
         return []
     if not all(type(term) is Node and term.site.operation is mul for term in top.operands):
         return []
@@ -478,7 +481,9 @@ def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Sli
     groups += [(nodes, 1) for nodes in (*results.values(), *inside)]
     groups.append(([node for nodes in results.values() for node in nodes], 1))
     groups.append(([node for nodes in (*results.values(), *inside) for node in nodes], 0.5))
-    coarse = [Precision(digits) for digits in range(max(places - 3, 0), places)]
+    # A step that is asked to more places than this part is rounded early at the part's own.
+    most = max([places, *(trace.graph.steps[name].entry.places for name in steps)])
+    coarse = [Precision(digits) for digits in range(0 if places <= 3 else 1, min(most, 9))]
     seen = set()
     for group, likely in groups:
         inexact = {x.index: x for x in group if working.values.get(x.index, x) % 1 > 1e-9}
@@ -488,6 +493,8 @@ def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Sli
         seen.add(key)
         nodes, largest = list(inexact.values()), max(values)
         for precision in coarse:
+            if precision.digits >= places and min(values) >= 0.1:
+                break
             if any(abs(round(x, precision.digits) - x) > 1e-9 for x in values):
                 # Few people keep a single digit, and fewer still round 1.4 to 1.
                 kept = largest * 10**precision.digits
@@ -501,7 +508,7 @@ def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Sli
         if site.operation is truediv:
             for node in site.nodes:
                 if node.index in working.operands:
-                    yield from _rounded_shares(node, working, coarse)
+                    yield from _rounded_shares(node, working, coarse[:places])
 
 
 def _constant_factor(node: Node) -> float | None:
@@ -520,7 +527,7 @@ class Shares(float):
 
 def _rounded_shares(node: Node, working: Working, coarse: list[Precision]) -> Iterator[Slip]:
     """By hand, Σab / n is often worked as Σ(a/n)b, and Σab / n² as Σ(a/n)(b/n)."""
-    terms, divisor = _weighted_terms(node, working), working.operands[node.index][1]
+    terms, divisor = _products(node.operands[0], working), working.operands[node.index][1]
     if not terms or not divisor > 0:
         return
     root = math.sqrt(divisor)

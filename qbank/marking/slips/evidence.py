@@ -23,8 +23,11 @@ from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, ends_within, within
 
-LEAST_ODDS = 0.7
-"""Set so that under 4% of random wrong numbers get a reason: see benchmarks/diagnosis.py."""
+LEAST_ODDS = {"method": 0.25, "rounding": 0.25, "copying": 0.7, "arithmetic": 0.5, "answer": 0.7}
+"""Set so that under 4% of random wrong numbers get a reason: see benchmarks/diagnosis.py.
+
+Clerical slips need more, since so many others of their kind would give the same number.
+"""
 LEAD = 1.5
 """How many times likelier than all others a family of slips must be."""
 SPOILS_A_RIGHT_PART = 0.15
@@ -268,7 +271,7 @@ class Script:
         if len(working.nodes) > MOST_NODES or not math.isfinite(working.result):
             return None
         slips, odds = self._fitting(answer, alone=len(unexplained) == 1)
-        if not slips or (len(unexplained) == 1 and sum(odds) < LEAST_ODDS):
+        if not slips or (len(unexplained) == 1 and sum(odds) < min(LEAST_ODDS.values())):
             return None
         gives = [[answer] for _ in slips]
         spoils, named = set(), {}
@@ -298,7 +301,7 @@ class Script:
             families[slip[0].family] += odds[at]
         family = max(families, key=families.__getitem__)
         likeliest = families[family]
-        if likeliest < max(LEAST_ODDS, LEAD * (sum(odds) - likeliest)):
+        if likeliest < max(LEAST_ODDS[family], LEAD * (sum(odds) - likeliest)):
             return None
         members = (at for at, slip in enumerate(slips) if slip[0].family == family)
         best = max(members, key=odds.__getitem__)

@@ -9,8 +9,10 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeAlias
 
+from qbank.marking.slips.by_hand import BY_HAND, matrix_product
 from qbank.questions.language.formula import Comprehension, Formula, truth
 from qbank.questions.language.values import Names, Value, exactly
 from qbank.questions.part import Part
@@ -73,7 +75,7 @@ _OF_ONE_NUMBER: dict[str, Operation] = {
 }
 _OF_A_LIST: dict[str, Operation] = {"sum": total, "product": product, "max": max, "min": min}
 _REARRANGING = {"diagonal", "flatten", "join", "len", "middle", "reversed", "sorted"}
-_REARRANGING |= {"transpose", "with_ones", "zip"}
+_REARRANGING |= {"observed", "transpose", "with_ones", "zip"}
 
 
 class Node(float):
@@ -195,6 +197,8 @@ class Trace:
             case ast.BinOp(left, op, right) if type(op) in _BINARY:
                 a, b = self._value(left, local), self._value(right, local)
                 return self._paired(tree, _BINARY[type(op)], a, b)
+            case ast.BinOp(left, ast.MatMult(), right):
+                return self._by_hand(tree, matrix_product, [left, right], local)
             case ast.Constant(value=constant):
                 return constant
             case ast.Call(ast.Name(id=name), arguments, []):
@@ -238,6 +242,8 @@ class Trace:
             return self._apply(tree, _OF_A_LIST[name], *flat(values()))
         if name in _REARRANGING:
             return built_in()[name](*values())
+        if name in BY_HAND:
+            return self._by_hand(tree, BY_HAND[name], arguments, local)
         match name:
             case "mean":
                 terms = flat(values())
@@ -249,7 +255,7 @@ class Trace:
                 (table,) = values()
                 lines = table if name == "row_sums" else zip(*table, strict=True)
                 return tuple([self._apply(tree, total, *line) for line in lines])
-            case "column" | "repeat":
+            case "column" | "repeat" | "rows_of" | "equal_groups":
                 listed, whole = self._value(arguments[0], local), self._exact(arguments[1], local)
                 return built_in()[name](listed, whole)
             case "range":
@@ -257,6 +263,30 @@ class Trace:
             case "pi":
                 return math.pi
         return self._bare(tree, self._exact(tree, local))
+
+    def _by_hand(
+        self,
+        tree: ast.expr,
+        function: Callable[..., Traced],
+        arguments: list[ast.expr],
+        local: dict[str, Traced],
+    ) -> Traced:
+        """A solver function's working, or its bare result where that is too long or not known."""
+        values = [self._value(argument, local) for argument in arguments]
+        try:
+            return function(self._work, *values)
+        except (ArithmeticError, TypeError, ValueError, LookupError):
+            return self._bare(tree, self._exact(tree, local))
+
+    def _work(self, formula: str, /, **values: Traced) -> Traced:
+        if len(self.nodes) > MOST_NODES:
+            raise OverflowError("the working is too long to trace")
+        return self._value(_parsed(formula), values)
+
+
+@cache
+def _parsed(formula: str) -> ast.expr:
+    return ast.parse(formula, mode="eval").body
 
 
 def _as_exact(value: Traced) -> Any:

@@ -128,10 +128,12 @@ class _Words:
         if tree is None:
             return ""
         if isinstance(tree, ast.Name):
-            if tree.id in formula.uses:
+            if tree.id in formula.uses and tree in ast.walk(formula.tree):
                 return self.quantity(tree.id)
             # A loop's variable means something to a student only if it is a word.
             return f"the {escape(tree.id.replace('_', ' '))}" if len(tree.id) > 3 else ""
+        if tree not in ast.walk(formula.tree):
+            return ""  # it is inside a solver function
         symbols = {n: (steps[n].entry if n in steps else givens[n]).symbol for n in formula.uses}
         try:
             return f"${InSymbols(formula, symbols).write(tree, self.variant.values, None).text}$"
@@ -185,6 +187,8 @@ class _Words:
                 return f"did not divide by {lost or 'the number of values'} {where}"
             if operation is mul:
                 return f"did not multiply by {lost or 'one of the factors'} {where}"
+            if lost and operation is sub and detail == 0:
+                return f"did not subtract {lost} {where}"
             return f"left out {lost or 'one of the terms'} {where}"
         if kind is catalogue.SKIPPED:
             return f"left out the {_CALLED[operation]} {where}"
@@ -212,6 +216,13 @@ class _Words:
             return f"used {used} in place of {right} {where}"
         return f"{kind.did} {where}"
 
+    def _error_in_sum(self, node: Node) -> str:
+        """The slip in a sum that would look just like miscopying this number, if there is one."""
+        uses = [x for x in self.working.nodes if any(operand is node for operand in x.operands)]
+        error = _number(round(abs(self.detail - self.working.values[node.index]), 6))
+        only_added = len(uses) == 1 and uses[0].site.operation in (add, sub, trace.total)
+        return error if only_added and error.strip("0.") == "1" else ""
+
     def clerical(self) -> str:
         kind, node = self.kind, self.nodes[0]
         right = self.working.values[node.index]
@@ -221,6 +232,8 @@ class _Words:
             if kind is catalogue.MINUS_LOST:
                 return f"dropped the minus sign of {what}"
             example = f"{what} as {_number(self.detail)}"
+            if error := self._error_in_sum(node):
+                example += f", or were out by {error} in adding or subtracting it"
             return (
                 f"miscopied {example}" if self.certain else f"miscopied a number, such as {example}"
             )
