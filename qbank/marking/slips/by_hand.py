@@ -44,6 +44,10 @@ def centred(work: Work, rows: Any) -> Any:
     return work("[row - means for row in rows]", rows=rows, means=means)
 
 
+def observed(work: Work, values: Any) -> Any:
+    return tuple(value for value in values if not isinstance(value, str))
+
+
 def cumulative(work: Work, values: Any) -> Any:
     return tuple(work("sum(x)", x=values[: end + 1]) for end in range(len(values)))
 
@@ -145,6 +149,7 @@ BY_HAND: dict[str, Callable[..., Any]] = {
         gini_impurity,
         inverse,
         kernel_height,
+        observed,
         q_updates,
         value_sweeps,
     )

@@ -93,6 +93,10 @@ def _divided_by(node: Node, usual: float, operands: list[float], other: Substitu
     return operands[0] / other.values[node.index]
 
 
+def _spread(node: Node, usual: float, operands: list[float], factor: float) -> float:
+    return _redone(node, (operands[0] * factor, operands[1]))
+
+
 def _size(node: Node, usual: float, operands: list[float], _: None) -> float:
     return abs(operands[0])
 
@@ -158,6 +162,8 @@ NO_SQUARES = SlipKind("no-squares", "method", 0.02, "added sizes without squarin
 SWAPPED = SlipKind("swapped", "method", 0.02, "swapped two quantities", _substituted)
 ELEMENT = SlipKind("element", "method", 0.02, "took the wrong value from a list", _substituted)
 BRACKETS = SlipKind("brackets", "method", 0.01, "ignored a pair of brackets")
+SPREAD = SlipKind("spread", "method", 0.01, "applied one term's factor to both terms", _spread)
+STOPPED = SlipKind("stopped", "method", 0.03, "gave an earlier step as the answer")
 UNWEIGHTED = SlipKind("unweighted", "method", 0.04, "left the weights out of an average")
 ROUNDED = SlipKind("rounded-early", "rounding", 0.3, "rounded too early", _rounded, True)
 ROUNDED_SHARES = SlipKind(ROUNDED.id, "rounding", 0.05, ROUNDED.did)
@@ -211,6 +217,7 @@ def slips_in(
     sites = list(dict.fromkeys(node.site for node in worked))
     slips = [slip for site in sites for slip in _in_formula(site, working)]
     slips += _throughout(working, sites)
+    slips += _stopped(working)
     slips += _neighbours(working, sites, quantities)
     slips += _denominators(working, sites, quantities)
     for node in working.nodes:
@@ -222,7 +229,11 @@ def slips_in(
             weight = 0.3 if node.index in working.carried else 1
             slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value, thorough)]
         elif value.is_integer():
-            slips += [(MISCOUNTED, (node,), value + step, 1) for step in (-1, 1)]
+            # Counting 1 for 2 looks just like leaving the factor out, which is the commoner slip.
+            slips += [
+                (MISCOUNTED, (node,), count, 0.3 if count == 1 else 1)
+                for count in (value - 1, value + 1)
+            ]
     if places is not None:
         slips += _roundings(working, sites, places)
     return slips
@@ -242,6 +253,8 @@ def _in_formula(site: Site, working: Working) -> Iterator[Slip]:
     if operation in (add, sub, mul):
         yield LEFT_OUT, nodes, 0, 1
         yield LEFT_OUT, nodes, 1, 1
+        if operation is not mul and (factor := _shared_factor(nodes)):
+            yield SPREAD, nodes, factor, 1
     elif operation is truediv:
         yield LEFT_OUT, nodes, 0, 1
         if nodes[0].operands[1] % 1 == 0:
@@ -266,6 +279,36 @@ def _in_formula(site: Site, working: Working) -> Iterator[Slip]:
         yield REVERSED, nodes, None, 1
 
 
+def _shared_factor(nodes: Sequence[Node]) -> float | None:
+    """The c of a + cb, if it is a rate or a discount: one number below 1 in every element."""
+    factors = set()
+    for node in nodes:
+        term = node.operands[1]
+        if type(term) is not Node or term.site.operation is not mul:
+            return None
+        factors.add(term.operands[0])
+    factor = factors.pop()
+    return factor.real if not factors and 0 < factor < 1 else None
+
+
+def _stopped(working: Working) -> Iterator[Slip]:
+    """Each earlier step that no part asks for, given in place of the answer."""
+    for name in dict.fromkeys(node.site.quantity for node in working.nodes):
+        if name in working.trace.graph.steps:
+            items = [x for x in flat(working.trace.values[name]) if type(x) is Node]
+            used = [x for x in items if x.index in working.operands]
+            if len(used) == 1 and used[0].site.operation is not answered:
+                result = StepResult(working.values[used[0].index])
+                result.name = name
+                yield STOPPED, (working.root,), result, 1
+
+
+class StepResult(float):
+    """A step's value, with the step's name."""
+
+    name: str
+
+
 def _throughout(working: Working, sites: list[Site]) -> Iterator[Slip]:
     """Misunderstandings of one operation, which show wherever it is used."""
     operations = {site.operation for site in sites}
@@ -285,6 +328,10 @@ def _throughout(working: Working, sites: list[Site]) -> Iterator[Slip]:
             yield NO_SQUARES, nodes + using(math.sqrt), None, 1
         elif any(node.operands[0] < 0 for node in nodes):
             yield NO_SQUARES, nodes, None, 1
+        for step in dict.fromkeys(node.site.quantity for node in nodes):
+            squares = [node for node in nodes if node.site.quantity == step]
+            if squares[0].site is not squares[-1].site:
+                yield SKIPPED, squares, 0, 1
     for operation in (math.sqrt, abs, neg):
         if operation in operations:
             nodes = using(operation)

@@ -294,6 +294,12 @@ class Script:
                 else:
                     odds[at] *= MISSES_A_WRONG_PART
         families: dict[str, float] = defaultdict(float)
+        short = next((at for at, slip in enumerate(slips) if slip[0] is catalogue.FEW_DIGITS), None)
+        if short is not None:
+            # Rounding a step is no rival to rounding the answer, and must not earn it more credit.
+            for at, slip in enumerate(slips):
+                if slip[0].family == "rounding":
+                    odds[short], odds[at] = odds[short] + odds[at], 0
         for at, slip in enumerate(slips):
             # Someone may well round in one part and not in the next.
             if at in spoils and slip[0].family != "rounding":

@@ -75,7 +75,7 @@ _OF_ONE_NUMBER: dict[str, Operation] = {
 }
 _OF_A_LIST: dict[str, Operation] = {"sum": total, "product": product, "max": max, "min": min}
 _REARRANGING = {"diagonal", "flatten", "join", "len", "middle", "reversed", "sorted"}
-_REARRANGING |= {"observed", "transpose", "with_ones", "zip"}
+_REARRANGING |= {"transpose", "with_ones", "zip"}
 
 
 class Node(float):

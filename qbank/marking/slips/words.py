@@ -72,7 +72,7 @@ def reason(finding: Finding) -> str:
     """Markdown that says how the answer may have come about, without giving the key."""
     kind = finding.slip[0]
     if kind is catalogue.FEW_DIGITS:
-        return f"Too few digits: give {finding.parts[0].how}."
+        return f"Too few digits: give {finding.parts[0].how}, in your working too."
     if kind in _OF_THE_ANSWER:
         return _OF_THE_ANSWER[kind]
     words = _Words(finding)
@@ -203,6 +203,8 @@ class _Words:
             return f"{done} the wrong way round {where}"
         if kind is catalogue.EXTRA:
             return f"{_EXTRAS[detail]} {self.quantity(self.site.quantity)}"
+        if kind is catalogue.STOPPED:
+            return f"stopped at {self.quantity(detail.name)}"
         if kind is catalogue.DIVISOR:
             return f"divided by one too {'many' if detail > 0 else 'few'} {where}"
         if kind is catalogue.DENOMINATOR:
