@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -229,7 +228,8 @@ class Tutor:
         before, blank = self.attempt, _mark(self.variant, part, {})
         for text in drafts(self.terminal, first_line):
             self.attempt = before  # each draft takes the place of the last
-            self._record(self.variant, replace(blank, typed=text, status="pending"))
+            draft = msgspec.structs.replace(blank, typed=text, status="pending")
+            self._record(self.variant, draft)
         if (credit := self_mark(self.terminal, self.variant)) is not None:
             self.attempt = self.attempt.self_marked(credit)
             self.save(self.attempt)

@@ -158,7 +158,7 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
                 + (" If that is what was written, give it a mark by hand." if mark.why else "")
             )
         if issued.label in repeated and not decision.reading:
-            mark = replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
+            mark = structs.replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
         if (box := script.box(issued.label)) and not decision.reading:
             mark = unconfirmed(box, part, mark)
         results.append(_decided(automatic_result(question, issued, part, mark), script, decision))

@@ -5,8 +5,9 @@ The slips that no author listed are named here, and each slip is charged in full
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from qbank.marking.diagnose import remark
 from qbank.marking.follow_through import Answered, inputs, needs_no_work

@@ -14,6 +14,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
 
+from msgspec import structs
+
 from qbank.marking.diagnose import remark
 from qbank.marking.follow_through import Answered, followed
 from qbank.marking.kinds import agrees
@@ -85,7 +87,7 @@ def _mark(variant: Variant, part: Part, typed: str, earlier: Answered) -> Mark:
     used_later = any(part.step in ancestors[later.step] for later in variant.parts)
     carried = (own() or None) if used_later else None
     mark = marked(part, status, why=why, mistake=mistake, answer=carried)
-    return replace(mark, did=variant.template.mistakes[mistake].did) if mistake else mark
+    return structs.replace(mark, did=variant.template.mistakes[mistake].did) if mistake else mark
 
 
 @cache

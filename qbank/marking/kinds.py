@@ -12,8 +12,9 @@ from __future__ import annotations
 import math
 import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, cast
+
+from msgspec.structs import replace
 
 from qbank.marking import read
 from qbank.marking.outcome import Mark, marked

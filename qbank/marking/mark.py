@@ -1,9 +1,10 @@
 """Marking one question: the one implementation behind the quiz, exams and `check`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+
+from msgspec.structs import replace
 
 from qbank.marking.charge_once import reconsidered
 from qbank.marking.diagnose import is_chance, likeliest, remark, suspects

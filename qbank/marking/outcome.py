@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from qbank.questions.language.values import Value
 from qbank.questions.part import Part
@@ -19,8 +20,7 @@ DERIVED = "derived:"
 _NOTHING = Fraction(0)
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True, repr_omit_defaults=True):
     part: str
     typed: str
     status: Status
@@ -36,9 +36,9 @@ class Mark:
     """The number as it was read."""
     did: str = ""
     """The mistake as a phrase for reports: "read the axes the wrong way round"."""
-    answer: Value | None = field(default=None, repr=False, compare=False)
+    answer: Value | None = None
     """While a question is being marked: the answer's value, if later parts can follow from it."""
-    unrounded: Value | None = field(default=None, repr=False, compare=False)
+    unrounded: Value | None = None
     """While a question is being marked: what the student's calculator held for `answer`."""
 
     def carried(self, *, unrounded: bool = False) -> Value:

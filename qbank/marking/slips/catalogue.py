@@ -226,8 +226,9 @@ def slips_in(
             slips += _in_arithmetic(node, value, working)
         elif node.index in working.carried or node.site.quantity in working.trace.graph.givens:
             nodes = (node,)
-            weight = 0.3 if node.index in working.carried else 1
-            slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value, thorough)]
+            # People seldom misread their own writing, though they may still swap its digits.
+            weight, misread = (0.3, False) if node.index in working.carried else (1, thorough)
+            slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value, misread)]
         elif value.is_integer():
             # Counting 1 for 2 looks just like leaving the factor out, which is the commoner slip.
             slips += [

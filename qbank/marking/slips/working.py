@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from operator import add, mul, sub, truediv
 from typing import Any, Literal, TypeAlias
 
 from qbank.marking.slips.trace import Node, Operation, Trace, answered, total
@@ -80,9 +80,17 @@ class Working:
     def under(self, slips: Sequence[Slip]) -> dict[int, float]:
         """The result under each slip that reaches it, by the slip's position."""
         made_at: dict[int, list[int]] = defaultdict(list)
-        for at, slip in enumerate(slips):
-            for node in slip[1]:
-                made_at[node.index].append(at)
+        given_at: dict[int, dict[int, float]] = defaultdict(dict)
+        root, carried = self.root.index, self.carried
+        for at, (kind, nodes, detail, _) in enumerate(slips):
+            for node in nodes:
+                index = node.index
+                if index == root if kind.in_carrying else index in carried:
+                    continue
+                if kind.change is None:
+                    given_at[index][at] = detail
+                else:
+                    made_at[index].append(at)
         # Each node holds a value only for the slips that are made at it or before it.
         changed: dict[int, dict[int, float]] = {}
         for node in self.nodes:
@@ -94,14 +102,11 @@ class Working:
                     changed[x.index] if type(x) is Node else _UNCHANGED for x in node.operands
                 ]
                 results = _results(operation, usual, operands, inputs)
-            is_root, is_carried = node is self.root, index in self.carried
+            if index in given_at:
+                results.update(given_at[index])
             for at in made_at.get(index, ()):
                 kind, _, detail, _ = slips[at]
-                if is_root if kind.in_carrying else is_carried:
-                    continue
-                if kind.change is None:
-                    results[at] = detail
-                    continue
+                assert kind.change
                 own = operands
                 if at in results:
                     own = [x.get(at, y) for x, y in zip(inputs, operands, strict=True)]
@@ -125,17 +130,25 @@ def _results(
         return sums
     if operation is answered:
         return dict(inputs[0])
-    try:
-        if len(inputs) == 1 and operation not in (max, min):
-            return dict(zip(inputs[0], map(operation, inputs[0].values()), strict=True))
-        if len(inputs) == 2:
-            (a, b), (x, y) = inputs, operands
-            # These loops run in C, which matters here more than anywhere.
-            both = [*(a | b)]
-            left, right = map(a.get, both, repeat(x)), map(b.get, both, repeat(y))
-            return dict(zip(both, map(operation, left, right), strict=True))
-    except _UNDEFINED:
-        pass  # some slip has no result, so each is worked alone
+    if len(inputs) == 2:
+        (a, b), (x, y) = inputs, operands
+        # Python works the usual operators far quicker inline than through a call.
+        try:
+            if operation is sub:
+                return {at: a.get(at, x) - b.get(at, y) for at in a | b}
+            if operation is mul:
+                return {at: a.get(at, x) * b.get(at, y) for at in a | b}
+            if operation is add:
+                return {at: a.get(at, x) + b.get(at, y) for at in a | b}
+            if operation is truediv:
+                return {at: a.get(at, x) / (b.get(at, y) or math.nan) for at in a | b}
+            return {at: operation(a.get(at, x), b.get(at, y)) for at in a | b}
+        except _UNDEFINED:
+            pass  # some slip has no result, so each is worked alone
+    elif len(inputs) == 1:
+        if operation in (max, min):
+            return dict(inputs[0])
+        return {at: _or_nan(operation, value) for at, value in inputs[0].items()}
     pairs = list(zip(inputs, operands, strict=True))
     return {
         at: _or_nan(operation, *[changes.get(at, operand) for changes, operand in pairs])
