@@ -26,7 +26,6 @@ from qbank.grading.scheme import MarkScheme, total
 from qbank.grading.totals import with_total
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.part import Part
-from qbank.render.terminal.convert import to_plain
 from qbank.submissions.scanned import BLANK, ScannedBox
 from qbank.submissions.submission import Submission
 
@@ -156,6 +155,7 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
                 f"'{decision.reading}' cannot be marked as an answer to {issued.label}. "
                 + (to_plain(mark.why) or "A written answer needs a mark, not a reading.")
                 + (" If that is what was written, give it a mark by hand." if mark.why else "")
+                + (_plain(mark.why) or "A written answer needs a mark, not a reading.")
             )
         if issued.label in repeated and not decision.reading:
             mark = structs.replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
@@ -225,9 +225,16 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
     return structs.replace(result, status=MANUAL, score=given)
 
 
+def _plain(markdown: str) -> str:
+    """A reason as plain text. Its converter is slow to load, and many runs never need it."""
+    from qbank.render.terminal.convert import to_plain
+
+    return to_plain(markdown)
+
+
 def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
     who, box = script.student.id, script.box(result.label)
-    kind, reason = result.status, to_plain(result.why) or "A written answer, for you to mark."
+    kind, reason = result.status, _plain(result.why) or "A written answer, for you to mark."
     if dispute := script.decision(result.label).dispute:
         kind, reason = "disputed", f"It was {dispute}. Say which mark stands."
     elif old := script.overtaken(result.label):

@@ -12,6 +12,8 @@ SIGNIFICANT_DIGITS = 3
 
 def is_small(x: Number, places: int) -> bool:
     """Whether so many decimal places would show under two significant digits of a number."""
+    if type(x) is Fraction and abs(x.numerator) * 10**places >= 10 * x.denominator:
+        return False  # most numbers end here, which is far quicker than finding their digits
     return x != 0 and leading_place(x) >= places
 
 

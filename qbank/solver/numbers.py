@@ -309,7 +309,9 @@ def fixed(x: Number, places: int) -> str:
 
 def from_units(units: int, places: int) -> str:
     """The decimal that is so many units of its last place."""
-    digits = str(Decimal(abs(units))).rjust(places + 1, "0")
+    # Python prints an integer the quicker, but refuses one with thousands of digits.
+    size = abs(units) if units.bit_length() < 64 else Decimal(abs(units))
+    digits = str(size).rjust(places + 1, "0")
     sign = "-" if units < 0 else ""
     return f"{sign}{digits[:-places]}.{digits[-places:]}" if places else sign + digits
 

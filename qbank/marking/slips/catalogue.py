@@ -3,7 +3,7 @@
 import ast
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import add, floordiv, mul, neg, sub, truediv
 from statistics import median
@@ -206,12 +206,12 @@ _LOOK_ALIKE = ("168", "027", "137", "2458", "359", "3468", "05789", "1268", "036
 
 
 def slips_in(
-    working: Working, places: int | None, quantities: Mapping[str, Any], *, thorough: bool
+    working: Working, places: int | None, quantities: Mapping[str, Any], misread: Container[str]
 ) -> list[Slip]:
     """Every slip to try. `places` are those asked, or None for a whole number.
 
-    `quantities` has the numbers and flat lists that the student had to hand, by name. Unless
-    `thorough`, misread digits are left out: they are too many for weak evidence to single one out.
+    `quantities` has the numbers and flat lists that the student had to hand, by name. Misread
+    digits are tried only in the givens that `misread` names.
     """
     worked = [node for node in working.nodes if node.index in working.operands]
     sites = list(dict.fromkeys(node.site for node in worked))
@@ -226,9 +226,9 @@ def slips_in(
             slips += _in_arithmetic(node, value, working)
         elif node.index in working.carried or node.site.quantity in working.trace.graph.givens:
             nodes = (node,)
-            # People seldom misread their own writing, though they may still swap its digits.
-            weight, misread = (0.3, False) if node.index in working.carried else (1, thorough)
-            slips += [(kind, nodes, wrong, weight) for kind, wrong in _miscopies(value, misread)]
+            copies = _miscopies(value, node.site.quantity in misread)
+            weight = 0.3 if node.index in working.carried else 1
+            slips += [(kind, nodes, wrong, weight) for kind, wrong in copies]
         elif value.is_integer():
             # Counting 1 for 2 looks just like leaving the factor out, which is the commoner slip.
             slips += [
@@ -509,6 +509,8 @@ def _miscopies(value: float, thorough: bool) -> tuple[tuple[SlipKind, float], ..
 def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Slip]:
     """Values rounded to fewer places than asked: at one place, in one step's inputs, or all."""
     trace = working.trace
+    if not any(x % 1 for x in working.values.values() if x != working.result):
+        return
     steps = [
         name
         for name in dict.fromkeys(node.site.quantity for node in working.nodes)
@@ -540,16 +542,19 @@ def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Sli
             continue
         seen.add(key)
         nodes, largest = list(inexact.values()), max(values)
+        factor = _constant_factor(nodes[0])
         for precision in coarse:
             if precision.digits >= places and min(values) >= 0.1:
                 break
-            if any(abs(round(x, precision.digits) - x) > 1e-9 for x in values):
-                # Few people keep a single digit, and fewer still round 1.4 to 1.
-                kept = largest * 10**precision.digits
-                weight = 1 if kept >= 10 else 0.5 if precision.digits or kept >= 3 else 0.02
-                yield ROUNDED, nodes, precision, weight * likely
-                if factor := _constant_factor(nodes[0]):
-                    yield ROUNDED, nodes, precision._replace(factor=factor), weight * likely / 2
+            # Few people keep a single digit, and next to none round 1.4 to 1.
+            scale = 10**precision.digits
+            if largest * scale < 3 and not precision.digits:
+                continue
+            if any(1e-7 < x * scale % 1 < 1 - 1e-7 for x in values):
+                weight = likely if largest * scale >= 10 else likely / 2
+                yield ROUNDED, nodes, precision, weight
+                if factor:
+                    yield ROUNDED, nodes, Precision(precision.digits, factor=factor), weight / 2
         if min(values) < 0.1 or (len(values) > 1 and min(values) < 1 < largest):
             yield ROUNDED, nodes, Precision(2, significant=True), 0.3
     for site in sites:

@@ -8,7 +8,7 @@ digits. Further parts that it gives multiply the odds, and parts that it would h
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -228,6 +228,17 @@ class Script:
                 left = [other for other in left if all(other.part is not p for p in finding.parts)]
                 yield finding
 
+    def _open_to_misreading(self, answer: Answer, *, alone: bool) -> Set[str]:
+        """The givens in which the evidence could single out one of the many misread digits."""
+        graph, fit = self.trace.graph, answer.odds(answer.number, catalogue.MISREAD)
+        if alone and fit < STRONG_FIT:
+            return set()
+        if fit * SPOILS_A_RIGHT_PART > STRONG_FIT:
+            return graph.givens.keys()
+        # One element of a list may be right without using the number that was misread.
+        right = (a.part for a in self.answers if a.mark.status == "correct")
+        return graph.givens.keys() - graph.leading_to(p.step for p in right if p.index is None)
+
     def _fitting(self, answer: Answer, *, alone: bool) -> tuple[list[Slip], list[float]]:
         """The slips that give one answer, and the odds of each.
 
@@ -240,8 +251,8 @@ class Script:
             if p.kind.decimal and p is not answer.part and isinstance(p.value, NUMBER)
         ]
         places = None if answer.places is None else answer.part.rules.places
-        thorough = not alone or answer.odds(answer.number, catalogue.MISREAD) > STRONG_FIT
-        slips = catalogue.slips_in(working, places, self.quantities, thorough=thorough)
+        misread = self._open_to_misreading(answer, alone=alone)
+        slips = catalogue.slips_in(working, places, self.quantities, misread)
         slips += catalogue.slips_in_answer(working, places, keys)
         if answer.numerals:
             slips += catalogue.slips_in_numerals(working, answer.numerals)
