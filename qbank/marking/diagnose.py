@@ -122,7 +122,8 @@ def is_chance(variant: Variant, part: Part, id: str, answers: Answered) -> bool:
         if _gives(other, mark.carried(), value):
             return False
         spoilt += mark.status == "correct"
-    return spoilt > 1
+    # A small count fits by chance so often that one right part is enough to tell against it.
+    return spoilt > (0 if part.kind.whole and abs(answer) < 10 else 1)
 
 
 def likeliest(variant: Variant, ids: list[str], answers: Answered) -> str:

@@ -9,6 +9,7 @@ import pytest
 
 import qbank
 from qbank.marking.mark import mark_question
+from qbank.marking.slips.trace import Trace
 from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting
@@ -218,3 +219,63 @@ def test_an_exam_states_the_rule_and_reports_a_derived_mistake(tmp_path):
     feedback = (out / "instructor/feedback/S1.html").read_text("utf-8")
     assert "Same slip again · 0.25 / 1" in feedback and "logarithm to base 2" in feedback
     assert "wrong base of logarithm" in (out / "instructor/report.html").read_text("utf-8")
+
+
+INSIDE = """
+ask = ["impurity", "unit", "value", "bound"]
+given.counts = "[13, 6, 4]"
+given.W = "[[0.7, -1.3], [0.4, 0.9]]"
+given.x = "[1.7, 0.6]"
+given.reward = "37"
+given.discount = "0.83"
+given.later = "52"
+step.impurity = "entropy_bits(counts)"
+step.unit = "10 * activate(W @ x, 'sigmoid')[0]"
+step.value = "reward + discount * later"
+step.margin = "1.96 * sqrt(later / 7)"
+step.bound = "(reward - margin) / 3"
+"""
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "mistake", "says"),
+    [
+        ("impurity", -sum(c / 23 * math.log(c / 23) for c in (13, 6, 4)), "log-base", "natural"),
+        ("unit", 10 / (1 + math.exp(-(0.7 * 1.7 + 1.3 * 0.6))), "minus-lost", "-1.3"),
+        ("unit", 10 / (1 + math.exp(-0.4)), "rounded-early", "1 decimal place"),  # z is 0.41
+        ("value", 0.83 * (37 + 52), "spread", "both terms"),
+        ("bound", 1.96 * math.sqrt(52 / 7), "stopped", "the margin"),
+    ],
+)
+def test_slips_inside_solver_functions_and_between_steps(written, part, value, mistake, says):
+    mark = qbank.mark(draw_variant(written(INSIDE), "1"), {part: three(value)})[part]
+    assert mark.mistake == f"derived:{mistake}" and says in mark.why
+
+
+@pytest.mark.parametrize(
+    "id",
+    [
+        "backpropagation",
+        "decision-tree",
+        "imputation",
+        "kernel-density",
+        "lda",
+        "least-squares-basis",
+        "markov-chain",
+        "pca-points",
+        "q-learning",
+        "silhouette",
+        "value-iteration",
+    ],
+)
+def test_working_by_hand_reaches_the_solvers_keys(id):
+    for seed in range(3):
+        variant = qbank.draw(id, seed)
+        parts = [part for part in variant.parts if part.kind.numeric]
+        assert Trace(variant, parts).roots.keys() == {part.name for part in parts}
+
+
+def test_a_short_answer_earns_nothing_from_a_rounded_step_that_gives_it_too(written):
+    source = 'ask = ["b"]\ngiven.x = "426"\nstep.a = "x / 1000"\nstep.b = "a + 3"'
+    mark = qbank.mark(draw_variant(written(source), "1"), {"b": "3.4"})["b"]
+    assert (mark.status, mark.mistake) == ("wrong", "derived:few-digits")
