@@ -153,9 +153,8 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
         if decision.reading and mark.status in AWAITING and decision.mark is None:
             raise QbankError(
                 f"'{decision.reading}' cannot be marked as an answer to {issued.label}. "
-                + (to_plain(mark.why) or "A written answer needs a mark, not a reading.")
-                + (" If that is what was written, give it a mark by hand." if mark.why else "")
                 + (_plain(mark.why) or "A written answer needs a mark, not a reading.")
+                + (" If that is what was written, give it a mark by hand." if mark.why else "")
             )
         if issued.label in repeated and not decision.reading:
             mark = structs.replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
