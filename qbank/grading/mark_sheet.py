@@ -239,6 +239,11 @@ def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
     elif old := script.overtaken(result.label):
         kind = "changed"
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
+        if box and old.mark and not old.typed:
+            reason = (
+                f"It was {old.in_words()} before this scan was placed. Give its mark, or give "
+                "the file of marks again."
+            )
     elif box:
         if result.reading_needed:
             kind, reason = "unreadable", READING_NEEDED

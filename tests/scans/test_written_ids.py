@@ -54,3 +54,19 @@ def test_the_summary_says_who_sat_another_set_and_whose_page_is_missing(
     summary = (course.out / "instructor/summary.txt").read_text()
     assert "2580: sat set A, though set B was dealt" in summary
     assert "2580: page 2 of" in summary
+
+
+def test_marks_given_before_a_scan_was_placed_apply_when_given_again(
+    tmp_path, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setattr(paper_course, "ROSTER", "student\n4711")
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("sets"), sets=1))
+    pdf = course.out / "students/A.pdf"
+    first = next(written_pages(pdf, course.sheet("A"), {"1a": "5"}, "", student="4711"))
+    marks = tmp_path / "marks.csv"
+    marks.write_text("student,1a,1b\n4711,0.5,0\n")
+    course.grade(course.pile(scanned(first, "copier", "")), "--marks", marks)
+    course.review("4711", "q")
+    graded = course.grade("--marks", marks)
+    assert graded["students"][0]["parts"][0]["score"] == 0.5
+    assert [case["label"] for case in graded["review"] if case["kind"] == "changed"] == ["1b"]

@@ -10,9 +10,15 @@ from msgspec.structs import replace
 from qbank.errors import QbankError, did_you_mean
 from qbank.grading.amendments import labels_in
 from qbank.grading.class_work import ClassWork
-from qbank.grading.decisions.decision import Decision, check_mark, read_mark, student_code
+from qbank.grading.decisions.decision import (
+    Decision,
+    answer_case,
+    check_mark,
+    read_mark,
+    student_code,
+)
 from qbank.grading.decisions.decisions_file import DecisionsFile
-from qbank.grading.decisions.ledger import Ledger, Revision
+from qbank.grading.decisions.ledger import Ledger, Revision, revision
 from qbank.grading.decisions.marks_file import GivenMark
 from qbank.grading.decisions.sheets_sat import with_sheets_sat
 from qbank.grading.mark_sheet import AnswerScript
@@ -60,8 +66,23 @@ def with_marks(
             stale.append(row)
         else:
             rows.append(row)
-    ledger = work.ledger
-    return work.deciding([*ledger.marks(_distinct(rows), source), *ledger.proposals(stale, source)])
+    ledger, rows = work.ledger, _distinct(rows)
+    scanned = [revision(row, (), source) for row in rows if _scanned_since(work, row, source)]
+    return work.deciding([*scanned, *ledger.marks(rows, source), *ledger.proposals(stale, source)])
+
+
+def _scanned_since(work: ClassWork, row: Decision, source: str) -> bool:
+    """Whether this file gave the mark before the answer's scan was placed.
+
+    The marker had the paper itself, so the mark holds. A 0 may only have meant that it was missing.
+    """
+    script = work.undecided[row.student]
+    if not (row.mark and script.box(row.label)) or work.ledger.history(row.case):
+        return False
+    sheets = work.record.sheets if work.record.by_set else (script.sheet,)
+    unseen = (answer_case(row.student, row.label, sheet.code, "") for sheet in sheets)
+    earlier = (each for case in unseen for each in work.ledger.latest(case))
+    return any(each.source == source and each.decision.verdict == row.verdict for each in earlier)
 
 
 def _awaited(work: ClassWork, row: Decision) -> bool:
