@@ -152,7 +152,10 @@ def review(students):
     out = shutil.copytree(Path("graded"), Path(tempfile.mkdtemp(dir="."), "out"))
     yield "key --json", run("key", out, "--json")
     yield "review --pack", run("review", out, "--pack", out.parent / "pack.html")
-    yield "one mark, by review --mark", run("review", out, "--student=S00009", "--part=4", "--mark=1")
+    yield (
+        "review --mark",
+        run("review", out, "--student=S00009", "--part=4", "--mark=1"),
+    )
     with reviewing(out) as terminal:
         first, second, *_ = terminal.queue()
         terminal.decide(first, mark=0)
@@ -204,7 +207,7 @@ _slowest = []
 
 
 def bank(items):
-    gift = (f"::Item {n}:: What is {n} doubled? {{={2 * n} ~{2 * n + 1} ~none}}" for n in range(items))
+    gift = (f"What is {n} doubled? {{={2 * n} ~{2 * n + 1} ~none}}" for n in range(items))
     Path("items.gift").write_text("\n\n".join(gift))
     shutil.rmtree("course", ignore_errors=True)
     Path("course").mkdir()

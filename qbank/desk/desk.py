@@ -34,11 +34,17 @@ class Desk:
         self.review = review
         self._items: dict[str, ReviewItem] = {}
         self._steps: dict[str, Earlier] = {}
+        self._cards: dict[str, list[tuple[Card, ReviewItem]]] = {}
+        """Each script's cards in the last queue, by the fingerprint of its result."""
 
     def queue(self, progress: Progress = no_progress) -> Queue:
         marked = self.review.marked_scripts(progress)
         work = self.review.work
-        cards = [pair for script, result in marked for pair in cards_of(script, result)]
+        earlier, self._cards = self._cards, {}
+        for script, marks in marked:
+            key = marks.result.fingerprint
+            self._cards[key] = earlier[key] if key in earlier else list(cards_of(script, marks))
+        cards = [pair for theirs in self._cards.values() for pair in theirs]
         place = {label: at for at, label in enumerate(work.labels)}
         # The order of the codes tells nothing of who is who. Paper is sought in the roster's order.
         cards.sort(key=lambda pair: (place[pair[0].label], "" if pair[0].on_paper else pair[0].id))

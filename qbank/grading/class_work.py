@@ -28,7 +28,7 @@ from qbank.submissions import submission as intake
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.fit import SheetKeys
-from qbank.submissions.match.match import match_submissions
+from qbank.submissions.match.match import Issued, match_class
 from qbank.words import shell_quoted
 from qbank.workers import Progress, no_progress
 
@@ -41,7 +41,7 @@ class ClassWork:
     record: Record
     scheme: MarkScheme
     handed_in: intake.Intake
-    keys: SheetKeys
+    issued: Issued
     ledger: Ledger
     matching: intake.Matching
     deadlines: Deadlines
@@ -60,7 +60,7 @@ class ClassWork:
                 self.scheme,
                 self.handed_in,
                 self.scans,
-                self.keys,
+                self.issued,
                 ledger,
                 self.deadlines,
             )
@@ -266,22 +266,35 @@ def nothing_marked(folder: Path) -> QbankError:
 
 
 def open_class_work(
-    folder: Path, issued: Record, journal: Journal, progress: Progress = no_progress
+    folder: Path, unamended: Record, journal: Journal, progress: Progress = no_progress
 ) -> ClassWork:
-    record = journal.amendments.applied_to(issued)
+    record = journal.amendments.applied_to(unamended)
     scheme = MarkScheme(record.blueprint, journal.amendments.void)
     handed_in, scans = read_batches(folder, journal.batches, record, progress)
-    by_sheet = {
+    issued, ledger, amendments = _issued(record), journal.ledger, journal.amendments
+    deadlines = Deadlines(record.exam, amendments.extensions)
+    matching = _matched(record, scheme, handed_in, scans, issued, ledger, deadlines)
+    return ClassWork(
+        record,
+        scheme,
+        handed_in,
+        issued,
+        ledger,
+        matching,
+        deadlines,
+        amendments.adjustments,
+        scans,
+    )
+
+
+def _issued(record: Record) -> Issued:
+    sheets = {sheet.code: sheet.student for sheet in record.sheets}
+    dealt = [(s.student, s.code) for s in record.copies if s.student] if record.by_set else []
+    keys = {
         sheet.code: {label: value for label, value, _ in numerical_keys(sheet)}
         for sheet in record.sheets
     }
-    keys, ledger = SheetKeys(by_sheet), journal.ledger
-    amendments = journal.amendments
-    deadlines = Deadlines(record.exam, amendments.extensions)
-    matching = _matched(record, scheme, handed_in, scans, keys, ledger, deadlines)
-    return ClassWork(
-        record, scheme, handed_in, keys, ledger, matching, deadlines, amendments.adjustments, scans
-    )
+    return Issued(sheets, record.lacking_labels(), SheetKeys(keys), dealt)
 
 
 def numerical_keys(sheet: IssuedSheet) -> Iterator[tuple[str, float, str]]:
@@ -300,19 +313,14 @@ def _matched(
     scheme: MarkScheme,
     handed_in: intake.Intake,
     scans: Sequence[Scan],
-    keys: SheetKeys,
+    issued: Issued,
     ledger: Ledger,
     deadlines: Deadlines,
 ) -> intake.Matching:
-    sheets = {sheet.code: sheet.student for sheet in record.sheets}
-    dealt = [(s.student, s.code) for s in record.copies if s.student] if record.by_set else []
     cases = Cases(_matches(ledger))
     pile = Pile(scans, record.sheets if scans else (), cases)
     submissions = (*handed_in.submissions, *pile.submissions)
-    matching = match_submissions(
-        submissions, sheets, lacking=record.lacking_labels(), keys=keys, dealt=dealt, cases=cases
-    )
-    matching = pile.still_missing(matching)
+    matching = pile.still_missing(match_class(submissions, issued, cases))
     matching = deadlines.with_cases(matching, _matches(ledger))
     late = LateResubmissions(scheme, {sheet.code: sheet for sheet in record.sheets}, deadlines)
     return late.settled(matching, _matches(ledger))

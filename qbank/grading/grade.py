@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -37,6 +37,7 @@ from qbank.grading.results_file import (
     read_results,
     write_results,
 )
+from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import GRADEBOOKS, Entry, LastRun, add_entry, checksum, load_journal
 from qbank.scans.store import why_unplaced
 from qbank.tables.headers import Labels
@@ -121,7 +122,8 @@ def mark_class(
     _check_totals(work, request.amend)
 
     stored = stored_scripts(folder) if request.reuse else {}
-    marked = mark_scripts(work, exam_digest(folder, journal), stored, workers, progress)
+    scripts, exam = work.scripts.values(), exam_digest(folder, journal)
+    marked = mark_scripts(work.scheme, scripts, exam, stored, workers, progress)
     if len({script.result.max for script in marked}) > 1:
         raise QbankError(
             "A void part is worth more on some sheets than on others, since its question was drawn "
@@ -143,21 +145,22 @@ def mark_class(
 
 
 def mark_scripts(
-    work: ClassWork,
+    scheme: MarkScheme,
+    scripts: Iterable[AnswerScript],
     exam: str,
     stored: Mapping[str, MarkedScript],
     workers: Workers,
     progress: Progress,
 ) -> list[MarkedScript]:
     """Every script marked, or taken from `stored`, in order. `exam` is the `exam_digest`."""
-    scripts = {_fingerprint(exam, script): script for script in work.scripts.values()}
+    keyed = {_fingerprint(exam, script): script for script in scripts}
     marked = dict(stored)
-    wanted = {key: script for key, script in scripts.items() if key not in stored}
-    found = workers.map(partial(mark_script, work.scheme), [*wanted.values()], CHUNK, SERIAL_BELOW)
+    wanted = {key: script for key, script in keyed.items() if key not in stored}
+    found = workers.map(partial(mark_script, scheme), [*wanted.values()], CHUNK, SERIAL_BELOW)
     for done, (key, (result, cases)) in enumerate(zip(wanted, found, strict=True), 1):
         marked[key] = MarkedScript(replace(result, fingerprint=key), cases)
         progress("Marking", done, len(wanted))
-    return [marked[key] for key in scripts]
+    return [marked[key] for key in keyed]
 
 
 def stored_scripts(folder: Path) -> dict[str, MarkedScript]:

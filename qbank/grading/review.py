@@ -59,7 +59,7 @@ class Review:
         self._exam_digest = exam_digest(folder, journal)
         self.work = with_files(work, load_decisions(folder))
         self._lapsed = self.work.lapsed
-        self._marked: dict[str, MarkedScript] = {}
+        self._marked: dict[str, tuple[AnswerScript, MarkedScript]] = {}
         self._last_entry: int | None = None
         self._recent: list[Revision] = []
         # A small ledger for each student keeps a decision's cost apart from the class's size.
@@ -99,23 +99,31 @@ class Review:
             for case in shown
         ]
         # A pile has an ID to confirm for each student, and one of the likely IDs needs no trial.
-        if not all(case.kind == "unknown-id" and choice in case.choices for case in cases):
-            self.catch_up()
-            trial = self.work.deciding(self._revisions(decisions))
-            if not {case.fingerprint for case in cases} <= set(trial.matching.decided):
-                raise QbankError(f"'{choice}' does not settle this.")
+        if all(case.kind == "unknown-id" and choice in case.choices for case in cases):
+            self._save(decisions)
+            return
+        self.catch_up()
+        trial = self.work.deciding(self._revisions(decisions))
+        if not {case.fingerprint for case in cases} <= set(trial.matching.decided):
+            raise QbankError(f"'{choice}' does not settle this.")
         self._save(decisions)
+        if self._quick:
+            self.work, self._recent = trial, []
 
     def marked_scripts(
         self, progress: Progress = no_progress
     ) -> list[tuple[AnswerScript, MarkedScript]]:
         """Everyone's script and marks. Only those that have changed are marked again."""
         self.catch_up()
-        stored = self._marked or stored_scripts(self.folder)
+        scripts, known = self.work.scripts, self._marked
+        changed = [s for who, s in scripts.items() if who not in known or known[who][0] != s]
+        stored = {} if known else stored_scripts(self.folder)
         with Workers() as workers:
-            marked = mark_scripts(self.work, self._exam_digest, stored, workers, progress)
-        self._marked = {script.result.fingerprint: script for script in marked}
-        return list(zip(self.work.scripts.values(), marked, strict=True))
+            marked = mark_scripts(
+                self.work.scheme, changed, self._exam_digest, stored, workers, progress
+            )
+        known.update((s.student.id, (s, result)) for s, result in zip(changed, marked, strict=True))
+        return [known[who] for who in scripts]
 
     def queue(self, progress: Progress = no_progress) -> list[list[ReviewItem]]:
         """The answers that await a person, question by question, with identical ones together."""

@@ -7,7 +7,7 @@ is disputed until a person decides it again.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec import Struct
@@ -40,9 +40,15 @@ def revision(
 @dataclass(frozen=True)
 class Ledger:
     revisions: tuple[Revision, ...] = ()
+    _standing: dict[str, Decision] = field(default_factory=dict, compare=False, repr=False)
+    """The standing decisions that have been worked out so far, by case."""
 
     def plus(self, more: Iterable[Revision]) -> "Ledger":
-        return Ledger(tuple({each.id: each for each in (*self.revisions, *more)}.values()))
+        revisions, untouched = {each.id: each for each in self.revisions}, dict(self._standing)
+        for each in more:
+            revisions[each.id] = each
+            untouched.pop(each.decision.case, None)
+        return Ledger(tuple(revisions.values()), untouched)
 
     @cached_property
     def _by_case(self) -> dict[str, list[Revision]]:
@@ -61,7 +67,9 @@ class Ledger:
         return [each for each in history if each.id not in replaced]
 
     def standing(self, case: str) -> Decision:
-        return _merged(case, self.latest(case))
+        if case not in self._standing:
+            self._standing[case] = _merged(case, self.latest(case))
+        return self._standing[case]
 
     @cached_property
     def decisions(self) -> tuple[Decision, ...]:

@@ -24,6 +24,9 @@ class SheetKeys:
 
     def __init__(self, keys: Mapping[str, Mapping[str, float]]) -> None:
         self._keys = keys
+        # These are kept by fingerprint, since the class is matched again after each decision.
+        self._best: dict[tuple[str, str, float], str | None] = {}
+        self._tallies: dict[tuple[str, str], tuple[int, int]] = {}
         columns: dict[str, list[tuple[float, str]]] = defaultdict(list)
         for code, by_label in keys.items():
             for label, key in by_label.items():
@@ -37,7 +40,15 @@ class SheetKeys:
 
     def fit(self, submission: Submission, code: str) -> int:
         """How many of the submission's numbers are this sheet's keys."""
-        return self._count(self._ranges(submission), code)
+        return self._tally(submission, code)[0]
+
+    def _tally(self, submission: Submission, code: str) -> tuple[int, int]:
+        """How many of the submission's numbers are this sheet's keys, and how many it has."""
+        key = submission.fingerprint, code
+        if key not in self._tallies:
+            ranges = self._ranges(submission)
+            self._tallies[key] = self._count(ranges, code), len(ranges)
+        return self._tallies[key]
 
     def best_sheet(
         self, submission: Submission, own: str = "", *, share: float = 1 / 2
@@ -46,7 +57,12 @@ class SheetKeys:
 
         It must also fit two of them at least, and this `share` of them.
         """
-        ranges = self._ranges(submission)
+        key = submission.fingerprint, own, share
+        if key not in self._best:
+            self._best[key] = self._best_sheet(self._ranges(submission), own, share)
+        return self._best[key]
+
+    def _best_sheet(self, ranges: Mapping[str, Range], own: str, share: float) -> str | None:
         needed = max(2, ceil(share * len(ranges)), self._count(ranges, own) + 1)
         if needed > len(ranges):
             return None
@@ -64,9 +80,10 @@ class SheetKeys:
 
     def fits_only_by_chance(self, papers: Sequence[tuple[Submission, str]]) -> bool:
         """Whether these submissions fit their own sheets hardly better than their neighbours'."""
-        read = [(self._ranges(submission), code) for submission, code in papers]
-        if self._share(read) >= 1 / 2:
+        tallies = [self._tally(*paper) for paper in papers]
+        if 2 * sum(fit for fit, _ in tallies) >= max(sum(typed for _, typed in tallies), 1):
             return False
+        read = [(self._ranges(submission), code) for submission, code in papers]
         # One that fits another sheet of this exam is misfiled, which is asked about by itself.
         misfiled = (self.best_sheet(*paper) for paper in papers)
         read = [

@@ -35,27 +35,52 @@ _NOTHING = {"", "na", "none", "nil"}
 _CLEAR_LEAD = 3
 
 
+class Issued:
+    """The sheets and people that submissions are matched with.
+
+    `sheets` takes each sheet code to its owner, or to None for a numbered version. `lacking` takes
+    a sheet code to the labels that only other sheets have. If the sheets are sets, they have no
+    owners, and `dealt` lists the roster with each student's set.
+
+    No decision changes what a submission says or fits, so that is worked out once for each. The
+    class can then be matched afresh after every decision.
+    """
+
+    def __init__(
+        self,
+        sheets: Mapping[str, Student | None],
+        lacking: Mapping[str, Collection[str]] | None = None,
+        keys: SheetKeys | None = None,
+        dealt: Sequence[tuple[Student, str]] = (),
+    ) -> None:
+        owners = {code: student for code, student in sheets.items() if student}
+        self.people = BySet(dealt) if dealt else ByRoster(owners) if owners else ByVersion(sheets)
+        self.owners, self.lacking, self.keys = owners, lacking or {}, keys or SheetKeys({})
+        self.roster = [student for student, _ in dealt] or list(owners.values())
+        self._identified: dict[int, tuple[Submission, Identity | Doubt]] = {}
+
+    def identify(self, submission: Submission) -> Identity | Doubt:
+        if id(submission) not in self._identified:
+            # Holding the submission keeps its `id` from being given to another.
+            self._identified[id(submission)] = submission, self.people.identify(submission)
+        return self._identified[id(submission)][1]
+
+
 def match_submissions(
     submissions: Iterable[Submission],
     sheets: Mapping[str, Student | None],
     decisions: Mapping[str, str] | None = None,
-    lacking: Mapping[str, Collection[str]] | None = None,
-    keys: SheetKeys | None = None,
-    dealt: Sequence[tuple[Student, str]] = (),
-    cases: Cases | None = None,
 ) -> Matching:
-    """`sheets` takes each sheet code to its owner, or to None for a numbered version.
+    """The matching by IDs, names and sheet codes alone."""
+    return match_class(submissions, Issued(sheets), Cases(decisions or {}))
 
-    `decisions` takes a case's fingerprint to one of its choices, a student's ID, a sheet code or
-    `IGNORE`. `lacking` takes a sheet code to the labels that only other sheets have. If the sheets
-    are sets, they have no owners, and `dealt` lists the roster with each student's set.
 
-    `cases` holds the decisions in their place, with any questions that scanned pages have raised.
+def match_class(submissions: Iterable[Submission], issued: Issued, cases: Cases) -> Matching:
+    """`cases` holds the decisions, with any questions that scanned pages have raised.
+
+    A decision is one of its case's choices, a student's ID, a sheet code or `IGNORE`.
     """
-    owners = {code: student for code, student in sheets.items() if student}
-    people = BySet(dealt) if dealt else ByRoster(owners) if owners else ByVersion(sheets)
-    cases = cases or Cases(decisions or {})
-    matcher = _Matcher(people, owners, keys or SheetKeys({}), cases)
+    matcher = _Matcher(issued, cases)
     in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
     claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
     claims = _not_moved(list(matcher.on_the_right_sheet(claims)), cases)
@@ -65,11 +90,10 @@ def match_submissions(
         for match in counting(theirs, cases)
     ]
     for match in matches:
-        check_strays(match, (lacking or {}).get(match.sheet, ()), cases)
+        check_strays(match, issued.lacking.get(match.sheet, ()), cases)
     matches, open_cases = _blanks_beside_unread_files(matches, cases)
 
-    roster = [student for student, _ in dealt] or owners.values()
-    order = {student.id: at for at, student in enumerate(roster)}
+    order = {student.id: at for at, student in enumerate(issued.roster)}
     matches.sort(key=lambda match: (order.get(match.student.id, 0), match.sheet, match.student.id))
     marked = {match.student.id for match in matches}
     open_cases = [_in_the_light_of(marked, case) for case in open_cases]
@@ -93,15 +117,10 @@ def _by_student(claims: Iterable[Match]) -> dict[str, list[Match]]:
 
 
 class _Matcher:
-    def __init__(
-        self,
-        people: ByRoster | BySet | ByVersion,
-        owners: Mapping[str, Student],
-        keys: SheetKeys,
-        cases: Cases,
-    ) -> None:
-        self.people, self.owners, self.keys, self.cases = people, owners, keys, cases
-        self.code_of = {student.id: code for code, student in owners.items()}
+    def __init__(self, issued: Issued, cases: Cases) -> None:
+        self.people, self.owners, self.keys = issued.people, issued.owners, issued.keys
+        self.identify, self.cases = issued.identify, cases
+        self.code_of = {student.id: code for code, student in self.owners.items()}
 
     def placed(self, submissions: Sequence[Submission]) -> Iterator[Match]:
         """Each submission that says whose it is, or about which that has been decided."""
@@ -112,7 +131,7 @@ class _Matcher:
                     if scan.sheet != dealt:
                         self.cases.note(who, f"sat set {scan.sheet}, though set {dealt} was dealt")
                 yield Match(scan.student, scan.sheet, scan, decided=True)
-        identified = [(s, self.people.identify(s)) for s in submissions if not s.student]
+        identified = [(s, self.identify(s)) for s in submissions if not s.student]
         corrections = _Corrections(identified)
         for submission, found in identified:
             students = (found.student.id,) if isinstance(found, Identity) else found.students
@@ -299,16 +318,17 @@ class _Corrections:
     """Tells a faulty submission that was graded again from the same file, now corrected."""
 
     def __init__(self, identified: Iterable[tuple[Submission, Identity | Doubt]]) -> None:
-        self._last_batch: dict[tuple[str, str], int] = {}
+        self._last_batch: dict[tuple[str, object], int] = {}
         for submission, found in identified:
-            if submission.answers and isinstance(found, Identity):
-                signs = [fingerprint_of(submission.answers)]
+            # The first run's files can correct nothing.
+            if submission.batch > 1 and submission.answers and isinstance(found, Identity):
+                signs: list[object] = [frozenset(submission.answers.items())]
                 signs += [found.student.id] if submission.named else []
                 for key in ((submission.path, sign) for sign in signs):
                     self._last_batch[key] = max(self._last_batch.get(key, 0), submission.batch)
 
     def replace(self, submission: Submission, students: Sequence[str]) -> bool:
-        signs = [fingerprint_of(submission.answers), *(students if len(students) == 1 else ())]
+        signs = [frozenset(submission.answers.items()), *(students if len(students) == 1 else ())]
         batches = (self._last_batch.get((submission.path, sign), 0) for sign in signs)
         return max(batches) > submission.batch
 
