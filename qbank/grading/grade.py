@@ -158,7 +158,7 @@ def mark_scripts(
     wanted = {key: script for key, script in keyed.items() if key not in stored}
     found = workers.map(partial(mark_script, scheme), [*wanted.values()], CHUNK, SERIAL_BELOW)
     for done, (key, (result, cases)) in enumerate(zip(wanted, found, strict=True), 1):
-        marked[key] = MarkedScript(replace(result, fingerprint=key), cases)
+        marked[key] = MarkedScript(replace(result.compacted(), fingerprint=key), cases)
         progress("Marking", done, len(wanted))
     return [marked[key] for key in keyed]
 

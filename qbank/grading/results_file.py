@@ -81,7 +81,7 @@ def read_results(folder: Path) -> tuple[str, ClassResult] | None:
                 return None
             result = msgspec.convert(json.loads(file.readline()), ClassResult)
             students = tuple(
-                msgspec.convert(json.loads(line), StudentResult, dec_hook=_fraction)
+                msgspec.convert(json.loads(line), StudentResult, dec_hook=_fraction).compacted()
                 for line in file
             )
     except (OSError, EOFError, ValueError, zlib.error, msgspec.DecodeError):

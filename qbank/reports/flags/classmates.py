@@ -8,6 +8,7 @@ alone reach evidence `e` at most once in 10**e pairs. docs/class-report.md has t
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from hashlib import sha256
 from math import comb, log10
 from statistics import fmean
 from typing import NamedTuple
@@ -48,6 +49,7 @@ class Setup(NamedTuple):
     number: int
     question: str
     identity: bytes
+    numerical: bool
 
 
 class WrongAnswer(NamedTuple):
@@ -70,12 +72,13 @@ class WrongAnswers:
         self.by_student: list[dict[Setup, WrongAnswer]] = []
         self.givers: dict[tuple[Setup, WrongAnswer], list[int]] = defaultdict(list)
         self.wrong, self.unusual = Counter[Setup](), Counter[Setup]()
-        setups = _setups(record, students)
+        setups, sheets = _setups(record, students), {sheet.code: sheet for sheet in record.sheets}
         self.sitters = Counter(setup for student in students for setup in setups[student.sheet])
         for at, student in enumerate(students):
             parts = {part.label: part for part in student.parts}
             answers = {}
-            for setup, dealt in setups[student.sheet].items():
+            dealt_questions = sheets[student.sheet].questions
+            for setup, dealt in zip(setups[student.sheet], dealt_questions, strict=True):
                 if self.sitters[setup] > 1 and (answer := _wrong_answer(setup, dealt, parts)):
                     answers[setup] = answer
                     self.givers[setup, answer].append(at)
@@ -143,7 +146,7 @@ def classmate_flags(record: Record, students: Sequence[StudentResult]) -> Iterat
 def comparable(record: Record, students: Sequence[StudentResult]) -> int:
     """The number of students who share their numbers on enough questions for a flag."""
     numerical = {
-        code: [setup for setup, dealt in setups.items() if any(map(_is_number, dealt.parts))]
+        code: [setup for setup in setups if setup.numerical]
         for code, setups in _setups(record, students).items()
     }
     sitters = Counter(setup for student in students for setup in numerical[student.sheet])
@@ -153,26 +156,21 @@ def comparable(record: Record, students: Sequence[StudentResult]) -> int:
     )
 
 
-def _setups(
-    record: Record, students: Sequence[StudentResult]
-) -> dict[str, dict[Setup, FrozenQuestion]]:
-    """Each sheet's questions, by its code."""
+def _setups(record: Record, students: Sequence[StudentResult]) -> dict[str, list[Setup]]:
+    """Each sheet's setups, by its code. A large class's questions would not fit in memory."""
     in_use = {student.sheet for student in students}
     return {
-        sheet.code: {
-            Setup(number, dealt.id, _identity(dealt)): dealt
-            for number, dealt in enumerate(sheet.questions, 1)
-        }
+        sheet.code: [_setup(number, dealt) for number, dealt in enumerate(sheet.questions, 1)]
         for sheet in record.sheets
         if sheet.code in in_use
     }
 
 
-def _identity(dealt: FrozenQuestion) -> bytes:
+def _setup(number: int, dealt: FrozenQuestion) -> Setup:
     """A numerical is known by its keys, since a story or an unused given changes no answer."""
-    if any(map(_is_number, dealt.parts)):
-        return msgspec.json.encode([key.exact for key in dealt.parts])
-    return msgspec.json.encode(dealt.draw)
+    numerical = any(map(_is_number, dealt.parts))
+    content = msgspec.json.encode([key.exact for key in dealt.parts] if numerical else dealt.draw)
+    return Setup(number, dealt.id, sha256(content).digest(), numerical)
 
 
 def _is_number(key: IssuedPart) -> bool:

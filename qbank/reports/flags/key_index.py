@@ -24,7 +24,7 @@ class Column:
     """The values that sheets have under one label. A sheet is known by its position."""
 
     def __init__(self, values: Mapping[int, Collection[float]]) -> None:
-        self._by_sheet = {sheet: sorted(own) for sheet, own in values.items()}
+        self._by_sheet = {sheet: tuple(sorted(own)) for sheet, own in values.items()}
         entries = sorted((value, sheet) for sheet, own in values.items() for value in own)
         self._values = [value for value, _ in entries]
         self._sheets = [sheet for _, sheet in entries]
@@ -38,7 +38,7 @@ class Column:
         return set(self._sheets[span.start : span.stop])
 
     def fits(self, sheet: int, value: float, reach: float) -> bool:
-        own = self._by_sheet.get(sheet, [])
+        own = self._by_sheet.get(sheet, ())
         return bisect_right(own, value - reach) < bisect_left(own, value + reach)
 
     def chance(self, value: float, reach: float) -> float:
@@ -75,17 +75,23 @@ class KeyIndex:
             for label, value, printed in numerical_keys(sheet):
                 self.keys[label][at] = value
                 self.places[label] = max(self.places[label], len(printed.partition(".")[2]))
-        worked = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
-        written = {label: {at: {k} for at, k in keys.items()} for label, keys in self.keys.items()}
+        answers = defaultdict(list)
         for student in students:
-            at = self.position[student.sheet]
             for part in student.parts:
-                if part.value is not None and at in self.keys.get(part.label, ()):
+                if part.value is not None:
+                    answers[part.label].append((self.position[student.sheet], part))
+        self.worked: dict[str, Column] = {}
+        self.written: dict[str, Column] = {}
+        # Sets are large, so only one label's are held at a time.
+        for label, keys in self.keys.items():
+            worked = {at: {key} for at, key in keys.items()}
+            written = {at: {key} for at, key in keys.items()}
+            for at, part in answers.pop(label, ()):
+                if at in keys and part.value is not None:
                     value = float(part.value)
                     for values in (worked, written) if is_own_work(part) else (written,):
-                        values[part.label][at].add(value)
-        self.worked = {label: Column(values) for label, values in worked.items()}
-        self.written = {label: Column(values) for label, values in written.items()}
+                        values[at].add(value)
+            self.worked[label], self.written[label] = Column(worked), Column(written)
         self.shared_keys = {label: _shared(keys) for label, keys in self.keys.items()}
         self.freedom = cache(self._freedom)
 
