@@ -34,6 +34,9 @@ class Fragment(Struct, frozen=True):
     """Each part's own options, which are empty where the parts share theirs."""
 
 
+_FILE = msgspec.json.Decoder(dict[str, Fragment])
+
+
 def fragments_path(stem: str) -> Path:
     """The file of the sheet with this file name, from the exam's folder."""
     return FRAGMENTS / f"{stem}.json.gz"
@@ -48,7 +51,7 @@ def packed_fragments(questions: Sequence[SetQuestion], problems: Sequence[Proble
 def load_fragments(path: Path, questions: Sequence[SetQuestion]) -> list[Fragment]:
     """A fragment for each question: from the file where it has one, and otherwise afresh."""
     try:
-        kept = msgspec.json.decode(gzip.decompress(path.read_bytes()), type=dict[str, Fragment])
+        kept = _FILE.decode(gzip.decompress(path.read_bytes()))
     except (OSError, EOFError, zlib.error, msgspec.DecodeError):
         kept = {}
     return [kept.get(_key(question)) or _fragment(set_out(question)) for question in questions]

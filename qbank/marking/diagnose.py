@@ -12,7 +12,7 @@ from qbank.questions.template.graph import Mistake
 from qbank.questions.variant.evaluation import rework
 from qbank.questions.variant.keys import mistake_values
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, ends_within, rounded, within
+from qbank.solver.numbers import NUMBER, ends_within, ratio, rounded, within
 
 
 def _gives(part: Part, answer: Value, value: Value) -> bool:
@@ -30,7 +30,10 @@ def _roughly(part: Part, answer: Value, value: Value) -> bool:
     """Whether rounding on the way could have taken this value to the answer."""
     if not (part.kind.decimal and isinstance(value, NUMBER) and isinstance(answer, NUMBER)):
         return True
-    return within(answer, value, part.rules.unit, 50) or within(9 * answer, 9 * value, abs(value))
+    if within(answer, value, part.rules.unit, 50):
+        return True
+    (top, bottom), (right_top, right_bottom) = ratio(answer), ratio(value)
+    return 9 * abs(top * right_bottom - right_top * bottom) <= abs(right_top) * bottom
 
 
 def suspects(
@@ -84,6 +87,8 @@ def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> 
     def values(mistake: Mistake) -> Iterator[Value]:
         # The cheapest come first, since the rest are not worked out once one fits.
         made_here = part.step in mistake.formulas
+        if not made_here and mistake.id not in exact:
+            return
         near = partial(_roughly, part, answer, exact.get(mistake.id, part.value))
         if mistake.id in exact and not needed.isdisjoint(mistake.formulas):
             value = exact[mistake.id]

@@ -38,9 +38,18 @@ def followed(
 
 def inputs(variant: Variant, part: Part, answers: Answered) -> Answered:
     """The earlier answers that feed the part, with no other answer in between."""
+    return _walk_back(variant, part, answers)[0]
+
+
+def steps_left(variant: Variant, part: Part, answers: Answered) -> set[str]:
+    """The steps that are still to be worked on the way from these answers to the part."""
+    return _walk_back(variant, part, answers)[1]
+
+
+def _walk_back(variant: Variant, part: Part, answers: Answered) -> tuple[Answered, set[str]]:
     steps = variant.template.graph.steps
     found: Answered = []
-    waiting, seen = list(steps[part.step].formula.uses), set()
+    waiting, seen, left = list(steps[part.step].formula.uses), set(), {part.step}
     while waiting:
         name = waiting.pop()
         if name in steps and name not in seen:
@@ -51,7 +60,8 @@ def inputs(variant: Variant, part: Part, answers: Answered) -> Answered:
             whole = variant.values[name] if answered and answered[0][0].index is not None else None
             if len(answered) < (len(whole) if isinstance(whole, tuple) else 1):
                 waiting += steps[name].formula.uses
-    return found
+                left.add(name)
+    return found, left
 
 
 def overrides(variant: Variant, used: Answered, *, unrounded: bool = False) -> Names:

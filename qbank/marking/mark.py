@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from qbank.marking.charge_once import reconsidered
 from qbank.marking.diagnose import is_chance, likeliest, remark, suspects
-from qbank.marking.follow_through import Answered, followed
+from qbank.marking.follow_through import Answered, followed, steps_left
 from qbank.marking.kinds import agrees, kind_of
 from qbank.marking.outcome import Mark, Status, marked
 from qbank.marking.read import Unreadable
@@ -127,7 +127,8 @@ class Marker:
             if agrees(part, answer, route):
                 return marked(part, "correct", answer=answer, unrounded=route)
         marks = []
-        if found := followed(variant, part, self.answered, partial(agrees, part, answer)):
+        earlier = self.answered if method is None or self._has_other_method(part) else []
+        if found := followed(variant, part, earlier, partial(agrees, part, answer)):
             status, result = found
             marks.append(marked(part, status, answer=answer, unrounded=result))
             if status == "correct":
@@ -138,6 +139,11 @@ class Marker:
             marks.append(marked(part, "imprecise", answer=answer, unrounded=part.value))
         marks.append(marked(part, "wrong", answer=answer))
         return max(marks, key=lambda mark: mark.credit)
+
+    def _has_other_method(self, part: Part) -> bool:
+        """Whether the way from the earlier answers to the part can be worked by other formulas."""
+        steps = self.variant.template.graph.steps
+        return any(steps[name].others for name in steps_left(self.variant, part, self.answered))
 
     def explain(self, part: Part, mark: Mark) -> Mark:
         """A judged mark, with how its answer was read and why it earns what it does."""

@@ -191,9 +191,9 @@ class Trace:
         return self._formula.runners[tree](names)
 
     def _value(self, tree: ast.expr, local: dict[str, Traced]) -> Traced:
+        if type(tree) is ast.Name:
+            return local[tree.id] if tree.id in local else self.values[tree.id]
         match tree:
-            case ast.Name(id=name):
-                return local[name] if name in local else self.values[name]
             case ast.BinOp(left, op, right) if type(op) in _BINARY:
                 a, b = self._value(left, local), self._value(right, local)
                 return self._paired(tree, _BINARY[type(op)], a, b)

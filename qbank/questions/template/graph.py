@@ -161,7 +161,14 @@ class Graph:
     def leading_to(self, steps: Iterable[str]) -> frozenset[str]:
         """These steps, and every given and step that they need."""
         names = tuple(steps)
-        return frozenset(names).union(*[self.ancestors.get(name, ()) for name in names])
+        if names not in self._leading:
+            earlier = [self.ancestors.get(name, ()) for name in names]
+            self._leading[names] = frozenset(names).union(*earlier)
+        return self._leading[names]
+
+    @cached_property
+    def _leading(self) -> dict[tuple[str, ...], frozenset[str]]:
+        return {}
 
 
 def build_graph(

@@ -44,6 +44,8 @@ def rounded_to_places(variant: Variant, part: Part) -> tuple[Value, ...]:
 
 def other_methods(variant: Variant, part: Part) -> tuple[Variant, ...]:
     """The variant as worked by each other formula that could change this part."""
+    if not variant.template.other_methods:
+        return ()
     graph = variant.template.graph
     needed = graph.leading_to([part.step]) & graph.steps.keys()
     count = max((len(graph.steps[name].others) for name in needed), default=0)
