@@ -73,7 +73,7 @@ def command(
 
     from qbank.cli.send_prompts import Sending, secret
     from qbank.delivery.parcels import gather
-    from qbank.delivery.wording import Wording
+    from qbank.delivery.wording import LetterTemplate
     from qbank.exams.record import locked
     from qbank.files import decode
 
@@ -85,7 +85,7 @@ def command(
         if student:
             consignment = consignment.only(consignment.ids(student))
         sending = Sending(folder, consignment, yes=yes, early=early)
-        wording, repeated = Wording(consignment, subject, message), consignment.ids(again)
+        wording, repeated = LetterTemplate(consignment, subject, message), consignment.ids(again)
         if worksheet and out:
             complete = sending.for_moodle(worksheet, out)
         elif course and assignment:

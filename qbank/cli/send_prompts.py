@@ -11,12 +11,12 @@ from textwrap import indent
 import click
 
 from qbank.cli.progress_bar import progress_bar
+from qbank.delivery.channel import Channel
 from qbank.delivery.moodle import Worksheet
 from qbank.delivery.outbox import Outbox
 from qbank.delivery.parcels import Consignment, Parcel
-from qbank.delivery.route import Route
-from qbank.delivery.send import Outcome, Plan, plan, send
-from qbank.delivery.wording import Wording, single_line
+from qbank.delivery.send import Plan, SendOutcome, plan, send
+from qbank.delivery.wording import LetterTemplate, single_line
 from qbank.errors import QbankError, printable
 from qbank.files import write_atomically
 from qbank.tables.csv_out import printed
@@ -58,14 +58,18 @@ class Sending:
     early: bool
 
     def by(
-        self, route: Route, about: Sequence[str], wording: Wording, again: Collection[str]
+        self,
+        channel: Channel,
+        about: Sequence[str],
+        wording: LetterTemplate,
+        again: Collection[str],
     ) -> bool:
         """Preview, ask and send. Returns whether everyone who should have their files has them."""
-        outbox = Outbox(self.folder, self.consignment.what, route.name)
-        planned = plan(self.consignment, route, outbox, wording, again)
+        outbox = Outbox(self.folder, self.consignment.what, channel.name)
+        planned = plan(self.consignment, channel, outbox, wording, again)
         _say(*about)
-        self._preview(planned, with_subject=route.name == "email")
-        outcomes: list[Outcome] = []
+        self._preview(planned, with_subject=channel.name == "email")
+        outcomes: list[SendOutcome] = []
         try:
             if planned.deliveries:
                 self._check_release(ask=not self.yes)
@@ -74,7 +78,7 @@ class Sending:
                 ):
                     raise QbankError("Nothing was sent. To send without being asked, add --yes.")
                 with progress_bar() as progress:
-                    for outcome in send(planned.deliveries, route, outbox):
+                    for outcome in send(planned.deliveries, channel, outbox):
                         outcomes.append(outcome)
                         progress("Sending", len(outcomes), len(planned.deliveries))
         finally:
@@ -165,7 +169,7 @@ def _section(title: str, reasons: Mapping[str, str]) -> None:
         _say(f"{title} ({len(reasons):,}):", *(f"  {who}: {why}" for who, why in reasons.items()))
 
 
-def _account(planned: Plan, outcomes: Sequence[Outcome]) -> None:
+def _account(planned: Plan, outcomes: Sequence[SendOutcome]) -> None:
     _say(f"Sent {counted(sum(not outcome.problem for outcome in outcomes), 'message')}.")
     failed = {o.student: o.problem for o in outcomes if o.problem and not o.unconfirmed}
     _section("Not sent", planned.problems | failed)

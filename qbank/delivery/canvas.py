@@ -10,9 +10,7 @@ import msgspec
 import requests
 from msgspec import Struct
 
-from qbank.delivery.outbox import Attempt
-from qbank.delivery.parcels import Parcel
-from qbank.delivery.route import (
+from qbank.delivery.channel import (
     TIMEOUT,
     AddressBook,
     Busy,
@@ -22,6 +20,8 @@ from qbank.delivery.route import (
     content_type,
     is_loopback,
 )
+from qbank.delivery.outbox import Dispatch
+from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter, single_line
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
@@ -160,13 +160,13 @@ class Canvas:
         location = urljoin(ticket.upload_url, stored.headers.get("Location", ""))
         return _read(self._call("GET", location), _File).id
 
-    def arrived(self, attempt: Attempt) -> bool | None:
-        url = f"{self._assignment}/submissions/{attempt.address}?include[]=submission_comments"
+    def arrived(self, dispatch: Dispatch) -> bool | None:
+        url = f"{self._assignment}/submissions/{dispatch.address}?include[]=submission_comments"
         try:
             comments = _read(self._call("GET", url), _Submission).submission_comments
         except (Busy, Refused):
             return None
-        return any(str(file.id) == attempt.receipt for c in comments for file in c.attachments)
+        return any(str(file.id) == dispatch.receipt for c in comments for file in c.attachments)
 
     def close(self) -> None:
         self._session.close()

@@ -12,9 +12,7 @@ from email.utils import formatdate, make_msgid
 from secrets import token_hex
 from urllib.parse import urlsplit
 
-from qbank.delivery.outbox import Attempt
-from qbank.delivery.parcels import Parcel
-from qbank.delivery.route import (
+from qbank.delivery.channel import (
     TIMEOUT,
     AddressBook,
     Busy,
@@ -24,6 +22,8 @@ from qbank.delivery.route import (
     content_type,
     is_loopback,
 )
+from qbank.delivery.outbox import Dispatch
+from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter, single_line
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.roster import Student
@@ -104,7 +104,7 @@ class Email:
                 return text
         return student.id if "@" in student.id else ""
 
-    def arrived(self, attempt: Attempt) -> None:
+    def arrived(self, dispatch: Dispatch) -> None:
         """SMTP has no way to ask."""
 
     def deliver(

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
+from qbank.delivery.channel import AddressBook
 from qbank.delivery.parcels import Parcel
-from qbank.delivery.route import AddressBook
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
 from qbank.submissions.lms.moodle_worksheet import read_worksheet

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from qbank.delivery.outbox import Attempt, Outbox
+from qbank.delivery.channel import Busy, Channel, Refused, Stopped, Unconfirmed
+from qbank.delivery.outbox import Dispatch, Outbox
 from qbank.delivery.parcels import Consignment, Parcel
-from qbank.delivery.route import Busy, Refused, Route, Stopped, Unconfirmed
-from qbank.delivery.wording import Letter, Wording
+from qbank.delivery.wording import Letter, LetterTemplate
 
 PAUSES = (1, 2, 5, 15, 30, 60)
 """Seconds to wait after each setback in a row. Together they outlast a limit by the minute."""
@@ -38,7 +38,7 @@ class Plan:
     """Why each of these students cannot be reached."""
 
 
-class Outcome(NamedTuple):
+class SendOutcome(NamedTuple):
     student: str
     problem: str = ""
     """Empty if the message arrived."""
@@ -46,17 +46,21 @@ class Outcome(NamedTuple):
 
 
 def plan(
-    consignment: Consignment, route: Route, outbox: Outbox, wording: Wording, again: Collection[str]
+    consignment: Consignment,
+    channel: Channel,
+    outbox: Outbox,
+    wording: LetterTemplate,
+    again: Collection[str],
 ) -> Plan:
     """Nothing is sent. `again` are students who are to get their files even if they have them."""
-    book, planned = route.addresses(consignment.roster).without_shared(), Plan()
+    book, planned = channel.addresses(consignment.roster).without_shared(), Plan()
     for parcel in consignment.parcels:
         who = parcel.student.id
         if who in book.problems:
             planned.problems[who] = book.problems[who]
             continue
         address = book.found[who]
-        _settle(route, outbox, who)
+        _settle(channel, outbox, who)
         last = outbox.latest(who)
         if last and last.address.casefold() != address.casefold():
             last = None
@@ -71,16 +75,16 @@ def plan(
     return planned
 
 
-def _settle(route: Route, outbox: Outbox, student: str) -> bool | None:
-    """Whether the student's unconfirmed attempt arrived, if there is one and the route can tell."""
+def _settle(channel: Channel, outbox: Outbox, student: str) -> bool | None:
+    """Whether the student's unconfirmed dispatch arrived, where the channel can tell."""
     last = outbox.latest(student)
-    arrived = route.arrived(last) if last and last.state == "sending" else None
+    arrived = channel.arrived(last) if last and last.state == "sending" else None
     if last and arrived is not None:
         outbox.record(last, "sent" if arrived else "failed")
     return arrived
 
 
-def send(deliveries: Sequence[Delivery], route: Route, outbox: Outbox) -> Iterator[Outcome]:
+def send(deliveries: Sequence[Delivery], channel: Channel, outbox: Outbox) -> Iterator[SendOutcome]:
     """Each student's outcome, as it happens. One who is put off goes to the back of the queue."""
     queue, setbacks = deque((delivery, 1) for delivery in deliveries), 0
     unconfirmed = 0
@@ -88,7 +92,7 @@ def send(deliveries: Sequence[Delivery], route: Route, outbox: Outbox) -> Iterat
         delivery, tries = queue.popleft()
         who = delivery.parcel.student.id
         try:
-            outcome = _deliver(delivery, route, outbox)
+            outcome = _deliver(delivery, channel, outbox)
         except Busy as error:
             if setbacks == len(PAUSES):
                 raise Stopped(f"The server keeps putting messages off: {error}.") from error
@@ -96,7 +100,7 @@ def send(deliveries: Sequence[Delivery], route: Route, outbox: Outbox) -> Iterat
                 queue.append((delivery, tries + 1))
                 sleep(PAUSES[setbacks])
             else:
-                yield Outcome(who, f"put off {tries} times: {error}")
+                yield SendOutcome(who, f"put off {tries} times: {error}")
             setbacks += 1
         else:
             setbacks = 0
@@ -106,28 +110,28 @@ def send(deliveries: Sequence[Delivery], route: Route, outbox: Outbox) -> Iterat
                 raise Stopped("The server keeps hanging up without confirming messages.")
 
 
-def _deliver(delivery: Delivery, route: Route, outbox: Outbox) -> Outcome:
+def _deliver(delivery: Delivery, channel: Channel, outbox: Outbox) -> SendOutcome:
     parcel, who = delivery.parcel, delivery.parcel.student.id
-    attempt = Attempt(outbox.what, outbox.route, who, delivery.address, parcel.version)
+    dispatch = Dispatch(outbox.what, outbox.channel, who, delivery.address, parcel.version)
 
     def committing(receipt: str) -> None:
-        nonlocal attempt
-        attempt = structs.replace(attempt, receipt=receipt)
-        outbox.record(attempt, "sending")
+        nonlocal dispatch
+        dispatch = structs.replace(dispatch, receipt=receipt)
+        outbox.record(dispatch, "sending")
 
     try:
-        route.deliver(parcel, delivery.address, delivery.letter, committing)
+        channel.deliver(parcel, delivery.address, delivery.letter, committing)
     except Refused as error:
-        outbox.record(attempt, "failed")
-        return Outcome(who, str(error))
+        outbox.record(dispatch, "failed")
+        return SendOutcome(who, str(error))
     except (Busy, Stopped):
-        outbox.record(attempt, "failed")
+        outbox.record(dispatch, "failed")
         raise
     except Unconfirmed as error:
         sleep(PAUSES[2])  # The server may still be working on it.
-        arrived = _settle(route, outbox, who)
+        arrived = _settle(channel, outbox, who)
         if arrived is False:
             raise Busy(str(error)) from error
-        return Outcome(who) if arrived else Outcome(who, str(error), unconfirmed=True)
-    outbox.record(attempt, "sent")
-    return Outcome(who)
+        return SendOutcome(who) if arrived else SendOutcome(who, str(error), unconfirmed=True)
+    outbox.record(dispatch, "sent")
+    return SendOutcome(who)

@@ -26,7 +26,7 @@ class Letter:
     text: str
 
 
-class Wording:
+class LetterTemplate:
     def __init__(self, consignment: Consignment, subject: str = "", message: str = "") -> None:
         self._title = consignment.title
         self._subject = subject or _SUBJECTS[consignment.what]

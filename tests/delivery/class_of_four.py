@@ -17,5 +17,5 @@ def marked_class(home, students=STUDENTS, answers=ANSWERS, top=""):
 
 
 def email(course, server, *options, what="feedback", **how):
-    route = "--to", "email", "--smtp", f"127.0.0.1:{server.port}", "--from", "Ann <ann@uni.test>"
-    return course.run("send", what, *route, *options, **how).output
+    channel = "--to", "email", "--smtp", f"127.0.0.1:{server.port}", "--from", "Ann <ann@uni.test>"
+    return course.run("send", what, *channel, *options, **how).output

@@ -1,6 +1,6 @@
 import pytest
 
-from qbank.delivery import canvas as route
+from qbank.delivery import canvas as channel
 from qbank.exams.roster import Student
 from tests.delivery.class_of_four import ANSWERS, marked_class
 from tests.delivery.servers import canvas_site
@@ -84,6 +84,6 @@ def test_what_stops_everything(course, canvas, monkeypatch):
     assert "graded by group" in send(course, canvas, exit_code=1)
     monkeypatch.setenv("QBANK_CANVAS_TOKEN", "expired")
     assert "refused the access token" in send(course, canvas, exit_code=1)
-    monkeypatch.setattr(route, "is_loopback", lambda host: False)
+    monkeypatch.setattr(channel, "is_loopback", lambda host: False)
     assert "https://" in send(course, canvas, exit_code=1)
     assert canvas.comments == []

@@ -12,7 +12,7 @@ from aiosmtpd.smtp import AuthResult
 from click.testing import CliRunner
 
 from qbank.cli import cli
-from qbank.delivery import email as route
+from qbank.delivery import email as channel
 from qbank.exams.record import load_record
 from qbank.exams.roster import Student
 from tests.delivery.class_of_four import ANSWERS, STUDENTS, email, marked_class
@@ -276,7 +276,7 @@ def test_kills_at_random_points_repeat_nothing(tmp_path, mail):
 @pytest.fixture
 def as_if_remote(monkeypatch):
     """The test's own server is held to the rules for a server on another computer."""
-    monkeypatch.setattr(route, "is_loopback", lambda host: False)
+    monkeypatch.setattr(channel, "is_loopback", lambda host: False)
 
 
 def test_away_from_loopback_tls_is_required(course, mail, as_if_remote):
@@ -298,7 +298,7 @@ def test_tls_and_a_login(course, monkeypatch, as_if_remote, starttls):
         authenticator=check, auth_required=True, auth_require_tls=starttls, **tls
     ) as mail:
         if not starttls:
-            monkeypatch.setattr(route, "TLS_PORT", mail.port)
+            monkeypatch.setattr(channel, "TLS_PORT", mail.port)
         assert "cannot be trusted" in email(course, mail, "--yes", exit_code=1)
         authority.cert_pem.write_to_path(course.home / "authority.pem")
         monkeypatch.setenv("SSL_CERT_FILE", str(course.home / "authority.pem"))

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from mimetypes import MimeTypes
 from typing import Protocol
 
-from qbank.delivery.outbox import Attempt
+from qbank.delivery.outbox import Dispatch
 from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter
 from qbank.errors import QbankError
@@ -59,9 +59,9 @@ class AddressBook:
         return book
 
 
-class Route(Protocol):
+class Channel(Protocol):
     name: str
-    """Stands for the route in the account of what has been sent."""
+    """Stands for the channel in the account of what has been sent."""
 
     def addresses(self, roster: Sequence[Student]) -> AddressBook: ...
 
@@ -70,8 +70,8 @@ class Route(Protocol):
     ) -> None:
         """Call `committing` with a receipt just before the step that cannot be taken back."""
 
-    def arrived(self, attempt: Attempt) -> bool | None:
-        """Whether an unconfirmed attempt arrived, or None if there is no way to tell."""
+    def arrived(self, dispatch: Dispatch) -> bool | None:
+        """Whether an unconfirmed dispatch arrived, or None if there is no way to tell."""
 
     def close(self) -> None: ...
 
