@@ -85,6 +85,9 @@ class WordFile:
         self._main.element.append(parse_xml(_root("body", body + self._section(owner))))
         saved, dateless = BytesIO(), BytesIO()
         self._package.save(saved)
+        # A package and its parts refer to each other, and the garbage collector cannot see how
+        # large their XML is, so it would let hundreds of megabytes of finished documents pile up.
+        self._main.element.clear()
         with ZipFile(saved) as source, ZipFile(dateless, "w") as target:
             for name in source.namelist():
                 entry = ZipInfo(name)
