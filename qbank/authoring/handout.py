@@ -6,7 +6,7 @@ from dataclasses import replace
 from qbank.questions.template.template import Template
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.prose import solution_text
-from qbank.render.paper.paper import Heading, Section, Sheet, problem_of
+from qbank.render.paper.paper import Heading, PrintedSection, Sheet, problem_of
 from qbank.render.paper.wording import Wording
 
 _KINDS = ("written", "numerical", "concept")
@@ -20,7 +20,7 @@ def handout(templates: Sequence[Template], title: str, seed: str) -> tuple[Headi
     problems = []
     for number, template in enumerate(in_order, 1):
         variant = draw_variant(template, seed)
-        section = Section(template.topic.replace("-", " ").capitalize())
+        section = PrintedSection(template.topic.replace("-", " ").capitalize())
         problem = problem_of(variant, number, 0, section, solved=False)
         problems.append(replace(problem, solution=solution_text(variant, rubric=False)))
     return Heading(title, wording=_NO_MARKS), Sheet("", "", "", tuple(problems))

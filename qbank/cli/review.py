@@ -68,10 +68,10 @@ def _in_the_terminal(
     folder: Path, student: str | None, parts: tuple[str, ...], mark: str | None, comment: str
 ) -> int:
     from qbank.cli.progress_bar import progress_bar
-    from qbank.cli.review_prompts import Prompts, Quit
+    from qbank.cli.review_prompts import Prompts, ReviewEnded
     from qbank.grading.review import reviewing
 
-    with reviewing(folder) as review, suppress(Quit, KeyboardInterrupt):
+    with reviewing(folder) as review, suppress(ReviewEnded, KeyboardInterrupt):
         prompts = Prompts(review)
         if mark is not None:
             prompts.set_mark(review.answers(student, parts[0]), mark, comment)

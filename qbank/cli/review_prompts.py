@@ -29,7 +29,7 @@ from qbank.tables.csv_out import printed
 MOST_SHOWN = 8
 
 
-class Quit(Exception):
+class ReviewEnded(Exception):
     """The instructor has stopped, or the input has ended."""
 
 
@@ -48,7 +48,7 @@ class Prompts:
         if not sys.stdin.isatty():
             self.say(line.strip())
         if not line:
-            raise Quit
+            raise ReviewEnded
         return line.strip()
 
     def choose(self, keys: str) -> str:
@@ -56,7 +56,7 @@ class Prompts:
         self.say(f"{keys}  s skip  q quit", "dim")
         reply = self.ask(">")
         if reply.lower() in ("q", "quit"):
-            raise Quit
+            raise ReviewEnded
         return "" if reply.lower() in ("s", "skip") else reply
 
     def settle_submissions(self) -> None:

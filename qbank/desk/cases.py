@@ -12,7 +12,7 @@ MOST_SHOWN = 12
 ALL_EXTRAS = "ignore all"
 
 
-class Picture(Struct, frozen=True):
+class ScanPicture(Struct, frozen=True):
     source: str
     page: str
     id_box: str
@@ -23,7 +23,7 @@ class CaseCard(Struct, frozen=True):
     kind: str
     why: str
     submissions: list[str]
-    pictures: list[Picture]
+    pictures: list[ScanPicture]
     choices: list[tuple[str, str]]
     """Each reply, with what it means."""
     suggested: bool
@@ -46,7 +46,9 @@ def case_card(case: Case, names: Mapping[str, str], extras: int) -> CaseCard:
         kind=case.kind,
         why=printable(case.why[0].upper() + case.why[1:]),
         submissions=[printable(described(each, case.submissions)) for each in submissions],
-        pictures=[Picture(printable(page.source), page.picture, page.id_picture) for page in pages],
+        pictures=[
+            ScanPicture(printable(page.source), page.picture, page.id_picture) for page in pages
+        ],
         choices=[(choice, printable(words)) for choice, words in choices.items()],
         suggested=case.kind == "unknown-id" and bool(case.students),
         typed_reply=TYPED_REPLIES.get(case.kind, ""),

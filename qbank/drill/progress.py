@@ -48,7 +48,7 @@ class Day(Struct, frozen=True):
     score: float | None
 
 
-class Mistake(Struct, frozen=True):
+class MistakeSummary(Struct, frozen=True):
     id: str
     did: str
     times: int
@@ -63,7 +63,7 @@ class Progress(Struct, frozen=True):
     due: tuple[Due, ...]
     upcoming: tuple[Due, ...]
     trend: tuple[Day, ...]
-    mistakes: tuple[Mistake, ...]
+    mistakes: tuple[MistakeSummary, ...]
     exam: Readiness | None = None
 
 
@@ -105,9 +105,9 @@ def _topic(entries: list[Entry], known: dict[str, ReviewState], now: datetime) -
     )
 
 
-def _mistake(tally: MistakeTally, in_bank: set[str]) -> Mistake:
+def _mistake(tally: MistakeTally, in_bank: set[str]) -> MistakeSummary:
     questions = tuple(id for id in tally.questions if id in in_bank)
-    return Mistake(tally.id, tally.did, tally.times, tally.recurring, questions)
+    return MistakeSummary(tally.id, tally.did, tally.times, tally.recurring, questions)
 
 
 def log_rows(attempts: Sequence[Attempt]) -> Iterator[tuple[str | int, ...]]:

@@ -11,7 +11,7 @@ from msgspec import inspect
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.deadline import as_deadline
-from qbank.exams.spec import MOST_QUESTIONS, Entry, Exam, ExamFile, RubricPoint
+from qbank.exams.spec import MOST_QUESTIONS, Exam, ExamFile, QuestionEntry, RubricPoint
 from qbank.files import decode, parse_toml
 from qbank.questions.template.schema import Bloom
 from qbank.render.paper.wording import reworded
@@ -97,7 +97,7 @@ def parse_exam(text: str, place: str) -> ExamFile:
     return file
 
 
-def question_places(file: ExamFile) -> list[tuple[Entry, str]]:
+def question_places(file: ExamFile) -> list[tuple[QuestionEntry, str]]:
     """Each `[[question]]` of the file, with the way that messages name it."""
     lists = [(file.place, file.exam.question)]
     for number, section in enumerate(file.exam.section, 1):
@@ -266,12 +266,12 @@ def _check_sections(file: ExamFile) -> None:
         )
 
 
-def _keys_set(entry: Entry) -> list[str]:
-    unset = Entry()
+def _keys_set(entry: QuestionEntry) -> list[str]:
+    unset = QuestionEntry()
     return [key for key in entry.__struct_fields__ if getattr(entry, key) != getattr(unset, key)]
 
 
-def _check_group(question: Entry, where: str) -> None:
+def _check_group(question: QuestionEntry, where: str) -> None:
     for key in _keys_set(question):
         if key not in _SHARED_KEYS:
             raise QbankError(
@@ -304,7 +304,7 @@ def _check_attainment(file: ExamFile) -> None:
         )
 
 
-def _check_inline(entry: Entry, where: str) -> None:
+def _check_inline(entry: QuestionEntry, where: str) -> None:
     for key in _keys_set(entry):
         if key in _BANK_ONLY_KEYS and (key, entry.kind) != ("kind", ("written",)):
             raise QbankError(
@@ -321,7 +321,7 @@ def _check_inline(entry: Entry, where: str) -> None:
         )
 
 
-def _check_entry(entry: Entry, where: str) -> None:
+def _check_entry(entry: QuestionEntry, where: str) -> None:
     if entry.is_inline:
         _check_inline(entry, where)
         return

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from qbank.errors import QbankError
 from qbank.exams.plan import plan_exam
-from qbank.exams.spec import Entry, ExamFile
+from qbank.exams.spec import ExamFile, QuestionEntry
 from qbank.questions.template.bank import Bank
 
 
@@ -37,8 +37,8 @@ def without(file: ExamFile, bank: Bank, words: Sequence[str]) -> ExamFile:
 
 
 def _replacement(
-    bank: Bank, barred: frozenset[str], topics: tuple[str, ...], entry: Entry
-) -> Entry:
+    bank: Bank, barred: frozenset[str], topics: tuple[str, ...], entry: QuestionEntry
+) -> QuestionEntry:
     if entry.is_pick:
         is_narrowed = entry.topic and not barred.isdisjoint(bank.named(*entry.topic))
         return structs.replace(entry, topic=topics) if topics and is_narrowed else entry
@@ -46,7 +46,7 @@ def _replacement(
     if allowed == entry.use or len(allowed) >= entry.count:
         return structs.replace(entry, use=allowed)
     old = bank.get(entry.use[0])
-    return Entry(
+    return QuestionEntry(
         topic=topics or (old.topic,),
         kind=(old.kind,),
         count=entry.count,
@@ -56,8 +56,8 @@ def _replacement(
     )
 
 
-def _with_entries(file: ExamFile, change: Callable[[Entry], Entry]) -> ExamFile:
-    def changed(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+def _with_entries(file: ExamFile, change: Callable[[QuestionEntry], QuestionEntry]) -> ExamFile:
+    def changed(entries: tuple[QuestionEntry, ...]) -> tuple[QuestionEntry, ...]:
         return tuple(
             structs.replace(entry, sub=changed(entry.sub)) if entry.sub else change(entry)
             for entry in entries

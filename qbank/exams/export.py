@@ -22,9 +22,9 @@ from qbank.questions.variant.variant import Variant
 from qbank.render.lms.canvas import as_dealt, needs_versions, to_canvas
 from qbank.render.lms.differences import described, in_canvas, in_moodle
 from qbank.render.lms.moodle import to_moodle
-from qbank.render.lms.quiz import ExportedVariant, Group, Quiz
+from qbank.render.lms.quiz import ExportedVariant, LmsQuiz, QuestionGroup
 from qbank.render.lms.seal import is_sealed
-from qbank.render.paper.paper import LabelledPart, Section, roman
+from qbank.render.paper.paper import LabelledPart, PrintedSection, roman
 from qbank.workers import Progress, no_progress
 
 TARGETS = {"moodle": in_moodle, "canvas": in_canvas}
@@ -116,9 +116,9 @@ def _counting(progress: Progress, doing: str, total: int) -> Callable[[], None]:
 
 def draw_quiz(
     file: ExamFile, blueprint: Blueprint, variants: int, progress: Progress = no_progress
-) -> Quiz:
+) -> LmsQuiz:
     exam = blueprint.exam
-    sections = [Section(section.title, section.instructions) for section in exam.sections]
+    sections = [PrintedSection(section.title, section.instructions) for section in exam.sections]
     # Each of a place's questions gets as many variants, so that all are as likely to be drawn.
     turns = {at: offers * -(-variants // len(offers)) for at, offers in _places(blueprint).items()}
     step = _counting(progress, "Drawing numbers", sum(map(len, turns.values())))
@@ -138,11 +138,11 @@ def draw_quiz(
         )
         if exported := tuple(variant for variant in exported if variant.parts):
             section, sub = sections[blueprint.slots[place].section], blueprint.sub_letter(place)
-            groups.append(Group(blueprint.number(place), section, exported, sub))
+            groups.append(QuestionGroup(blueprint.number(place), section, exported, sub))
     if not groups:
         raise QbankError(f"{file.place}: every question is void, so there is nothing to export.")
     minutes = exam.duration if isinstance(exam.duration, int) else None
-    return Quiz(heading_of(exam), minutes, variants, tuple(groups))
+    return LmsQuiz(heading_of(exam), minutes, variants, tuple(groups))
 
 
 def _places(blueprint: Blueprint) -> dict[int, list[tuple[int, str]]]:

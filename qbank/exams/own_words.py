@@ -9,7 +9,7 @@ from decimal import Decimal
 from msgspec import structs
 
 from qbank.errors import QbankError
-from qbank.exams.spec import Entry, RubricPoint
+from qbank.exams.spec import QuestionEntry, RubricPoint
 from qbank.questions.language.formula import MissingError
 from qbank.questions.template.bank import OWN_TOPIC
 from qbank.questions.template.source import Source
@@ -22,7 +22,7 @@ LINES_A_MARK = 3
 TRIAL_DRAWS = 6
 
 
-def inline_source(entry: Entry, at: int) -> Source:
+def inline_source(entry: QuestionEntry, at: int) -> Source:
     """A template for the written question in the entry at this position of `Exam.entries`."""
     rubric = entry.rubric or (RubricPoint("A full and correct answer.", entry.marks or Decimal(1)),)
     marks = float(entry.marks or sum(point.marks for point in rubric))

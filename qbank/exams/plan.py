@@ -17,7 +17,7 @@ from qbank.exams.own_words import check_wording, inline_source
 from qbank.exams.pools import kept_out, profile, settle_pools
 from qbank.exams.record import Blueprint, Slot, share_marks
 from qbank.exams.sheet import IssuedPart
-from qbank.exams.spec import Entry, Exam, ExamFile
+from qbank.exams.spec import Exam, ExamFile, QuestionEntry
 from qbank.questions.part import Part
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
@@ -67,7 +67,9 @@ def _positions(exam: Exam) -> Iterator[tuple[int, int, int, int | None]]:
                     yield number, at, nth, next(subs) if question.sub else None
 
 
-def _samples(entry: Entry, templates: Sequence[Template], exam: Exam, seed: str) -> list[Variant]:
+def _samples(
+    entry: QuestionEntry, templates: Sequence[Template], exam: Exam, seed: str
+) -> list[Variant]:
     """A variant of each question that may fill a slot, which shows that the entry suits it."""
     if entry.as_choice and entry.use and all(each.kind != "numerical" for each in templates):
         raise QbankError(f"as_choice is for numericals, and '{templates[0].id}' is not one.")
@@ -132,7 +134,7 @@ def _check_whole_questions(
 
 
 def _check_parts(
-    entry: Entry, id: str, names: Sequence[str], marks: Sequence[Fraction], place: str
+    entry: QuestionEntry, id: str, names: Sequence[str], marks: Sequence[Fraction], place: str
 ) -> None:
     known = dict.fromkeys([*names, *(name.partition("[")[0] for name in names)])
     for name in entry.part:
@@ -189,7 +191,7 @@ def estimated_minutes(blueprint: Blueprint) -> int:
     )
 
 
-def _minutes(template: Template, entry: Entry) -> int:
+def _minutes(template: Template, entry: QuestionEntry) -> int:
     """A question's time: a quarter of the usual for reading, and the rest by the steps asked."""
     graph = template.graph
     usual, asked = (

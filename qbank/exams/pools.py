@@ -7,7 +7,7 @@ from itertools import groupby
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.exam_file import entry_places
-from qbank.exams.spec import Entry, ExamFile
+from qbank.exams.spec import ExamFile, QuestionEntry
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.bank import Entry as Listed
@@ -55,7 +55,7 @@ def kept_out(file: ExamFile, bank: Bank) -> frozenset[str]:
     return excluded | {id for id, subjects in needs.items() if not subjects <= taught}
 
 
-def _divides(entry: Entry, question: Listed, bank: Bank) -> bool:
+def _divides(entry: QuestionEntry, question: Listed, bank: Bank) -> bool:
     """Whether the question's parts can share the entry's marks in multiples of `mark_step`."""
     if not (entry.mark_step and entry.marks) or question.kind == "written":
         return True
@@ -106,7 +106,7 @@ def settle_pools(file: ExamFile, bank: Bank, seed: str) -> list[list[Pool]]:
     return [sorted(each, key=lambda pool: profile(pool[0])) for each in pools]
 
 
-def _named(entry: Entry, place: str, bank: Bank, barred: frozenset[str]) -> list[Pool]:
+def _named(entry: QuestionEntry, place: str, bank: Bank, barred: frozenset[str]) -> list[Pool]:
     """The pools of an entry with `use`, split by difficulty so that all sheets get one mix."""
     for id in entry.use:
         if id in bank.topics and id not in bank.ids:
@@ -135,7 +135,7 @@ def _named(entry: Entry, place: str, bank: Bank, barred: frozenset[str]) -> list
     return [group for group, share in zip(groups, shares, strict=True) for _ in range(share)]
 
 
-def _criteria(entry: Entry) -> str:
+def _criteria(entry: QuestionEntry) -> str:
     said = {"topic": entry.topic, "kind": entry.kind, "difficulty": entry.difficulty}
     said["form"] = entry.form
     return ", ".join(f"{key} {' or '.join(sorted(names))}" for key, names in said.items() if names)
@@ -146,7 +146,7 @@ def _by_id(bank: Bank, names: Sequence[str]) -> list[Listed]:
     return sorted(bank.entries(*names), key=lambda question: question.id)
 
 
-def _in_topics(entry: Entry, bank: Bank) -> list[Listed]:
+def _in_topics(entry: QuestionEntry, bank: Bank) -> list[Listed]:
     return [
         question
         for question in _by_id(bank, entry.topic)
@@ -154,7 +154,7 @@ def _in_topics(entry: Entry, bank: Bank) -> list[Listed]:
     ]
 
 
-def _matching(entry: Entry, place: str, bank: Bank) -> list[Listed]:
+def _matching(entry: QuestionEntry, place: str, bank: Bank) -> list[Listed]:
     for topic in entry.topic:
         if topic not in bank.topics:
             raise QbankError(
@@ -211,7 +211,7 @@ def _widened(
     return [tuple(sorted(pool, key=lambda question: question.id)) for pool in pools]
 
 
-def _shortfall(entry: Entry, place: str, bank: Bank, matching: int, met: int) -> str:
+def _shortfall(entry: QuestionEntry, place: str, bank: Bank, matching: int, met: int) -> str:
     stock = sorted(map(profile, _in_topics(entry, bank)))
     counts = ", ".join(
         f"{len(list(group))} {DIFFICULTIES[difficulty]} {QUESTION_KINDS[kind]}"

@@ -8,7 +8,7 @@ from qbank.errors import QbankError
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import IssuedSheet, SetQuestion
 from qbank.exams.spec import Exam, ExamFile
-from qbank.render.paper.paper import Heading, Problem, Section, Sheet, problem_of
+from qbank.render.paper.paper import Heading, PrintedSection, Problem, Sheet, problem_of
 from qbank.render.paper.wording import reworded
 from qbank.solver.numbers import plain
 
@@ -64,7 +64,7 @@ def problems_of(
     exam: Exam, questions: Sequence[SetQuestion], *, solved: bool = True
 ) -> tuple[Problem, ...]:
     sections = [
-        Section(section.title, section.instructions, section.answer_any, position)
+        PrintedSection(section.title, section.instructions, section.answer_any, position)
         for position, section in enumerate(exam.sections)
     ]
     problems = (
@@ -76,7 +76,7 @@ def problems_of(
 
 
 def set_out(
-    question: SetQuestion, section: Section | None = None, *, solved: bool = True
+    question: SetQuestion, section: PrintedSection | None = None, *, solved: bool = True
 ) -> Problem:
     marks = [part.marks for part in question.issued]
     problem = problem_of(question.variant, question.number, marks, section, solved=solved)

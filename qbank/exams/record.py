@@ -29,7 +29,7 @@ from qbank.exams.sheet import (
     PrintedKey,
     SetQuestion,
 )
-from qbank.exams.spec import Entry, Exam
+from qbank.exams.spec import Exam, QuestionEntry
 from qbank.files import clear_drafts
 from qbank.questions.part import part_letters
 from qbank.questions.template.source import Source
@@ -75,7 +75,7 @@ class Blueprint:
     sources: Mapping[str, Source]
 
     @cached_property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[QuestionEntry, ...]:
         """The exam file's entry for each slot."""
         entries = self.exam.entries
         return tuple(entries[slot.entry] for slot in self.slots)
@@ -178,7 +178,7 @@ class Blueprint:
         return tuple(self.question(at, frozen) for at, frozen in enumerate(questions))
 
 
-def share_marks(entry: Entry, names: Sequence[str], usual: Fraction) -> list[Fraction]:
+def share_marks(entry: QuestionEntry, names: Sequence[str], usual: Fraction) -> list[Fraction]:
     """Each part's marks. Parts with their own keep them, and the rest share what is left."""
     own = [entry.about(name).marks for name in names]
     if entry.marks is None:

@@ -56,7 +56,7 @@ class RubricPoint(Struct, frozen=True):
     marks: Decimal = Decimal(1)
 
 
-class Entry(Marking, frozen=True, kw_only=True):
+class QuestionEntry(Marking, frozen=True, kw_only=True):
     """One `[[question]]` or sub-question.
 
     It is a named question, a pool, a pick by topic, kind and difficulty, a written question in the
@@ -80,7 +80,7 @@ class Entry(Marking, frozen=True, kw_only=True):
     outcome: str = ""
     bloom: Bloom | None = None
     mark_step: Decimal | None = None
-    sub: tuple["Entry", ...] = ()
+    sub: tuple["QuestionEntry", ...] = ()
     text: str = ""
     """With `use`, the question's new wording. Alone, a written question."""
     title: str = ""
@@ -97,7 +97,7 @@ class Entry(Marking, frozen=True, kw_only=True):
     def is_pick(self) -> bool:
         return not (self.use or self.text or self.sub)
 
-    def within(self, question: "Entry") -> "Entry":
+    def within(self, question: "QuestionEntry") -> "QuestionEntry":
         """This sub-question, with its question's settings wherever it has none of its own."""
         inherited: dict[str, Any] = {}
         if (self.places, self.tolerance, self.relative_tolerance) == (None, None, None):
@@ -143,7 +143,7 @@ class Section(Struct, frozen=True):
     title: str = ""
     instructions: str = ""
     answer_any: Count | None = None
-    question: tuple[Entry, ...] = ()
+    question: tuple[QuestionEntry, ...] = ()
 
 
 class Attainment(Struct, frozen=True):
@@ -183,7 +183,7 @@ class Exam(Marking, frozen=True, kw_only=True):
     """If any are listed, a pick takes only questions that need no other subject."""
     mark_step: Decimal | None = None
     attainment: Attainment = Attainment()
-    question: tuple[Entry, ...] = ()
+    question: tuple[QuestionEntry, ...] = ()
     section: tuple[Section, ...] = ()
 
     @property
@@ -196,7 +196,7 @@ class Exam(Marking, frozen=True, kw_only=True):
         return ((Section(question=self.question),) if self.question else ()) + self.section
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[QuestionEntry, ...]:
         """The entries that are filled, in order: sub-questions stand in place of their question."""
         entries = (
             entry.within(question) if question.sub else entry

@@ -23,7 +23,7 @@ from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
 from qbank.grading.totals import Deadlines
 from qbank.scans.pages import Scan
-from qbank.scans.pile import Pile
+from qbank.scans.pile import SortedScans
 from qbank.submissions import submission as intake
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
@@ -318,9 +318,9 @@ def _matched(
     deadlines: Deadlines,
 ) -> intake.Matching:
     cases = Cases(_matches(ledger))
-    pile = Pile(scans, record.sheets if scans else (), cases)
-    submissions = (*handed_in.submissions, *pile.submissions)
-    matching = pile.still_missing(match_class(submissions, issued, cases))
+    sorted_scans = SortedScans(scans, record.sheets if scans else (), cases)
+    submissions = (*handed_in.submissions, *sorted_scans.submissions)
+    matching = sorted_scans.still_missing(match_class(submissions, issued, cases))
     matching = deadlines.with_cases(matching, _matches(ledger))
     late = LateResubmissions(scheme, {sheet.code: sheet for sheet in record.sheets}, deadlines)
     return late.settled(matching, _matches(ledger))

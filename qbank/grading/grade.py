@@ -38,7 +38,7 @@ from qbank.grading.results_file import (
     write_results,
 )
 from qbank.grading.scheme import MarkScheme
-from qbank.grading.store import GRADEBOOKS, Entry, LastRun, add_entry, checksum, load_journal
+from qbank.grading.store import GRADEBOOKS, JournalEntry, LastRun, add_entry, checksum, load_journal
 from qbank.scans.store import why_unplaced
 from qbank.tables.headers import Labels
 from qbank.words import counted
@@ -77,7 +77,7 @@ class MarkedClass:
     draft: Path
     work: ClassWork
     result: ClassResult
-    entry: Entry
+    entry: JournalEntry
     """What this run adds to the journal."""
     decisions_as_read: DecisionsFile
 
@@ -110,7 +110,7 @@ def mark_class(
     amendments = revised(journal.amendments, request.amend, issued)
     files = keep(folder, request.files, draft)
     batch = Batch(files, "added" if request.add else "only" if request.only else "named")
-    entry = Entry((batch,) if files and (batch,) != journal.batches[-1:] else ())
+    entry = JournalEntry((batch,) if files and (batch,) != journal.batches[-1:] else ())
     if amendments != journal.amendments:
         entry = replace(entry, amendments=amendments, amended_from=journal.amendments)
     work = open_class_work(folder, issued, journal.plus(entry), progress)

@@ -21,7 +21,7 @@ from qbank.grading.grade import mark_scripts, stored_scripts
 from qbank.grading.mark_sheet import ON_PAPER, READING_NEEDED, AnswerScript, MarkedScript
 from qbank.grading.results import PartResult
 from qbank.grading.results_file import exam_digest
-from qbank.grading.store import Entry, Journal, add_entry, load_journal
+from qbank.grading.store import Journal, JournalEntry, add_entry, load_journal
 from qbank.submissions import submission as intake
 from qbank.submissions.scanned import ScannedBox
 from qbank.workers import Progress, Workers, no_progress
@@ -254,7 +254,7 @@ class Review:
 
     def _journal(self, revisions: Sequence[Revision]) -> None:
         if revisions:
-            entry = Entry(revisions=tuple(revisions))
+            entry = JournalEntry(revisions=tuple(revisions))
             self._last_entry = add_entry(self.folder, entry, after=self._last_entry)
             self._index(revisions)
 

@@ -24,7 +24,7 @@ JOURNAL = Path(INSTRUCTOR, "journal")
 GRADEBOOKS = ("gradebook.xlsx", "gradebook.csv")
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class JournalEntry(Struct, frozen=True, omit_defaults=True):
     """What one command added."""
 
     batches: tuple[Batch, ...] = ()
@@ -36,9 +36,9 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Journal:
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[JournalEntry, ...] = ()
 
-    def plus(self, entry: Entry) -> "Journal":
+    def plus(self, entry: JournalEntry) -> "Journal":
         return Journal((*self.entries, entry))
 
     @property
@@ -89,11 +89,11 @@ _REMEDY = "Restore it from a backup, or delete it and grade again."
 def load_journal(folder: Path) -> Journal:
     remedy = "Restore it from a backup. Deleting it takes back the one command that it records."
     paths = sorted((folder / JOURNAL).glob("[0-9]*.json"))
-    entries = (load_sealed(path, Entry, FORMAT, remedy) for path in paths)
+    entries = (load_sealed(path, JournalEntry, FORMAT, remedy) for path in paths)
     return Journal((*_from_format_1(folder), *entries))
 
 
-def add_entry(folder: Path, entry: Entry, *, after: int | None = None) -> int:
+def add_entry(folder: Path, entry: JournalEntry, *, after: int | None = None) -> int:
     """Entries are read in the order of their numbers. Two markers may each use the same one.
 
     Returns the last number, which as the next call's `after` saves listing a long journal.
@@ -104,13 +104,13 @@ def add_entry(folder: Path, entry: Entry, *, after: int | None = None) -> int:
             save_last_run(folder, load_last_run(folder))
         numbers = (path.name[:7] for path in (folder / JOURNAL).glob("[0-9]*.json"))
         after = max(map(int, filter(str.isdigit, numbers)), default=0)
-    if entry == Entry():
+    if entry == JournalEntry():
         return after
     _save_entry(folder, after + 1, entry)
     return after + 1
 
 
-def _save_entry(folder: Path, number: int, entry: Entry) -> None:
+def _save_entry(folder: Path, number: int, entry: JournalEntry) -> None:
     name = f"{number:07}-{checksum(encoded(entry))}.json"
     save_sealed(folder / JOURNAL / name, entry, FORMAT)
 
@@ -133,7 +133,7 @@ class _Format1(Struct, frozen=True):
     graded_from: dict[str, StoredFile] = {}
 
 
-def _from_format_1(folder: Path) -> list[Entry]:
+def _from_format_1(folder: Path) -> list[JournalEntry]:
     path = folder / STATE
     if not path.exists() or format_of(path, _REMEDY) != 1:
         return []
@@ -141,7 +141,7 @@ def _from_format_1(folder: Path) -> list[Entry]:
     # These had given someone a grade, and were then left out by a run that named other files.
     left_out = {kept.copy: kept for kept in old.graded_from.values() if kept not in old.files}
     earlier = (Batch((kept,), "named") for kept in left_out.values() if kept.exists(folder))
-    return [Entry((*earlier, *_format_1_batches(old.files)), old.amendments)]
+    return [JournalEntry((*earlier, *_format_1_batches(old.files)), old.amendments)]
 
 
 def _format_1_batches(files: Sequence[StoredFile]) -> Iterator[Batch]:

@@ -29,7 +29,7 @@ _NAMES_A_FEATURE = re.compile(r"[a-z]|(?:[xfa]|feature|attribute)[ _]?\d+", re.I
 
 
 @dataclass
-class Reading:
+class TableReading:
     """What a table supplies, and how it was understood."""
 
     givens: dict[str, object]
@@ -41,7 +41,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class DataColumn:
     number: int
     head: str
     cells: tuple[str, ...]
@@ -57,7 +57,7 @@ class Column:
 
 
 def read_table(
-    template: Template, like: Names, rows: list[Row], header: bool | None, reading: Reading
+    template: Template, like: Names, rows: list[Row], header: bool | None, reading: TableReading
 ) -> None:
     """Add the table's givens and names to `reading`, which starts with the typed givens."""
     data = template.data
@@ -112,7 +112,7 @@ def _lies_sideways(rows: Sequence[Row], lists: int, wide: bool) -> bool:
     return len(rows[0].cells) > lists + 1 and all(map(is_number, rows[0].cells[1:]))
 
 
-def _columns(rows: Sequence[Row], header: bool) -> tuple[list[Column], list[int]]:
+def _columns(rows: Sequence[Row], header: bool) -> tuple[list[DataColumn], list[int]]:
     """The columns, and the number that each row of values has in the file."""
     body = rows[1:] if header else rows
     if not body or (len(rows) == 1 and not any(map(is_number, rows[0].cells))):
@@ -133,12 +133,15 @@ def _columns(rows: Sequence[Row], header: bool) -> tuple[list[Column], list[int]
         if heads.count(head) > 1:
             raise Unreadable(f"two columns are called '{head}'. Rename one.")
     columns = [
-        Column(at + 1, head, tuple(row.cell(at) for row in body)) for at, head in enumerate(heads)
+        DataColumn(at + 1, head, tuple(row.cell(at) for row in body))
+        for at, head in enumerate(heads)
     ]
     return columns, [row.number for row in body]
 
 
-def _picked(columns: Sequence[Column], name: str, givens: dict[str, object]) -> list[Column]:
+def _picked(
+    columns: Sequence[DataColumn], name: str, givens: dict[str, object]
+) -> list[DataColumn]:
     """The columns that a typed given names, which is then removed. None if it holds values."""
     if name not in givens:
         return []
@@ -159,7 +162,9 @@ def _picked(columns: Sequence[Column], name: str, givens: dict[str, object]) -> 
     return [known[word.lower()] for word in words]
 
 
-def _row_names(free: list[Column], needed: int, wide: str, reading: Reading) -> Sequence[str]:
+def _row_names(
+    free: list[DataColumn], needed: int, wide: str, reading: TableReading
+) -> Sequence[str]:
     """The rows' names, if any. Columns that only name or number rows are taken out of `free`."""
     found = []
     for column in list(free):
@@ -201,12 +206,12 @@ def _given_for(head: str, unfilled: Sequence[str], known: Mapping[str, str]) -> 
 
 
 def _assign(
-    columns: list[Column],
+    columns: list[DataColumn],
     wanted: Sequence[str],
     wide: str,
     known: Mapping[str, str],
-    reading: Reading,
-) -> tuple[dict[str, list[Column]], Sequence[str]]:
+    reading: TableReading,
+) -> tuple[dict[str, list[DataColumn]], Sequence[str]]:
     """The columns of each wanted given, and the rows' names. `known` maps headings to givens."""
     named = _picked(columns, "names", reading.givens)
     chosen = {name: found for name in wanted if (found := _picked(columns, name, reading.givens))}
@@ -252,7 +257,7 @@ def _assign(
 
 
 def _values(
-    column: Column, numbers: Sequence[int], numeric: bool, gaps: Sequence[int] = ()
+    column: DataColumn, numbers: Sequence[int], numeric: bool, gaps: Sequence[int] = ()
 ) -> list[Value]:
     """The column's values. Only the rows at the positions in `gaps` may lack one."""
     values = values_of(column.cells)
@@ -272,9 +277,9 @@ def _read_columns(
     template: Template,
     like: Names,
     wide: str,
-    columns: list[Column],
+    columns: list[DataColumn],
     numbers: list[int],
-    reading: Reading,
+    reading: TableReading,
 ) -> None:
     data, givens = template.data, reading.givens
     assert data is not None
@@ -293,7 +298,7 @@ def _read_columns(
     if not (query and query not in givens and len(chosen) > 1 and len(asked) == 1):
         asked = []
     kept = [at for at in range(len(numbers)) if at not in asked]
-    used: dict[Column, list[Value]] = {}
+    used: dict[DataColumn, list[Value]] = {}
     for name, found in chosen.items():
         wordy = template.graph.givens[name].kind == "label" or name in data.coded
         wordy = wordy or any(isinstance(item, str) for item in flatten((like[name],)))
@@ -331,7 +336,9 @@ def _read_columns(
     ]
 
 
-def _read_counts(name: str, columns: list[Column], numbers: list[int], reading: Reading) -> None:
+def _read_counts(
+    name: str, columns: list[DataColumn], numbers: list[int], reading: TableReading
+) -> None:
     """A table of counts as it stands, or else the examples counted by one attribute and class."""
     is_named = not any(map(is_number, columns[0].cells))
     counts = columns[is_named:]
@@ -359,7 +366,7 @@ def _read_counts(name: str, columns: list[Column], numbers: list[int], reading: 
     reading.story |= {"two": branches, "three": branches, "classes": classes}
 
 
-def _holds_counts(columns: Sequence[Column], is_named: bool, reading: Reading) -> bool:
+def _holds_counts(columns: Sequence[DataColumn], is_named: bool, reading: TableReading) -> bool:
     """Whether each row is a group with its counts, as against one example with its class."""
     first, last, counts = columns[0].cells, columns[-1].cells, columns[is_named:]
     if len(counts) < 2 or reading.givens.keys() & {"attribute", "labels"}:
@@ -380,7 +387,9 @@ def _holds_counts(columns: Sequence[Column], is_named: bool, reading: Reading) -
     )
 
 
-def _read_pairs(name: str, columns: list[Column], numbers: list[int], reading: Reading) -> None:
+def _read_pairs(
+    name: str, columns: list[DataColumn], numbers: list[int], reading: TableReading
+) -> None:
     """A square table of counts, tallied from two columns of labels."""
     known = {"predicted": "predicted", "prediction": "predicted", "true": "actual"}
     chosen, _ = _assign(columns, ("actual", "predicted"), "", known, reading)
@@ -399,7 +408,7 @@ def _read_pairs(name: str, columns: list[Column], numbers: list[int], reading: R
     reading.story |= dict.fromkeys(("classes", "two", "three"), classes)
 
 
-def _set(name: str, value: object, reading: Reading) -> None:
+def _set(name: str, value: object, reading: TableReading) -> None:
     if name in reading.givens:
         raise Unreadable(f"it gives {name}, which you also typed. Give it once.")
     reading.givens[name] = value
@@ -429,7 +438,7 @@ def _has_zero_diagonal(rows: Sequence[Row]) -> bool:
     return zeros and len(body) > 2 and max(len(row.cells) for row in body) == len(body)
 
 
-def _read_square(name: str, rows: Sequence[Row], is_counts: bool, reading: Reading) -> None:
+def _read_square(name: str, rows: Sequence[Row], is_counts: bool, reading: TableReading) -> None:
     """A table whose rows and columns stand for the same things. One triangle is mirrored."""
     heads, side, body = _square_parts(rows)
     size = len(body)
@@ -457,7 +466,7 @@ def _read_square(name: str, rows: Sequence[Row], is_counts: bool, reading: Readi
     names = tuple(map(Label, side or heads))
     numbers = [row.number for row in body]
     table = [
-        _values(Column(j + 1, names[j] if len(names) == size else "", column), numbers, True)
+        _values(DataColumn(j + 1, names[j] if len(names) == size else "", column), numbers, True)
         for j, column in enumerate(zip(*cells, strict=True))
     ]
     _set(name, tuple(zip(*table, strict=True)), reading)
@@ -466,7 +475,7 @@ def _read_square(name: str, rows: Sequence[Row], is_counts: bool, reading: Readi
         reading.story |= dict.fromkeys(("row_names", "classes", "two", "three", "states"), names)
 
 
-def _read_lists(name: str, rows: list[Row], header: bool | None, reading: Reading) -> None:
+def _read_lists(name: str, rows: list[Row], header: bool | None, reading: TableReading) -> None:
     """Rows of any length, such as shopping baskets, or a column of 0s and 1s for each item."""
     top = rows[0]
     flags = all(set(row.cells[1:]) <= {"0", "1"} and row.cells[1:] for row in rows[1:])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from qbank.errors import QbankError
-from qbank.homework.columns import Reading, read_table
+from qbank.homework.columns import TableReading, read_table
 from qbank.homework.finding import related
 from qbank.homework.table import read_rows
 from qbank.questions.display import escape, table
@@ -37,7 +37,7 @@ class Data:
 @dataclass(frozen=True)
 class Homework:
     solved: Solved
-    reading: Reading
+    reading: TableReading
 
     def to_json(self) -> dict[str, object]:
         notes = {"notes": self.reading.notes} if self.reading.notes else {}
@@ -63,7 +63,7 @@ def solve_homework(
     bank: Bank, id: str, typed: Mapping[str, object], data: Data | None = None, places: int = 3
 ) -> Homework:
     template = bank.get(id)
-    reading = Reading({}, [])
+    reading = TableReading({}, [])
     for word, value in typed.items():
         name = proper_name(template, word)
         if name in reading.givens:
@@ -96,11 +96,11 @@ def solve_homework(
         raise type(error)(f"{error}{advice}{_as_read(reading)}") from None
 
 
-def _as_read(reading: Reading) -> str:
+def _as_read(reading: TableReading) -> str:
     return f"\nAs the data was read: {' '.join(reading.notes)}" if reading.notes else ""
 
 
-def _typed(template: Template, reading: Reading, name: str) -> tuple[Value, ...]:
+def _typed(template: Template, reading: TableReading, name: str) -> tuple[Value, ...]:
     """A given as a list, which is empty if it was not supplied."""
     try:
         value = from_json(reading.givens.get(name, ()))
@@ -109,7 +109,7 @@ def _typed(template: Template, reading: Reading, name: str) -> tuple[Value, ...]
     return value if isinstance(value, tuple) else (value,)
 
 
-def _code_classes(template: Template, reading: Reading) -> None:
+def _code_classes(template: Template, reading: TableReading) -> None:
     """Two classes with names of their own become the two numbers that the question works with."""
     if not template.data or not template.data.coded:
         return
@@ -144,7 +144,7 @@ def _code_classes(template: Template, reading: Reading) -> None:
     )
 
 
-def _choose_centres(template: Template, reading: Reading) -> None:
+def _choose_centres(template: Template, reading: TableReading) -> None:
     """Starting centres may be given by their rows' names, or as a number k of them."""
     entries, givens = template.graph.givens, reading.givens
     if "centres" not in entries or "X" not in givens:
@@ -165,7 +165,7 @@ def _choose_centres(template: Template, reading: Reading) -> None:
         givens["centres"] = [rows[names.index(centre)] for centre in centres]
 
 
-def _match_query(template: Template, reading: Reading) -> None:
+def _match_query(template: Template, reading: TableReading) -> None:
     """A query has a value for each of the table's features, in the capitals that the table uses."""
     if not reading.shown or "query" not in reading.givens or "X" not in reading.givens:
         return

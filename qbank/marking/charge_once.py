@@ -19,7 +19,7 @@ from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, rational
 
 if TYPE_CHECKING:
-    from qbank.marking.slips.evidence import Script
+    from qbank.marking.slips.evidence import Evidence
 
 
 def reconsidered(
@@ -51,7 +51,7 @@ class _SecondLook:
     ) -> None:
         self.variant, self.marks, self.typed = variant, dict(marks), typed
         self.carried = set(carried)
-        self.traced: Script | None = None
+        self.traced: Evidence | None = None
         self.slips: dict[str, object] = {name: mark.mistake for name, mark in marks.items()}
         """By part, what stands for its slip: a named mistake's id, or a derived slip's identity."""
 
@@ -61,12 +61,12 @@ class _SecondLook:
         return [(part, mark) for part, mark in marks if mark.answer is not None]
 
     @property
-    def script(self) -> "Script":
+    def evidence(self) -> "Evidence":
         """The traced working, which is made and loaded only if a wrong answer needs it."""
         if self.traced is None:
-            from qbank.marking.slips.evidence import Script
+            from qbank.marking.slips.evidence import Evidence
 
-            self.traced = Script(self.variant, self.answered, self.typed)
+            self.traced = Evidence(self.variant, self.answered, self.typed)
         return self.traced
 
     def wrong(self) -> list[Part]:
@@ -96,7 +96,7 @@ class _SecondLook:
             used = inputs(self.variant, part, self.answered)
             if all(mark.status == "correct" or source.kind.whole for source, mark in used):
                 continue
-            answer, typed = self.script.answer(part), as_number(self.marks[part.name].answer)
+            answer, typed = self.evidence.answer(part), as_number(self.marks[part.name].answer)
             if answer and typed != 0 and answer.follows(float(part.rules.margin(typed))):
                 self.carried.add(part.name)
                 if not needs_no_work(self.variant, part, typed, used):
@@ -114,7 +114,7 @@ class _SecondLook:
             return
         from qbank.marking.slips.words import reason
 
-        for finding in self.script.findings(parts):
+        for finding in self.evidence.findings(parts):
             kind, why = finding.slip[0], reason(finding)
             for part in finding.parts:
                 named = replace(self.marks[part.name], mistake=DERIVED + kind.id, did=kind.did)
@@ -157,7 +157,7 @@ class _SecondLook:
         if any(m.answer == own and p.value != source.value for p, m in self.answered):
             return False
         # Keys can be equal by chance, so the tie must hold for other givens too.
-        a, b = self.script.jittered(part), self.script.jittered(source)
+        a, b = self.evidence.jittered(part), self.evidence.jittered(source)
         return math.isclose(a, b if same else 1 - b)
 
     def credit_repeats(self) -> None:

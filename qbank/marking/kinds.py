@@ -148,7 +148,7 @@ def _json_number(value: numbers.Number) -> float | int:
     return float(value)
 
 
-class Number(Amount, name="number"):
+class NumberKind(Amount, name="number"):
     decimal = True
 
     def fits(self, value: Value) -> bool:
@@ -177,12 +177,12 @@ class Number(Amount, name="number"):
         return near and (answer != 0 or target == 0)
 
 
-class Proportion(Number, name="proportion"):
+class ProportionKind(NumberKind, name="proportion"):
     percent = True
     bounds = (0, 1)
 
 
-class Integer(Amount, name="integer"):
+class IntegerKind(Amount, name="integer"):
     def fits(self, value: Value) -> bool:
         return isinstance(value, int) and not isinstance(value, bool)
 
@@ -209,11 +209,11 @@ def _number_of(part: Part, typed: str) -> str:
     return number_of(typed, part.prompt)
 
 
-class Count(Integer, name="count"):
+class CountKind(IntegerKind, name="count"):
     bounds = (0, math.inf)
 
 
-class Formula(MarkedKind, name="formula"):
+class FormulaKind(MarkedKind, name="formula"):
     symbolic = True
     widget = "long line"
 
@@ -232,14 +232,14 @@ class Formula(MarkedKind, name="formula"):
         return mark_formula(marker.variant, part, typed, marker.answered)
 
 
-class Label(MarkedKind, name="label"):
+class LabelKind(MarkedKind, name="label"):
     """A class or a name, which is typed. The labels that it could be are not listed."""
 
     picks_one = True
 
     def narrowed(self, values: tuple[Value, ...]) -> Kind:
         if all(isinstance(value, NUMBER) for value in values):
-            return NumberLabel(self)
+            return NumberLabelKind(self)
         return self
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
@@ -278,7 +278,7 @@ class Label(MarkedKind, name="label"):
         return next((option.text for option in part.options if option.value == answer), "")
 
 
-class NumberLabel(Label):
+class NumberLabelKind(LabelKind):
     """A label that can only be a number, such as the best value of k."""
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
@@ -310,7 +310,7 @@ class NumberLabel(Label):
             return super().read(part, typed)
 
 
-class Choice(MarkedKind, name="choice"):
+class ChoiceKind(MarkedKind, name="choice"):
     """One lettered option: of a concept question, of a step, or among a numerical's numbers."""
 
     picks_one = True
@@ -379,7 +379,7 @@ class Letters(MarkedKind):
         return [part.options[position] for position in read.read_choices(typed, _texts(part))]
 
 
-class Multiple(Letters, name="multiple"):
+class MultipleKind(Letters, name="multiple"):
     widget = "checkbox"
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
@@ -407,7 +407,7 @@ class Multiple(Letters, name="multiple"):
         return marked(part, "wrong" if reasons else "correct", read_as=read_as, why=why)
 
 
-class Order(Letters, name="order"):
+class OrderKind(Letters, name="order"):
     ordered = True
 
     def how(self, words: AnswerForms, rules: Rules) -> str:
@@ -435,7 +435,7 @@ class Order(Letters, name="order"):
         return marked(part, "correct", read_as=read_as)
 
 
-class Term(MarkedKind, name="term"):
+class TermKind(MarkedKind, name="term"):
     """A word or short phrase. The options are the right terms and their wrong neighbours."""
 
     in_steps = False
@@ -455,7 +455,7 @@ class Term(MarkedKind, name="term"):
         return _mark_option(part, part.options[position], part.options[position].text)
 
 
-class Written(MarkedKind, name="written"):
+class WrittenKind(MarkedKind, name="written"):
     in_steps = False
     by_hand = True
     widget = "essay"

@@ -30,7 +30,7 @@ Paper = tuple[str, str]
 """A student's ID, and the code of a sheet that they wrote on."""
 
 
-class Pile:
+class SortedScans:
     """The scanned submissions as the decisions so far leave them. Its questions go to `cases`."""
 
     def __init__(self, scans: Sequence[Scan], sheets: Sequence[IssuedSheet], cases: Cases) -> None:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from qbank.drill.history import History
-from qbank.drill.progress import Day, Mistake, Topic, progress
+from qbank.drill.progress import Day, MistakeSummary, Topic, progress
 from qbank.errors import QbankError
 from tests.drill.learner import START, attempt, entry, flat, run
 
@@ -92,7 +92,7 @@ def test_the_first_format_is_still_read_and_reported_the_same():
     assert (report.attempts, report.answers) == (5, 8)
     assert report.topics == (Topic("toys", 4, 3, 2, (1 + 1 + 0.75) / 3, 2),)
     assert report.trend == (Day(days[0], 2, 0.75), Day(days[1], 2, 0.375), Day(days[2], 1, 1))
-    assert report.mistakes == (Mistake("odds", "gave the odds", 2, True, ("share",)),)
+    assert report.mistakes == (MistakeSummary("odds", "gave the odds", 2, True, ("share",)),)
     assert [due.id for due in report.due] == ["word", "essay"]
     assert [(due.id, due.at) for due in report.upcoming] == [("share", START + timedelta(days=3))]
     assert History().path.read_bytes() == FIXTURE.read_bytes()

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from qbank.questions.part import KINDS
-from qbank.render.paper.paper import Heading, Problem, Section, Sheet
+from qbank.render.paper.paper import Heading, PrintedSection, Problem, Sheet
 from tests.render.parts import labelled
 
 OPTIONS = (("A", "Regression"), ("B", "Clustering"), ("C", "Ranking by $x^2$"))
@@ -25,7 +25,10 @@ def heading():
 def sheet():
     """One question of each shape, worth 4 + 3 + the best two of 1, 2 and 6."""
     one, two = Fraction(1), Fraction(2)
-    first, second = Section("Sums", "Show your *working*."), Section("Ideas", choose=2)
+    first, second = (
+        PrintedSection("Sums", "Show your *working*."),
+        PrintedSection("Ideas", choose=2),
+    )
     numbers = (
         labelled("1a", "Precision, $P$", two, key=Fraction(18, 23)),
         labelled("1b", "Recall", two),

@@ -17,13 +17,13 @@ from PIL import Image
 from qbank.exams.roster import Student
 from qbank.questions.part import KINDS
 from qbank.render.html.sheets import answer_page
-from qbank.render.paper.paper import Heading, Problem, Section, Sheet
+from qbank.render.paper.paper import Heading, PrintedSection, Problem, Sheet
 from qbank.render.word.sheets import sheet_docx
 from qbank.submissions.match.match import match_submissions
 from qbank.tables.contents import Known
 from tests.render.parts import labelled
 
-HEADING, SECTION, ONE = Heading("Quiz", "", "", "", ""), Section("", ""), Fraction(1)
+HEADING, SECTION, ONE = Heading("Quiz", "", "", "", ""), PrintedSection("", ""), Fraction(1)
 OPTIONS = (("A", "Ranking"), ("B", "Clustering"))
 NUMBERS = (labelled("1a", "Precision, $P$", ONE), labelled("1b", "Recall", ONE))
 CHOICE = (labelled("2a", "", ONE, KINDS["choice"], options=OPTIONS, key="A"),)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from qbank.authoring.importing.items import Found, Item, Skip, Words, choice
+from qbank.authoring.importing.items import FoundItem, Item, Skip, Words, choice
 from qbank.questions.part import LETTERS
 
 ANSWER_LINE = re.compile(r"^[ \t]*ANSWER[ \t]*:(.*)", re.IGNORECASE | re.MULTILINE)
 _OPTION = re.compile(r"([A-Za-z])(?:\)\s*|\.\s+)(.*)")
 
 
-def read_aiken(text: str) -> Iterator[Found]:
+def read_aiken(text: str) -> Iterator[FoundItem]:
     lines: list[str] = []
     first, after_blank, has_options = 0, False, False
     for at, line in enumerate(map(str.strip, text.split("\n")), 1):
@@ -21,19 +21,19 @@ def read_aiken(text: str) -> Iterator[Found]:
         option, answer = _OPTION.match(line), ANSWER_LINE.match(line)
         # A question that lacks its answer must not run into the next.
         if has_options and after_blank and not (option or answer):
-            yield Found(f"line {first}", lines[0], partial(_item, lines, ""))
+            yield FoundItem(f"line {first}", lines[0], partial(_item, lines, ""))
             lines, has_options = [], False
         if not lines:
             first = at
         if answer:
-            yield Found(f"line {first}", (*lines, line)[0], partial(_item, lines, answer[1]))
+            yield FoundItem(f"line {first}", (*lines, line)[0], partial(_item, lines, answer[1]))
             lines, has_options = [], False
         else:
             has_options = has_options or bool(lines and option and option[1] in "Bb")
             lines.append(line)
         after_blank = False
     if lines:
-        yield Found(f"line {first}", lines[0], partial(_item, lines, ""))
+        yield FoundItem(f"line {first}", lines[0], partial(_item, lines, ""))
 
 
 def _item(lines: list[str], key: str) -> Item:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from qbank.authoring.importing.items import GAP, Blank, Found, Item, Markup, Skip, Words
+from qbank.authoring.importing.items import GAP, Blank, FoundItem, Item, Markup, Skip, Words
 
 ANKI_HEADER = re.compile(
     r"#(separator|html|tags|columns|notetype|deck|if matches|\w+ column):(.*)\n", re.IGNORECASE
@@ -14,7 +14,7 @@ _DELETION = re.compile(r"\{\{c[0-9]+::((?:(?!\{\{c[0-9]).)*?)(?:::([^{}]*))?\}\}
 _SOUND = re.compile(r"\[sound:[^\[\]]*\]")
 
 
-def read_cards(text: str) -> Iterator[Found]:
+def read_cards(text: str) -> Iterator[FoundItem]:
     header: dict[str, str] = {}
     start, text = 0, text.lstrip(" ") + "\n"
     while line := ANKI_HEADER.match(text, start):
@@ -28,7 +28,7 @@ def read_cards(text: str) -> Iterator[Found]:
     for number, fields in _rows(text, start, separator, always_quoted=is_quoted):
         if is_loose and len(fields) > 2:
             fields = [fields[0], separator.join(fields[1:])]
-        yield Found(f"line {number}", fields[0], partial(_item, fields, header))
+        yield FoundItem(f"line {number}", fields[0], partial(_item, fields, header))
 
 
 def _separator(text: str) -> str:

@@ -9,7 +9,7 @@ from qbank.authoring.importing.items import (
     GAP,
     Answer,
     Blank,
-    Found,
+    FoundItem,
     Item,
     Markup,
     Skip,
@@ -34,7 +34,7 @@ _WEIGHT = re.compile(r"\s*%(-?[0-9]+(?:[.,][0-9]+)?)%")
 _NAME = re.compile(r"::(.*?)::", re.DOTALL)
 
 
-def read_gift(text: str) -> Iterator[Found]:
+def read_gift(text: str) -> Iterator[FoundItem]:
     category = ""
     for line, block in _blocks(text):
         if block.startswith("$CATEGORY:"):
@@ -42,7 +42,9 @@ def read_gift(text: str) -> Iterator[Found]:
         else:
             named = _NAME.match(block)
             start = named[1] if named else block.partition("{")[0]
-            yield Found(f"line {line}", start.translate(_SHOWN), partial(_item, block, category))
+            yield FoundItem(
+                f"line {line}", start.translate(_SHOWN), partial(_item, block, category)
+            )
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:

@@ -57,7 +57,7 @@ class Item:
     """Pictures that came inside the file, in base 64, by name."""
 
 
-class Found(NamedTuple):
+class FoundItem(NamedTuple):
     """An item's place in its file. It is read on demand, so that a faulty one is lost alone."""
 
     place: str

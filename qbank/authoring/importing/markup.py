@@ -82,7 +82,7 @@ def _markdown() -> MarkdownIt:
     return MarkdownIt("commonmark").enable("table")
 
 
-class Converter:
+class ItemConverter:
     """Converts the texts of one item. `picture` takes an address and gives a name in the bank."""
 
     def __init__(self, picture: Callable[[str], str]) -> None:

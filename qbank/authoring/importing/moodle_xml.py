@@ -13,7 +13,7 @@ from qbank.authoring.importing.items import (
     Answer,
     Blank,
     Form,
-    Found,
+    FoundItem,
     Item,
     Markup,
     Skip,
@@ -35,7 +35,7 @@ _MISSING_WORD = re.compile(r"\[\[([0-9]{1,3})\]\]")
 _CASE = "capital and small letters are not told apart"
 
 
-def read_moodle_xml(text: str) -> Iterator[Found]:
+def read_moodle_xml(text: str) -> Iterator[FoundItem]:
     if "<!ENTITY" in text:
         raise Unreadable("it declares XML entities, which Moodle never writes. Export it again.")
     try:
@@ -49,7 +49,7 @@ def read_moodle_xml(text: str) -> Iterator[Found]:
             continue
         count += 1
         name = question.findtext("name/text", "")
-        yield Found(f"question {count}", name, partial(_item, question, name, category))
+        yield FoundItem(f"question {count}", name, partial(_item, question, name, category))
 
 
 def _words(element: Element | None, usual: Markup = "auto") -> Words:

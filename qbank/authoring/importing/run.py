@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from qbank.authoring.importing.aiken import ANSWER_LINE, read_aiken
 from qbank.authoring.importing.cards import ANKI_HEADER, read_cards
 from qbank.authoring.importing.gift import read_gift
-from qbank.authoring.importing.items import GAP, Found, Item, Skip, Words
+from qbank.authoring.importing.items import GAP, FoundItem, Item, Skip, Words
 from qbank.authoring.importing.markup import plain
 from qbank.authoring.importing.moodle_xml import read_moodle_xml
 from qbank.authoring.importing.spreadsheet import find_header, read_spreadsheet
@@ -29,7 +29,7 @@ from qbank.tables.limits import MAX_FILE_BYTES, Unreadable, check_limit
 from qbank.tables.workbook import is_workbook
 
 MOST_ITEMS = 20_000
-_READERS: dict[str, Callable[[str], Iterator[Found]]] = {
+_READERS: dict[str, Callable[[str], Iterator[FoundItem]]] = {
     "gift": read_gift,
     "aiken": read_aiken,
     "moodle": read_moodle_xml,
@@ -87,7 +87,7 @@ def import_file(
     )
 
 
-def _read(raw: bytes, suffix: str, format: str | None) -> tuple[str, list[Found]]:
+def _read(raw: bytes, suffix: str, format: str | None) -> tuple[str, list[FoundItem]]:
     if suffix in (".apkg", ".colpkg"):
         raise Unreadable("this is an Anki package. In Anki, export 'Notes in Plain Text'.")
     format = format or _format_of(raw, suffix)
@@ -150,7 +150,7 @@ class _Importer:
         self.file, self.bank, self.topic = file, bank, topic
         self.taken = dict.fromkeys(Bank(bank).ids, "it is already in the bank, as")
 
-    def take(self, found: Found) -> Outcome:
+    def take(self, found: FoundItem) -> Outcome:
         start = plain(Words(found.start[:300]))[:60]
         try:
             source, notes = self._source(found.read())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from qbank.authoring.importing.items import Blank, Found, Item, Skip, Words, choice
+from qbank.authoring.importing.items import Blank, FoundItem, Item, Skip, Words, choice
 from qbank.questions.part import LETTERS
 from qbank.tables.grid import HEADER_ROWS, Grid, Row
 from qbank.tables.limits import Unreadable
@@ -72,14 +72,14 @@ def _in_order(columns: list[int], row: Row) -> list[int]:
     return []
 
 
-def read_spreadsheet(grids: Sequence[Grid]) -> Iterator[Found]:
+def read_spreadsheet(grids: Sequence[Grid]) -> Iterator[FoundItem]:
     headers = [(grid, find_header(grid)) for grid in grids if grid.rows and not grid.hidden]
     if not any(header for _, header in headers):
         raise Unreadable(NO_HEADER)
     for grid, header in headers:
         sheet = f"{grid.worksheet}, " if len(headers) > 1 else ""
         if not header:
-            yield Found(f"worksheet {grid.worksheet}", "", _without_header)
+            yield FoundItem(f"worksheet {grid.worksheet}", "", _without_header)
             continue
         rows = [
             row
@@ -92,7 +92,7 @@ def read_spreadsheet(grids: Sequence[Grid]) -> Iterator[Found]:
         }
         for row, its in zip(rows, readings, strict=True):
             read = partial(_item, header, row, [its[way] for way in usual & its.keys() or its])
-            yield Found(f"{sheet}row {row.number}", header.cell(row, "question"), read)
+            yield FoundItem(f"{sheet}row {row.number}", header.cell(row, "question"), read)
 
 
 def _without_header() -> Item:

@@ -9,7 +9,7 @@ from itertools import count
 from typing import TypeAlias
 
 from qbank.authoring.importing.items import GAP, Answer, Blank, Item, Skip, Words, number
-from qbank.authoring.importing.markup import Converter, plain, protected
+from qbank.authoring.importing.markup import ItemConverter, plain, protected
 from qbank.questions.display import escape
 from qbank.questions.part import LETTERS, part_letters
 
@@ -31,23 +31,23 @@ _LINE = r"\_" * 5
 
 
 @dataclass(frozen=True)
-class Written:
+class TemplateFiles:
     template: str
     solution: str
     notes: tuple[str, ...]
 
 
-def write(item: Item, picture: Callable[[str], str]) -> Written:
+def write(item: Item, picture: Callable[[str], str]) -> TemplateFiles:
     """The item's files. `picture` takes a picture's address and gives its name in the bank."""
-    return _Writer(item, Converter(picture)).written()
+    return _Writer(item, ItemConverter(picture)).written()
 
 
 class _Writer:
-    def __init__(self, item: Item, converter: Converter) -> None:
+    def __init__(self, item: Item, converter: ItemConverter) -> None:
         self.item, self.convert, self.notes = item, converter, converter.notes
         self.solution = list(filter(None, map(converter.block, item.solution)))
 
-    def written(self) -> Written:
+    def written(self) -> TemplateFiles:
         blanks, text = self.item.blanks, self.convert.block(self.item.text)
         if not text:
             raise Skip("it has no question")
@@ -60,7 +60,7 @@ class _Writer:
         else:
             declared = self._question(blanks[0])
         lines = [f"{key} = {_toml(value)}" for key, value in (self._title() | declared).items()]
-        return Written(
+        return TemplateFiles(
             "\n".join(["+++", *lines, "+++", text, ""]),
             "".join(f"{block}\n\n" for block in self.solution)[:-1],
             tuple(dict.fromkeys((*self.item.notes, *self.notes))),

@@ -94,14 +94,14 @@ _WORKING_DRIFT = Fraction(1, 100)
 
 
 @dataclass(frozen=True)
-class Reading:
+class NumberReading:
     value: Number
     places: int | None
     """Decimal places of the value as typed (`78.3%` has 3); None for arithmetic."""
     bare: bool
     """A numeral with no % sign or arithmetic."""
 
-    def agrees(self, other: "Reading") -> bool:
+    def agrees(self, other: "NumberReading") -> bool:
         """Whether the reading with fewer digits is the other one, rounded or cut short."""
         coarse, fine = sorted((self, other), key=lambda r: (r.places is None, r.places))
         if coarse.places is None:
@@ -112,13 +112,13 @@ class Reading:
         )
         return cut_short or abs(fine.value - coarse.value) <= unit / 2
 
-    def in_percent(self) -> "Reading":
+    def in_percent(self) -> "NumberReading":
         """The reading if a per cent sign was meant to follow it."""
         places = None if self.places is None else self.places + 2
-        return Reading(self.value / Fraction(100), places, False)
+        return NumberReading(self.value / Fraction(100), places, False)
 
 
-def read_number(typed: str) -> tuple[Reading, ...]:
+def read_number(typed: str) -> tuple[NumberReading, ...]:
     """Every legitimate reading, of which there is at least one."""
     if plain := _plain(typed):
         return (plain,)
@@ -128,7 +128,7 @@ def read_number(typed: str) -> tuple[Reading, ...]:
     sides = [_without_units(side) for side in sides]
     if len(sides) == 1:
         _refuse_range(sides[0])
-    readings: list[Reading] = []
+    readings: list[NumberReading] = []
     refusal = Unreadable(_DISAGREE)
     for decimal_comma in (True, False) if any("," in side for side in sides) else (False,):
         try:
@@ -140,12 +140,12 @@ def read_number(typed: str) -> tuple[Reading, ...]:
     return tuple(each for at, each in enumerate(readings) if each not in readings[:at])
 
 
-def _plain(text: str) -> Reading | None:
+def _plain(text: str) -> NumberReading | None:
     """The reading of an ordinary decimal, which most answers are and which needs no parser."""
     if not (found := _DECIMAL.fullmatch(text)):
         return None
     part = found[2] or ""
-    return Reading(Fraction(int(found[1] + part), 10 ** len(part)), len(part), True)
+    return NumberReading(Fraction(int(found[1] + part), 10 ** len(part)), len(part), True)
 
 
 def read_formula(typed: str, variables: Sequence[str]) -> Formula:
@@ -233,7 +233,7 @@ def _refuse_range(side: str) -> None:
             raise Unreadable(SEVERAL)
 
 
-def _read_sides(sides: list[str], decimal_comma: bool) -> list[Reading]:
+def _read_sides(sides: list[str], decimal_comma: bool) -> list[NumberReading]:
     pieces = [piece for side in sides for piece in _restatements(side, decimal_comma)]
     if len(pieces) == 1:
         return _read_side(pieces[0], decimal_comma)
@@ -267,7 +267,7 @@ def _restatements(side: str, decimal_comma: bool) -> list[str]:
     return [side]
 
 
-def _read_side(side: str, decimal_comma: bool) -> list[Reading]:
+def _read_side(side: str, decimal_comma: bool) -> list[NumberReading]:
     """One side's readings, the likelier first."""
     if plain := _plain(side):
         return [plain]
@@ -289,9 +289,9 @@ def _read_side(side: str, decimal_comma: bool) -> list[Reading]:
     return [_work_out(side, decimal_comma)]
 
 
-def _work_out(side: str, decimal_comma: bool) -> Reading:
+def _work_out(side: str, decimal_comma: bool) -> NumberReading:
     try:
-        return Reading(parse(side, decimal_comma=decimal_comma)({}), None, False)
+        return NumberReading(parse(side, decimal_comma=decimal_comma)({}), None, False)
     except TooLarge:
         raise Unreadable(TOO_LARGE) from None
     except Undefined:

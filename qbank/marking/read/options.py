@@ -9,7 +9,7 @@ from string import ascii_uppercase
 
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import check_length, standard
-from qbank.marking.read.number import Reading, read_number
+from qbank.marking.read.number import NumberReading, read_number
 from qbank.marking.read.words import split_remark, words_in
 
 MAX_CHOICES_LENGTH = 4000
@@ -116,7 +116,7 @@ def _by_text(typed: str, texts: tuple[str, ...]) -> int | None:
 
 
 @lru_cache(maxsize=4096)
-def _values(text: str) -> tuple[Reading, ...]:
+def _values(text: str) -> tuple[NumberReading, ...]:
     """The text's readings as a number. A statement such as "Its mean is 0" has none."""
     words = re.findall(r"[^\W\d]{2,}", standard(text))
     if len(words) < 2 and any(char.isnumeric() for char in text):

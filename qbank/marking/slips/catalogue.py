@@ -23,7 +23,7 @@ from qbank.marking.slips.trace import (
     sigmoid,
     total,
 )
-from qbank.marking.slips.working import Slip, SlipKind, Working
+from qbank.marking.slips.working import Slip, SlipKind, TracedWorking
 
 
 class Precision(NamedTuple):
@@ -206,7 +206,10 @@ _LOOK_ALIKE = ("168", "027", "137", "2458", "359", "3468", "05789", "1268", "036
 
 
 def slips_in(
-    working: Working, places: int | None, quantities: Mapping[str, Any], misread: Container[str]
+    working: TracedWorking,
+    places: int | None,
+    quantities: Mapping[str, Any],
+    misread: Container[str],
 ) -> list[Slip]:
     """Every slip to try. `places` are those asked, or None for a whole number.
 
@@ -244,7 +247,7 @@ def _calls(site: Site, function: str) -> bool:
     return isinstance(site.tree, ast.Call) and getattr(site.tree.func, "id", "") == function
 
 
-def _in_formula(site: Site, working: Working) -> Iterator[Slip]:
+def _in_formula(site: Site, working: TracedWorking) -> Iterator[Slip]:
     """Slips of method at one place in a formula, made for every element alike."""
     operation, nodes = site.operation, site.nodes
     for other in _CONFUSED.get(operation, ()):
@@ -292,7 +295,7 @@ def _shared_factor(nodes: Sequence[Node]) -> float | None:
     return factor.real if not factors and 0 < factor < 1 else None
 
 
-def _stopped(working: Working) -> Iterator[Slip]:
+def _stopped(working: TracedWorking) -> Iterator[Slip]:
     """Each earlier step that no part asks for, given in place of the answer."""
     for name in dict.fromkeys(node.site.quantity for node in working.nodes):
         if name in working.trace.graph.steps:
@@ -310,7 +313,7 @@ class StepResult(float):
     name: str
 
 
-def _throughout(working: Working, sites: list[Site]) -> Iterator[Slip]:
+def _throughout(working: TracedWorking, sites: list[Site]) -> Iterator[Slip]:
     """Misunderstandings of one operation, which show wherever it is used."""
     operations = {site.operation for site in sites}
 
@@ -341,7 +344,7 @@ def _throughout(working: Working, sites: list[Site]) -> Iterator[Slip]:
 
 
 def _neighbours(
-    working: Working, sites: list[Site], quantities: Mapping[str, Any]
+    working: TracedWorking, sites: list[Site], quantities: Mapping[str, Any]
 ) -> Iterator[Slip]:
     """Each quantity that a step uses, replaced by another of its shape that the student had."""
     trace, graph = working.trace, working.trace.graph
@@ -397,7 +400,7 @@ def _neighbours(
 
 
 def _denominators(
-    working: Working, sites: list[Site], quantities: Mapping[str, Any]
+    working: TracedWorking, sites: list[Site], quantities: Mapping[str, Any]
 ) -> Iterator[Slip]:
     """A count's share of some total, taken as its share of another."""
     for site in sites:
@@ -414,7 +417,7 @@ def _denominators(
                     yield DENOMINATOR, site.nodes, Substitute("", name, {node.index: value}), weight
 
 
-def _in_arithmetic(node: Node, value: float, working: Working) -> Iterator[Slip]:
+def _in_arithmetic(node: Node, value: float, working: TracedWorking) -> Iterator[Slip]:
     """Slips in one operation on one element."""
     operation, operands, nodes = node.site.operation, working.operands[node.index], (node,)
     if operation is total or operation is add:
@@ -445,7 +448,7 @@ def _unweighted(node: Node, terms: list[list[float]], whole: float) -> Iterator[
             yield UNWEIGHTED, (node,), sum(values), 1
 
 
-def _without_brackets(node: Node, working: Working) -> Iterator[Slip]:
+def _without_brackets(node: Node, working: TracedWorking) -> Iterator[Slip]:
     """What a calculator gives for (a + b) / c, or c / (a + b), typed without the brackets."""
     operands = working.operands[node.index]
     trees = (node.site.tree.left, node.site.tree.right) if type(node.site.tree) is ast.BinOp else ()
@@ -470,7 +473,7 @@ def _without_brackets(node: Node, working: Working) -> Iterator[Slip]:
             yield BRACKETS, (node,), value, 1
 
 
-def _products(top: float, working: Working) -> list[list[float]]:
+def _products(top: float, working: TracedWorking) -> list[list[float]]:
     """The pairs of factors, if this is a sum of products."""
     if type(top) is not Node or top.site.operation not in (total, add):
         return []
@@ -506,7 +509,7 @@ def _miscopies(value: float, thorough: bool) -> tuple[tuple[SlipKind, float], ..
     return tuple(found)
 
 
-def _roundings(working: Working, sites: list[Site], places: int) -> Iterator[Slip]:
+def _roundings(working: TracedWorking, sites: list[Site], places: int) -> Iterator[Slip]:
     """Values rounded to fewer places than asked: at one place, in one step's inputs, or all."""
     trace = working.trace
     if not any(x % 1 for x in working.values.values() if x != working.result):
@@ -578,7 +581,7 @@ class Shares(float):
     precision: Precision
 
 
-def _rounded_shares(node: Node, working: Working, coarse: list[Precision]) -> Iterator[Slip]:
+def _rounded_shares(node: Node, working: TracedWorking, coarse: list[Precision]) -> Iterator[Slip]:
     """By hand, Σab / n is often worked as Σ(a/n)b, and Σab / n² as Σ(a/n)(b/n)."""
     terms, divisor = _products(node.operands[0], working), working.operands[node.index][1]
     if not terms or not divisor > 0:
@@ -597,7 +600,9 @@ def _rounded_shares(node: Node, working: Working, coarse: list[Precision]) -> It
             yield ROUNDED_SHARES, (node,), shares, 1
 
 
-def slips_in_answer(working: Working, places: int | None, others: list[float]) -> Iterator[Slip]:
+def slips_in_answer(
+    working: TracedWorking, places: int | None, others: list[float]
+) -> Iterator[Slip]:
     """Slips in writing down a result that was rightly worked. `others` are other parts' keys."""
     nodes, result = (working.root,), working.result
     yield SIGN, nodes, -result, 1
@@ -615,7 +620,7 @@ def slips_in_answer(working: Working, places: int | None, others: list[float]) -
         yield OTHER_PART, nodes, key, 1
 
 
-def slips_in_numerals(working: Working, numerals: Sequence[float]) -> Iterator[Slip]:
+def slips_in_numerals(working: TracedWorking, numerals: Sequence[float]) -> Iterator[Slip]:
     """Each number that the student typed, in place of each that the working uses."""
     users: dict[int, list[Node]] = defaultdict(list)
     for node in working.nodes:

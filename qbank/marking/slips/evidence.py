@@ -17,7 +17,7 @@ from qbank.marking.outcome import Mark
 from qbank.marking.slips import catalogue
 from qbank.marking.slips.catalogue import Precision
 from qbank.marking.slips.trace import Node, Trace, flat
-from qbank.marking.slips.working import Slip, SlipKind, Working
+from qbank.marking.slips.working import Slip, SlipKind, TracedWorking
 from qbank.questions.language.values import as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
@@ -51,7 +51,7 @@ _JITTER = SlipKind(
 @dataclass(frozen=True)
 class Finding:
     slip: Slip
-    working: Working
+    working: TracedWorking
     """That of the first part in which the slip shows."""
     parts: list[Part]
     """The wrong parts that it gives."""
@@ -71,11 +71,11 @@ class Finding:
         return kind, nodes[0].site.operation, detail
 
 
-class Answer:
+class TypedNumber:
     """One typed number, and how closely a worked value must match it."""
 
-    def __init__(self, part: Part, mark: Mark, typed: str, script: "Script") -> None:
-        self.part, self.mark, self.typed, self.script = part, mark, typed, script
+    def __init__(self, part: Part, mark: Mark, typed: str, evidence: "Evidence") -> None:
+        self.part, self.mark, self.typed, self.evidence = part, mark, typed, evidence
         self.number = float(as_number(mark.answer))
         if part.kind.percent and _JUST_OVER_ONE.fullmatch(typed.strip()):
             self.number = float(typed)  # marked as a percentage, but more likely a slip's result
@@ -83,9 +83,9 @@ class Answer:
         self.unit = 10.0 ** -(self.places or 0)
 
     @cached_property
-    def working(self) -> Working:
-        trace = self.script.trace
-        return Working(trace, trace.roots[self.part.name], self.script.numbers)
+    def working(self) -> TracedWorking:
+        trace = self.evidence.trace
+        return TracedWorking(trace, trace.roots[self.part.name], self.evidence.numbers)
 
     @cached_property
     def numerals(self) -> list[float]:
@@ -103,10 +103,10 @@ class Answer:
         return 10.0 ** -len(digits.rstrip("0"))
 
     @cached_property
-    def inputs(self) -> list["Answer"]:
+    def inputs(self) -> list["TypedNumber"]:
         """The earlier decimal answers that this one is worked from."""
-        roots, carried = self.script.trace.roots, self.working.carried
-        earlier = (answer for answer in self.script.answers if answer.places is not None)
+        roots, carried = self.evidence.trace.roots, self.working.carried
+        earlier = (answer for answer in self.evidence.answers if answer.places is not None)
         return [answer for answer in earlier if roots[answer.part.name].index in carried]
 
     @property
@@ -125,7 +125,7 @@ class Answer:
             held = float(unrounded) if isinstance(unrounded, NUMBER) else earlier.number
             if earlier.hides_digits:
                 held += earlier.unit / 2
-            nudges.append((_NUDGE, (self.script.trace.roots[earlier.part.name],), held, 1))
+            nudges.append((_NUDGE, (self.evidence.trace.roots[earlier.part.name],), held, 1))
         moved = self.working.under(nudges).values() if nudges else ()
         return sum(abs(value - self.working.result) for value in moved if math.isfinite(value))
 
@@ -164,7 +164,7 @@ class Answer:
         return 0
 
 
-class Script:
+class Evidence:
     """A student's numeric answers to one question, beside its traced working."""
 
     def __init__(self, variant: Variant, answered: Answered, typed: Mapping[str, str]) -> None:
@@ -179,7 +179,7 @@ class Script:
         self.trace = Trace(variant, [part for part, _ in numeric])
         roots = self.trace.roots
         self.answers = [
-            Answer(part, mark, typed[part.name], self)
+            TypedNumber(part, mark, typed[part.name], self)
             for part, mark in numeric
             if part.name in roots
         ]
@@ -206,7 +206,7 @@ class Script:
         if part.name not in self.trace.roots:
             return math.nan
         givens = [node for node in self.trace.nodes if node.site.operation is None]
-        working = Working(self.trace, self.trace.roots[part.name], {})
+        working = TracedWorking(self.trace, self.trace.roots[part.name], {})
         value = working.under([(_JITTER, givens, None, 1)]).get(0, math.nan)
         return math.nan if math.isclose(value, working.result) else value
 
@@ -215,7 +215,7 @@ class Script:
         self.answers.clear()
         self.trace.release()
 
-    def answer(self, part: Part) -> Answer | None:
+    def answer(self, part: Part) -> TypedNumber | None:
         """The part's answer, unless its working could not be traced."""
         return next((answer for answer in self.answers if answer.part is part), None)
 
@@ -228,7 +228,7 @@ class Script:
                 left = [other for other in left if all(other.part is not p for p in finding.parts)]
                 yield finding
 
-    def _open_to_misreading(self, answer: Answer, *, alone: bool) -> Set[str]:
+    def _open_to_misreading(self, answer: TypedNumber, *, alone: bool) -> Set[str]:
         """The givens in which the evidence could single out one of the many misread digits."""
         graph, fit = self.trace.graph, answer.odds(answer.number, catalogue.MISREAD)
         if alone and fit < STRONG_FIT:
@@ -239,7 +239,7 @@ class Script:
         right = (a.part for a in self.answers if a.mark.status == "correct")
         return graph.givens.keys() - graph.leading_to(p.step for p in right if p.index is None)
 
-    def _fitting(self, answer: Answer, *, alone: bool) -> tuple[list[Slip], list[float]]:
+    def _fitting(self, answer: TypedNumber, *, alone: bool) -> tuple[list[Slip], list[float]]:
         """The slips that give one answer, and the odds of each.
 
         `alone` says that no other answer is left to bear a slip out.
@@ -277,7 +277,7 @@ class Script:
                 odds.append(prior * fit * (SHOWN_IN_WORKING if _is_shown(slip, answer) else 1))
         return fitting, odds
 
-    def _explain(self, answer: Answer, unexplained: list[Answer]) -> Finding | None:
+    def _explain(self, answer: TypedNumber, unexplained: list[TypedNumber]) -> Finding | None:
         working = answer.working
         if len(working.nodes) > MOST_NODES or not math.isfinite(working.result):
             return None
@@ -326,14 +326,14 @@ class Script:
         return Finding(slips[best], working, parts, odds[best] > 0.6 * likeliest, named.get(best))
 
 
-def _tells_nothing_new(answer: Answer, known: Answer) -> bool:
+def _tells_nothing_new(answer: TypedNumber, known: TypedNumber) -> bool:
     """Whether one answer may simply have been written down from the other."""
     return (
         min(abs(answer.number - known.number), abs(1 - answer.number - known.number)) < answer.unit
     )
 
 
-def _is_shown(slip: Slip, answer: Answer) -> bool:
+def _is_shown(slip: Slip, answer: TypedNumber) -> bool:
     """Whether the typed working holds the very numbers that the slip would put there."""
     kind, nodes, detail, _ = slip
     if not answer.numerals or kind is catalogue.IN_WORKING or kind.family == "answer":

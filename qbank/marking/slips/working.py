@@ -46,7 +46,7 @@ def _or_nan(operation: Callable[..., float], *operands: Any) -> float:
         return math.nan
 
 
-class Working:
+class TracedWorking:
     """The nodes that lead to one part, stopping at the parts that the student answered."""
 
     def __init__(self, trace: Trace, root: Node, answers: Mapping[int, float]) -> None:

@@ -10,7 +10,14 @@ import msgspec
 
 from qbank.errors import QbankError, TemplateError, did_you_mean
 from qbank.questions.template.pictures import read_pictures
-from qbank.questions.template.schema import Bloom, Difficulty, Heading, Kind, read_entry, read_toml
+from qbank.questions.template.schema import (
+    Bloom,
+    Difficulty,
+    IndexKeys,
+    Kind,
+    read_entry,
+    read_toml,
+)
 from qbank.questions.template.source import Source
 from qbank.questions.template.subjects import SUBJECTS
 
@@ -224,10 +231,10 @@ def entry_of(source: Source) -> Entry:
             _parsed_lines[line] = read_toml(source, line)
         data |= _parsed_lines[line]
     try:
-        heading = msgspec.convert(data, Heading)
+        heading = msgspec.convert(data, IndexKeys)
     except msgspec.ValidationError:
         # This is several times slower, which a whole bank would feel, but it names the fault.
-        heading = read_entry(source, "", data, Heading)
+        heading = read_entry(source, "", data, IndexKeys)
     return Entry(
         source.id,
         source.topic,

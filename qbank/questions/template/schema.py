@@ -53,7 +53,7 @@ _TOML_REMEDIES = {
 }
 
 
-class Heading(Struct, frozen=True):
+class IndexKeys(Struct, frozen=True):
     """The keys that lists and filters read."""
 
     title: str
@@ -78,7 +78,7 @@ class Heading(Struct, frozen=True):
         return "remember" if (self.kind, self.difficulty) == ("concept", "easy") else "understand"
 
 
-class Common(Heading, frozen=True):
+class Common(IndexKeys, frozen=True):
     story: dict[str, dict[str, Any]] = {}
 
 
@@ -239,7 +239,7 @@ def read_declaration(source: Source) -> Common:
     refuse_swallowed_latex(source, data)
     shapes: dict[str, type[Common]] = {"concept": Concept, "written": Written}
     if "kind" in data:
-        read_entry(source, "", {"title": "", "kind": data["kind"]}, Heading)
+        read_entry(source, "", {"title": "", "kind": data["kind"]}, IndexKeys)
     if data.get("card") is True:
         data.setdefault("rubric", [{"point": "Recalls the answer."}])
         if data.get("kind") != "written":

@@ -27,7 +27,7 @@ class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
     """For a boundary: a, b and c of the line ax + by + c = 0."""
 
 
-class Node(msgspec.Struct, frozen=True, omit_defaults=True):
+class DiagramNode(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str = ""
     level: Coordinate = 0
     """The depth in a tree, the layer in a network, or the height in a dendrogram."""
@@ -40,7 +40,7 @@ class Diagram(msgspec.Struct, frozen=True):
     """Nodes and the links between them. A node links only to earlier ones, so a root is last."""
 
     kind: Literal["tree", "dendrogram", "network"]
-    nodes: Annotated[tuple[Node, ...], msgspec.Meta(min_length=1)]
+    nodes: Annotated[tuple[DiagramNode, ...], msgspec.Meta(min_length=1)]
 
     def __post_init__(self) -> None:
         links = [(to, at) for at, node in enumerate(self.nodes) for to, _ in node.links]

@@ -6,7 +6,7 @@ import msgspec
 
 from qbank.questions.display import show
 from qbank.questions.language.values import Value, as_number
-from qbank.questions.text.figure import Diagram, Figure, Layer, Node
+from qbank.questions.text.figure import Diagram, DiagramNode, Figure, Layer
 from qbank.solver.limits import spend
 from qbank.solver.lists import range_
 
@@ -122,18 +122,18 @@ def boundary(weights: Values, bias: Value = 0, label: Value = "") -> Layer:
 
 def dendrogram(merges: Sequence[Values], names: Values, y: Value = "", caption: Value = "") -> str:
     """Each merge is [cluster, cluster, height]. Points count from 0, and merges follow them."""
-    nodes = [Node(name) for name in _words(names)]
+    nodes = [DiagramNode(name) for name in _words(names)]
     for merge in merges:
         first, second, height = _floats(merge[:3])
         links = ((int(first), ""), (int(second), ""))
-        nodes.append(Node(level=height, note=_word(merge[2]), links=links))
+        nodes.append(DiagramNode(level=height, note=_word(merge[2]), links=links))
     diagram = Diagram("dendrogram", tuple(nodes))
     return _fence(Figure((), y=_word(y), caption=_word(caption), diagram=diagram))
 
 
 def tree(paths: Sequence[Values], caption: Value = "") -> str:
     """Each path runs from the root to a leaf: [node, branch, node, branch, …, leaf]."""
-    nodes: list[Node] = []
+    nodes: list[DiagramNode] = []
 
     def add_node(below: list[tuple[str, ...]], depth: int) -> int:
         spend(sum(map(len, below)))
@@ -145,7 +145,7 @@ def tree(paths: Sequence[Values], caption: Value = "") -> str:
             if len(path) > 1:
                 branches.setdefault(path[1:3], []).append(path[2:])
         links = tuple((add_node(rest, depth + 1), name) for (name, _), rest in branches.items())
-        nodes.append(Node(below[0][0], depth, links=links))
+        nodes.append(DiagramNode(below[0][0], depth, links=links))
         return len(nodes) - 1
 
     add_node([_words(path) for path in paths], 0)
@@ -159,7 +159,7 @@ def network(
     caption: Value = "",
 ) -> str:
     """`units` names each layer's units. Later layers have a row of weights and a bias a unit."""
-    nodes = [Node(name) for name in _words(units[0])]
+    nodes = [DiagramNode(name) for name in _words(units[0])]
     for layer in range(1, len(units)):
         sources = range(len(nodes) - len(units[layer - 1]), len(nodes))
         for unit, name in enumerate(_words(units[layer])):
@@ -168,7 +168,7 @@ def network(
             if len(labels) != len(sources):
                 raise ValueError("a unit needs one weight for each unit of the layer before")
             note = f"bias {_word(biases[layer - 1][unit])}" if biases and biases[layer - 1] else ""
-            nodes.append(Node(name, layer, note, tuple(zip(sources, labels, strict=True))))
+            nodes.append(DiagramNode(name, layer, note, tuple(zip(sources, labels, strict=True))))
     return _fence(Figure((), caption=_word(caption), diagram=Diagram("network", tuple(nodes))))
 
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby, zip_longest
 
-from qbank.questions.text.figure import Diagram, Node
+from qbank.questions.text.figure import Diagram, DiagramNode
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JOINTS = " │││─┘┐┤─└┌├─┴┬┼"
@@ -71,7 +71,7 @@ def _network(diagram: Diagram, width: int) -> list[str]:
     return ["".join(map(str.ljust, row, widths)) for row in rows][1:]
 
 
-def _unit(diagram: Diagram, unit: Node) -> list[str]:
+def _unit(diagram: Diagram, unit: DiagramNode) -> list[str]:
     names = [diagram.nodes[source].name for source, _ in unit.links]
     weights = [f"({weight})" if weight else "" for _, weight in unit.links]
     name_width, weight_width = max(map(len, names)), max(map(len, weights))

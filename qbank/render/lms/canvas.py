@@ -16,8 +16,8 @@ from qbank.render.lms import seal
 from qbank.render.lms.elements import element, fields, serialised
 from qbank.render.lms.markup import Markup, literal, png_picture
 from qbank.render.lms.qti import is_one_item, items, metadata, notice
-from qbank.render.lms.quiz import Group, Quiz
-from qbank.render.paper.paper import Section
+from qbank.render.lms.quiz import LmsQuiz, QuestionGroup
+from qbank.render.paper.paper import PrintedSection
 from qbank.render.paper.wording import fill
 from qbank.solver.numbers import plain
 
@@ -29,11 +29,11 @@ _SETTINGS = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 LONGEST_TITLE = 200
 
 
-def needs_versions(quiz: Quiz) -> bool:
+def needs_versions(quiz: LmsQuiz) -> bool:
     return not all(is_one_item(exported) for group in quiz.groups for exported in group.variants)
 
 
-def as_dealt(quiz: Quiz) -> Quiz:
+def as_dealt(quiz: LmsQuiz) -> LmsQuiz:
     """The quiz without those variants of a pool that no version has room for."""
     if not needs_versions(quiz):
         return quiz
@@ -41,7 +41,7 @@ def as_dealt(quiz: Quiz) -> Quiz:
     return replace(quiz, groups=tuple(groups))
 
 
-def to_canvas(quiz: Quiz, written: Callable[[], None]) -> bytes:
+def to_canvas(quiz: LmsQuiz, written: Callable[[], None]) -> bytes:
     """The quiz as a Canvas package. `written` is called after each variant."""
     markup = Markup(f"%24IMS-CC-FILEBASE%24/{FIGURES}", png_picture)
     files: dict[str, bytes] = {}
@@ -73,7 +73,7 @@ def to_canvas(quiz: Quiz, written: Callable[[], None]) -> bytes:
     return _zipped({"imsmanifest.xml": serialised(manifest)} | files)
 
 
-def _title(quiz: Quiz, version: int | None) -> str:
+def _title(quiz: LmsQuiz, version: int | None) -> str:
     title = quiz.heading.title[:LONGEST_TITLE]
     if version is None or quiz.variants == 1:
         return title
@@ -82,9 +82,9 @@ def _title(quiz: Quiz, version: int | None) -> str:
 
 
 def _questions(
-    quiz: Quiz, version: int | None, markup: Markup, written: Callable[[], None]
+    quiz: LmsQuiz, version: int | None, markup: Markup, written: Callable[[], None]
 ) -> Element:
-    root, section = element("section", ident="root_section"), Section()
+    root, section = element("section", ident="root_section"), PrintedSection()
     for group in quiz.groups:
         if group.section != section:
             section = group.section
@@ -105,7 +105,7 @@ def _questions(
     return root
 
 
-def _random_group(group: Group) -> Element:
+def _random_group(group: QuestionGroup) -> Element:
     points = fields(points_per_item=plain(group.variants[0].marks, 7))
     selection = element(
         "selection", *fields(selection_number=1), element("selection_extension", *points)
@@ -124,7 +124,7 @@ def _identify(root: Element, title: str) -> str:
     return ident
 
 
-def _settings(quiz: Quiz, ident: str, title: str, markup: Markup) -> Element:
+def _settings(quiz: LmsQuiz, ident: str, title: str, markup: Markup) -> Element:
     """A quiz's settings: unpublished, and with results hidden from students.
 
     Others who share a variant may still be at work when one student finishes.

@@ -6,12 +6,12 @@ from qbank.questions.part import Part
 from qbank.render.lms.answers import form_of
 from qbank.render.lms.moodle import question_type
 from qbank.render.lms.qti import PLACES, shift
-from qbank.render.lms.quiz import ExportedVariant, Quiz
+from qbank.render.lms.quiz import ExportedVariant, LmsQuiz
 
 Differences = Callable[[ExportedVariant], Iterator[str]]
 
 
-def described(quiz: Quiz, differences: Differences) -> list[str]:
+def described(quiz: LmsQuiz, differences: Differences) -> list[str]:
     """A sentence for each difference, with the questions that it affects."""
     touched: dict[str, dict[str, None]] = {}
     for group in quiz.groups:

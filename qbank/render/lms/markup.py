@@ -29,7 +29,7 @@ _SHARPNESS = 3
 """Pixels of a figure's PNG to each on the page."""
 
 
-class Picture(NamedTuple):
+class EmbeddedPicture(NamedTuple):
     content: bytes
     suffix: str
     width: int
@@ -37,12 +37,12 @@ class Picture(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def png_picture(figure: Figure) -> Picture:
+def png_picture(figure: Figure) -> EmbeddedPicture:
     png = figure_png(figure)
-    return Picture(png, "png", int.from_bytes(png[16:20]) // _SHARPNESS)
+    return EmbeddedPicture(png, "png", int.from_bytes(png[16:20]) // _SHARPNESS)
 
 
-def svg_picture(figure: Figure) -> Picture:
+def svg_picture(figure: Figure) -> EmbeddedPicture:
     """An SVG file inherits nothing from the page, so it is given a font and a background."""
     drawing = to_svg(figure)
     size = fromstring(drawing).attrib
@@ -52,7 +52,7 @@ def svg_picture(figure: Figure) -> Picture:
         f'viewBox="0 0 {width} {height}" font-family="sans-serif">'
         f'<rect width="100%" height="100%" fill="#fff"/>{drawing}</svg>'
     )
-    return Picture(svg.encode(), "svg", int(width))
+    return EmbeddedPicture(svg.encode(), "svg", int(width))
 
 
 def literal(text: str) -> str:
@@ -94,7 +94,7 @@ def advice(*sentences: str) -> str:
 class Markup:
     folder: str
     """What stands before a figure's file name in its address."""
-    picture: Callable[[Figure], Picture]
+    picture: Callable[[Figure], EmbeddedPicture]
     figures: dict[str, bytes] = field(default_factory=dict)
     """Each file that the HTML so far needs, by name."""
 

@@ -12,7 +12,7 @@ from qbank.render.lms.answers import form_of, options, spellings
 from qbank.render.lms.cloze import cloze_text, typing_advice, without_wildcards
 from qbank.render.lms.elements import element, fields, serialised
 from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt, svg_picture
-from qbank.render.lms.quiz import ExportedVariant, Group, Quiz
+from qbank.render.lms.quiz import ExportedVariant, LmsQuiz, QuestionGroup
 from qbank.render.lms.seal import sealed
 from qbank.render.paper.wording import Wording, fill
 from qbank.solver.numbers import plain
@@ -30,7 +30,7 @@ class MoodleFiles(NamedTuple):
     """The same questions in smaller files, if the whole is over the upload limit."""
 
 
-def to_moodle(quiz: Quiz, written: Callable[[], None]) -> MoodleFiles:
+def to_moodle(quiz: LmsQuiz, written: Callable[[], None]) -> MoodleFiles:
     """The quiz as Moodle XML. `written` is called after each variant."""
     words, title = quiz.heading.wording, quiz.heading.title
     top = _category([title], quiz.heading.instructions)
@@ -96,7 +96,7 @@ def question_type(exported: ExportedVariant) -> str:
     return {"order": "ordering", "text": "shortanswer"}.get(forms[0], "multichoice")
 
 
-def _group_name(group: Group, words: Wording, wide: int) -> str:
+def _group_name(group: QuestionGroup, words: Wording, wide: int) -> str:
     """A category's name. It states the marks, which Moodle ignores in a random question."""
     number = fill(words.question, number=f"{group.number:0{wide}}{group.sub}") or group.name
     return f"{number} ({words.marks_of(group.variants[0].marks)}): {group.title}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from qbank.questions.variant.variant import Variant
-from qbank.render.paper.paper import Heading, LabelledPart, Section
+from qbank.render.paper.paper import Heading, LabelledPart, PrintedSection
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class ExportedVariant:
 
 
 @dataclass(frozen=True)
-class Group:
+class QuestionGroup:
     """A numbered question. Each student is to get one of its variants."""
 
     number: int
-    section: Section
+    section: PrintedSection
     variants: tuple[ExportedVariant, ...]
     sub: str = ""
     """The letter of a sub-question, which an LMS takes as a question of its own."""
@@ -49,9 +49,9 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Quiz:
+class LmsQuiz:
     heading: Heading
     minutes: int | None
     variants: int
     """How many were asked for. A pool's group may hold more, to give each question a like share."""
-    groups: tuple[Group, ...]
+    groups: tuple[QuestionGroup, ...]

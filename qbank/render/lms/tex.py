@@ -5,8 +5,8 @@ import re
 from qbank.render.maths.symbols import SYMBOLS, WITH_LIMITS
 from qbank.render.maths.tree import (
     Accent,
+    Array,
     Atom,
-    Grid,
     Group,
     Node,
     Ratio,
@@ -73,7 +73,7 @@ def _node(node: Node) -> str:
             if (left or right) and is_tall(body):
                 return rf"\left{_sign(left) or '.'} {to_tex(body)} \right{_sign(right) or '.'}"
             return f"{{{_sign(left)} {to_tex(body)} {_sign(right)}}}"
-        case Grid(rows, layout):
+        case Array(rows, layout):
             lines = r" \\ ".join(" & ".join(map(to_tex, row)) for row in rows)
             shape, columns = ("array", "{ll}") if layout == "cases" else (layout, "")
             return rf"\begin{{{shape}}}{columns} {lines} \end{{{shape}}}"

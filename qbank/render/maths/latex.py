@@ -10,8 +10,8 @@ from qbank.render.maths.rows import RowBuilder, in_font
 from qbank.render.maths.symbols import SYMBOLS, WITH_LIMITS
 from qbank.render.maths.tree import (
     Accent,
+    Array,
     Atom,
-    Grid,
     Group,
     Node,
     Ratio,
@@ -221,5 +221,5 @@ class _Reader:
         if len(rows) > 1 and rows[-1] == [()]:
             rows.pop()
         columns = max(map(len, rows))
-        grid = Grid(tuple((*row, *[()] * (columns - len(row))) for row in rows), layout)
+        grid = Array(tuple((*row, *[()] * (columns - len(row))) for row in rows), layout)
         return Group((grid,), left, right) if left else grid

@@ -6,8 +6,8 @@ from html import escape
 
 from qbank.render.maths.tree import (
     Accent,
+    Array,
     Atom,
-    Grid,
     Group,
     Node,
     Ratio,
@@ -120,7 +120,7 @@ def _node(node: Node) -> str:
         case Group(body, left, right):
             grows = is_tall(body)
             return f"<mrow>{_bracket(left, grows)}{_nodes(body)}{_bracket(right, grows)}</mrow>"
-        case Grid():
+        case Array():
             return _grid(node)
 
 
@@ -161,7 +161,7 @@ def _scripts(node: Scripts) -> str:
     return f"<{tag}>{base}{''.join(scripts)}</{tag}>"
 
 
-def _grid(grid: Grid) -> str:
+def _grid(grid: Array) -> str:
     def cell(column: int, row: Row) -> str:
         if grid.layout == "matrix":
             return f"<mtd>{_nodes(row)}</mtd>"

@@ -6,8 +6,8 @@ import unicodedata
 from qbank.render.maths.tree import (
     COMBINING,
     Accent,
+    Array,
     Atom,
-    Grid,
     Group,
     Node,
     Ratio,
@@ -156,7 +156,7 @@ def _node(node: Node) -> str:
             return f"{name}({text})"
         case Group(body, left, right):
             return left + to_text(body) + ("}" if left == "{" and not right else right)
-        case Grid(rows, layout):
+        case Array(rows, layout):
             gap = " " if layout == "aligned" else ", "
             return "; ".join(gap.join(to_text(cell).rstrip(",") for cell in row) for row in rows)
 
@@ -185,16 +185,16 @@ def _script(row: Row, small: dict[str, str], mark: str) -> str:
     return mark + (text if word or bracketed else f"({text})")
 
 
-def _grid_in(node: Node) -> tuple[Grid, str, str] | None:
+def _grid_in(node: Node) -> tuple[Array, str, str] | None:
     match node:
-        case Grid():
+        case Array():
             return node, "", ""
-        case Group((Grid() as grid,), left, right):
+        case Group((Array() as grid,), left, right):
             return grid, left, right
     return None
 
 
-def _grid_lines(grid: Grid, left: str, right: str) -> list[str]:
+def _grid_lines(grid: Array, left: str, right: str) -> list[str]:
     cells = [[to_text(cell) for cell in row] for row in grid.rows]
     widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
 

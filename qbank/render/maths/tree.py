@@ -69,12 +69,12 @@ class Group(Struct, frozen=True):
     right: str = ""
 
 
-class Grid(Struct, frozen=True):
+class Array(Struct, frozen=True):
     rows: tuple[tuple["Row", ...], ...]
     layout: Literal["matrix", "cases", "aligned"]
 
 
-Node: TypeAlias = Atom | Space | Ratio | Root | Scripts | Accent | Group | Grid
+Node: TypeAlias = Atom | Space | Ratio | Root | Scripts | Accent | Group | Array
 Row: TypeAlias = tuple[Node, ...]
 
 COMBINING = {
@@ -125,7 +125,7 @@ def kind_of(node: Node) -> Kind | None:
 def is_tall(row: Row) -> bool:
     """Whether brackets round the row must grow."""
     return any(
-        isinstance(node, Ratio | Grid)
+        isinstance(node, Ratio | Array)
         or kind_of(node) == "large"
         or (isinstance(node, Group | Root | Accent) and is_tall(node.body))
         or (isinstance(node, Scripts) and is_tall((node.base,)))
@@ -148,7 +148,7 @@ def _width(node: Node) -> int:
             return max(width(top), width(bottom))
         case Scripts(base, below, above):
             return _width(base) + max(width(below), width(above)) // 4
-        case Grid(rows):
+        case Array(rows):
             return sum(max(map(width, column)) + 2 for column in zip(*rows, strict=True))
         case Root() | Accent() | Group():
             return width(node.body) + 2

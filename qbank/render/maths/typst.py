@@ -5,8 +5,8 @@ import re
 from qbank.errors import printable
 from qbank.render.maths.tree import (
     Accent,
+    Array,
     Atom,
-    Grid,
     Group,
     Node,
     Ratio,
@@ -63,10 +63,10 @@ def _node(node: Node) -> str:
         case Group(body, left, right):
             inside = f"{_bracket(left, 'opening')}{row(body)}{_bracket(right, 'closing')}"
             return f"lr({inside})" if (left or right) and is_tall(body) else inside
-        case Grid(rows, "aligned"):
+        case Array(rows, "aligned"):
             lines = ("&".join(f"display({row(cell)})" for cell in cells) for cells in rows)
             return f"mat(delim:#none,row-gap:#.7em,{';'.join(lines)})"
-        case Grid(rows, layout):
+        case Array(rows, layout):
             cells = ";".join(",".join(map(row, cells)) for cells in rows)
             side = "align:#left,column-gap:#1em" if layout == "cases" else "column-gap:#.8em"
             # Within a line of text, Typst would set the entries as small as subscripts.

@@ -9,7 +9,14 @@ from qbank.questions.part import Part
 from qbank.questions.rules import Rules
 from qbank.render.document.markdown import parse
 from qbank.render.document.model import Blocks, Items, Paragraph, Text
-from qbank.render.paper.paper import Heading, LabelledPart, Problem, Section, Sheet, whole_questions
+from qbank.render.paper.paper import (
+    Heading,
+    LabelledPart,
+    PrintedSection,
+    Problem,
+    Sheet,
+    whole_questions,
+)
 from qbank.render.paper.wording import Wording, fill, is_round
 from qbank.solver.numbers import plain
 from qbank.words import percent
@@ -98,7 +105,7 @@ def owner(words: Wording, sheet: Sheet) -> str:
     return " · ".join(filter(None, names))
 
 
-def choice_of(words: Wording, section: Section, count: int) -> str:
+def choice_of(words: Wording, section: PrintedSection, count: int) -> str:
     if section.choose is None or section.choose >= count:
         return ""
     return fill(words.choose, choose=section.choose, count=count)

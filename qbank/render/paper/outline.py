@@ -27,7 +27,7 @@ class EitherOr(NamedTuple):
     word: str
 
 
-class Title(NamedTuple):
+class TitleLine(NamedTuple):
     """The line above a question, a sub-question, or a group of sub-questions."""
 
     name: str
@@ -38,8 +38,8 @@ class Title(NamedTuple):
     is_sub: bool = False
 
 
-def outline(words: Wording, sheet: Sheet) -> Iterator[SectionHead | EitherOr | Title | Problem]:
-    """The body of a sheet. A `Title` heads a group of sub-questions; see also `title_of`."""
+def outline(words: Wording, sheet: Sheet) -> Iterator[SectionHead | EitherOr | TitleLine | Problem]:
+    """The body of a sheet. A `TitleLine` heads a group of sub-questions; see also `title_of`."""
     for section, problems in sheet.sections:
         questions = whole_questions(problems)
         choice = choice_of(words, section, len(questions))
@@ -50,11 +50,11 @@ def outline(words: Wording, sheet: Sheet) -> Iterator[SectionHead | EitherOr | T
                 yield EitherOr(words.either_or)
             if question[0].sub:
                 name = fill(words.question, number=question[0].number)
-                yield Title(name, "", words.marks_of(total_marks(question)))
+                yield TitleLine(name, "", words.marks_of(total_marks(question)))
             yield from question
 
 
-def title_of(heading: Heading, problem: Problem, *, alone: bool = False) -> Title:
+def title_of(heading: Heading, problem: Problem, *, alone: bool = False) -> TitleLine:
     """A problem's title. A sub-question that stands `alone` is titled as a question."""
     words, is_sub = heading.wording, bool(problem.sub) and not alone
     name = (
@@ -63,7 +63,7 @@ def title_of(heading: Heading, problem: Problem, *, alone: bool = False) -> Titl
     tags: tuple[str, ...] = (problem.tags,) if problem.tags else ()
     if tags and heading.outcome_columns:
         tags = (problem.outcome, problem.level)
-    return Title(name, problem.title, question_marks(words, problem), tags, is_sub)
+    return TitleLine(name, problem.title, question_marks(words, problem), tags, is_sub)
 
 
 def part_name(problem: Problem, item: LabelledPart) -> str:

@@ -63,7 +63,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Section:
+class PrintedSection:
     title: str = ""
     instructions: str = ""
     """Markdown."""
@@ -133,7 +133,7 @@ class Problem:
     """Markdown, as is `solution`."""
     parts: tuple[LabelledPart, ...]
     solution: str = ""
-    section: Section | None = None
+    section: PrintedSection | None = None
     working: int = 0
     """Minutes of calculation to leave room for."""
     sub: str = ""
@@ -219,8 +219,8 @@ class Sheet:
     """The number of a version, or the letter of a set."""
 
     @property
-    def sections(self) -> list[tuple[Section, tuple[Problem, ...]]]:
-        runs = groupby(self.problems, key=lambda problem: problem.section or Section())
+    def sections(self) -> list[tuple[PrintedSection, tuple[Problem, ...]]]:
+        runs = groupby(self.problems, key=lambda problem: problem.section or PrintedSection())
         return [(section, tuple(problems)) for section, problems in runs]
 
     @property
@@ -258,7 +258,7 @@ def problem_of(
     variant: "Variant",
     number: int,
     marks: Fraction | int | Sequence[Fraction],
-    section: Section | None = None,
+    section: PrintedSection | None = None,
     *,
     solved: bool = True,
 ) -> Problem:

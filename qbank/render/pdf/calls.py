@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from qbank.render.maths.typst import quoted
-from qbank.render.paper.outline import Title
+from qbank.render.paper.outline import TitleLine
 from qbank.render.paper.paper import LabelledPart, Options
 from qbank.render.paper.positions import BUBBLE_RADIUS
 from qbank.render.pdf.typeset import inline_typst, to_typst
@@ -26,7 +26,7 @@ def prompt(item: LabelledPart) -> str:
     return f"[{inline_typst(item.part.prompt)}]" if item.part.prompt else "none"
 
 
-def title(line: Title) -> str:
+def title(line: TitleLine) -> str:
     texts = ",".join(map(quoted, (line.name, line.title, line.marks)))
     return f"#question({texts},{strings(line.tags)},{flag(line.is_sub)})"
 

@@ -16,7 +16,7 @@ from qbank.render.paper.instructions import (
 from qbank.render.paper.outline import (
     EitherOr,
     SectionHead,
-    Title,
+    TitleLine,
     column_heads,
     outline,
     part_name,
@@ -90,7 +90,7 @@ def _body(heading: Heading, sheet: Sheet) -> Iterator[str]:
                 yield f"#{'section' if booklet else 'paper-section'}({quoted(title)},[{notes}])"
             case EitherOr(word):
                 yield f"#either-or({quoted(word)})"
-            case Title() if booklet:
+            case TitleLine() if booklet:
                 yield calls.title(piece)
             case Problem() if booklet:
                 yield from booklet_question(heading, piece, first=piece is sheet.problems[0])

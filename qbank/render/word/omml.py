@@ -3,8 +3,8 @@
 from qbank.render.maths.tree import (
     COMBINING,
     Accent,
+    Array,
     Atom,
-    Grid,
     Group,
     Node,
     Ratio,
@@ -122,7 +122,7 @@ def _node(node: Node) -> str:
             return _nodes(body)
         case Group(body, left, right):
             return f"<m:d>{_set('d', begChr=left, endChr=right)}{_part('e', body)}</m:d>"
-        case Grid():
+        case Array():
             return _grid(node)
 
 
@@ -154,7 +154,7 @@ def _scripts(node: Scripts) -> str:
     )
 
 
-def _grid(grid: Grid) -> str:
+def _grid(grid: Array) -> str:
     sides = {"matrix": ("center",), "cases": ("left",), "aligned": ("right", "left")}[grid.layout]
     columns = "".join(
         f"<m:mc>{_set('mc', count=1, mcJc=sides[column % len(sides)])}</m:mc>"

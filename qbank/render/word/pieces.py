@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qbank.render.paper.outline import Title
+from qbank.render.paper.outline import TitleLine
 from qbank.render.paper.page_fit import BOX_GAP
 from qbank.render.paper.paper import LabelledPart, Options
 from qbank.render.word.blocks import inline_word
@@ -13,7 +13,7 @@ _LINE = 8
 """Millimetres between an essay's lines."""
 
 
-def title(line: Title) -> str:
+def title(line: TitleLine) -> str:
     marks = f"[{line.marks}]" if line.marks else ""
     beside = (*line.tags, marks) if len(line.tags) == 1 else (marks, *line.tags)
     named = run(line.name, "Strong") + run(f"\u2003{line.title}")

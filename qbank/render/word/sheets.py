@@ -11,7 +11,14 @@ from qbank.render.paper.instructions import (
     subtitle_of,
     version_of,
 )
-from qbank.render.paper.outline import EitherOr, SectionHead, Title, outline, part_name, title_of
+from qbank.render.paper.outline import (
+    EitherOr,
+    SectionHead,
+    TitleLine,
+    outline,
+    part_name,
+    title_of,
+)
 from qbank.render.paper.page_fit import is_short
 from qbank.render.paper.paper import Heading, Problem, Sheet
 from qbank.render.pdf.documents import LOGO_PPI, logo_png
@@ -63,7 +70,7 @@ def _body(file: WordFile, sheet: Sheet) -> Iterator[str]:
                 yield Flow(file, style="PaperSection").markdown(instructions)
             case EitherOr(word):
                 yield paragraph(run(word, "Strong"), "PaperSection")
-            case Title() if booklet:
+            case TitleLine() if booklet:
                 yield pieces.title(piece)
             case Problem() if booklet:
                 first, last = piece is sheet.problems[0], piece is sheet.problems[-1]

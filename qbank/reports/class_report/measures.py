@@ -25,7 +25,7 @@ PartId = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Item:
+class ItemStatistics:
     """One part of one question, wherever it stood on each sheet."""
 
     question: str
@@ -147,7 +147,7 @@ def question_scores(students: Sequence[StudentResult]) -> list[QuestionScore]:
     return sorted(scores, key=lambda score: (score.share, score.numbers, score.question))
 
 
-def items(students: Sequence[StudentResult]) -> list[Item]:
+def items(students: Sequence[StudentResult]) -> list[ItemStatistics]:
     """Every part that has marks, in the paper's order."""
     tallies: dict[PartId, _Tally] = defaultdict(_Tally)
     for marked in _marked(students):
@@ -171,8 +171,8 @@ def items(students: Sequence[StudentResult]) -> list[Item]:
     return [_item(key, tallies[key]) for key in sorted(tallies, key=place)]
 
 
-def _item(key: PartId, tally: _Tally) -> Item:
-    return Item(
+def _item(key: PartId, tally: _Tally) -> ItemStatistics:
+    return ItemStatistics(
         *key,
         labels=tuple(place.label for place in sorted(tally.places)),
         students=len(tally.shares),

@@ -11,7 +11,7 @@ from qbank.grading.results import ClassResult
 from qbank.questions.text.figure import Figure, Layer
 from qbank.render.html.pages import render_page
 from qbank.reports.class_report import measures
-from qbank.reports.class_report.measures import CommonMistake, Item, QuestionScore
+from qbank.reports.class_report.measures import CommonMistake, ItemStatistics, QuestionScore
 from qbank.reports.class_report.names import names_in
 from qbank.reports.flags.classmates import comparable
 from qbank.solver.numbers import fixed, plain
@@ -31,7 +31,7 @@ class Lesson(NamedTuple):
     """A question to teach again."""
 
     score: QuestionScore
-    weakest: Item | None
+    weakest: ItemStatistics | None
     """The part that stands out as hardest, if any does."""
     mistake: CommonMistake | None
 
@@ -105,7 +105,7 @@ def _histogram(shares: list[Fraction]) -> Figure:
 
 
 def _lessons(
-    scores: list[QuestionScore], parts: list[Item], mistakes: list[CommonMistake]
+    scores: list[QuestionScore], parts: list[ItemStatistics], mistakes: list[CommonMistake]
 ) -> list[Lesson]:
     commonest = {mistake.question: mistake for mistake in reversed(mistakes)}
     lessons = []
@@ -119,7 +119,7 @@ def _lessons(
     return lessons
 
 
-def _scatter(parts: list[Item]) -> Figure | None:
+def _scatter(parts: list[ItemStatistics]) -> Figure | None:
     points = sorted(
         (part.discrimination, 100 * part.share, part.labels[0])
         for part in parts

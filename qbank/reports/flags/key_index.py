@@ -20,7 +20,7 @@ RAREST = 1e-6
 """No one match is taken to be less likely than this."""
 
 
-class Column:
+class LabelValues:
     """The values that sheets have under one label. A sheet is known by its position."""
 
     def __init__(self, values: Mapping[int, Collection[float]]) -> None:
@@ -80,8 +80,8 @@ class KeyIndex:
             for part in student.parts:
                 if part.value is not None:
                     answers[part.label].append((self.position[student.sheet], part))
-        self.worked: dict[str, Column] = {}
-        self.written: dict[str, Column] = {}
+        self.worked: dict[str, LabelValues] = {}
+        self.written: dict[str, LabelValues] = {}
         # Sets are large, so only one label's are held at a time.
         for label, keys in self.keys.items():
             worked = {at: {key} for at, key in keys.items()}
@@ -91,7 +91,7 @@ class KeyIndex:
                     value = float(part.value)
                     for values in (worked, written) if is_own_work(part) else (written,):
                         values[at].add(value)
-            self.worked[label], self.written[label] = Column(worked), Column(written)
+            self.worked[label], self.written[label] = LabelValues(worked), LabelValues(written)
         self.shared_keys = {label: _shared(keys) for label, keys in self.keys.items()}
         self.freedom = cache(self._freedom)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import MAX_LENGTH, MAX_NESTING, is_blank
-from qbank.marking.read.number import Reading, read_number
+from qbank.marking.read.number import NumberReading, read_number
 from qbank.solver.numbers import exact_text, fixed, ln, plain, sqrt
 
 
@@ -159,7 +159,7 @@ def test_blank():
 @given(st.fractions(-(10**12), 10**12), st.integers(0, 8))
 def test_printed_numbers_parse_back(number, places):
     text = fixed(number, places)
-    assert read_number(text) == (Reading(F(text), places, True),)
+    assert read_number(text) == (NumberReading(F(text), places, True),)
     assert read_number(f"x = {text} ") == read_number(text)
     assert values(plain(number, places)) == {F(text)}
     assert values(exact_text(number)) == {number}
