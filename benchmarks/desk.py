@@ -4,7 +4,7 @@
     python benchmarks/desk.py keys DIR        the keystrokes that its scanned midterms need
     python benchmarks/desk.py waits 1000      how soon a key is answered in a typed class
 
-docs/desk.md gives the results.
+docs/accuracy.md gives the results.
 """
 
 import argparse
@@ -67,11 +67,12 @@ def keys(kept, home):
     scans = Path("instructor", "scans")
     shutil.copytree(kept / "copier" / "issued" / scans, issued / scans)
     qbank.grade(issued, kept / "copier" / "pile")
-    counts = Counter()
+    counts, sheets = Counter(), {sheet.owner: sheet for sheet in load_record(issued).sheets}
     with at_desk(issued) as page:
         while (card := page.evaluate(_CURRENT)) and card["pile"] == "boxes":
-            text = written[card["who"].split()[0]][card["label"]].removeprefix("'") or "-"
-            if same(card.get("suggestion", ""), text):
+            who, label = card["who"].split()[0], card["label"]
+            text = written[who][label].removeprefix("'") or "-"
+            if same(card.get("suggestion", ""), text, sheets[who].boxes[label].answer_box.places):
                 counts["boxes confirmed"] += 1
             else:
                 page.keyboard.type(text)

@@ -3,9 +3,9 @@
     python benchmarks/scans.py [--students 6] [--devices copier bilevel phone] [--layout booklet]
         [--seed 1] [--strokes CROHME_labeled_2016/TrainINKML] [--keep DIR]
 
-A simulated person then settles the queue by typing what was really written. docs/scans.md gives
-the results. With --strokes, numbers are in the hands of writers that the reader never saw, as in
-handwriting.py.
+A simulated person then settles the queue by typing what was really written. docs/accuracy.md
+gives the results. With --strokes, numbers are in the hands of writers that the reader never saw,
+as in handwriting.py.
 """
 
 import argparse

@@ -3,6 +3,11 @@
 Needs PyTorch, which qbank itself does not. From the repository's root:
 
     PYTHONPATH=. python scripts/train_handwriting.py DIGITS_FOLDER FONTS_FOLDER
+
+DIGITS_FOLDER holds the uncompressed pendigits-orig.tra and pendigits-orig.tes, renamed
+pendigits-train and pendigits-test, and optdigits-orig.tra. FONTS_FOLDER holds the .woff files.
+With PyTorch 2.13, training takes about 22 minutes on one core that has bfloat16 instructions.
+Afterwards run benchmarks/handwriting.py with --tuning, which fits the calibration in reader.py.
 """
 
 import argparse

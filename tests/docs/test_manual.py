@@ -110,3 +110,13 @@ def test_links(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_pages_named_in_code_exist():
+    folders = [ROOT / name for name in ("qbank", "benchmarks", "scripts")]
+    sources = [path for folder in folders for path in folder.rglob("*.py")]
+    named = {
+        page for path in sources for page in re.findall(rb"docs/[\w-]+\.md", path.read_bytes())
+    }
+    assert named
+    assert [page for page in named if not (ROOT / page.decode()).exists()] == []

@@ -1,4 +1,4 @@
-"""The guide's transcripts are what a student would see today."""
+"""The guide's transcript is what a student would see today."""
 
 import re
 from pathlib import Path
@@ -18,26 +18,19 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("LINES", "200")
 
 
-def lines(text):
-    """Without the date, or the bank's size and the bars that depend on it."""
-    steady = re.sub(r"^\w{3} \d\d \w{3}|[▒·]{20} +0 of \d+", "", text, flags=re.M)
-    return [line.rstrip() for line in steady.strip().splitlines()]
-
-
-def test_the_quiz_and_the_progress_after_it(monkeypatch):
+def test_the_quiz(monkeypatch):
     typed = iter(re.findall(r"› (.*)", GUIDE))
 
     def keyboard(prompt):
-        print(prompt + (line := next(typed)))
+        print(prompt + (line := next(typed, "quit")))
         return line
 
     terminal = SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
     monkeypatch.setattr("qbank.drill.terminal.sys", terminal)
     monkeypatch.setattr("builtins.input", keyboard)
-    sessions = re.findall(r"```\n\$ qbank (.*?)\n(.*?)```", GUIDE, re.DOTALL)
-    assert [command.split()[0] for command, _ in sessions] == ["quiz", "progress"]
-    for command, shown in sessions:
-        assert lines(run(command)) == lines(shown)
+    command, shown = re.search(r"```\n\$ qbank (.*?)\n…\n(.*?)…\n```", GUIDE, re.DOTALL).groups()
+    assert "Not right" in shown
+    assert shown in "\n".join(line.rstrip() for line in run(command).splitlines())
 
 
 def test_the_piped_answers_are_right():

@@ -3,7 +3,28 @@
 Only questions that both got wrong are weighed, so being equally weak or strong is no evidence. A
 question counts once, since one slip spoils all of its later parts. Evidence is the base-10 log of
 a likelihood ratio, copying against working alone. Where the chances are right, students working
-alone reach evidence `e` at most once in 10**e pairs. docs/class-report.md has the method in full.
+alone reach evidence `e` at most once in 10**e pairs.
+
+- A question counts half if the paper has already set it with other numbers. Blanks, follow-through
+  answers and void parts count nothing, and a student flagged for another sheet is left out.
+- An unusual answer is a wrong number that no named mistake explains, that is over 1% from the key,
+  and that has two or more significant digits. A pair must agree on all of a question's unusual
+  numbers, in at least two questions. An answer that over 12 students gave suggests no pair.
+- The chance of agreeing is `(s + 1) / (n + 1 + v)`. Of the other students with those numbers, `n`
+  gave an unusual answer and `s` gave this one. On this question, over all versions, one pair of
+  unusual answers in `v + 1` agrees; the estimate starts from one in 100. An answer of `d`
+  significant digits has a chance of at least 5 in 10**d.
+- Students who share three unusual answers are not counted in `s` for each other, so a group cannot
+  excuse itself. They are counted if they make up over a third of those who had the question.
+- Named mistakes, wrong options and rough numbers have the chance that the class shows, and at
+  least 1 in 3. Together they can supply only a third of the evidence, on a log scale.
+- If a share `c` of questions is copied, a match of chance `p` multiplies the odds of copying by
+  `1 - c + c/p`, and a question with different wrong answers by `1 - c`. The product is averaged
+  over `c` = 0.4 and 0.95. It must reach ten times the number of pairs who had the same numbers,
+  and at least 10,000.
+
+If those chances are right and questions are independent, Markov's inequality allows at most one
+false flag in ten classes.
 """
 
 from collections import Counter, defaultdict

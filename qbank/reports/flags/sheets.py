@@ -1,6 +1,16 @@
 """Students whose wrong answers fit another sheet too well for chance.
 
 Evidence is counted in powers of ten: 3 is a coincidence of one in a thousand.
+
+- An answer fits a sheet if, to the digits typed, it is that sheet's key or an answer handed in for
+  it. At least two must follow from that sheet's numbers, which is what tells who took from whom.
+- Each fit counts by how rare its value is in the class. Small counts and round numbers count
+  little; choices, labels and numbers pinned for everyone count nothing.
+- Parts of one question count less the more they depend on one another. A follow-through answer
+  counts nothing, and one that a named mistake on the student's own sheet explains counts less than
+  half.
+- The estimated chance of the whole fit must be under one in ten times the number of pairs of
+  student and sheet, and under one in a million. For 1,000 students that is one in ten million.
 """
 
 import re
