@@ -18,7 +18,7 @@ from qbank.tables.archive import read_bytes, require
 from qbank.tables.csv_out import guarded, printed
 from qbank.tables.grid import Row
 from qbank.tables.headers import IDS, fold, role_of, words
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 _DOWNLOAD = (
     "In the assignment, turn on 'Offline grading worksheet' and 'Feedback files', then choose "
@@ -31,7 +31,7 @@ class Worksheet:
         require(path)
         try:
             worksheet = read_worksheet(read_bytes(path))
-        except Unreadable as error:
+        except UnreadableFile as error:
             raise QbankError(f"{path}: {error}") from error
         if worksheet is None:
             raise QbankError(f"{path}: this is not a Moodle grading worksheet. {_DOWNLOAD}")

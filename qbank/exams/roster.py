@@ -13,7 +13,7 @@ from qbank.tables.archive import read_bytes, require
 from qbank.tables.contents import Column, is_email
 from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids
 from qbank.tables.headers import IDS, NAMES, Role, fold, role_of, words
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 from qbank.tables.person import full_name, is_not_a_student, repeats
 
 _STAFF = re.compile(
@@ -44,7 +44,7 @@ def read_roster(path: Path) -> tuple[Student, ...]:
     require(path)
     try:
         grids = [grid for grid in read_grids(read_bytes(path)) if grid.rows and not grid.hidden]
-    except Unreadable as error:
+    except UnreadableFile as error:
         raise QbankError(f"{path}: {error}") from error
     tables = [_Table(path, grid, at) for grid in grids if (at := _header_at(grid)) is not None]
     if not tables and grids:

@@ -13,7 +13,7 @@ from qbank.questions.template.template import Template
 from qbank.questions.variant.givens import given_names
 from qbank.solver.lists import flatten
 from qbank.tables.grid import Row
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 from qbank.words import counted
 
 MOST_CLASSES = 20
@@ -81,7 +81,9 @@ def read_table(
     _check_size(template.id, data, len(numbers))
     for column in [column for column in columns if not any(column.cells)]:
         if column is columns[-1] and len(data.columns) != 1 and len(columns) > 2:
-            raise Unreadable(f"its last column, {column.name}, is empty. Fill it in, or remove it.")
+            raise UnreadableFile(
+                f"its last column, {column.name}, is empty. Fill it in, or remove it."
+            )
         columns.remove(column)
         reading.notes.append(f"{column.name} is empty, and is left out.")
     if data.square and data.counts:
@@ -94,7 +96,7 @@ def read_table(
 
 def _check_size(id: str, data: DataEntry, rows: int) -> None:
     if rows > data.most_rows:
-        raise Unreadable(f"it has over {data.most_rows:,} rows, which is the limit for {id}.")
+        raise UnreadableFile(f"it has over {data.most_rows:,} rows, which is the limit for {id}.")
 
 
 def _takes_a_table(template: Template, like: Names, name: str) -> bool:
@@ -116,22 +118,24 @@ def _columns(rows: Sequence[Row], header: bool) -> tuple[list[DataColumn], list[
     """The columns, and the number that each row of values has in the file."""
     body = rows[1:] if header else rows
     if not body or (len(rows) == 1 and not any(map(is_number, rows[0].cells))):
-        raise Unreadable("it has a header, but no rows under it.")
+        raise UnreadableFile("it has a header, but no rows under it.")
     width = len(rows[0].cells)
     heads = rows[0].cells if header else ("",) * width
     if header and all(len(row.cells) == width + 1 for row in body):
         heads = ("", *heads)  # A column of row names often has nothing above it.
         if len({row.cells[0] for row in body}) < len(body):
-            raise Unreadable(f"its header has {width} names, but its rows have {width + 1} values.")
+            raise UnreadableFile(
+                f"its header has {width} names, but its rows have {width + 1} values."
+            )
     for row in body:
         if len(row.cells) > len(heads) or len(row.cells) < len(heads) - 1:
-            raise Unreadable(
+            raise UnreadableFile(
                 f"row {row.number} has {counted(len(row.cells), 'value')}, but row "
                 f"{rows[0].number} has {width}. If a value has a space or comma, put it in quotes."
             )
     for head in filter(None, heads):
         if heads.count(head) > 1:
-            raise Unreadable(f"two columns are called '{head}'. Rename one.")
+            raise UnreadableFile(f"two columns are called '{head}'. Rename one.")
     columns = [
         DataColumn(at + 1, head, tuple(row.cell(at) for row in body))
         for at, head in enumerate(heads)
@@ -157,7 +161,7 @@ def _picked(
         if word.lower() not in known:
             heads = [column.head or str(column.number) for column in columns]
             hint = did_you_mean(word, heads) or f" It has {', '.join(heads)}."
-            raise Unreadable(f"it has no column '{word}' for {name}.{hint}")
+            raise UnreadableFile(f"it has no column '{word}' for {name}.{hint}")
     del givens[name]
     return [known[word.lower()] for word in words]
 
@@ -191,7 +195,7 @@ def _row_names(
             reading.notes.append(f"{column.name} names the rows, and is not used as data.")
         elif leading and serial and not _NAMES_A_FEATURE.fullmatch(column.head):
             features = ",".join(c.typed for c in free[: len(free) - needed + 1])
-            raise Unreadable(
+            raise UnreadableFile(
                 f"{column.name} counts up from {cells[0]}, so it could number the rows or be a "
                 f"feature. Say which, with names={column.typed} or {wide}={features}."
             )
@@ -233,7 +237,7 @@ def _assign(
     if chosen and not free and not wide:
         unfilled = []  # The parts that need the other columns are left out.
     if len(free) < len(unfilled) or not all(chosen.values()):
-        raise Unreadable(
+        raise UnreadableFile(
             f"it has {counted(len(columns), 'column')}, but needs one for each of "
             f"{', '.join(wanted)}. Part them with commas, tabs or spaces."
         )
@@ -246,13 +250,13 @@ def _assign(
     else:
         likeliest = sorted(free, key=lambda column: is_number(column.cells[0]))
         example = zip(unfilled, likeliest[-len(unfilled) :], strict=True)
-        raise Unreadable(
+        raise UnreadableFile(
             f"it has more columns than are needed: {', '.join(c.name for c in free)}. Say which "
             f"to use, as in {' '.join(f'{name}={column.typed}' for name, column in example)}."
         )
     for name, found in chosen.items():
         if len(found) > 1 and name != wide:
-            raise Unreadable(f"{name} is one column, not {len(found)}.")
+            raise UnreadableFile(f"{name} is one column, not {len(found)}.")
     return {name: chosen[name] for name in wanted if name in chosen}, names
 
 
@@ -267,9 +271,9 @@ def _values(
         if cell.lower() in GAPS and at in gaps:
             values[at] = Label("?")
         elif cell in ("", "?") or (numeric and cell.lower() in GAPS):
-            raise Unreadable(f"{place} has no value. Fill it in, or remove the row.")
+            raise UnreadableFile(f"{place} has no value. Fill it in, or remove the row.")
         elif numeric and isinstance(value, str):
-            raise Unreadable(f"{place} has '{cell}', which is not a number.")
+            raise UnreadableFile(f"{place} has '{cell}', which is not a number.")
     return values
 
 
@@ -288,7 +292,7 @@ def _read_columns(
         wanted = wanted[: sum(not _NAMES_ROWS.fullmatch(c.head or "?") for c in columns) or 1]
     chosen, names = _assign(columns, wanted, wide, given_names(template), reading)
     if not chosen:
-        raise Unreadable(f"none of it is used, since you also give {', '.join(data.columns)}.")
+        raise UnreadableFile(f"none of it is used, since you also give {', '.join(data.columns)}.")
     for name, found in chosen.items():
         if (listed := ", ".join(column.name for column in found)) != name:
             reading.notes.append(f"{name} is {listed}.")
@@ -305,7 +309,7 @@ def _read_columns(
         for column in found:
             if not wordy and len(numbers) > 2 and not any(map(is_number, column.cells)):
                 usable = [c.typed for c in columns if any(map(is_number, c.cells))] or ["2"]
-                raise Unreadable(
+                raise UnreadableFile(
                     f"{column.name} holds words, such as '{column.cells[0]}', but {name} needs "
                     "numbers. Choose its columns by name or number, as in "
                     f"{name}={','.join(usable if name == wide else usable[-1:])}."
@@ -350,13 +354,15 @@ def _read_counts(
     else:
         chosen, _ = _assign(columns, ("attribute", "labels"), "attribute", {}, reading)
         if len(chosen) < 2:
-            raise Unreadable("attribute and labels must each name one of its columns.")
+            raise UnreadableFile("attribute and labels must each name one of its columns.")
         (attribute, *others), [target] = chosen["attribute"], chosen["labels"]
         values, labels = _values(attribute, numbers, False), _values(target, numbers, False)
         branches, classes = tuple(dict.fromkeys(values)), tuple(dict.fromkeys(labels))
         pairs = list(zip(values, labels, strict=True))
         if len(branches) * len(classes) > 400:
-            raise Unreadable(f"{attribute.name} and {target.name} have over 400 pairs of values.")
+            raise UnreadableFile(
+                f"{attribute.name} and {target.name} have over 400 pairs of values."
+            )
         table = [tuple(pairs.count((value, label)) for label in classes) for value in branches]
         reading.notes.append(f"The rows are counted by {attribute.name} and {target.name}.")
         if others:
@@ -381,7 +387,7 @@ def _holds_counts(columns: Sequence[DataColumn], is_named: bool, reading: TableR
         return False
     if is_named and not is_serial(first):
         return True
-    raise Unreadable(
+    raise UnreadableFile(
         "its rows could be counts or examples. For examples, add "
         f"labels={columns[-1].typed}. For counts, start each row with a word that names it."
     )
@@ -394,14 +400,14 @@ def _read_pairs(
     known = {"predicted": "predicted", "prediction": "predicted", "true": "actual"}
     chosen, _ = _assign(columns, ("actual", "predicted"), "", known, reading)
     if len(chosen) < 2:
-        raise Unreadable("actual and predicted must each name one of its columns.")
+        raise UnreadableFile("actual and predicted must each name one of its columns.")
     [first], [second] = chosen.values()
     for column in (first, second):
         _values(column, numbers, False)  # Refuses an empty cell by its own column's name.
     both = values_of(first.cells + second.cells)
     classes = tuple(dict.fromkeys(both))
     if len(classes) > MOST_CLASSES:
-        raise Unreadable(f"it has {len(classes)} classes, and the limit is {MOST_CLASSES}.")
+        raise UnreadableFile(f"it has {len(classes)} classes, and the limit is {MOST_CLASSES}.")
     pairs = Counter(zip(both, both[len(numbers) :], strict=False))
     _set(name, [[pairs[row, column] for column in classes] for row in classes], reading)
     reading.notes.append(f"The rows are counted by {first.name} (down) and {second.name} (across).")
@@ -410,7 +416,7 @@ def _read_pairs(
 
 def _set(name: str, value: object, reading: TableReading) -> None:
     if name in reading.givens:
-        raise Unreadable(f"it gives {name}, which you also typed. Give it once.")
+        raise UnreadableFile(f"it gives {name}, which you also typed. Give it once.")
     reading.givens[name] = value
 
 
@@ -443,12 +449,14 @@ def _read_square(name: str, rows: Sequence[Row], is_counts: bool, reading: Table
     heads, side, body = _square_parts(rows)
     size = len(body)
     if len(set(heads) & set(side)) > 1 and (odd := sorted(set(heads) ^ set(side))):
-        raise Unreadable(f"{name} needs both a row and a column for '{odd[0]}'.")
+        raise UnreadableFile(f"{name} needs both a row and a column for '{odd[0]}'.")
     if size > MOST_CLASSES and is_counts:
-        raise Unreadable(f"it has {size} classes, and the limit is {MOST_CLASSES}.")
+        raise UnreadableFile(f"it has {size} classes, and the limit is {MOST_CLASSES}.")
     for row in body:
         if any(row.cells[size:]):
-            raise Unreadable(f"{name} must be square, but row {row.number} has over {size} values.")
+            raise UnreadableFile(
+                f"{name} must be square, but row {row.number} has over {size} values."
+            )
     order = list(range(size))
     if side and sorted(heads) == sorted(side) and len(set(side)) == size:
         order = [heads.index(head) for head in side]

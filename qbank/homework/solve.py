@@ -18,7 +18,7 @@ from qbank.questions.variant.draw import example_givens
 from qbank.questions.variant.givens import proper_name
 from qbank.solver.limits import TOO_MUCH_WORK
 from qbank.solver.lists import flatten
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 MOST_ROWS_SHOWN = 40
 _POSITIVE = ("yes", "y", "true", "t", "+", "positive", "pos", "pass", "spam")
@@ -76,7 +76,7 @@ def solve_homework(
         try:
             rows = read_rows(data.raw, reading.notes)
             read_table(template, example_givens(template), rows, data.header, reading)
-        except Unreadable as error:
+        except UnreadableFile as error:
             raise QbankError(f"{data.place}: {error}{_as_read(reading)}") from None
     try:
         _code_classes(template, reading)

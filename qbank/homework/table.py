@@ -10,7 +10,7 @@ from qbank.errors import QbankError
 from qbank.questions.language.values import Label, Value
 from qbank.questions.variant.givens import SPELLING, read_atom
 from qbank.tables.grid import Row, grid_of, read_grids, text_of
-from qbank.tables.limits import MB, Unreadable
+from qbank.tables.limits import MB, UnreadableFile
 from qbank.tables.workbook import is_workbook
 
 LARGEST_FILE = 2 * MB
@@ -37,10 +37,10 @@ def read_file(path: Path) -> bytes:
 def read_rows(raw: bytes, notes: list[str]) -> list[Row]:
     """The table's rows, without titles, totals or empty columns. `notes` gains what was dropped."""
     if len(raw) > LARGEST_FILE:
-        raise Unreadable(f"it is over {LARGEST_FILE // MB} MB, which is the limit.")
+        raise UnreadableFile(f"it is over {LARGEST_FILE // MB} MB, which is the limit.")
     rows = _worksheet(raw, notes) if is_workbook(raw) else _typed_rows(text_of(raw))
     if not rows:
-        raise Unreadable("it is empty.")
+        raise UnreadableFile("it is empty.")
     width = _usual_width(rows)
     while width > 1 and len(rows) > 2 and _is_remark(rows[0]):
         notes.append(f"Row {rows.pop(0).number} is a title, and is left out.")
@@ -49,7 +49,7 @@ def read_rows(raw: bytes, notes: list[str]) -> list[Row]:
     widest = max(len(row.cells) for row in rows)
     used = [at for at in range(widest) if any(row.cell(at) for row in rows)]
     if len(used) > MOST_COLUMNS and len(rows) > 2:
-        raise Unreadable(f"it has {len(used)} columns, and the limit is {MOST_COLUMNS}.")
+        raise UnreadableFile(f"it has {len(used)} columns, and the limit is {MOST_COLUMNS}.")
     return [Row(n, tuple(cells[at] for at in used if at < len(cells))) for n, cells in rows]
 
 
@@ -145,7 +145,7 @@ def has_header(rows: Sequence[Row]) -> bool:
         return bool(heads)
     if not heads and (3 * repeated <= fresh or repeated > fresh):
         return repeated < fresh
-    raise Unreadable(
+    raise UnreadableFile(
         f"row {top.number} ({', '.join(top.cells)}) could be a header or an example. "
         "Say which, with --header or --no-header."
     )
@@ -159,7 +159,7 @@ def values_of(cells: Sequence[str]) -> list[Value]:
     elif any("." in cell or cell.count(",") > 1 for cell in commas):
         cells = [cell.replace(",", "") if cell in commas else cell for cell in cells]
     elif commas:
-        raise Unreadable(
+        raise UnreadableFile(
             f"the comma in '{commas[0]}' could mark decimals or thousands. {SPELLING}."
         )
     spelling: dict[str, str] = {}

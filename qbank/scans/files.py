@@ -16,7 +16,7 @@ from pillow_heif import register_heif_opener
 
 from qbank.scans.pdf_size import check_unpacked_size
 from qbank.tables import limits
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 
 register_heif_opener()
 
@@ -56,7 +56,7 @@ def count_pages(path: Path) -> int:
                 # The further frames of a phone's photo are previews and depth maps.
                 count = _frames(image) if image.format == "TIFF" else 1
     if not count:
-        raise Unreadable("it has no pages.")
+        raise UnreadableFile("it has no pages.")
     check_limit(count, limits.MAX_SCAN_PAGES, "pages")
     return count
 
@@ -103,7 +103,7 @@ def _frames(image: Image.Image) -> int:
 
 def _check_size(width: int, height: int) -> None:
     if width * height > limits.MAX_PAGE_PIXELS:
-        raise Unreadable(
+        raise UnreadableFile(
             f"it has a picture of over {limits.MAX_PAGE_PIXELS:,} pixels, which is the limit. "
             "Scan at 200 or 300 dpi."
         )
@@ -117,8 +117,10 @@ def _readable() -> Iterator[None]:
             yield
     except _FAULTS as error:
         if getattr(error, "err_code", None) == pdfium_c.FPDF_ERR_PASSWORD:
-            raise Unreadable("it has a password. Save a copy without one.") from error
-        raise Unreadable("it is damaged or is no PDF or picture. Scan or save it again.") from error
+            raise UnreadableFile("it has a password. Save a copy without one.") from error
+        raise UnreadableFile(
+            "it is damaged or is no PDF or picture. Scan or save it again."
+        ) from error
 
 
 def _grey(image: Image.Image) -> Image.Image:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pikepdf
 
 from qbank.tables import limits
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 
 def check_unpacked_size(path: Path) -> None:
@@ -41,7 +41,7 @@ def _unpacked_size(stream: pikepdf.Object) -> int:
 
 def _check(size: int) -> None:
     if size > limits.MAX_PDF_DRAWING_BYTES:
-        raise Unreadable(
+        raise UnreadableFile(
             f"it has a page or font of over {limits.MAX_PDF_DRAWING_BYTES // limits.MB} MB "
             "unpacked, which is the limit. Save its pages as pictures."
         )

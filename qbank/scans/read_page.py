@@ -38,7 +38,7 @@ from qbank.scans.handwriting import Content, read_box
 from qbank.scans.ink_map import InkMap
 from qbank.scans.pages import ReadFrame, ReadPage
 from qbank.submissions.scanned import BLANK, BoxState
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 # Pixels to a millimetre. The handwriting reader was trained at the second.
 _PAGE_SCALE, _BOX_SCALE = 6, 8
@@ -87,7 +87,7 @@ def read_pages(
     id, pictures = "p" + "-".join(Path(stem).parts[-2:]), _Pictures(folder, stem)
     try:
         image = load_page(path, position)
-    except Unreadable as error:
+    except UnreadableFile as error:
         nothing = pictures.save(Image.new("L", (210, 297), 128))
         return [ReadPage(id, nothing, position, problem=str(error))]
     placements = find_pages(image.picture, record.exam.paper)

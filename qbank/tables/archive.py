@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.tables import limits
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 
 TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"}
 DOCUMENTS = {".docx", ".pdf", ".html", ".htm", ".mhtml", ".mht"}
@@ -70,7 +70,7 @@ def read_bytes(path: Path) -> bytes:
             check_limit(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
             return file.read()
     except OSError as error:
-        raise Unreadable(f"it could not be opened ({error.strerror}).") from error
+        raise UnreadableFile(f"it could not be opened ({error.strerror}).") from error
 
 
 class Found(NamedTuple):
@@ -146,7 +146,7 @@ def _loaded(file: File, read: Callable[[], bytes]) -> File:
         return replace(file, problem=problem)
     try:
         return replace(file, raw=read())
-    except Unreadable as error:
+    except UnreadableFile as error:
         return replace(file, problem=str(error))
 
 
@@ -160,8 +160,8 @@ def _in_zip(
         check_limit(len(members), limits.MAX_ZIP_MEMBERS, "files inside")
         allowance.spend(_LEAST_COST * len(members))
         if not members:
-            raise Unreadable("the zip is empty.")
-    except Unreadable as error:
+            raise UnreadableFile("the zip is empty.")
+    except UnreadableFile as error:
         yield replace(file, problem=str(error))
         return
     except _ZIP_FAULTS:
@@ -196,9 +196,13 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, allowance: _Allowan
     allowance.spend(member.file_size)
     # Other methods unpack without regard to the size asked for.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Unreadable("it is packed by an unusual method. Unpack the zip and give the folder.")
+        raise UnreadableFile(
+            "it is packed by an unusual method. Unpack the zip and give the folder."
+        )
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
     except _ZIP_FAULTS as error:
-        raise Unreadable("it is damaged, or its zip has a password. Unpack it yourself.") from error
+        raise UnreadableFile(
+            "it is damaged, or its zip has a password. Unpack it yourself."
+        ) from error

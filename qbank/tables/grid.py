@@ -11,7 +11,7 @@ from typing import NamedTuple
 from qbank.errors import QbankError
 from qbank.files import decode
 from qbank.tables import limits
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 from qbank.tables.workbook import is_workbook, worksheets
 
 HEADER_ROWS = 50  # how far down a header is looked for
@@ -51,7 +51,7 @@ def text_of(raw: bytes, *, keep_fences: bool = False) -> str:
     try:
         text = decode(raw, "it cannot be read")
     except QbankError as error:
-        raise Unreadable(str(error)) from error
+        raise UnreadableFile(str(error)) from error
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     text = text.lstrip("\ufeff").rstrip("\x1a")
     return text if keep_fences and not text.startswith("```") else _FENCE.sub("", text)

@@ -9,7 +9,7 @@ from qbank.tables.contents import Column, Known, is_email, is_moment, is_prose
 from qbank.tables.grid import Row
 from qbank.tables.headers import IDS, NAMES, Labels, Role, fold, words
 from qbank.tables.layout import Layout
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 _NUMBERED = re.compile(r"(\D{0,40}?)(\d{1,3}(?:\(?[a-z]\)?(?![^\W_]))?)(\D{0,40})")
 _NO_ANSWER = re.compile(r"(?i)right|correct|score|mark|point|grade|feedback|comment|working")
@@ -77,7 +77,7 @@ def _with_people(layout: Layout, columns: Sequence[Column], known: Known) -> Lay
     else:
         ids = [column for column in ids if column.is_varied or layout.is_long]
         if len({column.cells for column in ids}) > 1:
-            raise Unreadable(
+            raise UnreadableFile(
                 f"both '{ids[0].heading}' and '{ids[1].heading}' hold numbers that are students' "
                 'IDs. Map the right header to "student" in the exam file.'
             )
@@ -124,7 +124,7 @@ def _with_numbered_answers(layout: Layout, columns: Sequence[Column], labels: La
     answers = _plainest(rivals) or (rivals[0] if is_as_exported else None)
     if answers is None:
         listed = " or ".join(f"'{_first(series).heading}'" for series in rivals)
-        raise Unreadable(
+        raise UnreadableFile(
             f"the students' answers may be under {listed}. Map the others of these headers to "
             '"ignore" in the exam file.'
         )

@@ -23,10 +23,10 @@ MAX_PDF_DRAWING_BYTES = 30 * MB  # one page or font, unpacked, without its pictu
 MAX_PAGE_TEXTS = 5_000  # runs of text, or notes, that are looked at on one page of a PDF
 
 
-class Unreadable(QbankError):
+class UnreadableFile(QbankError):
     """A file that cannot be used. The message is the cause and remedy; callers add the place."""
 
 
 def check_limit(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise Unreadable(f"it has over {limit:,} {what}, which is the limit. Split or trim it.")
+        raise UnreadableFile(f"it has over {limit:,} {what}, which is the limit. Split or trim it.")

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from decimal import Decimal
 
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 from qbank.tables.percentages import percentages_in_xls, percentages_in_zip
 from qbank.tables.workbook_size import check_extent, checked_parts
 
@@ -42,10 +42,10 @@ def worksheets(raw: bytes) -> Iterator[tuple[str, bool, list[list[str]]]]:
                 if is_filled and type(values[row][column]) in (int, float):
                     rows[row][column] = _as_percentage(rows[row][column])
             yield about.name, about.visible != calamine.SheetVisibleEnum.Visible, rows
-    except (Unreadable, KeyboardInterrupt, GeneratorExit):
+    except (UnreadableFile, KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:  # a panic in the Rust reader is no Exception
-        raise Unreadable(
+        raise UnreadableFile(
             "it is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV."
         ) from error
 

@@ -21,7 +21,7 @@ from qbank.authoring.importing.items import (
     number,
     true_or_false,
 )
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 _MARKUPS: dict[str, Markup] = {"html": "html", "markdown": "markdown", "plain_text": "plain"}
 _CLOZE = re.compile(r"\{([0-9]*):([A-Z_]+):((?:\\.|[^\\}]){0,20000}+)\}", re.DOTALL)
@@ -37,11 +37,13 @@ _CASE = "capital and small letters are not told apart"
 
 def read_moodle_xml(text: str) -> Iterator[FoundItem]:
     if "<!ENTITY" in text:
-        raise Unreadable("it declares XML entities, which Moodle never writes. Export it again.")
+        raise UnreadableFile(
+            "it declares XML entities, which Moodle never writes. Export it again."
+        )
     try:
         quiz = fromstring(text.lstrip())
     except (ParseError, ValueError) as error:
-        raise Unreadable(f"its XML is broken ({error}). Export it again.") from None
+        raise UnreadableFile(f"its XML is broken ({error}). Export it again.") from None
     category, count = "", 0
     for question in quiz.iter("question"):
         if question.get("type") == "category":

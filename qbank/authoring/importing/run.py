@@ -25,7 +25,7 @@ from qbank.questions.template.bank import LARGEST_FILE, Bank, solution_path
 from qbank.questions.template.pictures import MOST_PICTURES, picture_bytes, prepared
 from qbank.questions.template.source import Picture, Source
 from qbank.tables.grid import read_grids, text_of
-from qbank.tables.limits import MAX_FILE_BYTES, Unreadable, check_limit
+from qbank.tables.limits import MAX_FILE_BYTES, UnreadableFile, check_limit
 from qbank.tables.workbook import is_workbook
 
 MOST_ITEMS = 20_000
@@ -76,7 +76,7 @@ def import_file(
     try:
         check_limit(file.stat().st_size, MAX_FILE_BYTES, "bytes")
         format, found = _read(file.read_bytes(), file.suffix.lower(), format)
-    except Unreadable as error:
+    except UnreadableFile as error:
         raise QbankError(f"{file}: {error}") from None
     importer = _Importer(file, bank, topic)
     outcomes = [importer.take(each) for each in found]
@@ -89,7 +89,7 @@ def import_file(
 
 def _read(raw: bytes, suffix: str, format: str | None) -> tuple[str, list[FoundItem]]:
     if suffix in (".apkg", ".colpkg"):
-        raise Unreadable("this is an Anki package. In Anki, export 'Notes in Plain Text'.")
+        raise UnreadableFile("this is an Anki package. In Anki, export 'Notes in Plain Text'.")
     format = format or _format_of(raw, suffix)
     if format == "spreadsheet":
         items = read_spreadsheet(read_grids(raw, keep_fences=True))
@@ -98,7 +98,7 @@ def _read(raw: bytes, suffix: str, format: str | None) -> tuple[str, list[FoundI
     found = list(islice(items, MOST_ITEMS + 1))
     check_limit(len(found), MOST_ITEMS, "items")
     if not found:
-        raise Unreadable("there are no questions in it.")
+        raise UnreadableFile("there are no questions in it.")
     return format, found
 
 
@@ -130,7 +130,7 @@ def _format_of(raw: bytes, suffix: str) -> str:
         return "cards" if max(widths, default=0) <= 2 else "spreadsheet"
     if set(widths) == {2} or "\t" in text or most_have(" - ") or not text:
         return "cards"
-    raise Unreadable(
+    raise UnreadableFile(
         "this does not look like GIFT, Aiken, Moodle XML, a spreadsheet of questions or "
         "flashcards. If it is one, name it with --format."
     )

@@ -8,7 +8,7 @@ from functools import partial
 from qbank.authoring.importing.items import Blank, FoundItem, Item, Skip, Words, choice
 from qbank.questions.part import LETTERS
 from qbank.tables.grid import HEADER_ROWS, Grid, Row
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 _ROLES = {
     "question": r"question(text|stem)?|stem|prompt|front|term",
@@ -75,7 +75,7 @@ def _in_order(columns: list[int], row: Row) -> list[int]:
 def read_spreadsheet(grids: Sequence[Grid]) -> Iterator[FoundItem]:
     headers = [(grid, find_header(grid)) for grid in grids if grid.rows and not grid.hidden]
     if not any(header for _, header in headers):
-        raise Unreadable(NO_HEADER)
+        raise UnreadableFile(NO_HEADER)
     for grid, header in headers:
         sheet = f"{grid.worksheet}, " if len(headers) > 1 else ""
         if not header:

@@ -16,7 +16,7 @@ from qbank.tables.archive import TABLES, read_bytes, require
 from qbank.tables.csv_out import to_csv, unguarded
 from qbank.tables.grid import HEADER_ROWS, Row, read_grids
 from qbank.tables.headers import words
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 FORMAT = 1
 DECISIONS = Path(INSTRUCTOR, "decisions.csv")
@@ -65,7 +65,7 @@ def _rows(path: Path) -> list[Row]:
     require(path)
     try:
         return [row for grid in read_grids(read_bytes(path))[:1] for row in grid.rows]
-    except Unreadable as error:
+    except UnreadableFile as error:
         raise QbankError(f"{path}: {error}") from error
 
 

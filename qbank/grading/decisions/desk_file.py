@@ -17,7 +17,7 @@ from qbank.grading.decisions.ledger import Revision
 from qbank.grading.mark_sheet import AnswerScript
 from qbank.submissions.submission import fingerprint_of
 from qbank.tables.archive import read_bytes, require
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 FORMAT = 1
 _SIGNATURE = b'"qbank_desk"'
@@ -74,7 +74,7 @@ def with_desk_file(work: ClassWork, path: Path, source: str) -> ClassWork:
     """
     try:
         saved = msgspec.json.decode(decode(read_bytes(path), str(path)), type=_DeskFile)
-    except (Unreadable, msgspec.DecodeError, RecursionError) as error:
+    except (UnreadableFile, msgspec.DecodeError, RecursionError) as error:
         raise QbankError(f"{path}: this file is damaged. Ask for it to be saved again.") from error
     if saved.qbank_desk > FORMAT:
         raise QbankError(f"{path}: a newer qbank's desk wrote this file. Upgrade qbank.")

@@ -12,7 +12,7 @@ from qbank.tables.csv_out import unguarded
 from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids
 from qbank.tables.headers import IDS, NAMES, Labels, Role, role_of, words
 from qbank.tables.layout import with_one_header
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 from qbank.tables.person import full_name, is_not_a_student, repeats
 
 _MARK = {"mark", "marks", "score", "points", "grade"}
@@ -51,7 +51,7 @@ def read_marks(path: Path, labels: Labels, printed: Mapping[str, Grade]) -> list
     require(path)
     try:
         grids = [grid for grid in read_grids(read_bytes(path)) if not grid.hidden]
-    except Unreadable as error:
+    except UnreadableFile as error:
         raise QbankError(f"{path}: {error}") from error
     tables = [table for grid in grids if (table := _table(with_one_header(grid, labels), labels))]
     if not tables:

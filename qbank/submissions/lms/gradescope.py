@@ -17,7 +17,7 @@ from qbank.tables.archive import File
 from qbank.tables.grid import Grid, text_of
 from qbank.tables.headers import Labels, Role
 from qbank.tables.layout import ColumnMap
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 
 _RESPONSE = re.compile(r"Question (\d{1,3})(?:\.(\d{1,3}))? Response", re.IGNORECASE)
 _SUBMITTED = re.compile(r"Question [\d.]+ Submitted At", re.IGNORECASE)
@@ -40,7 +40,7 @@ def _manifest(file: File) -> dict[str, Upload] | None:
                 time = entry.get(":created_at", "")
                 uploads[name] = Upload(tuple(filter(None, map(str.strip, logins))), time.strip())
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, RecursionError) as error:
-        raise Unreadable("it is not as Gradescope writes it. Export it again.") from error
+        raise UnreadableFile("it is not as Gradescope writes it. Export it again.") from error
     return uploads
 
 

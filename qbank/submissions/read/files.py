@@ -27,7 +27,7 @@ from qbank.tables.grid import HEADER_ROWS, Grid, Row, read_grids, text_of
 from qbank.tables.headers import WHO, Labels, Role, role_of
 from qbank.tables.inference import completed
 from qbank.tables.layout import ColumnMap, checked_map, tables_in, with_one_header
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 from qbank.tables.web_text import plain_text
 
 _ONLINE_TEXT = ("onlinetext.html", "_text.html")  # typed into Moodle's or Canvas's own box
@@ -87,7 +87,7 @@ def _participants(file: File, results: Sequence[Result]) -> list[Participant]:
     """The rows of a Moodle grading worksheet. One that a student uploaded vouches for nothing."""
     has_answers = any(each.answers for found, _ in results for each in found)
     if file.suffix in TABLES and not has_answers and upload_of(file.trail, {}) == Upload():
-        with suppress(Unreadable):
+        with suppress(UnreadableFile):
             if file.raw and (worksheet := read_worksheet(file.raw)):
                 return worksheet.participants()
     return []
@@ -117,7 +117,7 @@ def _read(file: File, exam: _Exam, listed: dict[Trail, Upload]) -> list[Result]:
                 )
             ]
         if file.problem or not file.raw.strip():
-            raise Unreadable(file.problem or "it is empty.")
+            raise UnreadableFile(file.problem or "it is empty.")
         for lms in SYSTEMS:
             if (uploads := lms.manifest(file)) is not None:
                 listed |= {(*file.trail[:-1], name): each for name, each in uploads.items()}
@@ -127,7 +127,7 @@ def _read(file: File, exam: _Exam, listed: dict[Trail, Upload]) -> list[Result]:
                     return [([], Account(origin, "ignored", f"{lms.name}'s receipt"))]
                 file = replace(file, raw=typed.encode())
         return _read_contents(file, exam, origin)
-    except Unreadable as error:
+    except UnreadableFile as error:
         return [_refused(file, origin, error)]
 
 
@@ -179,7 +179,7 @@ def _read_grids(file: File, exam: _Exam) -> list[Result]:
             results += _read_grid(grid, exam, origin)
         except NoAnswers as error:
             lacking.append((origin, error))
-        except Unreadable as error:
+        except UnreadableFile as error:
             results.append(_refused(file, origin, error))
     if not any(found for found, _ in results):
         return results + [_refused(file, origin, error) for origin, error in lacking]
@@ -201,7 +201,7 @@ def _read_grid(grid: Grid, exam: _Exam, origin: Origin) -> list[Result]:
         return [([], Account(origin, "empty", "it has nothing in it"))]
     grid = with_one_header(grid, labels)
     if any(map(_heads_marks, grid.rows[:HEADER_ROWS])):
-        raise Unreadable(MARKS_NOT_ANSWERS)
+        raise UnreadableFile(MARKS_NOT_ANSWERS)
     if tables := _tables(grid, exam):
         return [read_table(table, layout, labels, origin) for table, layout in tables]
     if any(len(row.filled()) > 1 for row in grid.rows):
@@ -229,7 +229,7 @@ def _heads_marks(row: Row) -> bool:
     return has_marks and Role.PART in roles and Role.ANSWER not in roles
 
 
-def _refused(file: File, origin: Origin, error: Unreadable) -> Result:
+def _refused(file: File, origin: Origin, error: UnreadableFile) -> Result:
     whose = error.whose if isinstance(error, NoAnswers) else Submission(origin)
     submission = replace(whose, problem=str(error), checksum=file.checksum + origin.worksheet)
     return [submission], Account(origin, "unreadable", str(error))

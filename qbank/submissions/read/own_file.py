@@ -12,7 +12,7 @@ from qbank.submissions.submission import Account, Origin, Submission
 from qbank.submissions.times import read_times
 from qbank.tables.grid import Grid, Row, tidy
 from qbank.tables.headers import IDS, WHO, Labels, Role, fold, role_of
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 NO_ANSWERS = (
     "no answers were found in it. A table needs headers such as 'student,1a,1b' (the exam file "
@@ -101,7 +101,7 @@ class Reader:
 Result = tuple[list[Submission], Account]
 
 
-class NoAnswers(Unreadable):
+class NoAnswers(UnreadableFile):
     """`whose` holds any details that the file does give."""
 
     def __init__(self, whose: Submission, reason: str = NO_ANSWERS) -> None:
@@ -165,7 +165,7 @@ def _add_row(reader: Reader, row: Row, header: Row | None) -> bool:
             reader.show(f"row {row.number}: {cell}")
         values = [row.cell(column)]
     if len(values) > 1 and labels.is_lettered(key):
-        raise Unreadable(
+        raise UnreadableFile(
             f"row {row.number} has several cells beside '{key}'. Head the columns 'part' "
             "and 'answer', or give each student a row under 'student,1a,1b'."
         )
@@ -198,9 +198,9 @@ def read_json(text: str, labels: Labels, origin: Origin) -> Result:
                     if value and not is_title(f"{key}: {value}"):
                         reader.show(f"{key}: {value}")
     except json.JSONDecodeError as error:
-        raise Unreadable(f"line {error.lineno} is not valid JSON ({error.msg}).") from error
+        raise UnreadableFile(f"line {error.lineno} is not valid JSON ({error.msg}).") from error
     except RecursionError as error:
-        raise Unreadable("its JSON is nested too deeply.") from error
+        raise UnreadableFile("its JSON is nested too deeply.") from error
     return reader.result(origin, len(reader.students), tuple(unused))
 
 

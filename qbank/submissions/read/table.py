@@ -12,7 +12,7 @@ from qbank.tables.contents import Column
 from qbank.tables.grid import Grid, Row
 from qbank.tables.headers import IDS, NAMES, WHO, Labels, Role, fold
 from qbank.tables.layout import Layout, is_title
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 from qbank.tables.person import is_not_a_student, repeats
 
 _UNFINISHED = {"inprogress", "overdue", "neversubmitted", "notstarted"}
@@ -31,7 +31,7 @@ def read_table(
     found = table.long() if layout.is_long else table.wide()
     submissions = table.handed_in(found)
     if _holds_marks(submissions, labels):
-        raise Unreadable(MARKS_NOT_ANSWERS)
+        raise UnreadableFile(MARKS_NOT_ANSWERS)
     account = Account(
         origin,
         "read" if submissions else "empty",
@@ -94,7 +94,7 @@ class _Table:
             else:
                 self.rows.append(row)
         if not layout.says_whose and len(self.rows) > 1:
-            raise Unreadable(
+            raise UnreadableFile(
                 f"no column under row {layout.header.number} says whose each row is: none holds "
                 f"the roster's IDs, emails or names ({_others(layout)}). Head the column of IDs "
                 "'student', or map its header to \"student\" in the exam file."

@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium_c
 
 from qbank.submissions.read.documents.document import Document
 from qbank.tables import limits
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 
 _PAGE_NUMBER = re.compile(r"(?i)(?:page |- )?(\d+)(?: -| ?(?:of|/) ?\d+)?")
 _MOST_RULES = 200  # lines and boxes on a page, beyond which they are likelier to be pen strokes
@@ -44,13 +44,13 @@ def pdf(raw: bytes, sheet_codes: Collection[str]) -> Document:
                             f"'{line[:80]}' on page {number} may have a power or fraction"
                         )
     except pdfium.PdfiumError as error:
-        raise Unreadable(f"it is damaged, or has a password. {_NOT_TYPED}") from error
+        raise UnreadableFile(f"it is damaged, or has a password. {_NOT_TYPED}") from error
     whole = "\n".join(lines)
     # The head of each page of a sheet has `S001 · K7QA`.
     if any(code in sheet_codes for code in re.findall(r"· ([\w-]+)", whole)):
-        raise Unreadable(f"it is the sheet itself, and no answer file. {_NOT_TYPED}")
+        raise UnreadableFile(f"it is the sheet itself, and no answer file. {_NOT_TYPED}")
     if not whole.strip():
-        raise Unreadable(f"it has no typed text. {_NOT_TYPED}")
+        raise UnreadableFile(f"it has no typed text. {_NOT_TYPED}")
     return Document(whole, unread=tuple(unread))
 
 

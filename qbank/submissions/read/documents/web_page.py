@@ -7,7 +7,7 @@ import re
 
 from qbank.submissions.read.documents.document import Document
 from qbank.tables.grid import text_of
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 from qbank.tables.web_text import plain_text
 
 # A browser saves a page's elements, but not what was typed into them. So answers.js keeps the whole
@@ -23,7 +23,7 @@ def web_page(raw: bytes) -> Document:
         return Document(plain_text(page), unread=pictures)
     if answers := _ANSWERS.search(page):
         return Document(html.unescape(answers[1]))
-    raise Unreadable(
+    raise UnreadableFile(
         "it is the answer page without what was typed into it. The student's browser should still "
         "have the answers: ask them to open the page, and press the button at its foot."
     )
@@ -35,6 +35,6 @@ def web_archive(raw: bytes) -> Document:
         parts = email.message_from_bytes(raw, policy=email.policy.default).walk()
         page = next(part for part in parts if part.get_content_type() == "text/html")
     except (StopIteration, RecursionError) as error:
-        raise Unreadable("it holds no web page. Type its answers into a text file.") from error
+        raise UnreadableFile("it holds no web page. Type its answers into a text file.") from error
     content = page.get_payload(decode=True)
     return web_page(content if isinstance(content, bytes) else b"")

@@ -20,7 +20,7 @@ from qbank.submissions.read.documents.word_text import (
 )
 from qbank.tables.grid import tidy
 from qbank.tables.headers import Labels
-from qbank.tables.limits import Unreadable
+from qbank.tables.limits import UnreadableFile
 
 Boxes = dict[str, list[Element]]
 """The paragraphs of each box, by its label or detail."""
@@ -46,7 +46,7 @@ def word(raw: bytes, labels: Labels) -> Document:
             return _own_document(parts, notes)
         return _sheet(body, boxes, Numbering(parts), notes)
     except RecursionError as error:
-        raise Unreadable(DAMAGED) from error
+        raise UnreadableFile(DAMAGED) from error
 
 
 def _own_document(parts: dict[str, Element], notes: list[str]) -> Document:

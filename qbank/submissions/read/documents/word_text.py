@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from qbank.tables import limits
-from qbank.tables.limits import Unreadable, check_limit
+from qbank.tables.limits import UnreadableFile, check_limit
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -43,7 +43,7 @@ def parts_of(raw: bytes) -> dict[str, Element]:
             check_limit(size, limits.MAX_WORD_BYTES, "bytes of text and markup")
             # Other methods unpack without regard to the size that is stated.
             if any(member.compress_type > zipfile.ZIP_DEFLATED for member in members.values()):
-                raise Unreadable(DAMAGED)
+                raise UnreadableFile(DAMAGED)
             parts = {
                 name: fromstring(archive.open(member).read(member.file_size))
                 for name, member in members.items()
@@ -56,9 +56,9 @@ def parts_of(raw: bytes) -> dict[str, Element]:
         RuntimeError,
         ValueError,
     ) as error:
-        raise Unreadable(DAMAGED) from error
+        raise UnreadableFile(DAMAGED) from error
     if "document" not in parts:
-        raise Unreadable(DAMAGED)
+        raise UnreadableFile(DAMAGED)
     return parts
 
 
