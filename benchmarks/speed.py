@@ -3,12 +3,14 @@
 import argparse
 import json
 import os
+import random
 import shutil
+import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -32,6 +34,7 @@ HERE = Path(__file__).resolve().parent
 PAPERS = {"ten-questions": HERE / "ten-questions.toml", "midterm": "midterm"}
 QBANK = (sys.executable, "-m", "qbank")
 EXAM, ROSTER, OUT, LOG = map(Path, ("exam.toml", "roster.csv", "issued", "log.txt"))
+WRONG = 0.3
 
 
 class Run(NamedTuple):
@@ -150,19 +153,109 @@ def start_up(repeats: int) -> None:
         report(command, partial(on_terminal, command, until), repeats)
 
 
+def mistyped_class(path: Path) -> None:
+    """A table of answers to the issued exam, in which three in ten are wrong.
+
+    It is made from the printed keys alone, which every version of qbank gives in the same way.
+    """
+    keys = subprocess.run([*QBANK, "key", OUT, "--json"], capture_output=True, check=True).stdout
+    chance, rows = random.Random(1), []
+    for sheet in json.loads(keys)["sheets"]:
+        row = {"student": sheet["student"]}
+        for question in sheet["questions"]:
+            for part in question["parts"]:
+                row[part["label"]] = part["answer"]
+                if chance.random() < WRONG:
+                    factor = 1 + chance.choice((-1, 1)) * chance.uniform(0.05, 0.5)
+                    row[part["label"]] = f"{part['value'] * factor:.3f}"
+        rows.append(row)
+    path.write_bytes(to_csv([list(rows[0]), *(list(row.values()) for row in rows)]))
+
+
+@contextmanager
+def using(checkout: Path, folder: str) -> Iterator[None]:
+    """Have commands run a checkout's code, in a folder and with a drill history of their own."""
+    home = Path(folder).resolve()
+    home.mkdir(exist_ok=True)
+    with chdir(home), patch.dict(os.environ, PYTHONPATH=str(checkout), QBANK_HOME=str(home)):
+        yield
+
+
+def compare(
+    what: str,
+    checkouts: dict[str, Path],
+    prepare: Callable[[], object],
+    measure: Callable[[], Run],
+    repeats: int,
+) -> None:
+    """Time one job in each checkout by turns, so that a change in the machine's speed hits both."""
+    runs: dict[str, list[Run]] = {name: [] for name in checkouts}
+    for name, checkout in checkouts.items():
+        with using(checkout, name):
+            prepare()
+    for _ in range(repeats):
+        for name, checkout in checkouts.items():
+            with using(checkout, name):
+                runs[name].append(measure())
+    ours, theirs = (report(f"{what}, {name}", iter(runs[name]).__next__, repeats) for name in runs)
+    print(f"{what}: {theirs / ours:.2f} times as fast", flush=True)
+
+
+def against(other: Path, students: int, graded: int, repeats: int) -> None:
+    """Four jobs, on the ten questions, in this checkout and in another."""
+    checkouts, answers = {"this": HERE.parent, "other": other}, Path("answers.csv")
+
+    def cache_bytecode(*options: str) -> None:
+        set_up("ten-questions", 50)
+        issue(*options)
+        set_up("ten-questions", students)
+
+    def hand_in() -> None:
+        for size in (50, graded):
+            set_up("ten-questions", size)
+            issue("--format", "html")
+            mistyped_class(answers)
+            if size != graded:
+                grade()  # so that bytecode is cached
+
+    def grade() -> Run:
+        shutil.rmtree("graded", ignore_errors=True)
+        return run(*QBANK, "grade", shutil.copytree(OUT, "graded"), answers)
+
+    for name in ("pdf", "html"):
+        what, options = f"generate --format {name}, {students:,} students", ("--format", name)
+        compare(
+            what, checkouts, partial(cache_bytecode, *options), partial(issue, *options), repeats
+        )
+    compare(f"grade, {graded:,} students", checkouts, hand_in, grade, repeats)
+    first_question = partial(on_terminal, "quiz", "›")
+    compare("first quiz question", checkouts, first_question, first_question, repeats=21)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=("start-up", "sheets", "scale"), action="append")
     parser.add_argument("--paper", choices=PAPERS, action="append")
-    parser.add_argument("--students", type=int, default=300, help="for sheets")
-    parser.add_argument("--repeats", type=int, default=3, help="for sheets")
+    parser.add_argument("--students", type=int, default=300, help="for sheets and --against")
+    parser.add_argument("--repeats", type=int, default=3, help="for sheets and --against")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000], help="for scale")
+    parser.add_argument(
+        "--against",
+        type=lambda path: Path(path).resolve(),
+        metavar="PATH",
+        help="only compare generate, grade (the first of --sizes) and quiz with another checkout",
+    )
     options = parser.parse_args()
+    if options.against and not (options.against / "qbank" / "__main__.py").is_file():
+        parser.error(f"{options.against} is not a checkout of qbank")
     only = options.only or ("start-up", "sheets", "scale")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}, Typst {typst.__version__}")
     with TemporaryDirectory() as folder, chdir(folder):
         os.environ["QBANK_HOME"] = folder  # the quiz must not touch anyone's own history
+        if options.against:
+            against(options.against, options.students, options.sizes[0], options.repeats)
+            return
         if "start-up" in only:
             start_up(repeats=11)
         for paper in options.paper or PAPERS:
