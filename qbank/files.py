@@ -40,7 +40,8 @@ def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str
 
 def write_atomically(path: Path, content: bytes | str, *, durable: bool = False) -> None:
     """Replace `path` in one step. `durable` also outlasts a power cut, at the cost of a flush."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.qbank-draft")
     try:
         with draft.open("wb") as file:

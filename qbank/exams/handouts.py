@@ -1,6 +1,7 @@
 """Every file of an issued exam, each made from the record alone and written only once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -28,6 +29,7 @@ from qbank.workers import Progress, Workers
 
 EXAM_AS_ISSUED = Path(INSTRUCTOR, "exam-as-issued.toml")
 SHEETS_A_PRINT_FILE = 500
+_PRINT_FILES = "print*.pdf"
 
 
 @dataclass(frozen=True)
@@ -104,18 +106,25 @@ class Handouts:
             progress("Making sheets", done, len(jobs))
         workers.close()  # Idle workers would hold half the memory while the class's files are made.
         self.without_codes = self._from_print_files(moved)
-        shared = [path for path in self.shared if path in wanted]
-        for done, path in enumerate(shared):
-            progress("Making the class's files", done, len(shared))
-            write_atomically(self.drafts / path, self.shared[path]())
+        self._draft_shared([path for path in self.shared if path in wanted], progress)
         sheets = tuple(printed.get(sheet.code, sheet) for sheet in self.record.sheets)
         return replace(self.record, sheets=sheets)
+
+    def _draft_shared(self, paths: Sequence[Path], progress: Progress) -> None:
+        """Write the class's files. A thread joins a print file while the key is typeset."""
+        first = [path for path in paths if path.match(_PRINT_FILES)][:1]
+        makers = {path: self.shared[path] for path in paths if path not in first}
+        with ThreadPoolExecutor(1) as thread:
+            makers |= {path: thread.submit(self.shared[path]).result for path in first}
+            for done, (path, make) in enumerate(makers.items()):
+                progress("Making the class's files", done, len(paths))
+                write_atomically(self.drafts / path, make())
 
     def _from_print_files(self, sheets: Sequence[IssuedSheet]) -> list[Path]:
         """Draft these sheets' PDFs from their first printing. Returns those not found there."""
         paths = {sheet.code: Path(STUDENTS, f"{self.stems[sheet.owner]}.pdf") for sheet in sheets}
         wanted = {sheet.code: sheet.pages for sheet in sheets if sheet.pages}
-        for file in (self.folder / path for path in self.shared if path.match("print*.pdf")):
+        for file in (self.folder / path for path in self.shared if path.match(_PRINT_FILES)):
             if paths and file.is_file():
                 for code, pdf in first_printings(file, wanted, self.heading.paper):
                     if code in paths:
@@ -195,7 +204,7 @@ def _write_own(
         else:
             content = file.render(heading, sheet)
         write_atomically(drafts / file.path, content)
-        if file.path.match(f"{SOLUTIONS}/*.html"):
+        if file.render is solutions_page:
             fragments = packed_fragments(blueprint.questions(issued.questions), sheet.problems)
             write_atomically(drafts / fragments_path(file.path.stem), fragments)
     return issued, has_moved

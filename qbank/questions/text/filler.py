@@ -41,20 +41,18 @@ class Filler:
         """The steps that are asked, and every given and step that they need."""
         return self.template.graph.leading_to(self.asked)
 
-    @cached_property
-    def _names(self) -> dict[str, object]:
-        own = (self.table, self.columns, self.across, self.calc, self.work, self.has, self.asks)
-        tables = (self.examples, names, prefixed, headed, self.letters, self.numbered)
-        helpers = (*own, *tables, self.linear, *figure_functions.FUNCTIONS)
-        calls = {CALL + helper.__name__: helper for helper in helpers}
-        return self.values | calls | {"story": self.story, PLACES: self.places}
+    def _names(self, extra: Names) -> dict[str, object]:
+        """All that a text can see. Keeping this would make a cycle, which is slow to free."""
+        methods = {call: getattr(self, name) for call, name in _METHODS.items()}
+        settings = {"story": self.story, PLACES: self.places}
+        return {**self.values, **methods, **_FUNCTIONS, **settings, **extra}
 
     def fill(self, text: str, **extra: Value) -> str:
         """A piece of the template with its values filled in. An error names the file and line."""
         if "<" not in text and len(text) <= LONGEST_TEXT:
             return text.strip()
         try:
-            filled = fill(text, self._names | extra if extra else self._names).strip()
+            filled = fill(text, self._names(extra)).strip()
             if len(filled) > LONGEST_TEXT:
                 raise TextError(f"the text comes to over {LONGEST_TEXT:,} characters", 1)
             return filled
@@ -184,3 +182,16 @@ def prefixed(start: str, words: Sequence[Value]) -> Sequence[str]:
 def headed(heads: Sequence[Value], rows: Sequence[Sequence[Value]]) -> Sequence[Sequence[Value]]:
     """A table's rows, each with its name in bold at the left."""
     return [(f"**{display.show(head, 3)}**", *row) for head, row in zip(heads, rows, strict=True)]
+
+
+_METHODS = {
+    CALL + name: name
+    for name in (
+        *("table", "columns", "across", "examples", "letters", "numbered", "linear"),
+        *("calc", "work", "has", "asks"),
+    )
+}
+_FUNCTIONS = {
+    CALL + function.__name__: function
+    for function in (names, prefixed, headed, *figure_functions.FUNCTIONS)
+}

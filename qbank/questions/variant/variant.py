@@ -66,13 +66,13 @@ class Variant:
     setting: Setting = Setting()
     same_numbers: "Variant | None" = field(default=None, repr=False, kw_only=True)
     """A variant with the same template and givens, whose values and routes are reused."""
-    main_method: "Variant | None" = field(default=None, repr=False, kw_only=True)
-    """If this variant follows the steps' `or` formulas, the one whose parts and keys it keeps."""
+    main_parts: tuple[Part, ...] = field(default=(), repr=False, kw_only=True)
+    """If this variant follows the steps' `or` formulas, the parts and keys that it keeps."""
 
     @cached_property
     def givens(self) -> Names:
-        if original := self.same_numbers or self.main_method:
-            return original.givens
+        if self.same_numbers:
+            return self.same_numbers.givens
         return {name: from_json(value) for name, value in self.draw.given.items()}
 
     @cached_property
@@ -97,8 +97,8 @@ class Variant:
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        if self.main_method:
-            return self.main_method.parts
+        if self.main_parts:
+            return self.main_parts
         template, rules = self.template, self.setting.rules_for(ANSWER)
         if template.kind == "numerical":
             names = self.setting.parts or template.ask
@@ -137,7 +137,7 @@ class Variant:
     def other_methods(self) -> tuple["Variant", ...]:
         """The same parts and keys, worked by the steps' other formulas."""
         return tuple(
-            Variant(method, self.draw, self.setting, main_method=self)
+            Variant(method, self.draw, self.setting, main_parts=self.parts)
             for method in self.template.other_methods
         )
 
