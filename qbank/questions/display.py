@@ -45,6 +45,8 @@ def decimal(x: Number, places: int, digits: int = 2) -> str:
 
 def show(value: object, places: int) -> str:
     """Markdown for any value in a text. A number is exact if it is short, and else rounded."""
+    if type(value) is int and value.bit_length() < 64:
+        return str(value)
     if isinstance(value, str):
         return escape(value) if isinstance(value, Label) else value
     if isinstance(value, bool):
@@ -109,7 +111,7 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], places: in
         spend(len(cells))
         if len(cells) != len(header):
             raise ValueError(f"a row has {len(cells)} cells, but the header has {len(header)}")
-        texts = (f"${c.latex()}$" if isinstance(c, Symbolic) else show(c, places) for c in cells)
+        texts = [f"${c.latex()}$" if isinstance(c, Symbolic) else show(c, places) for c in cells]
         return "| " + " | ".join(texts) + " |"
 
     return "\n".join(["\n", line(header), "|" + " --- |" * len(header), *map(line, rows), "\n"])

@@ -196,6 +196,9 @@ def divide(a: Number, b: Number) -> Number:
         raise Undefined("it divides by zero")
     if isinstance(a, int) and isinstance(b, int):
         return quotient(a, b)
+    if type(a) is Fraction is type(b):
+        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+        return Fraction(p * s, q * r)
     result: Number = operator.truediv(a, b)
     return result
 

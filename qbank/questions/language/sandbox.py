@@ -7,6 +7,7 @@ import ast
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -56,6 +57,7 @@ _FILTERS: dict[str, Callable[[Any], Any]] = {
 _MUCH_LESS = r'For "much less than", write $n \ll p$, and for "much greater than", $n \gg p$.'
 _UNCLOSED = re.compile(r"<<(?:(?!>>|<<).)*+(?!>>)", re.DOTALL)
 _COMPARISONS = re.compile(r"\b\w ?<< ?\w\b[^<>]{1,200}\b\w ?>> ?\w\b")
+_PLAIN = frozenset({int, str, tuple, Fraction})
 _LOOP = ("index", "index0", "first", "last", "length")
 _NOT_ALLOWED = (
     nodes.Include,
@@ -79,6 +81,8 @@ class TextError(Exception):
 
 def usable(value: Any) -> Any:
     """The value, made exact if the text wrote it as a decimal. Raises if it is undefined."""
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Missing):
         raise MissingError(value)
     if isinstance(value, jinja2.Undefined):
@@ -89,6 +93,9 @@ def usable(value: Any) -> Any:
 
 def _charge_size(value: Any) -> Any:
     """Charge for a value's whole size, so that none can be doubled again and again."""
+    if type(value) is int or type(value) is str:
+        spend(1 + len(value) // 20 if type(value) is str else 1)
+        return value
     if isinstance(value, dict):
         value = {key: _charge_size(item) for key, item in value.items()}
     elif isinstance(value, tuple | list):

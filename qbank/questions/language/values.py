@@ -1,6 +1,6 @@
 """The values that formulas work on: exact numbers, text, and lists of them as tuples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -55,6 +55,22 @@ def as_number(value: "Value | None") -> Number:
     return value
 
 
+def distinct(values: Sequence[Value]) -> "tuple[Value, ...]":
+    """The first of each set of equal values. Rationals are compared as pairs, which is quicker."""
+    by_ratio: dict[tuple[int, int], Value] = {}
+    for value in values:
+        if type(value) is not int and type(value) is not Fraction:
+            break
+        by_ratio.setdefault(value.as_integer_ratio(), value)
+    else:
+        return tuple(by_ratio.values())
+    found: list[Value] = []
+    for value in values:
+        if value not in found:
+            found.append(value)
+    return tuple(found)
+
+
 def as_list(value: Value) -> "tuple[Value, ...]":
     """A value that the caller knows to be a list."""
     if not isinstance(value, tuple):
@@ -97,7 +113,9 @@ def elementwise(operation: Callable[[Any, Any], Any], a: Value, b: Value) -> Any
         spend(len(b))
         return tuple([elementwise(operation, a, y) for y in b])
     result = operation(a, b)
-    return result if type(result) is int and result.bit_length() < 64 else sized(result)
+    if type(result) is bool or (type(result) is int and result.bit_length() < 64):
+        return result
+    return sized(result)
 
 
 def exactly(number: float | Decimal | str) -> Fraction:

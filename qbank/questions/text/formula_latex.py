@@ -107,9 +107,9 @@ class Writer:
         self.symbols = symbols
 
     def write(self, node: ast.expr, names: Names, at: int | None) -> Tex:
+        if type(node) is ast.Name:  # most nodes, and each case tried takes time
+            return self.other(node, names, at)
         match node:
-            case ast.Name() | ast.Constant():  # most nodes, and each case tried takes time
-                pass
             case ast.BinOp(left, ast.Add() | ast.Sub() as op, right):
                 a, b = self.write(left, names, at), self.write(right, names, at)
                 bare = isinstance(op, ast.Add) and not b.text.startswith("-")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from qbank.errors import TemplateError
 from qbank.questions.language.formula import TERMS
-from qbank.questions.language.values import Missing, Names, Value, as_number
+from qbank.questions.language.values import Missing, Names, Value, as_number, distinct
 from qbank.questions.part import Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Mistake
@@ -90,18 +90,15 @@ class Routes:
         """The key, then each other value that rounding the earlier steps to `places` reaches."""
         if (part.name, places) not in self._accepted:
             # A key frozen at issue stands even if the formulas now give another.
-            found = self._reached(part, places) if part.pick(self.values) == part.value else []
+            key = part.pick(self.values)
+            found = self._reached(part, places) if key is part.value or key == part.value else []
             # Mixtures with more places move an answer a tenth as far, so they seldom matter.
-            margin = part.rules.margin(part.number) if part.kind.decimal else None
-            if margin is not None and not all(
-                within(as_number(v), part.number, margin, 5) for v in found
-            ):
-                found += self._reached(part, places, finer=True)
-            distinct = [part.value]
-            for value in found:
-                if value not in distinct:
-                    distinct.append(value)
-            self._accepted[part.name, places] = tuple(distinct)
+            if part.kind.decimal:
+                number = part.number
+                margin = part.rules.margin(number)
+                if not all(within(as_number(value), number, margin, 5) for value in found):
+                    found += self._reached(part, places, finer=True)
+            self._accepted[part.name, places] = distinct([part.value, *found])
         return self._accepted[part.name, places]
 
     def forget_accepted(self) -> None:
@@ -196,7 +193,8 @@ def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     margin = part.rules.margin
     number, rivals = as_number(value), map(as_number, others)
     if part.rules.relative_tolerance is None and not part.rules.small:
-        return not any(within(number, rival, margin(0), times=2) for rival in rivals)
+        same_for_all = margin(0)
+        return not any(within(number, rival, same_for_all, times=2) for rival in rivals)
     return not any(within(number, rival, margin(number) + margin(rival)) for rival in rivals)
 
 

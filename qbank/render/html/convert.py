@@ -133,6 +133,7 @@ def _plain_table(table: Table[str]) -> str:
     return f'<div class="scroll"><table class="ruled">{head}{body}</table></div>\n'
 
 
+@lru_cache(maxsize=8192)
 def _cell(cell: Cell[str]) -> str:
     opening, closing = _cell_tags(cell.align, cell.heading, cell.before, cell.after)
     return opening + cell.content + closing
