@@ -34,3 +34,19 @@ def test_a_script_without_a_main_guard_runs_once_and_gets_results_in_order(tmp_p
     )
     run = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert (run.stdout, run.stderr) == ("True\n", "")
+
+
+def test_workers_can_typeset_after_their_parent_has(tmp_path):
+    """Typst's threads do not survive a fork, so a forked worker would wait for them for ever."""
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os\n"
+        "from qbank.render.pdf.compiler import compiled\n"
+        "from qbank.workers import parallel_map\n"
+        "os.cpu_count = lambda: 2\n"
+        "pages = ['One #set page(flipped: true); Two'] * 2\n"
+        "first = compiled(pages[0])\n"
+        "print(list(parallel_map(compiled, pages, chunk=1, serial_below=0)) == [first] * 2)\n"
+    )
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert (run.stdout, run.stderr) == ("True\n", "")

@@ -1,8 +1,9 @@
 """The other values that one set of givens leads to: by honest rounding, and by mistakes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from qbank.errors import TemplateError
 from qbank.questions.language.formula import TERMS
@@ -42,6 +43,16 @@ class Routes:
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
         self._memo = Memo()
         self._vanishing: dict[int, set[str]] = {}
+        self._tried: list[tuple[frozenset[str], dict[str, int], Names]] = []
+        """Each reworking so far: the steps that it covered, their places, and the values."""
+
+    def asking(self, needed: frozenset[str]) -> "Routes":
+        """The routes when other parts are asked. Mistakes and reworkings are not worked again."""
+        if needed == self.needed:
+            return self
+        other = copy(self)
+        other.needed, other._rounded, other._accepted = needed, {}, {}
+        return other
 
     def rounding(self, places: int) -> dict[str, int]:
         """The places to which each step is rounded by a student who rounds them all."""
@@ -49,15 +60,14 @@ class Routes:
 
     def _plans(self, places: int, finer: bool, only: frozenset[str]) -> Iterator[dict[str, int]]:
         """Ways to round `only` these steps, as places by step. `finer` mixes in more places."""
-        graph, every = self.template.graph, self.rounding(places)
-        steps = {name: step for name, step in graph.steps.items() if name in only}
-        feeding = frozenset().union(*[graph.ancestors[name] for name in steps])
+        steps, every = self.template.graph.steps, self.rounding(places)
         if not finer and any(
-            s.formula.sums and type(self.values[n]) is not int for n, s in steps.items()
+            name in only and step.formula.sums and type(self.values[name]) is not int
+            for name, step in steps.items()
         ):
             yield {TERMS: places}
             yield {TERMS: places} | every
-        inexact = used = [name for name in steps if name in feeding]
+        inexact = used = _feeding(self.template, only)
         for extra in range(finer, EXTRA_PLACES + 1):
             plan = {name: every[name] + extra for name in used}
             inexact = [name for name in inexact if needs_rounding(self.values[name], plan[name])]
@@ -70,17 +80,27 @@ class Routes:
                     if len(inexact) > 2:
                         yield {other: to for other, to in plan.items() if other != name}
 
+    def _reworked(self, plans: Iterable[dict[str, int]], only: frozenset[str]) -> Iterator[Names]:
+        """The values of `only` these steps under each plan. Plans that round them alike agree."""
+        relevant = (TERMS, *_feeding(self.template, only))
+        known = {
+            tuple(map(plan.get, relevant)): values
+            for covered, plan, values in self._tried
+            if only <= covered
+        }
+        for plan in plans:
+            if (key := tuple(map(plan.get, relevant))) not in known:
+                known[key] = rework(self.template, self.values, {}, plan, only, memo=self._memo)
+                self._tried.append((only, plan, known[key]))
+            yield known[key]
+
     def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
         """The part's value under each way of rounding that touches it."""
         only = self.needed
         if part.step not in only:
             only = self.template.graph.leading_to([part.step])
         if (key := (places, finer, only)) not in self._rounded:
-            plans = self._plans(places, finer, only)
-            self._rounded[key] = [
-                rework(self.template, self.values, {}, plan, only, memo=self._memo)
-                for plan in plans
-            ]
+            self._rounded[key] = list(self._reworked(self._plans(places, finer, only), only))
         # Many ways reach the very same object, and comparing fractions is slow.
         steps = {id(values[part.step]): values for values in self._rounded[key]}
         right, reached = part.pick(self.values), map(part.pick, steps.values())
@@ -150,6 +170,14 @@ class Routes:
     def mistaken(self) -> dict[str, Names]:
         """Every step's value under each mistake that these givens allow."""
         return {id: rework(self.template, self.values, slip) for id, slip in self.slips.items()}
+
+
+@lru_cache(maxsize=4096)
+def _feeding(template: Template, only: frozenset[str]) -> Sequence[str]:
+    """The steps that any of these use, in order. Rounding any other moves none of them."""
+    graph = template.graph
+    used = frozenset().union(*(graph.ancestors.get(name, ()) for name in only))
+    return [name for name in graph.steps if name in only and name in used]
 
 
 def is_near(part: Part, value: Number, target: Number) -> bool:

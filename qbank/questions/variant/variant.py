@@ -85,8 +85,8 @@ class Variant:
     @cached_property
     def routes(self) -> Routes:
         # A draw is judged with its spare parts asked too, and routes depend on what is asked.
-        if self.same_numbers and self.same_numbers.filler.needed == self.filler.needed:
-            return self.same_numbers.routes
+        if self.same_numbers:
+            return self.same_numbers.routes.asking(self.filler.needed)
         return Routes(self.template, self.values, self.filler.needed)
 
     @cached_property
