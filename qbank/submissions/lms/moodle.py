@@ -13,7 +13,7 @@ _UPLOAD = re.compile(r"(.+?)_(\d+)_assignsubmission_")
 
 def _upload(name: str) -> Upload | None:
     found = _UPLOAD.match(name)
-    return Upload(names=(found[1],), participant=found[2]) if found else None
+    return Upload(lms_names=(found[1],), participant=found[2]) if found else None
 
 
 MOODLE = Lms("Moodle", upload=_upload)

@@ -16,13 +16,18 @@ Table = tuple[Grid, Layout]
 class Upload:
     """What an LMS says of a file that a student handed in."""
 
-    logins: tuple[str, ...] = ()
-    """The uploader's ID, email or name. The first that is on the roster is used, or the last."""
-    time: str = ""
-    names: tuple[str, ...] = ()
-    """Becomes `Submission.lms_names`, in place of a login."""
+    possible_logins: tuple[str, ...] = ()
+    """Texts that may be the uploader's ID, email or name, for an LMS that gives one of those.
+
+    The first that is an ID on the roster becomes `Submission.login`. If none is, the last does.
+    """
+    time_text: str = ""
+    """When the file was uploaded, as the LMS wrote it. `read_times` reads a download's together."""
+    lms_names: tuple[str, ...] = ()
+    """The LMS's own names for the uploader, if it gives no login: Canvas's `raoasha`, `4417`."""
     marked_late: bool = False
     participant: str = ""
+    """Moodle's number for the uploader, which finds their row in a grading worksheet."""
 
 
 @dataclass(frozen=True)

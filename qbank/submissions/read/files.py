@@ -70,14 +70,14 @@ def read_submissions(
             results = [([], Account(Origin(file.place), "ignored", reason))]
         files.append((file.trail, results))
     uploads = [upload_of(trail, listed) for trail, _ in files]
-    times = read_times([upload.time for upload in uploads])
+    times = read_times([upload.time_text for upload in uploads])
     submissions: list[Submission] = []
     accounts: list[Account] = []
     for (trail, results), upload, time in zip(files, uploads, times, strict=True):
         for found, account in results:
             submissions += with_names(found, trail, upload, time, exam.known)
-            if upload.time and not time:
-                note = f"the time of its upload, '{upload.time}', could not be read"
+            if upload.time_text and not time:
+                note = f"the time of its upload, '{upload.time_text}', could not be read"
                 account = replace(account, notes=(*account.notes, note))
             accounts.append(account)
     return Intake(tuple(submissions), tuple(accounts), tuple(participants))

@@ -22,9 +22,9 @@ def upload_of(trail: Trail, listed: Mapping[Trail, Upload]) -> Upload:
         for upload in (listed.get(trail[:depth]), *(lms.upload(name) for lms in SYSTEMS))
         if upload
     ]
-    if found and found[0].names:
+    if found and found[0].lms_names:
         # A download called `quiz_2_2027_all.zip` looks like one of Canvas's uploads.
-        innermost = next(upload for upload in reversed(found) if upload.names)
+        innermost = next(upload for upload in reversed(found) if upload.lms_names)
         return replace(innermost, marked_late=any(upload.marked_late for upload in found))
     return found[0] if found else Upload()
 
@@ -38,12 +38,12 @@ def with_names(
     path_words = () if shared else tuple(dict.fromkeys(_path_words(names)))
     # A folder named for a year could pass for an ID, so it is evidence only where none is given.
     filed_as = stem, _bare(stem)
-    login = next(filter(known.is_id, upload.logins), "".join(upload.logins[-1:]))
+    login = next(filter(known.is_id, upload.possible_logins), "".join(upload.possible_logins[-1:]))
     named = []
     for each in found:
         each = replace(
             each,
-            lms_names=upload.names or each.lms_names,
+            lms_names=upload.lms_names or each.lms_names,
             path_words=path_words,
             filed_as=filed_as,
             shared=shared,
