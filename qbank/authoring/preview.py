@@ -27,7 +27,7 @@ def _mistakes_table(variant: Variant) -> str:
     for id in variant.template.mistakes:
         changed = [(part, values[id]) for part, values in wrong if id in values]
         if changed:
-            gives = "; ".join(f"`{part.name}`: `{part.spelt(value)}`" for part, value in changed)
+            gives = "; ".join(f"`{part.name}`: `{part.as_typed(value)}`" for part, value in changed)
             say = mistake_text(variant, id, changed[0][0].step)
             rows.append((id, gives, " ".join(say.split()).replace("|", r"\|")))
     return f"### Mistakes{table(('Mistake', 'Gives', 'Feedback'), rows, 0)}" if rows else ""

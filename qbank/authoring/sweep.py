@@ -204,15 +204,23 @@ def _check_mistakes(variant: Variant) -> set[str]:
     made = [id for id in whole.routes.mistaken if any(id in values for values in wrong.values())]
     for id in made:
         answers = {
-            part.name: part.spelt(wrong[part.name].get(id, part.value)) for part in whole.parts
+            part.name: part.as_typed(wrong[part.name].get(id, part.value)) for part in whole.parts
         }
         marked = mark_question(whole, answers, with_accepted=False)
         marks = [mark for mark in marked if id in wrong[mark.part]]
         if id not in {mark.mistake for mark in marks}:
             taken = marks[0].mistake or marks[0].status
+            remedy = "Rule out such draws with a condition under `good`."
+            if taken in ("wrong", "unreadable"):
+                remedy = (
+                    f"A student who types '{marks[0].typed}' would not be told of this mistake. "
+                    "Make its formula give a value of the step's kind, name the step under "
+                    "`shows`, or rule out such draws with a condition under `good`."
+                )
             raise template.source.fault(
                 f"mistake.{id}",
-                f"its answer to {marks[0].part} is taken for '{taken}' ({variant.draw.given})",
+                f"its answer to {marks[0].part} is taken for '{taken}' ({variant.draw.given}). "
+                + remedy,
             )
     return set(made)
 

@@ -22,7 +22,7 @@ from qbank.exams.exam_file import parse_exam
 from qbank.exams.sheet import (
     NO_KEYS,
     SIGNIFICANT,
-    SLIPS_ONCE,
+    WIDER_CREDIT,
     FrozenQuestion,
     IssuedPart,
     IssuedSheet,
@@ -145,7 +145,7 @@ class Blueprint:
             variant.template.id,
             variant.draw,
             self.issued_parts(at, printed),
-            (SIGNIFICANT, SLIPS_ONCE),
+            (SIGNIFICANT, WIDER_CREDIT),
             # Other questions' keys follow from their frozen text, with nothing to work out.
             freeze_keys(variant) if variant.template.kind == "numerical" else NO_KEYS,
         )

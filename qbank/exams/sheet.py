@@ -18,8 +18,8 @@ from qbank.sealed import encoded
 
 SIGNIFICANT = "significant"
 """The marking rule that a key too small for the decimal places is given to significant digits."""
-SLIPS_ONCE = "slips-once"
-"""The marking rules that give credit for a slip made again, and for rounding too early."""
+WIDER_CREDIT = "slips-once"
+"""The stored name of the marking rules that `Setting.wider_credit` turns on."""
 NO_KEYS = msgspec.Raw(b"null")
 PrintedKey = tuple[str, str, float | int | str | None, str]
 """The `name`, `answer`, `value` and `exact` of an `IssuedPart`."""
@@ -58,10 +58,13 @@ class FrozenQuestion(Struct, frozen=True, array_like=True):
 
     def as_set(self, setting: Setting) -> Setting:
         """The exam's setting, with the precision that this sheet asked for."""
-        significant, slips_once = SIGNIFICANT in self.stated_rules, SLIPS_ONCE in self.stated_rules
-        if significant and slips_once:
+        significant, wider_credit = (
+            SIGNIFICANT in self.stated_rules,
+            WIDER_CREDIT in self.stated_rules,
+        )
+        if significant and wider_credit:
             return setting
-        return replace(setting, significant=significant, slips_once=slips_once)
+        return replace(setting, significant=significant, wider_credit=wider_credit)
 
 
 class IssuedSheet(Struct, frozen=True, omit_defaults=True):

@@ -23,17 +23,20 @@ if TYPE_CHECKING:
 
 
 def reconsidered(
-    variant: Variant, marks: Mapping[str, Mark], typed: Mapping[str, str], carried: Collection[str]
+    variant: Variant,
+    marks: Mapping[str, Mark],
+    typed: Mapping[str, str],
+    rightly_worked: Collection[str],
 ) -> dict[str, Mark]:
     """The marks, by part name, with derived mistakes and any credit for a slip already charged.
 
-    `carried` names the wrong parts that were rightly worked, but from which nothing can follow.
+    `rightly_worked` names the wrong parts whose step was right, but which earn no follow-through.
     """
-    look = _SecondLook(variant, marks, typed, carried)
+    look = _SecondLook(variant, marks, typed, rightly_worked)
     if look.wrong():
         look.follow_hidden_digits()
         look.derive_mistakes()
-        if variant.setting.slips_once:
+        if variant.setting.wider_credit:
             look.follow_same_quantities()
             look.credit_repeats()
     if look.traced:
@@ -47,10 +50,10 @@ class _SecondLook:
         variant: Variant,
         marks: Mapping[str, Mark],
         typed: Mapping[str, str],
-        carried: Collection[str],
+        rightly_worked: Collection[str],
     ) -> None:
         self.variant, self.marks, self.typed = variant, dict(marks), typed
-        self.carried = set(carried)
+        self.rightly_worked = set(rightly_worked)
         self.traced: Evidence | None = None
         self.slips: dict[str, object] = {name: mark.mistake for name, mark in marks.items()}
         """By part, what stands for its slip: a named mistake's id, or a derived slip's identity."""
@@ -82,7 +85,7 @@ class _SecondLook:
     def raise_to(self, part: Part, status: Status, why: str) -> None:
         """Give the part this status, unless its own earns more or its sheet has older rules."""
         mark = self.marks[part.name]
-        if self.variant.setting.slips_once and credit(part, status) >= mark.credit:
+        if self.variant.setting.wider_credit and credit(part, status) >= mark.credit:
             mark = replace(mark, status=status, credit=credit(part, status), why=why)
             if status == "follow-through":
                 mark = replace(mark, mistake=None, did="")
@@ -91,14 +94,14 @@ class _SecondLook:
     def follow_hidden_digits(self) -> None:
         """Follow through from a wrong answer that the calculator held to more digits."""
         for part in self.wrong():
-            if part.name in self.carried or not part.kind.decimal:
+            if part.name in self.rightly_worked or not part.kind.decimal:
                 continue
             used = inputs(self.variant, part, self.answered)
             if all(mark.status == "correct" or source.kind.whole for source, mark in used):
                 continue
             answer, typed = self.evidence.answer(part), as_number(self.marks[part.name].answer)
             if answer and typed != 0 and answer.follows(float(part.rules.margin(typed))):
-                self.carried.add(part.name)
+                self.rightly_worked.add(part.name)
                 if not needs_no_work(self.variant, part, typed, used):
                     self.raise_to(part, "follow-through", remark(part, "follow-through"))
 
@@ -107,7 +110,7 @@ class _SecondLook:
             part
             for part in self.wrong()
             if not self.marks[part.name].mistake
-            and part.name not in self.carried
+            and part.name not in self.rightly_worked
             and self.marks[part.name].answer != 0
         ]
         if not parts:
@@ -166,7 +169,7 @@ class _SecondLook:
             mark, slip = self.marks[part.name], self.slips[part.name]
             if slip is None or not part.kind.numeric or mark.status not in ("wrong", "imprecise"):
                 continue
-            again = slip in charged and part.name not in self.carried
+            again = slip in charged and part.name not in self.rightly_worked
             if again and credit(part, "repeated") > mark.credit:
                 self.raise_to(part, "repeated", f"{remark(part, 'repeated')} {mark.why}")
             charged.add(slip)

@@ -37,15 +37,15 @@ def _roughly(part: Part, answer: Value, value: Value) -> bool:
 
 
 def suspects(
-    variant: Variant, part: Part, answer: Value, earlier: Answered, *, carried: bool
+    variant: Variant, part: Part, answer: Value, earlier: Answered, *, rightly_worked: bool
 ) -> dict[str, Value]:
     """Each named mistake that gives this answer, with the value that it gives.
 
-    `carried` says that the answer was rightly worked from earlier wrong ones.
+    `rightly_worked` says that the answer was rightly worked from earlier wrong ones.
     """
     found = _fitting(variant, part, answer, earlier)
     used = inputs(variant, part, earlier) if found else []
-    if carried:
+    if rightly_worked:
         # This step was worked rightly, so only a mistake in the answers before it is to blame.
         return {id: value for id, value in found.items() if _explains(variant, id, used)}
     if part.kind.decimal:

@@ -1,8 +1,12 @@
 """Every kind of part. Each is one class, which reads, marks and describes its answers.
 
-To add a kind, subclass `MarkedKind` here with a name. Give it `fits`, `how` and `read`, and
-override whatever else of `Kind` does not suit it. A step can then declare that name as its `kind`,
-and sheets, keys, exports, the drill and grading all take it.
+To add a kind, subclass `MarkedKind` here with a name. Give it `fits`, `how`, `printed` and
+`read`, and override whatever else of `Kind` does not suit it. `read` must accept what `printed`
+gives, because the key is printed that way and has to earn full marks when typed. A step can then
+declare that name as its `kind`, and sheets, keys, exports, the drill and grading all take it.
+
+A part holds one number, text or formula. A step that gives a list always becomes one part for each
+element, so a compound answer such as an interval has to be a text.
 
 Showing a question imports this file, so the readers and the rest of marking are loaded on use.
 """
@@ -58,7 +62,7 @@ class MarkedKind(Kind):
         return bool(answer == target)
 
     def read_as(self, part: Part, answer: Value) -> str:
-        """The answer as it was understood, for telling the student."""
+        """A student's answer as feedback repeats it, which may have more digits than `printed`."""
         return self.printed(part, answer)
 
 
@@ -320,7 +324,7 @@ class ChoiceKind(MarkedKind, name="choice"):
     def how(self, words: AnswerForms, rules: Rules) -> str:
         return words.how_choice
 
-    def spelt(self, part: Part, value: Value) -> str:
+    def as_typed(self, part: Part, value: Value) -> str:
         return self.read_as(part, value) or self.printed(part, value)
 
     def key(self, part: Part) -> str:

@@ -47,7 +47,7 @@ def mark_question(
             did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
             marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
     if any(mark.status == "wrong" and part.kind.numeric for part, mark in marker.answered):
-        marks = reconsidered(variant, marks, typed, marker.carried)
+        marks = reconsidered(variant, marks, typed, marker.rightly_worked)
     finished = []
     for part in variant.parts:
         mark = marks[part.name]
@@ -80,7 +80,7 @@ class Marker:
         """The parts so far that later ones can follow from."""
         self.suspects: dict[str, list[str]] = {}
         """By part, the mistakes that give its wrong answer. One is chosen when all are marked."""
-        self.carried: set[str] = set()
+        self.rightly_worked: set[str] = set()
         """The parts that were rightly worked from wrong answers, yet earn no follow-through."""
 
     def mark(self, part: Part, typed: str) -> Mark:
@@ -104,7 +104,7 @@ class Marker:
             # Zero earns nothing, even if rounding the steps or an earlier slip leads there.
             found = followed(self.variant, part, self.answered, partial(agrees, part, answer))
             if found and found[0] != "correct":
-                self.carried.add(part.name)
+                self.rightly_worked.add(part.name)
             return marked(part, "wrong", answer=answer)
         mark = self._by_method(None, part, answer)
         if mark.status in ("correct", "follow-through"):
@@ -134,7 +134,7 @@ class Marker:
             if status == "correct":
                 return marks[0]
             if status == "wrong":
-                self.carried.add(part.name)
+                self.rightly_worked.add(part.name)
         if isinstance(answer, NUMBER) and is_imprecise(part, answer):
             marks.append(marked(part, "imprecise", answer=answer, unrounded=part.value))
         marks.append(marked(part, "wrong", answer=answer))
@@ -151,7 +151,11 @@ class Marker:
         if mark.status != "wrong":
             why = remark(part, mark.status)
         elif found := suspects(
-            self.variant, part, answer, self.answered, carried=part.name in self.carried
+            self.variant,
+            part,
+            answer,
+            self.answered,
+            rightly_worked=part.name in self.rightly_worked,
         ):
             self.suspects[part.name] = list(found)
             unrounded = next(iter(found.values()))

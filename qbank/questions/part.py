@@ -106,11 +106,11 @@ class Kind(str):
         return self.how(words, rules)
 
     def printed(self, part: "Part", value: Value) -> str:
-        """A value as the part's key would print it."""
+        """A value in the form of the part's key: a number to the places asked, for example."""
         return numbers.plain(value, 6) if isinstance(value, NUMBER) else str(value)
 
-    def spelt(self, part: "Part", value: Value) -> str:
-        """What a student who reached this value would write."""
+    def as_typed(self, part: "Part", value: Value) -> str:
+        """What a student who reached this value would type: `printed`, or an option's letter."""
         return self.printed(part, value)
 
     def key(self, part: "Part") -> str:
@@ -179,7 +179,7 @@ class Part:
     rubric: tuple[Point, ...] = ()
 
     def pick(self, values: Names) -> Value:
-        """This part's value among those of all the steps."""
+        """The part's own value, picked from the values of all the steps."""
         value = values[self.step]
         if self.index is None or isinstance(value, Missing):
             return value
@@ -200,8 +200,8 @@ class Part:
     def printed(self, value: Value) -> str:
         return self.kind.printed(self, value)
 
-    def spelt(self, value: Value) -> str:
-        return self.kind.spelt(self, value)
+    def as_typed(self, value: Value) -> str:
+        return self.kind.as_typed(self, value)
 
     @property
     def answer(self) -> str:

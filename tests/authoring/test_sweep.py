@@ -41,6 +41,25 @@ def test_faults(written, more, text, solution, fault):
     assert fault in sweep(written(SQUARE + more, text, solution).source, 100).fault
 
 
+def test_a_mistake_that_marking_would_not_name_comes_with_a_remedy(written):
+    # The mistake gives "B" for a later label, which could be a guess, unless `shows` names it.
+    declaration = """ask = ["side"]
+given.x = "integer(3, 9)"
+step.score = "2 * x"
+step.side = { is = "'A' if score > 0 else 'B'", kind = "label", options = "['A', 'B']" }
+mistake.sign = { score = "-2 * x", say = "Mind the sign."%s }"""
+    fault = sweep(written(declaration % "", "<< x >>").source, 5).fault
+    assert "who types 'B' would not be told" in fault
+    assert "`shows`" in fault
+    assert not sweep(written(declaration % ', shows = ["side"]', "<< x >>").source, 5).fault
+
+
+def test_a_list_of_the_wrong_kind_is_said_to_be_split(written):
+    declaration = 'ask = ["ends"]\nstep.ends = { is = "[0.44, 0.56]", kind = "integer" }'
+    fault = sweep(written(declaration).source, 2).fault
+    assert "its list holds 0.44. A list becomes one part for each element" in fault
+
+
 def test_a_class_must_get_the_same_parts(written):
     uneven = 'ask = ["y"]\ngiven.x = "integers(1, 9, integer(2, 4))"\nstep.y = "2 * x"'
     assert "under `alike`" in sweep(written(uneven).source, 20).fault

@@ -95,7 +95,7 @@ def test_the_credit_for_a_repeat_is_the_exams(short):
 
 
 def test_an_older_sheet_keeps_its_marks_and_gains_the_reason(short):
-    marks = miscopied_base(short.with_setting(replace(short.setting, slips_once=False)))
+    marks = miscopied_base(short.with_setting(replace(short.setting, wider_credit=False)))
     assert statuses(marks, "ratio", "score") == "wrong wrong" and marks["score"].why
 
 

@@ -49,7 +49,13 @@ def step_parts(
 
 def _check_kind(filler: Filler, step: Step, value: Value) -> None:
     if not step.kind.fits(value) and not isinstance(value, Missing):
-        cause = f"its kind is '{step.kind}', but it gives {filler.option_text(step, value)}."
+        given = filler.option_text(step, value)
+        cause = f"its kind is '{step.kind}', but it gives {given}."
+        if isinstance(filler.values[step.id], tuple):
+            cause = (
+                f"its kind is '{step.kind}', but its list holds {given}. "
+                "A list becomes one part for each element, and each must be of that kind."
+            )
         if isinstance(value, str):
             cause += ' For words, set kind = "label".'
         raise filler.template.source.fault(f"step.{step.id}", cause)

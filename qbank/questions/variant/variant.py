@@ -33,10 +33,11 @@ class Setting:
     as_choice: bool = False
     significant: bool = True
     """Whether a small key is asked for to significant digits. Older sheets asked for places."""
-    slips_once: bool = True
-    """Whether repeated slips, early rounding and the wider follow-through earn credit.
+    wider_credit: bool = True
+    """Whether the three rules of `marking/charge_once.py` may raise a mark.
 
-    Older sheets stated none of these rules, and keep the marks that they had.
+    They credit a slip that is made again, rounding too early, and follow-through from hidden
+    digits or an equal quantity. Older sheets stated none of them, and keep the marks they had.
     """
     text: str = ""
     """The instructor's wording, in place of the template's text."""

@@ -142,17 +142,17 @@ def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     later = [item for problem in sheet.problems for item in problem.parts[1:]]
     rounded = [item for item in items if item.part.kind.decimal]
     marked = [item for item in items if not item.part.kind.by_hand]
-    slips_once = all(problem.slips_once for problem in sheet.problems)
+    wider_credit = all(problem.wider_credit for problem in sheet.problems)
     following = [item for item in later if item.part.kind.numeric]
     return [
         *_stated(words, rounded, _rounding),
         *_stated(
             words,
             [item for item in items if item.part.kind.decimal or item.part.kind.symbolic],
-            _rounded_early if slips_once else _imprecise,
+            _rounded_early if wider_credit else _imprecise,
         ),
         *_stated(words, following, _follow_through),
-        *_stated(words, following if slips_once else [], _repeated),
+        *_stated(words, following if wider_credit else [], _repeated),
         *_stated(words, marked, _guessing),
     ]
 

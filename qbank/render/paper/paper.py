@@ -141,7 +141,7 @@ class Problem:
     outcome: str = ""
     bloom: Bloom | None = None
     """Both are empty on a paper that does not print them."""
-    slips_once: bool = True
+    wider_credit: bool = True
     """As in `Setting`. A sheet that is printed again states only the rules that it first did."""
 
     @property
@@ -278,7 +278,7 @@ def problem_of(
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
     problem = Problem(number, template.title, text, labelled, solution, section, working)
-    return problem if variant.setting.slips_once else replace(problem, slips_once=False)
+    return problem if variant.setting.wider_credit else replace(problem, wider_credit=False)
 
 
 def _named_labels(part: Part, question: str) -> tuple[str, ...]:
