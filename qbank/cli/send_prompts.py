@@ -107,6 +107,12 @@ class Sending:
         # Nothing reaches a student before the upload, so a script is not held up here.
         self._check_release(ask=not self.yes and sys.stdin.isatty())
         write_atomically(out, worksheet.feedback_zip(parcels, book))
+        if result:
+            # The upload may follow at any moment, so the solutions count as out from now on.
+            outbox = Outbox(self.folder, "feedback", "moodle")
+            for parcel in parcels:
+                if not outbox.latest(parcel.student.id):
+                    outbox.record(outbox.opening(parcel, book.found[parcel.student.id]), "sent")
         _say("", "In the assignment that the worksheet came from, and no other:")
         if result:
             write_atomically(marks, filled)

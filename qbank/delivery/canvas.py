@@ -20,11 +20,11 @@ from qbank.delivery.channel import (
     content_type,
     is_loopback,
 )
-from qbank.delivery.outbox import Dispatch
 from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter, single_line
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
+from qbank.grading.sent import Dispatch
 from qbank.reports.lms import canvas_id
 from qbank.tables.headers import IDS, fold, role_of
 

@@ -6,11 +6,11 @@ from ipaddress import ip_address
 from mimetypes import MimeTypes
 from typing import Protocol
 
-from qbank.delivery.outbox import Dispatch
 from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
+from qbank.grading.sent import Dispatch
 
 TIMEOUT = 60
 """Seconds to wait for a server."""

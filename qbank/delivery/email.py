@@ -22,11 +22,11 @@ from qbank.delivery.channel import (
     content_type,
     is_loopback,
 )
-from qbank.delivery.outbox import Dispatch
 from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter, single_line
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.roster import Student
+from qbank.grading.sent import Dispatch
 from qbank.tables.headers import IDS, Role, role_of
 from qbank.words import shell_quoted
 

@@ -7,32 +7,13 @@ another after, so a run that is killed leaves at most one message in doubt.
 import os
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import structs
 
+from qbank.delivery.parcels import Parcel
 from qbank.errors import QbankError
-from qbank.exams.record import INSTRUCTOR
-
-SENT = Path(INSTRUCTOR, "sent.jsonl")
-State = Literal["sending", "sent", "failed"]
-
-
-class Dispatch(Struct, frozen=True, rename={"channel": "route"}):
-    """One try at sending one parcel, as a line of `sent.jsonl`."""
-
-    what: str
-    channel: str
-    student: str
-    address: str
-    version: str
-    state: State = "sending"
-    """A dispatch whose last line is `sending` may or may not have arrived."""
-    receipt: str = ""
-    """What the channel needs to find out whether it did."""
-    time: str = ""
-    format: int = 1
+from qbank.grading.sent import SENT, Dispatch, State, add_dispatch, read_dispatches
 
 
 class Outbox:
@@ -42,36 +23,21 @@ class Outbox:
         self.what, self.channel = what, channel
         self._path = folder / SENT
         self._lines: dict[str, list[Dispatch]] = {}
-        content = self._path.read_bytes() if self._path.exists() else b""
-        *lines, unfinished = content.split(b"\n")
-        dispatches = [self._decoded(line, at) for at, line in enumerate(lines, 1) if line.strip()]
-        if unfinished:
-            # A power cut can leave half a line. Nothing was done on the strength of it.
-            os.truncate(self._path, len(content) - len(unfinished))
-        for dispatch in dispatches:
+        for dispatch in read_dispatches(folder):
             if (dispatch.what, dispatch.channel) == (what, channel):
                 self._take(dispatch)
-
-    def _decoded(self, line: bytes, number: int) -> Dispatch:
-        try:
-            dispatch = msgspec.json.decode(line, type=Dispatch)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise QbankError(
-                f"{self._path}, line {number}: it is damaged. Restore the file from a backup, or "
-                "delete that line, whose student may then be sent their files again."
-            ) from error
-        if dispatch.format > 1:
-            raise QbankError(f"{self._path}: a newer qbank wrote this file. Upgrade qbank.")
-        return dispatch
+        content = self._path.read_bytes() if self._path.exists() else b""
+        if unfinished := content.rpartition(b"\n")[2]:
+            # A power cut can leave half a line. Nothing was done on the strength of it.
+            os.truncate(self._path, len(content) - len(unfinished))
 
     def _take(self, dispatch: Dispatch) -> None:
-        """An outcome replaces the line that opened its dispatch."""
-        own = self._lines.setdefault(dispatch.student, [])
-        if own and own[-1].state == "sending" and dispatch.state != "sending":
-            opened = own[-1].address, own[-1].version, own[-1].receipt
-            if opened == (dispatch.address, dispatch.version, dispatch.receipt):
-                own.pop()
-        own.append(dispatch)
+        add_dispatch(self._lines.setdefault(dispatch.student, []), dispatch)
+
+    def opening(self, parcel: Parcel, address: str) -> Dispatch:
+        """A new dispatch to send the parcel, not yet recorded."""
+        who = parcel.student.id
+        return Dispatch(self.what, self.channel, who, address, parcel.version, basis=parcel.basis)
 
     def latest(self, student: str) -> Dispatch | None:
         """The last dispatch that reached the student, or may have."""

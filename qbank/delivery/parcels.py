@@ -11,12 +11,14 @@ from qbank.exams.deadline import in_words
 from qbank.exams.large_print import LARGE_COPY
 from qbank.exams.record import INSTRUCTOR, STUDENTS, Record, load_record
 from qbank.exams.roster import Student, file_stems
+from qbank.grading.after_solutions import basis_of
 from qbank.grading.amendments import unapplied
 from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
 from qbank.grading.decisions.decisions_file import DECISIONS, load_decisions
 from qbank.grading.decisions.merging import with_files
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.results_file import digest, load_results
+from qbank.grading.sent import Basis
 from qbank.grading.store import GRADEBOOKS, LastRun, checksum, load_journal, load_last_run
 from qbank.submissions.match.directory import Directory
 from qbank.words import shell_quoted
@@ -34,11 +36,12 @@ class Parcel:
     version: str
     """Changes only when there is news for the student, so not with an upgrade or a new format."""
     result: StudentResult | None = None
+    basis: Basis | None = None
 
 
 @dataclass(frozen=True)
 class Absentee:
-    """A student who has handed nothing in, and so may still sit the exam."""
+    """A student who may still sit the exam, as they have handed nothing in or have time left."""
 
     student: str
     until: datetime | None
@@ -113,8 +116,15 @@ def _feedback(folder: Path, record: Record, now: datetime) -> Consignment:
     work = open_class_work(folder, record, journal)
     _check_no_edits_wait(folder, work, last_run)
     students = {student.id: student for student in result.roster}
+    batches = journal.batches_ever
     parcels = tuple(
-        Parcel(students[each.student], _pages(folder, each, last_run), _version(each), each)
+        Parcel(
+            students[each.student],
+            _pages(folder, each, last_run),
+            _version(each),
+            each,
+            basis_of(batches, work.scripts[each.student].submission),
+        )
         for each in result.students
         if each.final
     )
@@ -163,7 +173,11 @@ def _absentees(work: ClassWork, result: ClassResult, now: datetime) -> Iterator[
     still_sitting = (
         w for case in result.review if case.kind == "unfinished" for w in case.concerns
     )
-    for student in dict.fromkeys((*result.missing, *still_sitting)):
-        due = work.deadlines.due(student)
+    awaited = {*result.missing, *still_sitting}
+    for student in result.roster:
+        due = work.deadlines.due(student.id)
         # A deadline with no zone is by this computer's clock.
-        yield Absentee(student, due if due and due.astimezone() > now else None)
+        until = due if due and due.astimezone() > now else None
+        # Until their deadline, those who have handed work in may still replace it.
+        if until or student.id in awaited:
+            yield Absentee(student.id, until)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from qbank.delivery.channel import Busy, Channel, Refused, Stopped, Unconfirmed
-from qbank.delivery.outbox import Dispatch, Outbox
+from qbank.delivery.outbox import Outbox
 from qbank.delivery.parcels import Consignment, Parcel
 from qbank.delivery.wording import Letter, LetterTemplate
 
@@ -112,7 +112,7 @@ def send(deliveries: Sequence[Delivery], channel: Channel, outbox: Outbox) -> It
 
 def _deliver(delivery: Delivery, channel: Channel, outbox: Outbox) -> SendOutcome:
     parcel, who = delivery.parcel, delivery.parcel.student.id
-    dispatch = Dispatch(outbox.what, outbox.channel, who, delivery.address, parcel.version)
+    dispatch = outbox.opening(parcel, delivery.address)
 
     def committing(receipt: str) -> None:
         nonlocal dispatch

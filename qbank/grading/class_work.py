@@ -13,6 +13,7 @@ from qbank.errors import QbankError
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
+from qbank.grading.after_solutions import AfterSolutions, releases
 from qbank.grading.decisions.decision import Decision, by_student, sheet_case, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
@@ -20,6 +21,7 @@ from qbank.grading.late_resubmissions import LateResubmissions
 from qbank.grading.mark_sheet import AnswerScript, mark_answers
 from qbank.grading.results import Adjustment, ClassResult, PartResult, ReadingLog, ReviewCase
 from qbank.grading.scheme import MarkScheme
+from qbank.grading.sent import read_dispatches
 from qbank.grading.store import Journal
 from qbank.grading.totals import Deadlines
 from qbank.scans.pages import Scan
@@ -48,6 +50,7 @@ class ClassWork:
     adjustments: Mapping[str, Adjustment]
     scans: tuple[Scan, ...]
     """The scanned files, which `handed_in` only accounts for."""
+    after_solutions: AfterSolutions
 
     def deciding(self, revisions: Sequence[Revision]) -> "ClassWork":
         """The class's work after these decisions."""
@@ -63,6 +66,7 @@ class ClassWork:
                 self.issued,
                 ledger,
                 self.deadlines,
+                self.after_solutions,
             )
         return replace(self, ledger=ledger, matching=matching)
 
@@ -273,7 +277,11 @@ def open_class_work(
     handed_in, scans = read_batches(folder, journal.batches, record, progress)
     issued, ledger, amendments = _issued(record), journal.ledger, journal.amendments
     deadlines = Deadlines(record.exam, amendments.extensions)
-    matching = _matched(record, scheme, handed_in, scans, issued, ledger, deadlines)
+    zone = record.exam.due.tzinfo if record.exam.due else None
+    after_solutions = AfterSolutions(releases(read_dispatches(folder), journal), zone)
+    matching = _matched(
+        record, scheme, handed_in, scans, issued, ledger, deadlines, after_solutions
+    )
     return ClassWork(
         record,
         scheme,
@@ -284,6 +292,7 @@ def open_class_work(
         deadlines,
         amendments.adjustments,
         scans,
+        after_solutions,
     )
 
 
@@ -316,11 +325,14 @@ def _matched(
     issued: Issued,
     ledger: Ledger,
     deadlines: Deadlines,
+    after_solutions: AfterSolutions,
 ) -> intake.Matching:
     cases = Cases(_matches(ledger))
     sorted_scans = SortedScans(scans, record.sheets if scans else (), cases)
     submissions = (*handed_in.submissions, *sorted_scans.submissions)
-    matching = sorted_scans.still_missing(match_class(submissions, issued, cases))
+    matching = sorted_scans.still_missing(
+        match_class(submissions, issued, cases, after_solutions.admitted)
+    )
     matching = deadlines.with_cases(matching, _matches(ledger))
     late = LateResubmissions(scheme, {sheet.code: sheet for sheet in record.sheets}, deadlines)
     return late.settled(matching, _matches(ledger))

@@ -49,6 +49,11 @@ class Journal:
         return tuple(batches[start:])
 
     @property
+    def batches_ever(self) -> int:
+        """How many batches there have been, with those before a fresh start."""
+        return sum(len(entry.batches) for entry in self.entries)
+
+    @property
     def amendments(self) -> Amendments:
         amendments = Amendments()
         for entry in self.entries:

@@ -26,6 +26,7 @@ _KINDS = {
     "conflict": "which submission counts",
     "replacement": "which submission counts",
     "moved": "which submission counts",
+    "after-solutions": "answers that came after the solutions",
     "unfinished": "an open attempt",
     "other-exam": "answers that may be to another exam",
     "unreadable-file": "a file that could not be read",

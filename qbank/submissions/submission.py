@@ -167,6 +167,7 @@ CaseKind = Literal[
     "conflict",
     "replacement",
     "moved",
+    "after-solutions",
     "unfinished",
     "other-exam",
     "unreadable",
@@ -191,6 +192,8 @@ class Case:
         then `EACH` if they may be different people's, or `COMBINE`.
     replacement: a named file may replace better work. `COMBINE` keeps what it leaves out.
     replacement, moved, unfinished, other-exam: `ACCEPT` marks the submissions as they stand.
+    after-solutions: new answers from a student who has had their feedback. `ACCEPT` takes them
+        as any other resubmission, and `IGNORE` leaves the earlier grade.
     unreadable: a file that could not be read. Type its answers into another file, then ignore it.
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     late: how late is it? Any number of days settles it, and `IGNORE` is none.

@@ -88,7 +88,8 @@ def with_participants(
     """The submissions, with each Moodle upload's time and email from its row of a worksheet.
 
     A row has only the time of the last upload. So it dates neither a file that was first graded
-    after the worksheet, nor one that another had replaced by then.
+    after the worksheet, nor one that another had replaced by then. And a time that
+    has dated one upload does not date the next, as when an old worksheet is given again.
     """
     rows = defaultdict(list)
     for row in sorted(participants, key=lambda row: row.first_batch):
@@ -102,7 +103,9 @@ def with_participants(
             each = replace(each.with_inferred(email), login=email)
         for row in theirs:
             replaced = any(each.first_batch < run <= row.first_batch for run in runs[row.number])
-            if row.handed_in and row.batch >= each.first_batch and not replaced:
+            known_since = next(r.first_batch for r in theirs if r.handed_in == row.handed_in)
+            stale = min(runs[row.number]) <= known_since < each.first_batch
+            if row.handed_in and row.batch >= each.first_batch and not (replaced or stale):
                 each = replace(each, received=row.handed_in)
                 break
         yield each

@@ -1,7 +1,7 @@
 """Whose each submission is, which counts, and what a person must decide. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from qbank.exams.roster import Student
@@ -75,10 +75,16 @@ def match_submissions(
     return match_class(submissions, Issued(sheets), Cases(decisions or {}))
 
 
-def match_class(submissions: Iterable[Submission], issued: Issued, cases: Cases) -> Matching:
+def match_class(
+    submissions: Iterable[Submission],
+    issued: Issued,
+    cases: Cases,
+    admitted: Callable[[list[Match], Cases], list[Match]] = lambda claims, cases: claims,
+) -> Matching:
     """`cases` holds the decisions, with any questions that scanned pages have raised.
 
     A decision is one of its case's choices, a student's ID, a sheet code or `IGNORE`.
+    `admitted` may keep submissions from counting, once it is known whose they are.
     """
     matcher = _Matcher(issued, cases)
     in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
@@ -86,7 +92,7 @@ def match_class(submissions: Iterable[Submission], issued: Issued, cases: Cases)
     claims = _not_moved(list(matcher.on_the_right_sheet(claims)), cases)
     matches = [
         with_arrival(match, theirs)
-        for theirs in _by_student(claims).values()
+        for theirs in _by_student(admitted(claims, cases)).values()
         for match in counting(theirs, cases)
     ]
     for match in matches:
