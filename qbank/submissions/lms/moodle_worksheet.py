@@ -95,16 +95,20 @@ def with_participants(
     for row in sorted(participants, key=lambda row: row.first_batch):
         rows[row.number, _letters(row.name)].append(row)
     runs = defaultdict(set)
-    for each in submissions:
+    first_run: dict[str, int] = {}
+    for each in sorted(submissions, key=lambda each: each.first_batch):
         runs[each.participant].add(each.first_batch)
+        if each.participant:
+            first_run.setdefault(each.fingerprint, each.first_batch)
     for each in submissions:
+        arrived = first_run[each.fingerprint] if each.participant else 0
         theirs = rows.get((each.participant, _letters("".join(each.lms_names))), [])
         if email := next(filter(known.is_id, (row.email for row in theirs)), ""):
             each = replace(each.with_inferred(email), login=email)
         for row in theirs:
             replaced = any(each.first_batch < run <= row.first_batch for run in runs[row.number])
             known_since = next(r.first_batch for r in theirs if r.handed_in == row.handed_in)
-            stale = min(runs[row.number]) <= known_since < each.first_batch
+            stale = min(runs[row.number]) <= known_since < arrived
             if row.handed_in and row.batch >= each.first_batch and not (replaced or stale):
                 each = replace(each, received=row.handed_in)
                 break
