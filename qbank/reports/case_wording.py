@@ -3,7 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from qbank.reports.summary import one_line
-from qbank.submissions.submission import ACCEPT, AS_BLANK, COMBINE, EACH, Case, Submission
+from qbank.submissions.submission import (
+    ACCEPT,
+    AND_THE_REST,
+    AS_BLANK,
+    COMBINE,
+    EACH,
+    Case,
+    Submission,
+)
 
 _CHOICES = {
     EACH: "mark each: they are different people's",
@@ -30,6 +38,9 @@ def choices_in_words(case: Case, names: Mapping[str, str]) -> dict[str, str]:
         words[EACH] = "they are different people's: ask page by page"
     if case.kind == "conflict":
         words |= {each.fingerprint: described(each, case.submissions) for each in case.submissions}
+        for each in case.submissions:
+            rest = "with the parts that it leaves out taken from the rest"
+            words[each.fingerprint + AND_THE_REST] = f"{one_line(str(each.origin), 200)}, {rest}"
 
     def meaning(choice: str) -> str:
         if choice in names:

@@ -15,6 +15,7 @@ IGNORE = "ignore"
 EACH = "each"  # settles a conflict over a numbered version: different people sat it
 ACCEPT = "accept"  # marks a doubted submission as it stands
 COMBINE = "combine"  # takes each part from the last submission that answers it
+AND_THE_REST = " and the rest"  # after a fingerprint: the others fill the parts that it leaves out
 AS_BLANK = "blank"  # says that nothing was written on a page that is missing from a scan
 
 
@@ -189,7 +190,8 @@ class Case:
     unknown, ambiguous, disagreement: whose is it? `choices` are likely students (or versions);
         `S001 on CODE` marks that student against another's sheet.
     conflict: which counts? `choices` are the fingerprints of `submissions`, in the same order,
-        then `EACH` if they may be different people's, or `COMBINE`.
+        then `EACH` if they may be different people's, or `COMBINE`, or fingerprints followed
+        by `AND_THE_REST`.
     replacement: a named file may replace better work. `COMBINE` keeps what it leaves out.
     replacement, moved, unfinished, other-exam: `ACCEPT` marks the submissions as they stand.
     after-solutions: new answers from a student who has had their feedback. `ACCEPT` takes them

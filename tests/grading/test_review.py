@@ -124,3 +124,12 @@ def test_rubric_points_are_scaled_to_the_exams_marks(tmp_path):
     assert "cannot have 4" in course.review("p 4", "p 2 Says why")
     assert course.scores() == {"S1": pytest.approx(2 / 3.5 * 5)}
     assert b"add up to 3.5, which is scaled to 5" in course.outputs()["feedback/S1.html"]
+
+
+def test_an_answer_in_a_file_of_its_own_can_join_the_others(tmp_path):
+    course = Course(tmp_path)
+    course.file("in/answers.txt", "student: S1\n1a: 800\n1b: 0.375\n2a: see attached\n")
+    course.file("in/attached.txt", "student: S1\n2a: 42\n")
+    assert course.grade(tmp_path / "in")["held"] == ["S1"]
+    assert "attached.txt, with the parts that it leaves out" in course.review("c")
+    assert course.exported() == {"S1": 7}

@@ -240,3 +240,16 @@ def test_a_time_that_a_student_typed_or_named_is_not_when_it_was_received(read, 
     name = f"liben_{flag}77_12345_Quiz_bli_attempt_2020-01-01-01-01-01_a.csv"
     (found,) = read("Timestamp,student,1a\n2020-01-01 09:00,2042,0.7\n", name).submissions
     assert (found.received, found.marked_late, found.lms_names) == (None, late, ("liben", "77"))
+
+
+def test_brightspaces_own_index_is_ignored_and_no_other(read, zipped):
+    def outcomes(files):
+        accounts = read(zipped(files), "download.zip", known=KNOWN).accounts
+        return [each.outcome for each in accounts if each.origin.file.endswith("index.html")]
+
+    page = "<html><table><tr><td><b>Rao, Asha</b><td>a.txt<br>Comments: sorry</table></html>"
+    folder = "71-902 - Asha Rao - Mar 4, 2026 905 AM"
+    assert outcomes({"index.html": page, f"{folder}/a.txt": TYPED}) == ["ignored"]
+    assert outcomes({"hw/index.html": page, f"hw/{folder} - a.txt": TYPED}) == ["ignored"]
+    assert outcomes({f"{folder}/index.html": page}) == ["unreadable"]
+    assert outcomes({"index.html": page, "a.txt": TYPED}) == ["unreadable"]

@@ -85,4 +85,4 @@ def _entries(
     ]
 
 
-BRIGHTSPACE = Lms("Brightspace", upload=_upload, table=_table)
+BRIGHTSPACE = Lms("Brightspace", upload=_upload, table=_table, index="index.html")

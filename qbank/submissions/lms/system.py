@@ -43,6 +43,8 @@ class Lms:
     """Gives the student's own words, if any, from a file that the LMS adds to the download."""
     table: Callable[[Grid, Labels, ColumnMap], Table | None] = lambda grid, labels, mapped: None
     """Lays out an export whose shape no rule in `tables` finds. Rows must keep their numbers."""
+    index: str = ""
+    """The name of a page of contents that the LMS puts beside the uploads."""
 
 
 def export_layout(header: Row, labels: Labels, column_map: ColumnMap) -> Layout:

@@ -10,6 +10,7 @@ from qbank.exams.roster import Student
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.submission import (
     ACCEPT,
+    AND_THE_REST,
     COMBINE,
     EACH,
     Case,
@@ -177,6 +178,10 @@ def _choose(claims: Sequence[Match], cases: Cases) -> list[Match]:
     if choice == COMBINE and COMBINE in case.choices:
         cases.applied(case, who, "each part's last answer counts")
         return [_joined(_newest_first(claims), cases)]
+    if choice.endswith(AND_THE_REST) and choice in case.choices:
+        first = distinct[choice.removesuffix(AND_THE_REST)]
+        cases.applied(case, who, f"{first.submission.origin} counts in the parts that it answers")
+        return [_joined([first, *(c for c in distinct.values() if c is not first)], cases)]
     if not choice and (paper := _plain_winner(claims, cases)):
         return [paper]
     cases.ask(case)
@@ -298,17 +303,31 @@ def _conflict(claims: Sequence[Match]) -> Case:
     elif _from_a_batch_file(claims):
         cause = "one is in a file with other students' answers"
     elif not all(submission.time for submission in submissions):
-        cause = "not all of them are dated"
+        cause, others = "not all of them are dated", _completions(submissions)
     elif last := latest(submissions):
         cause = "the last leaves out parts" if last.answers else "the last is blank"
         others = (COMBINE,) if last.answers and _newest_first(claims) else ()
     elif any(s.time and s.time.day_first != s.time.month_first for s in submissions):
         cause = "which is last depends on whether their dates put the day or the month first"
     else:
-        cause = "their times do not tell which is last"
+        cause, others = "their times do not tell which is last", _completions(submissions)
     why = f"{who} has {len(keys)} different submissions, and {cause}."
     key = fingerprint_of("conflict", who, keys)
     return Case("conflict", key, why, submissions, (who,), (*keys, *others))
+
+
+def _completions(submissions: Sequence[Submission]) -> tuple[str, ...]:
+    """A choice for each submission whose gaps the others fill in only one way.
+
+    An essay may come in a file of its own, beside an answer file that says "see attached".
+    """
+    answers = {answer for each in submissions for answer in each.answers.items()}
+    choices = []
+    for submission in submissions:
+        gaps = [label for label, _ in answers if label not in submission.answers]
+        if submission.answers and gaps and len(set(gaps)) == len(gaps):
+            choices.append(submission.fingerprint + AND_THE_REST)
+    return tuple(choices)
 
 
 def _passed_over(other: Submission, last: Submission) -> str:

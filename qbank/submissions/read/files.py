@@ -1,7 +1,7 @@
 """From files and folders to submissions, with an account of every file."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -69,6 +69,7 @@ def read_submissions(
             reason = "Moodle's grading worksheet, read only for who uploaded when"
             results = [([], Account(Origin(file.place), "ignored", reason))]
         files.append((file.trail, results))
+    files = list(_without_indexes(files))
     uploads = [upload_of(trail, listed) for trail, _ in files]
     times = read_times([upload.time_text for upload in uploads])
     submissions: list[Submission] = []
@@ -83,10 +84,40 @@ def read_submissions(
     return Intake(tuple(submissions), tuple(accounts), tuple(participants))
 
 
+def _without_indexes(
+    files: Sequence[tuple[Trail, list[Result]]],
+) -> Iterator[tuple[Trail, list[Result]]]:
+    """The files, with an LMS's page of contents ignored unless someone typed answers into it."""
+    indexes = {
+        (*trail[:depth], lms.index): lms.name
+        for lms in SYSTEMS
+        if lms.index
+        for trail, _ in files
+        for depth, name in enumerate(trail)
+        if lms.upload(name)
+    }
+    for trail, results in files:
+        if trail in indexes and not _has_answers(results) and upload_of(trail, {}) == Upload():
+            reason = f"{indexes[trail]}'s list of who uploaded what"
+            yield (
+                trail,
+                [([], Account(account.origin, "ignored", reason)) for _, account in results],
+            )
+        else:
+            yield trail, results
+
+
+def _has_answers(results: Sequence[Result]) -> bool:
+    return any(each.answers for found, _ in results for each in found)
+
+
 def _participants(file: File, results: Sequence[Result]) -> list[Participant]:
     """The rows of a Moodle grading worksheet. One that a student uploaded vouches for nothing."""
-    has_answers = any(each.answers for found, _ in results for each in found)
-    if file.suffix in TABLES and not has_answers and upload_of(file.trail, {}) == Upload():
+    if (
+        file.suffix in TABLES
+        and not _has_answers(results)
+        and upload_of(file.trail, {}) == Upload()
+    ):
         with suppress(UnreadableFile):
             if file.raw and (worksheet := read_worksheet(file.raw)):
                 return worksheet.participants()
