@@ -279,3 +279,15 @@ def test_a_short_answer_earns_nothing_from_a_rounded_step_that_gives_it_too(writ
     source = 'ask = ["b"]\ngiven.x = "426"\nstep.a = "x / 1000"\nstep.b = "a + 3"'
     mark = qbank.mark(draw_variant(written(source), "1"), {"b": "3.4"})["b"]
     assert (mark.status, mark.mistake) == ("wrong", "derived:few-digits")
+
+
+def test_a_step_that_only_holds_other_steps_values_is_not_named():
+    moves = [["Cave", "jump", 5, "Bridge"], ["Bridge", "run", -2, "Cave"]]
+    moves.append(["Cave", "jump", 14, "Castle"])
+    given = {"states": ["Cave", "Bridge"], "actions": ["run", "jump"], "Q": [[1, 7], [9, 2]]}
+    variant = qbank.solve("q-learning", **given, moves=moves, rate=0.4, discount=0.8)
+    # The first move gives 7 + 0.4 (5 + 0.8 × 9 − 7) = 9.08, which is carried on as 9.1.
+    second, third = 9 + 0.4 * (-2 + 0.8 * 9.1 - 9), 9.1 + 0.4 * (14 - 9.1)
+    typed = {"updated[0]": "9.08", "updated[1]": three(second), "updated[2]": three(third)}
+    why = qbank.mark(variant, typed)["updated[1]"].why
+    assert "rounded the values on the way to 1 decimal place" in why
