@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
@@ -55,23 +55,54 @@ class Workers(ExitStack):
         `work` is a module's function or a `functools.partial` of one, and is pickled with each
         chunk. Fewer than `serial_below` items are not worth starting processes for.
         """
-        if _cores() < 2 or len(items) <= chunk or len(items) < serial_below:
+        if _is_serial(items, chunk, serial_below):
             yield from map(work, items)
             return
         waiting: deque[Future[list[Result]]] = deque()
-        try:
-            for start in range(0, len(items), chunk):
-                some = items[start : start + chunk]
-                with _main_module_hidden():
-                    waiting.append(self._pool.submit(_work_through, work, some))
-                if len(waiting) > 2 * _cores():
-                    yield from waiting.popleft().result()
-            while waiting:
-                yield from waiting.popleft().result()
-        except BrokenProcessPool as error:
-            raise QbankError(
-                "A worker process was stopped, perhaps for lack of memory. Run the command again."
-            ) from error
+        for start in range(0, len(items), chunk):
+            waiting.append(self._submit(work, items[start : start + chunk]))
+            if len(waiting) > 2 * _cores():
+                yield from _results([waiting.popleft()])
+        yield from _results(waiting)
+
+    def start(
+        self, work: Callable[[Item], Result], items: Sequence[Item], chunk: int, serial_below: int
+    ) -> Iterator[Result]:
+        """Like `map`, but the workers begin now, and go on while the caller does something else.
+
+        The results pile up until they are taken, so they should be small.
+        """
+        if _is_serial(items, chunk, serial_below):
+            return map(work, items)
+        starts = range(0, len(items), chunk)
+        return _results([self._submit(work, items[start : start + chunk]) for start in starts])
+
+    def _submit(
+        self, work: Callable[[Item], Result], items: Sequence[Item]
+    ) -> Future[list[Result]]:
+        with _explaining_a_stop(), _main_module_hidden():
+            return self._pool.submit(_work_through, work, items)
+
+
+def _is_serial(items: Sequence[object], chunk: int, serial_below: int) -> bool:
+    return _cores() < 2 or len(items) <= chunk or len(items) < serial_below
+
+
+def _results(chunks: Iterable[Future[list[Result]]]) -> Iterator[Result]:
+    for chunk in chunks:
+        with _explaining_a_stop():
+            results = chunk.result()
+        yield from results
+
+
+@contextmanager
+def _explaining_a_stop() -> Iterator[None]:
+    try:
+        yield
+    except BrokenProcessPool as error:
+        raise QbankError(
+            "A worker process was stopped, perhaps for lack of memory. Run the command again."
+        ) from error
 
 
 def parallel_map(

@@ -80,14 +80,20 @@ class MarkedClass:
     entry: JournalEntry
     """What this run adds to the journal."""
     decisions_as_read: DecisionsFile
+    inputs: str
+    """The `inputs_digest` of what was marked."""
 
     @property
     def record(self) -> Record:
         """The exam as amended."""
         return self.work.record
 
+    def stage_results(self) -> None:
+        """Write the results into the scratch folder, ready for `save`."""
+        write_results(self.draft / RESULTS.name, self.result, self.inputs)
+
     def save(self) -> list[str]:
-        """Save the journal, the results and the open cases. Returns notes for the summary."""
+        """Save the journal, staged results and open cases. Returns notes for the summary."""
         add_entry(self.folder, self.entry)
         (self.draft / RESULTS.name).replace(self.folder / RESULTS)
         return [
@@ -140,8 +146,8 @@ def mark_class(
         amendments=tuple(amendments.in_words(issued)),
         reading_log=work.reading_log(),
     )
-    write_results(draft / RESULTS.name, result, inputs_digest(folder, journal))
-    return MarkedClass(folder, draft, work, result, entry, decisions_files[0])
+    inputs = inputs_digest(folder, journal)
+    return MarkedClass(folder, draft, work, result, entry, decisions_files[0], inputs)
 
 
 def mark_scripts(

@@ -4,6 +4,7 @@ Both stages write into a scratch folder, so a run that fails changes nothing. On
 saved, a run that is cut short is finished by `qbank grade DIR` alone.
 """
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -64,9 +65,12 @@ def grade(
             names = quiz_names(record.blueprint.sources.values())
             writer = _FeedbackWriter(record.blueprint, heading, folder, draft, pdf, names)
             jobs = _feedback_jobs(record, result, stems)
-            feedback, notes = _stage_feedback(writer, jobs, reusable, workers, progress)
-        result = replace(result, flags=find_flags(record, result.students))
-        staged = _stage_class_files(draft, record, result)
+            finish_feedback = _start_feedback(writer, jobs, reusable, workers)
+            # The class's own files are made here while the workers write the feedback.
+            marked.stage_results()
+            result = replace(result, flags=find_flags(record, result.students))
+            staged, grades = _stage_class_files(draft, record, result), grades_of(result)
+            feedback, notes = finish_feedback(progress)
         for files in feedback.values():
             staged |= files
 
@@ -74,7 +78,6 @@ def grade(
         ours = {*before.written, *staged.values()}
         save_last_run(folder, LastRun(pdf, before.grades, tuple(sorted(ours))))
         edited = publish(folder, draft, staged, ours, set(stems.values()))
-        grades = grades_of(result)
         changed = None if before.grades is None else changes(before.grades, grades)
         run = GradeRun(folder, result, changed, edited, tuple(notes))
         write_atomically(folder / SUMMARY, summary(run, whole=True))
@@ -161,20 +164,23 @@ class _FeedbackWriter:
         return True
 
 
-def _stage_feedback(
-    writer: _FeedbackWriter,
-    jobs: list[_FeedbackJob],
-    reusable: dict[str, Staged],
-    workers: Workers,
-    progress: Progress,
-) -> tuple[dict[str, Staged], list[str]]:
-    """Each student's files by their result's fingerprint, as in `reusable`, and any notes."""
+def _start_feedback(
+    writer: _FeedbackWriter, jobs: list[_FeedbackJob], reusable: dict[str, Staged], workers: Workers
+) -> Callable[[Progress], tuple[dict[str, Staged], list[str]]]:
+    """Set the workers writing, and return a function that waits for them.
+
+    It gives each student's files by their result's fingerprint, as in `reusable`, and any notes.
+    """
     feedback = {job.student.fingerprint: reusable.get(job.student.fingerprint, {}) for job in jobs}
     wanted = [job for job in jobs if not writer.is_in_place(job, feedback[job.student.fingerprint])]
-    written = workers.map(partial(_FeedbackWriter.write, writer), wanted, CHUNK, SERIAL_BELOW)
-    notes = []
-    for done, (job, (files, its_notes)) in enumerate(zip(wanted, written, strict=True), 1):
-        feedback[job.student.fingerprint] = files
-        notes += its_notes
-        progress("Writing feedback", done, len(wanted))
-    return feedback, notes
+    written = workers.start(partial(_FeedbackWriter.write, writer), wanted, CHUNK, SERIAL_BELOW)
+
+    def finish(progress: Progress) -> tuple[dict[str, Staged], list[str]]:
+        notes = []
+        for done, (job, (files, its_notes)) in enumerate(zip(wanted, written, strict=True), 1):
+            feedback[job.student.fingerprint] = files
+            notes += its_notes
+            progress("Writing feedback", done, len(wanted))
+        return feedback, notes
+
+    return finish
