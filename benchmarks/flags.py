@@ -88,7 +88,7 @@ def trial(questions: Paper, size: int, seed: str, each: int) -> Counter[str]:
     for copier, (whom, what) in copied.items():
         counts[f"copied a {what}"] += 1
         counts[f"found with a {what}'s answers"] += (copier, whom) in flags
-    missed = [one for one in students if one.student in copied.keys() - dict(flags).keys()]
+    missed = [result for result in students if result.student in copied.keys() - dict(flags).keys()]
     for student in missed:
         numbers = sum(part.value is not None for part in student.parts)
         counts[f"missed with {numbers} numbers typed"] += 1

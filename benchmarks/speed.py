@@ -50,7 +50,7 @@ def run(*command: object) -> Run:
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
             family = (process, *process.children(recursive=True))
-            peak = max(peak, sum(one.memory_info().rss for one in family))
+            peak = max(peak, sum(member.memory_info().rss for member in family))
             process.wait(0.1)
     if process.returncode:
         sys.exit(LOG.read_text(encoding="utf-8"))
@@ -60,7 +60,7 @@ def run(*command: object) -> Run:
 def report(what: str, measure: Callable[[], Run], repeats: int) -> float:
     times, sizes = zip(*(measure() for _ in range(repeats)), strict=True)
     spread = f" ({min(times):.2f} to {max(times):.2f})" * (repeats > 1)
-    memory = f", {max(sizes):.0f} MB" * any(sizes)
+    memory = f", {max(sizes):.0f} MB" if any(sizes) else ""
     print(f"{what}: {median(times):.2f} s{spread}{memory}", flush=True)
     return float(median(times))
 

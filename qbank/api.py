@@ -56,12 +56,12 @@ def solve(id: str, /, *, bank: Place | None = None, **givens: object) -> Variant
 
 
 def question(variant: Variant) -> str:
-    """Its text, as Markdown with LaTeX."""
+    """The question's text, as Markdown with LaTeX."""
     return question_text(variant)
 
 
 def solution(variant: Variant) -> str:
-    """Its worked solution, as Markdown with LaTeX."""
+    """The question's worked solution, as Markdown with LaTeX."""
     return solution_text(variant)
 
 
@@ -70,7 +70,7 @@ def mark(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
     names = [part.name for part in variant.parts]
     for name in typed.keys() - names:
         raise QbankError(f"{variant.template.id} has no part '{name}'.{did_you_mean(name, names)}")
-    return {one.part: one for one in mark_question(variant, typed)}
+    return {mark.part: mark for mark in mark_question(variant, typed)}
 
 
 def generate(

@@ -45,7 +45,7 @@ class Absentee:
 
     student: str
     until: datetime | None
-    """Their deadline, if it has yet to pass."""
+    """The student's deadline, if it has yet to pass."""
 
     def __str__(self) -> str:
         return f"{self.student} (due {in_words(self.until)})" if self.until else self.student

@@ -41,7 +41,7 @@ class Pick:
 class Session:
     started: datetime
     seed: str
-    """It settles the order of questions that are otherwise equal."""
+    """The seed settles the order of questions that are otherwise equal."""
     asked: tuple[Pick, ...] = ()
 
     @cached_property

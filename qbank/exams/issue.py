@@ -51,7 +51,7 @@ class Issue:
     """How many sheets are new."""
     written: tuple[Path, ...]
     restored: tuple[Path, ...]
-    """Those of `written` that had been issued before and were missing."""
+    """The files of `written` that had been issued before and were missing."""
     notes: tuple[str, ...]
 
 

@@ -183,13 +183,13 @@ class ReadingLog(Struct, frozen=True):
     found: int = 0
     marked: int = 0
     held: int = 0
-    """These three count submissions. The notes explain any that are neither marked nor held."""
+    """`found`, `marked` and `held` count submissions. The notes explain any left over."""
 
 
 class ClassResult(Struct, frozen=True):
     title: str
     students: tuple[StudentResult, ...]
-    """Those who have a grade, in the roster's order."""
+    """The students who have a grade, in the roster's order."""
     missing: tuple[str, ...] = ()
     """Students who handed nothing in."""
     held: tuple[str, ...] = ()

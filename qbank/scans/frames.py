@@ -21,7 +21,7 @@ class _Line(NamedTuple):
 
     middle: float
     level: float
-    """Its height at `middle`."""
+    """The line's height at `middle`."""
     slope: float
 
 

@@ -41,7 +41,7 @@ class Column:
     at: int
     heading: str
     cells: tuple[str, ...]
-    """Those of the first rows that hold something. Exports write `-` for nothing."""
+    """The cells of the first rows that hold something. Exports write `-` for nothing."""
 
     @classmethod
     def all_under(cls, header: Row, rows: Sequence[Row]) -> list[Self]:

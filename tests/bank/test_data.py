@@ -82,14 +82,14 @@ def test_outliers_by_z_score(solved, size, treat_as, ddof, limit):
     x = measurements(size)
     z = stats.zscore(x, ddof=ddof)
     low, high = z.min() < -limit, z.max() > limit
-    one = "the smallest only" if low else "the largest only"
+    either = "the smallest only" if low else "the largest only"
     assert solved("outliers-z-score", x=x, treat_as=treat_as, limit=limit) == pytest.approx(
         {
             "mean": x.mean(),
             "sd": x.std(ddof=ddof),
             "z_min": z.min(),
             "z_max": z.max(),
-            "verdict": "both" if low and high else one if low or high else "neither",
+            "verdict": "both" if low and high else either if low or high else "neither",
             "outliers": (abs(z) > limit).sum(),
         }
     )

@@ -226,7 +226,7 @@ def test_early_stopping(solved, rng, size, patience):
 )
 def test_mistakes(bank, id, givens, mistake, part, value):
     variant = solve_with(bank.get(id), givens).variant
-    (asked,) = (one for one in variant.parts if one.name == part)
+    (asked,) = (candidate for candidate in variant.parts if candidate.name == part)
     assert float(mistaken(variant, asked)[mistake]) == approx(value)
 
 

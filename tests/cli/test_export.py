@@ -65,7 +65,7 @@ def test_no_variant_is_an_issued_sheet():
     assert qbank.export("exam.toml", "out", to="moodle", variants=5).questions == 1
     for sheet in qbank.key("issued"):
         counts = [sheet["questions"][0]["given"][name] for name in ("tp", "fp", "fn", "tn")]
-        assert not any(all(f">{n}<" in one.text for n in counts) for one in moodle())
+        assert not any(all(f">{n}<" in exported.text for n in counts) for exported in moodle())
 
 
 def test_a_pools_questions_are_equally_likely_and_never_met_twice():

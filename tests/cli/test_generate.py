@@ -238,7 +238,7 @@ def test_the_class_table_partly_filled_in_leaves_the_rest_absent():
     table = (OUT / "instructor/class-answers.csv").read_text(encoding="utf-8")
     write("filled.csv", table.replace("Asha Rao,", "Asha Rao,1"))
     result = json.loads(run("grade out filled.csv --json").stdout)
-    assert [one["student"] for one in result["students"]] == ["S1"]
+    assert [student["student"] for student in result["students"]] == ["S1"]
     assert result["missing"] == ["ME/21/045"]
 
 

@@ -39,7 +39,7 @@ def test_reading_makes_no_file():
 def test_writers_that_start_together_lose_nothing():
     attempts = [attempt("q", 1, minute) for minute in range(24)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda one: History().save(one), attempts))
+        list(pool.map(lambda attempt: History().save(attempt), attempts))
     assert History().read() == tuple(attempts)
 
 

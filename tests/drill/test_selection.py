@@ -39,8 +39,8 @@ def test_new_questions_come_easier_first_with_topics_interleaved():
     levels = ("easy", "medium", "hard")
     entries = [entry(f"{t}{d}{n}", t, difficulty=d) for t in "abc" for d in levels for n in "12"]
     picks = [pick.entry for pick in sit(entries, [], 18, answer=lambda entry: None)]
-    assert [one.difficulty for one in picks] == [level for level in levels for _ in range(6)]
-    assert all(one.topic != other.topic for one, other in pairwise(picks))
+    assert [pick.difficulty for pick in picks] == [level for level in levels for _ in range(6)]
+    assert all(pick.topic != other.topic for pick, other in pairwise(picks))
 
 
 def test_numericals_are_not_drowned_by_a_bank_of_concept_questions():
@@ -63,8 +63,8 @@ def test_a_simulated_learner_meets_a_weak_topic_sooner_and_more_often():
     for day in range(7):
         sit(entries, attempts, 30, day * DAY, lambda e: int(luck.random() < chance[e.topic]))
     times = defaultdict(lambda: defaultdict(list))
-    for one in attempts:
-        times[one.topic][one.question].append(one.at)
+    for attempt in attempts:
+        times[attempt.topic][attempt.question].append(attempt.at)
     days_to_return = {
         topic: mean((b - a) / timedelta(days=1) for at in each.values() for a, b in pairwise(at))
         for topic, each in times.items()
@@ -77,8 +77,8 @@ def test_a_simulated_learner_meets_a_weak_topic_sooner_and_more_often():
 
 
 def test_hints_and_unfinished_work_bring_a_question_back_sooner():
-    def wait(one):
-        return review_states([one])["q"].due - one.at
+    def wait(attempt):
+        return review_states([attempt])["q"].due - attempt.at
 
     assert wait(attempt("q", 0)) == wait(attempt("q", 1, hints=3)) == timedelta(minutes=10)
     assert wait(attempt("q", 1, hints=1)) == wait(attempt("q", 1, parts=2)) == timedelta(days=1)

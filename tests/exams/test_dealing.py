@@ -34,7 +34,7 @@ def numbers(record):
 
 
 def marks(file, bank):
-    return {part.label: part.marks for one in deal(file, bank) for part in one.issued}
+    return {part.label: part.marks for question in deal(file, bank) for part in question.issued}
 
 
 def test_keys_follow_from_the_givens(bank):
@@ -49,7 +49,7 @@ def test_keys_follow_from_the_givens(bank):
 def test_order_and_extra_students_change_no_ones_numbers(bank, questions, ids):
     usual, moved = issue(exam(*QUESTIONS), bank), issue(exam(*questions), bank, ids)
     assert numbers(usual).items() <= numbers(moved).items()
-    assert {one.code for one in usual.sheets} <= {one.code for one in moved.sheets}
+    assert {sheet.code for sheet in usual.sheets} <= {sheet.code for sheet in moved.sheets}
 
 
 def test_without_a_seed_each_exam_is_different(bank):
@@ -61,14 +61,14 @@ def test_no_two_students_share_numbers_while_there_are_enough(bank):
     # 20 independent draws from 40 values are all different in under 1% of classes.
     record = issue(exam('use = "few"'), bank, CLASS[:12])
     late = deal_class(record.blueprint, [Student(id) for id in CLASS[12:20]], record.sheets)
-    assert len({one.questions[0].draw.given["n"] for one in record.sheets + late}) == 20
-    assert {one.batch for one in late} == {2}
+    assert len({sheet.questions[0].draw.given["n"] for sheet in record.sheets + late}) == 20
+    assert {sheet.batch for sheet in late} == {2}
 
 
 def test_pinned_numbers_are_everyones(bank):
     record = issue(exam('use = "share"\ngiven = { a = 1, b = 3 }'), bank, CLASS[:6])
-    assert {one.questions[0].parts[1].answer for one in record.sheets} == {"0.250"}
-    codes = {one.code for one in record.sheets}
+    assert {sheet.questions[0].parts[1].answer for sheet in record.sheets} == {"0.250"}
+    codes = {sheet.code for sheet in record.sheets}
     assert len(codes) == 6
     assert all(re.fullmatch(r"[^\WAEIOU\d]{2}\d[A-Z]{2}\d[A-Z]", code) for code in codes)
 
@@ -76,7 +76,7 @@ def test_pinned_numbers_are_everyones(bank):
 @pytest.mark.parametrize("seed", range(4))
 def test_picks_are_alike_on_every_sheet_and_never_repeat(bank, seed):
     file = exam('use = "quick-0"', 'topic = "sums"\ncount = 3', top=f"seed = {seed}")
-    sheets = [[dealt.id for dealt in one.questions] for one in issue(file, bank, CLASS).sheets]
+    sheets = [[dealt.id for dealt in sheet.questions] for sheet in issue(file, bank, CLASS).sheets]
     assert all(len(set(ids)) == 4 for ids in sheets)
     # An id's first word says its difficulty and time.
     assert len({tuple(id.split("-")[0] for id in ids) for ids in sheets}) == 1
@@ -87,21 +87,21 @@ def test_picks_are_alike_on_every_sheet_and_never_repeat(bank, seed):
 def test_a_wide_pick_leaves_a_narrow_one_its_questions(bank, seed):
     narrow = 'topic = ["sums", "own"]\ndifficulty = "hard"\ncount = 3'
     file = exam('topic = "sums"\ndifficulty = ["easy", "hard"]\ncount = 6', narrow)
-    ids = [one.variant.template.id for one in deal(file, bank, str(seed))]
+    ids = [question.variant.template.id for question in deal(file, bank, str(seed))]
     assert len(set(ids)) == 9
     assert sorted(ids[6:]) == ["hard-0", "hard-1", "hard-2"]
 
 
 def test_a_mixed_pool_gives_every_sheet_the_same_mix(bank):
     file = exam('use = ["hard-0", "quick-0", "quick-1", "hard-1"]\ncount = 2')
-    mixes = {tuple(d.id[:-2] for d in one.questions) for one in issue(file, bank, CLASS).sheets}
+    mixes = {tuple(d.id[:-2] for d in sheet.questions) for sheet in issue(file, bank, CLASS).sheets}
     assert mixes == {("quick", "hard")}
 
 
 def test_a_pool_has_equal_marks_though_its_labels_differ(bank):
     file = exam('use = ["share", "few"]', top="seed = 1\nduration = 3")
     record = issue(file, bank, CLASS)
-    shapes = {tuple((p.label, p.marks) for p in one.parts) for one in record.sheets}
+    shapes = {tuple((p.label, p.marks) for p in sheet.parts) for sheet in record.sheets}
     assert shapes == {(("1a", 2),), (("1a", 1), ("1b", 1))}
     assert record.labels() == ("1a", "1b")
     unlike, hurried = advice(file, record.blueprint, bank)

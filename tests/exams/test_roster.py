@@ -65,7 +65,7 @@ def test_canvas_gradebook_is_carried_whole(roster):
     ],
 )
 def test_other_shapes(roster, text, id, name):
-    assert [(one.id, one.name) for one in roster(text)] == [(id, name)]
+    assert [(student.id, student.name) for student in roster(text)] == [(id, name)]
 
 
 def test_a_worksheet_a_section(tmp_path):
@@ -81,7 +81,7 @@ def test_a_worksheet_a_section(tmp_path):
             for at, row in enumerate(rows):
                 sheet.write_row(at, 0, row)
     students = read_roster(tmp_path / "class.xlsx")
-    assert [(one.id, one.name) for one in students] == [("1", "Asha"), ("2", "Ben")]
+    assert [(student.id, student.name) for student in students] == [("1", "Asha"), ("2", "Ben")]
 
 
 @pytest.mark.parametrize(

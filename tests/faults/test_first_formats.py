@@ -67,11 +67,13 @@ MARKED = {
 def test_the_marks_stay_the_same(issued, run):
     result = json.loads(run("grade", issued, "--json").stdout)
     marked = {
-        one["student"]: {p["label"]: (p["status"], p["score"]) for p in one["parts"] if p["max"]}
-        for one in result["students"]
+        student["student"]: {
+            p["label"]: (p["status"], p["score"]) for p in student["parts"] if p["max"]
+        }
+        for student in result["students"]
     }
     assert marked == MARKED
-    totals = [(one["score"], one["max"]) for one in result["students"]]
+    totals = [(student["score"], student["max"]) for student in result["students"]]
     assert totals == [(19.5, 20), (6.5, 20), (15, 20)]
     assert result["students"][2]["parts"][1]["mistake"] == "other-share"
     assert (result["missing"], result["changed"]) == (["S4"], [])
@@ -83,7 +85,7 @@ def test_the_marks_stay_the_same(issued, run):
 def test_the_amendments_can_still_be_undone(issued, run):
     students = json.loads(run("grade", issued, "--undo", "all", "--json").stdout)["students"]
     # Question 3 is again n / 4 for 1 mark, which only 007 has. In question 6, only S3 is wrong.
-    totals = [(one["score"], one["max"]) for one in students]
+    totals = [(student["score"], student["max"]) for student in students]
     assert totals == [(19.5 - 3 + 1, 19), (6.5 + 1 + 1, 19), (15 - 3, 19)]
 
 
@@ -93,7 +95,9 @@ def test_the_same_seed_still_deals_the_same_sheets(issued):
     again = deal_class(record.blueprint, [sheet.student for sheet in record.sheets])
     for was, now in zip(record.sheets, again, strict=True):
         assert now.code == was.code
-        assert [one.draw for one in now.questions] == [one.draw for one in was.questions]
+        assert [question.draw for question in now.questions] == [
+            question.draw for question in was.questions
+        ]
 
 
 def test_its_files_are_restored_without_a_path_from_this_computer(issued, run, tmp_path, bank):
@@ -116,7 +120,7 @@ def test_a_named_file_speaks_for_its_student_alone(issued, run, tmp_path):
     (tmp_path / "answers").mkdir()
     (tmp_path / "answers/S1.txt").write_bytes(b"student: S1\n1a: 119\n")
     result = json.loads(run("grade", issued, tmp_path / "answers/S1.txt", "--json").stdout)
-    assert [one["score"] for one in result["students"]] == [2, 6.5, 15]
+    assert [student["score"] for student in result["students"]] == [2, 6.5, 15]
 
 
 def test_students_whom_a_run_had_left_out_come_back(issued, run):
@@ -128,4 +132,4 @@ def test_students_whom_a_run_had_left_out_come_back(issued, run):
     path.write_text(f'{{"format": 1, "sha256": "{digest}", "record": {body}}}')
     for _ in range(2):
         students = json.loads(run("grade", issued, "--json").stdout)["students"]
-        assert [one["score"] for one in students] == [19.5, 6.5, 15]
+        assert [student["score"] for student in students] == [19.5, 6.5, 15]

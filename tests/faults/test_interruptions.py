@@ -48,7 +48,7 @@ def check_then_finish(folder, command, before, wanted):
         if not hidden and not name.endswith(("grading.json", "decisions.csv")):
             assert content in (before.get(name), wanted.get(name)), name
     if "instructor/decisions.csv" in before:
-        assert sum(one.filled for one in load_decisions(folder)[0].rows) >= 3
+        assert sum(row.filled for row in load_decisions(folder)[0].rows) >= 3
     command(folder)
     assert files(folder) == wanted
 

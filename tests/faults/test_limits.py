@@ -111,7 +111,7 @@ def test_a_file_or_cell_past_a_limit_costs_only_itself(tmp_path):
     result = json.loads(out)
     assert status == 0
     # Part 1a is worth 2, 1b 2, and 2a 3.
-    assert [one["score"] for one in result["students"]] == [7, 3, 2]
+    assert [student["score"] for student in result["students"]] == [7, 3, 2]
     assert [case["kind"] for case in result["review"]].count("unreadable") == 4
     reasons = {case["source"].split("/")[0]: case["reason"] for case in result["review"]}
     for name, (_, words) in files.items():

@@ -58,7 +58,9 @@ class Course:
         return json.loads(self.run("grade", *arguments, "--json").stdout)
 
     def scores(self, *arguments):
-        return {one["student"]: one["score"] for one in self.grade(*arguments)["students"]}
+        return {
+            student["student"]: student["score"] for student in self.grade(*arguments)["students"]
+        }
 
     def review(self, *replies, options=()):
         return self.run("review", *options, input="".join(f"{r}\n" for r in replies)).output

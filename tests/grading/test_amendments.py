@@ -6,7 +6,7 @@ from tests.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
 
 
 def totals(course, *arguments):
-    return [(one["score"], one["max"]) for one in course.grade(*arguments)["students"]]
+    return [(student["score"], student["max"]) for student in course.grade(*arguments)["students"]]
 
 
 def test_a_void_leaves_score_and_max_until_it_is_undone(course):

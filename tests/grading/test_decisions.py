@@ -155,6 +155,6 @@ def test_what_is_saved_is_read_back(tmp_path_factory, reading, comment, mark):
     folder = tmp_path_factory.getbasetemp() / "saved"
     case = answer_case("S1", "1a", "CODE", "x")
     mark = None if mark is None else Fraction(mark, 8)
-    one = Decision(case, reading=reading, mark=mark, out_of=Fraction(2), comment=comment)
-    save_decisions(folder, Ledger(), [one])
-    assert [row.content for row in load_decisions(folder)[0].rows] == [one.content]
+    decision = Decision(case, reading=reading, mark=mark, out_of=Fraction(2), comment=comment)
+    save_decisions(folder, Ledger(), [decision])
+    assert [row.content for row in load_decisions(folder)[0].rows] == [decision.content]

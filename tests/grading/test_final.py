@@ -75,7 +75,7 @@ def test_only_final_grades_are_exported_and_the_summary_says_who_waits(essays):
     assert "Provisional, so not exported (1):\n  waiting on 2a: S1" in said
     assert "ready to import" not in said
     assert essays.exported() == {"S2": 3}
-    assert [one["final"] for one in essays.grade()["students"]] == [False, True]
+    assert [student["final"] for student in essays.grade()["students"]] == [False, True]
     assert b"Total: not final yet" in essays.outputs()["feedback/S1.html"]
     assert "ready to import" in essays.review("m 4")
     assert essays.exported() == {"S1": 7, "S2": 3}

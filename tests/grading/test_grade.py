@@ -117,7 +117,7 @@ def test_the_frozen_key_rules_if_the_working_ever_disagrees(course):
     sheets = tuple(map(rekeyed, record.sheets))
     save_record(course.out, type(record)(record.blueprint, record.exam_text, b"", (), sheets))
     result = course.grade(course.answers(("S1", "", "", "43"), ("S2", "", "", "42")))
-    assert [one["parts"][2]["status"] for one in result["students"]] == ["correct", "wrong"]
+    assert [student["parts"][2]["status"] for student in result["students"]] == ["correct", "wrong"]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_the_best_two_of_three_count(tmp_path):
     course = Course(tmp_path, optional(SHARE, FOUR, FOUR))
     path = course.answers(("S1", "800", "0.9", "42", "42"), ("S2", "", "", "", "1"))
     first, second = course.grade(path)["students"]
-    assert [(one["score"], one["max"]) for one in (first, second)] == [(8, 8), (0, 8)]
+    assert [(student["score"], student["max"]) for student in (first, second)] == [(8, 8), (0, 8)]
     assert [part["counts"] for part in first["parts"]] == [False, False, True, True]
     assert second["parts"][3]["counts"]
     assert course.table("gradebook.csv")[0]["1a"] == "not counted"
@@ -153,15 +153,17 @@ def test_optional_questions_stay_fair_when_one_is_voided(tmp_path_factory, right
     course = Course(tmp_path_factory.mktemp("any"), optional(SHARE, FOUR, FOUR))
     typed = [key if good else "9" for key, good in zip((*RIGHT, "42"), right, strict=True)]
     path = course.answers(("S1", *typed), ("S2", "1", "", "", ""))
-    one, other = course.grade(path, *(("--void", void) if void else ()))["students"]
+    first, other = course.grade(path, *(("--void", void) if void else ()))["students"]
     a, b, second, third = right
     earned, wanted = {
         "": ([2 * a + 2 * b, 4 * second, 4 * third], 2),
         "1b": ([4 * a, 4 * second, 4 * third], 2),
         "2": ([2 * a + 2 * b, 4 * third], 1),
     }[void]
-    assert one["score"] == sum(sorted(earned)[-wanted:]) == sum(p["score"] for p in one["parts"])
-    assert one["max"] == other["max"] == 4 * wanted
+    assert (
+        first["score"] == sum(sorted(earned)[-wanted:]) == sum(p["score"] for p in first["parts"])
+    )
+    assert first["max"] == other["max"] == 4 * wanted
 
 
 def test_files_as_handed_out_take_one_line_of_the_summary(course):

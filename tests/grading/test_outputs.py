@@ -12,7 +12,7 @@ def test_every_output_has_the_same_marks(tmp_path, page):
     course = Course(tmp_path, SHARE, DOUBLE.replace("marks = 3", "marks = 1.25"))
     # 1b is the key to two places, so it earns half of 2.
     result = course.grade(course.answers(("S1", "800", "38%", "42"), ("S2", "800", "5/8", "")))
-    assert [one["score"] for one in result["students"]] == [4.25, 2]
+    assert [student["score"] for student in result["students"]] == [4.25, 2]
     assert course.gradebook() == {"S1": "4.25", "S2": "2", "007": ""}
     assert [row["Test"] for row in course.table("moodle.csv")] == ["4.25", "2"]
     assert [row["Test"] for row in course.table("canvas.csv")] == ["5.25", "4.25", "2"]

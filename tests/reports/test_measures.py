@@ -77,7 +77,7 @@ def test_only_parts_that_say_something_are_counted(part, student):
     tried_but_dropped = part("1a", 0, counts=False)
     void, unmarked = part("1a", 0, void=True, counts=False), part("1a", 0, status="unreadable")
     each = [passed_over, tried_but_dropped, void, unmarked, part("1a", 1)]
-    (item,) = items([student(at, [one]) for at, one in enumerate(each)])
+    (item,) = items([student(at, [score]) for at, score in enumerate(each)])
     assert (item.students, item.share) == (2, 0.5)
 
 

@@ -27,14 +27,14 @@ WHEN = "student,submitted,1a\n"
 def match(read):
     def match(*texts, decisions=None, sheets=SHEETS):
         intakes = [read(text, f"file-{at}.csv") for at, text in enumerate(texts)]
-        submissions = [one for intake in intakes for one in intake.submissions]
+        submissions = [submission for intake in intakes for submission in intake.submissions]
         return match_submissions(submissions, sheets, decisions)
 
     return match
 
 
 def marked(matching):
-    return {one.student.id: one.submission.answers.get("1a") for one in matching.matches}
+    return {match.student.id: match.submission.answers.get("1a") for match in matching.matches}
 
 
 def notes(matching):
@@ -60,7 +60,7 @@ def test_who_is_found(match, row, id, note):
     matching = match(f"{WHO}{row},0.7\n")
     assert (marked(matching), matching.cases) == ({id: "0.7"}, ())
     assert note in notes(matching) if note else not matching.notes
-    assert set(matching.absent) == {one.id for one in SHEETS.values()} - {id}
+    assert set(matching.absent) == {sheet.id for sheet in SHEETS.values()} - {id}
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_decision_survives_until_the_answers_change(match):
     (case,) = match(f"{WHO}077,,K7QA,0.7\n").cases
     decisions = {case.fingerprint: "077 on K7QA"}
     moved = match(f"Midterm\n{WHO}ME/21/045,,,1\n077,,K7QA,0.7\n", decisions=decisions)
-    assert [(one.student.id, one.sheet) for one in moved.matches][-1] == ("077", "K7QA")
+    assert [(match.student.id, match.sheet) for match in moved.matches][-1] == ("077", "K7QA")
     assert (moved.cases, moved.decided) == ((), (case.fingerprint,))
     changed = match(f"{WHO}077,,K7QA,0.8\n", decisions=decisions)
     assert (len(changed.cases), changed.decided) == (1, ())
@@ -146,9 +146,9 @@ def test_conflicts_wait_for_a_decision(match, rows, cause):
     (case,) = matching.cases
     assert cause in case.why
     assert (matching.matches, matching.waiting) == ((), ("077",))
-    for choice, one in zip(case.choices, case.submissions, strict=True):
+    for choice, submission in zip(case.choices, case.submissions, strict=True):
         decided = match(WHEN + rows, decisions={case.fingerprint: choice})
-        assert marked(decided) == {"077": one.answers.get("1a")}
+        assert marked(decided) == {"077": submission.answers.get("1a")}
 
 
 def test_two_files_may_order_day_and_month_differently(match):
@@ -200,8 +200,8 @@ def test_an_unfinished_attempt_holds_the_grade_until_a_person_decides(match):
 
 
 def test_tables_of_different_parts_add_up(match):
-    (one,) = match("student,1a,1b\n077,a,b\n", "student,2a\n077,c\n").matches
-    assert one.submission.answers == {"1a": "a", "1b": "b", "2a": "c"}
+    (merged,) = match("student,1a,1b\n077,a,b\n", "student,2a\n077,c\n").matches
+    assert merged.submission.answers == {"1a": "a", "1b": "b", "2a": "c"}
     assert not match("student,1a\n077,a\n077,b\n", "student,2a\n077,c\n").matches
 
 
@@ -221,7 +221,7 @@ def test_strays_are_asked_about_while_the_rest_is_marked(match):
 
 def test_several_students_may_sit_one_version(match):
     matching = match(f"{WHO}S1,,V001,a\n,Ben,v001,b\n,,V002,c\nS3,,V009,d\n", sheets=VERSIONS)
-    found = [(one.student.id, one.sheet) for one in matching.matches]
+    found = [(match.student.id, match.sheet) for match in matching.matches]
     assert found == [("Ben", "V001"), ("S1", "V001"), ("V002", "V002")]
     (case,) = matching.cases
     decided = match(f"{WHO}S3,,V009,d\n", sheets=VERSIONS, decisions={case.fingerprint: "V002"})
@@ -258,7 +258,7 @@ def test_row_and_file_order_change_nothing(tmp_path_factory, files, long, random
             path.write_text("\n".join([header, *lines]), encoding="utf-8")
         found = match_submissions(read_submissions(paths, {"1a": 1, "1b": 1}).submissions, SHEETS)
         cases = [(case.fingerprint, case.choices) for case in found.cases]
-        work = [(one.student, one.sheet, one.submission.work) for one in found.matches]
+        work = [(match.student, match.sheet, match.submission.work) for match in found.matches]
         return work, cases, found.waiting, found.absent
 
     before = outcome()

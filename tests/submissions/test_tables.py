@@ -14,7 +14,7 @@ from qbank.submissions.read.files import read_submissions
 
 
 def answers(intake):
-    return {one.ids[0]: one.answers for one in intake.submissions}
+    return {submission.ids[0]: submission.answers for submission in intake.submissions}
 
 
 @pytest.mark.parametrize(
@@ -140,12 +140,12 @@ def test_long_table_with_two_label_columns_and_times(read):
 
 
 def test_google_forms(read):
-    (one,) = read(
+    (submission,) = read(
         "Timestamp,Username,Total score,Enter your roll number,1a Accuracy,1a Accuracy [Score],"
         "1a Accuracy [Feedback]\n2026/12/22 11:49:31 AM GMT+8,a@u.edu,0.00 / 1,S1,0.7,-- / 1,\n"
     ).submissions
-    assert (one.ids, one.answers) == (("a@u.edu", "S1"), {"1a": "0.7"})
-    assert one.time.day_first == datetime(2026, 12, 22, 3, 49, 31, tzinfo=UTC)
+    assert (submission.ids, submission.answers) == (("a@u.edu", "S1"), {"1a": "0.7"})
+    assert submission.time.day_first == datetime(2026, 12, 22, 3, 49, 31, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -162,8 +162,12 @@ def test_microsoft_forms_id_is_not_the_student(read, workbook, opening):
         [*opening, "ID2", "Q1\xa0(a)", "Points - Q1 (a)", "Feedback - Q1 (a)"],
         [1, start, end, "anonymous", "", "17", "0.7\xa0", 1, "Good"],
     ]
-    (one,) = read(workbook(Form1=rows), "form.xlsx").submissions
-    assert (one.ids, one.answers, one.time.day_first) == (("17",), {"1a": "0.7"}, end)
+    (submission,) = read(workbook(Form1=rows), "form.xlsx").submissions
+    assert (submission.ids, submission.answers, submission.time.day_first) == (
+        ("17",),
+        {"1a": "0.7"},
+        end,
+    )
 
 
 def test_moodle_responses(read):
@@ -187,14 +191,18 @@ def test_moodle_quiz_with_a_question_a_part(read):
 
 
 def test_canvas_student_analysis(read):
-    (one,) = read(
+    (submission,) = read(
         "name,id,sis_id,section,section_id,section_sis_id,submitted,attempt,"
         "101: 1a Accuracy,2,102: Which model?,3,n correct,n incorrect,score\n"
         "Asha Rao,501,S1,A,9,,2026-04-09 03:28:49 UTC,1,0.7,1.0,B,0.0,1,1,1.0\n",
         column_map={"Which model?": "3a"},
     ).submissions
-    assert (one.ids, one.lms_names, one.answers) == (("S1",), ("501",), {"1a": "0.7", "3a": "B"})
-    assert one.time.day_first == datetime(2026, 4, 9, 3, 28, 49, tzinfo=UTC)
+    assert (submission.ids, submission.lms_names, submission.answers) == (
+        ("S1",),
+        ("501",),
+        {"1a": "0.7", "3a": "B"},
+    )
+    assert submission.time.day_first == datetime(2026, 4, 9, 3, 28, 49, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -223,12 +231,14 @@ def test_whatever_a_csv_writer_saves_comes_back(tmp_path_factory, rows, separato
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     path.write_bytes(text.getvalue().encode())
     found = read_submissions([path], {"1a": 1, "1b": 1}).submissions
-    assert [(one.answers.get("1a", ""), one.answers.get("1b", "")) for one in found] == rows
+    assert [
+        (submission.answers.get("1a", ""), submission.answers.get("1b", "")) for submission in found
+    ] == rows
 
 
 def test_merged_ids_in_a_long_table_cover_the_rows_below(read):
     intake = read("student,part,answer\nS1,1a,1\n,1b,2\nS2,1a,3\n,2a,4\n,1a,5\n,3a,6\n")
-    assert [(one.ids, one.answers) for one in intake.submissions] == [
+    assert [(submission.ids, submission.answers) for submission in intake.submissions] == [
         (("S1",), {"1a": "1", "1b": "2"}),
         (("S2",), {"1a": "3", "2a": "4"}),
         ((), {"1a": "5", "3a": "6"}),
@@ -237,7 +247,9 @@ def test_merged_ids_in_a_long_table_cover_the_rows_below(read):
 
 def test_a_missing_id_is_not_guessed_where_other_rows_repeat_theirs(read):
     intake = read("student,part,answer\nS1,1a,1\nS2,1a,2\n,1b,3\nS1,2a,4\n")
-    assert [one.answers for one in intake.submissions if not one.ids] == [{"1b": "3"}]
+    assert [submission.answers for submission in intake.submissions if not submission.ids] == [
+        {"1b": "3"}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -272,7 +284,10 @@ def test_a_table_under_another_has_its_own_header(read, second, between):
     text = f"Section A\nstudent,1a,1b\nS1,0.1,0.2\n{between}{second}\n"
     intake = read(text)
     assert answers(intake) == {"S1": {"1a": "0.1", "1b": "0.2"}, "S2": {"1a": "0.3", "1b": "0.4"}}
-    counted = (one.rows_read + sum(map(len, one.rows_skipped.values())) for one in intake.accounts)
+    counted = (
+        account.rows_read + sum(map(len, account.rows_skipped.values()))
+        for account in intake.accounts
+    )
     assert sum(counted) == text.count("\n")
 
 

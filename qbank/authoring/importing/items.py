@@ -62,7 +62,7 @@ class FoundItem(NamedTuple):
 
     place: str
     start: str
-    """Its name or first words, by which its author will know it."""
+    """The item's name or first words, by which its author will know it."""
     read: Callable[[], Item]
 
 

@@ -48,7 +48,7 @@ class Outcome:
 
     place: str
     start: str
-    """Its name or first words."""
+    """The item's name or first words."""
     id: str = ""
     path: Path | None = None
     notes: tuple[str, ...] = ()

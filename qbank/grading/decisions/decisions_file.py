@@ -38,9 +38,9 @@ class DecisionsFile(NamedTuple):
     rows: tuple[Decision, ...] = ()
     """Open or decided."""
     stamp: str = ""
-    """Of the ledger from which it was written."""
+    """The state of the ledger from which the file was written."""
     source: str = ""
-    """Its name, unless it is the folder's own."""
+    """The file's name, unless it is the folder's own."""
 
 
 def load_decisions(folder: Path) -> list[DecisionsFile]:

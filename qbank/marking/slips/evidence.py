@@ -52,7 +52,7 @@ _JITTER = SlipKind(
 class Finding:
     slip: Slip
     working: TracedWorking
-    """That of the first part in which the slip shows."""
+    """The working of the first part in which the slip shows."""
     parts: list[Part]
     """The wrong parts that it gives."""
     certain: bool

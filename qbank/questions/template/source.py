@@ -28,7 +28,7 @@ class Picture(msgspec.Struct, frozen=True):
 
     @property
     def shown_width(self) -> int:
-        """Its width on a page, in CSS pixels: its own, unless that would crowd the page."""
+        """The picture's width on a page, in CSS pixels: its own, unless that would crowd the page."""
         return max(1, round(min(self.width, 480, 340 * self.width / self.height)))
 
     @property

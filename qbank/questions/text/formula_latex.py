@@ -323,7 +323,7 @@ class InNumbers(Writer):
                     return self._reduced(name, terms)
             case ast.Call(ast.Name("min" | "max" as name), arguments):
                 terms = self._terms(arguments, names) if len(arguments) == 1 else []
-                if terms := terms or [self.write(one, names, None) for one in arguments]:
+                if terms := terms or [self.write(argument, names, None) for argument in arguments]:
                     return Tex(f"\\{name}" + _brackets(r",\ ".join(term.text for term in terms)))
         value = self.value(node, names)
         return self.number(value[at] if isinstance(value, tuple) and at is not None else value)

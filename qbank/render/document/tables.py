@@ -33,7 +33,7 @@ class Table(Struct, Generic[Content], frozen=True):
     headed: bool
     """Whether the first row names the columns."""
     characters: int
-    """Its width, going by the longest Markdown in each column."""
+    """The table's width, going by the longest Markdown in each column."""
 
     def written(self, write: Callable[[Content], Written]) -> "Table[Written]":
         rows = tuple(

@@ -70,7 +70,7 @@ class PrintedSection:
     choose: int | None = None
     """How many of its whole questions count, if not all of them."""
     position: int = 0
-    """Its place in the exam, which tells apart two sections that read the same."""
+    """The section's place in the exam, which tells apart two sections that read the same."""
 
     @property
     def either_or(self) -> bool:

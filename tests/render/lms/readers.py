@@ -32,11 +32,11 @@ class Gap:
     def match(self, typed):
         """The first answer that fits."""
         fits = _number_fits if self.kind == "NUMERICAL" else _pattern_fits
-        return next((one for one in self.answers if fits(one.text, typed)), Answer("", 0))
+        return next((answer for answer in self.answers if fits(answer.text, typed)), Answer("", 0))
 
     @property
     def right(self):
-        return [one.text for one in self.answers if one.credit > 0]
+        return [answer.text for answer in self.answers if answer.credit > 0]
 
 
 def _number_fits(answer, typed):
@@ -78,10 +78,13 @@ def read_moodle(content):
             text, gaps = _cloze(text)
             marks = sum(gap.weight for gap in gaps)
         else:
-            gaps = [Gap(kind, marks, [_answer(one) for one in node.findall("answer")])]
+            gaps = [Gap(kind, marks, [_answer(element) for element in node.findall("answer")])]
         files = {}
         for holder in node:
-            here = {one.get("name"): base64.b64decode(one.text) for one in holder.findall("file")}
+            here = {
+                element.get("name"): base64.b64decode(element.text)
+                for element in holder.findall("file")
+            }
             used = re.findall('@@PLUGINFILE@@/([^"]+)', holder.findtext("text") or "")
             assert set(used) == set(here)
             files |= here
@@ -162,7 +165,7 @@ def read_canvas(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     manifest = ElementTree.fromstring(files["imsmanifest.xml"])
-    listed = {one.get("href") for one in manifest.iterfind(".//{*}file")}
+    listed = {element.get("href") for element in manifest.iterfind(".//{*}file")}
     assert listed == set(files) - {"imsmanifest.xml"}
     quizzes = []
     for resource in manifest.iterfind(".//{*}resource[@type='imsqti_xmlv1p2']"):
@@ -191,23 +194,28 @@ def read_canvas(content):
 
 
 def _item(node):
-    about = {one[0].text: one[1].text for one in node.iter("qtimetadatafield")}
+    about = {element[0].text: element[1].text for element in node.iter("qtimetadatafield")}
     item = Item(
         node.get("ident"),
         node.get("title"),
         about["question_type"],
         float(about["points_possible"]),
         node.findtext("presentation/material/mattext"),
-        {one.get("ident"): one.findtext(".//mattext") for one in node.findall("itemfeedback")},
         {
-            one.get("ident"): {
+            element.get("ident"): element.findtext(".//mattext")
+            for element in node.findall("itemfeedback")
+        },
+        {
+            element.get("ident"): {
                 label.get("ident"): label.findtext(".//mattext")
-                for label in one.iter("response_label")
+                for label in element.iter("response_label")
             }
-            for one in node.iter("response_lid")
+            for element in node.iter("response_lid")
         },
     )
-    assert {one.get("linkrefid") for one in node.iter("displayfeedback")} == set(item.feedback)
+    assert {element.get("linkrefid") for element in node.iter("displayfeedback")} == set(
+        item.feedback
+    )
     for condition in node.iter("respcondition"):
         test = condition.find("conditionvar")
         if test.find("vargte") is not None:  # Canvas takes any range for right, whatever it scores
@@ -215,5 +223,5 @@ def _item(node):
             item.ranges.append(tuple(ends))
         elif condition.find("setvar") is not None or item.kind == "short_answer_question":
             wanted = test.findall("varequal") + test.findall("and/varequal")
-            item.keys += [(one.get("respident"), one.text) for one in wanted]
+            item.keys += [(element.get("respident"), element.text) for element in wanted]
     return item
