@@ -26,10 +26,10 @@ class _Sealed(_Versioned):
 
 
 def encoded(content: object) -> bytes:
-    return msgspec.json.encode(content, enc_hook=_fraction_as_text)
+    return msgspec.json.encode(content, enc_hook=fraction_as_text)
 
 
-def _fraction_as_text(value: object) -> str:
+def fraction_as_text(value: object) -> str:
     if not isinstance(value, Fraction):
         raise NotImplementedError(type(value))
     return str(value)

@@ -8,12 +8,12 @@ from qbank.errors import QbankError
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import IssuedSheet, SetQuestion
 from qbank.exams.spec import Exam, ExamFile
+from qbank.questions.template.pictures import MOST_PIXELS
 from qbank.render.paper.paper import Heading, PrintedSection, Problem, Sheet, problem_of
 from qbank.render.paper.wording import reworded
 from qbank.solver.numbers import plain
 
 LARGEST_LOGO = 500_000
-MOST_PIXELS = 50_000_000
 _USUAL_OUTCOMES = {"booklet": "inline", "answer-sheet": "columns", "questions": "columns"}
 
 

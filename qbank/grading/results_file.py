@@ -21,6 +21,7 @@ from qbank.exams.fragments import qbank_version
 from qbank.exams.record import INSTRUCTOR, RECORD
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.store import Journal, load_journal
+from qbank.sealed import fraction_as_text
 from qbank.words import shell_quoted
 
 FORMAT = 1
@@ -91,14 +92,8 @@ def read_results(folder: Path) -> tuple[str, ClassResult] | None:
 
 def _as_json(value: object, order: Literal["deterministic"] | None = None) -> bytes:
     # Unlike msgspec's encoder, `json` takes the broken characters that a file's name may hold.
-    plain = msgspec.to_builtins(value, enc_hook=_as_text, order=order)
+    plain = msgspec.to_builtins(value, enc_hook=fraction_as_text, order=order)
     return json.dumps(plain, check_circular=False).encode()
-
-
-def _as_text(value: object) -> str:
-    if not isinstance(value, Fraction):
-        raise NotImplementedError(type(value))
-    return str(value)
 
 
 def _fraction(_: type, text: str) -> Fraction:

@@ -63,8 +63,8 @@ def test_a_simulated_learner_meets_a_weak_topic_sooner_and_more_often():
     for day in range(7):
         sit(entries, attempts, 30, day * DAY, lambda e: int(luck.random() < chance[e.topic]))
     times = defaultdict(lambda: defaultdict(list))
-    for attempt in attempts:
-        times[attempt.topic][attempt.question].append(attempt.at)
+    for made in attempts:
+        times[made.topic][made.question].append(made.at)
     days_to_return = {
         topic: mean((b - a) / timedelta(days=1) for at in each.values() for a, b in pairwise(at))
         for topic, each in times.items()
@@ -77,8 +77,8 @@ def test_a_simulated_learner_meets_a_weak_topic_sooner_and_more_often():
 
 
 def test_hints_and_unfinished_work_bring_a_question_back_sooner():
-    def wait(attempt):
-        return review_states([attempt])["q"].due - attempt.at
+    def wait(made):
+        return review_states([made])["q"].due - made.at
 
     assert wait(attempt("q", 0)) == wait(attempt("q", 1, hints=3)) == timedelta(minutes=10)
     assert wait(attempt("q", 1, hints=1)) == wait(attempt("q", 1, parts=2)) == timedelta(days=1)

@@ -1,10 +1,13 @@
-"""Parts made by hand, for sheets that need no template."""
+"""Parts and pages made by hand, for tests that need no template."""
 
 from dataclasses import replace
+
+from markupsafe import Markup
 
 from qbank.questions.language.values import Missing
 from qbank.questions.part import KINDS, Option, Part
 from qbank.questions.rules import Rules
+from qbank.render.html.pages import render_page
 from qbank.render.paper.paper import LabelledPart
 
 NO_KEY = Missing("no key was given")
@@ -20,3 +23,7 @@ def labelled(
 
 def with_part(item, **changes):
     return replace(item, part=replace(item.part, **changes))
+
+
+def page_around(title, body):
+    return render_page("render/html/assets/page.html.jinja", title=title, body=Markup(body))

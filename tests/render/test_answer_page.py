@@ -5,10 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from qbank.render.html import convert as html
-from qbank.render.html import pages
 from qbank.render.html.sheets import answer_page, solutions_page
 from qbank.render.paper.wording import Wording
-from tests.render.parts import NO_KEY, with_part
+from tests.render.parts import NO_KEY, page_around, with_part
 
 
 @pytest.fixture
@@ -312,7 +311,7 @@ def test_a_step_wraps_on_a_phone_with_full_size_fractions(page, visit):
         r"**Precision:** $P = \frac{TP}{TP + FP} = \frac{540}{540 + 150} = \frac{18}{23} = 0.783$"
     )
     page.set_viewport_size({"width": 320, "height": 600})
-    visit(pages.page("Steps", html.to_html(step)))
+    visit(page_around("Steps", html.to_html(step)))
     boxes = [piece.bounding_box() for piece in page.locator("math").all()]
     assert max(item["x"] + item["width"] for item in boxes) <= 320
     assert boxes[-1]["y"] > boxes[0]["y"] + boxes[0]["height"]

@@ -10,9 +10,9 @@ import qbank
 from qbank.questions.text.figure import Figure, Layer
 from qbank.render.document.tables import folded, table_of
 from qbank.render.html import convert as html
-from qbank.render.html import pages
 from qbank.render.html.sheets import answer_page, solutions_page
 from qbank.render.paper.paper import Sheet, problem_of
+from tests.render.parts import page_around
 
 OVERFLOWING = """[...document.querySelectorAll('html, main, main *:not(math *, svg *)')]
     .filter(box => box.clientWidth && box.scrollWidth > box.clientWidth + 1)
@@ -64,7 +64,7 @@ def test_feedback_fits_a_phone(phone, tmp_path):
 def test_a_wide_table_shows_each_value_once_at_any_width(page):
     values = [str(1000 + n) for n in range(12)]
     markdown = f"| x | {' | '.join(values)} |\n{'|---' * 13}|\n| y {'| yes ' * 12}|\n"
-    page.set_content(pages.page("Table", html.to_html(markdown)))
+    page.set_content(page_around("Table", html.to_html(markdown)))
     for width, tables in ((360, 2), (1000, 1)):
         page.set_viewport_size({"width": width, "height": 740})
         words = page.inner_text("main").split()
@@ -90,7 +90,7 @@ def test_folding_keeps_every_column_in_order_beside_the_row_names():
 )
 def test_only_what_cannot_fit_is_marked_as_scrolling(phone, markdown, pseudo):
     body = "".join(html.to_html(markdown.format(text)) for text in ("x", "x" * 90))
-    phone.set_content(pages.page("Wide", body))
+    phone.set_content(page_around("Wide", body))
     cues = f"""[...document.querySelectorAll('.step, .scroll')]
         .map(box => getComputedStyle(box, '{pseudo}').content)"""
     phone.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
@@ -105,7 +105,7 @@ def test_a_figure_stays_dark_on_white(phone, forced):
         session = phone.context.new_cdp_session(phone)
         session.send("Emulation.setAutoDarkModeOverride", {"enabled": True})
     figure = Figure((Layer("points", (1, 2), (1, 3)),))
-    phone.set_content(pages.page("Figure", html.blocks_html((figure,))))
+    phone.set_content(page_around("Figure", html.blocks_html((figure,))))
 
     def darkest_and_median(selector):
         png = b64encode(phone.locator(selector).screenshot()).decode()

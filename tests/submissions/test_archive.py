@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.submissions.match.match import match_submissions
 from qbank.submissions.read.files import read_submissions
 from qbank.tables import limits
+from tests.submissions.matching import match_submissions
 
 SHEETS = {
     "K1": Student("S001", "Asha Rao", {"ID": "501"}),

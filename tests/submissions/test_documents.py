@@ -19,9 +19,9 @@ from qbank.questions.part import KINDS
 from qbank.render.html.sheets import answer_page
 from qbank.render.paper.paper import Heading, PrintedSection, Problem, Sheet
 from qbank.render.word.sheets import sheet_docx
-from qbank.submissions.match.match import match_submissions
 from qbank.tables.contents import Known
 from tests.render.parts import labelled
+from tests.submissions.matching import match_submissions
 
 HEADING, SECTION, ONE = Heading("Quiz", "", "", "", ""), PrintedSection("", ""), Fraction(1)
 OPTIONS = (("A", "Ranking"), ("B", "Clustering"))

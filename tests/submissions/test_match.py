@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbank.exams.roster import Student
-from qbank.submissions.match.match import match_submissions
 from qbank.submissions.read.files import read_submissions
 from qbank.submissions.submission import ACCEPT, COMBINE, EACH, IGNORE
+from tests.submissions.matching import match_submissions
 
 
 def student(id, name, serial, email, section):

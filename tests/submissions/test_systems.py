@@ -6,8 +6,8 @@ import pytest
 
 from qbank.exams.roster import Student
 from qbank.submissions.match.directory import Directory
-from qbank.submissions.match.match import match_submissions
 from qbank.tables import limits
+from tests.submissions.matching import match_submissions
 
 CLASS = {
     "K7QA": Student("2041", "Asha Rao", {"Email": "a_rao@u.edu"}),

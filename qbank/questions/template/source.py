@@ -28,7 +28,7 @@ class Picture(msgspec.Struct, frozen=True):
 
     @property
     def shown_width(self) -> int:
-        """The picture's width on a page, in CSS pixels: its own, unless that would crowd the page."""
+        """The width on a page in CSS pixels: the picture's own, unless that would crowd it."""
         return max(1, round(min(self.width, 480, 340 * self.width / self.height)))
 
     @property

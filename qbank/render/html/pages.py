@@ -24,17 +24,6 @@ def render_page(template: str, /, **values: object) -> str:
     return _ENVIRONMENT.get_template(template).render(values)
 
 
-def page(title: str, body: str, *, style: str = "", script: str = "") -> str:
-    """A page round HTML that is already written. Only `title` is escaped."""
-    return render_page(
-        "render/html/assets/page.html.jinja",
-        title=title,
-        body=Markup(body),
-        style=Markup(style),
-        script=Markup(script),
-    )
-
-
 def _source(path: str) -> str:
     return files("qbank").joinpath(path).read_text(encoding="utf-8")
 

@@ -100,7 +100,7 @@ class WrongAnswers:
             answers = {}
             dealt_questions = sheets[student.sheet].questions
             for setup, dealt in zip(setups[student.sheet], dealt_questions, strict=True):
-                if self.sitters[setup] > 1 and (answer := _wrong_answer(setup, dealt, parts)):
+                if self.sitters[setup] > 1 and (answer := _wrong_answer(dealt, parts)):
                     answers[setup] = answer
                     self.givers[setup, answer].append(at)
                     self.wrong[setup] += 1
@@ -198,9 +198,7 @@ def _is_number(key: IssuedPart) -> bool:
     return isinstance(key.value, int | float)
 
 
-def _wrong_answer(
-    setup: Setup, dealt: FrozenQuestion, parts: dict[str, PartResult]
-) -> WrongAnswer | None:
+def _wrong_answer(dealt: FrozenQuestion, parts: dict[str, PartResult]) -> WrongAnswer | None:
     """The question's unexplained numbers if it has any, and otherwise its usual wrong answers."""
     unexplained: list[tuple[str, Hashable]] = []
     usual: list[tuple[str, Hashable]] = []

@@ -66,15 +66,6 @@ class Issued:
         return self._identified[id(submission)][1]
 
 
-def match_submissions(
-    submissions: Iterable[Submission],
-    sheets: Mapping[str, Student | None],
-    decisions: Mapping[str, str] | None = None,
-) -> Matching:
-    """The matching by IDs, names and sheet codes alone."""
-    return match_class(submissions, Issued(sheets), Cases(decisions or {}))
-
-
 def match_class(
     submissions: Iterable[Submission],
     issued: Issued,
