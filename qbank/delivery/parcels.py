@@ -32,7 +32,7 @@ class Parcel:
 
     student: Student
     files: Mapping[str, Path]
-    """By the names that the student sees."""
+    """The files, by the names that the student sees."""
     version: str
     """Changes only when there is news for the student, so not with an upgrade or a new format."""
     result: StudentResult | None = None

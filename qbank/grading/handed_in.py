@@ -31,11 +31,11 @@ class StoredFile(Struct, frozen=True):
     """A file or folder that was named."""
 
     place: str
-    """As the instructor named it."""
+    """The file as the instructor named it."""
     path: str
-    """From the exam's folder."""
+    """The original's path from the exam's folder."""
     copy: str
-    """From `HANDED_IN`. It ends in the original's folder and name, which may say whose it is."""
+    """The copy's path from `HANDED_IN`. It keeps the folder and name, which may say whose it is."""
     problems: dict[str, str] = {}
     """Why files, each by its path from `place`, have only an empty stand-in in the copy."""
 

@@ -170,7 +170,7 @@ class Flag(Struct, frozen=True):
     """The owner of the sheet that they fit."""
     labels: tuple[str, ...]
     evidence: str = ""
-    """In plain words, with the innocent reading."""
+    """What was found, in plain words, with an innocent explanation."""
     kind: Literal["sheet", "classmate"] = "sheet"
     """For "classmate", `other` is a student with the same numbers, and the two are in no order."""
 

@@ -42,7 +42,7 @@ class Extension(Struct, frozen=True, omit_defaults=True):
 
 
 def read_extension(text: str) -> Extension:
-    """From `3d`, `2027-03-15` or `2027-03-15T17:00`."""
+    """The extension that is written as `3d`, `2027-03-15` or `2027-03-15T17:00`."""
     text = text.strip()
     if days := _DAYS.fullmatch(text):
         return Extension(days=int(days[1]))

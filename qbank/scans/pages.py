@@ -25,7 +25,7 @@ class ReadPage(Struct, frozen=True, omit_defaults=True):
     id: str
     picture: str
     position: int
-    """In its file, counted from 1."""
+    """The page's number in its file, counted from 1."""
     sheet: str = ""
     number: int = 0
     """The sheet's code and the page's number on it, if its codes were read."""
@@ -37,7 +37,7 @@ class ReadPage(Struct, frozen=True, omit_defaults=True):
     """Whether it is a page of typed text, without codes, rather than a picture of paper."""
     problem: str = ""
     frames: dict[str, tuple[ReadFrame, ...]] = {}
-    """By label."""
+    """The frames of each part's box, by label."""
     id_frame: ReadFrame | None = None
 
     @property

@@ -35,7 +35,7 @@ class SavedMock(Struct):
     sources: tuple[Source, ...]
     sheet: Raw
     typed: dict[str, str] = {}
-    """By label."""
+    """The answers so far, by label."""
     seen: set[str] = set()
     """The names of the questions that have been on the screen."""
     position: int = 0

@@ -81,7 +81,7 @@ def _boxes_across(items: Sequence[LabelledPart]) -> int:
 
 @lru_cache(maxsize=1024)
 def _widest_formula(prompt: str) -> float:
-    """In characters."""
+    """The width of the prompt's widest formula, in characters."""
     inlines = parse_inline(prompt) if "$" in prompt else ()
     return max((width(each.row) for each in inlines if isinstance(each, Maths)), default=0)
 

@@ -38,7 +38,7 @@ _DARK_RUN = re.compile(b"\x00+")
 class Positions(NamedTuple):
     pages: PrintedPages
     boxes: dict[str, BoxPosition]
-    """By label."""
+    """Where each part's box is, by label."""
 
 
 def scannable(

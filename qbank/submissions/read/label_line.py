@@ -28,9 +28,9 @@ class LabelLine:
     """A line that opens with what may be a label. The lines around it decide whether it is one."""
 
     label: str
-    """As the exam writes it. The exam may have no such part."""
+    """The label as the exam writes it. The exam may have no such part."""
     written: str
-    """As the student wrote it, such as `Q1 (a)`."""
+    """The label as the student wrote it, such as `Q1 (a)`."""
     mark: str
     """What parts it from the text, such as `:` or `)`. Empty if only a space does."""
     text: str
