@@ -8,7 +8,9 @@ takes over eleven times as long, or over 1 GB.
 """
 
 import argparse
+import gc
 import html
+import json
 import os
 import random
 import shutil
@@ -19,7 +21,9 @@ import tempfile
 import time
 from contextlib import chdir, closing, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
+from statistics import median_high as median
 
 import docx
 import msgspec
@@ -37,7 +41,8 @@ from qbank.tables.csv_out import to_csv
 
 NUMERICALS = ("confusion-matrix", "linear-regression", "information-gain")
 ESSAY = "explain-kappa"
-MISTYPED_IDS = 5
+REPEATS = 3
+"""How many decisions of each kind are timed. The median is reported."""
 
 
 def run(*words):
@@ -145,7 +150,7 @@ def review(students):
     if not Path("graded").exists():
         generate(students, "out", "--format", "html")
         answers = answers_of("out")
-        for who in list(answers)[:MISTYPED_IDS]:
+        for who in list(answers)[: 2 * REPEATS]:
             answers[f"X{who[1:]}"] = answers.pop(who)
         run("grade", "out", typed_table(answers))
         Path("out").rename("graded")
@@ -157,21 +162,30 @@ def review(students):
         run("review", out, "--student=S00009", "--part=4", "--mark=1"),
     )
     with reviewing(out) as terminal:
-        first, second, *_ = terminal.queue()
-        terminal.decide(first, mark=0)
-        yield "terminal: a mark", call(terminal.decide, second, mark=0)
-        for case in terminal.submissions()[:2]:
-            measured = call(terminal.match, [case], case.choices[0])
-        yield "terminal: whose it is", measured
+        marks = [call(terminal.decide, group, mark=0) for group in terminal.queue()[:REPEATS]]
+        yield "terminal: a mark", median(marks)
+        cases = terminal.submissions()[:REPEATS]
+        matches = [call(terminal.match, [case], f"S{case_number(case)}") for case in cases]
+        yield "terminal: whose it is", median(matches)
     start = time.process_time()
     with reviewing(out, quick=True) as session:
         desk = Desk(session)
         cards = desk.queue().cards
         yield "desk: opening", (time.process_time() - start, 0)
-        yield "desk: a mark", call(desk.decide, "mark", [cards[-1].id], Given(mark="1"))
-        case = session.submissions()[0]
-        yield "desk: whose it is", call(desk.match, "match", case.fingerprint, case.choices[0])
-        yield "desk: the queue after that", call(lambda: msgspec.json.encode(desk.queue()))
+        marks = [call(desk.decide, "mark", [card.id], Given(mark="1")) for card in cards[-REPEATS:]]
+        yield "desk: a mark", median(marks)
+
+        def settle(case):
+            desk.match("match", case.fingerprint, f"S{case_number(case)}")
+            json.dumps(msgspec.to_builtins(desk.queue()))
+
+        matches = [call(settle, case) for case in session.submissions()]
+        yield "desk: whose it is, and the new queue", median(matches)
+
+
+def case_number(case):
+    """The digits of the mistyped ID, which are those of its owner's."""
+    return case.submissions[0].ids[0][1:]
 
 
 def printing(questions):
@@ -189,21 +203,21 @@ def variants(count):
     yield "check", run("check", *NUMERICALS, "--variants", count)
 
 
-def families(draws):
-    """The three slowest families, which are found by drawing each one."""
+def drawing_time(id, seeds):
+    return call(lambda: [qbank.solution(qbank.draw(id, seed)) for seed in seeds])
+
+
+@cache
+def slowest_families():
     ids = [entry.id for entry in qbank.list_questions() if entry.kind == "numerical"]
-
-    def cost(id, seeds):
-        return sum(call(lambda n: qbank.solution(qbank.draw(id, n)), n)[0] for n in seeds)
-
-    if not _slowest:
-        cost(ids[0], [0])
-        _slowest.extend(sorted(ids, key=lambda id: -cost(id, [1, 2]))[:3])
-    for id in _slowest:
-        yield f"qbank.draw and solution, {id}", (cost(id, range(10, 10 + draws)), 0)
+    for id in ids:
+        qbank.solution(qbank.draw(id))  # The first draw loads the template and its libraries.
+    return sorted(ids, key=lambda id: drawing_time(id, [1, 2]), reverse=True)[:3]
 
 
-_slowest = []
+def families(draws):
+    for id in slowest_families():
+        yield f"qbank.draw and solution, {id}", drawing_time(id, range(draws, 2 * draws))
 
 
 def bank(items):
@@ -251,7 +265,7 @@ GROUPS = {
     review: (100, "students"),
     printing: (10, "questions"),
     variants: (10, "variants"),
-    families: (3, "draws"),
+    families: (10, "draws"),
     bank: (100, "items"),
     history: (500, "attempts"),
     homework: (100, "rows"),
@@ -272,6 +286,7 @@ def main():
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(names))
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work here, and keep the files")
     options = parser.parse_args()
+    gc.set_threshold(200_000)  # Calls in this process collect garbage as the commands do.
     print("| feature | small size | CPU, small | CPU, 10 times | ratio | memory, 10 times |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
