@@ -10,11 +10,11 @@ from msgspec.structs import replace as replace_fields
 
 from qbank.demo.students import simulate_answers, simulate_class
 from qbank.exams.deal import deal_class
-from qbank.exams.exam_file import find_exam, parse_exam
 from qbank.exams.plan import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedSheet
+from qbank.exams.spec.exam_file import find_exam, parse_exam
 from qbank.grading.mark_sheet import AnswerScript, mark_script
 from qbank.grading.results import StudentResult
 from qbank.grading.scheme import MarkScheme

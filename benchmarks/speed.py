@@ -23,10 +23,10 @@ import psutil
 import typst
 
 from qbank.demo.students import simulate_answers
-from qbank.exams.exam_file import read_exam
 from qbank.exams.issue import generate
 from qbank.exams.record import Blueprint, load_record
 from qbank.exams.sheet import IssuedSheet
+from qbank.exams.spec.exam_file import read_exam
 from qbank.render.pdf import compiler
 from qbank.tables.csv_out import to_csv
 

@@ -9,7 +9,7 @@ from qbank.authoring.sweep import Findings, sweep
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams import export as exporting
 from qbank.exams import issue as issuing
-from qbank.exams.exam_file import find_exam
+from qbank.exams.spec.exam_file import find_exam
 from qbank.grading.answer_key import as_amended, sheet_key
 from qbank.grading.grade import Request
 from qbank.homework.solve import Data, solve_homework

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam_file import ready_papers
+from qbank.exams.spec.exam_file import ready_papers
 from qbank.files import write_atomically
 
 EXAM = """\

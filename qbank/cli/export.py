@@ -43,8 +43,8 @@ def command(exam: str, to: str, variants: int, out: Path, banks: tuple[Path, ...
     Wherever the other system cannot mark as qbank does, a note says so.
     """
     from qbank.cli.progress_bar import progress_bar
-    from qbank.exams.exam_file import find_exam
     from qbank.exams.export import export
+    from qbank.exams.spec.exam_file import find_exam
 
     bank = open_bank(banks, beside=find_exam(exam))
     with progress_bar() as progress:

@@ -5,7 +5,7 @@ import click
 
 from qbank.cli.options import bank_option, open_bank
 from qbank.errors import printable
-from qbank.exams.handouts import FORMATS
+from qbank.exams.printing.handouts import FORMATS
 from qbank.words import counted
 
 if TYPE_CHECKING:
@@ -81,8 +81,8 @@ def command(
     """
     from qbank.cli.progress_bar import progress_bar
     from qbank.exams.coverage import coverage
-    from qbank.exams.exam_file import find_exam
     from qbank.exams.issue import generate
+    from qbank.exams.spec.exam_file import find_exam
 
     if (roster is None) == (versions is None):
         raise click.UsageError("Give either --roster FILE or --versions N.")
@@ -108,7 +108,7 @@ def command(
 
 
 def _headline(issue: "Issue") -> str:
-    from qbank.exams.printing import printed_sheet
+    from qbank.exams.printing.paper import printed_sheet
     from qbank.solver.numbers import plain
 
     record = issue.record

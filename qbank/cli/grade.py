@@ -74,7 +74,7 @@ def command(
     undone.
     """
     from qbank.cli.progress_bar import progress_bar
-    from qbank.exams.exam_file import read_exam
+    from qbank.exams.spec.exam_file import read_exam
     from qbank.grading.amendments import Amend
     from qbank.grading.grade import Request
     from qbank.reports.pipeline import grade

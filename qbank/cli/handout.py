@@ -42,7 +42,7 @@ def command(
     There are no marks or rubrics. With no ids or topics, it is the whole bank.
     """
     from qbank.authoring.handout import handout
-    from qbank.exams.handouts import FORMATS
+    from qbank.exams.printing.handouts import FORMATS
 
     if (suffix := out.suffix.lower().removeprefix(".")) not in FORMATS:
         raise click.UsageError("Give --out a name that ends in .pdf, .docx or .html.")

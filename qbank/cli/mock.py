@@ -36,7 +36,7 @@ def command(
     from qbank.drill.mock.saved import latest_mock, new_mock
     from qbank.drill.mock.sitting import Mock
     from qbank.drill.selection import practice_seed
-    from qbank.exams.exam_file import find_exam, read_exam
+    from qbank.exams.spec.exam_file import find_exam, read_exam
 
     if resume:
         if paper or minutes or exclude or seed is not None:

@@ -59,7 +59,7 @@ def complete_ids_and_topics(ctx: click.Context, param: click.Parameter, start: s
 
 
 def complete_papers(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
-    from qbank.exams.exam_file import ready_papers
+    from qbank.exams.spec.exam_file import ready_papers
 
     own = sorted(path.name for path in Path().glob("*.toml"))
     return [name for name in (*ready_papers(), *own) if name.startswith(start)]

@@ -63,8 +63,8 @@ def command(
     from qbank.drill.history import History
     from qbank.drill.practice import paper_to_practise, questions_to_practise
     from qbank.drill.selection import Selector
-    from qbank.exams.exam_file import find_exam, read_exam, ready_papers
     from qbank.exams.excluding import without
+    from qbank.exams.spec.exam_file import find_exam, read_exam, ready_papers
 
     out = out or next(p for n in counting(1) if not (p := Path(f"practice-{n}.pdf")).exists())
     if out.suffix.lower() != ".pdf":

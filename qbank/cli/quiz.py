@@ -116,7 +116,7 @@ def command(
     for name in set(names) - {*bank.ids, *bank.topics}:
         if bank.about(name):
             continue
-        from qbank.exams.exam_file import ready_papers
+        from qbank.exams.spec.exam_file import ready_papers
 
         if name in ready_papers() or name.endswith(".toml"):
             raise QbankError(f"{name} is a whole paper. Sit it with: qbank mock {name}")

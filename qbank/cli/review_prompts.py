@@ -10,7 +10,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from qbank.errors import QbankError, printable
-from qbank.exams.printing import set_out
+from qbank.exams.printing.paper import set_out
 from qbank.grading.decisions.decision import AUTO, read_mark
 from qbank.grading.results import AWAITING, MANUAL, PartResult
 from qbank.grading.review import Review, ReviewItem

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from qbank.errors import QbankError
-from qbank.exams.deadline import in_words
-from qbank.exams.large_print import LARGE_COPY
+from qbank.exams.printing.large_print import LARGE_COPY
 from qbank.exams.record import INSTRUCTOR, STUDENTS, Record, load_record
 from qbank.exams.roster import Student, file_stems
+from qbank.exams.spec.deadline import in_words
 from qbank.grading.after_solutions import basis_of
 from qbank.grading.amendments import unapplied
 from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work

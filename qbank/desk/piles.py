@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from qbank.errors import printable
-from qbank.exams.printing import set_out
+from qbank.exams.printing.paper import set_out
 from qbank.grading.class_work import ClassWork
 from qbank.grading.decisions.decision import Decision
 from qbank.grading.decisions.desk_file import Given

@@ -6,8 +6,8 @@ from fractions import Fraction
 from qbank.drill.attempt import Attempt
 from qbank.drill.selection import Selector, practice_seed
 from qbank.exams.deal import deal
-from qbank.exams.printing import heading_of, problems_of, read_logo
-from qbank.exams.spec import ExamFile
+from qbank.exams.printing.paper import heading_of, problems_of, read_logo
+from qbank.exams.spec.exam import ExamFile
 from qbank.questions.template.bank import Bank
 from qbank.render.paper.paper import Heading, Problem, Sheet, problem_of
 from qbank.render.pdf.documents import practice_pdf

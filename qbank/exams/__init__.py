@@ -1,1 +1,1 @@
-"""The exam file, the roster, the issued record, submissions, marks and their analysis."""
+"""Setting an exam and issuing it: from an exam file and a roster to a frozen record."""

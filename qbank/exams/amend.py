@@ -9,11 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam_file import in_toml
 from qbank.exams.plan import check_marks
 from qbank.exams.record import Blueprint, Record, check_columns
 from qbank.exams.sheet import IssuedSheet, pack
-from qbank.exams.spec import Exam, ExamFile, RubricPoint
+from qbank.exams.spec.exam import Exam, ExamFile, RubricPoint
+from qbank.exams.spec.exam_file import in_toml
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source

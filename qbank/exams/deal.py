@@ -11,7 +11,7 @@ from qbank.exams.plan import plan_exam
 from qbank.exams.record import Blueprint
 from qbank.exams.roster import Student
 from qbank.exams.sheet import FrozenQuestion, IssuedSheet, SetQuestion, pack, unpack
-from qbank.exams.spec import ExamFile
+from qbank.exams.spec.exam import ExamFile
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank
 from qbank.questions.variant.draw import draw_variant

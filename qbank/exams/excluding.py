@@ -8,7 +8,7 @@ from msgspec import structs
 
 from qbank.errors import QbankError
 from qbank.exams.plan import plan_exam
-from qbank.exams.spec import ExamFile, QuestionEntry
+from qbank.exams.spec.exam import ExamFile, QuestionEntry
 from qbank.questions.template.bank import Bank
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.deal import REDRAWS, UsedDraws
-from qbank.exams.exam_file import read_exam
 from qbank.exams.plan import check_marks, plan_exam
-from qbank.exams.printing import heading_of
+from qbank.exams.printing.paper import heading_of
 from qbank.exams.record import Blueprint, share_marks
-from qbank.exams.spec import ExamFile
+from qbank.exams.spec.exam import ExamFile
+from qbank.exams.spec.exam_file import read_exam
 from qbank.files import write_atomically
 from qbank.questions.part import part_letters
 from qbank.questions.template.bank import Bank

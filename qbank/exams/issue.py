@@ -15,12 +15,11 @@ from msgspec import structs
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.amend import corrections, differences, listed
 from qbank.exams.deal import deal_class
-from qbank.exams.exam_file import read_exam
-from qbank.exams.fragments import FRAGMENTS
-from qbank.exams.handouts import EXAM_AS_ISSUED, FORMATS, Handouts
-from qbank.exams.large_print import LARGE_COPY, with_large_print
 from qbank.exams.plan import advice, plan_exam
-from qbank.exams.printing import read_logo
+from qbank.exams.printing.fragments import FRAGMENTS
+from qbank.exams.printing.handouts import EXAM_AS_ISSUED, FORMATS, Handouts
+from qbank.exams.printing.large_print import LARGE_COPY, with_large_print
+from qbank.exams.printing.paper import read_logo
 from qbank.exams.record import (
     INSTRUCTOR,
     LOCK,
@@ -34,7 +33,8 @@ from qbank.exams.record import (
 from qbank.exams.roster import Student, read_roster, roster_advice
 from qbank.exams.sets import dealt_along, set_codes
 from qbank.exams.sheet import IssuedSheet
-from qbank.exams.spec import ExamFile
+from qbank.exams.spec.exam import ExamFile
+from qbank.exams.spec.exam_file import read_exam
 from qbank.questions.template.bank import Bank
 from qbank.words import counted, shell_quoted
 from qbank.workers import Progress, Workers, no_progress

@@ -12,12 +12,12 @@ from itertools import count
 from math import ceil
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam_file import entry_places, question_places
-from qbank.exams.own_words import check_wording, inline_source
-from qbank.exams.pools import kept_out, profile, settle_pools
 from qbank.exams.record import Blueprint, Slot, share_marks
 from qbank.exams.sheet import IssuedPart
-from qbank.exams.spec import Exam, ExamFile, QuestionEntry
+from qbank.exams.spec.exam import Exam, ExamFile, QuestionEntry
+from qbank.exams.spec.exam_file import entry_places, question_places
+from qbank.exams.spec.own_words import check_wording, inline_source
+from qbank.exams.spec.pools import kept_out, profile, settle_pools
 from qbank.questions.part import Part
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source

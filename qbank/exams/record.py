@@ -18,7 +18,6 @@ from msgspec import Struct, structs
 
 from qbank.errors import QbankError
 from qbank.exams import format_1
-from qbank.exams.exam_file import parse_exam
 from qbank.exams.sheet import (
     NO_KEYS,
     SIGNIFICANT,
@@ -29,7 +28,8 @@ from qbank.exams.sheet import (
     PrintedKey,
     SetQuestion,
 )
-from qbank.exams.spec import Exam, QuestionEntry
+from qbank.exams.spec.exam import Exam, QuestionEntry
+from qbank.exams.spec.exam_file import parse_exam
 from qbank.files import clear_drafts
 from qbank.questions.part import part_letters
 from qbank.questions.template.source import Source

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from qbank.exams.deadline import in_words
+from qbank.exams.spec.deadline import in_words
 from qbank.grading.sent import Basis, Dispatch, add_dispatch
 from qbank.grading.store import Journal
 from qbank.submissions.match.cases import Cases

@@ -11,9 +11,9 @@ from msgspec import Struct, structs
 
 from qbank.errors import QbankError, did_you_mean, printable
 from qbank.exams.amend import amend, corrections, differences
-from qbank.exams.exam_file import parse_exam, read_exam
 from qbank.exams.record import Record
-from qbank.exams.spec import ExamFile
+from qbank.exams.spec.exam import ExamFile
+from qbank.exams.spec.exam_file import parse_exam, read_exam
 from qbank.grading.results import Adjustment
 from qbank.grading.totals import Extension, read_adjustment, read_extension
 from qbank.questions.template.bank import Bank

@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from qbank.errors import QbankError
-from qbank.exams.fragments import qbank_version
+from qbank.exams.printing.fragments import qbank_version
 from qbank.exams.record import INSTRUCTOR, RECORD
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.store import Journal, load_journal

@@ -10,8 +10,8 @@ from fractions import Fraction
 from msgspec import Struct, structs
 
 from qbank.errors import QbankError
-from qbank.exams.deadline import DAY, as_deadline, days_late, in_words, on_the_clock_of
-from qbank.exams.spec import Exam
+from qbank.exams.spec.deadline import DAY, as_deadline, days_late, in_words, on_the_clock_of
+from qbank.exams.spec.exam import Exam
 from qbank.grading.results import Adjustment, StudentResult, Timing
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.submission import IGNORE, Case, Match, Matching, Timestamp, fingerprint_of

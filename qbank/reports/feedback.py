@@ -12,10 +12,10 @@ from itertools import islice
 from pathlib import Path
 
 from qbank.errors import printable
-from qbank.exams.deadline import in_words
-from qbank.exams.fragments import Fragment
-from qbank.exams.printing import set_out
+from qbank.exams.printing.fragments import Fragment
+from qbank.exams.printing.paper import set_out
 from qbank.exams.sheet import SetQuestion
+from qbank.exams.spec.deadline import in_words
 from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import total
 from qbank.render.html.pages import render_page

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from qbank.exams.record import Record
-from qbank.exams.spec import Attainment
+from qbank.exams.spec.exam import Attainment
 from qbank.grading.results import ClassResult, PartResult, StudentResult
 from qbank.grading.scheme import total
 from qbank.tables.csv_out import Cell, to_csv

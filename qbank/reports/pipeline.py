@@ -14,8 +14,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from qbank.errors import QbankError
-from qbank.exams.fragments import fragments_path, load_fragments
-from qbank.exams.printing import heading_of
+from qbank.exams.printing.fragments import fragments_path, load_fragments
+from qbank.exams.printing.paper import heading_of
 from qbank.exams.record import INSTRUCTOR, Blueprint, Record, locked
 from qbank.exams.roster import file_stems
 from qbank.exams.sheet import IssuedSheet

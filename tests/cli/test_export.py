@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import qbank
 from qbank.cli import cli
-from qbank.exams.exam_file import find_exam
+from qbank.exams.spec.exam_file import find_exam
 from qbank.render.lms import moodle as moodle_xml
 from tests.render.lms.readers import read_canvas, read_moodle
 

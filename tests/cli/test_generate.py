@@ -8,8 +8,8 @@ from pypdf import PdfReader
 
 from qbank.cli import cli
 from qbank.errors import QbankError
-from qbank.exams import handouts
 from qbank.exams import issue as issuing
+from qbank.exams.printing import handouts
 from qbank.exams.record import RECORD, locked
 from tests.exams.small_course import SHARE, exam_text, make_bank
 

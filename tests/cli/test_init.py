@@ -8,9 +8,9 @@ from click.testing import CliRunner
 from qbank.authoring.new_course import EXAM
 from qbank.cli import cli
 from qbank.exams.deal import deal_sheet
-from qbank.exams.exam_file import parse_exam, read_exam, ready_papers
 from qbank.exams.plan import advice, estimated_minutes, plan_exam
-from qbank.exams.printing import problems_of
+from qbank.exams.printing.paper import problems_of
+from qbank.exams.spec.exam_file import parse_exam, read_exam, ready_papers
 from qbank.questions.template.bank import Bank
 from qbank.render.paper.paper import Sheet
 

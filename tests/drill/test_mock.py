@@ -5,7 +5,7 @@ import pytest
 from qbank.drill.history import History
 from qbank.drill.mock.sitting import stated_minutes
 from qbank.drill.terminal import Terminal
-from qbank.exams.exam_file import ready_papers
+from qbank.exams.spec.exam_file import ready_papers
 from tests.drill.learner import flat, run
 
 pytestmark = pytest.mark.usefixtures("course")

@@ -1,10 +1,10 @@
 """A course whose questions are simple enough for a test to work out for itself."""
 
 from qbank.exams.deal import deal_class
-from qbank.exams.exam_file import parse_exam
 from qbank.exams.plan import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
+from qbank.exams.spec.exam_file import parse_exam
 from qbank.questions.template.bank import Bank
 
 SHARE = """+++

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 
 from qbank.errors import QbankError
-from qbank.exams.exam_file import parse_exam, read_exam
-from qbank.exams.printing import heading_of
+from qbank.exams.printing.paper import heading_of
+from qbank.exams.spec.exam_file import parse_exam, read_exam
 from tests.exams.small_course import exam, exam_text
 
 SECTION = '[[section]]\ntitle = "A"\n{}\n[[section.question]]\nuse = "share"\n{}\n'

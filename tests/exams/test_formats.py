@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-import qbank.exams.exam_file
+import qbank.exams.spec.exam_file
 from qbank.errors import QbankError
 from qbank.exams import format_1
 from qbank.exams.issue import generate
@@ -97,7 +97,7 @@ def test_format_1_is_rewritten_only_for_late_students_and_keeps_its_marks(tmp_pa
 def test_a_late_student_gets_a_ready_paper_as_it_was_issued(tmp_path, monkeypatch, format):
     bank, papers, out = make_bank(tmp_path), tmp_path / "papers", tmp_path / "out"
     papers.mkdir()
-    monkeypatch.setattr(qbank.exams.exam_file, "PAPERS", papers)
+    monkeypatch.setattr(qbank.exams.spec.exam_file, "PAPERS", papers)
     if format == 1:
         shutil.copytree(FIXTURES / "exam-v1", out)
         digest = sha256(load_record(out).exam_text.encode()).hexdigest()

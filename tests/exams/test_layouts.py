@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from pypdf import PdfReader
 
 from qbank.cli import cli
-from qbank.exams.exam_file import ready_papers
 from qbank.exams.record import load_record
+from qbank.exams.spec.exam_file import ready_papers
 
 OFFICE = """title = "Test"
 seed = 1

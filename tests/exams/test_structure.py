@@ -11,11 +11,11 @@ import qbank
 from qbank.cli import cli
 from qbank.errors import QbankError
 from qbank.exams.deal import deal
-from qbank.exams.exam_file import read_exam, ready_papers
 from qbank.exams.excluding import without
 from qbank.exams.export import draw_quiz
 from qbank.exams.plan import plan_exam
-from qbank.exams.printing import problems_of
+from qbank.exams.printing.paper import problems_of
+from qbank.exams.spec.exam_file import read_exam, ready_papers
 from qbank.questions.template.subjects import SUBJECTS
 from qbank.questions.variant.prose import question_text, solution_text
 from qbank.render.paper.paper import Sheet

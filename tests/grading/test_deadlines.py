@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from qbank.errors import QbankError
-from qbank.exams.deadline import days_late
+from qbank.exams.spec.deadline import days_late
 from tests.exams.small_course import exam, exam_text
 from tests.grading.marked_course import DOUBLE, RIGHT, SHARE, Course
 

@@ -41,7 +41,7 @@ def issued(tmp_path, monkeypatch):
 
 def test_fragments_are_reused_and_the_feedback_is_the_same(issued, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("qbank.exams.fragments.set_out", None)
+        patch.setattr("qbank.exams.printing.fragments.set_out", None)
         copied = feedback()
     assert "<mn>0.375</mn>" in copied and copied == afresh()
 

@@ -5,10 +5,10 @@ import pytest
 
 from benchmarks.flags import KAPPA, LINE, MATRIX, PAPERS, issue, key_of, marked, trial, worst_case
 from qbank.exams.deal import deal_class
-from qbank.exams.exam_file import parse_exam
 from qbank.exams.plan import plan_exam
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
+from qbank.exams.spec.exam_file import parse_exam
 from qbank.questions.template.bank import Bank
 from qbank.reports.flags.sheets import find_flags
 

@@ -8,12 +8,12 @@ from msgspec import Raw, Struct
 from qbank.drill.history import data_folder
 from qbank.errors import QbankError
 from qbank.exams.deal import deal_sheet
-from qbank.exams.exam_file import parse_exam
 from qbank.exams.excluding import without
 from qbank.exams.plan import plan_exam
 from qbank.exams.record import Blueprint, Slot
 from qbank.exams.sheet import pack
-from qbank.exams.spec import ExamFile
+from qbank.exams.spec.exam import ExamFile
+from qbank.exams.spec.exam_file import parse_exam
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
 from qbank.sealed import load_sealed, save_sealed

@@ -14,7 +14,7 @@ from qbank.drill.mock.saved import SavedMock, unfinished
 from qbank.drill.self_marking import drafts
 from qbank.drill.terminal import QUIET, Quit, Terminal, worked_out
 from qbank.exams.plan import estimated_minutes
-from qbank.exams.printing import heading_of, problems_of
+from qbank.exams.printing.paper import heading_of, problems_of
 from qbank.exams.sheet import SetQuestion
 from qbank.render.paper.instructions import choice_of, marking_rules
 from qbank.render.paper.paper import LabelledPart, Sheet

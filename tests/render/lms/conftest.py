@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from qbank.exams.exam_file import parse_exam
 from qbank.exams.export import draw_quiz
 from qbank.exams.plan import plan_exam
+from qbank.exams.spec.exam_file import parse_exam
 from qbank.questions.template.bank import Bank
 from qbank.render.lms.canvas import to_canvas
 from qbank.render.lms.differences import described, in_canvas, in_moodle

@@ -8,9 +8,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from qbank.exams.fragments import fragments_path, packed_fragments
-from qbank.exams.large_print import LARGE_COPY, in_large_print
-from qbank.exams.printing import heading_of, printed_sheet
+from qbank.exams.printing.fragments import fragments_path, packed_fragments
+from qbank.exams.printing.large_print import LARGE_COPY, in_large_print
+from qbank.exams.printing.paper import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
 from qbank.exams.roster import file_stems
 from qbank.exams.sets import who_has_which

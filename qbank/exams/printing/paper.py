@@ -7,7 +7,7 @@ from pathlib import Path
 from qbank.errors import QbankError
 from qbank.exams.record import Blueprint
 from qbank.exams.sheet import IssuedSheet, SetQuestion
-from qbank.exams.spec import Exam, ExamFile
+from qbank.exams.spec.exam import Exam, ExamFile
 from qbank.questions.template.pictures import MOST_PIXELS
 from qbank.render.paper.paper import Heading, PrintedSection, Problem, Sheet, problem_of
 from qbank.render.paper.wording import reworded

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import groupby
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.exam_file import entry_places
-from qbank.exams.spec import ExamFile, QuestionEntry
+from qbank.exams.spec.exam import ExamFile, QuestionEntry
+from qbank.exams.spec.exam_file import entry_places
 from qbank.questions.language.stream import Stream
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.bank import Entry as Listed

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from qbank.exams.printing import set_out
+from qbank.exams.printing.paper import set_out
 from qbank.exams.record import INSTRUCTOR
 from qbank.exams.sheet import SetQuestion
 from qbank.render.html.convert import to_html

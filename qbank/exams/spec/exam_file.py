@@ -10,14 +10,14 @@ import msgspec
 from msgspec import inspect
 
 from qbank.errors import QbankError, did_you_mean
-from qbank.exams.deadline import as_deadline
-from qbank.exams.spec import MOST_QUESTIONS, Exam, ExamFile, QuestionEntry, RubricPoint
+from qbank.exams.spec.deadline import as_deadline
+from qbank.exams.spec.exam import MOST_QUESTIONS, Exam, ExamFile, QuestionEntry, RubricPoint
 from qbank.files import decode, parse_toml
 from qbank.questions.template.schema import Bloom
 from qbank.render.paper.wording import reworded
 from qbank.toml_check import Checker, Keys, MissingKeyError, UnknownKeyError, WrongValueError
 
-PAPERS = Path(__file__).parents[1] / "papers"
+PAPERS = Path(__file__).parents[2] / "papers"
 LARGEST_FILE = 1_000_000
 # The lowest and highest of each number. They also keep out inf, nan and 1e999999999.
 _RANGES: dict[str, tuple[float, float]] = {

@@ -9,7 +9,7 @@ from decimal import Decimal
 from msgspec import structs
 
 from qbank.errors import QbankError
-from qbank.exams.spec import QuestionEntry, RubricPoint
+from qbank.exams.spec.exam import QuestionEntry, RubricPoint
 from qbank.questions.language.formula import MissingError
 from qbank.questions.template.bank import OWN_TOPIC
 from qbank.questions.template.source import Source

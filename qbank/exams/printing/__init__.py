@@ -1,0 +1,1 @@
+"""The files that are made from an issued exam."""

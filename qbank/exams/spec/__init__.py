@@ -1,0 +1,1 @@
+"""What an exam file says, and the questions that it allows."""
