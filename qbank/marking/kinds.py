@@ -256,7 +256,7 @@ class LabelKind(MarkedKind, name="label"):
             from qbank.marking.read.words import class_names, split_remark, words_in
 
             check_length(typed)
-            answer, remark = split_remark(typed)
+            answer, remark = split_remark(typed, among=_texts(part))
             named = (name for each in class_names(marker.wording(part)).values() for name in each)
             # A remark that names a label may be a second answer.
             labels = words_in(" ".join((*_texts(part), *named)))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from qbank.marking import read
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import MAX_LENGTH, is_blank, standard
-from qbank.questions.part import Part
+from qbank.questions.part import LETTERS, Part
 from qbank.questions.variant.variant import Variant
 
 _SEPARATOR = re.compile(r"[,;，]| and |^\[.* ")
@@ -29,6 +30,8 @@ def spread_vectors(variant: Variant, typed: Mapping[str, str]) -> Mapping[str, s
 
 def vector_items(variant: Variant, part: Part, typed: str) -> dict[str, str]:
     """The text for this part and each after it, by name; empty unless a vector was typed."""
+    if variant.template.form == "match":
+        return _matches(variant, part, typed)
     if not (part.step and _SEPARATOR.search(typed)) or len(typed) > MAX_LENGTH:
         return {}
     text = standard(typed).rstrip(". ")
@@ -53,6 +56,24 @@ def vector_items(variant: Variant, part: Part, typed: str) -> dict[str, str]:
     if names in ([], ["x", "y"], ["x", "y", "z"]) and _is_whole(variant, parts, bool(bracketed)):
         return {each.name: item for each, item in zip(parts, items, strict=True)}
     return {}
+
+
+def _matches(variant: Variant, part: Part, typed: str) -> dict[str, str]:
+    """A letter for each item of a matching question, from `E C D A` or `a-E, b-C, c-D, d-A`."""
+    parts = variant.parts
+    if part.name != parts[0].name or not len(parts) <= len(typed) <= MAX_LENGTH:
+        return {}
+    with suppress(Unreadable):
+        read.read_choice(typed, [option.text for option in part.options])
+        return {}
+    letters = re.sub(r"\band\b|[-,;:=>(). ]", "", standard(typed)).upper()
+    if len(letters) == 2 * len(parts) and letters[::2] == LETTERS[: len(parts)]:
+        letters = letters[1::2]
+    elif not re.fullmatch(r"[A-Za-z](?:(?:[,;]? |[,;])[A-Za-z])+\.?|[A-Z]+", typed.strip()):
+        return {}
+    if len(letters) != len(parts) or not set(letters) <= {option.letter for option in part.options}:
+        return {}
+    return {each.name: letter for each, letter in zip(parts, letters, strict=True)}
 
 
 def _items(text: str) -> list[str]:
@@ -115,4 +136,4 @@ def _values(text: str) -> set[object]:
 
 
 def _same(first: str, second: str) -> bool:
-    return bool(_values(first) & _values(second))
+    return first.strip().upper() == second.upper() or bool(_values(first) & _values(second))

@@ -124,3 +124,26 @@ def test_a_formula_is_marked_by_equivalence(written, typed, status, mistake):
 def test_a_label_that_is_a_number(written, typed, status):
     step = 'step.best = { is = "1 + 1", kind = "label", options = "[1, 2, 3]" }'
     assert one(draw_variant(written(f'ask = ["best"]\n{step}'), "1"), typed).status == status
+
+
+def test_a_wrong_match_says_whose_reason_it_gives_and_answers_no_later_item(concept):
+    variant = concept("match")
+    first, last = variant.parts[0], variant.parts[-1]
+    sounds = {"Cat": "Miaow", "Dog": "Woof", "Trout": "Splash", "Robin": "Tweet"}
+    swapped = {first.name: sounds[last.prompt], last.name: sounds[first.prompt]}
+    marks = mark_question(variant, swapped)
+    assert marks[0].why.endswith(f"({sounds[last.prompt]}). That goes with a different item.")
+    assert f"That goes with “{first.prompt}”. {first.prompt}" in marks[-1].why
+
+
+@pytest.mark.parametrize(
+    ("form", "credit"),
+    [("{} {} {} {}", 4), ("{}, {}, {}, {}", 4), ("{}{}{}{}", 4), ("a-{}, b-{}, c-{}, d-{}", 4),
+     ("(a) {} (b) {} (c) {} (d) {}", 4), ("{1} {0} {2} {3}", 2), ("{} {} {}", 0),
+     ("b-{}, a-{}, c-{}, d-{}", 0), ("{} or {}", 0)],
+)  # fmt: skip
+def test_every_match_in_the_first_box(concept, form, credit):
+    variant = concept("match")
+    sounds = {"Cat": "Miaow", "Dog": "Woof", "Trout": "Splash", "Robin": "Tweet"}
+    typed = form.format(*letters(variant.parts[0], *(sounds[p.prompt] for p in variant.parts)))
+    assert sum(m.credit for m in mark_question(variant, {variant.parts[0].name: typed})) == credit

@@ -21,7 +21,7 @@ _SIGNS = str.maketrans(
     | dict.fromkeys("٫。", ".")
     | dict.fromkeys("،、", ",")
     | dict.fromkeys("→⇒⟶⟹➔", "->")
-    | {"⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")"}
+    | {"∣": "|", "⌊": "floor(", "⌋": ")", "⌈": "ceil(", "⌉": ")"}
     | {"٪": "%", "√": " sqrt ", "{": "(", "}": ")", "$": ""}
 )
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -46,6 +46,9 @@ _COMMANDS = {
     "to": "->",
     "rightarrow": "->",
     "partial": "∂",
+    "mid": "|",
+    "cap": "∩",
+    "cup": "∪",
     "le": "≤",
     "leq": "≤",
     "ge": "≥",

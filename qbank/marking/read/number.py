@@ -77,7 +77,8 @@ _UNIT = (
     r"|people|person|patient|student|customer|user|email|message|image|pixel|document|word|token"
     r"|px|transaction|error|(?:true|false) (?:positive|negative)|param(?:eter)?|weight|bias|feature"
     r"|model|fit|fold|run|epoch|step|iteration|update|batch|class|cluster|neighbou?r|component"
-    r"|tree|node|leaves|layer|neuron|pair|combination|column|dimension|support vector)(?:e?s)?"
+    r"|tree|node|leaves|layer|neuron|pair|combination|column|dimension|support vector"
+    r"|photo|position|vote|bpm|sd|standard deviation)(?:e?s)?"
 )
 _UNITS = re.compile(rf"(?i)(?<=[\d)%]) ?{_UNIT}(?:\^\(?[23]\)?)?(?:(?: per | ?/ ?){_UNIT})?$")
 
@@ -205,6 +206,7 @@ def _without_units(side: str) -> str:
     """The side with no currency sign or unit, and with `percent` and `minus` as signs."""
     side = re.sub(r"(?i) ?\b(?:per ?cent|pct)$|(?<=\d)(?:percent|pct)$", "%", side)
     side = re.sub(r"(?i)^(?:minus|negative) ", "-", side)
+    side = re.sub(r"(?i)^(?:just|only|exactly) (?=[-\d])", "", side)
     side = re.sub(r"(?i)^(?:rs\.?|inr|usd|eur|gbp) ?(?=[-\d])", "", side)
     side = "".join(" " if unicodedata.category(c) == "Sc" and c != "¢" else c for c in side)
     return _UNITS.sub("", side).strip()

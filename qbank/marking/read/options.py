@@ -34,7 +34,7 @@ def read_choice(typed: str, texts: Sequence[str]) -> int:
         choice = _by_initials(typed, options)
     if choice is None:
         # Only a reason is dropped, and one that names no letter: an aside may quote an option.
-        answer, remark = split_remark(typed)
+        answer, remark = split_remark(typed, among=texts)
         if re.match(r"(?i)(?:because|since) ", remark) and not re.search(r"\b[A-Hb-h]\b", remark):
             choice = _single(answer, options)
     if choice is None:
@@ -93,7 +93,7 @@ def _single(typed: str, texts: tuple[str, ...]) -> int | None:
 
 def _by_text(typed: str, texts: tuple[str, ...]) -> int | None:
     """The option quoted, by the strictest comparison that finds any; None unless just one."""
-    for form in (str.strip, standard, _tidy, _loose):
+    for form in (str.strip, standard, _tidy, _loose, _gist):
         wanted = form(typed)
         if found := [at for at, text in enumerate(texts) if wanted and form(text) == wanted]:
             return found[0] if len(found) == 1 else None
@@ -138,6 +138,13 @@ def _loose(text: str) -> str:
     text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|(?<=\bk)-|\^(?=t)", "", text)
     text = re.sub(r"(?<=\d)[*·,() ]+(?=\d)", ";", text)
     return re.sub(r"[*·_'\",()\[\] ]", "", text)
+
+
+@lru_cache(maxsize=4096)
+def _gist(text: str) -> str:
+    """The loose text without an opening "It" or "The", and with -ize spelt -ise."""
+    text = re.sub(r"^(?:it|they|the) (?=[a-z]{3})", "", _tidy(text))
+    return _loose(re.sub(r"(?<=[a-z]{2}[iy])z(?=[aei])", "s", text))
 
 
 def _run(typed: str, texts: tuple[str, ...]) -> tuple[int, ...] | None:

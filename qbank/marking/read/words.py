@@ -5,7 +5,7 @@ A word is dropped only if it cannot change the value. Any other leaves the answe
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import standard
@@ -36,6 +36,8 @@ _REMARK = re.compile(
     r"(.+?)(?: ?\(([^()]+)\)|,? ((?:because|since|as) .+)|(?:[,;.]| --?) ([^\W\d].+))\.?", re.I
 )
 _HOW_OFTEN = re.compile(r"(?i)\b(?:appears|occurs|seen|repeated) \w+ times\b")
+_PLACE_IN_ORDER = re.compile(r"(?i)\b\d+(?:st|nd|rd|th) (?:value|item|row|point|place)\b")
+_FIGURES = re.compile(r"\d+(?: times\b)?|[=<>≤≥%+*/]")
 _TRAILING = re.compile(r"(.*[\d)%]) ?([^\W\d_](?:[^\W\d_]|[ /-])*)\.?")
 _NAME = r"[A-Z]{1,5}\d{0,2}"
 _MEMBERS = re.compile(rf"(.*\d)(?: ?\(|: )({_NAME}(?:(?:,? and |, ?| ?[-+&] ?){_NAME})+)\)?\.?")
@@ -46,15 +48,22 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", text.lower())
 
 
-def split_remark(typed: str) -> tuple[str, str]:
-    """The answer and the remark that follows it. A hedge, or another number, is no remark."""
+def split_remark(typed: str, among: Sequence[str] = ()) -> tuple[str, str]:
+    """The answer and the remark that follows it. A hedge, or another number, is no remark.
+
+    Where the answer is one `among` some words, a number cannot be a second answer, and may stay.
+    """
     found = _REMARK.fullmatch(standard(typed))
     if not found:
         return typed, ""
     remark = _HOW_OFTEN.sub("often", found[2] or found[3] or found[4])
-    if re.search(r"[^\w ,.'-]|\d", remark) or "n't" in remark:
+    checked = _PLACE_IN_ORDER.sub("", remark)
+    if among and not any(re.search(r"\d", standard(text)) for text in among):
+        named = set(words_in(remark)) & set(words_in(" ".join(among)))
+        checked = checked if named else _FIGURES.sub(" ", checked)
+    if re.search(r"[^\w ,.'-]|\d", checked) or "n't" in remark:
         return typed, ""
-    words = words_in(remark)
+    words = words_in(checked)
     if found[1].startswith("-"):
         words = [word for word in words if word != "negative"]
     if any(_DOUBT.fullmatch(word) or _ARITHMETIC.fullmatch(word) for word in words):
@@ -93,7 +102,7 @@ def without_words(typed: str, wording: str, *, scaled: bool) -> str:
         number = trailing[1]
     prose = re.sub(r"\$[^$]*\$", " 0 ", wording).lower()
     own = {word.rstrip("s") for word in words_in(prose) if len(word) > 1}
-    after = words_in(re.sub(r"(?i)\bsquare (?=met|feet|kilo)", "", trailing[2])) if trailing else []
+    after = _words_after(trailing[2], wording) if trailing else []
     for position, word in enumerate(after + words_in(remark)):
         if scale := _SCALE.fullmatch(word):
             harmless = scaled and set(_SCALE.findall(prose)) == {scale[1]}
@@ -107,6 +116,19 @@ def without_words(typed: str, wording: str, *, scaled: bool) -> str:
         if not harmless:
             return typed
     return number
+
+
+def _words_after(text: str, wording: str) -> list[str]:
+    """The words after a number, less those that only join or qualify the question's units."""
+    text = re.sub(r"(?i)\b(?:square|sq) (?=met|feet|ft|kilo|[ck]?m\b)", "", text)
+    for symbol in re.findall(r"\(([A-Z])\)", wording):  # as in mA/V, given "Voltage (V)"
+        text = text.removesuffix(f"/{symbol}")
+    words = words_in(text)
+    if words == ["times"] and "how many times" in wording.lower():
+        return []
+    if words[:1] == ["per"] and "cent" not in words and _units_named(words[1:2]):
+        return words[1:]
+    return words
 
 
 def check_units(typed: str, prompt: str, wording: str) -> None:

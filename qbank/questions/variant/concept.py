@@ -1,6 +1,6 @@
 """Concept questions: drawing options from a pool, and the parts that they make."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from qbank.questions.language.stream import Stream
 from qbank.questions.part import KINDS, LETTERS, Option, Part
@@ -89,12 +89,19 @@ def concept_parts(
 
     entries = [template.options[i] for i in shown]
 
-    def options(rights: Iterable[bool]) -> tuple[Option, ...]:
+    def options(rights: Iterable[bool], to_come: Sequence[int] = ()) -> tuple[Option, ...]:
         listed = []
         for position, (entry, right) in enumerate(zip(entries, rights, strict=True)):
             letter = "" if template.form == "term" else LETTERS[position]
             text = filler.fill(entry.match if template.form == "match" else entry.text)
-            listed.append(Option(letter, text, filler.fill(entry.why), right, also=entry.also))
+            why = filler.fill(entry.why)
+            if template.form == "match" and entry.text and not right:
+                # The reason is about the option's own item. Naming a later item would answer it.
+                if any(template.options[i].match == entry.match for i in to_come):
+                    why = "That goes with a different item."
+                else:
+                    why = f"That goes with “{filler.fill(entry.text).rstrip('.')}”. {why}".rstrip()
+            listed.append(Option(letter, text, why, right, also=entry.also))
         return tuple(listed)
 
     if template.form == "match":
@@ -103,7 +110,8 @@ def concept_parts(
             rights = [entry.match == item.match for entry in entries]
             name, prompt = f"{ANSWER}[{position}]", filler.fill(item.text)
             key = LETTERS[rights.index(True)]
-            parts.append(Part(name, KINDS["choice"], prompt, key, rules, options(rights)))
+            offered = options(rights, items[position + 1 :])
+            parts.append(Part(name, KINDS["choice"], prompt, key, rules, offered))
         return tuple(parts)
     if template.form == "order":
         letters = tuple(LETTERS[shown.index(i)] for i in sorted(shown))

@@ -153,3 +153,41 @@ options = "[1, 2]"
 def test_shapes_names_and_activations_as_students_type_them(written, part, typed, status):
     variant = draw_variant(written(SHAPES, "There are << x >> rows."), "1")
     assert {m.part: m.status for m in mark_question(variant, {part: typed})}[part] == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [("24 (4th value)", R), ("just 24", R), ("24 sq m", R), ("24 mA/V", R), ("24 per metre", R),
+     ("about 24 times", R), ("24 SD", R), ("24 photos", R), ("25 times", W), ("24 (4th root)", U),
+     ("24 mA/K", U), ("24 per km", U), ("24 times two", U), ("just under 24", U)],
+)  # fmt: skip
+def test_compound_units_and_small_words(written, typed, status):
+    text = "Voltage (V) and current (mA) are read << x >> m apart. How many times?"
+    variant = draw_variant(written(SURVEY, text), "1")
+    assert mark_question(variant, {"depth": typed})[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [("dry (3 votes to 2)", R), ("dry (4 times)", R), ("dry, since z = 15 > 0", R),
+     ("wet (3 votes to 2)", W), ("dry (wet has 3)", U), ("dry (maybe 3)", U)],
+)  # fmt: skip
+@pytest.mark.parametrize("kind", ["label", "choice"])
+def test_figures_in_the_reason_for_a_word(written, kind, typed, status):
+    step = f"""step.day = {{ is = "'dry'", kind = "{kind}", options = "['dry', 'wet']" }}"""
+    variant = draw_variant(written(f'ask = ["day"]\n{step}'), "1")
+    if kind == "choice" and "since" not in typed:
+        status = U  # An aside after a lettered option may quote another.
+    assert mark_question(variant, {"day": typed})[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [("P(T|D)", R), ("P(D | T)", W), ("bayesian optimization", W), ("falls by 0.4", W),
+     ("falls", U)],
+)  # fmt: skip
+def test_an_option_as_it_is_retyped(written, typed, status):
+    options = r"""kind = "concept"
+    option = [{ text = '$P(T \mid D)$', right = true }, { text = '$P(D \mid T)$' },
+              { text = "Bayesian optimisation" }, { text = "It falls by 0.4" }]"""
+    assert mark_question(draw_variant(written(options), "1"), {"answer": typed})[0].status == status
