@@ -28,6 +28,8 @@ class Quiz:
         self.terminal, self.history = Terminal(), History()
         self.earlier = self.history.read()
         self.attempts: dict[str, Attempt] = {}
+        self.worth: dict[str, float] = {}
+        """The marks for each part, by attempt: 1, or a written answer's rubric in all."""
         self.standing = self._readiness()
         if self.standing and not (count or minutes):
             self.count = self.standing.new_today + self.standing.due_today or self.count
@@ -60,6 +62,8 @@ class Quiz:
             saved = len(self.attempts)
             try:
                 tutor = Tutor(self.terminal, self.selector.deal(pick), self._save)
+                rubric = tutor.variant.parts[0].rubric
+                self.worth[tutor.attempt.id] = float(sum(point.marks for point in rubric)) or 1
                 self._heading(number, pick)
                 command = self._teach(tutor, last=number == self.count)
             except TemplateError as fault:
@@ -147,10 +151,13 @@ class Quiz:
         terminal = self.terminal
         marked = [attempt for attempt in self.attempts.values() if attempt.first_tries]
         terminal.rule("Summary")
+        marks = most = 0.0
         for attempt in marked:
-            tries = attempt.first_tries
+            tries, worth = attempt.first_tries, self.worth[attempt.id]
+            earned, out_of = attempt.marks * worth, len(tries) * worth
+            marks, most = marks + earned, most + out_of
             hints = sum(answer.hints for answer in tries)
-            notes = [f"{round(attempt.marks, 2):g} of {len(tries)}"]
+            notes = [f"{round(earned, 2):g} of {out_of:g}"]
             if hints:
                 notes.append(counted(hints, "hint"))
             if len(tries) < attempt.parts:
@@ -160,9 +167,8 @@ class Quiz:
         if not marked:
             terminal.say("Nothing was marked this time.")
             return
-        marks, most = sum(a.marks for a in marked), sum(len(a.first_tries) for a in marked)
         terminal.print()
-        terminal.say(f"Score: {round(marks, 2):g} of {most} ({marks / most:.0%}).", "bold")
+        terminal.say(f"Score: {round(marks, 2):g} of {most:g} ({marks / most:.0%}).", "bold")
         made = Counter(did for attempt in marked for did in attempt.mistakes.values())
         for did, times in made.most_common():
             terminal.say(f"You {did} ({times} times)." if times > 1 else f"You {did}.", lead="• ")

@@ -268,3 +268,9 @@ def test_hints_for_a_count_show_no_bookkeeping(question, earlier, bookkeeping):
 def test_solve_names_what_it_left_out_in_words():
     output = run("solve decision-tree X=[[a,p],[b,p],[a,q]] labels=[yes,no,yes]")
     assert re.search(r"Left out: .*class.*\. To include, give query=", output)
+
+
+def test_the_summary_gives_a_written_answer_in_its_rubrics_marks():
+    output = run("quiz essay", "Because.", "points 1")
+    claimed = output.split("You gave yourself ")[1].split(" marks")[0]
+    assert claimed.endswith(" of 4") and f"Score: {claimed} (" in output
