@@ -1,3 +1,5 @@
+import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -55,7 +57,10 @@ def command(
             if data or any("=" in piece for piece in givens):
                 ids = [entry.id for entry in entries if not data or bank.get(entry.id).data]
                 raise QbankError(f"Say which question to work: {', '.join(ids) or entries[0].id}.")
-            _print_listing(listing(bank, entries), as_json)
+            if as_json:
+                print_json(listing(bank, entries))
+            else:
+                _print_listing(listing(bank, entries), by_topic=not id)
             return
     bank.source(id)
     if givens and "=" not in givens[0]:
@@ -91,10 +96,21 @@ def _pasted() -> bytes:
     return sys.stdin.buffer.read(LARGEST_FILE + 1)
 
 
-def _print_listing(questions: list[dict[str, object]], as_json: bool) -> None:
-    if as_json:
-        print_json(questions)
-        return
+def _print_listing(questions: list[dict[str, object]], *, by_topic: bool) -> None:
+    """Print each title and its example, through a pager if they overflow the terminal."""
+    lines, topic = [], None
+    if by_topic:
+        questions = sorted(questions, key=lambda question: str(question["topic"]))
+        lines.append("To list fewer, add a topic or a word: qbank solve svm")
     for question in questions:
+        if by_topic and question["topic"] != topic:
+            topic = question["topic"]
+            lines += ["", click.style(printable(f"{topic}:"), bold=True, underline=True)]
         takes = " (also takes --data FILE)" if question["data"] else ""
-        click.echo(printable(f"{question['title']}{takes}\n  {question['example']}\n"))
+        lines.append(click.style(printable(str(question["title"])), bold=True) + takes)
+        lines.append(printable(f"  {question['example']}"))
+    colour = False if os.environ.get("NO_COLOR") else None
+    if sys.stdout.isatty() and len(lines) >= shutil.get_terminal_size().lines:
+        click.echo_via_pager("\n".join(lines), color=colour)
+    else:
+        click.echo("\n".join(lines), color=colour)

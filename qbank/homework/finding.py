@@ -52,7 +52,13 @@ def fitting(bank: Bank, word: str = "") -> list[Entry]:
 def listing(bank: Bank, entries: Sequence[Entry]) -> list[dict[str, object]]:
     templates = (bank.get(entry.id) for entry in entries)
     return [
-        {"id": t.id, "title": t.title, "example": example_command(t), "data": t.data is not None}
+        {
+            "id": t.id,
+            "title": t.title,
+            "topic": t.topic,
+            "example": example_command(t),
+            "data": t.data is not None,
+        }
         for t in templates
     ]
 

@@ -252,3 +252,11 @@ def test_every_step_of_a_descent_is_shown():
         assert math.dist(map(float, rows[step][1:]), (a, b)) < 1e-3
         errors = [a + b - 1, a + 2 * b - 2]
         a, b = a - 0.05 * sum(errors), b - 0.05 * (errors[0] + 2 * errors[1])
+
+
+def test_the_whole_listing_is_by_topic_with_two_lines_a_question():
+    listed, lines = json.loads(run("--json").stdout), run("").stdout.splitlines()
+    topics = {question["topic"] for question in listed}
+    assert [line for line in lines if line.endswith(":")] == [f"{t}:" for t in sorted(topics)]
+    assert all(f"  {question['example']}" in lines for question in listed)
+    assert len(lines) == 1 + 2 * len(topics) + 2 * len(listed)
