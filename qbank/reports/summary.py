@@ -153,10 +153,16 @@ def _headline(run: GradeRun) -> str:
     students, title = run.result.students, one_line(run.result.title, 100)
     if not students:
         return f"{title}: nobody has a grade yet."
-    scores = [student.score for student in students]
+    marked = f"{title}: marked {counted(len(students), 'student')}."
+    # A provisional score counts what awaits review as 0, which would pull every figure down.
+    scores = [student.score for student in students if student.final]
+    if not scores:
+        return f"{marked} No grade is final yet."
+    which = "Mean"
+    if len(scores) < len(students):
+        which = f"Of the {counted(len(scores), 'final grade')}: mean"
     return (
-        f"{title}: marked {counted(len(students), 'student')}. "
-        f"Mean {printed(mean(scores))} out of {printed(students[0].max)}, "
+        f"{marked} {which} {printed(mean(scores))} out of {printed(students[0].max)}, "
         f"median {printed(median(scores))}, from {printed(min(scores))} to {printed(max(scores))}."
     )
 

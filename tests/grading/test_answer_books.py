@@ -117,3 +117,22 @@ def test_feedback_calls_a_dash_no_answer_until_the_answer_is_found(tmp_path):
     assert "read it as" not in page.read_text()
     course.scores("--marks", course.file("marks.csv", "student,1a,1b\nS1,3,6\n"))
     assert "Marked by your instructor · 3 / 4<" in page.read_text()
+
+
+def test_a_sheet_column_must_agree_with_a_personal_sheet(tmp_path):
+    course = Course(tmp_path)
+    codes = {key["student"]: key["sheet"] for key in qbank.key(course.out)}
+    for code, message in ((codes["S2"], "which is S2's"), ("ZZZZ", "no sheet of this exam")):
+        with pytest.raises(QbankError, match=f"line 2: It has S1 on .*{message}"):
+            qbank.grade(course.out, marks=course.file("m.csv", f"student,sheet,1\nS1,{code},1\n"))
+    students = mark(course, f"student,sheet,1\nS1,{codes['S1'].lower()},1\nS2,,1\n")
+    assert (students["S1"]["score"], students["S2"]["score"]) == (1, 1)
+
+
+def test_the_summarys_mean_is_of_final_grades_only(sets):
+    def headline(rows):
+        mark(sets, f"student,1,2,3\n{rows}\n")
+        return (sets.instructor / "summary.txt").read_text().splitlines()[0]
+
+    assert headline("S2,1,,").endswith("marked 1 student. No grade is final yet.")
+    assert "Of the 2 final grades: mean 2.5 out of" in headline("S1,2,1,0\nS2,1,,\nS3,1,1,0")

@@ -12,12 +12,14 @@ from qbank.grading.decisions.ledger import Revision, revision
 from qbank.grading.decisions.marks_file import GivenMark
 from qbank.grading.mark_sheet import AnswerScript
 from qbank.submissions.match.identify import shared_sheet_named
+from qbank.tables.headers import fold
 from qbank.words import listed
 
 
 def with_sheets_sat(work: ClassWork, marks: Sequence[GivenMark], source: str) -> ClassWork:
     """The work with each student on the sheet that their rows name."""
     if not (work.record.by_set or work.record.by_version):
+        _check_personal_sheets(work, marks)
         return work
     codes = [sheet.code for sheet in work.record.sheets]
     # A gradebook's column only repeats what was known when it was written.
@@ -46,6 +48,30 @@ def with_sheets_sat(work: ClassWork, marks: Sequence[GivenMark], source: str) ->
                     "column headed 'version'."
                 )
     return work.deciding(revisions)
+
+
+def _check_personal_sheets(work: ClassWork, marks: Sequence[GivenMark]) -> None:
+    """Refuse a row whose student and sheet code disagree, since either could be the slip."""
+    rows = {(mark.student, mark.sheet): mark.place for mark in marks if not mark.in_gradebook}
+    issued = {copy.owner: copy.code for copy in work.record.copies}
+    owners = {fold(code): who for who, code in issued.items()}
+    for (student, sheet), place in rows.items():
+        if fold(sheet) in ("", fold(student)):  # A row with no ID is known by its code alone.
+            continue
+        try:
+            who = _student(work, student)
+        except QbankError as error:
+            raise QbankError(f"{place}: {error}") from error
+        # The answers may have been marked on a classmate's sheet, after a swap.
+        code = fold(sheet).replace("-", "")
+        if code not in map(fold, (issued[who], work.undecided[who].sheet.code)):
+            owner = owners.get(code)
+            whose = f"{owner}'s" if owner else "no sheet of this exam"
+            raise QbankError(
+                f"{place}: It has {who} on sheet '{sheet}', which is {whose}. {who} was issued "
+                f"{issued[who]}. Correct the ID or the code, or empty that cell if the marks "
+                f"are {who}'s."
+            )
 
 
 def _student(work: ClassWork, text: str) -> str:
