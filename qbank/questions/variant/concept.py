@@ -100,7 +100,9 @@ def concept_parts(
                 if any(template.options[i].match == entry.match for i in to_come):
                     why = "That goes with a different item."
                 else:
-                    why = f"That goes with “{filler.fill(entry.text).rstrip('.')}”. {why}".rstrip()
+                    goes = "goes" if shown[position] in items else "would go"
+                    item = filler.fill(entry.text).rstrip(".")
+                    why = f"That {goes} with “{item}”. {why}".rstrip()
             listed.append(Option(letter, text, why, right, also=entry.also))
         return tuple(listed)
 
