@@ -25,3 +25,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def printable(text: str) -> str:
     """Users' text with its control characters spelt out, so that a terminal only shows it."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def single_line(text: str) -> str:
+    return printable(" ".join(text.split()))

@@ -143,10 +143,10 @@ class Prompts:
         self.last_question = markdown
         self.say("")
         for other in group[:MOST_SHOWN]:
-            student, its = other.script.student, self.review.marked(other)
-            key = "" if written or other.box else f"   key {its.answer}"
-            if key and its.accepted != its.answer:
-                key += f" (accepted: {its.accepted})"
+            student, marked = other.script.student, self.review.marked(other)
+            key = "" if written or other.box else f"   key {marked.answer}"
+            if key and marked.accepted != marked.answer:
+                key += f" (accepted: {marked.accepted})"
             self.say(f"{one_line(student.id)}  {one_line(student.name)}{key}", "bold")
         if len(group) > MOST_SHOWN:
             self.say(f"and {len(group) - MOST_SHOWN:,} more")

@@ -16,8 +16,8 @@ from qbank.delivery.moodle import Worksheet
 from qbank.delivery.outbox import Outbox
 from qbank.delivery.parcels import Consignment, Parcel
 from qbank.delivery.send import Plan, SendOutcome, plan, send
-from qbank.delivery.wording import LetterTemplate, single_line
-from qbank.errors import QbankError, printable
+from qbank.delivery.wording import LetterTemplate
+from qbank.errors import QbankError, printable, single_line
 from qbank.files import write_atomically
 from qbank.tables.csv_out import printed
 from qbank.words import counted, listed
@@ -146,7 +146,7 @@ class Sending:
         widths = [min(max(map(len, column)), 40) for column in zip(*table, strict=True)]
         _say(*(f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in table))
         for why in dict.fromkeys(consignment.withheld.values()):
-            whose = [who for who, its in consignment.withheld.items() if its == why]
+            whose = [who for who, reason in consignment.withheld.items() if reason == why]
             _say(f"Withheld, as {why} ({len(whose):,}): {listed(whose, MOST_NAMES)}")
         _say(*(f"Note: {note}" for note in consignment.notes))
 

@@ -21,8 +21,8 @@ from qbank.delivery.channel import (
     is_loopback,
 )
 from qbank.delivery.parcels import Parcel
-from qbank.delivery.wording import Letter, single_line
-from qbank.errors import QbankError
+from qbank.delivery.wording import Letter
+from qbank.errors import QbankError, single_line
 from qbank.exams.roster import Student
 from qbank.grading.sent import Dispatch
 from qbank.reports.lms import canvas_id

@@ -23,8 +23,8 @@ from qbank.delivery.channel import (
     is_loopback,
 )
 from qbank.delivery.parcels import Parcel
-from qbank.delivery.wording import Letter, single_line
-from qbank.errors import QbankError, did_you_mean
+from qbank.delivery.wording import Letter
+from qbank.errors import QbankError, did_you_mean, single_line
 from qbank.exams.roster import Student
 from qbank.grading.sent import Dispatch
 from qbank.tables.headers import IDS, Role, role_of

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from qbank.delivery.parcels import Consignment, Parcel
-from qbank.errors import QbankError, printable
+from qbank.errors import QbankError, printable, single_line
 from qbank.exams.roster import Student
 from qbank.tables.csv_out import printed
 
@@ -57,7 +57,3 @@ def _spoken_name(student: Student) -> str:
         family, given = student.name.split(",")
         return f"{given.strip()} {family.strip()}"
     return student.name or student.id
-
-
-def single_line(text: str) -> str:
-    return printable(" ".join(text.split()))

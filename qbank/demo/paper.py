@@ -76,7 +76,7 @@ def _chosen(box: BoxPosition, text: str) -> list[tuple[str, float, float]]:
 
 def cross_out(page: Image.Image, box: BoxPosition, letter: str) -> None:
     """Put a large cross through a bubble, as the sheet tells a student who changes their mind."""
-    x, y = next((x * SCALE, y * SCALE) for its, x, y in box.bubbles if its == letter)
+    x, y = next((x * SCALE, y * SCALE) for printed, x, y in box.bubbles if printed == letter)
     reach = 1.4 * BUBBLE_RADIUS * SCALE
     for side in (-reach, reach):
         ImageDraw.Draw(page).line((x - side, y - reach, x + side, y + reach), PEN, 3)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean, median
 
-from qbank.errors import printable
+from qbank.errors import printable, single_line
 from qbank.exams.record import INSTRUCTOR
 from qbank.grading.results import ClassResult, Flag, ReadingLog, ReviewCase
 from qbank.grading.store import Grade
@@ -46,7 +46,7 @@ _OUTPUTS = {
 
 
 def one_line(text: str, longest: int | None = 60) -> str:
-    text = printable(" ".join(text.split()))
+    text = single_line(text)
     return text if longest is None or len(text) <= longest else text[: longest - 1] + "…"
 
 

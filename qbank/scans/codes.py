@@ -58,7 +58,7 @@ def find_pages(scan: Image.Image, paper: str) -> list[Placement]:
     for found in _searches(scan):
         for code, points in found.items():
             by_page[code._replace(corner=0)].setdefault(code, points)
-        if any(len(its) >= ENOUGH_CODES for its in by_page.values()):
+        if any(len(page_codes) >= ENOUGH_CODES for page_codes in by_page.values()):
             break
     pages = [_completed(scan, paper, found) for found in by_page.values()]
     pages.sort(key=lambda page: (-page.codes, page.page))

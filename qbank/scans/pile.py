@@ -46,9 +46,9 @@ class SortedScans:
         self._ask_about_foreign([page for page in pages if page.read.foreign])
         self._place_strays(pages)
         self.submissions = [
-            self._submission(paper, its)
-            for paper, its in self._counting().items()
-            if any(its.values())
+            self._submission(paper, own_pages)
+            for paper, own_pages in self._counting().items()
+            if any(own_pages.values())
         ]
 
     def still_missing(self, matching: Matching) -> Matching:
@@ -88,10 +88,10 @@ class SortedScans:
         for page in pages:
             by_file[page.file.origin].append(page)
         why = "its codes are of another exam, or another issue of this one. Grade it there."
-        for its in by_file.values():
-            key = fingerprint_of("foreign-page", [page.read.id for page in its])
-            uploader = self._owners.uploader(its[0].file)
-            students, shown = (uploader.id,) if uploader else (), tuple(p.shown for p in its)
+        for own_pages in by_file.values():
+            key = fingerprint_of("foreign-page", [page.read.id for page in own_pages])
+            uploader = self._owners.uploader(own_pages[0].file)
+            students, shown = (uploader.id,) if uploader else (), tuple(p.shown for p in own_pages)
             self._cases.ask(Case("foreign-page", key, why, (), students, pages=shown))
 
     def _place_strays(self, pages: Sequence[PilePage]) -> None:
@@ -165,7 +165,9 @@ class SortedScans:
     def _counting(self) -> dict[Paper, dict[int, PilePage | None]]:
         """The one scan of each page that counts, or None while that is undecided."""
         counting: dict[Paper, dict[int, PilePage | None]] = defaultdict(dict)
-        waiting = [(paper, number) for paper, its in self._copies.items() for number in its]
+        waiting = [
+            (paper, number) for paper, own_pages in self._copies.items() for number in own_pages
+        ]
         while waiting:
             paper, number = waiting.pop()
             copies = self._distinct(paper[0], self._copies[paper][number])
@@ -294,7 +296,7 @@ def _boxes(
             found += [(page.read, ReadFrame(page.read.picture, "essay")) for page in extra]
         inked = [frame for _, frame in found if frame.state != "empty"] or [first]
         box = ScannedBox(
-            id=" ".join(dict.fromkeys(its.id for its, _ in found)),
+            id=" ".join(dict.fromkeys(page.id for page, _ in found)),
             picture=first.picture,
             page_picture=first_page.picture,
             state=inked[0].state,

@@ -42,7 +42,7 @@ class Layout:
     notes: tuple[str, ...] = ()
 
     def columns(self, role: Role) -> list[int]:
-        return [at for at, its in self.roles.items() if its is role]
+        return [at for at, found_role in self.roles.items() if found_role is role]
 
     @property
     def says_whose(self) -> bool:

@@ -90,8 +90,8 @@ def read_spreadsheet(grids: Sequence[Grid]) -> Iterator[FoundItem]:
         usual = {
             way for way in ("text", "letter", "number") if all(way in r for r in readings if r)
         }
-        for row, its in zip(rows, readings, strict=True):
-            read = partial(_item, header, row, [its[way] for way in usual & its.keys() or its])
+        for row, ways in zip(rows, readings, strict=True):
+            read = partial(_item, header, row, [ways[way] for way in usual & ways.keys() or ways])
             yield FoundItem(f"{sheet}row {row.number}", header.cell(row, "question"), read)
 
 

@@ -105,7 +105,7 @@ def _columns(header: Row, labels: Labels) -> _Columns:
 
 def _marks(header: Row, rows: Sequence[Row], columns: _Columns, where: str) -> Iterator[GivenMark]:
     roles = [role_of(cell) for cell in header.cells]
-    ids = [at for role in IDS for at, its in enumerate(roles) if its is role]
+    ids = [at for role in IDS for at, found_role in enumerate(roles) if found_role is role]
     sheets = [at for at, role in enumerate(roles) if role is Role.SHEET]
     for row in rows:
         if repeats(row, header) or is_not_a_student(row, but=columns.marks):

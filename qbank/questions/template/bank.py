@@ -156,7 +156,7 @@ class Bank:
                     f"{did_you_mean(word, sorted(known))} 'qbank list --subjects' shows them."
                 )
         wanted = {word.lower() for word in words}
-        return frozenset(id for id, its in names.items() if its & wanted)
+        return frozenset(id for id, own_names in names.items() if own_names & wanted)
 
 
 def _run_together(text: str) -> str:

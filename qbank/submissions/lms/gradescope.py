@@ -54,11 +54,15 @@ def _table(grid: Grid, labels: Labels, column_map: ColumnMap) -> Table | None:
     parts, questions = dict(layout.mapped), {}
     for at in sorted(responses.keys() - parts.keys() - layout.ignored - layout.roles.keys()):
         number, place = responses[at].groups()
-        its = labels.by_question.get(number, [])
+        own_parts = labels.by_question.get(number, [])
         if not place:
             questions[at] = number
         else:
-            parts[at] = its[int(place) - 1] if 0 < int(place) <= len(its) else f"{number}.{place}"
+            parts[at] = (
+                own_parts[int(place) - 1]
+                if 0 < int(place) <= len(own_parts)
+                else f"{number}.{place}"
+            )
 
     # A paper was handed in when the last of its answers was.
     read = read_times([row.cell(at) for row in rows for at in stamps])

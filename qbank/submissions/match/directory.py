@@ -37,7 +37,7 @@ class Directory:
     def exactly(self, id: str, heading: str = _MAIN) -> set[str]:
         """Where two ID columns share a value, the one with the same heading is meant."""
         found = self._exact.get(fold(id), set())
-        return {who for its, who in found if its == heading} or {who for _, who in found}
+        return {who for under, who in found if under == heading} or {who for _, who in found}
 
     def loosely(self, id: str) -> set[str]:
         """The students with this ID, leading zeros and punctuation aside."""
