@@ -65,6 +65,8 @@ def _measured(frame: Darkness, scale: int, box: BoxPosition) -> list[_Bubble]:
     within = (x > 0.8) & (x < box.width - 0.8) & (y > 0.8) & (y < box.height - 0.8)
     unprinted = within & ~_texts(x, y, centres, box) & (distance.min(axis=0) > _OVERSHOOT)
     nearest = distance.argmin(axis=0)
+    # Large print leaves more paper round each bubble, and so more dust.
+    stroke = _STROKE * box.height / box.answer_box.height
     bubbles = []
     for at, (letter, _, _) in enumerate(box.bubbles):
         inside, around = cells[distance[at] < _INSIDE], cells[unprinted & (nearest == at)]
@@ -74,7 +76,7 @@ def _measured(frame: Darkness, scale: int, box: BoxPosition) -> list[_Bubble]:
                 filled=bool((inside > _INK).mean() >= _FILLED),
                 touched=bool((inside > _TRACE).mean() >= _TOUCHED),
                 shade=float(inside.mean()),
-                crossed=bool((around > 2 * _TRACE).sum() * cell**2 > _STROKE),
+                crossed=bool((around > 2 * _TRACE).sum() * cell**2 > stroke),
             )
         )
     return bubbles
