@@ -180,7 +180,7 @@ def automatic_result(
         typed=mark.typed,
         value=mark.value,
         status=mark.status,
-        score=issued.marks if mark.credit == 1 else mark.credit * issued.marks,
+        score=_score(mark.credit, issued.marks),
         max=issued.marks,
         counts=not issued.void,
         void=issued.void,
@@ -192,6 +192,13 @@ def automatic_result(
         accepted=issued.answer if mark.accepted == issued.answer else mark.accepted,
         why=mark.why,
     )
+
+
+def _score(credit: Fraction, marks: Fraction) -> Fraction:
+    """Full marks and no marks reuse a value, which is quicker to make and to send on."""
+    if credit == 1:
+        return marks
+    return credit * marks if credit else credit
 
 
 def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> PartResult:

@@ -80,8 +80,9 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
         return (undecided and not self.void) or self.reading_needed
 
 
-def _shared(value: object) -> Any:
-    return intern(value) if type(value) is str else value
+def _sharing_texts(part: PartResult) -> PartResult:
+    fields: list[Any] = [intern(x) if type(x) is str else x for x in structs.astuple(part)]
+    return PartResult(*fields)
 
 
 class Timing(Struct, frozen=True, gc=False):
@@ -135,8 +136,7 @@ class StudentResult(Struct, frozen=True, gc=False):
 
     def compacted(self) -> "StudentResult":
         """An equal result that shares its texts with the others, in under half the memory."""
-        parts = (PartResult(*map(_shared, structs.astuple(part))) for part in self.parts)
-        return structs.replace(self, parts=tuple(parts))
+        return structs.replace(self, parts=tuple(map(_sharing_texts, self.parts)))
 
 
 class ReviewCase(Struct, frozen=True):

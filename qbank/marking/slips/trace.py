@@ -18,10 +18,12 @@ from qbank.questions.language.values import Names, Value, exactly
 from qbank.questions.part import Part
 from qbank.questions.variant.variant import Variant
 from qbank.solver.limits import LimitError, metered
-from qbank.solver.numbers import NUMBER
+from qbank.solver.numbers import NUMBER, within
 from qbank.solver.registry import built_in
 
 MOST_NODES = 3000
+_LARGEST = 10**300 - 1
+"""A larger number may not fit in a float."""
 
 Operation: TypeAlias = Callable[..., float]
 Traced: TypeAlias = Any
@@ -162,7 +164,7 @@ class Trace:
     def _bare(self, tree: ast.expr | None, value: Value) -> Traced:
         if type(value) is tuple:
             return tuple([self._bare(tree, item) for item in value])
-        if isinstance(value, NUMBER) and type(value) is not bool and abs(value) < 10**300:
+        if isinstance(value, NUMBER) and type(value) is not bool and within(value, 0, _LARGEST):
             return self._node(tree, None, float(value))
         return value
 
@@ -191,16 +193,17 @@ class Trace:
         return self._formula.runners[tree](names)
 
     def _value(self, tree: ast.expr, local: dict[str, Traced]) -> Traced:
+        # Nearly every piece is one of these three, and `match` is several times slower to find it.
         if type(tree) is ast.Name:
             return local[tree.id] if tree.id in local else self.values[tree.id]
+        if type(tree) is ast.BinOp and (operation := _BINARY.get(type(tree.op))):
+            a, b = self._value(tree.left, local), self._value(tree.right, local)
+            return self._paired(tree, operation, a, b)
+        if type(tree) is ast.Constant:
+            return tree.value
         match tree:
-            case ast.BinOp(left, op, right) if type(op) in _BINARY:
-                a, b = self._value(left, local), self._value(right, local)
-                return self._paired(tree, _BINARY[type(op)], a, b)
             case ast.BinOp(left, ast.MatMult(), right):
                 return self._by_hand(tree, matrix_product, [left, right], local)
-            case ast.Constant(value=constant):
-                return constant
             case ast.Call(ast.Name(id=name), arguments, []):
                 return self._call(tree, name, arguments, local)
             case ast.Call(ast.Name(id="sorted"), [listed], [ast.keyword("reverse", falling)]):

@@ -79,18 +79,19 @@ class TracedWorking:
 
     def under(self, slips: Sequence[Slip]) -> dict[int, float]:
         """The result under each slip that reaches it, by the slip's position."""
-        made_at: dict[int, list[int]] = defaultdict(list)
+        made_at: dict[int, list[tuple[int, Change, Any]]] = defaultdict(list)
         given_at: dict[int, dict[int, float]] = defaultdict(dict)
         root, carried = self.root.index, self.carried
         for at, (kind, nodes, detail, _) in enumerate(slips):
+            change, in_carrying = kind.change, kind.in_carrying
             for node in nodes:
                 index = node.index
-                if index == root if kind.in_carrying else index in carried:
+                if index == root if in_carrying else index in carried:
                     continue
-                if kind.change is None:
+                if change is None:
                     given_at[index][at] = detail
                 else:
-                    made_at[index].append(at)
+                    made_at[index].append((at, change, detail))
         # Each node holds a value only for the slips that are made at it or before it.
         changed: dict[int, dict[int, float]] = {}
         for node in self.nodes:
@@ -101,17 +102,17 @@ class TracedWorking:
                 inputs = [
                     changed[x.index] if type(x) is Node else _UNCHANGED for x in node.operands
                 ]
-                results = _results(operation, usual, operands, inputs)
+                if any(inputs):
+                    results = _results(operation, usual, operands, inputs)
             if index in given_at:
                 results.update(given_at[index])
-            for at in made_at.get(index, ()):
-                kind, _, detail, _ = slips[at]
-                assert kind.change
-                own = operands
+            for at, change, detail in made_at.get(index, ()):
+                value, own = usual, operands
                 if at in results:
+                    value = results[at]
                     own = [x.get(at, y) for x, y in zip(inputs, operands, strict=True)]
                 try:
-                    results[at] = kind.change(node, results.get(at, usual), own, detail)
+                    results[at] = change(node, value, own, detail)
                 except _UNDEFINED:
                     results[at] = math.nan
             changed[index] = results
@@ -132,16 +133,30 @@ def _results(
         return dict(inputs[0])
     if len(inputs) == 2:
         (a, b), (x, y) = inputs, operands
-        # Python works the usual operators far quicker inline than through a call.
+        # Python works the usual operators far quicker inline than through a call. Each is worked
+        # for the slips in the first operand, then for those in the second, which may be in both.
         try:
             if operation is sub:
-                return {at: a.get(at, x) - b.get(at, y) for at in a | b}
+                results = {at: value - y for at, value in a.items()}
+                for at, value in b.items():
+                    results[at] = a.get(at, x) - value
+                return results
             if operation is mul:
-                return {at: a.get(at, x) * b.get(at, y) for at in a | b}
+                results = {at: value * y for at, value in a.items()}
+                for at, value in b.items():
+                    results[at] = a.get(at, x) * value
+                return results
             if operation is add:
-                return {at: a.get(at, x) + b.get(at, y) for at in a | b}
+                results = {at: value + y for at, value in a.items()}
+                for at, value in b.items():
+                    results[at] = a.get(at, x) + value
+                return results
             if operation is truediv:
-                return {at: a.get(at, x) / (b.get(at, y) or math.nan) for at in a | b}
+                divisor = y or math.nan
+                results = {at: value / divisor for at, value in a.items()}
+                for at, value in b.items():
+                    results[at] = a.get(at, x) / (value or math.nan)
+                return results
             return {at: operation(a.get(at, x), b.get(at, y)) for at in a | b}
         except _UNDEFINED:
             pass  # some slip has no result, so each is worked alone

@@ -37,6 +37,9 @@ class SheetKeys:
             for label, column in columns.items()
             if any(key != column[0][0] for key, _ in column)
         }
+        self._sorted_keys = {
+            label: [key for key, _ in column] for label, column in self._columns.items()
+        }
 
     def fit(self, submission: Submission, code: str) -> int:
         """How many of the submission's numbers are this sheet's keys."""
@@ -126,6 +129,6 @@ class SheetKeys:
 
     def _span(self, label: str, low: float, high: float) -> tuple[int, int]:
         """How many of a label's sorted keys lie in the range, and where they start."""
-        column = self._columns[label]
-        start = bisect_left(column, low, key=lambda pair: pair[0])
-        return bisect_right(column, high, key=lambda pair: pair[0]) - start, start
+        keys = self._sorted_keys[label]
+        start = bisect_left(keys, low)
+        return bisect_right(keys, high, start) - start, start
