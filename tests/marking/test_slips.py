@@ -281,7 +281,7 @@ def test_a_short_answer_earns_nothing_from_a_rounded_step_that_gives_it_too(writ
     assert (mark.status, mark.mistake) == ("wrong", "derived:few-digits")
 
 
-def test_a_step_that_only_holds_other_steps_values_is_not_named():
+def test_early_rounding_in_q_learning_is_told_in_ordinary_words():
     moves = [["Cave", "jump", 5, "Bridge"], ["Bridge", "run", -2, "Cave"]]
     moves.append(["Cave", "jump", 14, "Castle"])
     given = {"states": ["Cave", "Bridge"], "actions": ["run", "jump"], "Q": [[1, 7], [9, 2]]}
@@ -290,4 +290,4 @@ def test_a_step_that_only_holds_other_steps_values_is_not_named():
     second, third = 9 + 0.4 * (-2 + 0.8 * 9.1 - 9), 9.1 + 0.4 * (14 - 9.1)
     typed = {"updated[0]": "9.08", "updated[1]": three(second), "updated[2]": three(third)}
     why = qbank.mark(variant, typed)["updated[1]"].why
-    assert "rounded the values on the way to 1 decimal place" in why
+    assert "rounded the values of the updates to 1 decimal place" in why

@@ -156,17 +156,9 @@ class _Words:
             several = self.kind.family == "rounding"
             if len(items) == 1:
                 return self.quantity(name)
-            which = "on the way" if self._is_bundle(name) else f"of {self.quantity(name)}"
-            return f"{'the values' if several else 'a value'} {which}"
+            return f"{'the values' if several else 'a value'} of {self.quantity(name)}"
         called = _CALLED.get(node.site.operation, "value")
         return self.expression(node.site, node.site.tree) or f"a {called} {self.where}"
-
-    def _is_bundle(self, name: str) -> bool:
-        """Whether a step only holds several lists for later steps, under no name on the sheet."""
-        step, value = self.graph.steps.get(name), self.variant.values[name]
-        if step is None or step.entry.name or step.entry.symbol:
-            return False
-        return isinstance(value, tuple) and any(isinstance(item, tuple) for item in value)
 
     def rounding(self) -> str:
         is_shares = self.kind is catalogue.ROUNDED_SHARES
