@@ -109,7 +109,7 @@ class Marker:
         mark = self._by_method(None, part, answer)
         if mark.status in ("correct", "follow-through"):
             return mark
-        others = range(len(other_methods(self.variant, part)))
+        others = other_methods(self.variant, part)
         marks = (mark, *(self._by_method(other, part, answer) for other in others))
         return max(marks, key=lambda mark: mark.credit)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, total_ordering
+from math import gcd
 from typing import Any, TypeAlias, cast
 
 from qbank.solver.limits import MOST_BITS, LimitError, spend
@@ -17,6 +18,7 @@ WORKING_DIGITS = 70
 _WORKING = decimal.Context(prec=WORKING_DIGITS)
 _TRUSTED = decimal.Context(prec=50, Emax=MOST_BITS // 3, Emin=-MOST_BITS // 3)
 _LONGEST_RECIPE = 300
+_EXACT = frozenset({int, Fraction})
 
 
 class Undefined(ArithmeticError):
@@ -161,9 +163,18 @@ def tidy(x: Fraction) -> int | Fraction:
     return x.numerator if x.denominator == 1 else x
 
 
+def _fraction(top: int, bottom: int) -> Fraction:
+    """`Fraction(top, bottom)` for a bottom other than zero, without its slow checks of types."""
+    common = gcd(top, bottom) if bottom > 0 else -gcd(top, bottom)
+    fraction = object.__new__(Fraction)
+    fraction._numerator = top // common  # type: ignore[attr-defined]
+    fraction._denominator = bottom // common  # type: ignore[attr-defined]
+    return fraction
+
+
 def quotient(top: int, bottom: int) -> int | Fraction:
     """One integer over another, as an `int` if that is whole."""
-    return Fraction(top, bottom) if top % bottom else top // bottom
+    return _fraction(top, bottom) if top % bottom else top // bottom
 
 
 def sized(x: Any) -> Any:
@@ -196,9 +207,9 @@ def divide(a: Number, b: Number) -> Number:
         raise Undefined("it divides by zero")
     if isinstance(a, int) and isinstance(b, int):
         return quotient(a, b)
-    if type(a) is Fraction is type(b):
+    if type(a) in _EXACT and type(b) in _EXACT:
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
-        return Fraction(p * s, q * r)
+        return _fraction(p * s, q * r)
     result: Number = operator.truediv(a, b)
     return result
 
@@ -292,7 +303,7 @@ def _units(x: Number, places: int) -> int:
 
 def rounded(x: Number, places: int) -> Fraction:
     """The number rounded half away from zero, as by hand."""
-    return Fraction(_units(x, places), 10**places)
+    return _fraction(_units(x, places), 10**places)
 
 
 def rounded_tidily(x: Number, places: int) -> int | Fraction:

@@ -7,7 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qbank.solver.limits import LimitError
-from qbank.solver.numbers import Undefined, exact_text, exp, fixed, ln, plain, power, rational, sqrt
+from qbank.solver.numbers import (
+    Undefined,
+    divide,
+    exact_text,
+    exp,
+    fixed,
+    ln,
+    plain,
+    power,
+    rational,
+    sqrt,
+)
 
 positive = st.fractions(Fraction(1, 100), 100, max_denominator=100)
 
@@ -69,3 +80,10 @@ def test_undefined(work):
 def test_huge_numbers_are_refused(work):
     with pytest.raises(LimitError):
         work()
+
+
+@given(st.integers() | st.fractions(), (st.integers() | st.fractions()).filter(bool))
+def test_a_quotient_is_the_fraction_that_python_makes(top, bottom):
+    expected, found = Fraction(top) / bottom, divide(top, bottom)
+    assert found.as_integer_ratio() == expected.as_integer_ratio()
+    assert (hash(found), str(found), found + 1) == (hash(expected), str(expected), expected + 1)

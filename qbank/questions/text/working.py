@@ -1,6 +1,6 @@
 """A step's working, derived from its formula: symbols, substitution, exact value, decimal."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from qbank.questions import display
 from qbank.questions.language.values import Missing, Names, Value, as_list
@@ -27,8 +27,7 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text[:2].isalpha() else text
 
 
-@dataclass(frozen=True)
-class Working:
+class Working(Struct, frozen=True):
     graph: Graph
     values: Names
     step: Step

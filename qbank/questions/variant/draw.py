@@ -205,6 +205,7 @@ def _refuse_repeated_options(variant: Variant) -> None:
             raise variant.template.source.fault("option", f"'{text}' is offered twice", text)
 
 
+@lru_cache(maxsize=1024)
 def _every_part(template: Template) -> Setting:
     """The setting under which draws are judged, so that the parts asked do not change them."""
     return Setting(template.ask + template.spare)

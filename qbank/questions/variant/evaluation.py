@@ -3,7 +3,9 @@
 Keys, rounded routes, follow-through and mistakes all come from this.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
 
 from qbank.questions.language.formula import TERMS, Formula, FormulaError, MissingError
 from qbank.questions.language.values import Missing, Names, Value, written_down
@@ -13,8 +15,11 @@ from qbank.solver.limits import metered
 from qbank.solver.numbers import NUMBER, Undefined, ends_within
 
 
-def evaluate(template: Template, givens: Names) -> Names:
-    """Every given and step, exactly. One with no value is a `Missing`."""
+def evaluate(template: Template, givens: Names, known: Names | None = None) -> Names:
+    """Every given and step, exactly. One with no value is a `Missing`.
+
+    The steps in `known` take their values from it, and are not worked again.
+    """
     values = {
         name: givens.get(name, Missing(f"{name} was not given", frozenset({name})))
         for name in template.graph.givens
@@ -22,6 +27,9 @@ def evaluate(template: Template, givens: Names) -> Names:
     complete = all(name in givens for name in values)
     with metered():
         for name, step in template.graph.steps.items():
+            if known and name in known:
+                values[name] = known[name]
+                continue
             lacks = frozenset() if complete else _lacks(step, values)
             try:
                 values[name] = (
@@ -32,6 +40,15 @@ def evaluate(template: Template, givens: Names) -> Names:
     return values
 
 
+@lru_cache(maxsize=1024)
+def steps_in_common(template: Template, method: Template) -> tuple[str, ...]:
+    """The steps that one of a template's other methods works just as the template does."""
+    steps = template.graph.steps
+    altered = (n for n, step in method.graph.steps.items() if step.formula is not steps[n].formula)
+    reached = dict(_reachable(method, tuple(altered), None))
+    return tuple(name for name in steps if name not in reached)
+
+
 class Memo:
     """Results that several reworkings of one variant share, since most repeat each other's steps.
 
@@ -40,7 +57,7 @@ class Memo:
     """
 
     def __init__(self) -> None:
-        self._shared: dict[tuple[str, Value], Value] = {}
+        self._shared: dict[tuple[str, object], Value] = {}
         self._rounded: dict[tuple[int, int, int], tuple[Value, object]] = {}
         self._worked: dict[tuple[object, ...], tuple[Value, object]] = {}
 
@@ -50,13 +67,16 @@ class Memo:
         if (known := self._rounded.get(key)) is None:
             short = _rounded(name, value, places, digits)
             if short is not value:
-                short = self._shared.setdefault((name, short), short)
+                # A pair of integers is far quicker to hash than a fraction.
+                same = short.as_integer_ratio() if type(short) is Fraction else (short,)
+                short = self._shared.setdefault((name, same), short)
             known = self._rounded[key] = short, value
         return known[0]
 
     def work(self, step: Step, values: Names) -> Value:
         inputs = [*map(values.get, step.formula.uses)]
-        key = (step.id, values.get(TERMS) if step.formula.sums else None, *map(id, inputs))
+        terms = values.get(TERMS) if step.formula.sums else None
+        key = (step.id, step.formula, terms, *map(id, inputs))
         if (known := self._worked.get(key)) is None:
             known = self._worked[key] = _work(step, values), inputs
         return known[0]
@@ -72,7 +92,7 @@ def rework(
     right: Names,
     overrides: Names,
     rounding: Mapping[str, int] | None = None,
-    only: Collection[str] | None = None,
+    only: frozenset[str] | None = None,
     digits: int = 0,
     memo: Memo | None = None,
 ) -> Names:
@@ -85,11 +105,12 @@ def rework(
     carried = right | overrides
     reported = dict(carried)
     changed = {name for name, value in overrides.items() if value != right[name]}
-    terms = rounding.get(TERMS) if rounding else None
+    rounding = rounding or {}
+    terms = rounding.get(TERMS)
     work, write = (memo.work, memo.rounded) if memo else (_work, _rounded)
     with metered():
-        for name, step in template.graph.steps.items():
-            if name in overrides or (only is not None and name not in only):
+        for name, step in _reachable(template, (*overrides, *rounding), only):
+            if name in overrides:
                 continue
             by_terms = False
             if terms is not None and step.formula.sums:
@@ -102,11 +123,25 @@ def rework(
                     # Wrong numbers can break a sound formula, as when one is used as a position.
                     carried[name] = reported[name] = Missing(str(error))
                 changed.add(name)
-            if rounding and name in rounding and type(value := carried[name]) is not int:
+            if name in rounding and type(value := carried[name]) is not int:
                 carried[name] = write(name, value, rounding[name], digits)
                 if carried[name] is not value:
                     changed.add(name)
     return reported
+
+
+@lru_cache(maxsize=8192)
+def _reachable(
+    template: Template, altered: tuple[str, ...], only: frozenset[str] | None
+) -> tuple[tuple[str, Step], ...]:
+    """The steps among `only` that altering these names could change, in order."""
+    reached, steps = set(altered), []
+    for name, step in template.graph.steps.items():
+        uses = step.formula.uses | ({name, TERMS} if step.formula.sums else {name})
+        if (only is None or name in only) and not reached.isdisjoint(uses):
+            reached.add(name)
+            steps.append((name, step))
+    return tuple(steps)
 
 
 def apply(template: Template, key: str, formula: Formula, names: Names) -> Value:
@@ -126,6 +161,8 @@ def holds(template: Template, key: str, condition: Formula, names: Names) -> boo
 
 
 def _all_true(value: Value) -> bool:
+    if type(value) is bool:
+        return value
     if isinstance(value, tuple):
         return all(map(_all_true, value))
     return not isinstance(value, Missing) and bool(value)

@@ -42,14 +42,13 @@ def rounded_to_places(variant: Variant, part: Part) -> tuple[Value, ...]:
     return tuple(dict.fromkeys(found + variant.routes.accepted(part, usual)))
 
 
-def other_methods(variant: Variant, part: Part) -> tuple[Variant, ...]:
-    """The variant as worked by each other formula that could change this part."""
+def other_methods(variant: Variant, part: Part) -> range:
+    """The positions of those of the variant's `other_methods` that could change this part."""
     if not variant.template.other_methods:
-        return ()
+        return range(0)
     graph = variant.template.graph
     needed = graph.leading_to([part.step]) & graph.steps.keys()
-    count = max((len(graph.steps[name].others) for name in needed), default=0)
-    return variant.other_methods[:count] if count else ()
+    return range(max((len(graph.steps[name].others) for name in needed), default=0))
 
 
 def routes_by_method(variant: Variant, part: Part, method: int) -> tuple[Value, ...]:
@@ -64,7 +63,7 @@ def routes_by_method(variant: Variant, part: Part, method: int) -> tuple[Value, 
 def accepted_any_way(variant: Variant, part: Part) -> tuple[Value, ...]:
     """`accepted`, with what rounding reaches through the steps' other formulas. Some may repeat."""
     found = accepted(variant, part)
-    methods = range(len(other_methods(variant, part)))
+    methods = other_methods(variant, part)
     return (*found, *(x for method in methods for x in routes_by_method(variant, part, method)))
 
 
@@ -74,8 +73,7 @@ def mistake_values(variant: Variant, part: Part) -> dict[str, Value]:
         return {}
     if isinstance(variant, FrozenVariant):
         return variant.mistakes_at_issue(part)
-    values = {id: part.pick(values) for id, values in variant.routes.mistaken.items()}
-    return {id: x for id, x in values.items() if x is not part.value and x != part.value}
+    return variant.routes.mistake_values(part)
 
 
 def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
@@ -104,8 +102,8 @@ def freeze_keys(variant: Variant) -> msgspec.Raw:
                 for option in part.options
             ),
             tuple(
-                tuple(map(stored, accepted(other, part)[1:]))
-                for other in other_methods(variant, part)
+                tuple(map(stored, routes_by_method(variant, part, method)))
+                for method in other_methods(variant, part)
             ),
         )
         for part in variant.parts

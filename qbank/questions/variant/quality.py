@@ -11,7 +11,7 @@ from qbank.questions.part import Part
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import apply, holds
-from qbank.questions.variant.keys import mistaken, rounded_to_places
+from qbank.questions.variant.keys import mistake_values, mistaken, rounded_to_places
 from qbank.questions.variant.routes import is_near, told_apart
 from qbank.questions.variant.variant import Variant
 from qbank.solver.lists import flatten
@@ -101,24 +101,20 @@ def _flaw_in_mistakes(variant: Variant) -> Rejection | None:
     """A mistake that could not be told from the key, or from another mistake."""
     parts, ancestors = variant.parts, variant.template.graph.ancestors
     wrong = {part.name: mistaken(variant, part) for part in parts}
+    changed = [(part.step, mistake_values(variant, part)) for part in parts]
+    steps = {part.step for part in parts}
     seen: dict[str, dict[str, Value]] = {}
-    for id, values in variant.routes.mistaken.items():
+    for id in variant.routes.mistaken:
         mistake = variant.template.mistakes[id]
         seen[id] = {part.name: wrong[part.name][id] for part in parts if id in wrong[part.name]}
         shown = {part.step for part in parts if part.name in seen[id]}
         if mistake.sometimes and not shown:
             del seen[id]
             continue
-        moved = shown | {
-            part.step
-            for part in parts
-            if part.step not in shown
-            and (value := part.pick(values)) is not part.value
-            and value != part.value
-        }
+        moved = {step for step, values in changed if id in values}
         # A later part may come out right by chance, but not the first that the mistake changes.
         first = {step for step in moved if moved.isdisjoint(ancestors[step])}
-        named = {part.step for part in parts} & {*mistake.formulas, *mistake.shows}
+        named = steps & {*mistake.formulas, *mistake.shows}
         if hidden := sorted((first | named) - shown):
             reason = f"the mistake '{id}' cannot be told from the key on {hidden[0]}"
             return Rejection(reason, f"mistake.{id}")

@@ -1,6 +1,6 @@
 """The other values that one set of givens leads to: by honest rounding, and by mistakes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -34,14 +34,17 @@ class Routes:
     A route is the value that a student reaches by rounding some earlier steps as they go.
     """
 
-    def __init__(self, template: Template, values: Names, needed: frozenset[str]) -> None:
+    def __init__(
+        self, template: Template, values: Names, needed: frozenset[str], memo: Memo | None = None
+    ) -> None:
         """`needed` names the steps that lead to the parts asked. Others are rounded on demand."""
         self.template = template
         self.values = values
         self.needed = needed
         self._rounded: dict[tuple[int, bool, frozenset[str]], list[Names]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
-        self._memo = Memo()
+        self._mistake_values: dict[str, dict[str, Value]] = {}
+        self.memo = memo or Memo()
         self._vanishing: dict[int, set[str]] = {}
         self._tried: list[tuple[frozenset[str], dict[str, int], Names]] = []
         """Each reworking so far: the steps that it covered, their places, and the values."""
@@ -54,9 +57,9 @@ class Routes:
         other.needed, other._rounded, other._accepted = needed, {}, {}
         return other
 
-    def rounding(self, places: int) -> dict[str, int]:
+    def rounding(self, places: int) -> Mapping[str, int]:
         """The places to which each step is rounded by a student who rounds them all."""
-        return {n: max(places, least) for n, least in self.template.graph.least_places.items()}
+        return _rounding(self.template, places)
 
     def _plans(self, places: int, finer: bool, only: frozenset[str]) -> Iterator[dict[str, int]]:
         """Ways to round `only` these steps, as places by step. `finer` mixes in more places."""
@@ -66,7 +69,7 @@ class Routes:
             for name, step in steps.items()
         ):
             yield {TERMS: places}
-            yield {TERMS: places} | every
+            yield {TERMS: places, **every}
         inexact = used = _feeding(self.template, only)
         for extra in range(finer, EXTRA_PLACES + 1):
             plan = {name: every[name] + extra for name in used}
@@ -90,7 +93,7 @@ class Routes:
         }
         for plan in plans:
             if (key := tuple(map(plan.get, relevant))) not in known:
-                known[key] = rework(self.template, self.values, {}, plan, only, memo=self._memo)
+                known[key] = rework(self.template, self.values, {}, plan, only, memo=self.memo)
                 self._tried.append((only, plan, known[key]))
             yield known[key]
 
@@ -102,8 +105,9 @@ class Routes:
         if (key := (places, finer, only)) not in self._rounded:
             self._rounded[key] = list(self._reworked(self._plans(places, finer, only), only))
         # Many ways reach the very same object, and comparing fractions is slow.
-        steps = {id(values[part.step]): values for values in self._rounded[key]}
-        right, reached = part.pick(self.values), map(part.pick, steps.values())
+        step, exact = part.step, self.values[part.step]
+        moved = {id(x): values for values in self._rounded[key] if (x := values[step]) is not exact}
+        right, reached = part.pick(self.values), map(part.pick, moved.values())
         return [value for value in reached if value is not right and not isinstance(value, Missing)]
 
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
@@ -133,6 +137,7 @@ class Routes:
             self._vanishing[places] = {
                 name
                 for name, to in self.rounding(places).items()
+                if type(self.values[name]) is not int
                 for x in flatten((self.values[name],))
                 if isinstance(x, NUMBER) and is_small(x, to) and rounded(x, to) == 0
             }
@@ -170,6 +175,20 @@ class Routes:
     def mistaken(self) -> dict[str, Names]:
         """Every step's value under each mistake that these givens allow."""
         return {id: rework(self.template, self.values, slip) for id, slip in self.slips.items()}
+
+    def mistake_values(self, part: Part) -> dict[str, Value]:
+        """The part's value under each mistake that changes it."""
+        if part.name not in self._mistake_values:
+            picked = zip(self.mistaken, map(part.pick, self.mistaken.values()), strict=True)
+            self._mistake_values[part.name] = {
+                id: x for id, x in picked if x is not part.value and x != part.value
+            }
+        return self._mistake_values[part.name]
+
+
+@lru_cache(maxsize=4096)
+def _rounding(template: Template, places: int) -> Mapping[str, int]:
+    return {name: max(places, least) for name, least in template.graph.least_places.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -210,7 +229,7 @@ def is_imprecise(part: Part, typed: Number) -> bool:
 
 def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     """Whether no answer could be taken both for this value and for one of the others."""
-    if isinstance(value, Missing | tuple):
+    if isinstance(value, (Missing, tuple)):
         return False
     if part.kind.numeric and not isinstance(value, NUMBER):
         return False

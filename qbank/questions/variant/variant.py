@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -15,7 +15,7 @@ from qbank.questions.rules import Rules
 from qbank.questions.template.template import Template
 from qbank.questions.text.filler import Filler
 from qbank.questions.variant.concept import ANSWER, concept_parts
-from qbank.questions.variant.evaluation import evaluate
+from qbank.questions.variant.evaluation import Memo, evaluate, steps_in_common
 from qbank.questions.variant.numerical import as_choice, step_parts
 from qbank.questions.variant.routes import Routes
 
@@ -60,6 +60,15 @@ class Draw(msgspec.Struct, frozen=True, omit_defaults=True):
     options: dict[str, tuple[str, ...]] = {}
 
 
+class MainMethod(NamedTuple):
+    """What a variant shares with its other methods. Holding the variant would make a cycle."""
+
+    parts: tuple[Part, ...]
+    values: Names
+    """The givens, and the steps that both methods work alike."""
+    memo: Memo
+
+
 @dataclass(frozen=True, eq=False)
 class Variant:
     template: Template
@@ -67,8 +76,8 @@ class Variant:
     setting: Setting = Setting()
     same_numbers: "Variant | None" = field(default=None, repr=False, kw_only=True)
     """A variant with the same template and givens, whose values and routes are reused."""
-    main_parts: tuple[Part, ...] = field(default=(), repr=False, kw_only=True)
-    """If this variant follows the steps' `or` formulas, the parts and keys that it keeps."""
+    main: "MainMethod | None" = field(default=None, repr=False, kw_only=True)
+    """What this variant keeps, if it follows the steps' `or` formulas."""
 
     @cached_property
     def givens(self) -> Names:
@@ -81,6 +90,8 @@ class Variant:
         """Every given and step, exactly."""
         if self.same_numbers:
             return self.same_numbers.values
+        if self.main:
+            return evaluate(self.template, self.main.values, known=self.main.values)
         return evaluate(self.template, self.givens)
 
     @cached_property
@@ -88,7 +99,8 @@ class Variant:
         # A draw is judged with its spare parts asked too, and routes depend on what is asked.
         if self.same_numbers:
             return self.same_numbers.routes.asking(self.filler.needed)
-        return Routes(self.template, self.values, self.filler.needed)
+        memo = self.main.memo if self.main else None
+        return Routes(self.template, self.values, self.filler.needed, memo)
 
     @cached_property
     def filler(self) -> Filler:
@@ -98,8 +110,8 @@ class Variant:
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        if self.main_parts:
-            return self.main_parts
+        if self.main:
+            return self.main.parts
         template, rules = self.template, self.setting.rules_for(ANSWER)
         if template.kind == "numerical":
             names = self.setting.parts or template.ask
@@ -137,10 +149,12 @@ class Variant:
     @cached_property
     def other_methods(self) -> tuple["Variant", ...]:
         """The same parts and keys, worked by the steps' other formulas."""
-        return tuple(
-            Variant(method, self.draw, self.setting, main_parts=self.parts)
-            for method in self.template.other_methods
-        )
+        return tuple(map(self._worked_by, self.template.other_methods))
+
+    def _worked_by(self, method: Template) -> "Variant":
+        common = {name: self.values[name] for name in steps_in_common(self.template, method)}
+        main = MainMethod(self.parts, self.givens | common, self.routes.memo)
+        return Variant(method, self.draw, self.setting, main=main)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -78,7 +78,7 @@ class Converter:
             return self._blocks((parse_figure(figure[1]),))
         if text.startswith("|") and (table := self._plain_table(text)):
             return self._table(table)
-        if _opens_with_display(following):
+        if self._lead_in is not self._prose and _opens_with_display(following):
             return self._lead_in(text)
         return self._prose(text)
 

@@ -5,7 +5,8 @@ A page's file extends `render/html/assets/page.html.jinja`, and may live in any 
 
 import re
 from base64 import b64encode
-from functools import cache
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -34,6 +35,12 @@ def _asset(path: str) -> Markup:
     return Markup(re.sub(r"/\*.*?\*/\n?", "", _source(path), flags=re.S))
 
 
+@lru_cache(maxsize=1024)
+def _once(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
+    """An imported macro's output, kept for the many pages of a class that repeat it."""
+    return macro(*arguments)
+
+
 def _data_url(picture: bytes) -> str:
     """A PNG, JPEG or SVG picture as an address that holds it."""
     kind = _PICTURE_TYPES.get(picture[:2], "svg+xml")
@@ -52,6 +59,7 @@ _ENVIRONMENT.globals["asset"] = _asset
 _ENVIRONMENT.filters.update(
     counted=counted,
     data_url=_data_url,
+    once=_once,
     printable=printable,
     # These three writers escape the text that they are given, so their output is safe.
     markdown=lambda text: Markup(to_html(text)),
