@@ -203,13 +203,13 @@ def rational(x: Number) -> Fraction:
 
 def divide(a: Number, b: Number) -> Number:
     """`a / b`, which Python would make a float for two integers."""
-    if b == 0:
-        raise Undefined("it divides by zero")
-    if isinstance(a, int) and isinstance(b, int):
+    if isinstance(a, int) and isinstance(b, int) and b:
         return quotient(a, b)
-    if type(a) in _EXACT and type(b) in _EXACT:
+    if type(a) in _EXACT and type(b) in _EXACT and b:
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return _fraction(p * s, q * r)
+    if b == 0:
+        raise Undefined("it divides by zero")
     result: Number = operator.truediv(a, b)
     return result
 

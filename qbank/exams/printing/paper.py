@@ -82,7 +82,7 @@ def set_out(
     problem = problem_of(question.variant, question.number, marks, section, solved=solved)
     # A sheet shows the labels that the record holds, whatever a question alone would be given.
     parts = tuple(
-        replace(printed, label=issued.label)
+        printed if printed.label == issued.label else replace(printed, label=issued.label)
         for printed, issued in zip(problem.parts, question.issued, strict=True)
     )
     problem = replace(

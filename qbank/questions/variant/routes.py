@@ -116,13 +116,14 @@ class Routes:
             # A key frozen at issue stands even if the formulas now give another.
             key = part.pick(self.values)
             found = self._reached(part, places) if key is part.value or key == part.value else []
+            values = distinct([part.value, *found])
             # Mixtures with more places move an answer a tenth as far, so they seldom matter.
-            if part.kind.decimal:
+            if part.kind.decimal and values[1:]:
                 number = part.number
                 margin = part.rules.margin(number)
-                if not all(within(as_number(value), number, margin, 5) for value in found):
-                    found += self._reached(part, places, finer=True)
-            self._accepted[part.name, places] = distinct([part.value, *found])
+                if not all(within(as_number(value), number, margin, 5) for value in values[1:]):
+                    values = distinct([*values, *self._reached(part, places, finer=True)])
+            self._accepted[part.name, places] = values
         return self._accepted[part.name, places]
 
     def forget_accepted(self) -> None:
