@@ -92,14 +92,24 @@ def _separator(text: str) -> str:
     sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
     lines = io.StringIO(sample or text[:_SAMPLE]).readlines()
 
+    def rows_by(separator: str) -> list[list[str]]:
+        return [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+
+    # A header with only one separator in it settles the matter, if every row is then as wide.
+    in_header = [separator for separator in "\t;," if separator in "".join(lines[:1])]
+    if len(in_header) == 1:
+        header, *rows = rows_by(in_header[0]) or [[]]
+        if _filled(header) > 1 and all(len(row) == len(header) for row in rows):
+            return in_header[0]
+
     def fit(separator: str) -> tuple[int, int]:
-        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+        rows = rows_by(separator)
         # The wrong separator leaves rows whole, or leaves quotes and tabs inside their cells.
         split = [row for row in rows if _filled(row) > 1 and not _LEFT_OVER.search("\0".join(row))]
         # A row that is as wide as those has its tab inside an answer.
         clean = set(map(len, split))
         tabbed = (row for row in rows if _filled(row) > 1 and any("\t" in cell for cell in row))
-        split += [row for row in tabbed if len(row) in clean]
+        split += [row for row in tabbed if len(row) in clean and row not in split]
         widths = Counter(map(len, split))
         return 2 * len(split) - len(rows) + max(widths.values(), default=0), max(widths, default=0)
 

@@ -236,6 +236,11 @@ def test_whatever_a_csv_writer_saves_comes_back(tmp_path_factory, rows, separato
     ] == rows
 
 
+def test_decimal_commas_beside_empty_cells_are_not_taken_for_separators(read):
+    intake = read("Marks, term 1\nstudent\t1a\t1b\nS0\t\t0,5\nS1\t\t0,6\n")
+    assert [each.answers for each in intake.submissions] == [{"1b": "0,5"}, {"1b": "0,6"}]
+
+
 def test_merged_ids_in_a_long_table_cover_the_rows_below(read):
     intake = read("student,part,answer\nS1,1a,1\n,1b,2\nS2,1a,3\n,2a,4\n,1a,5\n,3a,6\n")
     assert [(submission.ids, submission.answers) for submission in intake.submissions] == [
