@@ -105,11 +105,15 @@ def _separator(text: str) -> str:
     def fit(separator: str) -> tuple[int, int]:
         rows = rows_by(separator)
         # The wrong separator leaves rows whole, or leaves quotes and tabs inside their cells.
-        split = [row for row in rows if _filled(row) > 1 and not _LEFT_OVER.search("\0".join(row))]
-        # A row that is as wide as those has its tab inside an answer.
-        clean = set(map(len, split))
-        tabbed = (row for row in rows if _filled(row) > 1 and any("\t" in cell for cell in row))
-        split += [row for row in tabbed if len(row) in clean and row not in split]
+        several = [row for row in rows if _filled(row) > 1]
+        clean = {len(row) for row in several if not _LEFT_OVER.search("\0".join(row))}
+        split = [
+            row
+            for row in several
+            if not _LEFT_OVER.search(cells := "\0".join(row))
+            # A row that is as wide as a clean one has its tab inside an answer.
+            or ("\t" in cells and len(row) in clean)
+        ]
         widths = Counter(map(len, split))
         return 2 * len(split) - len(rows) + max(widths.values(), default=0), max(widths, default=0)
 
