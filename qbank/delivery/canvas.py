@@ -24,7 +24,7 @@ from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter
 from qbank.errors import QbankError, single_line
 from qbank.exams.roster import Student
-from qbank.grading.sent import Dispatch
+from qbank.grading.timing.sent import Dispatch
 from qbank.reports.lms import canvas_id
 from qbank.tables.headers import IDS, fold, role_of
 

@@ -10,7 +10,7 @@ from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
-from qbank.grading.sent import Dispatch
+from qbank.grading.timing.sent import Dispatch
 
 TIMEOUT = 60
 """Seconds to wait for a server."""

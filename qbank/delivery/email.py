@@ -26,7 +26,7 @@ from qbank.delivery.parcels import Parcel
 from qbank.delivery.wording import Letter
 from qbank.errors import QbankError, did_you_mean, single_line
 from qbank.exams.roster import Student
-from qbank.grading.sent import Dispatch
+from qbank.grading.timing.sent import Dispatch
 from qbank.tables.headers import IDS, Role, role_of
 from qbank.words import shell_quoted
 

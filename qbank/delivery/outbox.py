@@ -13,7 +13,7 @@ from msgspec import structs
 
 from qbank.delivery.parcels import Parcel
 from qbank.errors import QbankError
-from qbank.grading.sent import SENT, Dispatch, State, add_dispatch, read_dispatches
+from qbank.grading.timing.sent import SENT, Dispatch, State, add_dispatch, read_dispatches
 
 
 class Outbox:

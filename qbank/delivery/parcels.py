@@ -11,15 +11,15 @@ from qbank.exams.printing.large_print import LARGE_COPY
 from qbank.exams.record import INSTRUCTOR, STUDENTS, Record, load_record
 from qbank.exams.roster import Student, file_stems
 from qbank.exams.spec.deadline import in_words
-from qbank.grading.after_solutions import basis_of
 from qbank.grading.amendments import unapplied
 from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
 from qbank.grading.decisions.decisions_file import DECISIONS, load_decisions
 from qbank.grading.decisions.merging import with_files
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.results_file import digest, load_results
-from qbank.grading.sent import Basis
 from qbank.grading.store import GRADEBOOKS, LastRun, checksum, load_journal, load_last_run
+from qbank.grading.timing.after_solutions import basis_of
+from qbank.grading.timing.sent import Basis
 from qbank.submissions.match.directory import Directory
 from qbank.words import shell_quoted
 

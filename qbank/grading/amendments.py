@@ -15,7 +15,7 @@ from qbank.exams.record import Record
 from qbank.exams.spec.exam import ExamFile
 from qbank.exams.spec.exam_file import parse_exam, read_exam
 from qbank.grading.results import Adjustment
-from qbank.grading.totals import Extension, read_adjustment, read_extension
+from qbank.grading.timing.totals import Extension, read_adjustment, read_extension
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
 from qbank.submissions.match.directory import Directory

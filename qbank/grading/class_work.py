@@ -13,17 +13,17 @@ from qbank.errors import QbankError
 from qbank.exams.record import Record
 from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedPart, IssuedSheet, SetQuestion
-from qbank.grading.after_solutions import AfterSolutions, releases
 from qbank.grading.decisions.decision import Decision, by_student, sheet_case, student_code
 from qbank.grading.decisions.ledger import Ledger, Revision
 from qbank.grading.handed_in import read_batches
-from qbank.grading.late_resubmissions import LateResubmissions
 from qbank.grading.mark_sheet import AnswerScript, mark_answers
 from qbank.grading.results import Adjustment, ClassResult, PartResult, ReadingLog, ReviewCase
 from qbank.grading.scheme import MarkScheme
-from qbank.grading.sent import read_dispatches
 from qbank.grading.store import Journal
-from qbank.grading.totals import Deadlines
+from qbank.grading.timing.after_solutions import AfterSolutions, releases
+from qbank.grading.timing.late_resubmissions import LateResubmissions
+from qbank.grading.timing.sent import read_dispatches
+from qbank.grading.timing.totals import Deadlines
 from qbank.scans.pages import Scan
 from qbank.scans.pile import SortedScans
 from qbank.submissions import submission as intake

@@ -23,7 +23,7 @@ from qbank.grading.results import (
 )
 from qbank.grading.scanned_boxes import unconfirmed, with_readings_needed
 from qbank.grading.scheme import MarkScheme, total
-from qbank.grading.totals import with_total
+from qbank.grading.timing.totals import with_total
 from qbank.marking.mark import Mark, mark_question
 from qbank.questions.part import Part
 from qbank.submissions.scanned import BLANK, ScannedBox

@@ -14,7 +14,7 @@ from qbank.exams.sheet import IssuedSheet
 from qbank.grading.mark_sheet import AnswerScript, mark_answers
 from qbank.grading.results import PartResult, Timing
 from qbank.grading.scheme import MarkScheme
-from qbank.grading.totals import Deadlines
+from qbank.grading.timing.totals import Deadlines
 from qbank.submissions.match.arrival import with_arrival
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.match import check_strays

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from qbank.exams.spec.deadline import in_words
-from qbank.grading.sent import Basis, Dispatch, add_dispatch
 from qbank.grading.store import Journal
+from qbank.grading.timing.sent import Basis, Dispatch, add_dispatch
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.submission import ACCEPT, Case, Match, Submission, Timestamp, fingerprint_of
 
