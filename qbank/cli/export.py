@@ -38,8 +38,7 @@ if TYPE_CHECKING:
 def command(exam: str, to: str, variants: int, out: Path, banks: tuple[Path, ...]) -> None:
     """Write an exam's questions for Moodle or Canvas.
 
-    EXAM.toml is an exam file, or a ready paper: model-evaluation, midterm, supervised-learning or
-    university.
+    EXAM.toml is an exam file, or a ready paper: model-evaluation, midterm or supervised-learning.
     Wherever the other system cannot mark as qbank does, a note says so.
     """
     from qbank.cli.progress_bar import progress_bar

@@ -117,6 +117,7 @@ def _counting(progress: Progress, doing: str, total: int) -> Callable[[], None]:
 def draw_quiz(
     file: ExamFile, blueprint: Blueprint, variants: int, progress: Progress = no_progress
 ) -> LmsQuiz:
+    _check_choices(file, blueprint)
     exam = blueprint.exam
     sections = [PrintedSection(section.title, section.instructions) for section in exam.sections]
     # Each of a place's questions gets as many variants, so that all are as likely to be drawn.
@@ -153,11 +154,8 @@ def _places(blueprint: Blueprint) -> dict[int, list[tuple[int, str]]]:
     """
     pools, places = _shared_out(blueprint), {}
     for number, section in enumerate(blueprint.exam.sections):
-        left_out = _left_out(blueprint, number)
-        live = [at for at in _live_slots(blueprint, number) if at not in left_out]
-        wanted = (
-            len(live) if _has_subs(blueprint, live + left_out) else section.answer_any or len(live)
-        )
+        live = _live_slots(blueprint, number)
+        wanted = len(live) if _has_subs(blueprint, live) else section.answer_any or len(live)
         for first, place in enumerate(live[:wanted]):
             offers = ([(at, id) for id in pools[at]] for at in live[first::wanted])
             # The slots take turns, because Canvas's versions may have room for only the first few.
@@ -177,15 +175,22 @@ def _has_subs(blueprint: Blueprint, slots: Sequence[int]) -> bool:
     return any(blueprint.slots[at].sub is not None for at in slots)
 
 
-def _left_out(blueprint: Blueprint, section: int) -> list[int]:
-    """The slots of the surplus questions, in a section whose choice involves sub-questions.
+def _check_choices(file: ExamFile, blueprint: Blueprint) -> None:
+    """Refuse a choice that involves sub-questions.
 
     An LMS draws for each sub-question on its own, so it would mix the alternatives' marks.
     """
-    live = _live_slots(blueprint, section)
-    numbers = sorted({blueprint.number(at) for at in live})
-    kept = numbers[: blueprint.exam.sections[section].answer_any]
-    return [at for at in live if blueprint.number(at) not in kept and _has_subs(blueprint, live)]
+    for position, section in enumerate(blueprint.exam.sections):
+        live = _live_slots(blueprint, position)
+        numbers = sorted({blueprint.number(at) for at in live})
+        if _has_subs(blueprint, live) and 0 < (section.answer_any or 0) < len(numbers):
+            raise QbankError(
+                f"{file.place}: Moodle and Canvas cannot offer a choice (answer_any) among "
+                f"questions {', '.join(map(str, numbers))}, since there are sub-questions. In a "
+                f"copy of the exam, keep {section.answer_any} and set void = true on the rest, or "
+                "remove answer_any to set them all. `qbank init DIR --paper NAME` copies a ready "
+                "paper."
+            )
 
 
 def _shared_out(blueprint: Blueprint) -> list[list[str]]:
@@ -256,18 +261,11 @@ def _notes(blueprint: Blueprint) -> Iterator[str]:
         and not _has_subs(blueprint, _live_slots(blueprint, number))
         for at in _live_slots(blueprint, number)
     ]
-    sections = range(len(blueprint.exam.sections))
-    left_out = [blueprint.name(at) for number in sections for at in _left_out(blueprint, number)]
     for numbers, note in (
         (
             optional,
             "Students cannot choose their questions (answer_any): each is dealt as many as they "
             "must answer, so the total is unchanged.",
-        ),
-        (
-            left_out,
-            "Students cannot choose between questions with sub-questions (answer_any): the first "
-            "are exported, so the total is unchanged, and the others are left out.",
         ),
         (void, "Void questions and parts are left out."),
         (pinned, "Pinned numbers are the same in every variant, and on any printed sheet."),

@@ -139,6 +139,33 @@ def test_a_choice_of_questions_keeps_the_total_and_uses_every_question():
         assert sum(item.points for item in quiz.items) == pytest.approx(24)
 
 
+@TARGETS
+def test_a_choice_with_sub_questions_is_refused_with_ways_that_work(to):
+    def write(choice="answer_any = 1", first=""):
+        sub = '[[section.question.sub]]\nuse = "{}"\nmarks = {}\n'.format
+        one = f"[[section.question]]\n{first}\n" + sub("kappa", 4) + sub("kfold", 6)
+        two = "[[section.question]]\n" + sub("confusion-matrix", 7) + sub("linear-regression", 3)
+        Path("exam.toml").write_text(f'title = "T"\n[[section]]\n{choice}\n{one}{two}')
+
+    def total():
+        assert export(to, variants=1).exit_code == 0
+        if to == "moodle":
+            return sum(
+                float(question.category[-1].split("(")[1].split()[0]) for question in moodle()
+            )
+        (quiz,) = read_canvas(Path("out").read_bytes())
+        return sum(item.points for item in quiz.items)
+
+    write()
+    refused = export(to)
+    assert refused.exit_code == 1 and "among questions 1, 2" in refused.stderr
+    assert not Path("out").exists()
+    write(first="void = true")
+    assert total() == pytest.approx(7 + 3)
+    write(choice="")
+    assert total() == pytest.approx(4 + 6 + 7 + 3)
+
+
 def test_the_advice_on_typing_can_be_reworded():
     wording = '[wording]\nlms_numbers = ""\nlms_point = "Punkt, {1:kein} <Komma>."\n'
     Path("exam.toml").write_text(EXAM + wording)

@@ -1,7 +1,6 @@
 """Sub-questions, exclusions, an instructor's own words and the ready papers, before issue."""
 
 from fractions import Fraction
-from itertools import pairwise
 
 import pikepdf
 import pytest
@@ -12,7 +11,6 @@ from qbank.cli import cli
 from qbank.errors import QbankError
 from qbank.exams.deal import deal
 from qbank.exams.excluding import without
-from qbank.exams.export import draw_quiz
 from qbank.exams.plan import plan_exam
 from qbank.exams.printing.paper import problems_of
 from qbank.exams.spec.exam_file import read_exam, ready_papers
@@ -73,14 +71,6 @@ def test_sub_questions_take_their_questions_settings(tmp_path):
         ("2", "[L3]"),
     ]
     assert [(item.label, item.part.rules.places) for item in share.parts][1] == ("1b(ii)", 4)
-
-
-def test_an_export_keeps_whole_questions_and_the_total(bank):
-    file = read_exam("university")
-    groups = draw_quiz(file, plan_exam(file, bank), 1).groups
-    assert {group.number for group in groups} == {1, 3}
-    assert all(first.name < second.name for first, second in pairwise(groups))
-    assert sum(group.variants[0].marks for group in groups) == 30
 
 
 def test_a_mock_has_sub_questions(tmp_path):
