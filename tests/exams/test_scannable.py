@@ -7,12 +7,13 @@ import pikepdf
 import pypdfium2
 import pytest
 import zxingcpp
-from msgspec import structs
+from msgspec import json, structs
 
 from qbank.exams.issue import generate
 from qbank.exams.record import load_record, save_record
 from qbank.grading.answer_key import sheet_key
 from qbank.render.paper.page_codes import PageCode, code_origin, read_payload
+from qbank.render.paper.positions import BoxPosition, PrintedPages
 
 PIXELS = 8
 """To the millimetre, which is about 200 dpi."""
@@ -100,3 +101,9 @@ def test_a_restored_sheet_whose_boxes_moved_is_the_first_printing_or_says_so(tmp
 @pytest.mark.parametrize("text", ["", "https://example.org", "1234560014V001", "1234560010"])
 def test_other_codes_are_not_page_codes(text):
     assert read_payload(text) is None
+
+
+def test_pages_that_were_stored_with_a_box_for_the_name_still_open():
+    stored = b'["123456", 2, [[1, 10, 20, 50, 9, [], []]], [1, 70, 20, 80, 9, [], []]]'
+    expected = PrintedPages("123456", 2, (BoxPosition(1, 10, 20, 50, 9),))
+    assert json.decode(stored, type=PrintedPages) == expected

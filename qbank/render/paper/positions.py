@@ -46,7 +46,6 @@ class PrintedPages(Struct, frozen=True, array_like=True, gc=False):
     count: int
     id_boxes: tuple[BoxPosition, ...] = ()
     """On a sheet that belongs to no one, a box for the student's ID on each page with answers."""
-    name_box: BoxPosition | None = None
 
 
 @dataclass(frozen=True)

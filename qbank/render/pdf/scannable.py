@@ -29,8 +29,8 @@ from qbank.render.paper.positions import BoxPosition, PrintedPages
 if TYPE_CHECKING:
     from pikepdf import Pdf
 
-ID_BOX, NAME_BOX = "student", "name"
-"""The names of the links that are not a part's label."""
+ID_BOX = "student"
+"""The name of the links round the boxes for a student's ID."""
 _POINTS = 72 / 25.4
 _DARK_RUN = re.compile(b"\x00+")
 
@@ -59,8 +59,7 @@ def scannable(
                 pdf = _stamped(other, exam, sheet.code, paper)
         else:
             pdf = _stamped(document, exam, sheet.code, paper)
-    name_box = frames[NAME_BOX][0] if NAME_BOX in frames else None
-    pages = PrintedPages(exam, count, tuple(frames.get(ID_BOX, ())), name_box)
+    pages = PrintedPages(exam, count, tuple(frames.get(ID_BOX, ())))
     return pdf, Positions(pages, dict(_boxes(sheet, frames)))
 
 

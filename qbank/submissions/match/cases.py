@@ -16,8 +16,14 @@ class Cases:
         self.decided: set[str] = set()
 
     def trial(self) -> "Cases":
-        """The same decisions, with cases and notes that are thrown away."""
+        """The same decisions, with cases and notes that are thrown away unless adopted."""
         return Cases(self._decisions)
+
+    def adopt(self, trial: "Cases") -> None:
+        for fingerprint, copies in trial._open.items():
+            self._open.setdefault(fingerprint, []).extend(copies)
+        self.notes |= trial.notes
+        self.decided |= trial.decided
 
     def choice(self, case: Case) -> str:
         """What the instructor decided, or nothing."""

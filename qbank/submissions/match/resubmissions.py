@@ -88,8 +88,9 @@ def _over(paper: Match, older: Sequence[Match], cases: Cases) -> list[Match]:
     if not older:
         return [paper]
     # Which of the older ones counted is asked only if some of its answers are needed.
-    trial = _one_round(older, cases.trial())
-    old = trial[0].submission if trial else max((c.submission for c in older), key=_size)
+    trial = cases.trial()
+    counted = _one_round(older, trial)
+    old = counted[0].submission if counted else max((c.submission for c in older), key=_size)
     dropped = old.answers.keys() - new.answers.keys()
     halves = new.answers.keys().isdisjoint(old.answers)
     wanted = dropped if halves else dropped & (new.unseen | new.on_paper)
@@ -103,14 +104,16 @@ def _over(paper: Match, older: Sequence[Match], cases: Cases) -> list[Match]:
         if choice in choices:
             cases.applied(case, who, f"{new.origin} counts")
         elif not cases.ask(case):
-            return _one_round(older, cases)
+            cases.adopt(trial)
+            return counted
         if choice == COMBINE:
             wanted = dropped
     if not wanted:
         whole = replace(new, unseen=new.unseen & old.unseen, on_paper=_on_paper([new, old]))
         whole = _with_scans(whole, [new, old])
         return [paper if whole == new else replace(paper, submission=whole)]
-    if not _one_round(older, cases):
+    cases.adopt(trial)
+    if not counted:
         return []
     kept = {label: text for label, text in old.answers.items() if label in wanted}
     return [_joined([paper, replace(paper, submission=replace(old, answers=kept))], cases)]
