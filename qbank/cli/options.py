@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.shell_completion import CompletionItem
 
 from qbank.errors import QbankError
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from qbank.questions.template.bank import Bank
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
@@ -67,10 +68,12 @@ def complete_papers(ctx: click.Context, param: click.Parameter, start: str) -> l
 
 def or_files(
     *completers: Completer,
-) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
+) -> Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]:
     """Names, or failing any, paths: bash cannot offer both at once."""
 
-    def complete(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
+    def complete(ctx: click.Context, param: click.Parameter, start: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
         names = [name for completer in completers for name in completer(ctx, param, start)]
         return [*map(CompletionItem, names)] or [CompletionItem(start, type="file")]
 

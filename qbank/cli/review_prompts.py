@@ -14,7 +14,8 @@ from qbank.exams.printing.paper import set_out
 from qbank.grading.decisions.decision import AUTO, read_mark
 from qbank.grading.results import AWAITING, MANUAL, PartResult
 from qbank.grading.review import Review, ReviewItem
-from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.render.terminal.convert import to_terminal
+from qbank.render.terminal.plain import to_plain
 from qbank.reports.case_wording import TYPED_REPLIES, choices_in_words, described, ignored
 from qbank.reports.feedback import (
     VERDICTS,

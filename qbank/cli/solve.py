@@ -48,7 +48,7 @@ def command(
     from qbank.homework.solve import Data, solve_homework
     from qbank.homework.table import read_file
     from qbank.questions.solve import read_assignments
-    from qbank.render.terminal.convert import to_plain
+    from qbank.render.terminal.plain import to_plain
 
     bank = open_bank(banks)
     if id not in bank.ids:

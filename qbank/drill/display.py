@@ -10,7 +10,8 @@ from qbank.files import write_atomically
 from qbank.questions.part import Part, part_letters
 from qbank.questions.variant.prose import question_text, solution_text
 from qbank.questions.variant.variant import Variant
-from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.render.terminal.convert import to_terminal
+from qbank.render.terminal.plain import to_plain
 
 if TYPE_CHECKING:
     from qbank.marking.outcome import Mark

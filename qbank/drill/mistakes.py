@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from qbank.drill.attempt import Attempt
 from qbank.marking.outcome import DERIVED
@@ -13,8 +15,7 @@ MENDED = 2
 """A mistake stops recurring once this many chances in a row to make it are passed up."""
 
 
-@dataclass(frozen=True)
-class MistakeTally:
+class MistakeTally(Struct, frozen=True):
     id: str
     did: str
     times: int

@@ -1,52 +1,66 @@
 """When each question is due, found by replaying the log through FSRS."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import TYPE_CHECKING
 
-from fsrs import Card, Rating, Scheduler
+from msgspec import Struct
 
 from qbank.drill.attempt import Attempt
+
+if TYPE_CHECKING:
+    from fsrs import Card, Scheduler
 
 PASS = 0.6
 """A strength below this counts as not knowing the question."""
 REST = timedelta(minutes=10)
 """How soon a failed question returns."""
 
-# The exam is about a week away, so nothing waits longer than six days. Fuzz is random, and would
-# give the same log another schedule at each replay. Learning steps would bring back a long
-# numerical within minutes for one hint, so only a failure returns on the same day.
-_FSRS = Scheduler(
-    desired_retention=0.9,
-    learning_steps=(),
-    relearning_steps=(),
-    maximum_interval=6,
-    enable_fuzzing=False,
-)
+
+@cache
+def _scheduler() -> "Scheduler":
+    from fsrs import Scheduler
+
+    # The exam is about a week away, so nothing waits longer than six days. Fuzz is random, and
+    # would give the same log another schedule at each replay. Learning steps would bring back a
+    # long numerical within minutes for one hint, so only a failure returns on the same day.
+    return Scheduler(
+        desired_retention=0.9,
+        learning_steps=(),
+        relearning_steps=(),
+        maximum_interval=6,
+        enable_fuzzing=False,
+    )
 
 
-@dataclass(frozen=True)
-class ReviewState:
-    card: Card
+class ReviewState(Struct, frozen=True):
+    card: "Card"
     last: Attempt
 
     @property
     def due(self) -> datetime:
-        return self.last.at + REST if rating(self.last) == Rating.Again else self.card.due
+        return self.last.at + REST if self.last.strength < PASS else self.card.due
 
 
-def rating(attempt: Attempt) -> Rating:
-    """The FSRS rating of an attempt. It is never Easy, since a right answer may be a guess."""
+def _after(attempt: Attempt, before: ReviewState | None) -> ReviewState:
+    """The state after an attempt. None is rated Easy, since a right answer may be a guess."""
+    from fsrs import Card, Rating
+
     if attempt.flawless:
-        return Rating.Good
-    return Rating.Hard if attempt.strength >= PASS else Rating.Again
+        rating = Rating.Good
+    else:
+        rating = Rating.Hard if attempt.strength >= PASS else Rating.Again
+    at = attempt.at.astimezone(UTC)
+    card = before.card if before else Card(card_id=0, due=at)
+    return ReviewState(_scheduler().review_card(card, rating, at)[0], attempt)
 
 
 def recall(state: ReviewState, at: datetime) -> float:
     """The share of a question expected to be known then: its last strength, less forgetting."""
     last = state.last
     known = last.strength * min(len(last.first_tries) / last.parts, 1)
-    return known * _FSRS.get_card_retrievability(state.card, at.astimezone(UTC))
+    return known * _scheduler().get_card_retrievability(state.card, at.astimezone(UTC))
 
 
 def review_states(attempts: Iterable[Attempt]) -> dict[str, ReviewState]:
@@ -54,9 +68,5 @@ def review_states(attempts: Iterable[Attempt]) -> dict[str, ReviewState]:
     known: dict[str, ReviewState] = {}
     for attempt in attempts:
         if attempt.first_tries:
-            before, at = known.get(attempt.question), attempt.at.astimezone(UTC)
-            card = before.card if before else Card(card_id=0, due=at)
-            known[attempt.question] = ReviewState(
-                _FSRS.review_card(card, rating(attempt), at)[0], attempt
-            )
+            known[attempt.question] = _after(attempt, known.get(attempt.question))
     return known

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, cached_property
 from secrets import token_hex
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from qbank.drill.attempt import Attempt, now
 from qbank.drill.exam_date import ExamDate, new_for_today
@@ -30,15 +32,13 @@ MOST_DRAWS = 20
 """Draws to try for one in which a given mistake can be made."""
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(Struct, frozen=True):
     entry: Entry
     reason: str = ""
     mistake: MistakeTally | None = None
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(Struct, frozen=True, dict=True):
     started: datetime
     seed: str
     """The seed settles the order of questions that are otherwise equal."""
@@ -138,10 +138,12 @@ def _gentlest(
             (entry.kind == "numerical") != numerical_next,
             turns.get(entry.topic, -1),
             tried[entry.topic],
-            Stream(session.seed, "order", entry.id).below(2**32),
         )
 
-    return min(new, key=order)
+    places = [order(entry) for entry in new]
+    best = min(places)
+    tied = (entry for entry, place in zip(new, places, strict=True) if place == best)
+    return min(tied, key=lambda entry: Stream(session.seed, "order", entry.id).below(2**32))
 
 
 def practice_seed(seed: int | None) -> str:

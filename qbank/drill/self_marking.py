@@ -8,7 +8,8 @@ from fractions import Fraction
 from qbank.drill.terminal import Quit, Terminal
 from qbank.questions.variant.prose import solution_text
 from qbank.questions.variant.variant import Variant
-from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.render.terminal.convert import to_terminal
+from qbank.render.terminal.plain import to_plain
 from qbank.words import counted
 
 

@@ -233,7 +233,7 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
 
 def _plain(markdown: str) -> str:
     """A reason as plain text. Its converter is slow to load, and many runs never need it."""
-    from qbank.render.terminal.convert import to_plain
+    from qbank.render.terminal.plain import to_plain
 
     return to_plain(markdown)
 

@@ -23,7 +23,6 @@ from msgspec.structs import replace
 from qbank.marking import read
 from qbank.marking.outcome import Mark, marked
 from qbank.marking.read import Unreadable
-from qbank.marking.read.notation import check_length
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.display import MOST_PLACES, decimal, escape, show
 from qbank.questions.language.values import Missing, Value, as_number
@@ -112,7 +111,7 @@ class Amount(MarkedKind):
         if re.search(_ENDS_IN_A_NAME, typed[-20:]):
             from qbank.marking.read.words import without_members
 
-            check_length(typed)
+            read.check_length(typed)
             typed = without_members(typed)
         if not re.search(_ENDS_IN_A_WORD, typed[-20:]):
             return typed
@@ -122,7 +121,7 @@ class Amount(MarkedKind):
             read.read_number(typed)
             number = typed
         except Unreadable:
-            check_length(typed)
+            read.check_length(typed)
             # A key that is itself in the thousands is not also counted in them.
             scaled = abs(part.number) < 1000
             number = words.without_words(typed, marker.wording(part), scaled=scaled)
@@ -255,7 +254,7 @@ class LabelKind(MarkedKind, name="label"):
         except Unreadable:
             from qbank.marking.read.words import class_names, split_remark, words_in
 
-            check_length(typed)
+            read.check_length(typed)
             answer, remark = split_remark(typed, among=_texts(part))
             named = (name for each in class_names(marker.wording(part)).values() for name in each)
             # A remark that names a label may be a second answer.

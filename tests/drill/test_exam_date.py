@@ -1,10 +1,10 @@
 import json
 import random
 from collections import Counter
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from qbank.drill.exam_date import ExamDate, readiness
 from qbank.drill.selection import Session, choose

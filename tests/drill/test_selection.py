@@ -1,12 +1,12 @@
 import random
 from collections import defaultdict
-from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 from statistics import mean
 
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from qbank.drill.mistakes import tally_mistakes
 from qbank.drill.schedule import review_states

@@ -5,7 +5,8 @@ from rich.console import Console
 
 from qbank.render.maths.latex import parse_latex
 from qbank.render.maths.text import to_text
-from qbank.render.terminal.convert import to_plain, to_terminal
+from qbank.render.terminal.convert import to_terminal
+from qbank.render.terminal.plain import to_plain
 
 
 def shown(markdown, width=80, **options):

@@ -23,7 +23,7 @@ from qbank.render.paper.wording import fill
 from qbank.render.pdf.compiler import check_fonts
 from qbank.render.pdf.documents import key_pdf, print_pdf, scannable_pdf, sheet_pdf, solutions_pdf
 from qbank.render.pdf.scannable import first_printings
-from qbank.render.terminal.convert import to_plain
+from qbank.render.terminal.plain import to_plain
 from qbank.tables.csv_out import guarded, to_csv
 from qbank.workers import Progress, Workers
 

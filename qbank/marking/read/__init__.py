@@ -4,13 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from qbank.marking.read.notation import check_length
     from qbank.marking.read.number import read_number
     from qbank.marking.read.options import read_choice, read_choices
     from qbank.marking.read.term import read_term
 
-__all__ = ["Unreadable", "read_choice", "read_choices", "read_number", "read_term"]
+__all__ = ["Unreadable", "check_length", "read_choice", "read_choices", "read_number", "read_term"]
 
 _HOMES = {
+    "check_length": "notation",
     "read_number": "number",
     "read_choice": "options",
     "read_choices": "options",

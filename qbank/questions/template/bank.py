@@ -27,15 +27,18 @@ if TYPE_CHECKING:
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the bank inside the package; a checkout has it beside the package.
 BUILT_IN = _PACKAGE / "bank" if (_PACKAGE / "bank").is_dir() else _PACKAGE.parent
+_BUILT_IN_TEMPLATES = (BUILT_IN / "templates").parts
 LARGEST_FILE = 200_000
 FEW_SUBJECTS = 3
 OWN_TOPIC = "course"
 """The topic of a template that is in no topic's folder."""
 
 _HEADING_LINE = re.compile(
-    r"^(?:subjects *= *\[[^\]]*\]|(?:title|kind|difficulty|minutes|subjects|bloom|card) *=.*)",
-    re.MULTILINE,
+    r"\n(subjects *= *\[[^\]]*\]|(?:title|kind|difficulty|minutes|subjects|bloom|card) *=.*)"
 )
+_PLAIN_TEXT = r'"[^"\\\x00-\x1f\x7f]*"'
+_PLAIN_LINE = re.compile(rf"(\w+) = ({_PLAIN_TEXT}|\[{_PLAIN_TEXT}(?:, {_PLAIN_TEXT})*\])")
+"""Text with no escapes, or a list of it, means the same in JSON, which is far quicker to parse."""
 _parsed_lines: dict[str, dict[str, object]] = {}
 """Most heading lines recur across a bank, so each is parsed once."""
 
@@ -63,8 +66,9 @@ class Bank:
         self._entries: dict[str, Entry] = {}
         for folder in (BUILT_IN, *folders):
             self.paths |= _find_templates(folder)
-        self.ids = tuple(sorted(self.paths, key=lambda id: (topic_of(self.paths[id]), id)))
-        self.topics = tuple(sorted(set(map(topic_of, self.paths.values()))))
+        self._topic_of = {id: topic_of(path) for id, path in self.paths.items()}
+        self.ids = tuple(sorted(self.paths, key=lambda id: (self._topic_of[id], id)))
+        self.topics = tuple(sorted(set(self._topic_of.values())))
 
     def source(self, id: str) -> Source:
         if id not in self.paths:
@@ -89,7 +93,7 @@ class Bank:
         """The ids that these words stand for; with no words, all of them."""
         found: list[str] = []
         for word in ids_or_topics:
-            matches = [id for id in self.ids if word in (id, topic_of(self.paths[id]))]
+            matches = [id for id in self.ids if word in (id, self._topic_of[id])]
             if not matches:
                 hint = self._hint(word, self.ids + self.topics)
                 raise QbankError(f"There is no question or topic '{word}'.{hint}")
@@ -126,7 +130,7 @@ class Bank:
         ids = self.named(*ids_or_topics)
         for id in ids:
             if id not in self._entries:
-                self._entries[id] = _entry(self.paths[id])
+                self._entries[id] = _entry(id, self._topic_of[id], self.paths[id])
         return tuple(self._entries[id] for id in ids)
 
     def about(self, word: str) -> tuple[str, ...]:
@@ -174,12 +178,13 @@ def _phrases(text: str) -> set[str]:
 def _find_templates(folder: Path) -> dict[str, Path]:
     templates = folder / "templates"
     found: dict[str, Path] = {}
-    for path in sorted([*templates.glob("*.md"), *templates.glob("*/*.md")]):
-        if path.name.startswith(".") or path.stem.lower() == "readme":
+    for path in sorted([*templates.glob("*.md"), *templates.glob("*/*.md")], key=str):
+        id = path.stem
+        if id.startswith(".") or id.lower() == "readme":
             continue
-        if path.stem in found:
-            raise TemplateError(f"{path}: {found[path.stem]} has the same id. Rename one of them.")
-        found[path.stem] = path
+        if id in found:
+            raise TemplateError(f"{path}: {found[id]} has the same id. Rename one of them.")
+        found[id] = path
     return found
 
 
@@ -218,17 +223,31 @@ def _read(path: Path, bank: Path) -> str:
         raise TemplateError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _entry(path: Path) -> Entry:
-    return entry_of(Source(path.stem, topic_of(path), _read(path, bank_of(path)), place=str(path)))
+def _entry(id: str, topic: str, path: Path) -> Entry:
+    if path.parts[:-2] != _BUILT_IN_TEMPLATES:
+        return entry_of(Source(id, topic, _read(path, bank_of(path)), place=str(path)))
+    # The built-in files are many and known to be sound, so only their first keys are decoded.
+    with path.open("rb", buffering=0) as file:
+        keys = file.readall().partition(b"\n[")[0].partition(b"\n+++")[0]
+    return _entry_from(keys.decode().replace("\r", ""), Source(id, topic, "", place=str(path)))
+
+
+def _parse_line(source: Source, line: str) -> dict[str, object]:
+    if plain := _PLAIN_LINE.fullmatch(line):
+        return {plain[1]: msgspec.json.decode(plain[2])}
+    return read_toml(source, line)
 
 
 def entry_of(source: Source) -> Entry:
     """The entry for a template, parsing only the lines that hold its heading."""
-    top_level = source.halves()[0].split("\n[")[0]
+    return _entry_from(source.halves()[0].partition("\n[")[0], source)
+
+
+def _entry_from(top_level: str, source: Source) -> Entry:
     data: dict[str, object] = {}
-    for line in _HEADING_LINE.findall(top_level):
+    for line in _HEADING_LINE.findall(f"\n{top_level}"):
         if line not in _parsed_lines:
-            _parsed_lines[line] = read_toml(source, line)
+            _parsed_lines[line] = _parse_line(source, line)
         data |= _parsed_lines[line]
     try:
         heading = msgspec.convert(data, IndexKeys)

@@ -16,7 +16,7 @@ from qbank.questions.variant.prose import mistake_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.markup import inline, literal
-from qbank.render.terminal.convert import to_plain
+from qbank.render.terminal.plain import to_plain
 from qbank.solver.numbers import NUMBER, leading_place, plain, ratio, rational, rounded
 
 Span: TypeAlias = tuple[Fraction, Fraction]

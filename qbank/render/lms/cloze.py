@@ -12,7 +12,7 @@ from qbank.render.lms.answers import Band, bands, digits, form_of, mistake_bands
 from qbank.render.lms.markup import advice, lettered, prompt
 from qbank.render.lms.quiz import ExportedVariant
 from qbank.render.paper.wording import Wording
-from qbank.render.terminal.convert import to_plain
+from qbank.render.terminal.plain import to_plain
 from qbank.solver.numbers import rounded
 
 _OPENS_A_GAP = re.compile(r"\{(?=[0-9]*:|#)")

@@ -1,16 +1,15 @@
 """Markdown for a terminal. Only bold and italic are used, which suit any background."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 
+from msgspec import Struct
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.text import Text as RichText
 
 from qbank.errors import printable
 from qbank.questions.text.figure import Figure
-from qbank.render.document.markdown import parse, parse_inline
+from qbank.render.document.markdown import parse
 from qbank.render.document.model import (
     Block,
     Blocks,
@@ -29,10 +28,8 @@ from qbank.render.document.model import (
     Title,
 )
 from qbank.render.document.tables import Table
-from qbank.render.figures.characters import to_characters
 from qbank.render.maths.text import columns, side_by_side, to_lines, to_text
 from qbank.render.maths.tree import Row, kind_of, pieces
-from qbank.render.terminal.tables import ruled_tables
 
 _WIDEST = 100
 """Longer lines of prose are hard to follow."""
@@ -46,14 +43,7 @@ def to_terminal(markdown: str) -> RenderableType:
     return _Flow(parse(markdown))
 
 
-@lru_cache(maxsize=4096)
-def to_plain(markdown: str) -> str:
-    """One line of Markdown as one line of text."""
-    return " ".join(_text(parse_inline(markdown)).plain.split())
-
-
-@dataclass(frozen=True)
-class _Flow:
+class _Flow(Struct, frozen=True):
     """Blocks, with `first` before their first line and `rest` before each of the others."""
 
     blocks: Blocks
@@ -111,8 +101,12 @@ def _block(block: Block, width: int) -> Iterator[RenderableType]:
         case Divider():
             yield _literal("─" * width)
         case Figure():
+            from qbank.render.figures.characters import to_characters
+
             yield from map(_literal, to_characters(block, width))
         case Table():
+            from qbank.render.terminal.tables import ruled_tables
+
             yield from ruled_tables(block.written(_text), width)
 
 
