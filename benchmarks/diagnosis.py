@@ -2,6 +2,9 @@
 
 The scripts are model-written. Whether a reason is true is judged by reading it beside the
 script's slip, which `--show` prints.
+
+A script is judged on its first wrong part. A random wrong number is from half to one and a half
+times the key, with the other parts right.
 """
 
 import argparse

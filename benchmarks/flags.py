@@ -1,4 +1,8 @@
-"""How well flags find copiers in simulated classes: python benchmarks/flags.py --help"""
+"""How well flags find copiers in simulated classes: python benchmarks/flags.py --help
+
+Honest students make named mistakes, miscopy, slip, guess, round coarsely and leave blanks,
+independently. With --worst-case, everyone gives the key of a sheet that nobody holds.
+"""
 
 import argparse
 import time

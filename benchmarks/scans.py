@@ -6,6 +6,9 @@
 A simulated person then settles the queue by typing what was really written. docs/accuracy.md
 gives the results. With --strokes, numbers are in the hands of writers that the reader never saw,
 as in handwriting.py.
+
+Every third writer uses pencil. The minutes of a person assume 0.7 s to confirm a box, 0.3 s for
+each further row of a grid, and 3 s to type a box; nobody was timed.
 """
 
 import argparse

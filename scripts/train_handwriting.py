@@ -1,4 +1,4 @@
-"""Train the handwriting reader, and write its weights. See docs/handwriting.md for the data.
+"""Train the handwriting reader, and write its weights.
 
 Needs PyTorch, which qbank itself does not. From the repository's root:
 
@@ -8,6 +8,28 @@ DIGITS_FOLDER holds the uncompressed pendigits-orig.tra and pendigits-orig.tes, 
 pendigits-train and pendigits-test, and optdigits-orig.tra. FONTS_FOLDER holds the .woff files.
 With PyTorch 2.13, training takes about 22 minutes on one core that has bfloat16 instructions.
 Afterwards run benchmarks/handwriting.py with --tuning, which fits the calibration in reader.py.
+
+The network learns from 120,000 simulated boxes of random digits. They are composed from qbank's
+simulated pen and these sources, none of which is in this repository:
+
+- E. Alpaydin and F. Alimoglu, Pen-Based Recognition of Handwritten Digits, UCI Machine Learning
+  Repository, https://doi.org/10.24432/C5MG6K: the original strokes of 40 writers, distorted.
+- E. Alpaydin and C. Kaynak, Optical Recognition of Handwritten Digits, UCI Machine Learning
+  Repository, https://doi.org/10.24432/C50P49: the original training bitmaps, thinned to strokes
+  and distorted.
+- Handwriting fonts from Fontsource: digits, `%`, letters and symbols, thinned to strokes. Each is
+  under the SIL OFL 1.1, by its own licence file.
+
+Both UCI sets are taken to be under CC BY 4.0. That is the licence in UCI's donation policy, and the
+one that other users of both sets quote from their UCI records.
+
+The fonts, each at weight 400 in its Latin subset: annie-use-your-telescope, architects-daughter,
+bad-script, caveat, cedarville-cursive, chilanka, comic-neue, covered-by-your-grace, dancing-script,
+delicious-handrawn, delius, farsan, gaegu, gloria-hallelujah, gochi-hand, handlee, indie-flower,
+itim, kalam, liu-jian-mao-cao, long-cang, mansalva, marck-script, nanum-pen-script, neucha,
+oooh-baby, patrick-hand, playpen-sans, poor-story, reenie-beanie, shadows-into-light,
+shantell-sans, short-stack, sriracha, sue-ellen-francisco, swanky-and-moo-moo, the-girl-next-door,
+twinkle-star, zen-kurenaido, zhi-mang-xing. The last two are held out.
 """
 
 import argparse

@@ -2,6 +2,9 @@
 
 `sheet.parts` gives a sheet's labels, marks and printed keys, and `record.questions(sheet)` its
 variants. Only the record knows what a label means: ask `number_of` or `slot_of`.
+
+Marking rebuilds each sheet from its frozen numbers and template text, never from the seed, so that
+no edit or upgrade can change a key.
 """
 
 from bisect import bisect_left, bisect_right

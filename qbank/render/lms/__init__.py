@@ -26,4 +26,7 @@ The formats follow the two systems' source, read in versions of mixed age:
 - QTIMigrationTool, `lib/imsqtiv1.py`: that it supports each element used.
 
 Figures' addresses in Canvas follow text2qti's.
+
+The tests read every built-in question's export back by these rules, and compare its marks with
+qbank's.
 """

@@ -1,4 +1,8 @@
-"""Joining finished PDFs end to end, which is many times quicker than typesetting them again."""
+"""Joining finished PDFs end to end, which is many times quicker than typesetting them again.
+
+PDFium is quicker than pikepdf, but writes a random ID into each file, so the same exam would not
+give the same bytes.
+"""
 
 from collections.abc import Iterable
 from contextlib import ExitStack

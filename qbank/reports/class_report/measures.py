@@ -1,6 +1,7 @@
 """Difficulty, discrimination, reliability and common mistakes, from a class's marks.
 
 An answer that awaits review has no mark yet, so no measure here counts it.
+Void parts and skipped optional questions are left out too, as is a part that mostly awaits review.
 """
 
 from collections import Counter, defaultdict
