@@ -129,7 +129,7 @@ def generate(
             (out / path).parent.mkdir(exist_ok=True)
             (drafts / path).replace(out / path)
     notes += [
-        f"Print {out / path} apart. It has no page codes, so its answers cannot be scanned."
+        f"Print {out / path} apart, as no print file has it."
         for path in missing
         if path.name.endswith(LARGE_COPY)
     ]

@@ -82,7 +82,10 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     pages: PrintedPages | None = None
     """None unless the sheet was printed as a PDF with page codes. Its parts then have boxes."""
     large_print: Literal["", "own", "copy"] = ""
-    """Whether the sheet's own PDF is in large print, or a further copy without page codes is."""
+    """Whether the sheet's own PDF is in large print, or a further copy is."""
+    large_pages: PrintedPages | None = None
+    large_boxes: dict[str, BoxPosition] = {}
+    """The pages and boxes of that further copy, if it has page codes."""
 
     @property
     def owner(self) -> str:
@@ -101,6 +104,14 @@ class IssuedSheet(Struct, frozen=True, omit_defaults=True):
     def boxes(self) -> dict[str, BoxPosition]:
         """Where each part is answered, by label."""
         return {part.label: part.box for part in self.parts if part.box}
+
+    @property
+    def printings(self) -> dict[str, "IssuedSheet"]:
+        """The sheet as laid out in each of its PDFs, by the name that a scanned page keeps."""
+        if self.large_pages is None:
+            return {self.code: self}
+        large = self.placed(self.large_pages, self.large_boxes)
+        return {self.code: self, f"{self.code} in large print": large}
 
     def placed(self, pages: PrintedPages, boxes: Mapping[str, BoxPosition]) -> "IssuedSheet":
         """The sheet with the positions at which it was printed."""

@@ -41,7 +41,8 @@ class PilePage:
 
 class Owners:
     def __init__(self, sheets: Sequence[IssuedSheet], cases: Cases) -> None:
-        self.sheets, self.cases = {sheet.code: sheet for sheet in sheets}, cases
+        self.sheets = dict(printing for sheet in sheets for printing in sheet.printings.items())
+        self.cases = cases
         given = [(s, sheet) for sheet in sheets for s in (sheet.student, *sheet.shared_by) if s]
         self.sheet_of = {student.id: sheet.code for student, sheet in given}
         self.people = Directory([student for student, _ in given])

@@ -28,7 +28,7 @@ class ReadPage(Struct, frozen=True, omit_defaults=True):
     """The page's number in its file, counted from 1."""
     sheet: str = ""
     number: int = 0
-    """The sheet's code and the page's number on it, if its codes were read."""
+    """The name in `IssuedSheet.printings` and the page's number there, if its codes were read."""
     foreign: bool = False
     """Whether the codes are of no sheet that was issued here."""
     blank: bool = False

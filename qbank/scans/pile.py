@@ -27,7 +27,7 @@ from qbank.words import listed
 _PAGE_OF = re.compile(r"(?i)(.+?),? +(?:page|p\.?) *(\d{1,3})")
 
 Paper = tuple[str, str]
-"""A student's ID, and the code of a sheet that they wrote on."""
+"""A student's ID, and the name of a sheet's printing that they wrote on."""
 
 
 class SortedScans:

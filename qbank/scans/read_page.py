@@ -16,7 +16,7 @@ from qbank.exams.record import Record
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
 from qbank.questions.part import Kind
-from qbank.render.paper.page_codes import PAPER_SIZES
+from qbank.render.paper.page_codes import PAPER_SIZES, PageCode
 from qbank.render.paper.positions import BoxPosition
 from qbank.scans.bubbles import read_bubbles
 from qbank.scans.codes import ENOUGH_CODES, Placement, find_pages
@@ -100,13 +100,24 @@ def read_pages(
         suffix, code = f"-{at + 1}" if at else "", placement.page
         page = ReadPage(id + suffix, "", position, code.sheet, code.page)
         pictures = _Pictures(folder, stem + suffix)
-        sheet = next((sheet for sheet in record.sheets if sheet.code == code.sheet), None)
-        if sheet and sheet.pages and sheet.pages.exam == code.exam:
+        if printing := _printing(record, code):
+            name, sheet = printing
+            page = replace(page, sheet=name)
             frames = list(_frames(record, sheet, code.page))
             pages.append(_read(page, image, placement, frames, record.exam.paper, pictures))
         else:
             pages.append(replace(page, picture=pictures.save(_small(image.picture)), foreign=True))
     return pages
+
+
+def _printing(record: Record, code: PageCode) -> tuple[str, IssuedSheet] | None:
+    """The name and layout of the printing whose pages bear this code."""
+    for sheet in record.sheets:
+        if sheet.code == code.sheet:
+            for name, printing in sheet.printings.items():
+                if printing.pages and printing.pages.exam == code.exam:
+                    return name, printing
+    return None
 
 
 def _small(scan: Image.Image) -> Image.Image:

@@ -60,7 +60,7 @@ class ScanReader(ExitStack):
 
     @cached_property
     def _has_codes(self) -> bool:
-        return any(sheet.pages for sheet in self._record.sheets)
+        return any(sheet.pages or sheet.large_pages for sheet in self._record.sheets)
 
     def take(self, file: File) -> str:
         """Set a PDF or picture aside, and return its digest. A typed document is left alone."""

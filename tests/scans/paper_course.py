@@ -28,9 +28,12 @@ def issue(home, top="seed = 1", **how):
 
 
 @cache
-def _pages(issued, owner, answers, seed, student, grey):
+def _pages(issued, owner, answers, seed, student, grey, large):
     sheet = next(sheet for sheet in load_record(issued).sheets if sheet.owner == owner)
     pdf = issued / "students" / f"{owner}.pdf"
+    if large:
+        sheet = sheet.placed(sheet.large_pages, sheet.large_boxes)
+        pdf = pdf.with_stem(f"{owner}-large-print")
     answers = {"2a": sheet.parts[2].answer, **dict(answers)}
     return list(written_pages(pdf, sheet, answers, seed, student=student, grey=grey))
 
@@ -43,10 +46,10 @@ class PaperCourse(Course):
     def sheet(self, owner):
         return next(sheet for sheet in self.record.sheets if sheet.owner == owner)
 
-    def pages(self, owner, changes=(), seed="", student="", grey=40):
+    def pages(self, owner, changes=(), seed="", student="", grey=40, large=False):
         """The sheet's pages with every answer right, but for `changes`."""
         answers = tuple((RIGHT | dict(changes)).items())
-        written = _pages(self.issued, owner, answers, seed or owner, student, grey)
+        written = _pages(self.issued, owner, answers, seed or owner, student, grey, large)
         return [page.copy() for page in written]
 
     def pile(self, *pages, name="pile.pdf"):

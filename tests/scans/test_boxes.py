@@ -35,6 +35,33 @@ def test_an_answer_sheet_and_large_print_on_letter_paper(tmp_path, tmp_path_fact
     assert len(graded["review"]) == 2
 
 
+def test_a_large_print_copy_of_a_set_is_scanned_with_the_others(tmp_path, tmp_path_factory):
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("a"), sets=1, large_print=[BEN]))
+    usual = course.pages("A", student=ASHA)
+    cover, first, *rest = course.pages("A", {"1b": "0.625"}, student=BEN, large=True)
+    course.grade(course.pile(*usual, cover, *rest))
+    course.review(ASHA, BEN, "q")
+    assert [case["kind"] for case in course.grade()["review"]][:1] == ["missing-page"]
+    course.grade(course.pile(first, name="found.pdf"))
+    course.review(BEN, "q")
+    graded = course.grade()
+    assert [each["sheet"] for each in graded["students"]] == ["A", "A"]
+    assert statuses(graded, ASHA) == STOOD
+    assert statuses(graded, BEN) == STOOD | {"1b": "unreadable"}
+    assert suggestions(graded)["1b"] == "0.625"
+
+
+def test_a_large_print_copy_made_later_is_scanned_and_restored_alike(tmp_path, tmp_path_factory):
+    home = tmp_path_factory.mktemp("a")
+    issue(home)
+    copy = issue(home, large_print=[BEN]) / f"students/{BEN}-large-print.pdf"
+    first = copy.read_bytes()
+    copy.unlink()
+    course = PaperCourse(tmp_path, issue(home))
+    assert copy.read_bytes() == first
+    assert statuses(course.grade(course.pile(*course.pages(BEN, large=True))), BEN) == STOOD
+
+
 def test_wrong_and_empty_boxes_wait_for_a_person_who_is_not_shown_the_key(course):
     wrong = next(a for a in "AB" if a != course.sheet(ASHA).parts[2].answer[0])
     pile = course.pile(*course.pages(ASHA, {"1a": "", "1b": "0.625", "2a": wrong, "3a": ""}))

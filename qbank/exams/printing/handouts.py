@@ -1,6 +1,6 @@
 """Every file of an issued exam, each made from the record alone and written only once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qbank.exams.printing.fragments import fragments_path, packed_fragments
-from qbank.exams.printing.large_print import LARGE_COPY, in_large_print
+from qbank.exams.printing.large_print import LARGE_COPY, in_large_print, large_copy
 from qbank.exams.printing.paper import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
 from qbank.exams.roster import file_stems
@@ -70,6 +70,7 @@ KEYS: dict[str, Callable[[Heading, Iterable[KeyLine]], bytes | str]] = {
 class _OwnFile(NamedTuple):
     path: Path
     render: Callable[[Heading, Sheet], bytes | str]
+    is_large_copy: bool = False
 
 
 class Handouts:
@@ -98,11 +99,11 @@ class Handouts:
             check_fonts(text for student in students for text in (student.name, student.id))
         number = _exam_number(self.record.blueprint)
         write = partial(_write_own, self.record.blueprint, self.heading, number, self.drafts)
-        printed, moved = {}, []
-        for done, (sheet, has_moved) in enumerate(workers.map(write, jobs), 1):
+        printed = {}
+        moved: dict[Path, IssuedSheet] = {}
+        for done, (sheet, paths) in enumerate(workers.map(write, jobs), 1):
             printed[sheet.code] = sheet
-            if has_moved:
-                moved.append(sheet)
+            moved |= dict.fromkeys(paths, sheet)
             progress("Making sheets", done, len(jobs))
         workers.close()  # Idle workers would hold half the memory while the class's files are made.
         self.without_codes = self._from_print_files(moved)
@@ -120,16 +121,17 @@ class Handouts:
                 progress("Making the class's files", done, len(paths))
                 write_atomically(self.drafts / path, make())
 
-    def _from_print_files(self, sheets: Sequence[IssuedSheet]) -> list[Path]:
+    def _from_print_files(self, moved: Mapping[Path, IssuedSheet]) -> list[Path]:
         """Draft these sheets' PDFs from their first printing. Returns those not found there."""
-        paths = {sheet.code: Path(STUDENTS, f"{self.stems[sheet.owner]}.pdf") for sheet in sheets}
-        wanted = {sheet.code: sheet.pages for sheet in sheets if sheet.pages}
+        copies = [path for path in moved if path.name.endswith(LARGE_COPY)]
+        paths = {sheet.code: path for path, sheet in moved.items() if path not in copies}
+        wanted = {sheet.code: sheet.pages for sheet in moved.values() if sheet.pages}
         for file in (self.folder / path for path in self.shared if path.match(_PRINT_FILES)):
             if paths and file.is_file():
                 for code, pdf in first_printings(file, wanted, self.heading.paper):
                     if code in paths:
                         write_atomically(self.drafts / paths.pop(code), pdf)
-        return list(paths.values())
+        return [*paths.values(), *copies]
 
     def _own_files(self, sheet: IssuedSheet) -> Iterator[_OwnFile]:
         stem = self.stems[sheet.owner]
@@ -137,7 +139,7 @@ class Handouts:
         for name in self.record.formats:
             yield _OwnFile(Path(STUDENTS, f"{stem}.{name}"), FORMATS[name].sheet)
         if sheet.large_print == "copy":
-            yield _OwnFile(Path(STUDENTS, stem + LARGE_COPY), _large_copy)
+            yield _OwnFile(Path(STUDENTS, stem + LARGE_COPY), sheet_pdf, is_large_copy=True)
         for name in self.record.solutions:
             yield _OwnFile(SOLUTIONS / f"{stem}.{name}", FORMATS[name].solutions)
 
@@ -193,25 +195,24 @@ def _write_own(
     number: str,
     drafts: Path,
     job: tuple[IssuedSheet, list[_OwnFile]],
-) -> tuple[IssuedSheet, bool]:
-    """Write one sheet's files. Returns it with its boxes' positions, and whether they moved."""
+) -> tuple[IssuedSheet, list[Path]]:
+    """Write one sheet's files. Returns it with its boxes' positions, and any PDFs that differ."""
     issued, files = job
-    sheet, has_moved = printed_sheet(blueprint, issued), False
+    sheet, moved = printed_sheet(blueprint, issued), []
     for file in files:
         content: bytes | str
         if file.render is sheet_pdf:
-            content, issued, has_moved = _own_pdf(heading, sheet, issued, number)
+            typeset = large_copy if file.is_large_copy else _own_pdf
+            content, issued, has_moved = typeset(heading, sheet, issued, number)
+            if has_moved:
+                moved.append(file.path)
         else:
             content = file.render(heading, sheet)
         write_atomically(drafts / file.path, content)
         if file.render is solutions_page:
             fragments = packed_fragments(blueprint.questions(issued.questions), sheet.problems)
             write_atomically(drafts / fragments_path(file.path.stem), fragments)
-    return issued, has_moved
-
-
-def _large_copy(heading: Heading, sheet: Sheet) -> bytes:
-    return sheet_pdf(in_large_print(heading), sheet)
+    return issued, moved
 
 
 def _own_pdf(

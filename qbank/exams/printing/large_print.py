@@ -8,7 +8,8 @@ from msgspec import structs
 from qbank.errors import QbankError, did_you_mean
 from qbank.exams.record import Record
 from qbank.exams.sheet import IssuedSheet
-from qbank.render.paper.paper import Heading
+from qbank.render.paper.paper import Heading, Sheet
+from qbank.render.pdf.documents import scannable_pdf, sheet_pdf
 
 LARGE_COPY = "-large-print.pdf"
 
@@ -42,3 +43,21 @@ def in_large_print(heading: Heading) -> Heading:
     return replace(
         heading, large=True, layout="questions" if heading.layout == "questions" else "booklet"
     )
+
+
+def large_copy(
+    heading: Heading, sheet: Sheet, issued: IssuedSheet, exam: str
+) -> tuple[bytes, IssuedSheet, bool]:
+    """A further copy's PDF, the sheet with its boxes' positions, and whether they have moved.
+
+    Its page codes bear the number after the exam's, so that a scan says which layout it shows.
+    """
+    heading = in_large_print(heading)
+    if heading.layout == "questions":
+        return sheet_pdf(heading, sheet), issued, False
+    number = issued.large_pages.exam if issued.large_pages else f"{(int(exam) + 1) % 10**6:06}"
+    pdf, (pages, boxes) = scannable_pdf(heading, sheet, number)
+    if issued.large_pages and (pages, boxes) != (issued.large_pages, issued.large_boxes):
+        # Copies of the first printing may exist, and must still be read in the right places.
+        return sheet_pdf(heading, sheet), issued, True
+    return pdf, structs.replace(issued, large_pages=pages, large_boxes=boxes), False
