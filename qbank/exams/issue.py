@@ -16,7 +16,6 @@ from qbank.errors import QbankError, did_you_mean
 from qbank.exams.amend import corrections, differences, listed
 from qbank.exams.deal import deal_class
 from qbank.exams.plan import advice, plan_exam
-from qbank.exams.printing.fragments import FRAGMENTS
 from qbank.exams.printing.handouts import EXAM_AS_ISSUED, FORMATS, Handouts
 from qbank.exams.printing.large_print import LARGE_COPY, with_large_print
 from qbank.exams.printing.paper import read_logo
@@ -124,8 +123,7 @@ def generate(
         record = handouts.draft(set(missing), progress, workers)
         if record != before:
             save_record(out, record)
-        fragments = [path.relative_to(drafts) for path in (drafts / FRAGMENTS).glob("*")]
-        for path in (*fragments, *missing):
+        for path in missing:
             (out / path).parent.mkdir(exist_ok=True)
             (drafts / path).replace(out / path)
     notes += [

@@ -4,22 +4,22 @@ The page is laid out in feedback.html.jinja. The PDF shares its wording, which i
 """
 
 from base64 import b64encode
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from qbank.errors import printable
-from qbank.exams.printing.fragments import Fragment
+from qbank.exams.printing.fragments import CUT, Fragment
 from qbank.exams.printing.paper import set_out
 from qbank.exams.sheet import SetQuestion
 from qbank.exams.spec.deadline import in_words
 from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import total
+from qbank.questions.part import Part
 from qbank.render.html.pages import render_page
-from qbank.render.paper.paper import Heading
+from qbank.render.paper.paper import Heading, Options
 from qbank.reports.revision import QuizNames, revision
 from qbank.submissions.scanned import BLANK
 from qbank.tables.csv_out import printed, signed
@@ -44,18 +44,14 @@ _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 def feedback_html(
     heading: Heading,
     student: StudentResult,
+    questions: Sequence[SetQuestion],
     fragments: Sequence[Fragment],
     folder: Path,
     names: QuizNames,
-) -> str:
+) -> bytes:
     """`folder` is the exam's, which holds the pictures of scanned boxes."""
-    split = _split(student, [len(fragment.prompts) for fragment in fragments])
-    questions = [
-        # A call from the page costs several times one from here, and there are some for each part.
-        (name, fragment, [(p, _colour(p), _verdict(p), _facts(p)) for p in parts], marks_of(parts))
-        for name, fragment, parts in zip(_names(split), fragments, split, strict=True)
-    ]
-    return render_page(
+    split = _split(student, [len(question.issued) for question in questions])
+    page = render_page(
         "reports/feedback.html.jinja",
         title=f"{heading.title}: {_whose(student)}",
         heading=heading,
@@ -64,11 +60,31 @@ def feedback_html(
         total_lines=_total_lines(student),
         notes=_notes(student),
         revision=revision(student.parts, names),
-        questions=questions,
-        zip=zip,
+        questions=list(map(_shown, questions, split, fragments)),
         pictures=partial(_data_urls, folder),
         explanation=_explanation,
     )
+    # The fragments are most of the page, so they are put in last, and never decoded.
+    around = page.encode(errors="replace").split(CUT)
+    inside = chain.from_iterable(fragments)
+    return b"".join(chain.from_iterable(zip_longest(around, inside, fillvalue=b"")))
+
+
+def _shown(question: SetQuestion, results: Sequence[PartResult], fragment: Fragment) -> object:
+    """What the page shows of one question. Working it out there would take several times longer."""
+    parts = question.variant.parts
+    options = [_printed_options(part) for part in parts]
+    shared = options[0] if len(parts) > 1 and len(set(options)) == 1 else ()
+    rows = [
+        (each, _colour(each), _verdict(each), _facts(each), part.prompt, () if shared else own)
+        for each, part, own in zip(results, parts, options, strict=True)
+    ]
+    title = question.variant.template.title
+    return question.name, title, marks_of(results), shared, rows, bool(fragment.solution)
+
+
+def _printed_options(part: Part) -> Options:
+    return tuple((each.letter, each.text) for each in part.options) if part.kind.lettered else ()
 
 
 def feedback_pdf(
@@ -123,13 +139,6 @@ def _split(student: StudentResult, sizes: Sequence[int]) -> list[list[PartResult
     """The student's parts question by question, given how many each question has."""
     parts = iter(student.parts)
     return [list(islice(parts, size)) for size in sizes]
-
-
-def _names(split: Sequence[Sequence[PartResult]]) -> Iterator[str]:
-    """Each question's number, with a letter where several sub-questions share it."""
-    sharing = Counter(parts[0].number for parts in split)
-    for first, *_ in split:
-        yield first.label.partition("(")[0] if sharing[first.number] > 1 else str(first.number)
 
 
 def _whose(student: StudentResult) -> str:

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from qbank.errors import QbankError
-from qbank.exams.printing.fragments import fragments_path, load_fragments
+from qbank.exams.printing.fragments import load_fragments
 from qbank.exams.printing.paper import heading_of
-from qbank.exams.record import INSTRUCTOR, Blueprint, Record, locked
+from qbank.exams.record import INSTRUCTOR, SOLUTIONS, Blueprint, Record, locked
 from qbank.exams.roster import file_stems
 from qbank.exams.sheet import IssuedSheet
 from qbank.files import write_atomically
@@ -109,7 +109,7 @@ class _FeedbackJob(NamedTuple):
     sheet: IssuedSheet
     name: str
     """The feedback's name inside `instructor/`, without a suffix."""
-    fragments: Path
+    solutions: Path
 
 
 def _feedback_jobs(
@@ -119,7 +119,7 @@ def _feedback_jobs(
     jobs = []
     for student in result.students:
         sheet, name = sheets[student.sheet], f"{FEEDBACK}/{stems[student.student]}"
-        jobs.append(_FeedbackJob(student, sheet, name, fragments_path(stems[sheet.owner])))
+        jobs.append(_FeedbackJob(student, sheet, name, SOLUTIONS / f"{stems[sheet.owner]}.html"))
     return jobs
 
 
@@ -137,8 +137,10 @@ class _FeedbackWriter:
     def write(self, job: _FeedbackJob) -> tuple[Staged, list[str]]:
         """The student's staged files, and notes for the summary."""
         questions = self.blueprint.questions(job.sheet.questions)
-        fragments = load_fragments(self.folder / job.fragments, questions)
-        page = feedback_html(self.heading, job.student, fragments, self.folder, self.names)
+        fragments = load_fragments(self.folder / job.solutions, questions)
+        page = feedback_html(
+            self.heading, job.student, questions, fragments, self.folder, self.names
+        )
         staged, notes = [stage(self.draft, f"{job.name}.html", page)], []
         if self.pdf:
             try:

@@ -52,7 +52,6 @@ def test_the_default_outputs():
     assert set(files()) == {
         *(f"students/{stem}.{suffix}" for stem in stems for suffix in ("pdf", "txt")),
         *(f"instructor/solutions/{stem}.html" for stem in stems),
-        *(f"instructor/fragments/{stem}.json.gz" for stem in stems),
         "print.pdf",
         "instructor/key.pdf",
         "instructor/class-answers.csv",

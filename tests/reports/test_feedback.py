@@ -1,4 +1,4 @@
-"""Feedback reuses the fragments kept at issue, and must read just as if it had not."""
+"""Feedback reuses fragments of the solutions page, and must read just as if it had not."""
 
 import shutil
 from pathlib import Path
@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from qbank.cli import cli
 from tests.exams.small_course import SHARE, exam_text, make_bank
 
-FRAGMENTS = Path("out/instructor/fragments")
+SOLUTIONS = Path("out/instructor/solutions")
 QUESTIONS = ('use = "share"\ngiven = { a = 300, b = 500 }', 'use = "share"', 'use = "kappa"')
 QUESTIONS += ('use = "essay"\nmarks = 5',)
 
@@ -25,7 +25,7 @@ def feedback(options=""):
 
 
 def afresh():
-    shutil.rmtree(FRAGMENTS)
+    shutil.rmtree(SOLUTIONS)
     return feedback()
 
 
@@ -47,11 +47,14 @@ def test_fragments_are_reused_and_the_feedback_is_the_same(issued, monkeypatch):
 
 
 def test_a_damaged_or_exchanged_file_does_not_reach_the_student(issued):
-    path, before = FRAGMENTS / "S1.json.gz", feedback()
+    path, before = SOLUTIONS / "S1.html", feedback()
     whole = path.read_bytes()
     middle = len(whole) // 2
     flipped = whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]
-    for content in (b"", whole[:middle], flipped, (FRAGMENTS / "S2.json.gz").read_bytes()):
+    edited = whole.replace(b"<mn>0.375</mn>", b"<mn>0.999</mn>")
+    unsealed = edited[: edited.index(b"<!--seal")].replace(b"<!--fragment-->", b"")
+    others = (SOLUTIONS / "S2.html").read_bytes()
+    for content in (b"", whole[:middle], flipped, edited, unsealed, others):
         path.write_bytes(content)
         assert feedback() == before
 
@@ -67,3 +70,10 @@ def test_a_model_answer_follows_amended_marks(issued):
     assert "scaled to 5 in this exam" in feedback()
     Path("exam.toml").write_text(Path("exam.toml").read_text().replace("marks = 5", "marks = 7"))
     assert "scaled to 7 in this exam" in feedback("--exam exam.toml")
+
+
+def test_an_answer_cannot_pass_for_the_place_of_a_fragment(issued):
+    Path("answers.csv").write_text("student,1a,4a\nS1,<!--fragment-->,<!--fragment-->\n")
+    page = feedback()
+    assert page.count("&lt;!--fragment--&gt;") == 2 and "<!--" not in page
+    assert page.index("<mn>0.375</mn>") < page.index('id="q2"')

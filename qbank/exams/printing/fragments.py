@@ -1,78 +1,78 @@
-"""Each sheet's questions and worked solutions as HTML, kept at issue for feedback to reuse.
+"""Each question's text and worked solution as HTML, which feedback cuts from the solutions page.
 
-The files only save time. A question that has been amended since, or whose file is missing or
-damaged, is rendered afresh and reads the same.
+The page sets each fragment between two `CUT` comments, and ends with a seal: a key for each
+question, then a checksum. This only saves time. A question that has been amended since, or whose
+page is missing, edited or unsealed, is rendered afresh and reads the same.
 """
 
-import gzip
 import zlib
 from collections.abc import Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 
 from qbank.exams.printing.paper import set_out
-from qbank.exams.record import INSTRUCTOR
 from qbank.exams.sheet import SetQuestion
 from qbank.render.html.convert import to_html
-from qbank.render.paper.paper import Options, Problem
 
-FRAGMENTS = Path(INSTRUCTOR, "fragments")
-
-
-class Fragment(Struct, frozen=True):
-    """One question of one sheet. `text` and `solution` are HTML, and prompts are Markdown."""
-
-    title: str
-    text: str
-    solution: str
-    shared_options: Options
-    prompts: tuple[str, ...]
-    options: tuple[Options, ...]
-    """Each part's own options, which are empty where the parts share theirs."""
+CUT = b"<!--fragment-->"
+"""No question or answer can hold this, since their text is escaped."""
+_SEAL = b"<!--seal "
 
 
-_FILE = msgspec.json.Decoder(dict[str, Fragment])
+class Fragment(NamedTuple):
+    """One question of one sheet, as HTML in UTF-8."""
+
+    text: bytes
+    solution: bytes
 
 
-def fragments_path(stem: str) -> Path:
-    """The file of the sheet with this file name, from the exam's folder."""
-    return FRAGMENTS / f"{stem}.json.gz"
+def sealed_page(solutions_page: str, questions: Sequence[SetQuestion]) -> bytes:
+    """A sheet's page of worked solutions, with the seal that lets feedback reuse it."""
+    page = solutions_page.encode(errors="replace") + _SEAL + b" ".join(map(_key, questions))
+    return page + _checksum(page)
 
 
-def packed_fragments(questions: Sequence[SetQuestion], problems: Sequence[Problem]) -> bytes:
-    """The file's content, for a sheet's questions and the problems that were set out from them."""
-    fragments = dict(zip(map(_key, questions), map(_fragment, problems), strict=True))
-    return gzip.compress(msgspec.json.encode(fragments), compresslevel=1, mtime=0)
-
-
-def load_fragments(path: Path, questions: Sequence[SetQuestion]) -> list[Fragment]:
-    """A fragment for each question: from the file where it has one, and otherwise afresh."""
+def load_fragments(solutions_page: Path, questions: Sequence[SetQuestion]) -> list[Fragment]:
+    """A fragment for each question: from the page where it has one, and otherwise afresh."""
     try:
-        kept = _FILE.decode(gzip.decompress(path.read_bytes()))
-    except (OSError, EOFError, zlib.error, msgspec.DecodeError):
+        kept = _cut_out(solutions_page.read_bytes())
+    except OSError:
         kept = {}
-    return [kept.get(_key(question)) or _fragment(set_out(question)) for question in questions]
+    return [kept.get(_key(question)) or _rendered(question) for question in questions]
 
 
-def _fragment(problem: Problem) -> Fragment:
-    shared = problem.shared_options
-    return Fragment(
-        title=problem.title,
-        text=to_html(problem.text),
-        solution=to_html(problem.solution),
-        shared_options=shared,
-        prompts=tuple(item.part.prompt for item in problem.parts),
-        options=tuple(() if shared else item.options for item in problem.parts),
-    )
+def _cut_out(page: bytes) -> dict[bytes, Fragment]:
+    """The page's fragments by their keys, or none unless its seal is whole."""
+    end = page.rfind(b" ")
+    if page[end:] != _checksum(memoryview(page)[:end]):
+        return {}
+    keys, pieces = page[page.rfind(_SEAL) + len(_SEAL) : end].split(), page.split(CUT)
+    return dict(zip(keys, map(Fragment, pieces[1::4], pieces[3::4]), strict=True))
 
 
-def _key(question: SetQuestion) -> str:
-    """All that a fragment depends on. A model answer quotes the marks if its rubric is scaled."""
-    marks = question.marks if question.rubric_marks else ""
-    return f"{qbank_version()} {question.variant.fingerprint} {marks}"
+def _checksum(content: bytes | memoryview) -> bytes:
+    """The end of the seal."""
+    return b" %08x-->\n" % zlib.crc32(content)
+
+
+def _rendered(question: SetQuestion) -> Fragment:
+    problem = set_out(question)
+    text, solution = to_html(problem.text), to_html(problem.solution)
+    return Fragment(text.encode(errors="replace"), solution.encode(errors="replace"))
+
+
+def _key(question: SetQuestion) -> bytes:
+    """A hash of all that a fragment depends on. Tolerances and credits are not among that."""
+    variant, setting = question.variant, question.variant.setting
+    # A model answer quotes the marks if its rubric is scaled.
+    marks = str(question.marks) if variant.template.rubric else ""
+    asked = (setting.parts, setting.rules.places, setting.text, marks)
+    basis = (qbank_version(), variant.template.digest, variant.draw, asked)
+    return sha256(msgspec.json.encode(basis)).hexdigest()[:16].encode()
 
 
 @cache

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from qbank.exams.printing.fragments import fragments_path, packed_fragments
+from qbank.exams.printing.fragments import sealed_page
 from qbank.exams.printing.large_print import LARGE_COPY, in_large_print, large_copy
 from qbank.exams.printing.paper import heading_of, printed_sheet
 from qbank.exams.record import INSTRUCTOR, SOLUTIONS, STUDENTS, Blueprint, Record
@@ -206,12 +206,12 @@ def _write_own(
             content, issued, has_moved = typeset(heading, sheet, issued, number)
             if has_moved:
                 moved.append(file.path)
+        elif file.render is solutions_page:
+            questions = blueprint.questions(issued.questions)
+            content = sealed_page(solutions_page(heading, sheet), questions)
         else:
             content = file.render(heading, sheet)
         write_atomically(drafts / file.path, content)
-        if file.render is solutions_page:
-            fragments = packed_fragments(blueprint.questions(issued.questions), sheet.problems)
-            write_atomically(drafts / fragments_path(file.path.stem), fragments)
     return issued, moved
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 import msgspec
@@ -41,11 +40,6 @@ class Setting:
     """
     text: str = ""
     """The instructor's wording, in place of the template's text."""
-
-    @cached_property
-    def written_out(self) -> str:
-        """The setting written out, which a whole class's fingerprints share."""
-        return repr(self)
 
     def rules_for(self, name: str) -> Rules:
         step = name.partition("[")[0]
@@ -155,12 +149,6 @@ class Variant:
         common = {name: self.values[name] for name in steps_in_common(self.template, method)}
         main = MainMethod(self.parts, self.givens | common, self.routes.memo)
         return Variant(method, self.draw, self.setting, main=main)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A hash that changes with the template's text, the draw or the setting."""
-        basis = (self.template.digest, self.draw, self.setting.written_out)
-        return sha256(msgspec.json.encode(basis)).hexdigest()
 
     def with_setting(
         self, setting: Setting, options: dict[str, tuple[str, ...]] | None = None

@@ -182,13 +182,17 @@ class Problem:
     @property
     def restated(self) -> str:
         """The Markdown above a solution: the question, then each part with options of its own."""
-        listed = (
+        return f"{self.text}\n\n{listed}" if (listed := self.listed_options) else self.text
+
+    @property
+    def listed_options(self) -> str:
+        """Each part that has options of its own, with those options, in Markdown."""
+        return "\n\n".join(
             f"**{item.label}** {item.part.prompt}\\\n"
             + (item.options_across or "\\\n".join(map(_lettered, item.options)))
             for item in self.parts
             if item.options and not self.sole_options
         )
-        return "\n\n".join((self.text, *listed))
 
 
 def level_code(bloom: Bloom) -> str:
