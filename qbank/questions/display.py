@@ -11,8 +11,10 @@ from qbank.solver.numbers import NUMBER, Irrational, Number, ends_within, leadin
 from qbank.words import percent as share_as_percent
 
 EXACT_PLACES = 6
+_EXACT_UNITS = 10**EXACT_PLACES
 MOST_PLACES = 15
 """A number that needs more is written with a power of ten."""
+LARGEST_NUMERATOR = 10**9
 LARGEST_DENOMINATOR = 99_999
 _MARKUP = re.compile(r"[\\`*_$<>\[\]|&~#]")
 
@@ -26,21 +28,28 @@ def in_full(x: Number) -> str | None:
     """The number as an exact decimal, if it is a short one or a given."""
     if type(x) is int and x.bit_length() < 64:
         return str(x)
-    if ends_within(x, EXACT_PLACES):
-        return numbers.plain(x, EXACT_PLACES)
-    if isinstance(x, Stated):
-        places = x.denominator.bit_length()
+    if isinstance(x, Irrational):
+        return None
+    top, bottom = x.as_integer_ratio()
+    if _EXACT_UNITS % bottom == 0:
+        return (
+            numbers.from_units(top * _EXACT_UNITS // bottom, EXACT_PLACES).rstrip("0").rstrip(".")
+        )
+    if type(x) is Stated:
+        places = bottom.bit_length()
         return numbers.plain(x, places) if ends_within(x, places) else numbers.exact_text(x)
     return None
 
 
 def decimal(x: Number, places: int, digits: int = 2) -> str:
     """The number rounded, to more places if too few significant digits would show."""
-    needed = leading_place(x) + digits - 1 if x != 0 else 0
-    if needed > max(places, MOST_PLACES):
-        shift = leading_place(x)
+    top, bottom = x.as_integer_ratio()
+    if top == 0 or abs(top) * 10 ** (places + 1) >= bottom * 10**digits:
+        return numbers.fixed(x, places)
+    shift = leading_place(x)
+    if shift + digits - 1 > max(places, MOST_PLACES):
         return f"{numbers.fixed(x * 10**shift, digits - 1)}e-{shift}"
-    return numbers.fixed(x, max(places, needed))
+    return numbers.fixed(x, max(places, shift + digits - 1))
 
 
 def show(value: object, places: int) -> str:
@@ -64,11 +73,17 @@ def show(value: object, places: int) -> str:
     return str(value)
 
 
-def fraction(x: Number) -> str | None:
-    """LaTeX for a fraction whose denominator is small enough to be of use to a reader."""
-    if isinstance(x, Irrational) or x.denominator > LARGEST_DENOMINATOR or abs(x.numerator) > 10**9:
+def fraction(x: Number, largest: int | None = None) -> str | None:
+    """LaTeX for a fraction that is small enough to be of use to a reader.
+
+    `largest` is a tighter bound on its top and bottom.
+    """
+    if isinstance(x, Irrational):
         return None
-    return rf"{'-' if x < 0 else ''}\frac{{{abs(x.numerator)}}}{{{x.denominator}}}"
+    top, bottom = x.as_integer_ratio()
+    if bottom > (largest or LARGEST_DENOMINATOR) or abs(top) > (largest or LARGEST_NUMERATOR):
+        return None
+    return rf"{'-' if top < 0 else ''}\frac{{{abs(top)}}}{{{bottom}}}"
 
 
 def exact(value: object, places: int) -> str:

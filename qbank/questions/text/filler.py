@@ -76,7 +76,7 @@ class Filler:
 
     def working(self, step: Step) -> Working:
         places = max(self.places, step.entry.places)
-        return Working(self.template.graph, self.values, step, places)
+        return Working(self.template, self.values, step, places)
 
     def option_text(self, step: Step, option: Value) -> str:
         """How a label, or the id of a choice's option, reads."""
