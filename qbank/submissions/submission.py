@@ -136,6 +136,7 @@ class Participant:
     name: str
     email: str
     handed_in: Timestamp | None
+    unfinished: bool = False  # it is a draft, or has been reopened
     batch: int = 0  # the last run of `grade` that brought the worksheet
     first_batch: int = 0
 

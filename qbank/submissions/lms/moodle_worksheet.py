@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from qbank.submissions.submission import Participant, Submission
+from qbank.submissions.submission import Participant, Submission, Timestamp
 from qbank.submissions.times import read_times
 from qbank.tables.contents import Known
 from qbank.tables.grid import Row, read_grids
@@ -19,6 +19,12 @@ _PARTICIPANT = re.compile(r"[^\d@]+?(\d{1,12})")
 _MAXIMUM = re.compile(r"\d{1,6}([.,]\d{1,5})?")
 _YEAR = re.compile(r"\d{4}")
 _FEWEST_COLUMNS = 6
+_STATUS_HEADING = re.compile(r"(?i)stat(us|ut|o)|estado|estat|статус|状态|狀態|ステータス|الحالة")
+# Translations of "Draft (not submitted)" keep its brackets, which no other status has.
+_DRAFT = re.compile(r".+[(（].+[)）]")
+_REOPENED = re.compile(
+    r"(?i)reopened|re-?abierto|reaberto|erneut geöffnet|heropend|återöppnad|dibuka kembali"
+)
 
 
 @dataclass(frozen=True)
@@ -49,12 +55,29 @@ class GradingWorksheet:
             cells = self._column(at)
             if all(cell == "-" or _YEAR.search(cell) for cell in cells):
                 return [
-                    Participant(number, row.cell(1), self._email(row), time)
+                    self._participant(number, row, time)
                     for (number, row), time in zip(
                         self.rows.items(), read_times(cells), strict=True
                     )
                 ]
         return []
+
+    def _participant(self, number: str, row: Row, time: Timestamp | None) -> Participant:
+        # Remarks on lateness, grading and extensions follow the status, each after a dash.
+        status = row.cell(self._status_column).partition(" -")[0]
+        reopened = bool(_REOPENED.fullmatch(status))
+        unfinished = reopened or bool(_DRAFT.fullmatch(status))
+        # A reopened row has the time at which it was reopened, and not that of any upload.
+        handed_in = None if reopened else time
+        return Participant(number, row.cell(1), self._email(row), handed_in, unfinished)
+
+    @cached_property
+    def _status_column(self) -> int:
+        """The status comes just before the grade, unless there are groups or markers."""
+        headed = (
+            at for at, cell in enumerate(self.header.cells) if _STATUS_HEADING.fullmatch(cell)
+        )
+        return next(headed, (self.maximum_column or 0) - 2)
 
     def _email(self, row: Row) -> str:
         return next((cell for cell in row.cells[2 : self.maximum_column] if "@" in cell), "")
@@ -85,7 +108,7 @@ def _is_a_word(label: str) -> bool:
 def with_participants(
     submissions: Sequence[Submission], participants: Sequence[Participant], known: Known
 ) -> Iterator[Submission]:
-    """The submissions, with each Moodle upload's time and email from its row of a worksheet.
+    """The submissions, with each Moodle upload's time, email and status from a worksheet.
 
     A row has only the time of the last upload. So it dates neither a file that was first graded
     after the worksheet, nor one that another had replaced by then. And a time that
@@ -96,15 +119,19 @@ def with_participants(
         rows[row.number, _letters(row.name)].append(row)
     runs = defaultdict(set)
     first_run: dict[str, int] = {}
+    last_run: dict[str, int] = defaultdict(int)
     for each in sorted(submissions, key=lambda each: each.first_batch):
         runs[each.participant].add(each.first_batch)
         if each.participant:
             first_run.setdefault(each.fingerprint, each.first_batch)
+            last_run[each.fingerprint] = max(last_run[each.fingerprint], each.batch)
     for each in submissions:
         arrived = first_run[each.fingerprint] if each.participant else 0
         theirs = rows.get((each.participant, _letters("".join(each.lms_names))), [])
         if email := next(filter(known.is_id, (row.email for row in theirs)), ""):
             each = replace(each.with_inferred(email), login=email)
+        if theirs and _row_for(last_run[each.fingerprint], theirs).unfinished:
+            each = replace(each, unfinished=True)
         for row in theirs:
             replaced = any(each.first_batch < run <= row.first_batch for run in runs[row.number])
             known_since = next(r.first_batch for r in theirs if r.handed_in == row.handed_in)
@@ -113,6 +140,15 @@ def with_participants(
                 each = replace(each, received=row.handed_in)
                 break
         yield each
+
+
+def _row_for(run: int, rows: Sequence[Participant]) -> Participant:
+    """The row that has the status of a download: the first given with or after it, or the last.
+
+    So a draft stays one until it is downloaded again, as it may have changed before submission.
+    """
+    in_order = sorted(rows, key=lambda row: row.batch)
+    return next((row for row in in_order if row.batch >= run), in_order[-1])
 
 
 def _letters(name: str) -> str:

@@ -28,7 +28,7 @@ def counting(claims: Sequence[Match], cases: Cases) -> list[Match]:
     """The paper to mark, or none while a conflict is open. Nameless sittings may give several."""
     if len(claims) == 1 and not claims[0].submission.unfinished:
         return list(claims)
-    *earlier, newest = _rounds(_finished(claims, cases))
+    *earlier, newest = _rounds(_finished(_submitted(claims, cases), cases))
     papers = _one_round(newest, cases)
     for older in reversed(earlier):
         if len(papers) == 1:
@@ -36,16 +36,41 @@ def counting(claims: Sequence[Match], cases: Cases) -> list[Match]:
     return papers
 
 
+def _submitted(claims: Sequence[Match], cases: Cases) -> list[Match]:
+    """The submissions without Moodle's drafts, which count only once a person accepts them."""
+    who = claims[0].student.id
+    newest = max(c.submission.batch if c.submission.participant else 0 for c in claims)
+    drafts: dict[int, list[Submission]] = defaultdict(list)
+    for claim in claims:
+        if claim.submission.participant and claim.submission.unfinished:
+            drafts[claim.submission.batch].append(claim.submission)
+    why = (
+        f"Moodle has {who}'s upload as a draft, or has reopened it, so it may yet change. Once it "
+        "is submitted, download the uploads and the worksheet again and grade both."
+    )
+    left_out: set[int] = set()
+    for batch, files in drafts.items():
+        key = fingerprint_of("draft", who, sorted(file.fingerprint for file in files))
+        case = Case("unfinished", key, why, tuple(files), (who,), (ACCEPT,))
+        if cases.choice(case).lower() == ACCEPT:
+            cases.applied(case, who, "an upload that is not submitted is marked as it stands")
+            continue
+        if batch == newest:
+            cases.ask(case)
+        left_out.update(map(id, files))
+    return [claim for claim in claims if id(claim.submission) not in left_out]
+
+
 def _finished(claims: Sequence[Match], cases: Cases) -> list[Match]:
     """An LMS does not export the answers of an open attempt, so only a person can close one."""
-    who = claims[0].student.id
-    finished = [claim for claim in claims if not claim.submission.unfinished]
+    attempts = [c for c in claims if c.submission.unfinished and not c.submission.participant]
+    finished = [claim for claim in claims if claim not in attempts]
     exported = max(
         (c.submission.batch for c in finished if c.submission.table == "form"), default=0
     )
-    for claim in claims:
-        attempt = claim.submission
-        if not attempt.unfinished or attempt.batch < exported:
+    for claim in attempts:
+        who, attempt = claim.student.id, claim.submission
+        if attempt.batch < exported:
             continue
         why = (
             f"{who} has an attempt that was not finished, whose answers may be missing. Close it "
