@@ -3,7 +3,6 @@
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -82,6 +81,8 @@ class MarkedClass:
     decisions_as_read: DecisionsFile
     inputs: str
     """The `inputs_digest` of what was marked."""
+    faulty_edits: Sequence[str]
+    """Why edits of the gradebook were not taken."""
 
     @property
     def record(self) -> Record:
@@ -98,6 +99,7 @@ class MarkedClass:
         (self.draft / RESULTS.name).replace(self.folder / RESULTS)
         return [
             *_update_decisions(self.folder, self.work, self.decisions_as_read, self.result),
+            *(f"An edit of the gradebook was not taken. {why}" for why in self.faulty_edits),
             *_merge_notes(self.entry.revisions),
             *unapplied(self.folder, self.record),
         ]
@@ -122,6 +124,7 @@ def mark_class(
     work = open_class_work(folder, issued, journal.plus(entry), progress)
     already_saved, decisions_files = len(work.ledger.revisions), load_decisions(folder)
     work = _with_marks(with_files(work, decisions_files), folder, request.marks, last_run)
+    work, faulty_edits = _with_gradebook_edits(work, folder, last_run)
     entry = replace(entry, revisions=work.ledger.revisions[already_saved:])
     journal = journal.plus(entry)
     _check_something_was_read(folder, work, len(journal.batches), bool(files))
@@ -147,7 +150,7 @@ def mark_class(
         reading_log=work.reading_log(),
     )
     inputs = inputs_digest(folder, journal)
-    return MarkedClass(folder, draft, work, result, entry, decisions_files[0], inputs)
+    return MarkedClass(folder, draft, work, result, entry, decisions_files[0], inputs, faulty_edits)
 
 
 def mark_scripts(
@@ -191,7 +194,7 @@ def _fingerprint(exam: str, script: AnswerScript) -> str:
 
 
 def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: LastRun) -> ClassWork:
-    """The work with the marks in these files, and any that were typed into a gradebook."""
+    """The work with the marks in these files."""
     labels, printed = Labels(work.record.numbers_by_label), before.grades or {}
     for path in paths:
         source = path_from(folder, path)
@@ -202,11 +205,24 @@ def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: La
         else:
             current = path.resolve().parent == (folder / INSTRUCTOR).resolve()
             work = with_marks(work, read_marks(path, labels, printed), source, current=current)
+    return work
+
+
+def _with_gradebook_edits(
+    work: ClassWork, folder: Path, before: LastRun
+) -> tuple[ClassWork, list[str]]:
+    """The work with any marks that were typed into a gradebook, and why others are not taken."""
+    labels, faults = Labels(work.record.numbers_by_label), []
     for path in (folder / INSTRUCTOR / name for name in GRADEBOOKS):
         if before.grades and path.exists() and checksum(path.read_bytes()) not in before.written:
-            with suppress(QbankError):  # An edited gradebook is kept even if it cannot be read.
-                work = with_proposals(work, read_marks(path, labels, printed), path.name)
-    return work
+            try:
+                marks = read_marks(path, labels, before.grades).marks
+            except QbankError as error:  # An edited gradebook is kept even if it cannot be read.
+                faults.append(str(error))
+                continue
+            work, its_faults = with_proposals(work, marks, path.name)
+            faults += its_faults
+    return work, faults
 
 
 def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: bool) -> None:
@@ -248,10 +264,11 @@ def _check_totals(work: ClassWork, change: Amend) -> None:
 
 
 def _merge_notes(revisions: Sequence[Revision]) -> Iterator[str]:
-    for source, count in Counter(each.source for each in revisions if each.source).items():
+    made = [each for each in revisions if each.decision.filled]
+    for source, count in Counter(each.source for each in made if each.source).items():
         yield f"{counted(count, 'decision')} came from {source}."
-    if taken_back := sum(not each.decision.filled for each in revisions):
-        yield f"{counted(taken_back, 'decision')} taken back, by emptying or deleting a row."
+    if taken_back := len(revisions) - len(made):
+        yield f"{counted(taken_back, 'decision')} taken back, by emptying a cell or deleting a row."
 
 
 def _update_decisions(

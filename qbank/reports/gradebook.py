@@ -9,7 +9,7 @@ from itertools import chain
 
 from qbank.errors import printable
 from qbank.exams.roster import Student
-from qbank.grading.results import ClassResult, PartResult, StudentResult
+from qbank.grading.results import AWAITING, ClassResult, PartResult, StudentResult
 from qbank.tables.csv_out import Cell, to_csv
 
 TOTALS = ("sheet", "status", "score", "max", "awaiting review")
@@ -19,9 +19,12 @@ AMBER = "#FFF2CC"
 
 
 def part_cell(part: PartResult) -> Cell:
-    """The score, or words if the part does not count, so that a row adds up to its total."""
+    """The score, or words if the part does not count, so that a row adds up to its total.
+
+    A part that has no mark yet is empty, so that a 0 which is typed there is seen as an edit.
+    """
     if part.counts:
-        return part.score
+        return "" if part.status in AWAITING or part.unseen else part.score
     return "void" if part.void else "not counted"
 
 
@@ -111,6 +114,8 @@ class Gradebook:
                         sheet.write_number(line, column, float(cell), style)
                     elif isinstance(cell, int):
                         sheet.write_number(line, column, cell, whole)
+                    elif not cell and title in waiting:
+                        sheet.write_blank(line, column, None, amber)
                     elif cell:
                         style = grey if title in self.labels else text
                         sheet.write_string(line, column, printable(cell), style)

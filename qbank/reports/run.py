@@ -22,7 +22,19 @@ class Change(NamedTuple):
     @property
     def labels(self) -> list[str]:
         old, new = (grade.parts if grade else {} for grade in (self.before, self.after))
-        return [label for label in old | new if old.get(label) != new.get(label)]
+        # A part that has no mark yet was once printed as 0, and earns the same.
+        return [
+            label
+            for label in old | new
+            if old.get(label) != new.get(label) and {old.get(label), new.get(label)} != {"", "0"}
+        ]
+
+    @property
+    def is_real(self) -> bool:
+        if self.before is None or self.after is None:
+            return True
+        totals = {(grade.score, grade.max) for grade in (self.before, self.after)}
+        return len(totals) > 1 or bool(self.labels)
 
 
 @dataclass(frozen=True)
@@ -109,4 +121,4 @@ def grades_of(result: ClassResult) -> dict[str, Grade]:
 
 def changes(before: Mapping[str, Grade], after: Mapping[str, Grade]) -> tuple[Change, ...]:
     everyone = (Change(who, before.get(who), after.get(who)) for who in {**after, **before})
-    return tuple(change for change in everyone if change.before != change.after)
+    return tuple(change for change in everyone if change.before != change.after and change.is_real)

@@ -166,3 +166,116 @@ def test_trimming_the_decisions_to_ones_own_rows_undoes_no_appeal_unasked(course
     )
     assert [case["kind"] for case in course.grade()["review"]] == ["disputed"]
     assert course.exported() == {"S2": 8, "007": 8}
+
+
+def marks(course, text):
+    return course.say("--marks", course.file("marks.csv", text))
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("student,2a", "{},{}"), ("student,2", "{},{}"), ("student,part,mark", "{},2a,{}")],
+)
+def test_emptying_a_cell_takes_its_mark_back(course, header, row):
+    for cell, grades in [("4", {"S1": 7}), ("", {}), ("4", {"S1": 7}), ("AB", {})]:
+        said = marks(course, "\n".join([header, row.format("S1", cell), row.format("S2", 2)]))
+        assert course.exported() == {**grades, "S2": 5}
+        assert ("1 decision taken back" in said) == (not grades)
+
+
+def test_emptying_a_cell_brings_back_the_automatic_mark_and_spares_other_peoples(course):
+    marks(course, "student,1a,2a\nS1,1,4\nS2,,1\n")
+    give(course, "S2", 5)
+    marks(course, "student,1a,2a\nS1,,4\nS2,,\n007,,\nNobody,,\n")
+    assert course.exported() == {"S1": 3 + 4, "S2": 3 + 5}
+
+
+def test_emptying_a_comment_takes_it_back(course):
+    def comment(text):
+        marks(course, text)
+        return course.grade()["students"][0]["parts"][1]["comment"]
+
+    assert comment("student,2a,comment\nS1,4,Meant for Ben\n") == "Meant for Ben"
+    assert comment("student,2a\nS1,3\n") == "Meant for Ben"
+    assert comment("student,2a,comment\nS1,3,\n") == ""
+
+
+def test_another_file_under_the_same_name_loses_no_mark(course):
+    marks(course, "student,2a\nS1,4\n")
+    marks(course, "student,2a\nS2,2\n")
+    assert course.exported() == {"S1": 7, "S2": 5}
+    for _ in range(2):
+        marks(course, "student,2a\nS1,\n007,1\n")
+        (case,) = course.grade()["review"]
+        assert (case["kind"], case["student"]) == ("disputed", "S1")
+        assert "given 4 in" in case["reason"]
+
+
+def test_a_row_that_a_corrected_file_lacks_goes_to_review(course):
+    for _ in range(2):
+        marks(course, "student,part,mark\nS1,2a,4\nS2,2a,2\n007,2a,1\n")
+        assert course.exported() == {"S1": 7, "S2": 5, "007": 4}
+        marks(course, "student,part,mark\nS2,2a,2\n007,2a,1\n")
+        assert course.exported() == {"S2": 5, "007": 4}
+
+
+@pytest.fixture(params=["--marks", "in the folder"])
+def send_copy(course, request):
+    """Fills in a copy of the decisions file as it first was, and grades with it."""
+    rows = course.table("decisions.csv")
+
+    def send(**given):
+        filled = ((row | {"mark": given.get(row["student"], "")}).values() for row in rows)
+        folder = course.home if request.param == "--marks" else course.instructor
+        path = course.answers(*filled, header=rows[0], name=folder / "sam-decisions.csv")
+        course.say(*(("--marks", path) if request.param == "--marks" else ()))
+        return course.exported()
+
+    return send
+
+
+def test_a_copy_of_the_decisions_corrects_itself(course, send_copy):
+    for mark in (1, 2, 1, 1):
+        assert send_copy(S1=mark, S2=5) == {"S1": 3 + mark, "S2": 8}
+    assert send_copy(S2=5) == send_copy(S2=5) == {"S2": 8}
+    assert send_copy(S1=1, S2=5) == {"S1": 4, "S2": 8}
+
+
+def test_a_corrected_copy_still_disputes_what_somebody_else_decided(course, send_copy):
+    send_copy(S1=1)
+    send_copy(S1=2)
+    give(course, "S1", 5)
+    assert send_copy(S1=2) == {"S1": 8}
+    assert send_copy(S1=3) == {}
+    give(course, "S1", 4)
+    assert send_copy(S1=3) == send_copy() == {"S1": 7}
+
+
+def test_two_markers_copies_may_have_one_name(course, send_copy):
+    send_copy(S1=1, S2=2)
+    assert send_copy(**{"S2": 4, "007": 5}) == {"S1": 4, "007": 8}
+
+
+@pytest.mark.parametrize("name", ["gradebook.csv", "gradebook.xlsx"])
+def test_a_zero_can_be_typed_for_a_pending_essay(course, name):
+    def type_zero(path):
+        if path.suffix == ".csv":
+            first, *others = course.table(name)
+            rows = (row.values() for row in (first | {"2a": "0"}, *others))
+            course.answers(*rows, header=first, name=path)
+        else:
+            book = openpyxl.load_workbook(path)
+            book.active.cell(2, book.active.max_column, 0)
+            book.save(path)
+
+    type_zero(course.instructor / name)
+    assert f"given 0 in {name}" in course.grade()["review"][0]["reason"]
+    course.say("--marks", *course.instructor.glob("previous/*-edited.*"))
+    assert course.exported() == {"S1": 3}
+
+
+def test_a_gradebooks_cell_that_is_no_mark_is_named(course):
+    first, *others = course.table("gradebook.csv")
+    rows = (row.values() for row in (first | {"2a": "6"}, *others))
+    course.answers(*rows, header=first, name=course.instructor / "gradebook.csv")
+    assert "line 2: The part is marked out of 5" in course.say()

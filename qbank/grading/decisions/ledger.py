@@ -16,6 +16,9 @@ from msgspec.structs import replace
 from qbank.grading.decisions.decision import Decision
 from qbank.submissions.submission import fingerprint_of
 
+StudentPart = tuple[str, str]
+"""A `student_code` and a label, which stay the same when the answer changes."""
+
 
 class Revision(Struct, frozen=True):
     id: str
@@ -81,17 +84,46 @@ class Ledger:
         """A digest of the revisions, which tells a current decisions file from an older copy."""
         return fingerprint_of(sorted(each.id for each in self.revisions))
 
-    def edits(self, rows: Iterable[Decision], stamp: str, source: str) -> Iterator[Revision]:
-        """What a person changed in a decisions file. A row that they left alone changes nothing."""
+    def edits(self, rows: Sequence[Decision], stamp: str, source: str) -> Iterator[Revision]:
+        """What a person changed in a decisions file. A row that they left alone changes nothing.
+
+        A copy that is given again corrects what it said before, and disputes only other people.
+        """
+        corrected = self._corrected_by(rows, source)
         for row in rows:
             standing, history = self.standing(row.case), self.history(row.case)
             as_written = _merged(row.case, [each for each in history if each.id in row.revisions])
-            if row.content in (as_written.content, standing.content):
+            is_edited = row.content != as_written.content
+            last = corrected.get(row.case)
+            if row.content == standing.content:
                 continue
             if stamp == self.stamp or not (source or row.revisions or standing.filled):
-                yield revision(row, standing.revisions, source)
-            elif row.revisions or not self._has_said(row, source):
+                if is_edited:
+                    yield revision(row, standing.revisions, source)
+            elif last and last.id not in row.revisions:
+                is_news = is_edited or last.id in standing.revisions
+                has_seen_more = not set(row.revisions) <= set(last.replaces)
+                if is_news and (has_seen_more or row.content != last.decision.content):
+                    yield revision(row, (*row.revisions, last.id), source)
+            elif is_edited and (row.revisions or not self._has_said(row, source)):
                 yield revision(row, row.revisions, source)
+
+    def _corrected_by(self, rows: Sequence[Decision], source: str) -> dict[str, Revision]:
+        """The last revision of each case from this source, if the rows are the same copy's.
+
+        Two markers' copies may be saved under one name, and then decide mostly different cases.
+        """
+        about_answers = any(row.label for row in rows)
+        last = {
+            each.decision.case: each
+            for each in self.revisions
+            if source and each.source == source and not each.proposed
+            if bool(each.decision.label) == about_answers
+        }
+        before = {case for case, each in last.items() if each.decision.filled}
+        now = {row.case for row in rows if row.filled and (row.case in last or not row.revisions)}
+        is_same_copy = not before or now <= last.keys() or len(before & now) > len(before - now)
+        return last if is_same_copy else {}
 
     def deletions(
         self, rows: Iterable[Decision], stamp: str, *, doubtful: bool
@@ -105,12 +137,13 @@ class Ledger:
             if decision.case in listed or decision.dispute:
                 continue
             if doubtful and decision.label and decision.settles:
-                undone = Decision(decision.case, decision.student, decision.part, automatic=True)
-                yield revision(undone, (), "a file that lacks its row", proposed=True)
+                yield self._doubted(decision, "a file that lacks its row")
             else:
                 yield revision(Decision(decision.case), decision.revisions)
 
-    def marks(self, rows: Iterable[Decision], source: str) -> Iterator[Revision]:
+    def marks(
+        self, rows: Iterable[Decision], source: str, *, has_comments: bool
+    ) -> Iterator[Revision]:
         """Revisions from a file of marks, which corrects itself and disputes other markers."""
         for row in rows:
             latest, standing = self.latest(row.case), self.standing(row.case)
@@ -119,9 +152,51 @@ class Ledger:
             # A reading stays, but a file may correct its own dash to a mark, or the reverse.
             correcting = own and (standing.marked_blank or not standing.reading)
             reading = standing.reading if standing.settles and not correcting else row.reading
-            row = replace(row, reading=reading, comment=row.comment or standing.comment)
+            emptied = has_comments and self._author_of_comment(standing) == source
+            comment = row.comment or ("" if emptied else standing.comment)
+            row = replace(row, reading=reading, comment=comment)
             if row.content != standing.content and (own or not self._has_said(row, source)):
                 yield revision(row, {each.id for each in (*own, *unmarked)}, source)
+
+    def withdrawals(
+        self, rows: Sequence[Decision], empty: Iterable[StudentPart], source: str
+    ) -> Iterator[Revision]:
+        """Revisions for the marks that a file gave before, and that its `rows` no longer give.
+
+        A cell that is now `empty` takes its mark back. The mark goes to review instead if the file
+        has only new marks, since it may be another under the same name. A mark whose row has gone
+        stays, unless the file is plainly the same one.
+        """
+        earlier: dict[StudentPart, list[Revision]] = defaultdict(list)
+        for latest in map(self.latest, self._by_case):
+            for each in () if any(other.proposed for other in latest) else latest:
+                if each.source == source and each.decision.mark is not None:
+                    earlier[each.decision.whose, each.decision.label].append(each)
+        kept = earlier.keys() & {(row.whose, row.label) for row in rows}
+        dropped = earlier.keys() - kept
+        emptied = dropped.intersection(empty) if dropped else set()
+        is_same_file = len(kept) > len(dropped - emptied)
+        for part in sorted(dropped):
+            for each in earlier[part]:
+                old = each.decision
+                if part in emptied and (kept or not rows):
+                    reading = "" if old.marked_blank else old.reading
+                    undone = Decision(old.case, old.student, old.part, old.typed, reading=reading)
+                    yield revision(undone, (each.id,), source)
+                elif part in emptied or is_same_file:
+                    yield self._doubted(old, "a later file of that name")
+
+    def _doubted(self, decision: Decision, source: str) -> Revision:
+        """A proposal to take the decision back, which sends it to review."""
+        undone = Decision(decision.case, decision.student, decision.part, automatic=True)
+        # Naming what is already replaced keeps it apart from a like proposal that was settled.
+        replaced = {id for each in self.history(decision.case) for id in each.replaces}
+        return revision(undone, replaced, source, proposed=True)
+
+    def _author_of_comment(self, decision: Decision) -> str | None:
+        """The source that first gave the decision's comment."""
+        history = self.history(decision.case)
+        return next((r.source for r in history if r.decision.comment == decision.comment), None)
 
     def proposals(self, rows: Iterable[Decision], source: str) -> Iterator[Revision]:
         for row in rows:

@@ -23,7 +23,7 @@ _GRADEBOOK = "awaiting review"
 
 
 class GivenMark(NamedTuple):
-    """One filled cell, as it was typed."""
+    """One cell, as it was typed."""
 
     student: str
     part: str
@@ -38,6 +38,14 @@ class GivenMark(NamedTuple):
     """The set or version that the row names, if any."""
 
 
+class MarksFile(NamedTuple):
+    marks: list[GivenMark]
+    empty: list[GivenMark]
+    """The cells that hold no mark."""
+    has_comments: bool
+    is_gradebook: bool
+
+
 class _Columns(NamedTuple):
     part: int | None
     """In a table with a row for each mark, the column of labels."""
@@ -46,7 +54,7 @@ class _Columns(NamedTuple):
     comments: dict[str, int]
 
 
-def read_marks(path: Path, labels: Labels, printed: Mapping[str, Grade]) -> list[GivenMark]:
+def read_marks(path: Path, labels: Labels, printed: Mapping[str, Grade]) -> MarksFile:
     """From a gradebook, only the marks that differ from those `printed` in it are taken."""
     require(path)
     try:
@@ -59,15 +67,23 @@ def read_marks(path: Path, labels: Labels, printed: Mapping[str, Grade]) -> list
             f"{path}: no marks were found in it. Head its columns 'student,part,mark,comment', or "
             f"give each part a column, as in 'student,{labels.all[-1]}'."
         )
-    marks = []
+    marks: list[GivenMark] = []
+    empty: list[GivenMark] = []
     for worksheet, header, rows, columns in tables:
         where = f"{path}, sheet {worksheet}" if len(grids) > 1 else str(path)
-        found = list(_marks(header, rows, columns, where))
-        if _GRADEBOOK in header.cells:
-            changed = (mark for mark in found if not _as_printed(mark, printed))
-            found = [mark._replace(in_gradebook=True) for mark in changed]
-        marks += found
-    return marks
+        for cell in _marks(header, rows, columns, where):
+            if cell.mark.lower() in _NO_MARK:
+                empty.append(cell)
+            elif _GRADEBOOK not in header.cells:
+                marks.append(cell)
+            elif not _as_printed(cell, printed):
+                marks.append(cell._replace(in_gradebook=True))
+    return MarksFile(
+        marks,
+        empty,
+        has_comments=any(columns.comments for *_, columns in tables),
+        is_gradebook=any(_GRADEBOOK in header.cells for _, header, *_ in tables),
+    )
 
 
 def _as_printed(mark: GivenMark, printed: Mapping[str, Grade]) -> bool:
@@ -124,7 +140,6 @@ def _marks(header: Row, rows: Sequence[Row], columns: _Columns, where: str) -> I
             about = label if label in columns.comments or len(columns.marks) > 1 else ""
             comment = row.cell(columns.comments[about]) if about in columns.comments else ""
             mark, dashes = re.subn(r"^[-–—]$", "0", unguarded(row.cell(at)))
-            if mark.lower() not in _NO_MARK:
-                part = label if columns.part is None else row.cell(columns.part)
-                given = GivenMark(unguarded(student), part, mark, unguarded(comment), place)
-                yield given._replace(blank=bool(dashes), sheet=sheet)
+            part = label if columns.part is None else row.cell(columns.part)
+            given = GivenMark(unguarded(student), part, mark, unguarded(comment), place)
+            yield given._replace(blank=bool(dashes), sheet=sheet)

@@ -18,8 +18,8 @@ from qbank.grading.decisions.decision import (
     student_code,
 )
 from qbank.grading.decisions.decisions_file import DecisionsFile
-from qbank.grading.decisions.ledger import Ledger, Revision, revision
-from qbank.grading.decisions.marks_file import GivenMark
+from qbank.grading.decisions.ledger import Ledger, Revision, StudentPart, revision
+from qbank.grading.decisions.marks_file import GivenMark, MarksFile
 from qbank.grading.decisions.sheets_sat import with_sheets_sat
 from qbank.grading.mark_sheet import AnswerScript
 from qbank.grading.scheme import total
@@ -37,7 +37,7 @@ def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
     matches = [
         each
         for file in files
-        for each in ledger.edits(filter(_is_a_match, file.rows), file.stamp, file.source)
+        for each in ledger.edits([*filter(_is_a_match, file.rows)], file.stamp, file.source)
     ]
     work = work.deciding(matches)
     _check_matches(work.matching.cases, work.ledger, files)
@@ -54,13 +54,11 @@ def with_files(work: ClassWork, files: Sequence[DecisionsFile]) -> ClassWork:
     return work.deciding(edits)
 
 
-def with_marks(
-    work: ClassWork, marks: Sequence[GivenMark], source: str, *, current: bool
-) -> ClassWork:
-    """The work with these marks. `current` says that a gradebook is the last run's own."""
-    work = with_sheets_sat(work, marks, source)
+def with_marks(work: ClassWork, file: MarksFile, source: str, *, current: bool) -> ClassWork:
+    """The work with a file's marks. `current` says that a gradebook is the last run's own."""
+    work = with_sheets_sat(work, file.marks, source)
     rows, stale = [], []
-    for mark, row in _decisions(work, marks):
+    for mark, row in _decisions(work, file.marks):
         # A copy of a gradebook differs from the marks wherever they have changed since.
         if mark.in_gradebook and not current and not _awaited(work, row):
             stale.append(row)
@@ -68,7 +66,22 @@ def with_marks(
             rows.append(row)
     ledger, rows = work.ledger, _distinct(rows)
     scanned = [revision(row, (), source) for row in rows if _scanned_since(work, row, source)]
-    return work.deciding([*scanned, *ledger.marks(rows, source), *ledger.proposals(stale, source)])
+    given = ledger.marks(rows, source, has_comments=file.has_comments)
+    # Only a gradebook's changed cells are read, so it cannot be compared with its earlier self.
+    gone = () if file.is_gradebook else ledger.withdrawals(rows, _parts(work, file.empty), source)
+    return work.deciding([*scanned, *given, *gone, *ledger.proposals(stale, source)])
+
+
+def _parts(work: ClassWork, cells: Sequence[GivenMark]) -> Iterator[StudentPart]:
+    """The parts that these cells stand for. An empty cell may be about nobody in this class."""
+    for cell in cells:
+        people = work.people
+        named = people.exactly(cell.student) or people.loosely(cell.student)
+        named = named or people.named(cell.student)
+        if len(named) == 1:
+            with suppress(QbankError):
+                labels = labels_in(cell.part, work.record)
+                yield from ((student_code(min(named)), label) for label in labels)
 
 
 def _scanned_since(work: ClassWork, row: Decision, source: str) -> bool:
@@ -94,13 +107,20 @@ def _awaited(work: ClassWork, row: Decision) -> bool:
     return any(each.decision.verdict == row.verdict for each in edited)
 
 
-def with_proposals(work: ClassWork, marks: Sequence[GivenMark], source: str) -> ClassWork:
-    """Marks that were typed into the gradebook go to review, rather than being overwritten."""
-    rows = []
+def with_proposals(
+    work: ClassWork, marks: Sequence[GivenMark], source: str
+) -> tuple[ClassWork, list[str]]:
+    """Marks that were typed into the gradebook go to review, rather than being overwritten.
+
+    Also returns what is wrong with each cell that is no mark.
+    """
+    rows, faults = [], []
     for mark in marks:
-        with suppress(QbankError):  # The edited file is kept, and the summary says so.
+        try:
             rows.append(_decision(work, mark))
-    return work.deciding(list(work.ledger.proposals(rows, source)))
+        except QbankError as error:
+            faults.append(str(error))
+    return work.deciding(list(work.ledger.proposals(rows, source))), faults
 
 
 def _is_a_match(row: Decision) -> bool:
