@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
+from shutil import copyfile
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,14 +13,14 @@ from qbank.errors import QbankError, printable
 from qbank.render.maths.typst import quoted
 from qbank.render.pdf.fonts import font_list, to_install
 
-_ASSETS = files("qbank.render.pdf") / "assets"
+_ASSETS = Path(str(files("qbank.render.pdf") / "assets"))
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ENOUGH_TO_NAME = 5
 # Typst reuses the layout of any piece that a recent document had, but only if it came from the
 # same place in the source. All that `eval` makes has one place, so a class's sheets share most of
 # their layout.
 _MAIN = """#import "question_paper.typ" as layouts
-#eval(read("body"), mode: "markup", scope: dictionary(layouts))"""
+#eval({body}, mode: "markup", scope: dictionary(layouts))"""
 
 
 def compiled(
@@ -95,13 +96,20 @@ def _run(
 ) -> bytes:
     compiler, installed = _compiler(system)
     fonts = font_list(characters, installed)
-    texts = {"main.typ": _MAIN, "body": f"#show:in-fonts.with({fonts})\n{body}", "owner": owner}
-    sources = {name: text.encode(errors="replace") for name, text in texts.items()} | _styles(large)
+    # Typst parses these anew for each document, but keeps the layouts, which it reads from disk.
+    texts = {
+        "main.typ": _MAIN.format(body=quoted(f"#show:in-fonts.with({fonts})\n{body}")),
+        "size.typ": f"#let large = {str(large).lower()}",
+        "owner": owner,
+    }
+    sources = {name: text.encode(errors="replace") for name, text in texts.items()}
     options = {"format": "pdf", "timestamp": 0, "pdf_tags": False} | options
     # Typst reads files only under its root, so a link in an SVG logo can reach none of the user's.
     if not logo:
         return bytes(compiler.compile(sources, root=str(_ASSETS), **options))
     with TemporaryDirectory() as root:
+        for layout in _ASSETS.glob("*.typ"):
+            copyfile(layout, Path(root, layout.name))
         Path(root, "logo").write_bytes(logo)
         return bytes(compiler.compile(sources, root=root, **options))
 
@@ -116,11 +124,3 @@ def _compiler(system: bool) -> tuple[Any, list[str]]:
 
     fonts = typst.Fonts(include_system_fonts=system)
     return typst.Compiler(font_paths=fonts), fonts.families()
-
-
-@cache
-def _styles(large: bool) -> dict[str, bytes]:
-    """The layouts. Each imports all of the one before it, and the first imports the size."""
-    names = ("paper.typ", "booklet.typ", "question_paper.typ")
-    size = {"size.typ": f"#let large = {str(large).lower()}".encode()}
-    return size | {name: (_ASSETS / name).read_bytes() for name in names}

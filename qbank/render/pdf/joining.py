@@ -5,10 +5,13 @@ give the same bytes.
 """
 
 from collections.abc import Iterable
-from contextlib import ExitStack
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 from qbank.errors import QbankError
+
+if TYPE_CHECKING:
+    from pikepdf import Object, Pdf
 
 _DAMAGED = (
     "A sheet's PDF is damaged, so it cannot go into the print file. Move it away and run the "
@@ -20,26 +23,39 @@ def joined(pdfs: Iterable[bytes], *, duplex: bool = False) -> bytes:
     """One PDF with the pages of all of these. The same input gives the same bytes.
 
     With `duplex`, a blank page follows each PDF of odd length, so that no two share a leaf.
+    Each PDF is copied as soon as it comes, so the later ones may still be in the making.
     """
     import pikepdf
 
-    # pikepdf copies a page's content only on saving, so each source stays open until then.
-    with pikepdf.new() as whole, ExitStack() as sources:
+    with pikepdf.new() as whole:
         try:
-            for pdf in pdfs:
-                # A repaired file might lack part of a question, so no repair is attempted.
-                source = sources.enter_context(pikepdf.open(BytesIO(pdf), attempt_recovery=False))
-                whole.pages.extend(source.pages)
-                if duplex and len(source.pages) % 2:
-                    size = pikepdf.Rectangle(source.pages[-1].mediabox)
-                    whole.add_blank_page(page_size=(size.width, size.height))
-                if source.get_warnings():
-                    raise QbankError(_DAMAGED)
+            pages = [page for pdf in pdfs for page in _copied_pages(pdf, whole, duplex)]
+            # `whole.pages.extend` would go through all the earlier pages for each new one.
+            tree = whole.Root.Pages
+            tree.Kids, tree.Count = pages, len(pages)
+            for page in pages:
+                page.Parent = tree
             out = BytesIO()
             whole.save(out, deterministic_id=True, min_version="1.7")
         except pikepdf.PdfError as error:
             raise QbankError(_DAMAGED) from error
     return out.getvalue()
+
+
+def _copied_pages(pdf: bytes, whole: "Pdf", duplex: bool) -> list["Object"]:
+    """The PDF's pages as objects of `whole`, which does not list them yet."""
+    import pikepdf
+
+    # A repaired file might lack part of a question, so no repair is attempted.
+    with pikepdf.open(BytesIO(pdf), attempt_recovery=False) as source:
+        pages = [whole.copy_foreign(page.obj) for page in source.pages]
+        if source.get_warnings():
+            raise QbankError(_DAMAGED)
+    if duplex and len(pages) % 2:
+        size = list(pages[-1].MediaBox.as_list())
+        blank = pikepdf.Dictionary(Type=pikepdf.Name.Page, MediaBox=size, Resources={})
+        pages.append(whole.make_indirect(blank))
+    return pages
 
 
 def page_count(pdf: bytes) -> int:
