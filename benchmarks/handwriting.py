@@ -9,16 +9,9 @@ simulated, by code that training does not share.
 Each answer is composed from one writer's characters, with any missing punctuation borrowed, 3.5 to
 6.5 mm high, with skew, frame remnants, dust, blur and noise. Three in ten are bilevel, and the rest
 JPEG. The runs of digits were written in one go, and come from more writers than the other sets.
-Strike-outs are drawn by this script. A near miss has one digit, the sign or the point wrong.
+Strike-outs are drawn by this script.
 
-docs/accuracy.md gives the main results. These check the calibration, with --count 800:
-
-- near misses were given marks in 2 of 800 boxes with long keys, and 5 of 800 with short keys;
-- 392 of 400 empty boxes, and no faint one, were called empty;
-- readings with a mean confidence of 0.58, 0.82, 0.94, 0.98 and 0.996 were right 69%, 79%, 96%,
-  98.7% and 99.9% of the time.
-
-Fifty boxes take 0.25 s of CPU on an AMD EPYC.
+docs/accuracy.md gives the results.
 """
 
 import argparse

@@ -78,7 +78,7 @@ def functions():
     page = [
         f"# Functions\n\n{NOTICE}",
         "What a [template](templates.md)'s formulas may call. Positions count from 0. To add\n"
-        "your own, see [writing questions](authoring.md#new-functions).\n",
+        "your own, see [new functions](templates.md#new-functions).\n",
     ]
     first = ("random", "elementary", "lists", "arrays", "algebra")
 

@@ -66,4 +66,4 @@ def test_ready_papers_fit_their_time_and_match_the_manual(name):
 def test_the_manuals_examples():
     examples = re.findall(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     plans = [plan_exam(parse_exam(text, "example"), Bank(), "1") for text in examples]
-    assert [len(plan.slots) for plan in plans] == [4, 1, 3, 3, 2]
+    assert [len(plan.slots) for plan in plans] == [4, 3, 2]

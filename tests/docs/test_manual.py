@@ -4,6 +4,7 @@ import doctest
 import re
 import runpy
 import shlex
+import textwrap
 from fractions import Fraction
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.prose import question_text
 from qbank.questions.variant.variant import Setting
 from qbank.render.html.convert import to_html
+from qbank.solver import arrays
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -33,7 +35,7 @@ def blocks(name):
 
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    printed, names = "", {}
+    printed = ""
     for path, language, text in blocks("authoring.md"):
         if path.endswith(".md"):
             Path(path).parent.mkdir(exist_ok=True)
@@ -45,14 +47,26 @@ def test_the_tutorial(tmp_path, monkeypatch):
                 printed = result.stdout
         elif language == "text":
             assert set(text.splitlines()) <= set(printed.splitlines())
-        elif language == "python":
-            exec(text, names)
-    assert names["harmonic"]((1, 3)) == Fraction(3, 2)
-    assert names["layer"]((1, 2), ((1, 1),), (-3,)) == (0,)  # tanh(1 + 2 - 3)
     assert sum(len(path.read_bytes().splitlines()) for path in Path().rglob("specificity.md")) <= 20
 
 
-@pytest.mark.parametrize("declaration", [text for _, _, text in blocks("templates.md")], ids=len)
+def test_the_new_function():
+    names = {}
+    exec(next(text for _, language, text in blocks("templates.md") if language == "python"), names)
+    assert names["harmonic"]((1, 3)) == Fraction(3, 2)
+
+
+def test_the_example_of_on_arrays():
+    names = dict(vars(arrays))
+    exec(textwrap.dedent(arrays.__doc__.split("\n\n")[2]), names)
+    assert names["layer"]((1, 2), ((1, 1),), (-3,)) == (0,)  # tanh(1 + 2 - 3)
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [text for _, _, text in blocks("templates.md") if text.startswith("kind")],
+    ids=len,
+)
 def test_the_references_declarations(written, declaration):
     text = "".join(f"<< {name} >> " for name in re.findall(r"^given\.(\w+)", declaration, re.M))
     assert sweep(written(declaration, text or "Text.").source, 10).fault == ""

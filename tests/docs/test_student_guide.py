@@ -8,7 +8,8 @@ import pytest
 
 from tests.drill.learner import run
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+GUIDE = (DOCS / "students.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +20,8 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_quiz(monkeypatch):
-    typed = iter(re.findall(r"› (.*)", GUIDE))
+    # The transcript starts at the third part.
+    typed = iter(["172", "48", *re.findall(r"› (.*)", GUIDE)])
 
     def keyboard(prompt):
         print(prompt + (line := next(typed, "quit")))
@@ -34,5 +36,6 @@ def test_the_quiz(monkeypatch):
 
 
 def test_the_piped_answers_are_right():
-    answers, command = re.search(r"printf '(.*)\\n' \| qbank (.*)", GUIDE).groups()
+    page = (DOCS / "api.md").read_text(encoding="utf-8")
+    answers, command = re.search(r"printf '(.*)\\n' \| qbank (.*)", page).groups()
     assert "Score: 6 of 6" in run(command, *answers.split(r"\n"))

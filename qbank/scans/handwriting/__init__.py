@@ -2,8 +2,7 @@
 
 The model is a fully convolutional network of 367,000 weights (690 kB), trained with CTC and run by
 NumPy. It reads a line 32 pixels high at two widths, and its confidence is the best text's
-probability, Platt-scaled. `reading.stands` is the rule for when a reading needs no person: a match
-to `2` or `0.5` needs a confidence of about 0.95, and a longer one 0.7.
+probability, Platt-scaled. `reading.stands` is the rule for when a reading needs no person.
 
 scripts/train_handwriting.py makes the weights. docs/accuracy.md has their accuracy, and credits the
 data that they learnt from.
