@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import PurePath
 
-from qbank.solver.numbers import Number, plain
+from qbank.solver.numbers import Number, plain, quotient
 
 
 def plural(noun: str, count: float | Fraction) -> str:
@@ -23,7 +23,8 @@ def counted(count: float | Fraction, noun: str) -> str:
 
 def percent(share: Number, places: int = 0) -> str:
     """A share of 1 as a percentage with no trailing zeros: 1/8 to two places is '12.5%'."""
-    return f"{plain(share * Fraction(100), places)}%"
+    top, bottom = share.as_integer_ratio()
+    return f"{plain(quotient(100 * top, bottom), places)}%"
 
 
 def shell_quoted(word: str | PurePath) -> str:

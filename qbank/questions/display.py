@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from qbank.questions.language.values import Label, Stated, exactly
 from qbank.solver import numbers
@@ -122,11 +123,18 @@ def matrix(rows: Sequence[object], places: int) -> str:
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], places: int) -> str:
-    def line(cells: Sequence[object]) -> str:
+    lines = []
+    for cells in chain([header], rows):
         spend(len(cells))
         if len(cells) != len(header):
             raise ValueError(f"a row has {len(cells)} cells, but the header has {len(header)}")
-        texts = [f"${c.latex()}$" if isinstance(c, Symbolic) else show(c, places) for c in cells]
-        return "| " + " | ".join(texts) + " |"
-
-    return "\n".join(["\n", line(header), "|" + " --- |" * len(header), *map(line, rows), "\n"])
+        texts = [
+            cell
+            if type(cell) is str
+            else f"${cell.latex()}$"
+            if type(cell) is Symbolic
+            else show(cell, places)
+            for cell in cells
+        ]
+        lines.append(f"| {' | '.join(texts)} |")
+    return "\n".join(["\n", lines[0], "|" + " --- |" * len(header), *lines[1:], "\n"])

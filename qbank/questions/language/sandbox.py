@@ -6,10 +6,10 @@ Values are `Any` here, because a text also handles floats, dictionaries and Jinj
 import ast
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from jinja2 import nodes
@@ -22,6 +22,7 @@ from qbank.questions.language.formula import ARITHMETIC, FormulaError, MissingEr
 from qbank.questions.language.values import (
     Label,
     Missing,
+    Stated,
     cell_count,
     checked,
     elementwise,
@@ -29,9 +30,10 @@ from qbank.questions.language.values import (
 )
 from qbank.solver.limits import LimitError, metered, spend
 from qbank.solver.lists import sum_
+from qbank.solver.numbers import Irrational
 from qbank.solver.registry import built_in
 
-CALL = "call_"
+_CALL = "call_"
 """The prefix of a helper's name, so that a given may share it, as `table` does."""
 
 _OPERATORS = {
@@ -57,7 +59,8 @@ _FILTERS: dict[str, Callable[[Any], Any]] = {
 _MUCH_LESS = r'For "much less than", write $n \ll p$, and for "much greater than", $n \gg p$.'
 _UNCLOSED = re.compile(r"<<(?:(?!>>|<<).)*+(?!>>)", re.DOTALL)
 _COMPARISONS = re.compile(r"\b\w ?<< ?\w\b[^<>]{1,200}\b\w ?>> ?\w\b")
-_PLAIN = frozenset({int, str, tuple, Fraction})
+_NUMBERS = frozenset({int, bool, Fraction, Stated, Irrational})
+_PLAIN = _NUMBERS | {str, Label, tuple, dict}
 _LOOP = ("index", "index0", "first", "last", "length")
 _NOT_ALLOWED = (
     nodes.Include,
@@ -93,15 +96,26 @@ def usable(value: Any) -> Any:
 
 def _charge_size(value: Any) -> Any:
     """Charge for a value's whole size, so that none can be doubled again and again."""
-    if type(value) is int or type(value) is str:
-        spend(1 + len(value) // 20 if type(value) is str else 1)
-        return value
-    if isinstance(value, dict):
+    units = 1
+    if isinstance(value, (tuple, list)):
+        items = []
+        for item in value:
+            if type(item) is str:
+                units += 1 + len(item) // 20
+            elif type(item) in _NUMBERS:
+                units += 1
+            else:
+                item = _charge_size(item)
+            items.append(item)
+        value = tuple(items)
+    elif isinstance(value, str):
+        units += len(value) // 20
+    elif isinstance(value, dict):
         value = {key: _charge_size(item) for key, item in value.items()}
-    elif isinstance(value, tuple | list):
-        value = tuple(map(_charge_size, value))
-    spend(1 + len(value) // 20 if isinstance(value, str) else 1)
-    return usable(value)
+    else:
+        value = usable(value)
+    spend(units)
+    return value
 
 
 def _charge_scan(value: Any) -> Any:
@@ -170,18 +184,28 @@ class _Meter(NodeTransformer):
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
         self.generic_visit(node)
-        return _filtered(nodes.List(node.nodes), "join")
+        return _filtered(nodes.Tuple(node.nodes, "load"), "join")
 
-    def visit_List(self, node: nodes.List | nodes.Tuple | nodes.Dict) -> nodes.Node:
+    def visit_List(self, node: nodes.List | nodes.Tuple) -> nodes.Node:
         self.generic_visit(node)
-        return node if getattr(node, "ctx", "") == "store" else _filtered(node, "<size>")
+        if getattr(node, "ctx", "") == "store":
+            return node
+        # The whole list is charged for, so a list inside it needs no charge of its own.
+        items = [
+            item.node if isinstance(item, nodes.Filter) and item.name == "<size>" else item
+            for item in node.items
+        ]
+        return _filtered(nodes.Tuple(items, "load", lineno=node.lineno), "<size>")
 
-    visit_Tuple = visit_Dict = visit_List
+    visit_Tuple = visit_List
+
+    def visit_Dict(self, node: nodes.Dict) -> nodes.Node:
+        return _filtered(self.generic_visit(node), "<size>")
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         self.generic_visit(node)
         if isinstance(node.node, nodes.Name):
-            node.node.name = CALL + node.node.name
+            node.node.name = _CALL + node.node.name
         return node
 
 
@@ -189,12 +213,30 @@ def _filtered(node: nodes.Node, name: str, *arguments: nodes.Expr) -> nodes.Filt
     return nodes.Filter(node, name, list(arguments), [], None, None, lineno=node.lineno)
 
 
+class _Prepared(NamedTuple):
+    """A text, with only those helpers that it calls."""
+
+    template: jinja2.Template
+    functions: dict[str, Callable[..., Any]]
+    methods: dict[str, str]
+
+
 class Sandbox(ImmutableSandboxedEnvironment):
-    """Fills in a template's text. `show` prints a value, and `filters` are the other ways to."""
+    """Fills in a template's text. `show` prints a value, and `filters` are the other ways to.
+
+    A text may call the solver's functions, these `functions`, and these `methods` of the object
+    that is passed to `fill`.
+    """
 
     intercepted_binops = frozenset(_OPERATORS)
 
-    def __init__(self, show: Callable[..., str], filters: dict[str, Callable[..., str]]) -> None:
+    def __init__(
+        self,
+        show: Callable[..., str],
+        filters: Mapping[str, Callable[..., str]],
+        functions: Collection[Callable[..., Any]],
+        methods: Collection[str],
+    ) -> None:
         super().__init__(
             block_start_string="<%",
             block_end_string="%>",
@@ -218,16 +260,18 @@ class Sandbox(ImmutableSandboxedEnvironment):
             "<size>": _charge_size,
             "<scan>": _charge_scan,
         }
-        self._cached_template = lru_cache(maxsize=4096)(self._template)
+        self._functions = {function.__name__: function for function in functions}
+        self._methods = methods
+        self._prepared = lru_cache(maxsize=4096)(self._prepare)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if operator == "+" and isinstance(left, tuple | list | str):
-            return _charge_size(left if isinstance(left, str) else tuple(left)) + _charge_size(
-                right
-            )
+        if operator == "+" and isinstance(left, (tuple, list, str)):
+            return _charge_size(left) + _charge_size(right)
         return elementwise(ARITHMETIC[_OPERATORS[operator]], usable(left), usable(right))
 
     def getattr(self, obj: Any, attribute: str) -> Any:
+        if type(obj) is dict and attribute in obj:
+            return obj[attribute]
         if isinstance(obj, LoopContext) and attribute in _LOOP:
             return getattr(obj, attribute)
         return self.getitem(obj, attribute)
@@ -240,10 +284,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return self.undefined(f"there is no field or position '{argument}'.{hint}")
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        named = {key: usable(value) for key, value in kwargs.items() if not key.startswith("_")}
-        return usable(function)(*map(usable, args), **named)
+        if kwargs:  # Jinja adds names of its own, which start with an underscore.
+            kwargs = {key: usable(value) for key, value in kwargs.items() if key[:1] != "_"}
+        if not _PLAIN.issuperset(map(type, args)):
+            function, args = usable(function), tuple(map(usable, args))
+        return function(*args, **kwargs)
 
-    def _template(self, text: str) -> jinja2.Template:
+    def _prepare(self, text: str) -> _Prepared:
         tree = self.parse(text)
         for node in tree.find_all(_NOT_ALLOWED):
             hint = (
@@ -254,18 +301,37 @@ class Sandbox(ImmutableSandboxedEnvironment):
             if used.name not in self.filters:
                 hint = did_you_mean(used.name.replace("round", "fixed"), self.filters)
                 raise TextError(f"there is no filter '{used.name}'.{hint}", used.lineno)
-        mentioned = {node.name for node in tree.find_all(nodes.Name)} & built_in().keys()
-        functions = {CALL + name: _solver_function(name) for name in mentioned}
-        return self.from_string(_Meter().visit(tree).set_environment(self), functions)
+        metered_tree = _Meter().visit(tree).set_environment(self)
+        functions, methods = {}, {}
+        for called in {node.name for node in metered_tree.find_all(nodes.Name)}:
+            name = called.removeprefix(_CALL)
+            if name == called:
+                continue
+            if name in self._methods:
+                methods[called] = name
+            elif name in self._functions or name in built_in():
+                functions[called] = self._functions.get(name) or _solver_function(name)
+        return _Prepared(self.from_string(metered_tree), functions, methods)
 
-    def fill(self, text: str, names: Mapping[str, Any]) -> str:
+    def _render(self, text: str, names: Mapping[str, Any], helpers: object) -> str:
+        template, functions, methods = self._prepared(text)
+        visible = {**names, **functions}
+        for called, name in methods.items():
+            visible[called] = getattr(helpers, name)
+        try:
+            # This is `template.render`, without its two further copies of the names.
+            return "".join(template.root_render_func(template.new_context(visible, shared=True)))
+        except Exception:
+            self.handle_exception()
+
+    def fill(self, text: str, names: Mapping[str, Any], helpers: object) -> str:
         """The text, filled in. Raises `TextError`, or `MissingError` for a missing quantity."""
         if "<<" not in text and "<%" not in text and "<#" not in text:
             return text
         try:
             with metered():
                 # An escape such as \ud800 gives a lone surrogate, which UTF-8 cannot store.
-                return self._cached_template(text).render(names).encode(errors="replace").decode()
+                return self._render(text, names, helpers).encode(errors="replace").decode()
         except MissingError:
             raise
         except jinja2.TemplateSyntaxError as error:
@@ -275,7 +341,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             cause = re.sub(r"(char '.+') at \d+$", r"\1. Is a >> missing?", str(error.message))
             raise TextError(_with_advice(cause, text), error.lineno) from None
         except jinja2.UndefinedError as error:
-            raise TextError(_with_advice(_unknown(str(error), names), text), _line(error)) from None
+            cause = _unknown(str(error), [*names, *self._methods, *self._functions])
+            raise TextError(_with_advice(cause, text), _line(error)) from None
         except (RecursionError, SyntaxError):
             raise TextError("the text is nested too deeply", 1) from None
         except (
@@ -298,13 +365,12 @@ def _with_advice(cause: str, text: str) -> str:
     return f"{cause}{'' if cause.endswith(('.', '?')) else '.'} {_MUCH_LESS}"
 
 
-def _unknown(message: str, names: Mapping[str, Any]) -> str:
+def _unknown(message: str, known: Collection[str]) -> str:
     """Jinja's message about an undefined name, reworded with a suggestion."""
     if not message.endswith("' is undefined"):
         return message
-    name = message.split("'")[1].removeprefix(CALL)
-    hint = did_you_mean(name, (known.removeprefix(CALL) for known in names))
-    return f"there is no name '{name}'.{hint}"
+    name = message.split("'")[1].removeprefix(_CALL)
+    return f"there is no name '{name}'.{did_you_mean(name, known)}"
 
 
 def _line(error: Exception) -> int:

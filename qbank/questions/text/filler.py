@@ -6,13 +6,12 @@ from functools import cached_property
 from qbank.errors import TemplateError, did_you_mean
 from qbank.questions import display
 from qbank.questions.language.formula import MissingError, parse_formula
-from qbank.questions.language.sandbox import CALL, TextError
+from qbank.questions.language.sandbox import Sandbox, TextError
 from qbank.questions.language.values import Missing, Names, Value, as_list, as_number, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.source import with_full_stop
 from qbank.questions.template.template import Template
-from qbank.questions.text import figure_functions
-from qbank.questions.text.filters import PLACES, fill
+from qbank.questions.text import figure_functions, filters
 from qbank.questions.text.working import Working, capitalised
 from qbank.solver import lists
 
@@ -41,18 +40,13 @@ class Filler:
         """The steps that are asked, and every given and step that they need."""
         return self.template.graph.leading_to(self.asked)
 
-    def _names(self, extra: Names) -> dict[str, object]:
-        """All that a text can see. Keeping this would make a cycle, which is slow to free."""
-        methods = {call: getattr(self, name) for call, name in _METHODS.items()}
-        settings = {"story": self.story, PLACES: self.places}
-        return {**self.values, **methods, **_FUNCTIONS, **settings, **extra}
-
     def fill(self, text: str, **extra: Value) -> str:
         """A piece of the template with its values filled in. An error names the file and line."""
         if "<" not in text and len(text) <= LONGEST_TEXT:
             return text.strip()
+        visible = {**self.values, "story": self.story, filters.PLACES: self.places, **extra}
         try:
-            filled = fill(text, self._names(extra)).strip()
+            filled = _SANDBOX.fill(text, visible, self).strip()
             if len(filled) > LONGEST_TEXT:
                 raise TextError(f"the text comes to over {LONGEST_TEXT:,} characters", 1)
             return filled
@@ -135,10 +129,11 @@ class Filler:
         formula = parse_formula(text)
         if formula.random:
             raise ValueError("only a given, draw or alike may be random")
-        known = self.values | {f"story.{field}": value for field, value in self.story.items()}
-        known |= {name: checked(value) for name, value in extra.items()}
-        for name in formula.uses - known.keys():
-            raise ValueError(f"there is no name '{name}'.{did_you_mean(name, known)}")
+        known = self.values | {name: checked(value) for name, value in extra.items()}
+        if not formula.uses <= known.keys():
+            known |= {f"story.{field}": value for field, value in self.story.items()}
+            for name in formula.uses - known.keys():
+                raise ValueError(f"there is no name '{name}'.{did_you_mean(name, known)}")
         return formula.value(known)
 
     def _check(self, name: str, known: Collection[str]) -> None:
@@ -151,20 +146,26 @@ class Filler:
     def has(self, *quantities: str) -> bool:
         for name in quantities:
             self._check(name, self.values)
-        return not any(isinstance(self.values[name], Missing) for name in quantities)
+        return Missing not in [type(self.values[name]) for name in quantities]
 
     def asks(self, *steps: str) -> bool:
         """Whether any of these steps leads to a part that is asked, and has a value."""
-        return any(self.has(name) and name in self.needed for name in steps)
+        for name in steps:
+            self._check(name, self.values)
+            if name in self.needed and not isinstance(self.values[name], Missing):
+                return True
+        return False
 
     def work(self, *steps: str) -> str:
         """The working of those of the steps that are needed, as Markdown paragraphs."""
-        lines = []
+        lines, known = [], self.template.graph.steps
         for name in steps:
-            self._check(name, self.template.graph.steps)
-            step, value = self.template.graph.steps[name], self.values[name]
-            if name in self.needed and not (isinstance(value, Missing) and value.lacks):
-                wordy = step.kind.picks_one or isinstance(value, str | bool)
+            self._check(name, known)
+            if name not in self.needed:
+                continue
+            step, value = known[name], self.values[name]
+            if not (isinstance(value, Missing) and value.lacks):
+                wordy = step.kind.picks_one or isinstance(value, (str, bool))
                 shown = self.option_text(step, value) if wordy else ""
                 lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))
         return "\n\n" + "\n\n".join(lines) + "\n\n"
@@ -184,14 +185,12 @@ def headed(heads: Sequence[Value], rows: Sequence[Sequence[Value]]) -> Sequence[
     return [(f"**{display.show(head, 3)}**", *row) for head, row in zip(heads, rows, strict=True)]
 
 
-_METHODS = {
-    CALL + name: name
-    for name in (
+_SANDBOX = Sandbox(
+    filters.show,
+    filters.FILTERS,
+    functions=(names, prefixed, headed, *figure_functions.FUNCTIONS),
+    methods=(
         *("table", "columns", "across", "examples", "letters", "numbered", "linear"),
         *("calc", "work", "has", "asks"),
-    )
-}
-_FUNCTIONS = {
-    CALL + function.__name__: function
-    for function in (names, prefixed, headed, *figure_functions.FUNCTIONS)
-}
+    ),
+)

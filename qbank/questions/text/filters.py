@@ -1,4 +1,4 @@
-"""The filters that print values in a template's text, and the sandbox that has them."""
+"""The filters that print values in a template's text."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -8,7 +8,8 @@ import jinja2
 from jinja2.runtime import Context
 
 from qbank.questions import display
-from qbank.questions.language.sandbox import Sandbox, usable
+from qbank.questions.language.sandbox import usable
+from qbank.questions.language.values import as_number
 from qbank.solver import numbers
 from qbank.solver.limits import spend
 
@@ -20,7 +21,7 @@ def _with_places(function: Callable[[Any, int], str]) -> Callable[..., str]:
     @jinja2.pass_context
     @wraps(function)
     def shown(context: Context, value: Any) -> str:
-        text = function(usable(value), context[PLACES])
+        text = function(usable(value), context.parent[PLACES])
         spend(len(text) // 20)
         return text
 
@@ -28,8 +29,16 @@ def _with_places(function: Callable[[Any, int], str]) -> Callable[..., str]:
 
 
 @jinja2.pass_context
+def show(context: Context, value: Any) -> str:
+    """A value as `<< value >>` prints it."""
+    text = value if type(value) is str else display.show(usable(value), context.parent[PLACES])
+    spend(len(text) // 20)
+    return text
+
+
+@jinja2.pass_context
 def _join(context: Context, values: Any, between: str = "") -> str:
-    texts = [display.show(usable(value), context[PLACES]) for value in usable(values)]
+    texts = [value if type(value) is str else show(context, value) for value in usable(values)]
     spend(len(texts) * (1 + len(between) // 20) + sum(map(len, texts)) // 20)
     return between.join(texts)
 
@@ -42,19 +51,16 @@ def _listed(context: Context, values: Any, last: str = "and") -> str:
 
 
 def _rounded_to(function: Callable[[Any, int], str], usual: int) -> Callable[..., str]:
-    return lambda value, places=usual: function(usable(value), max(0, min(places, 40)))
+    return lambda value, places=usual: function(as_number(usable(value)), max(0, min(places, 40)))
 
 
-fill = Sandbox(
-    show=_with_places(display.show),
-    filters={
-        "exact": _with_places(display.exact),
-        "signed": _with_places(display.signed),
-        "bracket": _with_places(display.bracket),
-        "matrix": _with_places(display.matrix),
-        "fixed": _rounded_to(numbers.fixed, 3),
-        "percent": _rounded_to(display.percent, 1),
-        "join": _join,
-        "listed": _listed,
-    },
-).fill
+FILTERS = {
+    "exact": _with_places(display.exact),
+    "signed": _with_places(display.signed),
+    "bracket": _with_places(display.bracket),
+    "matrix": _with_places(display.matrix),
+    "fixed": _rounded_to(numbers.fixed, 3),
+    "percent": _rounded_to(display.percent, 1),
+    "join": _join,
+    "listed": _listed,
+}

@@ -16,11 +16,12 @@ from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import plain
 from qbank.words import plural
 
+_WIDE_GAP = re.compile(r"\n\s+\n")
 _TABLE_OR_FIGURE = re.compile(r"(?m)^(?:(?:\|.*\n?)+|```[^`]*```|\$\$[^$]*\$\$)")
 
 
 def _paragraphs(*texts: str) -> str:
-    return re.sub(r"\n\s*\n", "\n\n", "\n\n".join(filter(None, texts))).strip()
+    return _WIDE_GAP.sub("\n\n", "\n\n".join(filter(None, texts))).strip()
 
 
 def question_text(variant: Variant) -> str:
