@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +38,18 @@ def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str
         raise ValueError("a number is too large") from None
 
 
-def write_atomically(path: Path, content: bytes | str, *, durable: bool = False) -> None:
+def write_atomically(
+    path: Path, content: bytes | str | Iterator[bytes], *, durable: bool = False
+) -> None:
     """Replace `path` in one step. `durable` also outlasts a power cut, at the cost of a flush."""
+    if isinstance(content, str):
+        content = content.encode(errors="replace")
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.qbank-draft")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            file.writelines(content if isinstance(content, Iterator) else [content])
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

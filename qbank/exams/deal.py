@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import sha256
+from typing import Protocol, TypeVar
 
 import msgspec
 
@@ -113,6 +114,14 @@ def _codes(owner: str, questions: Sequence[FrozenQuestion]) -> Iterator[str]:
         yield "".join(stream.choice(characters) for characters in CODE)
 
 
+class _HasDraw(Protocol):
+    @property
+    def draw(self) -> Draw: ...
+
+
+Drawn = TypeVar("Drawn", bound=_HasDraw)
+
+
 class UsedDraws:
     """The draws that have been given out, so that sheets and exported variants do not repeat."""
 
@@ -127,7 +136,7 @@ class UsedDraws:
         self._seen.add(_digest(id, draw.given or draw))
         return len(self._seen) > before
 
-    def search(self, at: int, id: str, candidates: Iterable[Variant]) -> tuple[Variant, bool]:
+    def search(self, at: int, id: str, candidates: Iterable[Drawn]) -> tuple[Drawn, bool]:
         """The first unused candidate and True, or else the last candidate and False."""
         for variant in candidates:
             if self.claim(id, variant.draw):

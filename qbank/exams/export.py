@@ -1,9 +1,10 @@
 """From an exam file to a file that Moodle or Canvas imports."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import count, islice, zip_longest
 from pathlib import Path
 
@@ -20,14 +21,15 @@ from qbank.questions.template.bank import Bank
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.canvas import as_dealt, needs_versions, to_canvas
-from qbank.render.lms.differences import described, in_canvas, in_moodle
+from qbank.render.lms.differences import TARGETS, described
 from qbank.render.lms.moodle import to_moodle
-from qbank.render.lms.quiz import ExportedVariant, LmsQuiz, QuestionGroup
+from qbank.render.lms.qti import is_one_item
+from qbank.render.lms.quiz import AskedPart, DrawnVariant, LmsQuiz, QuestionGroup, exported_variant
 from qbank.render.lms.seal import is_sealed
-from qbank.render.paper.paper import LabelledPart, PrintedSection, roman
-from qbank.workers import Progress, no_progress
+from qbank.render.lms.spool import spooling
+from qbank.render.paper.paper import PrintedSection, roman
+from qbank.workers import Progress, Workers, no_progress
 
-TARGETS = {"moodle": in_moodle, "canvas": in_canvas}
 MOST_VARIANTS = 10_000
 """Of all the questions together."""
 
@@ -64,20 +66,21 @@ def export(
         )
     _check_free(out)
     blueprint = plan_exam(file, bank)
-    quiz = draw_quiz(file, blueprint, variants, progress)
-    quiz = as_dealt(quiz) if to == "canvas" else quiz
-    total = sum(len(group.variants) for group in quiz.groups)
-    written = _counting(progress, "Writing questions", total)
-    if to == "moodle":
-        pieces, quizzes = _save(out, *to_moodle(quiz, written)), 0
-    else:
-        pieces = _save(out, to_canvas(quiz, written))
-        quizzes = variants if needs_versions(quiz) else 1
-    notes = (*described(quiz, TARGETS[to]), *_notes(blueprint))
+    with Workers() as workers, spooling() as spool:
+        quiz = draw_quiz(file, blueprint, variants, workers, progress)
+        if to == "moodle":
+            pieces, quizzes = _save(out, *to_moodle(quiz, spool, workers, progress)), 0
+        else:
+            quiz = as_dealt(quiz)
+            pieces = _save(out, to_canvas(quiz, spool, workers, progress))
+            quizzes = variants if needs_versions(quiz) else 1
+    notes = (*described(quiz, to), *_notes(blueprint))
     return Export(file.exam.title, len(quiz.groups), variants, quizzes, notes, pieces)
 
 
-def _save(out: Path, whole: bytes, pieces: Sequence[bytes] = ()) -> tuple[Path, ...]:
+def _save(
+    out: Path, whole: Iterator[bytes], pieces: Sequence[Iterator[bytes]] = ()
+) -> tuple[Path, ...]:
     """Write the export, and return the paths of its pieces."""
     paths = tuple(_piece_path(out, number) for number in range(1, len(pieces) + 1))
     files = {out: whole, **dict(zip(paths, pieces, strict=True))}
@@ -90,7 +93,7 @@ def _save(out: Path, whole: bytes, pieces: Sequence[bytes] = ()) -> tuple[Path, 
         stale = _piece_path(out, number)
         if not stale.is_file():
             break
-        if is_sealed(stale.read_bytes()):
+        if is_sealed(stale):
             stale.unlink()
     return paths
 
@@ -102,42 +105,39 @@ def _piece_path(out: Path, number: int) -> Path:
 def _check_free(out: Path) -> None:
     if out.is_dir():
         raise QbankError(f"{out}: this is a folder. Give --out the name of a file.")
-    if out.exists() and not (out.is_file() and is_sealed(out.read_bytes())):
+    if out.exists() and not (out.is_file() and is_sealed(out)):
         raise QbankError(
             f"{out}: this file exists, and is not an export as qbank left it. Give --out another "
             "name, or remove the file."
         )
 
 
-def _counting(progress: Progress, doing: str, total: int) -> Callable[[], None]:
-    done = count(1)
-    return lambda: progress(doing, next(done), total)
-
-
 def draw_quiz(
-    file: ExamFile, blueprint: Blueprint, variants: int, progress: Progress = no_progress
+    file: ExamFile,
+    blueprint: Blueprint,
+    variants: int,
+    workers: Workers,
+    progress: Progress = no_progress,
 ) -> LmsQuiz:
     _check_choices(file, blueprint)
     exam = blueprint.exam
     sections = [PrintedSection(section.title, section.instructions) for section in exam.sections]
     # Each of a place's questions gets as many variants, so that all are as likely to be drawn.
     turns = {at: offers * -(-variants // len(offers)) for at, offers in _places(blueprint).items()}
-    step = _counting(progress, "Drawing numbers", sum(map(len, turns.values())))
+    total, done = sum(map(len, turns.values())), count(1)
     groups, used, tally = [], UsedDraws(), Counter[str]()
     for place, offers in turns.items():
         drawn = []
-        for at, id in offers:
-            tries = 1 if used.failed_searches[at, id] else REDRAWS
-            variant, _ = used.search(at, id, islice(_variants(blueprint, at, id, tally), tries))
-            drawn.append((at, variant))
-            step()
-        check_marks(
-            file, blueprint, [(at, variant.template.id, variant.parts) for at, variant in drawn]
-        )
-        exported = tuple(
-            ExportedVariant(variant, _asked(blueprint, at, variant)) for at, variant in drawn
-        )
-        if exported := tuple(variant for variant in exported if variant.parts):
+        for variant in _draw_place(blueprint, offers, used, tally, workers):
+            drawn.append(variant)
+            progress("Drawing numbers", next(done), total)
+        shapes = {
+            (at, id, variant.part_names): variant
+            for (at, id), variant in zip(offers, drawn, strict=True)
+        }
+        samples = [(at, id, each.rebuilt().variant.parts) for (at, id, _), each in shapes.items()]
+        check_marks(file, blueprint, samples)
+        if exported := tuple(variant for variant in drawn if variant.asked):
             section, sub = sections[blueprint.slots[place].section], blueprint.sub_letter(place)
             groups.append(QuestionGroup(blueprint.number(place), section, exported, sub))
     if not groups:
@@ -206,16 +206,47 @@ def _shared_out(blueprint: Blueprint) -> list[list[str]]:
     return [share or list(pool) for share, pool in zip(shares, pools, strict=True)]
 
 
-def _variants(blueprint: Blueprint, at: int, id: str, drawn: Counter[str]) -> Iterator[Variant]:
-    """Endless variants of a question in a slot. `drawn` counts them by id, across slots."""
+def _draw_place(
+    blueprint: Blueprint,
+    offers: Sequence[tuple[int, str]],
+    used: UsedDraws,
+    tally: Counter[str],
+    workers: Workers,
+) -> Iterator[DrawnVariant]:
+    """A variant for each offer of a slot and an id. `tally` counts draws by id, across places."""
+    wanted = Counter(offers)
+    slots = Counter(id for _, id in wanted)
+
+    def endless(at: int, id: str) -> Iterator[DrawnVariant]:
+        while True:
+            # Only draws that are sure to be taken are made ahead. Slots that share a question
+            # also share its run of numbers, so they draw one at a time.
+            ahead, first = wanted[at, id] if slots[id] == 1 else 1, tally[id] + 1
+            tally[id] += ahead
+            yield from workers.map(partial(_draw, blueprint, at, id), range(first, first + ahead))
+
+    candidates = {offer: endless(*offer) for offer in wanted}
+    for at, id in offers:
+        tries = 1 if used.failed_searches[at, id] else REDRAWS
+        yield used.search(at, id, islice(candidates[at, id], tries))[0]
+        wanted[at, id] -= 1
+
+
+def _draw(blueprint: Blueprint, at: int, id: str, number: int) -> DrawnVariant:
     template, setting = blueprint.template(id), blueprint.settings[at]
-    while True:
-        drawn[id] += 1
-        # No student's ID starts with a line break, so this repeats no issued sheet's draw.
-        yield draw_variant(template, blueprint.seed, f"\nexport {drawn[id]}", setting=setting)
+    # No student's ID starts with a line break, so this repeats no issued sheet's draw.
+    variant = draw_variant(template, blueprint.seed, f"\nexport {number}", setting=setting)
+    asked = _asked(blueprint, at, variant)
+    exported, names = exported_variant(variant, asked), tuple(part.name for part in variant.parts)
+    differences = {
+        target: tuple(dict.fromkeys(found(exported))) for target, found in TARGETS.items() if asked
+    }
+    return DrawnVariant(
+        template, variant.draw, setting, asked, names, is_one_item(exported), differences
+    )
 
 
-def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[LabelledPart, ...]:
+def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[AskedPart, ...]:
     """The parts that are not void, with their letters and marks."""
     entry, names = blueprint.entries[at], [part.name for part in variant.parts]
     marks = share_marks(entry, names, Fraction(blueprint.slots[at].usual_marks))
@@ -226,9 +257,9 @@ def _asked(blueprint: Blueprint, at: int, variant: Variant) -> tuple[LabelledPar
         scale = sum(marks, Fraction(0)) / left * _scale_for_void_subs(blueprint, at)
     in_sub = blueprint.slots[at].sub is not None
     return tuple(
-        LabelledPart(
+        AskedPart(
+            position,
             f"({roman(position + 1) if in_sub else part_letters(position)})",
-            variant.parts[position],
             marks[position] * scale,
         )
         for position in live

@@ -1,3 +1,4 @@
+import errno
 from collections import Counter
 from pathlib import Path
 
@@ -201,3 +202,29 @@ def test_bad_requests_write_nothing():
     with pytest.raises(qbank.QbankError, match="Did you mean 'moodle'"):
         qbank.export("exam.toml", "out", to="moodel")
     assert not Path("out").exists()
+
+
+@TARGETS
+def test_an_export_is_the_same_bytes_with_workers_as_without(monkeypatch, to):
+    Path("exam.toml").write_text('seed = 1\ntitle = "T"\n[[question]]\nuse = "kappa"\n')
+    files = []
+    for cores in (1, 2):
+        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        assert export(to, variants=45).exit_code == 0
+        files.append(Path("out").read_bytes())
+    assert files[0] == files[1]
+
+
+@TARGETS
+def test_a_failure_while_writing_leaves_the_earlier_export_and_nothing_else(monkeypatch, to):
+    Path("exam.toml").write_text(EXAM)
+    export(to)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+
+    def full_disk(blocks):
+        yield next(blocks)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("qbank.render.lms.seal.sealed", full_disk)
+    assert "No space left" in export(to, variants=3).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +49,7 @@ def parse(markdown: str) -> Blocks:
     return _blocks(iter(_parser().parse(_TABLE_LINE.sub(_without_bars, markdown))))
 
 
+@lru_cache(maxsize=1024)  # Prompts, advice and the cells of tables recur in every variant.
 def parse_inline(markdown: str) -> Inlines:
     return _inlines(iter(_parser().parseInline(markdown)[0].children or ()))
 

@@ -1,6 +1,6 @@
 """Where Moodle or Canvas cannot mark as qbank does, in words for the instructor."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from qbank.questions.part import Part
 from qbank.render.lms.answers import form_of
@@ -8,16 +8,14 @@ from qbank.render.lms.moodle import question_type
 from qbank.render.lms.qti import PLACES, shift
 from qbank.render.lms.quiz import ExportedVariant, LmsQuiz
 
-Differences = Callable[[ExportedVariant], Iterator[str]]
 
-
-def described(quiz: LmsQuiz, differences: Differences) -> list[str]:
+def described(quiz: LmsQuiz, target: str) -> list[str]:
     """A sentence for each difference, with the questions that it affects."""
     touched: dict[str, dict[str, None]] = {}
     for group in quiz.groups:
-        for exported in group.variants:
-            for difference in differences(exported):
-                question = f"{group.name} {exported.variant.template.id}"
+        for drawn in group.variants:
+            for difference in drawn.differences[target]:
+                question = f"{group.name} {drawn.template.id}"
                 touched.setdefault(difference, {})[question] = None
     return [f"{text} In: {', '.join(questions)}." for text, questions in touched.items()]
 
@@ -106,3 +104,6 @@ def _in_both(exported: ExportedVariant) -> Iterator[str]:
 def _follows(exported: ExportedVariant, part: Part) -> bool:
     earlier = exported.variant.template.graph.ancestors[part.step] if part.step else frozenset()
     return any(asked.part.step in earlier for asked in exported.parts)
+
+
+TARGETS = {"moodle": in_moodle, "canvas": in_canvas}

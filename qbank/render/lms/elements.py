@@ -28,5 +28,12 @@ def serialised(root: Element) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'.encode()
 
 
+def nested(level: int, *elements: Element) -> bytes:
+    """Sibling elements as `serialised` writes them at this depth, from first tag to last."""
+    for each in elements:
+        indent(each, level=level)
+    return ("\n" + "  " * level).join(tostring(each, "unicode") for each in elements).encode()
+
+
 def _writable(text: str) -> str:
     return _NOT_XML.sub("\ufffd", printable(text))

@@ -59,6 +59,7 @@ def literal(text: str) -> str:
     return _OPENER.sub(r"<span>\g<0></span>", escape(text, quote=False))
 
 
+@lru_cache(maxsize=1024)
 def inline(markdown: str) -> str:
     return _inlines(parse_inline(markdown))
 

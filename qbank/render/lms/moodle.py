@@ -2,20 +2,24 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from qbank.questions.variant.prose import question_text, solution_text
+from qbank.render.lms import seal
 from qbank.render.lms.answers import form_of, options, spellings
 from qbank.render.lms.cloze import cloze_text, typing_advice, without_wildcards
-from qbank.render.lms.elements import element, fields, serialised
+from qbank.render.lms.elements import element, fields, nested
 from qbank.render.lms.markup import Markup, inline, literal, printed_options, prompt, svg_picture
-from qbank.render.lms.quiz import ExportedVariant, LmsQuiz, QuestionGroup
-from qbank.render.lms.seal import sealed
+from qbank.render.lms.quiz import DrawnVariant, ExportedVariant, LmsQuiz, QuestionGroup, write_each
+from qbank.render.lms.spool import Spool, Stored
 from qbank.render.paper.wording import Wording, fill
 from qbank.solver.numbers import plain
+from qbank.workers import Progress, Workers, no_progress
 
 MOST_SHARES = 10
 """Moodle's list of grades has every 1/n down to this one."""
@@ -24,48 +28,70 @@ UPLOAD_LIMIT = 2_000_000
 """In bytes: a little under the 2 MB that PHP accepts unless a site has raised it."""
 
 
+_START, _END = b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n', b"</quiz>\n"
+_FRAME = len(_START + _END) + seal.LENGTH
+
+
 class MoodleFiles(NamedTuple):
-    whole: bytes
-    pieces: tuple[bytes, ...]
+    """Each file is given in blocks, which are read from the spool as they are taken."""
+
+    whole: Iterator[bytes]
+    pieces: tuple[Iterator[bytes], ...]
     """The same questions in smaller files, if the whole is over the upload limit."""
 
 
-def to_moodle(quiz: LmsQuiz, written: Callable[[], None]) -> MoodleFiles:
-    """The quiz as Moodle XML. `written` is called after each variant."""
+def to_moodle(
+    quiz: LmsQuiz, spool: Spool, workers: Workers, progress: Progress = no_progress
+) -> MoodleFiles:
+    """The quiz as Moodle XML."""
     words, title = quiz.heading.wording, quiz.heading.title
-    top = _category([title], quiz.heading.instructions)
+    named = [
+        (drawn, f"{group.name}.{at:0{len(str(len(group.variants)))}} {drawn.title}")
+        for group in quiz.groups
+        for at, drawn in enumerate(group.variants, 1)
+    ]
+    questions = map(spool.add, write_each(partial(_write, words), named, workers, progress))
+    top = spool.add(_lines(_category([title], quiz.heading.instructions)))
     categories = []
     for group in quiz.groups:
         name = _group_name(group, words, len(str(quiz.groups[-1].number)))
         about = "\n\n".join(filter(None, (group.section.title, group.section.instructions)))
-        category = [_category([title, name], about)]
-        for at, exported in enumerate(group.variants, 1):
-            version = f"{at:0{len(str(len(group.variants)))}}"
-            category.append(_question(exported, f"{group.name}.{version} {exported.title}", words))
-            written()
-        categories.append(category)
-    whole = _file([top, *(node for category in categories for node in category)])
-    if len(whole) <= UPLOAD_LIMIT:
-        return MoodleFiles(whole, ())
-    return MoodleFiles(whole, tuple(map(_file, _pieces(top, categories))))
+        heading = spool.add(_lines(_category([title, name], about)))
+        categories.append([heading, *islice(questions, len(group.variants))])
+    nodes = [top, *chain.from_iterable(categories)]
+    pieces = _pieces(top, categories) if _file_size(*nodes) > UPLOAD_LIMIT else ()
+    return MoodleFiles(_file(spool, nodes), tuple(_file(spool, piece) for piece in pieces))
 
 
-def _file(nodes: Sequence[Element]) -> bytes:
-    return sealed(serialised(element("quiz", *nodes)))
+def _write(words: Wording, named: tuple[DrawnVariant, str]) -> bytes:
+    drawn, name = named
+    return _lines(_question(drawn.rebuilt(), name, words))
 
 
-def _pieces(top: Element, categories: list[list[Element]]) -> Iterator[list[Element]]:
+def _lines(node: Element) -> bytes:
+    return b"  " + nested(1, node) + b"\n"
+
+
+def _file(spool: Spool, nodes: Sequence[Stored]) -> Iterator[bytes]:
+    return seal.sealed(chain([_START], map(spool.read, nodes), [_END]))
+
+
+def _file_size(*nodes: Stored) -> int:
+    return _FRAME + sum(node.size for node in nodes)
+
+
+def _pieces(top: Stored, categories: list[list[Stored]]) -> Iterator[list[Stored]]:
     """The nodes of each file. A category's first node names it, and the rest are its questions.
 
     A category is divided only if it cannot fit in one file, so that a file which was not imported
     shows as missing categories and not as a thinner pool.
     """
-    room = UPLOAD_LIMIT - len(_file([top]))
-    nodes: list[Element] = []
+    room = UPLOAD_LIMIT - _file_size(top)
+    nodes: list[Stored] = []
     used = 0
     for heading, *questions in categories:
         # Measuring a node as a file of its own overstates its size slightly, which is safe.
-        heading_size, *sizes = (len(_file([node])) for node in (heading, *questions))
+        heading_size, *sizes = map(_file_size, (heading, *questions))
         if nodes and used + heading_size + sum(sizes) > room:
             yield [top, *nodes]
             nodes, used = [], 0

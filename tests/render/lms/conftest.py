@@ -7,21 +7,24 @@ from qbank.exams.plan import plan_exam
 from qbank.exams.spec.exam_file import parse_exam
 from qbank.questions.template.bank import Bank
 from qbank.render.lms.canvas import to_canvas
-from qbank.render.lms.differences import described, in_canvas, in_moodle
+from qbank.render.lms.differences import described
 from qbank.render.lms.moodle import to_moodle
+from qbank.render.lms.spool import spooling
+from qbank.workers import Workers
 from tests.render.lms.readers import read_canvas, read_moodle
 
 
 def _exported(text, bank, variants):
     file = parse_exam(f'seed = 5\ntitle = "Test"\n{text}', "exam.toml")
-    quiz = draw_quiz(file, plan_exam(file, bank), variants)
-    return SimpleNamespace(
-        exported=[exported for group in quiz.groups for exported in group.variants],
-        moodle=read_moodle(to_moodle(quiz, lambda: None).whole),
-        canvas=read_canvas(to_canvas(quiz, lambda: None)),
-        moodle_notes=described(quiz, in_moodle),
-        canvas_notes=described(quiz, in_canvas),
-    )
+    with Workers() as workers, spooling() as spool:
+        quiz = draw_quiz(file, plan_exam(file, bank), variants, workers)
+        return SimpleNamespace(
+            exported=[drawn.rebuilt() for group in quiz.groups for drawn in group.variants],
+            moodle=read_moodle(b"".join(to_moodle(quiz, spool, workers).whole)),
+            canvas=read_canvas(b"".join(to_canvas(quiz, spool, workers))),
+            moodle_notes=described(quiz, "moodle"),
+            canvas_notes=described(quiz, "canvas"),
+        )
 
 
 @pytest.fixture
