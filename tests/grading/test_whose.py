@@ -127,3 +127,63 @@ def test_a_weak_paper_under_a_classmates_id_replaces_nothing(tmp_path):
     ]
     (case,) = course.grade(course.answers(*rows, header=(*FORM, "4a", "5a")))["review"]
     assert (case["choices"][0], course.scores()) == ("S002", {"S001": 16})
+
+
+@pytest.fixture
+def issues(tmp_path):
+    """Two issues of a paper with twelve numbers, out of 30. The first has S001's and S002's."""
+    course, other = (
+        Course(tmp_path / str(seed), *QUESTIONS * 3, students=CLASS, seed=seed) for seed in (1, 2)
+    )
+    course.say(course.answers(*((who, *worked(course, who)) for who in ("S001", "S002"))))
+    return course, other
+
+
+def worked(course, owner):
+    sheet = next(sheet for sheet in course.record.sheets if sheet.owner == owner)
+    answers = []
+    for question in course.record.questions(sheet):
+        given = question.variant.given_json()
+        if "n" in given:
+            answers.append(2 * given["n"])
+        else:
+            total = given["a"] + given["b"]
+            answers += [total, f"{given['a'] / total:.3f}"]
+    return answers
+
+
+@pytest.mark.parametrize(
+    ("who", "reply", "grades"), [("S003", "a", {"S003": 0}), ("S003", "i", {}), ("S001", "i", {})]
+)
+def test_one_late_paper_of_another_issue_is_held(issues, who, reply, grades):
+    course, other = issues
+    (case,) = course.grade(course.answers((who, *worked(other, who)), name="late.csv"))["review"]
+    assert (case["kind"], case["student"]) == ("other-exam", who)
+    assert who not in course.exported()
+    course.review(reply)
+    assert course.exported() == {"S001": 30, "S002": 30, **grades}
+
+
+def test_the_right_paper_ends_the_doubt_about_a_late_one(issues):
+    course, other = issues
+    for issue in (other, course):
+        course.say(course.answers(("S003", *worked(issue, "S003")), name="late.csv"))
+    assert course.exported() == dict.fromkeys(NAMES, 30)
+
+
+@pytest.mark.parametrize("sign", ["two right", "its code", "few numbers", "with the class"])
+def test_a_weak_paper_is_not_taken_for_another_issues(issues, sign):
+    course, _ = issues
+    answers, code, score = [7] * 12, "", 0
+    if sign == "two right":
+        answers[2:4], score = worked(course, "S003")[2:4], 3 + 3
+    elif sign == "its code":
+        code = course.record.sheets[2].code
+    elif sign == "few numbers":
+        answers[:3] = "---"
+    rows, options = [("S003", code, *answers)], ()
+    if sign == "with the class":
+        rows, options = [*rows, ("S001", "", *worked(course, "S001"))], ("--only",)
+    header = ("student", "sheet", *course.record.labels())
+    course.say(*options, course.answers(*rows, header=header, name="late.csv"))
+    assert course.exported()["S003"] == score

@@ -13,8 +13,8 @@ from math import ceil
 from qbank.submissions.submission import Submission
 
 _NUMBER = re.compile(r"(?:.*=)? *(-?\d{1,12}|-?(?=[.,]\d))(?:[.,](\d{1,20}))? *(%?)")
-# A class is judged on at least this many different numbers.
-_FEWEST_FOR_A_CLASS = 10
+# A class or a paper is judged on at least this many different numbers.
+_FEWEST_TO_JUDGE = 10
 
 Range = tuple[float, float]
 
@@ -93,10 +93,19 @@ class SheetKeys:
             paper for paper, other in zip(read, misfiled, strict=True) if paper[0] and not other
         ]
         different = {item for ranges, _ in read for item in ranges.items()}
-        if len(read) < 2 or len(different) < _FEWEST_FOR_A_CLASS:
+        if len(read) < 2 or len(different) < _FEWEST_TO_JUDGE:
             return False
         by_chance = self._share([(ranges, self._neighbours[code]) for ranges, code in read])
         return self._share(read) < by_chance + 1 / 10
+
+    def fits_no_sheet(self, submission: Submission, code: str) -> bool:
+        """Whether a paper has many numbers, and not one more is right than on an average sheet."""
+        ranges = self._ranges(submission)
+        if len(ranges) < _FEWEST_TO_JUDGE or self.best_sheet(submission, code):
+            return False
+        own = self.fit(submission, code)
+        on_all_sheets = sum(self._span(label, *ends)[0] for label, ends in ranges.items())
+        return own < (on_all_sheets - own) / (len(self._keys) - 1) + 1
 
     def _share(self, papers: Sequence[tuple[Mapping[str, Range], str]]) -> float:
         """The share of these numbers that are their sheets' keys."""

@@ -1,6 +1,6 @@
 """Whose each submission is, which counts, and what a person must decide. No I/O."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -28,11 +28,14 @@ from qbank.submissions.submission import (
     fingerprint_of,
 )
 from qbank.tables.headers import fold, words
+from qbank.words import counted
 
 # What people type into a form's box for a part that is not on their sheet.
 _NOTHING = {"", "na", "none", "nil"}
 # A student's only submission is doubted if another sheet fits this many more of its numbers.
 _CLEAR_LEAD = 3
+# A later run that brings no more than this many new papers has each one's issue checked alone.
+_FEW_LATECOMERS = 3
 
 
 class Issued:
@@ -215,7 +218,7 @@ class _Matcher:
         return f"the sheet of {self._owner(code)}" if self.owners else f"version {code}"
 
     def of_this_exam(self, claims: list[Match], everything: Sequence[Submission]) -> list[Match]:
-        """Holds a class whose answers fit these keys no better than chance."""
+        """Holds a class, or a late paper, whose answers fit these keys no better than chance."""
         piles: dict[tuple[int, str], list[Match]] = defaultdict(list)
         for claim in claims:
             if not claim.submission.pages:  # Page codes say which exam a scan is of.
@@ -225,27 +228,49 @@ class _Matcher:
             for claim in sorted(claims, key=lambda claim: claim.submission.batch)
             if claim.submission.named and claim.submission.answers
         }
-        ignored = set()
-        for pile, theirs in piles.items():
-            if not self.keys.fits_only_by_chance([(c.submission, c.sheet) for c in theirs]):
+        ignored: set[int] = set()
+        for theirs, contents, why in self._doubted(piles, everything):
+            if all(spoken_for.get(c.student.id, 0) > c.submission.batch for c in theirs):
+                ignored.update(map(id, theirs))  # The right files have been graded since.
                 continue
-            if all(spoken_for.get(claim.student.id, 0) > pile[0] for claim in theirs):
-                ignored.add(pile)  # The right files have been graded since.
-                continue
-            contents = sorted({each.fingerprint for each in everything if _pile(each) == pile})
-            why = (
-                f"the answers of these {len(theirs):,} submissions fit their sheets no better "
-                "than chance, so they may answer another exam, or another issue of this one."
-            )
             students = tuple(sorted({claim.student.id for claim in theirs}))
             submissions = tuple(claim.submission for claim in theirs)
-            key = fingerprint_of("other-exam", contents)
+            key = fingerprint_of("other-exam", sorted(contents))
             case = Case("other-exam", key, why, submissions, students, (ACCEPT,))
             if self.cases.choice(case).lower() == ACCEPT:
-                self.cases.applied(case, "", f"{len(theirs):,} doubted submissions are marked")
+                self.cases.applied(case, "", f"marked {counted(len(theirs), 'doubted submission')}")
             elif not self.cases.ask(case):
-                ignored.add(pile)
-        return [c for c in claims if c.submission.pages or _pile(c.submission) not in ignored]
+                ignored.update(map(id, theirs))
+        return [claim for claim in claims if id(claim) not in ignored]
+
+    def _doubted(
+        self, piles: Mapping[tuple[int, str], list[Match]], everything: Sequence[Submission]
+    ) -> Iterator[tuple[list[Match], set[str], str]]:
+        """Each group that may be another exam's, the fingerprints that name it, and why.
+
+        One paper alone cannot be told from a student who got nothing right. So it is doubted only
+        if it came after the class, and has no sheet code to say which issue it answers.
+        """
+        latecomers = _latecomers(everything)
+        for pile, theirs in piles.items():
+            if self.keys.fits_only_by_chance([(c.submission, c.sheet) for c in theirs]):
+                why = (
+                    f"the answers of these {len(theirs):,} submissions fit their sheets no better "
+                    "than chance, so they may answer another exam, or another issue of this one."
+                )
+                yield theirs, {each.fingerprint for each in everything if _pile(each) == pile}, why
+                continue
+            for claim in theirs:
+                paper = claim.submission
+                if paper.fingerprint not in latecomers or (self.owners and paper.sheet):
+                    continue
+                if self.keys.fits_no_sheet(paper, claim.sheet):
+                    why = (
+                        f"it came after the others, and its numbers fit {claim.student.id}'s sheet "
+                        "no better than chance. It may answer another issue of the exam, or be a "
+                        "very weak paper."
+                    )
+                    yield [claim], {paper.fingerprint}, why
 
     def on_the_right_sheet(self, claims: Sequence[Match]) -> Iterator[Match]:
         """Holds a submission that fits another sheet better than its own, unless it is a copy.
@@ -309,6 +334,16 @@ class _Matcher:
 def _pile(submission: Submission) -> tuple[int, str]:
     """What came in together: one file of several students, or one run's files of one each."""
     return submission.batch, submission.origin.file if submission.shared else ""
+
+
+def _latecomers(submissions: Sequence[Submission]) -> set[str]:
+    """The fingerprints of the papers that came alone, or nearly so, after the first run."""
+    first_run: dict[str, int] = {}
+    for each in sorted(submissions, key=lambda each: each.first_batch):
+        if each.answers:
+            first_run.setdefault(each.fingerprint, each.first_batch)
+    brought = Counter(first_run.values())
+    return {key for key, run in first_run.items() if run > 1 and brought[run] <= _FEW_LATECOMERS}
 
 
 class _Corrections:
