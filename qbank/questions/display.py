@@ -22,7 +22,7 @@ _MARKUP = re.compile(r"[\\`*_$<>\[\]|&~#]")
 
 def escape(text: str) -> str:
     """Text on one line, with nothing in it that Markdown would act on."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], " ".join(text.split()))
 
 
 def in_full(x: Number) -> str | None:

@@ -165,18 +165,56 @@ def _times_symbols(a: Tex, b: Tex) -> Tex:
     return times(a, b) if wordy or b.text[0].isdigit() else times(a, b, r"\,")
 
 
+@lru_cache(maxsize=16384)
+def _deciding_names(node: ast.AST) -> tuple[str, ...] | None:
+    """The names in a node, if its symbols depend only on which of them are lists."""
+    if isinstance(node, ast.Name):
+        return None if node.id == "activate" else (node.id,)
+    if isinstance(node, (ast.IfExp, ast.Subscript, ast.comprehension)):
+        return None
+    found: tuple[str, ...] = ()
+    for child in ast.iter_child_nodes(node):
+        if (inner := _deciding_names(child)) is None:
+            return None
+        found += inner
+    return tuple(dict.fromkeys(found))
+
+
 class InSymbols:
-    """`at` is not None inside a sum or a list's general element, where lists take a subscript."""
+    """Writes a formula in symbols, and keeps the pieces that are the same for any numbers.
+
+    `at` is not None inside a sum or a list's general element, where lists take a subscript.
+    """
 
     def __init__(self, formula: Formula, symbols: Mapping[str, str]) -> None:
         self.formula = formula
         self.symbols = symbols
+        self._kept: dict[tuple[object, ...], Tex] = {}
+
+    def line(self, names: Names, at: int | None) -> str:
+        """The whole formula, or nothing where there is no usual notation."""
+        try:
+            return self.write(self.formula.tree, names, at).text
+        except (Unwritable, Undefined, KeyError):
+            return ""
 
     def value(self, node: ast.expr, names: Names) -> Value:
         value: Value = self.formula.runners[node](names)
         return value
 
     def write(self, node: ast.expr, names: Names, at: int | None) -> Tex:
+        deciding = _deciding_names(node)
+        if deciding is None:
+            return self._write(node, names, at)
+        key = (node, at, *[type(names.get(name)) is tuple for name in deciding])
+        if (tex := self._kept.get(key)) is None:
+            tex = self._kept[key] = self._write(node, names, at)
+        return tex
+
+    def _write(self, node: ast.expr, names: Names, at: int | None) -> Tex:
+        if isinstance(node, ast.IfExp):
+            chosen = node.body if truth(self.value(node.test, names)) else node.orelse
+            return self.write(chosen, names, at)
         if isinstance(node, ast.Name):
             symbol = self.symbols.get(node.id) or default_symbol(node.id)
             listed = isinstance(names.get(node.id), tuple)
@@ -189,8 +227,6 @@ class InSymbols:
                 return Tex(display.exact(self.value(node, names), 3))
             case ast.Subscript():
                 return self._element(node, names, at)
-            case ast.IfExp(test, yes, no):
-                return self.write(yes if truth(self.value(test, names)) else no, names, at)
             case ast.ListComp(element) | ast.GeneratorExp(element):
                 return self.write(element, next(self.formula.bindings(node, names), names), None)
             case ast.Compare(left, [op], [right]) if type(op) in _SIGNS:
@@ -248,20 +284,3 @@ class InSymbols:
                 return Tex(a.within(ATOM) + (r"^{\top}" if name == "transpose" else "^{-1}"), POWER)
         listed = brackets(r",\ ".join(tex.text for tex in written))
         return Tex(rf"\operatorname{{{name.replace('_', '-')}}}{listed}")
-
-
-def in_symbols(formula: Formula, symbols: Mapping[str, str], names: Names, at: int | None) -> str:
-    """The formula in symbols, or nothing where there is no usual notation."""
-    try:
-        return InSymbols(formula, symbols).write(formula.tree, names, at).text
-    except (Unwritable, Undefined, KeyError):
-        return ""
-
-
-def looks_at_values(formula: Formula) -> bool:
-    """Whether a formula's symbols depend on more than which of its names are lists."""
-    return any(
-        isinstance(node, ast.IfExp | ast.Subscript | ast.comprehension)
-        or (isinstance(node, ast.Name) and node.id == "activate")
-        for node in ast.walk(formula.tree)
-    )

@@ -9,12 +9,7 @@ from qbank.questions.language.values import Missing, Names, Value
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
-from qbank.questions.text.formula_latex import (
-    default_symbol,
-    in_symbols,
-    looks_at_values,
-    symbol_at,
-)
+from qbank.questions.text.formula_latex import InSymbols, default_symbol, symbol_at
 from qbank.questions.text.substitution import Substitution
 from qbank.solver.algebra import Symbolic
 from qbank.solver.arrays import rows_of
@@ -30,32 +25,13 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text[:2].isalpha() else text
 
 
-class _Symbols:
-    """A step in symbols, which a whole class shares."""
-
-    def __init__(self, template: Template, step_id: str) -> None:
-        steps, givens = template.graph.steps, template.graph.givens
-        self._step = step = steps[step_id]
-        self._used = {
-            name: (steps[name].entry if name in steps else givens[name]).symbol
-            for name in step.formula.uses
-        }
-        self._names = (step_id, *self._used)
-        self._looks_at_values = looks_at_values(step.formula)
-        self._formulas: dict[tuple[bool, ...], str] = {}
-        """The formula in symbols, by which of `_names` are lists."""
-
-    def formula(self, values: Names) -> str:
-        lists = tuple([type(values[name]) is tuple for name in self._names])
-        text = self._formulas.get(lists)
-        if text is None:
-            text = in_symbols(self._step.formula, self._used, values, 0 if lists[0] else None)
-            if not self._looks_at_values:
-                self._formulas[lists] = text
-        return text
-
-
-_symbols = lru_cache(maxsize=4096)(_Symbols)
+@lru_cache(maxsize=4096)
+def _in_symbols(template: Template, step: str) -> InSymbols:
+    """The writer of a step's formula in symbols, which a whole class shares."""
+    steps, givens = template.graph.steps, template.graph.givens
+    formula = steps[step].formula
+    entries = {name: steps[name].entry if name in steps else givens[name] for name in formula.uses}
+    return InSymbols(formula, {name: entry.symbol for name, entry in entries.items()})
 
 
 class Working(Struct, frozen=True):
@@ -75,7 +51,8 @@ class Working(Struct, frozen=True):
         """The right-hand side in symbols; empty where there is no usual notation."""
         if self.step.entry.formula or self.step.kind.picks_one:
             return self.step.entry.formula
-        return _symbols(self.template, self.step.id).formula(self.values)
+        general = 0 if isinstance(self.values[self.step.id], tuple) else None
+        return _in_symbols(self.template, self.step.id).line(self.values, general)
 
     def substitution(self, at: int | None = None) -> tuple[str, bool]:
         """The right-hand side with the numbers put in, and whether they are exact."""
