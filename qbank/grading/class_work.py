@@ -57,7 +57,7 @@ class ClassWork:
         if not revisions:
             return self
         ledger, matching = self.ledger.plus(revisions), self.matching
-        if _matches(ledger) != _matches(self.ledger):
+        if _matches(ledger) != _matches(self.ledger) or self._may_change_versions(revisions):
             matching = _matched(
                 self.record,
                 self.scheme,
@@ -69,6 +69,14 @@ class ClassWork:
                 self.after_solutions,
             )
         return replace(self, ledger=ledger, matching=matching)
+
+    def _may_change_versions(self, revisions: Sequence[Revision]) -> bool:
+        """Whether a mark is for a student whose best version counts, after a late resubmission."""
+        if not self.record.exam.late_penalty:
+            return False
+        students = [match.student.id for match in self.matching.matches if match.has_rivals]
+        students += self.matching.waiting
+        return not set(map(student_code, students)).isdisjoint(r.decision.whose for r in revisions)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -334,5 +342,6 @@ def _matched(
         match_class(submissions, issued, cases, after_solutions.admitted)
     )
     matching = deadlines.with_cases(matching, _matches(ledger))
-    late = LateResubmissions(scheme, {sheet.code: sheet for sheet in record.sheets}, deadlines)
+    sheets = {sheet.code: sheet for sheet in record.sheets}
+    late = LateResubmissions(scheme, sheets, deadlines, by_student(ledger.decisions))
     return late.settled(matching, _matches(ledger))

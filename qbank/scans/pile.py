@@ -11,6 +11,7 @@ from qbank.exams.roster import Student
 from qbank.exams.sheet import IssuedSheet
 from qbank.scans.owners import Owners, PilePage
 from qbank.scans.pages import ReadFrame, ReadPage, Scan
+from qbank.submissions.match.arrival import first_arrival, last_arrival
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.identify import SUGGESTIONS
 from qbank.submissions.scanned import BLANK, ScannedBox
@@ -76,7 +77,8 @@ class SortedScans:
                 self._cases.note("", f"{place} is a copy of {first.file.origin}", routine=True)
             for read in scan.pages:
                 source = f"{place}, page {read.position}" if len(scan.pages) > 1 else place
-                pages.setdefault(read.id, PilePage(read, scan.file, source))
+                page = PilePage(read, scan.file, source)
+                pages[read.id] = _dated(pages[read.id], page) if read.id in pages else page
         return [page for page in pages.values() if not page.read.blank]
 
     def _place(self, student: Student, page: PilePage) -> None:
@@ -188,7 +190,7 @@ class SortedScans:
             if at is None:
                 distinct.append(page)
                 continue
-            first = distinct[at]
+            first = distinct[at] = _dated(distinct[at], page)
             self._cases.note(who, f"{page.source} is {first.source} scanned again")
             if _clarity(page.read) > _clarity(first.read):
                 distinct[at] = replace(first, read=structs.replace(page.read, id=first.read.id))
@@ -227,8 +229,9 @@ class SortedScans:
         blank = {label for n in self._gaps(paper) for label in self._counted_blank(paper, n)}
         files = [page.file for page in pages]
         places = listed(list(dict.fromkeys(file.origin.file for file in files)), 3)
+        newest = max(files, key=lambda file: file.batch)
         return replace(
-            max(files, key=lambda file: (file.batch, file.marked_late)),
+            last_arrival(newest, [page.file for page in pages if page.read.frames] or files),
             origin=Origin(places),
             ids=(who,),
             sheet=sheet.code,
@@ -256,6 +259,10 @@ class SortedScans:
             return labels
         self._cases.ask(case)
         return []
+
+
+def _dated(first: PilePage, again: PilePage) -> PilePage:
+    return replace(first, file=first_arrival(first.file, again.file))
 
 
 def _labels_by_page(sheet: IssuedSheet) -> dict[int, list[str]]:

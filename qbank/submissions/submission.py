@@ -160,6 +160,12 @@ class Match:
     decided: bool = False  # a person has said whose it is
     claims: tuple["Match", ...] = field(default=(), compare=False)  # all theirs, if several
     beats_a_later_one: bool = False  # it counts in place of a late resubmission
+    originals: tuple[Submission, ...] = ()  # their uploads, of which it may be a typed copy
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether it was chosen from several submissions."""
+        return bool(self.claims) or self.beats_a_later_one
 
 
 CaseKind = Literal[

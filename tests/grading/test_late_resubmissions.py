@@ -136,3 +136,27 @@ def test_stray_text_in_the_earlier_version_is_shown(homework):
     assert case["kind"] == "conflict"
     homework.review("b", "q")
     assert [each["kind"] for each in homework.grade()["review"]] == ["stray"]
+
+
+def test_a_mark_won_on_appeal_is_not_lost_to_a_late_resubmission(homework):
+    homework.grade(form(homework, (late(0), "S1", *SLIP)))
+    homework.review(options=("--student", "S1", "--part", "1b", "--mark", "2"))
+    homework.grade(form(homework, (late(1), "S1"), name="again.csv"))
+    assert homework.exported() == {"S1": 7}
+    homework.review(options=("--student", "S1", "--part", "1b", "--mark", "1"))
+    homework.review("a")
+    assert homework.exported() == {"S1": 7 - 0.7}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_late"),
+    [
+        ("Test_S1_attempt_2027-03-15-09-00-00_a.pages", True),
+        ("raoasha_LATE_77_12399_a.pages", True),
+        ("Test_S1_attempt_2027-03-12-09-00-00_a.pages", False),
+    ],
+)
+def test_typing_up_a_late_upload_does_not_make_it_on_time(homework, name, is_late):
+    homework.grade(homework.file(name, "?"), homework.file("S1.txt", TYPED))
+    homework.review("i", "3")
+    assert homework.exported() == {"S1": 4.9 if is_late else 7}

@@ -11,6 +11,7 @@ from fractions import Fraction
 from msgspec import structs
 
 from qbank.exams.sheet import IssuedSheet
+from qbank.grading.decisions.decision import Decision, student_code
 from qbank.grading.mark_sheet import AnswerScript, mark_answers
 from qbank.grading.results import PartResult, Timing
 from qbank.grading.scheme import MarkScheme
@@ -25,7 +26,7 @@ from qbank.words import counted
 
 @dataclass(frozen=True)
 class _Version:
-    """A student's paper as it stood on some day, with its automatic marks."""
+    """A student's paper as it stood on some day, with its marks so far."""
 
     match: Match
     timing: Timing
@@ -74,6 +75,8 @@ class LateResubmissions:
     scheme: MarkScheme
     sheets: Mapping[str, IssuedSheet]
     deadlines: Deadlines
+    decisions: Mapping[str, Sequence[Decision]]
+    """By `student_code`. A mark that a person gave counts towards the version that it is about."""
 
     def settled(self, matching: Matching, decisions: Mapping[str, str]) -> Matching:
         """The matching with each student's best version, or a case if a person must tell."""
@@ -160,6 +163,8 @@ class LateResubmissions:
     def _marked(self, match: Match, timing: Timing) -> _Version:
         sheet = self.sheets[match.sheet]
         script = AnswerScript(match.student, sheet, match.submission)
+        theirs = self.decisions.get(student_code(match.student.id), ())
+        script = replace(script, decisions=tuple(filter(script.is_about, theirs)))
         questions = (
             self.scheme.question(at, sheet.questions) for at in range(len(sheet.questions))
         )

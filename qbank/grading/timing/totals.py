@@ -14,7 +14,15 @@ from qbank.exams.spec.deadline import DAY, as_deadline, days_late, in_words, on_
 from qbank.exams.spec.exam import Exam
 from qbank.grading.results import Adjustment, StudentResult, Timing
 from qbank.submissions.match.cases import Cases
-from qbank.submissions.submission import IGNORE, Case, Match, Matching, Timestamp, fingerprint_of
+from qbank.submissions.submission import (
+    IGNORE,
+    Case,
+    Match,
+    Matching,
+    Submission,
+    Timestamp,
+    fingerprint_of,
+)
 from qbank.words import counted
 
 ON_TIME = "on time"
@@ -110,11 +118,21 @@ class Deadlines:
             doubt = f"it was handed in at '{stamp.text}', and how late that is depends on {cause}"
         elif match.submission.marked_late:
             doubt = "the LMS marks it late, and gives no time"
+        elif match.originals and all(self._may_be_late(each, due) for each in match.originals):
+            original = match.originals[0]
+            when = f"at '{original.received.text}'" if original.received else "late"
+            doubt = f"it has no time, and may be typed from {original.origin}, which came {when}"
         else:
             return timing
         if not timing.rate:
             return timing
         return structs.replace(timing, days_late=_decided_days(match, due, doubt, cases))
+
+    def _may_be_late(self, upload: Submission, due: datetime) -> bool:
+        if upload.received is None:
+            return upload.marked_late
+        readings = _in_any_zone(_readings(upload.received, self.exam.due or due), due)
+        return any(days_late(due, reading) for reading in readings)
 
 
 def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:

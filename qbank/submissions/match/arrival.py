@@ -34,6 +34,40 @@ def with_arrival(paper: Match, claims: Sequence[Match]) -> Match:
     return replace(paper, submission=submission, claims=tuple(claims))
 
 
+def with_originals(paper: Match, handed_in: Sequence[Submission]) -> Match:
+    """The paper, with the student's uploads that it may have been typed from, if it is none."""
+    if _is_from_an_lms(paper.submission):
+        return paper
+    originals = tuple(filter(_is_from_an_lms, handed_in))
+    return replace(paper, originals=originals) if originals else paper
+
+
+def first_arrival(first: Submission, again: Submission) -> Submission:
+    """The first of two files that show the same page, dated by the earlier of them."""
+    times = (each.received for each in (first, again) if each.received)
+    received = min(times, key=_order, default=None)
+    return replace(first, received=received, marked_late=_only_late_uploads((first, again)))
+
+
+def last_arrival(paper: Submission, files: Sequence[Submission]) -> Submission:
+    """A scanned paper, dated by the last of the files that its pages came in."""
+    uploads = [file for file in files if file.participant]
+    times = [file.received for file in files if file.received]
+    # An upload of unknown time must not borrow the time of an earlier one.
+    all_dated = all(file.received for file in uploads)
+    return replace(
+        paper,
+        received=max(times, key=_order) if times and all_dated else None,
+        marked_late=any(file.marked_late for file in files),
+        participant=uploads[0].participant if uploads else "",
+        unfinished=any(file.unfinished for file in files),
+    )
+
+
+def _is_from_an_lms(submission: Submission) -> bool:
+    return bool(submission.received or submission.lms_names or submission.marked_late)
+
+
 def _only_late_uploads(submissions: Sequence[Submission]) -> bool:
     uploads = [each for each in submissions if each.lms_names]
     return bool(uploads) and all(each.marked_late for each in uploads)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import replace
 
 from qbank.exams.roster import Student
-from qbank.submissions.match.arrival import with_arrival
+from qbank.submissions.match.arrival import with_arrival, with_originals
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.fit import SheetKeys
 from qbank.submissions.match.identify import (
@@ -85,7 +85,10 @@ def match_class(
     claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
     claims = _not_moved(list(matcher.on_the_right_sheet(claims)), cases)
     matches = [
-        with_arrival(match, theirs)
+        with_originals(
+            with_arrival(match, theirs),
+            [*(claim.submission for claim in theirs), *matcher.unread[match.student.id]],
+        )
         for theirs in _by_student(admitted(claims, cases)).values()
         for match in counting(theirs, cases)
     ]
@@ -121,6 +124,8 @@ class _Matcher:
         self.people, self.owners, self.keys = issued.people, issued.owners, issued.keys
         self.identify, self.cases = issued.identify, cases
         self.code_of = {student.id: code for code, student in self.owners.items()}
+        self.unread: dict[str, list[Submission]] = defaultdict(list)
+        """The files of each student that `placed` found could not be read."""
 
     def placed(self, submissions: Sequence[Submission]) -> Iterator[Match]:
         """Each submission that says whose it is, or about which that has been decided."""
@@ -135,6 +140,8 @@ class _Matcher:
         corrections = _Corrections(identified)
         for submission, found in identified:
             students = (found.student.id,) if isinstance(found, Identity) else found.students
+            if submission.problem and len(students) == 1:
+                self.unread[students[0]].append(submission)
             if submission.document and self._was_ignored_unread(submission, students):
                 continue
             if isinstance(found, Identity) and not submission.problem:
