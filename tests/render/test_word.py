@@ -9,6 +9,7 @@ from io import BytesIO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import docx as python_docx
 import pytest
 from click.testing import CliRunner
 from hypothesis import example, given, settings
@@ -82,6 +83,8 @@ def shape(element):
 
 
 def assert_sound(docx):
+    # An independent reader follows every relationship, and needs a content type for each part.
+    assert python_docx.Document(BytesIO(docx)).sections[0].header.paragraphs
     files = parts(docx)
     roots = {n: ElementTree.fromstring(xml) for n, xml in files.items() if n.endswith(".xml")}
     for element in (each for root in roots.values() for each in root.iter()):
@@ -220,7 +223,7 @@ def test_a_name_that_runs_right_to_left_is_marked_so(heading, sheet):
 
 def test_every_built_in_question_converts(bank, monkeypatch):
     blank = figure_png(Figure(()))
-    monkeypatch.setattr(blocks, "_figure_png", lambda figure: blank)  # Drawing is tested apart.
+    monkeypatch.setattr(blocks, "_figure_png", lambda *_: blank)  # Drawing is tested apart.
     problems = [problem_of(draw_variant(t, "1"), n, 6) for n, t in enumerate(bank.select(), 1)]
     for write in (sheet_docx, solutions_docx):
         docx = write(Heading("All"), Sheet("S1", "", "K", tuple(problems)))

@@ -44,7 +44,7 @@ class Format:
 
 
 def sheet_docx(heading: Heading, sheet: Sheet) -> bytes:
-    from qbank.render.word import sheets  # python-docx is slow to load
+    from qbank.render.word import sheets  # The other formats need none of it.
 
     return sheets.sheet_docx(heading, sheet)
 

@@ -120,10 +120,10 @@ def _block(block: str | Plain | Scanned) -> str:
     return f'#block(image(bytes({quoted(svg)}),format:"svg",width:{block.width}mm))'
 
 
-def figure_png(figure: Figure) -> bytes:
-    """A figure without its caption, as a PNG with three pixels to each of the SVG's."""
+def figure_png(figure: Figure, ppi: int = FIGURE_PPI) -> bytes:
+    """A figure without its caption, as a PNG: by default, three pixels to each of the SVG's."""
     image = f'#image(bytes({quoted(to_svg(figure))}),format:"svg")'
-    return compiled(_SNUG_PAGE + image, format="png", ppi=FIGURE_PPI)
+    return compiled(_SNUG_PAGE + image, format="png", ppi=ppi)
 
 
 @lru_cache(maxsize=1)

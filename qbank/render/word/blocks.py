@@ -29,7 +29,7 @@ from qbank.render.pdf.documents import FIGURE_PPI, figure_png
 from qbank.render.pdf.typeset import curly
 from qbank.render.word.markup import ZERO_WIDTH, cell, paragraph, row, run, table
 from qbank.render.word.omml import to_omml
-from qbank.render.word.package import DEEPEST_LIST, INDENT, WordFile
+from qbank.render.word.package import DEEPEST_LIST, INDENT, WordFile, as_picture
 
 _LINE = 85
 """Characters of mathematics on a line. Word would break a longer one itself, LibreOffice not."""
@@ -57,13 +57,16 @@ class Flow:
     depth: int = 0
     inset: float = 0
     """Millimetres of the page's width that they cannot use."""
+    ppi: int = FIGURE_PPI
+    """Pixels to the inch in their figures."""
 
     def markdown(self, text: str) -> str:
         return self.blocks(parse(text))
 
     def blocks(self, blocks: Blocks) -> str:
+        held = replace(self, held=True)
         return "".join(
-            replace(self, held=self.held or _leads_in(block, after))._block(block)
+            (held if _leads_in(block, after) else self)._block(block)
             for block, after in zip(blocks, (*blocks[1:], None), strict=False)
         )
 
@@ -121,9 +124,11 @@ class Flow:
         description = ": ".join(filter(None, (self.file.words.figure, figure.description)))
         if own := figure.picture:
             ppi = round(_CSS_PPI * own.width / own.shown_width)
-            picture = self.file.picture(own.content, ppi, description)
+            picture = self.file.picture(own, ppi, description)
         else:
-            picture = self.file.picture(_figure_png(figure), FIGURE_PPI, description)
+            picture = self.file.picture(
+                as_picture(_figure_png(figure, self.ppi)), self.ppi, description
+            )
         caption = figure.caption and self._paragraph(run(figure.caption), "Caption")
         return self._paragraph(picture, "Figure", held=bool(caption)) + caption
 
@@ -179,6 +184,7 @@ def _inline(inline: Inline, styles: frozenset[str] = frozenset()) -> str:
             return "<w:r><w:br/></w:r>"
 
 
+@lru_cache(maxsize=1024)
 def _cell(each: Cell[Inlines], *, held: bool) -> str:
     before, after = (_DIGIT * digits_wide(side, minus=1.13) for side in (each.before, each.after))
     indents = (before, after) if before or after else None

@@ -6,6 +6,7 @@ nowhere else. Lengths are in millimetres.
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from itertools import cycle, islice
 
@@ -30,6 +31,7 @@ def twips(millimetres: float) -> int:
     return round(millimetres * 1440 / 25.4)
 
 
+@lru_cache(maxsize=4096)  # Most of a class's sheets is the same words.
 def run(text: str, style: str = "") -> str:
     """Text in one style. Right-to-left words are marked, or Word would misorder them."""
     runs = []

@@ -1,5 +1,7 @@
 """Formulas as Office Math, which Word's equation editor can change."""
 
+from functools import lru_cache
+
 from qbank.render.maths.tree import (
     COMBINING,
     Accent,
@@ -35,6 +37,7 @@ def _part(name: str, row: Row, depth: int = 0) -> str:
     return f"<m:{name}>{_nodes(row, depth)}</m:{name}>"
 
 
+@lru_cache(maxsize=256)
 def _set(name: str, **values: object) -> str:
     settings = (f'<m:{key} m:val="{escaped(str(value))}"/>' for key, value in values.items())
     return f"<m:{name}Pr>{''.join(settings)}</m:{name}Pr>"
@@ -126,6 +129,7 @@ def _node(node: Node) -> str:
             return _grid(node)
 
 
+@lru_cache(maxsize=4096)
 def _atom(atom: Atom) -> str:
     text = curly(styled(atom))  # LibreOffice drops straight quotation marks
     if atom.kind == "letter":

@@ -2,32 +2,29 @@
 
 import re
 from importlib.resources import files
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
-from docx.oxml.shape import CT_Inline
-from docx.package import Package
-from docx.parts.document import DocumentPart
-from docx.shared import Mm
-
+from qbank.questions.template.source import Picture
 from qbank.render.paper.page_codes import PAPER_SIZES
 from qbank.render.paper.paper import Heading
 from qbank.render.paper.wording import fill
+from qbank.render.word.archive import RELATIONSHIPS, Archive
 from qbank.render.word.markup import TAB, escaped, field, paragraph, run, twips
 
 INDENT = 7
 """Millimetres for each level of a list."""
 DEEPEST_LIST = 8
 _SIDE, _TOP, _EDGE = 19, 18, 10
-_NAMES = nsdecls("w", "m", "r")
+_EMU = 36_000
+"""A drawing's units of length in a millimetre."""
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_DRAWING = f"{_SCHEMAS}/drawingml/2006"
+_NAMES = (
+    f'xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main" '
+    f'xmlns:m="{_SCHEMAS}/officeDocument/2006/math" xmlns:r="{RELATIONSHIPS}"'
+)
 _FIELDS = {"{page}": "PAGE", "{pages}": "NUMPAGES"}
-# Without this, Word opens the file in the compatibility mode of 2007.
 _STYLES = files("qbank.render.word").joinpath("assets/styles.xml").read_text(encoding="utf-8")
+# Without this, Word opens the file in the compatibility mode of 2007.
 _SETTINGS = (
     '<w:compat><w:compatSetting w:name="compatibilityMode" '
     'w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>'
@@ -36,31 +33,34 @@ _SETTINGS = (
 
 
 class WordFile:
-    """A document built from nothing, as python-docx's template has an author and a date."""
+    """A document with no author and no date."""
 
     def __init__(self, heading: Heading) -> None:
         self.heading, self.words = heading, heading.wording
         self.width = PAPER_SIZES[heading.paper][0] - 2 * _SIDE
-        self._package = Package()
-        self._main = DocumentPart(
-            PackURI("/word/document.xml"),
-            CONTENT_TYPE.WML_DOCUMENT_MAIN,
-            parse_xml(f"<w:document {_NAMES}/>"),
-            self._package,
-        )
-        self._package.relate_to(self._main, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
+        self._archive = Archive()
         self._lists: list[int | None] = []
         self._pictures = 0
 
-    def picture(self, png: bytes, ppi: int, description: str) -> str:
+    def picture(self, picture: Picture, ppi: int, description: str) -> str:
         """A run that shows the picture, no wider than the text."""
-        relation, image = self._main.get_or_add_image(BytesIO(png))
-        scale = min(25.4 / ppi, self.width / image.px_width)
+        relation = self._archive.add_image(picture.content, picture.format)
+        scale = min(25.4 / ppi, self.width / picture.width)
+        wide, high = (int(pixels * scale * _EMU) for pixels in (picture.width, picture.height))
         self._pictures += 1
-        size = Mm(image.px_width * scale), Mm(image.px_height * scale)
-        inline = CT_Inline.new_pic_inline(self._pictures, relation, image.filename, *size).xml
-        described = inline.replace("<wp:docPr ", f'<wp:docPr descr="{escaped(description)}" ')
-        return f"<w:r><w:drawing>{described}</w:drawing></w:r>"
+        size, number = f'cx="{wide}" cy="{high}"', self._pictures
+        return (
+            f'<w:r><w:drawing><wp:inline xmlns:wp="{_DRAWING}/wordprocessingDrawing" '
+            f'xmlns:a="{_DRAWING}/main" xmlns:pic="{_DRAWING}/picture"><wp:extent {size}/>'
+            f'<wp:docPr descr="{escaped(description)}" id="{number}" name="Picture {number}"/>'
+            '<wp:cNvGraphicFramePr><a:graphicFrameLocks noChangeAspect="1"/></wp:cNvGraphicFramePr>'
+            f'<a:graphic><a:graphicData uri="{_DRAWING}/picture"><pic:pic><pic:nvPicPr>'
+            f'<pic:cNvPr id="0" name="image.{picture.format}"/><pic:cNvPicPr/></pic:nvPicPr>'
+            f'<pic:blipFill><a:blip r:embed="{relation}"/><a:stretch><a:fillRect/></a:stretch>'
+            f'</pic:blipFill><pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm>'
+            '<a:prstGeom prst="rect"/></pic:spPr></pic:pic></a:graphicData></a:graphic>'
+            "</wp:inline></w:drawing></w:r>"
+        )
 
     def new_list(self, start: int | None) -> int:
         """The id of a list numbered from `start`, or else with bullets."""
@@ -71,41 +71,19 @@ class WordFile:
         """The document's bytes, which are the same for the same input."""
         size = 22 if self.heading.layout == "booklet" else 20  # in half points
         styles = fill(_STYLES, width=twips(self.width), language=self.words.language, size=size)
-        self._add("styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES, styles)
-        for name, kind, relation, content in (
-            ("settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS, _SETTINGS),
-            (
-                "numbering",
-                CONTENT_TYPE.WML_NUMBERING,
-                RELATIONSHIP_TYPE.NUMBERING,
-                self._numbering(),
-            ),
-        ):
-            self._add(name, kind, relation, _root(name, content))
-        self._main.element.append(parse_xml(_root("body", body + self._section(owner))))
-        saved, dateless = BytesIO(), BytesIO()
-        self._package.save(saved)
-        # A package and its parts refer to each other, and the garbage collector cannot see how
-        # large their XML is, so it would let hundreds of megabytes of finished documents pile up.
-        self._main.element.clear()
-        with ZipFile(saved) as source, ZipFile(dateless, "w") as target:
-            for name in source.namelist():
-                entry = ZipInfo(name)
-                entry.create_system = 0
-                target.writestr(entry, source.read(name), ZIP_DEFLATED)
-        return dateless.getvalue()
-
-    def _add(self, name: str, kind: str, relation: str, xml: str) -> str:
-        part = Part(PackURI(f"/word/{name}.xml"), kind, xml.encode(), self._package)
-        return self._main.relate_to(part, relation)
+        self._archive.add_xml("styles", "styles", styles)
+        for name, content in (("settings", _SETTINGS), ("numbering", self._numbering())):
+            self._archive.add_xml(name, name, _root(name, content))
+        document = _root("document", f"<w:body>{body}{self._section(owner)}</w:body>")
+        return self._archive.zipped(document)
 
     def _section(self, owner: str) -> str:
         line = run(self.heading.header or self.heading.title) + TAB + run(owner)
         words = re.split(r"(\{pages?\})", self.words.page)
         page = "".join(field(_FIELDS[each]) if each in _FIELDS else run(each) for each in words)
         top, foot = _root("hdr", paragraph(line, "Header")), _root("ftr", paragraph(page, "Footer"))
-        header = self._add("header1", CONTENT_TYPE.WML_HEADER, RELATIONSHIP_TYPE.HEADER, top)
-        footer = self._add("footer1", CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER, foot)
+        header = self._archive.add_xml("header", "header1", top)
+        footer = self._archive.add_xml("footer", "footer1", foot)
         wide, high, side, end, edge = map(
             twips, (*PAPER_SIZES[self.heading.paper], _SIDE, _TOP, _EDGE)
         )
@@ -124,6 +102,10 @@ class WordFile:
             kinds.append(f'<w:abstractNum w:abstractNumId="{number}">{levels}</w:abstractNum>')
             lists.append(f'<w:num w:numId="{number}"><w:abstractNumId w:val="{number}"/></w:num>')
         return "".join(kinds + lists)
+
+
+def as_picture(png: bytes) -> Picture:
+    return Picture("", png, int.from_bytes(png[16:20]), int.from_bytes(png[20:24]))
 
 
 def _root(name: str, content: str) -> str:

@@ -26,11 +26,13 @@ from qbank.render.word import pieces
 from qbank.render.word.blocks import Flow, inline_word
 from qbank.render.word.booklet import booklet_question
 from qbank.render.word.markup import TAB, cell, field, paragraph, row, run, table
-from qbank.render.word.package import WordFile
+from qbank.render.word.package import WordFile, as_picture
 from qbank.render.word.question_paper import answer_pages, heads_row, paper_question
 from qbank.render.word.tags import box_tag, tagged
 
 _LOGO = 32
+_SOLUTION_PPI = 192
+"""Nobody reads an answer off a solution's figure, and fewer pixels are quicker to draw."""
 _SHARES = {"name": 2.4, "student": 1.5}
 """The widths of the boxes at the top of a sheet, against the others'."""
 
@@ -99,7 +101,7 @@ def _solution(file: WordFile, problem: Problem) -> Iterator[str]:
         line += inline_word(item.part.prompt) or run(words.answer)
         line += answer and TAB + run(answer, "Strong")
         yield paragraph(line, "Key", held=item is not problem.parts[-1])
-    yield Flow(file).markdown(problem.solution)
+    yield Flow(file, ppi=_SOLUTION_PPI).markdown(problem.solution)
 
 
 def _masthead(file: WordFile, subtitle: str, pairs: Sequence[tuple[str, str]] = ()) -> str:
@@ -114,7 +116,9 @@ def _masthead(file: WordFile, subtitle: str, pairs: Sequence[tuple[str, str]] = 
         paragraph(run(text), style) for text, style in lines if text or style == "Title"
     )
     if heading.logo:
-        logo = file.picture(logo_png(heading.logo), LOGO_PPI, heading.institution or heading.title)
+        logo = file.picture(
+            as_picture(logo_png(heading.logo)), LOGO_PPI, heading.institution or heading.title
+        )
         cells = [cell(paragraph(logo, "TableText")), cell(names), pieces.empty()]
         names = table([row(cells)], (_LOGO, file.width - 2 * _LOGO, _LOGO))
     stated = run("\u2003\u2003").join(
