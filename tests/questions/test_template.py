@@ -59,6 +59,9 @@ LONG = "<% set r = range(9999) %>"
             "<% set a = 'xx' %>" + "<% set b %><< a >><< a >><% endset %><% set a = b %>" * 60,
             "too much",
         ),
+        (LONG + "<< " + " ~ ".join(["r"] * 100) + " >>", "too much"),
+        ("<% set a = [1] %>" + "<% set a = [[a], {1: [a]}] %>" * 60, "too much"),
+        ("<< 'half' | percent >>", "'half' is not a number"),
         ("<% set a = [1] %>" + "<% set a = [a, a] %>" * 60, "too much"),
         *(
             (f"{LONG}<% for a in r %><% set b = {search} %><% endfor %>", "too much")

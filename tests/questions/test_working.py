@@ -113,4 +113,32 @@ def test_every_subscript_counts_in_the_same_way(written, formula, symbol, latex)
         f'ask = ["a"]\ngiven.k = "2"\nstep.a = "{formula}"\n'
         f'given.W = {{ draw = "[[2, 3], [5, 7]]", symbol = "{symbol}" }}'
     )
-    assert draw_variant(template, "1").filler.working(template.graph.steps["a"]).formula() == latex
+    variant = draw_variant(template, "1")
+    assert variant.filler.working(template.graph.steps["a"]).formula(variant.values) == latex
+
+
+def test_versions_of_a_template_do_not_take_each_others_wording(written):
+    template = written(
+        'ask = ["z"]\ngiven.a = "integer(1, 9)"\ngiven.b = "2"\n'
+        'step.z = { is = "a + b if a > 4 else a * b", name = "score of << a >>" }'
+    )
+    for a, working in [(7, "a + b = 7 + 2 = 9"), (3, r"a\,b = 3 \times 2 = 6")] * 2:
+        variant = solve_with(template, {"a": a, "b": 2}).variant
+        assert variant.parts[0].prompt == f"Score of {a}"
+        assert solution_text(variant) == f"**Score of {a}** $= {working}$"
+
+
+def test_a_name_takes_a_subscript_only_in_the_versions_where_it_is_a_list(written):
+    template = written(
+        'ask = ["z"]\ngiven.a = "integer(1, 9)"\ngiven.x = "[1, 2]"\n'
+        'step.w = "x if a > 4 else a"\nstep.z = "sum(w + x)"'
+    )
+    for a, formula in [(7, r"\sum (w_{i} + x_{i})"), (3, r"\sum (w + x_{i})")] * 2:
+        assert formula in solution_text(solve_with(template, {"a": a, "x": [1, 2]}).variant)
+
+
+def test_each_element_of_a_list_is_exact_or_rounded_by_itself(written):
+    steps = 'step.p = "[100 / 701, 1 / 3]"\nstep.z = "p + 1"'
+    text = solution_text(draw_variant(written(GIVENS + steps), "1"))
+    assert r"$z_{1} \approx 0.14265 + 1 \approx 1.143$" in text
+    assert r"$z_{2} = \frac{1}{3} + 1 = \frac{4}{3} \approx 1.333$" in text

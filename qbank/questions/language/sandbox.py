@@ -82,6 +82,11 @@ class TextError(Exception):
         self.line = line
 
 
+def is_plain(text: str) -> bool:
+    """Whether a text has nothing to fill in."""
+    return "<<" not in text and "<%" not in text and "<#" not in text
+
+
 def usable(value: Any) -> Any:
     """The value, made exact if the text wrote it as a decimal. Raises if it is undefined."""
     if type(value) in _PLAIN:
@@ -326,7 +331,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def fill(self, text: str, names: Mapping[str, Any], helpers: object) -> str:
         """The text, filled in. Raises `TextError`, or `MissingError` for a missing quantity."""
-        if "<<" not in text and "<%" not in text and "<#" not in text:
+        if is_plain(text):
             return text
         try:
             with metered():

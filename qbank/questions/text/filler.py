@@ -1,12 +1,14 @@
 """What a template's text can see and call, for one set of numbers."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from qbank.errors import TemplateError, did_you_mean
 from qbank.questions import display
 from qbank.questions.language.formula import MissingError, parse_formula
-from qbank.questions.language.sandbox import Sandbox, TextError
+from qbank.questions.language.sandbox import Sandbox, TextError, is_plain
 from qbank.questions.language.values import Missing, Names, Value, as_list, as_number, checked
 from qbank.questions.template.graph import Step
 from qbank.questions.template.source import with_full_stop
@@ -16,6 +18,19 @@ from qbank.questions.text.working import Working, capitalised
 from qbank.solver import lists
 
 LONGEST_TEXT = 100_000
+
+
+class _Shared(Struct, frozen=True):
+    """What all the versions of a template have in common, kept when it is first needed."""
+
+    workings: dict[str, Working] = {}
+    titles: dict[str, str] = {}
+    prompts: dict[tuple[str, int | None, bool], str] = {}
+
+
+@lru_cache(maxsize=1024)
+def _shared_by(template: Template) -> _Shared:
+    return _Shared()
 
 
 class Filler:
@@ -34,6 +49,7 @@ class Filler:
         self.story = template.stories.get(story or "", {})
         self.asked = asked
         self.places = places
+        self._shared = _shared_by(template)
 
     @cached_property
     def needed(self) -> frozenset[str]:
@@ -69,8 +85,41 @@ class Filler:
             raise self.template.source.misprint(f"it uses an undefined value: {error}.") from None
 
     def working(self, step: Step) -> Working:
-        places = max(self.places, step.entry.places)
-        return Working(self.template, self.values, step, places)
+        workings = self._shared.workings
+        if step.id not in workings:
+            workings[step.id] = Working(self.template.graph, step)
+        return workings[step.id]
+
+    def title(self, step: Step) -> str:
+        """A step's name, as it starts a line."""
+        title = self._shared.titles.get(step.id)
+        if title is None:
+            title = capitalised(self.fill(step.name))
+            if is_plain(step.name):
+                self._shared.titles[step.id] = title
+        return title
+
+    def prompt(self, step: Step, index: int | None, undefined: bool) -> str:
+        """What a sheet asks for a step, or for one element of it."""
+        key = step.id, index, undefined
+        prompt = self._shared.prompts.get(key)
+        if prompt is None:
+            prompt = self._prompt(step, index, undefined)
+            if is_plain(step.name) and is_plain(step.entry.ask) and not step.columns:
+                self._shared.prompts[key] = prompt
+        return prompt
+
+    def _prompt(self, step: Step, index: int | None, undefined: bool) -> str:
+        if step.entry.ask and not undefined:
+            if step.columns:
+                row, column = step.cell(index or 0, self.values)
+                return self.fill(step.entry.ask, i=row, j=column)
+            return self.fill(step.entry.ask, i=index or 0)
+        name = self.title(step)
+        if not step.entry.symbol:
+            return name if index is None else f"{name} {index + 1}"
+        symbol = f"${self.working(step).symbol(self.values, index)}$"
+        return f"{name}, {symbol}" if step.entry.name else symbol
 
     def option_text(self, step: Step, option: Value) -> str:
         """How a label, or the id of a choice's option, reads."""
@@ -146,7 +195,7 @@ class Filler:
     def has(self, *quantities: str) -> bool:
         for name in quantities:
             self._check(name, self.values)
-        return Missing not in [type(self.values[name]) for name in quantities]
+        return not any(isinstance(self.values[name], Missing) for name in quantities)
 
     def asks(self, *steps: str) -> bool:
         """Whether any of these steps leads to a part that is asked, and has a value."""
@@ -164,10 +213,14 @@ class Filler:
             if name not in self.needed:
                 continue
             step, value = known[name], self.values[name]
-            if not (isinstance(value, Missing) and value.lacks):
-                wordy = step.kind.picks_one or isinstance(value, (str, bool))
-                shown = self.option_text(step, value) if wordy else ""
-                lines.append(self.working(step).lines(capitalised(self.fill(step.name)), shown))
+            if isinstance(value, Missing):
+                if not value.lacks:
+                    reason = value.reason.rstrip(".")
+                    lines.append(f"**{self.title(step)}:** undefined, because {reason}.")
+            elif step.kind.picks_one or isinstance(value, (str, bool)):
+                lines.append(f"**{self.title(step)}:** {self.option_text(step, value)}")
+            else:
+                lines.append(self.working(step).lines(self.title(step), self.values, self.places))
         return "\n\n" + "\n\n".join(lines) + "\n\n"
 
 

@@ -42,10 +42,11 @@ Writer: TypeAlias = Callable[["Substitution", Names, int | None], Tex]
 class Substitution:
     """Writes a formula's lines for one set of numbers, and prints the numbers in them."""
 
-    def __init__(self, formula: Formula, names: Names, places: int) -> None:
+    def __init__(self, formula: Formula, names: Names, places: int, result: Value) -> None:
         self.formula = formula
         self.names = names
         self.places = places
+        self.result = result
         self.fractions = True
         """Whether handy fractions may be written in this line."""
         self._wrote_fraction = self._rounded = False
@@ -53,12 +54,12 @@ class Substitution:
         self._values: dict[ast.expr, Value] = {}
         self._bindings: dict[ast.expr, list[Names]] = {}
 
-    def line(self, result: Value, at: int | None) -> tuple[str, bool]:
-        """The right-hand side for a result, or for one element of it, and whether it is exact.
+    def line(self, at: int | None) -> tuple[str, bool]:
+        """The right-hand side for the result, or for one element of it, and whether it is exact.
 
         The text is empty where it would only repeat the result.
         """
-        if isinstance(result, Missing):
+        if isinstance(self.result, Missing):
             return "", True
         write = _compiled(self.formula)
         self.fractions, self._wrote_fraction, self._rounded = True, False, False
@@ -69,8 +70,7 @@ class Substitution:
                 self.fractions = False
                 if self._wrote_fraction:
                     text = write(self, self.names, at).text
-            if at is not None:
-                result = as_list(result)[at]
+            result = self.result if at is None else as_list(self.result)[at]
             # A number is printed without spaces, so most lines cannot be the bare result.
             if (" " in text and isinstance(result, NUMBER)) or text != self.number(result).text:
                 return text, exact

@@ -1,14 +1,9 @@
 """A step's working, derived from its formula: symbols, substitution, exact value, decimal."""
 
-from functools import lru_cache
-
-from msgspec import Struct
-
 from qbank.questions import display
-from qbank.questions.language.values import Missing, Names, Value
+from qbank.questions.language.values import Names, Value
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
-from qbank.questions.template.graph import Step
-from qbank.questions.template.template import Template
+from qbank.questions.template.graph import Graph, Step
 from qbank.questions.text.formula_latex import InSymbols, default_symbol, symbol_at
 from qbank.questions.text.substitution import Substitution
 from qbank.solver.algebra import Symbolic
@@ -25,94 +20,87 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text[:2].isalpha() else text
 
 
-@lru_cache(maxsize=4096)
-def _in_symbols(template: Template, step: str) -> InSymbols:
-    """The writer of a step's formula in symbols, which a whole class shares."""
-    steps, givens = template.graph.steps, template.graph.givens
-    formula = steps[step].formula
-    entries = {name: steps[name].entry if name in steps else givens[name] for name in formula.uses}
-    return InSymbols(formula, {name: entry.symbol for name, entry in entries.items()})
+class Working:
+    """Writes one step for any numbers. A whole class shares it, and what it has worked out."""
 
+    def __init__(self, graph: Graph, step: Step) -> None:
+        self.step = step
+        self._symbol = step.entry.symbol or default_symbol(step.id)
+        self._whole_symbol = symbol_at(self._symbol, None)
+        symbols = {
+            name: (graph.steps[name].entry if name in graph.steps else graph.givens[name]).symbol
+            for name in step.formula.uses
+        }
+        self._in_symbols = InSymbols(step.formula, symbols)
 
-class Working(Struct, frozen=True):
-    template: Template
-    values: Names
-    step: Step
-    places: int
-
-    def symbol(self, at: int | str | None = None) -> str:
-        symbol = self.step.entry.symbol or default_symbol(self.step.id)
+    def symbol(self, values: Names, at: int | str | None = None) -> str:
         if at is not None and self.step.columns:
-            cell = self.step.cell(at, self.values) if isinstance(at, int) else ("i", "j")
-            return symbol_at(symbol, cell)
-        return symbol_at(symbol, at)
+            cell = self.step.cell(at, values) if isinstance(at, int) else ("i", "j")
+            return symbol_at(self._symbol, cell)
+        return symbol_at(self._symbol, at)
 
-    def formula(self) -> str:
+    def formula(self, values: Names) -> str:
         """The right-hand side in symbols; empty where there is no usual notation."""
-        if self.step.entry.formula or self.step.kind.picks_one:
-            return self.step.entry.formula
-        general = 0 if isinstance(self.values[self.step.id], tuple) else None
-        return _in_symbols(self.template, self.step.id).line(self.values, general)
+        step = self.step
+        if step.entry.formula or step.kind.picks_one:
+            return step.entry.formula
+        return self._in_symbols.line(values, 0 if type(values[step.id]) is tuple else None)
 
-    def substitution(self, at: int | None = None) -> tuple[str, bool]:
-        """The right-hand side with the numbers put in, and whether they are exact."""
-        numbers = Substitution(self.step.formula, self.values, self.places)
-        return numbers.line(self.values[self.step.id], at)
+    def substitution(self, values: Names, places: int) -> Substitution:
+        places = max(places, self.step.entry.places)
+        return Substitution(self.step.formula, values, places, values[self.step.id])
 
-    def _chain(self, value: Value, substitution: tuple[str, bool], formula: str = "") -> str:
-        """The LaTeX that follows a symbol: = formula = substitution = result."""
-        substituted, exact = substitution
-        text = f" = {formula}" if formula else ""
-        if substituted and substituted != formula:
-            text += f" = {substituted}" if exact else rf" \approx {substituted}"
-        return text + self._result(value, exact)
-
-    def _result(self, value: Value, exact: bool) -> str:
-        if not isinstance(value, NUMBER):
-            return f" = {display.exact(value, self.places)}"
-        full = display.in_full(value)
-        if full and ends_within(value, self.places):
-            if self.step.kind.percent and value not in (0, 1):
-                full = display.decimal(value, self.places)
-            return f" = {full}" if exact else rf" \approx {full}"
-        precise = (full or display.fraction(value)) if exact else None
-        digits = SIGNIFICANT_DIGITS if is_small(value, self.places) else 2
-        rounded = rf" \approx {display.decimal(value, self.places, digits)}"
-        return f" = {precise}{rounded}" if precise else rounded
-
-    def lines(self, lead: str, shown: str) -> str:
-        """The working as Markdown. `lead` names the step; `shown` is its label or choice."""
-        entry, value = self.step.entry, self.values[self.step.id]
-        if isinstance(value, Missing):
-            return f"**{lead}:** undefined, because {value.reason.rstrip('.')}."
-        if self.step.kind.picks_one or isinstance(value, (str, bool)):
-            return f"**{lead}:** {shown}"
-        formula = self.formula()
+    def lines(self, lead: str, values: Names, places: int) -> str:
+        """The working of a number, an expression or a list, as Markdown. `lead` names the step."""
+        entry, formula = self.step.entry, self.formula(values)
+        numbers = self.substitution(values, places)
+        value, places = numbers.result, numbers.places
         start = f"**{lead}:** " if entry.symbol and entry.name else ""
-        if not isinstance(value, tuple):
-            chain = self._chain(value, self.substitution(), formula)
+        if type(value) is not tuple:
+            chain = self._chain(formula, numbers.line(None), value, places)
             if entry.name and not entry.symbol:
-                return f"**{lead}** ${chain[1:]}$"
-            return f"{start}${self.symbol()}{chain}$"
-        if elements := self._element_lines(value):
-            general = f"{start}${self.symbol('i')} = {formula}$" if formula else start.strip()
-            return "\n\n".join([general, *elements])
+                return f"**{lead}** ${chain}$"
+            return f"{start}${self._whole_symbol} {chain}$"
+        if elements := self._element_lines(value, numbers):
+            general = f"{start}${self.symbol(values, 'i')} = {formula}$"
+            return "\n\n".join([general if formula else start.strip(), *elements])
         if self.step.columns:
-            value = rows_of(value, self.step.cell(len(value) - 1, self.values)[1] + 1)
+            value = rows_of(value, self.step.cell(len(value) - 1, values)[1] + 1)
         nested = any(isinstance(row, tuple) for row in value)
-        whole = (display.matrix if nested else display.exact)(value, self.places)
-        return f"{start}${' = '.join(filter(None, (self.symbol(), formula, whole)))}$"
+        whole = (display.matrix if nested else display.exact)(value, places)
+        return f"{start}${' = '.join(filter(None, (self._whole_symbol, formula, whole)))}$"
 
-    def _element_lines(self, value: tuple[Value, ...]) -> list[str]:
+    def _element_lines(self, value: tuple[Value, ...], numbers: Substitution) -> list[str]:
         """A line for each element, or none if the list is better shown as a whole."""
         if len(value) > MOST_LINES or not all(isinstance(item, _WORKED) for item in value):
             return []
-        numbers = Substitution(self.step.formula, self.values, self.places)
-        substitutions = [numbers.line(value, at) for at in range(len(value))]
+        substitutions = [numbers.line(at) for at in range(len(value))]
         has_symbol = "#" in self.step.entry.symbol or "@" in self.step.entry.symbol
         if not has_symbol and not any(text for text, _ in substitutions):
             return []
         return [
-            f"${self.symbol(at)}{self._chain(item, substitutions[at])}$"
+            f"${self.symbol(numbers.names, at)} "
+            f"{self._chain('', substitutions[at], item, numbers.places)}$"
             for at, item in enumerate(value)
         ]
+
+    def _chain(
+        self, formula: str, substitution: tuple[str, bool], value: Value, places: int
+    ) -> str:
+        """The LaTeX that follows a symbol: = formula = substitution = result."""
+        substituted, exact = substitution
+        sign = "=" if exact else r"\approx"
+        text = f"= {formula} " if formula else ""
+        if substituted and substituted != formula:
+            text += f"{sign} {substituted} "
+        if not isinstance(value, NUMBER):
+            return f"{text}= {display.exact(value, places)}"
+        full = display.in_full(value)
+        if full and ends_within(value, places):
+            if self.step.kind.percent and value not in (0, 1):
+                full = display.decimal(value, places)
+            return f"{text}{sign} {full}"
+        if exact and (precise := full or display.fraction(value)):
+            text += f"= {precise} "
+        digits = SIGNIFICANT_DIGITS if is_small(value, places) else 2
+        return rf"{text}\approx {display.decimal(value, places, digits)}"

@@ -12,7 +12,6 @@ from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small
 from qbank.questions.template.graph import Step
 from qbank.questions.text.filler import Filler
-from qbank.questions.text.working import capitalised
 from qbank.questions.variant.evaluation import apply
 from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
 from qbank.solver.numbers import NUMBER, leading_place, places_for_digits, rational, rounded, within
@@ -41,7 +40,7 @@ def step_parts(
             value = Missing("it is too large")
         rules = part_rules(rules_for(name), step, value, significant)
         options = _options(filler, step, value, orders.get(step.id))
-        prompt = _prompt(filler, step, index, isinstance(value, Missing))
+        prompt = filler.prompt(step, index, isinstance(value, Missing))
         kind = step.kind.narrowed((value, *(option.value for option in options)))
         parts.append(Part(name, kind, prompt, value, rules, options, step.id, index))
     return parts
@@ -81,19 +80,6 @@ def part_rules(rules: Rules, step: Step, value: Value, significant: bool) -> Rul
     if rounded(value, places) == 0:
         places = min(places_for_digits(value, 2), MOST_PLACES)
     return replace(rules, places=places, small=True)
-
-
-def _prompt(filler: Filler, step: Step, index: int | None, undefined: bool) -> str:
-    if step.entry.ask and not undefined:
-        if step.columns:
-            row, column = step.cell(index or 0, filler.values)
-            return filler.fill(step.entry.ask, i=row, j=column)
-        return filler.fill(step.entry.ask, i=index or 0)
-    name = capitalised(filler.fill(step.name))
-    if not step.entry.symbol:
-        return name if index is None else f"{name} {index + 1}"
-    symbol = f"${filler.working(step).symbol(index)}$"
-    return f"{name}, {symbol}" if step.entry.name else symbol
 
 
 def _options(

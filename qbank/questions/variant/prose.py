@@ -10,7 +10,7 @@ from qbank.questions.language.values import Missing, Value
 from qbank.questions.part import Part
 from qbank.questions.template.graph import Step
 from qbank.questions.text.figure import with_pictures
-from qbank.questions.text.working import MOST_LINES, capitalised
+from qbank.questions.text.working import MOST_LINES
 from qbank.questions.variant.concept import ITEMS
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import plain
@@ -101,7 +101,7 @@ def hints(variant: Variant, part: Part) -> tuple[Hint, ...]:
     """Hints in rising order: the idea, the formula, then the formula with the numbers in."""
     if not part.step:
         return tuple(map(Hint, part.kind.hints(part)))
-    filler, steps = variant.filler, variant.template.graph.steps
+    filler, steps, values = variant.filler, variant.template.graph.steps, variant.values
     step = steps[part.step]
     working = filler.working(step)
     earlier = [
@@ -110,22 +110,25 @@ def hints(variant: Variant, part: Part) -> tuple[Hint, ...]:
     idea = filler.fill(step.entry.hint)
     if earlier and not idea:
         idea = f"You need the {' and the '.join(filler.fill(used.name) for used in earlier)}."
-    formula = working.formula()
+    formula = working.formula(values)
     # A count that is defined in words is computed by bookkeeping, such as an index plus one.
     counted_in_words = not step.kind.decimal and step.entry.formula and not step.entry.symbol
     has_arithmetic = step.kind.numeric and not counted_in_words
-    substituted = working.substitution(part.index)[0] if has_arithmetic else ""
-    general = working.symbol(None if part.index is None else "i")
+    numbers = working.substitution(values, filler.places)
+    substituted = numbers.line(part.index)[0] if has_arithmetic else ""
+    general = working.symbol(values, None if part.index is None else "i")
     known = " ".join(
-        f"{capitalised(filler.fill(used.name))}: {show(value, filler.places)}."
+        f"{filler.title(used)}: {show(value, filler.places)}."
         for used in earlier
-        if _is_askable(used, value := variant.values[used.id]) and used.kind.numeric
+        if _is_askable(used, value := values[used.id]) and used.kind.numeric
     )
     found = [Hint(idea)] if idea else []
     if formula:
         found.append(Hint(f"${general} = {formula}$", is_formula=True))
     if substituted:
-        found.append(Hint(f"${working.symbol(part.index)} = {substituted}$", is_formula=True))
+        found.append(
+            Hint(f"${working.symbol(values, part.index)} = {substituted}$", is_formula=True)
+        )
     elif known:
         found.append(Hint(f"Work from this. {known}"))
     return tuple(found)
