@@ -6,6 +6,7 @@ import shutil
 import openpyxl
 import pytest
 
+from tests.exams.small_course import exam_text
 from tests.grading.marked_course import DOUBLE, ESSAY, Course
 
 
@@ -279,3 +280,15 @@ def test_a_gradebooks_cell_that_is_no_mark_is_named(course):
     rows = (row.values() for row in (first | {"2a": "6"}, *others))
     course.answers(*rows, header=first, name=course.instructor / "gradebook.csv")
     assert "line 2: The part is marked out of 5" in course.say()
+
+
+def test_marks_that_are_given_again_keep_their_share_of_an_amended_part(course):
+    marks(course, "student,2a\nS1,4\nS2,3\n")
+    doubled = exam_text(DOUBLE, ESSAY.replace("5", "10"))
+    course.say("--exam", course.file("exam.toml", doubled))
+    marks(course, "student,2a\nS1,4\nS2,3\n")
+    assert course.exported() == {"S1": 3 + 8, "S2": 3 + 6}
+    mixed = course.file("marks.csv", "student,2a\nS1,4\nS2,2\n")
+    assert "line 2: This mark was given when 2a was out of 5" in course.refusal("--marks", mixed)
+    marks(course, "student,2a\nS1,8\nS2,4\n")
+    assert course.exported() == {"S1": 3 + 8, "S2": 3 + 4}

@@ -66,10 +66,41 @@ def with_marks(work: ClassWork, file: MarksFile, source: str, *, current: bool) 
             rows.append(row)
     ledger, rows = work.ledger, _distinct(rows)
     scanned = [revision(row, (), source) for row in rows if _scanned_since(work, row, source)]
-    given = ledger.marks(rows, source, has_comments=file.has_comments)
+    given = ledger.marks(
+        _on_todays_scale(ledger, rows, source), source, has_comments=file.has_comments
+    )
     # Only a gradebook's changed cells are read, so it cannot be compared with its earlier self.
     gone = () if file.is_gradebook else ledger.withdrawals(rows, _parts(work, file.empty), source)
     return work.deciding([*scanned, *given, *gone, *ledger.proposals(stale, source)])
+
+
+def _on_todays_scale(ledger: Ledger, rows: Sequence[Decision], source: str) -> list[Decision]:
+    """The rows, less those of a part whose marks this file gave before its worth was amended.
+
+    Those marks keep their share. A new mark beside them could be out of either, so it is refused.
+    """
+    repeated: dict[str, tuple[Decision, Decision]] = {}
+    changed: set[str] = set()
+    for row in rows:
+        history = ledger.history(row.case)
+        own = [each.decision for each in history if each.source == source and not each.proposed]
+        if not own or own[-1].mark != row.mark:
+            changed.add(row.label)
+        elif (
+            row.mark
+            and own[-1].out_of != row.out_of
+            and own[-1].verdict == ledger.standing(row.case).verdict
+        ):
+            repeated.setdefault(row.label, (row, own[-1]))
+    for label, (row, old) in repeated.items():
+        if label in changed:
+            was, now = (printed(each.out_of or 0) for each in (old, row))
+            raise QbankError(
+                f"{row.place}: This mark was given when {label} was out of {was}, and it is now "
+                f"out of {now}. Put all of that part's marks out of {now}, or leave out those "
+                "that were given before, which keep their share."
+            )
+    return [row for row in rows if row.label not in repeated]
 
 
 def _parts(work: ClassWork, cells: Sequence[GivenMark]) -> Iterator[StudentPart]:
