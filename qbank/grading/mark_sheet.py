@@ -70,9 +70,12 @@ class AnswerScript:
 
     def to_mark(self, label: str) -> str:
         """The text that the marking rules are given, unless a person has read it otherwise."""
-        if box := self.box(label):
-            return box.suggestion
-        return "" if self.submission and label in self.submission.repeated else self.typed(label)
+        submission = self.submission
+        if submission and label in submission.boxes:
+            return submission.boxes[label].suggestion
+        if not submission or label in submission.repeated:
+            return ""
+        return submission.answers.get(label, "")
 
     def is_unseen(self, label: str, written: bool) -> bool:
         """Whether no file shows this part, which is not the same as showing it blank."""
@@ -142,28 +145,34 @@ def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
 def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResult, ...]:
     """The results for one question, as if it were sure to count."""
     decisions = [script.decision(issued.label) for issued in question.issued]
-    repeated = script.submission.repeated if script.submission else ()
+    submission = script.submission
+    repeated, boxes = (submission.repeated, submission.boxes) if submission else ((), {})
     typed = {
         issued.name: decision.reading or script.to_mark(issued.label)
         for issued, decision in zip(question.issued, decisions, strict=True)
     }
     marks = mark_question(question.variant, typed)
     results = []
-    for (issued, part), mark, decision in zip(question.parts, marks, decisions, strict=True):
+    for issued, part, mark, decision in zip(
+        question.issued, question.variant.parts, marks, decisions, strict=True
+    ):
+        label = issued.label
         if decision.reading and mark.status in AWAITING and decision.mark is None:
             raise QbankError(
-                f"'{decision.reading}' cannot be marked as an answer to {issued.label}. "
+                f"'{decision.reading}' cannot be marked as an answer to {label}. "
                 + (_plain(mark.why) or "A written answer needs a mark, not a reading.")
                 + (" If that is what was written, give it a mark by hand." if mark.why else "")
             )
-        if issued.label in repeated and not decision.reading:
+        if label in repeated and not decision.reading:
             mark = structs.replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
-        if (box := script.box(issued.label)) and not decision.reading:
-            mark = unconfirmed(box, part, mark)
-        results.append(_decided(automatic_result(question, issued, part, mark), script, decision))
-    if script.submission and script.submission.boxes:
-        return with_readings_needed(question, results)
-    return tuple(results)
+        if label in boxes and not decision.reading:
+            mark = unconfirmed(boxes[label], part, mark)
+        result = automatic_result(question, issued, part, mark)
+        # An answer that was simply typed, and that nobody has ruled on, needs nothing more.
+        if script.decisions or boxes or not typed[issued.name]:
+            result = _decided(result, script, decision)
+        results.append(result)
+    return with_readings_needed(question, results) if boxes else tuple(results)
 
 
 def automatic_result(
@@ -176,7 +185,7 @@ def automatic_result(
         number=question.number,
         question=question.id,
         name=intern(part.name),
-        kind=part.kind.name,
+        kind=intern(part.kind.name),
         typed=mark.typed,
         value=mark.value,
         status=mark.status,

@@ -67,7 +67,7 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def by_hand(self) -> bool:
         """Whether only a person can mark this kind of part."""
-        return KINDS[self.kind].by_hand
+        return KINDS.data[self.kind].by_hand
 
     @property
     def named_mistake(self) -> bool:

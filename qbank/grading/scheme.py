@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from math import lcm
 
 from msgspec import structs
@@ -21,8 +22,11 @@ def total(marks: Iterable[Fraction]) -> Fraction:
     top, bottom = 0, 1
     for mark in marks:
         p, q = mark.as_integer_ratio()
-        common = lcm(bottom, q)
-        top, bottom = top * (common // bottom) + p * (common // q), common
+        if q == bottom:
+            top += p
+        else:
+            common = lcm(bottom, q)
+            top, bottom = top * (common // bottom) + p * (common // q), common
     return Fraction(top, bottom)
 
 
@@ -37,8 +41,8 @@ class MarkScheme:
 
     def question(self, at: int, sheet: Sequence[FrozenQuestion]) -> SetQuestion:
         """The question at a position from 0, with its parts' marks as they now stand."""
-        question = self.blueprint.question(at, sheet[at])
-        return replace(question, issued=self.worth(at, sheet))
+        question, parts = self.blueprint.question(at, sheet[at]), self.worth(at, sheet)
+        return question if parts is question.issued else replace(question, issued=parts)
 
     def worth(self, at: int, sheet: Sequence[FrozenQuestion]) -> tuple[IssuedPart, ...]:
         """The parts at a position of the sheet, with the voids applied.
@@ -59,7 +63,9 @@ class MarkScheme:
             part if part.void else structs.replace(part, marks=part.marks * scale) for part in parts
         )
 
-    def _voided(self, parts: Sequence[IssuedPart]) -> tuple[IssuedPart, ...]:
+    def _voided(self, parts: tuple[IssuedPart, ...]) -> tuple[IssuedPart, ...]:
+        if not self.void:
+            return parts
         return tuple(
             structs.replace(part, void=True) if part.label in self.void else part for part in parts
         )
@@ -69,6 +75,8 @@ class MarkScheme:
 
         `slots` has the results of each question or sub-question. Only whole questions compete.
         """
+        if not any(section.answer_any for section in self.blueprint.exam.sections):
+            return tuple(chain.from_iterable(slots))
         questions: dict[int, Question] = defaultdict(tuple)
         optional: dict[int, list[int]] = defaultdict(list)
         for at, slot in enumerate(self.blueprint.slots):

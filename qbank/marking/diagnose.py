@@ -1,39 +1,31 @@
 """Why an answer is wrong: the mistakes that its author named. `slips` derives others."""
 
-from collections.abc import Iterator
-from functools import cache, partial
+from functools import lru_cache
 
-from qbank.marking.follow_through import Answered, inputs, overrides
+from qbank.marking.follow_through import Answered, could_round_to, inputs, overrides
 from qbank.marking.kinds import agrees
 from qbank.marking.outcome import Status
-from qbank.questions.language.values import Names, Value
+from qbank.questions.language.values import Names, Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.template.graph import Mistake
+from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import rework
 from qbank.questions.variant.keys import mistake_values
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, ends_within, ratio, rounded, within
+from qbank.solver.numbers import NUMBER, ends_within, rounded, within
 
 
 def _gives(part: Part, answer: Value, value: Value) -> bool:
     """Whether the answer is this value, even if it is written to one place fewer than asked."""
     if agrees(part, answer, value):
         return True
+    fewer = max(part.rules.places - 1, 0)
     if not (part.kind.decimal and isinstance(value, NUMBER)):
         return False
-    fewer = max(part.rules.places - 1, 0)
+    if not ends_within(as_number(answer), fewer):
+        return False
     # A single digit would fit by chance too often.
     return answer == rounded(value, fewer) and abs(value) * 10 ** max(fewer, 2) >= 10
-
-
-def _roughly(part: Part, answer: Value, value: Value) -> bool:
-    """Whether rounding on the way could have taken this value to the answer."""
-    if not (part.kind.decimal and isinstance(value, NUMBER) and isinstance(answer, NUMBER)):
-        return True
-    if within(answer, value, part.rules.unit, 50):
-        return True
-    (top, bottom), (right_top, right_bottom) = ratio(answer), ratio(value)
-    return 9 * abs(top * right_bottom - right_top * bottom) <= abs(right_top) * bottom
 
 
 def suspects(
@@ -44,7 +36,9 @@ def suspects(
     `rightly_worked` says that the answer was rightly worked from earlier wrong ones.
     """
     found = _fitting(variant, part, answer, earlier)
-    used = inputs(variant, part, earlier) if found else []
+    if not found:
+        return found
+    used = inputs(variant, part, earlier)
     if rightly_worked:
         # This step was worked rightly, so only a mistake in the answers before it is to blame.
         return {id: value for id, value in found.items() if _explains(variant, id, used)}
@@ -73,43 +67,51 @@ def _under(variant: Variant, part: Part, id: str) -> Value:
     return mistake_values(variant, part).get(id, part.value)
 
 
+@lru_cache(maxsize=4096)
+def _mistakes_towards(template: Template, step: str) -> tuple[Mistake, ...]:
+    """The mistakes that are made in this step or on the way to it."""
+    needed = template.graph.leading_to([step])
+    return tuple(each for each in template.mistakes.values() if needed & each.formulas.keys())
+
+
 def _fitting(variant: Variant, part: Part, answer: Value, earlier: Answered) -> dict[str, Value]:
     """The mistakes that give the answer, made on the right values or on the student's own."""
     template, exact = variant.template, mistake_values(variant, part)
-    needed = template.graph.leading_to([part.step])
+    needed, used = template.graph.leading_to([part.step]), inputs(variant, part, earlier)
     slipped = any(mark.status != "correct" and p.step in needed for p, mark in earlier)
-
-    @cache
-    def own_working() -> Names | None:
-        own = overrides(variant, inputs(variant, part, earlier))
-        return rework(template, variant.values, own, only=needed) if own else None
-
-    def values(mistake: Mistake) -> Iterator[Value]:
-        # The cheapest come first, since the rest are not worked out once one fits.
-        made_here = part.step in mistake.formulas
-        if not made_here and mistake.id not in exact:
-            return
-        near = partial(_roughly, part, answer, exact.get(mistake.id, part.value))
-        if mistake.id in exact and not needed.isdisjoint(mistake.formulas):
-            value = exact[mistake.id]
-            comparable = part.kind.decimal and isinstance(value, NUMBER)
-            if not (comparable and agrees(part, value, part.value)):
-                yield value
-                if not made_here and near() and (slip := variant.routes.slips.get(mistake.id)):
-                    rounding = variant.routes.rounding(variant.setting.rules.places)
-                    yield part.pick(rework(template, variant.values, slip, rounding, needed))
-        if made_here and earlier and (slipped or near()) and (own := own_working()):
-            slip = variant.routes.slip(mistake, own)
-            if slip and part.pick(slip) != part.pick(own):
-                yield part.pick(slip)
-
+    own: Names | None = None
     found = {}
-    for id, mistake in template.mistakes.items():
-        for value in values(mistake):
+    for mistake in _mistakes_towards(template, part.step):
+        id, made_here = mistake.id, part.step in mistake.formulas
+        # The cheapest tests come first, since the rest are not worked out once one fits.
+        value = exact.get(id, part.value)
+        if id in exact and _gives(part, answer, value) and not _passes_for_key(part, value):
+            found[id] = value
+        elif made_here:
+            if used and (slipped or could_round_to(part, answer, value)):
+                own = own or rework(template, variant.values, overrides(variant, used), only=needed)
+                slip = variant.routes.slip(mistake, own)
+                if (
+                    slip
+                    and _gives(part, answer, value := part.pick(slip))
+                    and value != part.pick(own)
+                ):
+                    found[id] = value
+        elif (
+            id in exact
+            and could_round_to(part, answer, value)
+            and not _passes_for_key(part, value)
+            and (slip := variant.routes.slip(mistake, variant.values))
+        ):
+            rounding = variant.routes.rounding(variant.setting.rules.places)
+            value = part.pick(rework(template, variant.values, slip, rounding, needed))
             if _gives(part, answer, value):
                 found[id] = value
-                break
     return found
+
+
+def _passes_for_key(part: Part, value: Value) -> bool:
+    return part.kind.decimal and isinstance(value, NUMBER) and agrees(part, value, part.value)
 
 
 def is_chance(variant: Variant, part: Part, id: str, answers: Answered) -> bool:

@@ -1,33 +1,42 @@
 """Follow-through: what a part comes to from the student's own earlier answers."""
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from qbank.marking.outcome import Mark, Status
 from qbank.questions.language.values import Missing, Names, Value, as_list, as_number, written_down
 from qbank.questions.part import Part
+from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import needs_rounding, rework
 from qbank.questions.variant.routes import is_near
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic
-from qbank.solver.numbers import NUMBER, rational, rounded
+from qbank.solver.numbers import NUMBER, ratio, rational, rounded, within
 
 Answered: TypeAlias = list[tuple[Part, Mark]]
 """Parts whose answers could be read, each with the mark that holds its answer."""
 
 
 def followed(
-    variant: Variant, part: Part, earlier: Answered, fits: Callable[[Value], bool]
+    variant: Variant,
+    part: Part,
+    earlier: Answered,
+    fits: Callable[[Value], bool],
+    answer: Value | None = None,
 ) -> tuple[Status, Value] | None:
     """What an answer earns by following from earlier ones, and the value that it `fits`.
 
-    The status is "wrong" if the answer follows, but with no work that deserves marks.
+    The status is "wrong" if the answer follows, but with no work that deserves marks. Giving the
+    `answer` itself saves trying roundings that could not reach it.
     """
-    used = inputs(variant, part, earlier) if earlier else []
+    used = inputs(variant, part, earlier)
     sound = all(mark.status == "correct" for _, mark in used)
     found: tuple[Status, Value] | None = None
-    for result in filter(fits, results(variant, part, used) if used else ()):
+    for result in filter(fits, results(variant, part, used, answer) if used else ()):
         if sound:
             return "correct", result
         if not needs_no_work(variant, part, result, used):
@@ -36,9 +45,17 @@ def followed(
     return found
 
 
+def is_fed(template: Template, part: Part, answers: Answered) -> bool:
+    """Whether any of the answers is to a step that leads to the part."""
+    if not answers:
+        return False
+    earlier = template.graph.ancestors[part.step]
+    return not earlier.isdisjoint([source.step for source, _ in answers])
+
+
 def inputs(variant: Variant, part: Part, answers: Answered) -> Answered:
     """The earlier answers that feed the part, with no other answer in between."""
-    return _walk_back(variant, part, answers)[0]
+    return _walk_back(variant, part, answers)[0] if is_fed(variant.template, part, answers) else []
 
 
 def steps_left(variant: Variant, part: Part, answers: Answered) -> set[str]:
@@ -77,47 +94,98 @@ def overrides(variant: Variant, used: Answered, *, unrounded: bool = False) -> N
     return replaced
 
 
-def results(variant: Variant, part: Part, used: Answered) -> Iterator[Value]:
-    """Each value that honest work from these answers reaches."""
-    graph, right = variant.template.graph, variant.values
-    needed = graph.leading_to([part.step])
+def could_round_to(part: Part, answer: Value | None, value: Value) -> bool:
+    """Whether rounding on the way could have taken this value to the answer."""
+    if not (part.kind.decimal and isinstance(value, NUMBER) and isinstance(answer, NUMBER)):
+        return True
+    if within(answer, value, part.rules.unit, 50):
+        return True
+    (top, bottom), (right_top, right_bottom) = ratio(answer), ratio(value)
+    return 9 * abs(top * right_bottom - right_top * bottom) <= abs(right_top) * bottom
+
+
+class _Way(NamedTuple):
+    """The steps between some answers and a later part, whatever the numbers."""
+
+    needed: frozenset[str]
+    """The part's step, and all that leads to it."""
+    skipped: frozenset[str]
+    """The asked steps among those that have no answer."""
+    is_between: bool
+    """Whether an answer feeds any of the skipped steps."""
+    on_the_way: frozenset[str]
+    """The steps that a student may round, which is none if the answers leave none to work."""
+
+
+@lru_cache(maxsize=4096)
+def _way(template: Template, step: str, answered: tuple[str, ...], asked: frozenset[str]) -> _Way:
+    graph = template.graph
+    needed = graph.leading_to([step])
+    earlier = needed.intersection(graph.steps) - {step}
+    skipped = (asked & earlier).difference(answered)
+    is_between = any(not graph.ancestors[name].isdisjoint(answered) for name in skipped)
+    unanswered = earlier - graph.leading_to(answered)
+    on_the_way = earlier.difference(answered) if unanswered else frozenset()
+    return _Way(needed, skipped, is_between, on_the_way)
+
+
+def results(
+    variant: Variant, part: Part, used: Answered, answer: Value | None = None
+) -> Iterator[Value]:
+    """Each value that honest work from these answers reaches, less some far from `answer`."""
+    template, right, usual = variant.template, variant.values, variant.setting.rules.places
     own = [overrides(variant, used), overrides(variant, used, unrounded=True)]
-    # A part that was left blank may have been worked from the student's answers or the right ones.
-    skipped = {p.step for p in variant.parts} & graph.ancestors[part.step] - own[0].keys()
-    own += [{name: right[name] for name in skipped} | names for names in own]
-    between = any(not own[0].keys().isdisjoint(graph.ancestors[name]) for name in skipped)
-    unanswered = needed & graph.steps.keys() - graph.leading_to(own[0]) - {part.step}
-    on_the_way = needed & graph.steps.keys() - own[0].keys() - {part.step}
-    places = sorted({part.rules.places, variant.setting.rules.places})
-    plans = [variant.routes.rounding(p + extra) for p in places for extra in (0, 1, 2)]
+    asked = frozenset([each.step for each in variant.parts])
+    way = _way(template, part.step, tuple(own[0]), asked)
+    if way.skipped:
+        # A part left blank may have been worked from the student's answers or the right ones.
+        own += [{name: right[name] for name in way.skipped} | names for names in own]
+    needs_digits = variant.routes.needs_digits(part, usual)
     distinct = [names for at, names in enumerate(own) if names not in own[:at]]
-    needs_digits = variant.routes.needs_digits(part, variant.setting.rules.places)
-
-    def worked(carried: Names) -> Iterator[Value]:
-        exact = rework(variant.template, right, carried, None, needed)
-        yield part.pick(exact)
-        for plan in plans:
-            if unanswered and any(needs_rounding(exact[name], plan[name]) for name in on_the_way):
-                yield part.pick(rework(variant.template, right, carried, plan, needed))
-
-    def shortened(carried: Names) -> Iterator[Value]:
-        # An answer given exactly, or to more places than asked, may be carried on rounded.
-        for plan in plans:
-            if any(needs_rounding(value, plan[name]) for name, value in carried.items()):
-                shorter = {name: written_down(value, plan[name]) for name, value in carried.items()}
-                for rounding in (None, plan) if unanswered else (None,):
-                    yield part.pick(rework(variant.template, right, shorter, rounding, needed))
-
-    for names in distinct if between else distinct[:2]:
-        values = chain(worked(names), shortened(names))
+    for names in distinct if way.is_between else distinct[:2]:
+        values = _worked_from(variant, part, way, names, None if needs_digits else answer)
         if not needs_digits:
             yield from (value for value in values if not isinstance(value, Missing))
         elif isinstance(exact := next(values), NUMBER):
             # Decimal places wipe out a small number, so only rounding that stays near counts.
-            by_digits = variant.routes.by_digits(part, variant.setting.rules.places, names)
-            for value in chain([exact], values, by_digits):
+            for value in chain([exact], values, variant.routes.by_digits(part, usual, names)):
                 if isinstance(value, NUMBER) and is_near(part, value, exact):
                     yield value
+
+
+def _worked_from(
+    variant: Variant, part: Part, way: _Way, carried: Names, answer: Value | None
+) -> Iterator[Value]:
+    """The part's exact value from these values, and then its value under each way of rounding."""
+    template, right = variant.template, variant.values
+    steps = rework(template, right, carried, None, way.needed)
+    exact = part.pick(steps)
+    yield exact
+
+    def rounding_steps(plan: Mapping[str, int]) -> Iterator[Value]:
+        if any(needs_rounding(steps[name], plan[name]) for name in way.on_the_way):
+            yield part.pick(rework(template, right, carried, plan, way.needed))
+
+    def rounding_answers(plan: Mapping[str, int]) -> Iterator[Value]:
+        # An answer given exactly, or to more places than asked, may be carried on rounded.
+        if any(needs_rounding(value, plan[name]) for name, value in carried.items()):
+            shorter = {name: written_down(value, plan[name]) for name, value in carried.items()}
+            for rounding in (None, plan) if way.on_the_way else (None,):
+                yield part.pick(rework(template, right, shorter, rounding, way.needed))
+
+    def is_close(value: Value | None) -> bool:
+        return isinstance(value, NUMBER) and is_near(part, value, as_number(exact))
+
+    # More places move a result about a tenth as far. So they cannot reach a distant answer,
+    # unless the question is so touchy that the usual places have moved the result far too.
+    is_distant = not (could_round_to(part, answer, exact) or is_close(answer))
+    for attempt in (rounding_steps, rounding_answers) if way.on_the_way else (rounding_answers,):
+        for places in sorted({part.rules.places, variant.setting.rules.places}):
+            coarsest = list(attempt(variant.routes.rounding(places)))
+            yield from coarsest
+            if coarsest and not (is_distant and all(map(is_close, coarsest))):
+                for extra in (1, 2):
+                    yield from attempt(variant.routes.rounding(places + extra))
 
 
 def needs_no_work(variant: Variant, part: Part, result: Value, used: Answered) -> bool:

@@ -16,7 +16,7 @@ from __future__ import annotations
 import math
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -34,6 +34,7 @@ from qbank.solver.numbers import NUMBER, fixed, rounded, sized, within
 
 if TYPE_CHECKING:
     from qbank.marking.mark import Marker
+    from qbank.marking.read.number import NumberReading
 
 _PER_CENT = r"(?i)[%％]|per ?cent(?:age)?"
 _DIFFERENCE = r"[\d.]+ ?[-−] ?[\d.]+"
@@ -66,11 +67,12 @@ class MarkedKind(Kind):
 
 
 def kind_of(part: Part) -> MarkedKind:
-    return cast("MarkedKind", part.kind)
+    return part.kind  # type: ignore[return-value]
 
 
 def agrees(part: Part, answer: Value, target: Value) -> bool:
-    return not isinstance(target, Missing) and kind_of(part).agrees(part, answer, target)
+    kind: MarkedKind = part.kind  # type: ignore[assignment]
+    return not isinstance(target, Missing) and kind.agrees(part, answer, target)
 
 
 class Amount(MarkedKind):
@@ -92,6 +94,9 @@ class Amount(MarkedKind):
         return numbers.plain(number, part.rules.places_for(number) + 3)
 
     def mark(self, part: Part, typed: str, marker: Marker) -> Mark:
+        if typed.removeprefix("-").replace(".", "", 1).isdigit():
+            # Most answers are bare decimals, which hold none of what is looked for below.
+            return marker.explain(part, self._best_reading(part, typed, marker))
         typed = self._without_words(part, typed.strip(), marker)
         if re.fullmatch(_DIFFERENCE, typed):
             # This could be a range, so it is read as a subtraction only where that earns marks.
@@ -129,10 +134,9 @@ class Amount(MarkedKind):
         return number
 
     def _best_reading(self, part: Part, typed: str, marker: Marker) -> Mark:
-        readings = [
-            reading.in_percent() if self.percent and reading.bare and reading.value > 1 else reading
-            for reading in read.read_number(typed)
-        ]
+        readings = read.read_number(typed)
+        if self.percent:
+            readings = tuple(map(_as_proportion, readings))
         if len(readings) == 1:
             return marker.judge(part, sized(readings[0].value))
         # `1,791` is the reading nearer the key; of `540/690 = 0.78`, the better side is marked.
@@ -143,6 +147,12 @@ class Amount(MarkedKind):
             key=lambda mark: (mark.credit, mark.status == "correct"),
         )
         return replace(best, unrounded=sides[0]) if best.status == "wrong" else best
+
+
+def _as_proportion(reading: NumberReading) -> NumberReading:
+    """The reading, or a percentage if it is a bare number above 1."""
+    top, bottom = reading.value.as_integer_ratio()
+    return reading.in_percent() if reading.bare and top > bottom else reading
 
 
 def _json_number(value: numbers.Number) -> float | int:

@@ -19,6 +19,8 @@ def spread_vectors(variant: Variant, typed: Mapping[str, str]) -> Mapping[str, s
 
     A vector that the later parts' own answers contradict is left as it is, for a person.
     """
+    if variant.template.form != "match" and not any(map(_SEPARATOR.search, typed.values())):
+        return typed
     for part in variant.parts:
         whole = typed.get(part.name, "")
         if items := vector_items(variant, part, whole):

@@ -60,6 +60,8 @@ _COMMANDS = {
 
 def is_blank(typed: str) -> bool:
     """Whether the answer is empty, or only dashes."""
+    if typed[-1:].isdigit():
+        return False
     return all(char in _DASHES or char.isspace() or _invisible(char) for char in typed)
 
 

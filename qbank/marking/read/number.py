@@ -27,9 +27,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from qbank.marking.read import Unreadable
 from qbank.marking.read.expression import (
@@ -43,7 +45,7 @@ from qbank.marking.read.expression import (
     read_numeral,
 )
 from qbank.marking.read.notation import check_length, standard
-from qbank.solver.numbers import Number, Undefined
+from qbank.solver.numbers import Number, Undefined, quotient
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -94,8 +96,7 @@ _DISAGREE = "The sides of the equals sign differ. Give the one value that you me
 _WORKING_DRIFT = Fraction(1, 100)
 
 
-@dataclass(frozen=True)
-class NumberReading:
+class NumberReading(Struct, frozen=True):
     value: Number
     places: int | None
     """Decimal places of the value as typed (`78.3%` has 3); None for arithmetic."""
@@ -146,7 +147,7 @@ def _plain(text: str) -> NumberReading | None:
     if not (found := _DECIMAL.fullmatch(text)):
         return None
     part = found[2] or ""
-    return NumberReading(Fraction(int(found[1] + part), 10 ** len(part)), len(part), True)
+    return NumberReading(quotient(int(found[1] + part), 10 ** len(part)), len(part), True)
 
 
 def read_formula(typed: str, variables: Sequence[str]) -> Formula:

@@ -14,7 +14,7 @@ from qbank.questions.part import KINDS, Option, Part
 from qbank.questions.variant.numerical import part_rules
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic
-from qbank.solver.numbers import NUMBER, Irrational, from_digits, to_sympy
+from qbank.solver.numbers import NUMBER, Irrational, from_digits, quotient, to_sympy
 
 Stored: TypeAlias = str | bool | list[Any]
 """A value as JSON holds it exactly: `"7"`, `"18/23"`, `"~1.414…"`, or a tag and its contents."""
@@ -52,24 +52,29 @@ class FrozenVariant(Variant):
 
     names: tuple[str, ...] = ()
     packed_keys: msgspec.Raw = field(default_factory=msgspec.Raw)
-    _routes: dict[str, tuple[tuple[Value, ...], ...]] = field(default_factory=dict, init=False)
+    _routes: dict[tuple[str, int | None], tuple[Value, ...]] = field(
+        default_factory=dict, init=False
+    )
     _mistakes: dict[str, dict[str, Value]] = field(default_factory=dict, init=False)
 
     @cached_property
     def keys(self) -> dict[str, FrozenKey]:
         return dict(zip(self.names, _KEYS.decode(self.packed_keys), strict=True))
 
-    def routes_at_issue(self, part: Part) -> tuple[tuple[Value, ...], ...]:
-        """The key with its routes, then the routes of each other method.
+    def routes_at_issue(self, part: Part, method: int | None = None) -> tuple[Value, ...] | None:
+        """The values besides the key that rounding reaches, by the usual method or by another.
 
-        Which routes count depends on the tolerance, so there are none if that was amended.
+        Which routes count depends on the tolerance, so the result is None if that was amended.
         """
-        if part.name not in self._routes:
+        if (part.name, method) not in self._routes:
             key = self.keys[part.name]
-            usual = (part.value, *map(restored, key.routes))
-            others = (tuple(map(restored, routes)) for routes in key.other_routes)
-            self._routes[part.name] = (usual, *others) if key.margin == margin_text(part) else ()
-        return self._routes[part.name]
+            if key.margin != margin_text(part) or (
+                method is not None and method >= len(key.other_routes)
+            ):
+                return None
+            routes = key.routes if method is None else key.other_routes[method]
+            self._routes[part.name, method] = tuple(map(restored, routes))
+        return self._routes[part.name, method]
 
     def mistakes_at_issue(self, part: Part) -> dict[str, Value]:
         if part.name not in self._mistakes:
@@ -79,17 +84,18 @@ class FrozenVariant(Variant):
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        return tuple(self._thawed(name, key) for name, key in self.keys.items())
+        return tuple(map(self._thawed, self.names, self.keys.values()))
 
     def _thawed(self, name: str, key: FrozenKey) -> Part:
         value, step = restored(key.value), self.template.graph.steps[key.step]
         rules = part_rules(self.setting.rules_for(name), step, value, self.setting.significant)
-        also = step.entry.other_names
-        options = tuple(
-            Option(letter, text, "", right, mistake, also(text, right=right), restored(option))
-            for letter, text, right, mistake, option in key.options
-        )
-        kind = KINDS[key.kind].narrowed((value, *(option.value for option in options)))
+        options: tuple[Option, ...] = ()
+        values = [value]
+        for letter, text, right, mistake, option in key.options:
+            values.append(restored(option))
+            also = step.entry.other_names(text, right=right)
+            options += (Option(letter, text, "", right, mistake, also, values[-1]),)
+        kind = KINDS.data[key.kind].narrowed(tuple(values))
         return Part(name, kind, key.prompt, value, rules, options, key.step, key.index)
 
 
@@ -120,10 +126,14 @@ def stored(value: Value) -> Stored:
 
 def restored(data: Stored) -> Value:
     if isinstance(data, str):
-        if data.startswith("~"):
+        if data[0] == "~":
             return from_digits(Decimal(data[1:]))
         top, _, bottom = data.partition("/")
-        return Fraction(_integer(top), _integer(bottom)) if bottom else _integer(top)
+        # Python's `int` is the quicker, but refuses thousands of digits.
+        integer = int if len(data) < 500 else _long_integer
+        if not bottom:
+            return integer(top)
+        return Fraction(integer(top)) if bottom == "1" else quotient(integer(top), integer(bottom))
     match data:
         case ["label", text]:
             return Label(text)
@@ -138,9 +148,8 @@ def restored(data: Stored) -> Value:
     return bool(data)
 
 
-def _integer(digits: str) -> int:
-    # Python's `int` is the quicker, but refuses thousands of digits.
-    return int(digits) if len(digits) < 500 else int(Decimal(digits))
+def _long_integer(digits: str) -> int:
+    return int(Decimal(digits))
 
 
 _OPERATIONS = ("Add", "Mul", "Pow", "exp", "log")

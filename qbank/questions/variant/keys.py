@@ -1,9 +1,12 @@
 """What counts as right for a part, and what each named mistake would give."""
 
+from functools import lru_cache
+
 import msgspec
 
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
+from qbank.questions.template.template import Template
 from qbank.questions.variant.frozen import FrozenKey, FrozenVariant, margin_text, stored
 from qbank.questions.variant.routes import earns_nothing, is_near
 from qbank.questions.variant.variant import Variant
@@ -11,8 +14,8 @@ from qbank.questions.variant.variant import Variant
 
 def accepted(variant: Variant, part: Part) -> tuple[Value, ...]:
     """The key, then each value that honest rounding reaches. A tolerance surrounds each."""
-    if isinstance(variant, FrozenVariant) and (frozen := variant.routes_at_issue(part)):
-        return frozen[0]
+    if isinstance(variant, FrozenVariant) and (frozen := variant.routes_at_issue(part)) is not None:
+        return (part.value, *frozen)
     found = rounded_to_places(variant, part)
     if not part.step:
         return found
@@ -44,27 +47,32 @@ def rounded_to_places(variant: Variant, part: Part) -> tuple[Value, ...]:
 
 def other_methods(variant: Variant, part: Part) -> range:
     """The positions of those of the variant's `other_methods` that could change this part."""
-    if not variant.template.other_methods:
-        return range(0)
-    graph = variant.template.graph
-    needed = graph.leading_to([part.step]) & graph.steps.keys()
+    return _other_methods(variant.template, part.step)
+
+
+@lru_cache(maxsize=4096)
+def _other_methods(template: Template, step: str) -> range:
+    graph = template.graph
+    needed = graph.leading_to([step]) & graph.steps.keys()
     return range(max((len(graph.steps[name].others) for name in needed), default=0))
 
 
 def routes_by_method(variant: Variant, part: Part, method: int) -> tuple[Value, ...]:
     """The values besides the key that rounding reaches by one of `other_methods`."""
-    if isinstance(variant, FrozenVariant) and (
-        frozen := variant.routes_at_issue(part)[method + 1 :]
+    if (
+        isinstance(variant, FrozenVariant)
+        and (frozen := variant.routes_at_issue(part, method)) is not None
     ):
-        return frozen[0]
+        return frozen
     return accepted(variant.other_methods[method], part)[1:]
 
 
 def accepted_any_way(variant: Variant, part: Part) -> tuple[Value, ...]:
     """`accepted`, with what rounding reaches through the steps' other formulas. Some may repeat."""
     found = accepted(variant, part)
-    methods = other_methods(variant, part)
-    return (*found, *(x for method in methods for x in routes_by_method(variant, part, method)))
+    for method in other_methods(variant, part):
+        found += routes_by_method(variant, part, method)
+    return found
 
 
 def mistake_values(variant: Variant, part: Part) -> dict[str, Value]:
