@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from qbank.marking.mark import mark_question
 from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
-from qbank.questions.variant.variant import Setting
+from qbank.questions.variant.variant import Draw, Setting, Variant
 
 # Accuracy 740/1000, precision 540/690 = 0.78261, recall 540/650 = 0.83077, F1 1080/1340 = 0.80597.
 MATRIX = {"tp": 540, "fp": 150, "fn": 110, "tn": 200}
@@ -287,6 +287,23 @@ def test_an_own_answer_may_be_carried_on_rounded(marks, slope):
     assert statuses(found) == "wrong follow-through follow-through"
     found = marks("linear-regression", LINE, sxy="360", slope=slope, intercept="14.514")
     assert found[2].status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("formula", "typed", "status"),
+    [
+        # With a = 0.4, b is 0.05714…, which may be carried on as 0.057, 0.0571 or 0.05714.
+        *(("1000 * b", typed, "follow-through") for typed in ("57.143", "57", "57.1", "57.14")),
+        ("1000 * b", "57.12", "wrong"),
+        # Here 0.057 gives no result, and 0.0571 gives one far from the exact 7,000.
+        *(("1 / (b - 0.057)", typed, "follow-through") for typed in ("7000", "10000", "7142.857")),
+        ("1 / (b - 0.057)", "9000", "wrong"),
+    ],
+)
+def test_follow_through_may_be_rounded_to_more_places(written, formula, typed, status):
+    steps = f'step.a = "1 / 3"\nstep.b = "a / 7"\nstep.z = "{formula}"'
+    variant = Variant(written(f'ask = ["a", "z"]\n{steps}'), Draw())
+    assert statuses(mark_question(variant, {"a": "0.4", "z": typed})) == f"wrong {status}"
 
 
 def test_an_unknown_label_is_told_which_there_are(written):
