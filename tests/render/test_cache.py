@@ -23,6 +23,9 @@ BLOCKS = [
     "> | a |\n> |---|\n> | @ |\n> | @ |",
     "@. first\n@. second",
     "text\n@) item",
+    "text\n@% of\n@.\n@ and\n@",
+    "| @ |\n|---|\n|@|\n| |",
+    "|  |  |\n|---|---|\n| @ | @ |\n|   @ | a|b |",
     "- @\n- @. inner",
     "  @. indented (@)",
     "> quote @\n> @. item",
@@ -72,6 +75,12 @@ def test_another_variant_is_not_parsed_again(monkeypatch):
     to_html(text.format(7, 3.5, 1))
     monkeypatch.setattr(markdown, "_parser", None)
     assert "<mn>−20.5</mn>" in to_html(text.format(-41, -20.5, 12.25))
+
+
+def test_a_number_that_begins_a_line_makes_no_new_shape(monkeypatch):
+    to_html("It finds\n95.8% of them.")
+    monkeypatch.setattr(markdown, "_parser", None)
+    assert to_html("It finds\n49% of them.") == "<p>It finds 49% of them.</p>\n"
 
 
 def test_an_error_quotes_the_real_numbers():

@@ -8,7 +8,7 @@ import pytest
 
 import qbank
 from qbank.questions.text.figure import Figure, Layer
-from qbank.render.document.tables import folded, table_of
+from qbank.render.document.tables import folded
 from qbank.render.html import convert as html
 from qbank.render.html.sheets import answer_page, solutions_page
 from qbank.render.paper.paper import Sheet, problem_of
@@ -76,13 +76,11 @@ def test_a_wide_table_shows_each_value_once_at_any_width(page):
 def test_folding_keeps_every_column_in_order_beside_the_row_names():
     rng = random.Random(1)
     for _ in range(200):
-        widths = [rng.uniform(1, 10) for _ in range(rng.randint(1, 14))]
-        names = [f"c{n}" for n in range(len(widths))]
-        table = table_of([names, ["v"] * len(names)], [None] * len(names), str)
-        bands = [[cell.content for cell in band.rows[0]] for band in folded(table, widths, 24)]
-        assert {band[0] for band in bands} == {"c0"}
-        assert [name for band in bands for name in band[1:]] == names[1:]
-        assert all(sum(widths[names.index(name)] for name in band) <= 24 for band in bands)
+        widths = tuple(rng.uniform(1, 10) for _ in range(rng.randint(1, 14)))
+        bands = folded(widths, 24, firsts_repeat=False)
+        assert {band[0] for band in bands} == {0}
+        assert [column for band in bands for column in band[1:]] == [*range(1, len(widths))]
+        assert all(sum(widths[column] for column in band) <= 24 for band in bands)
 
 
 @pytest.mark.parametrize(

@@ -2,25 +2,31 @@
 
 Variants differ in little but their numbers. So each block is converted once with stand-ins for its
 numbers, and the real ones are put into the result. That is sound only while a writer's output does
-not depend on a number's digits; tables and figures do, and are written afresh each time.
+not depend on a number's digits; a figure does, and is drawn afresh each time. A table
+depends on their lengths, so it has a cache of its own in `tables`.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 
 from qbank.errors import TemplateError
 from qbank.questions.text.figure import Figure
 from qbank.render.document.markdown import parse, parse_figure, parse_inline
 from qbank.render.document.model import Blocks, Inlines
-from qbank.render.document.tables import Table, table_of
+from qbank.render.document.tables import Align, Table, table_of
 
-# A minus goes with its number only where it cannot be a subtraction. A number that begins a line
-# stays, as it may number a list.
+# The search is quickest if the pattern opens with a plain set, so all else looks back from there.
 _NUMBER = re.compile(
-    r"(?=[-0-9])((?:(?:(?<=[({])|(?<== )|(?<=approx )|(?<= & )|(?<= \\\\ ))-|(?<![\w^.#\\\n]))"
-    r"[0-9]+(?:\.[0-9]+)?)"
+    r"""([-0-9]
+    (?: # A minus goes with its number only where it cannot be a subtraction.
+        (?<=-) (?: (?<=[({].) | (?<==[ ].) | (?<=approx[ ].) | (?<=[ ]&[ ].) | (?<=[ ]\\\\[ ].) )
+        [0-9]
+      | # Digits in a name stay, and so do those that may number a list.
+        (?<!-) (?<![\w^.#\\].) (?! (?<=\n.) [0-9.]*[.)](?!\S) )
+    )
+    [0-9]* (?:\.[0-9]+)? )""",
+    re.VERBOSE,
 )
 _MARK = "90817"
 _STAND_IN = re.compile(_MARK + r"([0-9]{4})")
@@ -37,7 +43,7 @@ _HAS_ITEM = re.compile(r"^ {0,3}" + _ITEM.pattern, re.M)
 _FIGURE = re.compile(r"```figure\n([^\n`]+)\n```\s*")
 _RULE = re.compile(r"\|(?: *:?-+:? *\|)+")
 _MAYBE_DISPLAY = re.compile(r"```|~~~|!\[|.*\n[ \t|:-]+$", re.M)
-_ALIGNS: dict[tuple[bool, bool], Any] = {
+_ALIGNS: dict[tuple[bool, bool], Align | None] = {
     (False, False): None,
     (True, False): "left",
     (False, True): "right",
@@ -74,9 +80,10 @@ class Converter:
         return "".join(map(self._chunk, chunks, [*chunks[1:], ""]))
 
     def _chunk(self, text: str, following: str) -> str:
-        if figure := _FIGURE.fullmatch(text):
+        opening = text[:1]
+        if opening == "`" and (figure := _FIGURE.fullmatch(text)):
             return self._blocks((parse_figure(figure[1]),))
-        if text.startswith("|") and (table := self._plain_table(text)):
+        if opening == "|" and (table := self._plain_table(text)):
             return self._table(table)
         if self._lead_in is not self._prose and _opens_with_display(following):
             return self._lead_in(text)
@@ -85,23 +92,33 @@ class Converter:
     def _plain_table(self, text: str) -> Table[str] | None:
         """The table, if it is regular enough to read by cutting its lines at their bars."""
         lines = text.rstrip("\n").split("\n")
-        if len(lines) < 3 or not _RULE.fullmatch(lines[1]) or "\\|" in text:
+        if len(lines) < 3 or not (aligns := _aligns(lines.pop(1))) or "\\|" in text:
             return None
-        rule = [cell.strip() for cell in lines.pop(1).split("|")[1:-1]]
-        rows = [line[2:-2].split(" | ") for line in lines]
-        for line, row in zip(lines, rows, strict=True):
-            regular = line.startswith("| ") and line.endswith(" |")
-            if not regular or not len(row) == len(rule) == line.count("|") - 1:
+        cells = []
+        for line in lines:
+            row = line[2:-2].split(" | ")
+            if len(row) != len(aligns) or line[:2] != "| " or line[-2:] != " |":
                 return None
-        aligns = [_ALIGNS[cell[0] == ":", cell[-1] == ":"] for cell in rule]
-        return table_of([[cell.strip() for cell in row] for row in rows], aligns, self.inline)
+            cells += row
+        if text.count("|") != (len(lines) + 1) * (len(aligns) + 1):
+            return None
+        return table_of([*map(str.strip, cells)], aligns, self.inline)
+
+
+@lru_cache(maxsize=256)
+def _aligns(rule: str) -> tuple[Align | None, ...]:
+    """Each column's alignment, or nothing if the line is not the rule under a table's header."""
+    if not _RULE.fullmatch(rule):
+        return ()
+    cells = map(str.strip, rule.split("|")[1:-1])
+    return tuple(_ALIGNS[cell[0] == ":", cell[-1] == ":"] for cell in cells)
 
 
 def _opens_with_display(text: str) -> bool:
     """Whether the text begins with a table or a figure. It is parsed only if that is in doubt."""
     header, rule, *_ = (*text.split("\n", 2), "")
     regular = header.startswith("| ") and header.endswith(" |") and "\\|" not in header
-    if regular and _RULE.fullmatch(rule) and header.count("|") == rule.count("|"):
+    if regular and _aligns(rule) and header.count("|") == rule.count("|"):
         return True
     if _FIGURE.fullmatch(text):
         return True

@@ -183,15 +183,13 @@ def _as_one(texts: Iterator[Any]) -> list[Text]:
 
 
 def _table(tokens: Iterator["Token"]) -> Block:
-    rows: list[list[str]] = []
+    cells: list[str] = []
     aligns: list[Any] = []
     while (token := next(tokens)).type != "table_close":
-        if token.type == "tr_open":
-            rows.append([])
-        elif token.type == "th_open":
+        if token.type == "th_open":
             aligns.append(str(token.attrs.get("style", "")).removeprefix("text-align:") or None)
         elif token.type == "inline":
-            rows[-1].append(token.content)
+            cells.append(token.content)
     if len(aligns) > MOST_COLUMNS:
         raise TemplateError(f"A table has over {MOST_COLUMNS} columns, which is the limit.")
-    return table_of(rows, aligns, parse_inline)
+    return table_of(cells, tuple(aligns), parse_inline)

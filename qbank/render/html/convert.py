@@ -1,7 +1,7 @@
 """Markdown as HTML."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from html import escape, unescape
 
 from qbank.questions.template.source import Picture
@@ -25,9 +25,9 @@ from qbank.render.document.model import (
     Text,
     Title,
 )
-from qbank.render.document.tables import Cell, Table, digits_wide, folded
+from qbank.render.document.tables import Cell, Column, Table, digits_wide, folded
 from qbank.render.figures.svg import to_svg
-from qbank.render.maths.mathml import step_mathml, to_mathml
+from qbank.render.maths.mathml import SPACED_OPERATOR, step_mathml, to_mathml
 from qbank.render.maths.tree import pieces, width
 
 # Browsers would carry the comma after a formula to the next line.
@@ -106,47 +106,57 @@ def _block(block: Block) -> str:
 
 def _table(table: Table[str]) -> str:
     """A table too wide for a phone comes both whole and folded, and the stylesheet shows one."""
-    widths = [max(map(_least_width, column)) for column in zip(*table.rows, strict=True)]
-    bands = folded(table, widths, _PHONE)
+    tags, widths = zip(*map(_column, table.columns), strict=True)
+    columns = [[*map(str.join, table.down(at), pairs)] for at, pairs in enumerate(tags)]
+    whole = _plain_table(columns, table.headed)
+    if sum(widths) <= _PHONE:
+        return whole
+    firsts = table.down(0)
+    bands = folded(widths, _PHONE, firsts_repeat=len(set(firsts)) < len(firsts))
     if len(bands) == 1:
-        return _plain_table(table)
+        return whole
+    narrow = [_plain_table([columns[at] for at in band], table.headed) for band in bands]
     size = "wider" if sum(widths) > _TABLET else "wide"
     return (
-        f'<div class="{size}"><div class="whole">{_plain_table(table)}</div>'
-        f'<div class="folded" hidden>{"".join(map(_plain_table, bands))}</div></div>\n'
+        f'<div class="{size}"><div class="whole">{whole}</div>'
+        f'<div class="folded" hidden>{"".join(narrow)}</div></div>\n'
     )
 
 
-@lru_cache(maxsize=8192)
+def _plain_table(columns: list[list[str]], headed: bool) -> str:
+    rows = [*map("".join, zip(*columns, strict=True))]
+    head = f"<thead><tr>{rows.pop(0)}</tr></thead>" if headed else ""
+    body = f"<tr>{'</tr><tr>'.join(rows)}</tr>" if rows else ""
+    return f'<div class="scroll"><table class="ruled">{head}<tbody>{body}</tbody></table></div>\n'
+
+
+@lru_cache(maxsize=4096)
+def _column(column: Column) -> tuple[list[tuple[str, str]], float]:
+    """What opens and closes each of a column's cells, and the column's least width."""
+    return [*map(_tags, column.cells)], max(map(_least_width, column.cells))
+
+
+@lru_cache(maxsize=4096)
+def _tags(cell: Cell[str]) -> tuple[str, str]:
+    tag = "th" if cell.heading else "td"
+    opening = f"<{tag}>" if cell.align == "center" else f'<{tag} class="{cell.align}">'
+    if not cell.before and not cell.after:
+        return opening, f"</{tag}>"
+    left, right = (
+        f"{digits_wide(unseen, minus=1.1):g}ch" if unseen else "0"
+        for unseen in (cell.before, cell.after)
+    )
+    return f'{opening}<span style="padding:0 {right} 0 {left}">', f"</span></{tag}>"
+
+
+@lru_cache(maxsize=4096)
 def _least_width(cell: Cell[str]) -> float:
     """A cell's rough width in ems, with its padding and with every possible line break."""
-    words = (unescape(_TAG.sub("", word)) for word in _BREAK.split(cell.content))
+    html = inline_html(cell.content)
+    words = (unescape(_TAG.sub("", word)) for word in _BREAK.split(html))
     characters = max(map(len, words)) + len(cell.before + cell.after)
-    spaced_operators = cell.content.count('<mo form="infix"')
+    spaced_operators = len(SPACED_OPERATOR.findall(html))
     return 0.75 + (0.64 if cell.heading else 0.6) * characters + 0.5 * spaced_operators
-
-
-def _plain_table(table: Table[str]) -> str:
-    rows = [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
-    head = f"<thead>{rows.pop(0)}</thead>" if table.headed else ""
-    body = f"<tbody>{''.join(rows)}</tbody>"
-    return f'<div class="scroll"><table class="ruled">{head}{body}</table></div>\n'
-
-
-@lru_cache(maxsize=8192)
-def _cell(cell: Cell[str]) -> str:
-    opening, closing = _cell_tags(cell.align, cell.heading, cell.before, cell.after)
-    return opening + cell.content + closing
-
-
-@cache
-def _cell_tags(align: str, heading: bool, before: str, after: str) -> tuple[str, str]:
-    tag = "th" if heading else "td"
-    opening = f"<{tag}>" if align == "center" else f'<{tag} class="{align}">'
-    if not before and not after:
-        return opening, f"</{tag}>"
-    left, right = (digits_wide(unseen, minus=1.1) for unseen in (before, after))
-    return f'{opening}<span style="padding:0 {right}ch 0 {left}ch">', f"</span></{tag}>"
 
 
 _CONVERTER = Converter(blocks_html, inlines_html, _table)

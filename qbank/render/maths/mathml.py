@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
 from qbank.render.maths.tree import (
+    BETWEEN_TERMS,
     Accent,
     Array,
     Atom,
@@ -24,8 +25,11 @@ from qbank.render.maths.tree import (
 
 _ACCENTS = {"bar": "¯", "hat": "ˆ", "tilde": "˜", "vec": "→", "dot": "˙"}
 _SIZES = {"": "", "display": ' displaystyle="true"', "inline": ' displaystyle="false"'}
-_THIN = '<mspace width="0.17em"></mspace>'
+_THIN = '<mspace width="0.17em"/>'
 _TIGHT = ' lspace="0" rspace="0"'
+# Half of a page of solutions is MathML, so what browsers know of the commonest signs is left out.
+_ONLY_INFIX, _FENCES = "=≈≤≥×⋅", "()[]"
+SPACED_OPERATOR = re.compile(f'<mo form="infix"|<mo>[{_ONLY_INFIX}+−]<')
 _LONG = 26
 """About as many characters as fit across a phone beside an indent and an equals sign."""
 _WORD_START = re.compile(r"(?<=\S )(?=\S)")
@@ -85,7 +89,11 @@ def _nodes(row: Row, write: Callable[[Node], str] | None = None) -> str:
         named = kind_of(node) == "function"
         if named and before and kind_of(before) in (None, "number", "letter", "word"):
             written.append(_THIN)
-        written.append((write or _node)(node))
+        between = before and after and kind_of(before) in ("number", "letter", "word")
+        if between and isinstance(node, Atom) and node in BETWEEN_TERMS:
+            written.append(f"<mo>{node.text}</mo>")
+        else:
+            written.append((write or _node)(node))
         bracketed = isinstance(after, Group) and after.left
         if named and after and not bracketed and kind_of(after) not in ("binary", "relation"):
             written.append(_THIN)
@@ -101,7 +109,7 @@ def _node(node: Node) -> str:
         case Atom():
             return _atom(node)
         case Space(em):
-            return f'<mspace width="{max(em, 0)}em"></mspace>'
+            return f'<mspace width="{max(em, 0)}em"/>'
         case Ratio(top, bottom, size, rule):
             line = "" if rule else ' linethickness="0"'
             return f"<mfrac{_SIZES[size]}{line}>{_row(top)}{_row(bottom)}</mfrac>"
@@ -131,6 +139,8 @@ def _atom(atom: Atom) -> str:
             return f"<mn>{text}</mn>"
         case "letter":
             return f"<mi>{text}</mi>"
+        case "word" | "function" if len(atom.text) > 1:  # Only a lone letter would be slanted.
+            return f"<mi>{text}</mi>"
         case "word" | "function":
             return f'<mi mathvariant="normal">{text}</mi>'
         case "text":
@@ -141,12 +151,15 @@ def _atom(atom: Atom) -> str:
             return _bracket(text, grows=False)
         case "large":
             return f"<mo>{text}</mo>"
+        case "binary" | "relation" if text in _ONLY_INFIX:
+            return f"<mo>{text}</mo>"
         case "binary" | "relation" | "punctuation":
             return f'<mo form="infix" stretchy="false">{text}</mo>'
 
 
 def _bracket(text: str, grows: bool) -> str:
-    return text and f'<mo stretchy="{str(grows).lower()}"{_TIGHT}>{text}</mo>'
+    spacing = "" if text in _FENCES else _TIGHT
+    return text and f'<mo stretchy="{str(grows).lower()}"{spacing}>{text}</mo>'
 
 
 def _scripts(node: Scripts) -> str:

@@ -87,7 +87,7 @@ COMBINING = {
 }
 _HYPHEN = re.compile(r"(?<![^\s(\[{=])-(?=[0-9])")
 _NUMBER = re.compile(r"−?[0-9][0-9.]*")
-_BETWEEN_TERMS = (Atom("+", "binary"), Atom("−", "binary"))
+BETWEEN_TERMS = (Atom("+", "binary"), Atom("−", "binary"))
 _NARROW = 30
 """About as many characters as fit across a phone."""
 
@@ -174,7 +174,7 @@ def _terms(side: Row, narrow: int) -> list[Row]:
     terms: list[list[Node]] = [[]]
     for node in _unbracketed(side):
         last = terms[-1][-1] if terms[-1] else None
-        if last and (node in _BETWEEN_TERMS or kind_of(last) == "punctuation"):
+        if last and (node in BETWEEN_TERMS or kind_of(last) == "punctuation"):
             terms.append([])
         terms[-1].append(node)
     return [factor for term in terms for factor in _factors(term)]

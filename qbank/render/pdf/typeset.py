@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache, partial
+from itertools import chain
 
 from qbank.questions.text.figure import Figure
 from qbank.render.document.cache import Converter
@@ -23,7 +24,7 @@ from qbank.render.document.model import (
     Text,
     Title,
 )
-from qbank.render.document.tables import Cell, Table, digits_wide
+from qbank.render.document.tables import Column, Table, digits_wide
 from qbank.render.figures.svg import to_svg
 from qbank.render.maths.tree import Group, Node, Row, Scripts, is_tall, kind_of, pieces, width
 from qbank.render.maths.typst import quoted, to_typst_maths
@@ -129,25 +130,26 @@ def _wrapping(row: Row) -> str:
 
 
 def _table(table: Table[str]) -> str:
-    last, long = table.rows[-1], len(table.rows) > _MOST_ROWS
-    rows = [",".join(map(_cell, row)) for row in table.rows]
+    last = [column.cells[-1] for column in table.columns]
+    long = len(table.columns[0].cells) > _MOST_ROWS
+    brackets = chain.from_iterable(zip(*map(_brackets, table.columns), strict=True))
+    cells = ",".join(map(str.join, table.contents, brackets))
     # Typst sets a cell once more to find its height, so give that where no cell will wrap.
-    roomy = table.characters + 3 * len(last) <= _LINE
-    heights = "1.51em" if roomy and not any(map(_OUTSIZE.search, rows)) else "auto"
+    roomy = sum(column.characters + 3 for column in table.columns) <= _LINE
+    heights = "1.51em" if roomy and not _OUTSIZE.search(cells) else "auto"
     aligns = "".join(f"{cell.align}+horizon," for cell in last)
     flags = f"{table.headed},{last[0].heading},{long},{len(last) > 6 and not roomy and not long}"
-    return f"#ruled({heights},({aligns}),{flags.lower()},{','.join(rows)})"
+    return f"#ruled({heights},({aligns}),{flags.lower()},{cells})"
 
 
-def _cell(cell: Cell[str]) -> str:
-    before = cell.before and f"#h({_ems(cell.before)}em)"
-    after = cell.after and f"#h({_ems(cell.after)}em)"
-    return f"[{before}{cell.content}{after}]"
+@lru_cache(maxsize=4096)
+def _brackets(column: Column) -> list[tuple[str, str]]:
+    """What opens and closes each of a column's cells."""
+    return [(f"[{_room_for(cell.before)}", f"{_room_for(cell.after)}]") for cell in column.cells]
 
 
-@lru_cache(maxsize=256)
-def _ems(number: str) -> float:
-    return digits_wide(number, minus=1.556) / 2
+def _room_for(unseen: str) -> str:
+    return unseen and f"#h({digits_wide(unseen, minus=1.556) / 2}em)"
 
 
 _CONVERTER = Converter(
