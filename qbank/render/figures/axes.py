@@ -1,7 +1,7 @@
 """The ranges and ticks of a figure's axes, and the figure's rings as lines."""
 
 import math
-from collections import Counter
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,7 +35,8 @@ def axes_of(figure: Figure, most_ticks: int = 8) -> tuple[Axis, Axis]:
             )
         reach = bar_width(layer) * 0.75 if layer.kind == "bars" else layer.radius
         xs += [x + side for x in layer.x for side in (-reach, reach)] if reach else layer.x
-        ys += [y + side for y in layer.y for side in (-layer.radius, layer.radius)]
+        radius = layer.radius
+        ys += [y + side for y in layer.y for side in (-radius, radius)] if radius else layer.y
         if layer.kind == "bars":
             ys.append(0)
             named = tuple(zip(layer.x, layer.names, strict=False)) or named
@@ -60,10 +61,10 @@ def styles_of(figure: Figure) -> list[tuple[int, int]]:
         )
         for position, layer in enumerate(figure.layers)
     ]
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     styles = {}
     for place, (kind, position) in enumerate(dict.fromkeys(series)):
-        styles[kind, position] = (seen[kind], place)
+        styles[kind, position] = (seen.setdefault(kind, 0), place)
         seen[kind] += 1
     return [styles[each] for each in series]
 
@@ -86,16 +87,22 @@ def _axis(
         low, high = low - reach, high + reach
     unit = 10.0 ** math.floor(math.log10((high - low) / most_ticks))
     step = next(n * unit for n in (1, 2, 5, 10) if (high - low) / (n * unit) <= most_ticks + 1e-9)
-    if all(value % 1 == 0 for value in values) and high - low > 2:
-        step = max(step, 1)
+    if step < 1 and high - low > 2 and all(value % 1 == 0 for value in values):
+        step = 1
     if not limits:
         # A margin keeps points off the frame, except at zero, where a plot naturally starts.
         margin = (high - low) * 0.07
         low, high = (low - margin if low else low), high + margin
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return Axis(low, high, _ticks(first, last, step))
+
+
+@lru_cache(maxsize=1024)
+def _ticks(first: int, last: int, step: float) -> tuple[tuple[float, str], ...]:
+    """The value and text of each multiple of the step, from the first multiple to the last."""
     places = max(0, -math.floor(math.log10(step) + 1e-9))
-    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    ticks = tuple((n * step, f"{n * step:.{places}f}".replace("-", "−")) for n in counts)
-    return Axis(low, high, ticks)
+    values = [count * step for count in range(first, last + 1)]
+    return tuple((value, f"{value:.{places}f}".replace("-", "−")) for value in values)
 
 
 def clipped(layer: Layer, x: Axis, y: Axis) -> list[tuple[float, float, float, float]]:

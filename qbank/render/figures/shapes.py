@@ -1,5 +1,6 @@
 """The pieces of SVG that plots and diagrams share."""
 
+from functools import lru_cache
 from html import escape
 
 from qbank.errors import printable
@@ -18,5 +19,6 @@ def text_at(x: float, y: float, text: str, anchor: str = "middle") -> str:
     return text and f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escaped(text)}</text>'
 
 
+@lru_cache(maxsize=1024)
 def escaped(text: str) -> str:
     return escape(printable(text))

@@ -1,6 +1,6 @@
 """Figures as SVG. Series differ in shape and shade as well as colour, to survive a photocopier."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -83,8 +83,8 @@ def _plot(figure: Figure) -> _Drawing:
         width, height = scale * x.span, scale * y.span
     left = (32 if figure.y else 14) + LETTER * max((len(text) for _, text in y.ticks), default=0)
     frame = _Frame(x, y, left, width, height)
-    labels = _labels(x, width)
-    shapes, legend = list(_axes(figure, frame, labels)), []
+    labels = _labels(x.ticks, max(1, int(width / LETTER / max(len(x.ticks), 1))))
+    shapes, legend = _axes(figure, frame, labels), []
     for layer, (style, place) in zip(figure.layers, styles_of(figure), strict=True):
         colour = _COLOURS[place % len(_COLOURS)]
         if layer.kind == "points":
@@ -105,10 +105,13 @@ def _plot(figure: Figure) -> _Drawing:
     )
 
 
-def _labels(axis: Axis, width: float) -> list[list[str]]:
-    """The lines under each tick. Where they crowd, names wrap and some numbers are left out."""
-    texts = [text for _, text in axis.ticks]
-    room = max(1, int(width / LETTER / max(len(texts), 1)))
+@lru_cache(maxsize=1024)
+def _labels(ticks: tuple[tuple[float, str], ...], room: int) -> list[list[str]]:
+    """The lines under each tick, which has room for so many characters.
+
+    Where they crowd, names wrap and some numbers are left out.
+    """
+    texts = [text for _, text in ticks]
     if all(len(text) <= room for text in texts):
         return [[text] for text in texts]
     if any(character.isalpha() for character in "".join(texts)):
@@ -121,21 +124,28 @@ def _depth(labels: list[list[str]]) -> int:
     return 13 * max([1, *map(len, labels)])
 
 
-def _axes(figure: Figure, frame: _Frame, labels: list[list[str]]) -> Iterator[str]:
+def _axes(figure: Figure, frame: _Frame, labels: list[list[str]]) -> list[str]:
     x, y, left, width, height = frame
     bottom = TOP + height
-    across = [(left + x.share(value) * width, text) for value, text in x.ticks]
-    up = [(bottom - y.share(value) * height, text) for value, text in y.ticks]
-    grid = [f"M{at:.1f} {TOP}V{bottom:.1f}" for at, _ in across]
-    grid += [f"M{left:.1f} {at:.1f}h{width:.1f}" for at, _ in up]
-    yield f'<path d="{"".join(grid)}" stroke="#d4d4d4" stroke-width=".6"/>'
-    yield box(left, TOP, width, height, "none")
-    for (at, _), lines in zip(across, labels, strict=True):
-        yield from (text_at(at, bottom + 15 + 13 * n, line) for n, line in enumerate(lines))
-    for at, text in up:
-        yield text_at(left - 5, at + 4, text, "end")
-    yield text_at(left + width / 2, bottom + 20 + _depth(labels), figure.x)
-    yield f'<g transform="rotate(-90)">{text_at(-TOP - height / 2, 13, figure.y)}</g>'
+    # Writing numbers is most of the work of a plot, so each is written once.
+    across = [f"{left + x.share(value) * width:.1f}" for value, _ in x.ticks]
+    up = [f"{bottom - y.share(value) * height:.1f}" for value, _ in y.ticks]
+    downwards, start, rightwards = f" {TOP}V{bottom:.1f}", f"M{left:.1f} ", f"h{width:.1f}"
+    grid = [f"M{at}{downwards}" for at in across] + [f"{start}{at}{rightwards}" for at in up]
+    under = [
+        f'<text x="{at}" y="{13 * depth}">{escaped(line)}</text>'
+        for at, lines in zip(across, labels, strict=True)
+        for depth, line in enumerate(lines)
+    ]
+    beside = [f'<text y="{at}">{text}</text>' for at, (_, text) in zip(up, y.ticks, strict=True)]
+    return [
+        f'<path d="{"".join(grid)}" stroke="#d4d4d4" stroke-width=".6"/>',
+        box(left, TOP, width, height, "none"),
+        f'<g transform="translate(0 {bottom + 15:.1f})" text-anchor="middle">{"".join(under)}</g>',
+        f'<g transform="translate({left - 5:.1f} 4)" text-anchor="end">{"".join(beside)}</g>',
+        text_at(left + width / 2, bottom + 20 + _depth(labels), figure.x),
+        f'<g transform="rotate(-90)">{text_at(-TOP - height / 2, 13, figure.y)}</g>',
+    ]
 
 
 def _points(layer: Layer, frame: _Frame, style: int, colour: str) -> tuple[str, str]:

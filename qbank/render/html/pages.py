@@ -5,9 +5,10 @@ A page's file extends `render/html/assets/page.html.jinja`, and may live in any 
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, MutableMapping
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
@@ -47,9 +48,16 @@ def _data_url(picture: bytes) -> str:
     return f"data:image/{kind};base64,{b64encode(picture).decode()}"
 
 
-_ENVIRONMENT = Environment(
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A plain dictionary. Jinja's own chain of them is slow to copy for each page."""
+        return {**self.globals, **(d or {})}
+
+
+_ENVIRONMENT = _Environment(
     loader=FunctionLoader(_source),
     autoescape=True,
+    optimized=False,  # Pages hold no constants to work out, so looking only slows compiling.
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

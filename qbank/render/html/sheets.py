@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha256
+from typing import NamedTuple
 
 from qbank.render.html.pages import render_page
 from qbank.render.paper.instructions import (
@@ -12,9 +14,30 @@ from qbank.render.paper.instructions import (
     owner,
     part_marks,
 )
-from qbank.render.paper.outline import outline, part_name, title_of
-from qbank.render.paper.paper import Heading, KeyLine, Sheet
-from qbank.render.paper.wording import Wording
+from qbank.render.paper.outline import TitleLine, outline, part_name, title_of
+from qbank.render.paper.paper import Heading, KeyLine, Options, Problem, Sheet
+
+
+class _Field(NamedTuple):
+    """A part on an answer page. It holds only plain values, so its HTML can be cached."""
+
+    label: str
+    name: str
+    prompt: str
+    marks: str
+    widget: str
+    how: str
+    lines: int
+    options: Options
+
+
+class _Asked(NamedTuple):
+    """A problem on an answer page."""
+
+    title: TitleLine
+    text: str
+    fields: tuple[_Field, ...]
+    shared_options: Options
 
 
 def answer_page(heading: Heading, sheet: Sheet) -> str:
@@ -30,16 +53,21 @@ def answer_page(heading: Heading, sheet: Sheet) -> str:
         facts=facts(heading, sheet, paged=False),
         rules=[words.typing, working, *marking_rules(words, sheet)],
         data=_script_data(heading, sheet),
-        outline=outline(words, sheet),
-        how_to_answer=how_to_answer,
+        outline=[
+            _asked(heading, piece) if isinstance(piece, Problem) else piece
+            for piece in outline(words, sheet)
+        ],
         on_screen=_on_screen,
-        part_marks=part_marks,
     )
 
 
 def solutions_page(heading: Heading, sheet: Sheet) -> str:
     whose = owner(heading.wording, sheet)
-    return _page("solutions", heading, whose, sheet=sheet, owner=whose)
+    sections = [
+        (section.title, [(p, title_of(heading, p, alone=True), _answers(p)) for p in problems])
+        for section, problems in sheet.sections
+    ]
+    return _page("solutions", heading, whose, sections=sections, owner=whose)
 
 
 def key_page(heading: Heading, lines: Iterable[KeyLine]) -> str:
@@ -53,10 +81,33 @@ def _page(name: str, heading: Heading, subtitle: str, **values: object) -> str:
         language=heading.wording.language,
         heading=heading,
         words=heading.wording,
-        part_name=part_name,
-        title_of=title_of,
         **values,
     )
+
+
+def _asked(heading: Heading, problem: Problem) -> _Asked:
+    words = heading.wording
+    fields = [
+        _Field(
+            item.label,
+            part_name(problem, item),
+            item.part.prompt,
+            part_marks(words, problem, item),
+            item.part.kind.widget,
+            how_to_answer(words, item.part),
+            item.part.lines,
+            item.options,
+        )
+        for item in problem.parts
+    ]
+    return _Asked(title_of(heading, problem), problem.text, tuple(fields), problem.shared_options)
+
+
+def _answers(problem: Problem) -> list[tuple[str, str, str]]:
+    """Each part's name, prompt and answer."""
+    return [
+        (part_name(problem, item), item.part.prompt, item.part.answer) for item in problem.parts
+    ]
 
 
 def _script_data(heading: Heading, sheet: Sheet) -> dict[str, str]:
@@ -81,14 +132,15 @@ def _script_data(heading: Heading, sheet: Sheet) -> dict[str, str]:
     }
 
 
-def _on_screen(words: Wording, markdown: str) -> str:
+@lru_cache(maxsize=64)
+def _on_screen(show_working: str, markdown: str) -> str:
     """The instructions without the sentence that asks for working, for which only paper has room.
 
     One exam file serves every format, so its author cannot leave the sentence off this one.
     """
-    if not words.show_working:
+    if not show_working:
         return markdown
-    phrase = re.escape(words.show_working.removesuffix("."))
+    phrase = re.escape(show_working.removesuffix("."))
     sentence = rf"(?P<emphasis>[*_]*){phrase}(?P<stop>\.)?(?P=emphasis)(?(stop)|(?:\.|$))"
     as_list_item = rf"^[-*+] {sentence} *$\n?"
     in_prose = rf"(?:^|(?<=[.!?] )|(?<=^[-*+] )){sentence}(?: +|$)"

@@ -139,30 +139,33 @@ def _has_unround_shares(problem: Problem) -> bool:
 def marking_rules(words: Wording, sheet: Sheet) -> list[str]:
     """The sentences that state each rule: for most parts, and then for those that differ."""
     items = [item for problem in sheet.problems for item in problem.parts]
-    later = [item for problem in sheet.problems for item in problem.parts[1:]]
-    rounded = [item for item in items if item.part.kind.decimal]
-    marked = [item for item in items if not item.part.kind.by_hand]
+    runs = [(rules, [*run]) for rules, run in groupby(items, key=lambda item: item.part.rules)]
     wider_credit = all(problem.wider_credit for problem in sheet.problems)
-    following = [item for item in later if item.part.kind.numeric]
+    rounded = {item.label for item in items if item.part.kind.decimal}
+    symbolic = {item.label for item in items if item.part.kind.symbolic}
+    marked = {item.label for item in items if not item.part.kind.by_hand}
+    later = [item for problem in sheet.problems for item in problem.parts[1:]]
+    following = {item.label for item in later if item.part.kind.numeric}
     return [
-        *_stated(words, rounded, _rounding),
-        *_stated(
-            words,
-            [item for item in items if item.part.kind.decimal or item.part.kind.symbolic],
-            _rounded_early if wider_credit else _imprecise,
-        ),
-        *_stated(words, following, _follow_through),
-        *_stated(words, following if wider_credit else [], _repeated),
-        *_stated(words, marked, _guessing),
+        *_stated(words, runs, rounded, _rounding),
+        *_stated(words, runs, rounded | symbolic, _rounded_early if wider_credit else _imprecise),
+        *_stated(words, runs, following, _follow_through),
+        *_stated(words, runs, following if wider_credit else set(), _repeated),
+        *_stated(words, runs, marked, _guessing),
     ]
 
 
 def _stated(
-    words: Wording, items: list[LabelledPart], rule: Callable[[Wording, Rules], str]
+    words: Wording,
+    runs: list[tuple[Rules, list[LabelledPart]]],
+    subject: set[str],
+    rule: Callable[[Wording, Rules], str],
 ) -> list[str]:
+    """One rule's sentences. `subject` holds the labels of the parts that it can apply to."""
     labels: dict[str, list[str]] = {}
-    for rules, alike in groupby(items, key=lambda item: item.part.rules):
-        labels.setdefault(rule(words, rules), []).extend(item.label for item in alike)
+    for rules, run in runs:
+        if alike := [item.label for item in run if item.label in subject]:
+            labels.setdefault(rule(words, rules), []).extend(alike)
     # A rule that some parts lack is no general rule, so each sentence then names its parts.
     general = "" if "" in labels else max(labels, key=lambda each: len(labels[each]), default="")
     exceptions = [

@@ -1,11 +1,11 @@
 """What is on an exam paper, whichever way it is printed. Every value here can be pickled."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, lru_cache
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 from qbank.questions.part import Part, part_letters
@@ -90,12 +90,12 @@ class LabelledPart:
     in_writing: bool = False
     """Whether the part has a box to write in, though it could have had bubbles."""
 
-    @cached_property
+    @property
     def options(self) -> Options:
         """The options that are printed, which are those with letters."""
         if not self.part.kind.lettered:
             return ()
-        return tuple((option.letter, option.text) for option in self.part.options)
+        return tuple([(option.letter, option.text) for option in self.part.options])
 
     @cached_property
     def box(self) -> AnswerBox:
@@ -160,9 +160,9 @@ class Problem:
         listed = ", ".join(filter(None, (self.outcome, self.level)))
         return f"[{listed}]" if listed else ""
 
-    @cached_property
+    @property
     def marks(self) -> Fraction:
-        return sum((item.marks for item in self.parts), Fraction(0))
+        return _total([item.marks for item in self.parts])
 
     @property
     def shared_options(self) -> Options:
@@ -205,7 +205,17 @@ def whole_questions(problems: Sequence[Problem]) -> list[tuple[Problem, ...]]:
 
 
 def total_marks(problems: Sequence[Problem]) -> Fraction:
-    return sum((problem.marks for problem in problems), Fraction(0))
+    return _total([item.marks for problem in problems for item in problem.parts])
+
+
+def _total(marks: Iterable[Fraction]) -> Fraction:
+    """Fractions are slow to add and to hash, and every sheet of a class has the same sums."""
+    return _total_of_ratios(*[each.as_integer_ratio() for each in marks])
+
+
+@lru_cache(maxsize=1024)
+def _total_of_ratios(*ratios: tuple[int, int]) -> Fraction:
+    return sum((Fraction(*ratio) for ratio in ratios), Fraction(0))
 
 
 def _lettered(option: tuple[str, str]) -> str:
@@ -230,11 +240,14 @@ class Sheet:
     @property
     def marks(self) -> Fraction:
         """The most that can be earned, given each section's choice."""
-        total = Fraction(0)
+        counted: list[Problem] = []
         for section, problems in self.sections:
-            best_first = sorted(map(total_marks, whole_questions(problems)), reverse=True)
-            total += sum(best_first[: section.choose])
-        return total
+            if section.choose is None:
+                counted += problems
+            else:
+                best_first = sorted(whole_questions(problems), key=total_marks, reverse=True)
+                counted += chain.from_iterable(best_first[: section.choose])
+        return total_marks(counted)
 
 
 class KeyLine(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from qbank.errors import QbankError, did_you_mean
 from qbank.questions.answer_forms import AnswerForms
@@ -125,7 +126,13 @@ class Wording(AnswerForms):
 
     def marks_of(self, marks: Fraction) -> str:
         """The marks in words. They are exact, so that a question's parts add up to its total."""
-        return self.mark if marks == 1 else fill(self.marks, marks=marks_number(marks))
+        ratio = marks.as_integer_ratio()
+        return self.mark if ratio == (1, 1) else _several_marks(self.marks, ratio)
+
+
+@lru_cache(maxsize=256)
+def _several_marks(phrase: str, ratio: tuple[int, int]) -> str:
+    return fill(phrase, marks=marks_number(Fraction(*ratio)))
 
 
 def marks_number(marks: Fraction) -> str:
@@ -136,7 +143,8 @@ def is_round(marks: Fraction) -> bool:
     return 100 % marks.denominator == 0
 
 
-def fill(phrase: str, **values: object) -> str:
+@lru_cache(maxsize=1024)
+def fill(phrase: str, **values: str | int) -> str:
     """The phrase with its blanks filled. Unlike `str.format`, a stray brace stays a brace."""
     return _BLANK.sub(lambda found: str(values.get(found[1], found[0])), phrase)
 
