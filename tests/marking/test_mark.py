@@ -302,7 +302,8 @@ def test_an_own_answer_may_be_carried_on_rounded(marks, slope):
 )
 def test_follow_through_may_be_rounded_to_more_places(written, formula, typed, status):
     steps = f'step.a = "1 / 3"\nstep.b = "a / 7"\nstep.z = "{formula}"'
-    variant = Variant(written(f'ask = ["a", "z"]\n{steps}'), Draw())
+    # Without the wider credit, no answer follows merely from digits that 0.4 might hide.
+    variant = Variant(written(f'ask = ["a", "z"]\n{steps}'), Draw(), Setting(wider_credit=False))
     assert statuses(mark_question(variant, {"a": "0.4", "z": typed})) == f"wrong {status}"
 
 
