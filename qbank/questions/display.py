@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from qbank.questions.language.values import Label, Stated, exactly
 from qbank.solver import numbers
@@ -122,19 +121,16 @@ def matrix(rows: Sequence[object], places: int) -> str:
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 
 
+def _cell(value: object, places: int) -> str:
+    return f"${value.latex()}$" if type(value) is Symbolic else show(value, places)
+
+
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], places: int) -> str:
     lines = []
-    for cells in chain([header], rows):
+    for cells in (header, *rows):
         spend(len(cells))
         if len(cells) != len(header):
             raise ValueError(f"a row has {len(cells)} cells, but the header has {len(header)}")
-        texts = [
-            cell
-            if type(cell) is str
-            else f"${cell.latex()}$"
-            if type(cell) is Symbolic
-            else show(cell, places)
-            for cell in cells
-        ]
+        texts = [cell if type(cell) is str else _cell(cell, places) for cell in cells]
         lines.append(f"| {' | '.join(texts)} |")
     return "\n".join(["\n", lines[0], "|" + " --- |" * len(header), *lines[1:], "\n"])

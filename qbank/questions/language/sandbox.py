@@ -324,8 +324,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         for called, name in methods.items():
             visible[called] = getattr(helpers, name)
         try:
-            # This is `template.render`, without its two further copies of the names.
-            return "".join(template.root_render_func(template.new_context(visible, shared=True)))
+            # This is `template.render`, without its globals and its two copies of the names.
+            return "".join(template.root_render_func(Context(self, visible, None, {})))
         except Exception:
             self.handle_exception()
 

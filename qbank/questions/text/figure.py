@@ -83,6 +83,8 @@ class Figure(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def with_pictures(text: str, pictures: tuple[Picture, ...]) -> str:
     """The text with each `![description](file)` as a figure that holds the file."""
+    if not pictures:
+        return text
     by_name = {picture.name: picture for picture in pictures}
 
     def as_figure(shown: re.Match[str]) -> str:
@@ -93,4 +95,4 @@ def with_pictures(text: str, pictures: tuple[Picture, ...]) -> str:
         json = msgspec.json.encode(Figure((), picture=picture, alt=shown[1])).decode()
         return "\n\n```figure\n" + json.replace("`", "\\u0060") + "\n```\n\n"
 
-    return PICTURE.sub(as_figure, text) if pictures else text
+    return PICTURE.sub(as_figure, text)

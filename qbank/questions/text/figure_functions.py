@@ -14,9 +14,16 @@ Values = Sequence[Value]
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
+def _coordinate(value: Value) -> float:
+    """The number to nine digits, which keeps a figure's text short."""
+    if type(value) is int and abs(value) < 10**9:
+        return float(value)
+    return float(f"{float(as_number(value)):.9g}")
+
+
 def _floats(values: Values) -> tuple[float, ...]:
     spend(len(values))
-    return tuple(float(f"{float(as_number(value)):.9g}") for value in values)
+    return tuple(map(_coordinate, values))
 
 
 def _word(value: Value) -> str:

@@ -32,7 +32,8 @@ def _with_places(function: Callable[[Any, int], str]) -> Callable[..., str]:
 def show(context: Context, value: Any) -> str:
     """A value as `<< value >>` prints it."""
     text = value if type(value) is str else display.show(usable(value), context.parent[PLACES])
-    spend(len(text) // 20)
+    if len(text) >= 20:
+        spend(len(text) // 20)
     return text
 
 

@@ -206,7 +206,10 @@ class InSymbols:
         deciding = _deciding_names(node)
         if deciding is None:
             return self._write(node, names, at)
-        key = (node, at, *[type(names.get(name)) is tuple for name in deciding])
+        key: tuple[object, ...] = (node, at)
+        for name in deciding:
+            if type(names.get(name)) is tuple:
+                key += (name,)
         if (tex := self._kept.get(key)) is None:
             tex = self._kept[key] = self._write(node, names, at)
         return tex

@@ -175,6 +175,9 @@ def _combined(combine: Callable[..., Tex], operands: Sequence[Writer]) -> Writer
 
 def _as_number(node: ast.expr) -> Writer:
     """Writes the node's value, and not how it is worked."""
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        digits = Tex(str(node.value))
+        return lambda sub, names, at: digits
     name = node.id if isinstance(node, ast.Name) else ""
 
     def write(sub: Substitution, names: Names, at: int | None) -> Tex:
