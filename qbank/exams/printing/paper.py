@@ -78,15 +78,16 @@ def problems_of(
 def set_out(
     question: SetQuestion, section: PrintedSection | None = None, *, solved: bool = True
 ) -> Problem:
-    marks = [part.marks for part in question.issued]
-    problem = problem_of(question.variant, question.number, marks, section, solved=solved)
-    # A sheet shows the labels that the record holds, whatever a question alone would be given.
-    parts = tuple(
-        printed if printed.label == issued.label else replace(printed, label=issued.label)
-        for printed, issued in zip(problem.parts, question.issued, strict=True)
-    )
-    problem = replace(
-        problem, parts=parts, sub=question.sub, outcome=question.outcome, bloom=question.bloom
+    problem = problem_of(
+        question.variant,
+        question.number,
+        [part.marks for part in question.issued],
+        section,
+        solved=solved,
+        labels=[part.label for part in question.issued],
+        sub=question.sub,
+        outcome=question.outcome,
+        bloom=question.bloom,
     )
     if solved and question.rubric_marks and question.rubric_marks != question.marks:
         usual, now = plain(question.rubric_marks, 2), plain(question.marks, 2)

@@ -78,8 +78,7 @@ def table_of(
     return Table(tuple(map(read, sources)), columns, headed)
 
 
-@lru_cache(maxsize=1024)
-def folded(widths: tuple[float, ...], room: float, *, firsts_repeat: bool) -> list[list[int]]:
+def folded(widths: Sequence[float], room: float, *, firsts_repeat: bool) -> list[list[int]]:
     """The columns of each of the fewest tables that fit, to stand one above another.
 
     Each repeats the columns that tell the rows apart. With `firsts_repeat`, one is too few.

@@ -1,6 +1,7 @@
 """Markdown as HTML."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from html import escape, unescape
 
@@ -105,17 +106,25 @@ def _block(block: Block) -> str:
 
 
 def _table(table: Table[str]) -> str:
-    """A table too wide for a phone comes both whole and folded, and the stylesheet shows one."""
-    tags, widths = zip(*map(_column, table.columns), strict=True)
-    columns = [[*map(str.join, table.down(at), pairs)] for at, pairs in enumerate(tags)]
-    whole = _plain_table(columns, table.headed)
-    if sum(widths) <= _PHONE:
-        return whole
     firsts = table.down(0)
-    bands = folded(widths, _PHONE, firsts_repeat=len(set(firsts)) < len(firsts))
+    blank = _blank_table(table.columns, table.headed, len(set(firsts)) < len(firsts))
+    return blank.format(*table.contents)
+
+
+@lru_cache(maxsize=1024)
+def _blank_table(layout: tuple[Column, ...], headed: bool, firsts_repeat: bool) -> str:
+    """A table's HTML with a numbered field in each cell, for `str.format`.
+
+    A table too wide for a phone comes both whole and folded, and the stylesheet shows one.
+    """
+    columns, widths = zip(
+        *(_column(column, at, len(layout)) for at, column in enumerate(layout)), strict=True
+    )
+    whole = _plain_table(columns, headed)
+    bands = folded(widths, _PHONE, firsts_repeat=firsts_repeat)
     if len(bands) == 1:
         return whole
-    narrow = [_plain_table([columns[at] for at in band], table.headed) for band in bands]
+    narrow = [_plain_table([columns[at] for at in band], headed) for band in bands]
     size = "wider" if sum(widths) > _TABLET else "wide"
     return (
         f'<div class="{size}"><div class="whole">{whole}</div>'
@@ -123,7 +132,7 @@ def _table(table: Table[str]) -> str:
     )
 
 
-def _plain_table(columns: list[list[str]], headed: bool) -> str:
+def _plain_table(columns: Sequence[list[str]], headed: bool) -> str:
     rows = [*map("".join, zip(*columns, strict=True))]
     head = f"<thead><tr>{rows.pop(0)}</tr></thead>" if headed else ""
     body = f"<tr>{'</tr><tr>'.join(rows)}</tr>" if rows else ""
@@ -131,13 +140,17 @@ def _plain_table(columns: list[list[str]], headed: bool) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _column(column: Column) -> tuple[list[tuple[str, str]], float]:
-    """What opens and closes each of a column's cells, and the column's least width."""
-    return [*map(_tags, column.cells)], max(map(_least_width, column.cells))
+def _column(column: Column, position: int, count: int) -> tuple[list[str], float]:
+    """The cells of one of a table's `count` columns, and its least width."""
+    cells = [
+        f"{{{row * count + position}}}".join(_tags(cell)) for row, cell in enumerate(column.cells)
+    ]
+    return cells, max(map(_least_width, column.cells))
 
 
 @lru_cache(maxsize=4096)
 def _tags(cell: Cell[str]) -> tuple[str, str]:
+    """What opens and what closes a cell."""
     tag = "th" if cell.heading else "td"
     opening = f"<{tag}>" if cell.align == "center" else f'<{tag} class="{cell.align}">'
     if not cell.before and not cell.after:

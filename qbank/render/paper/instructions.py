@@ -226,6 +226,6 @@ def _guessing(words: Wording, rules: Rules) -> str:
 def _credit(words: Wording, share: Fraction) -> str:
     if share == 1:
         return words.credit_full
-    if share * 2 == 1:
+    if share.as_integer_ratio() == (1, 2):
         return words.credit_half
     return fill(words.credit_share, percent=percent(share, 1))

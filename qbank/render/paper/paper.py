@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import chain, groupby
@@ -278,24 +278,41 @@ def problem_of(
     section: PrintedSection | None = None,
     *,
     solved: bool = True,
+    labels: Sequence[str] = (),
+    sub: str = "",
+    outcome: str = "",
+    bloom: Bloom | None = None,
 ) -> Problem:
     """A variant as it is printed, with its solution unless `solved` is false.
 
-    `marks` holds each part's marks, or is a total to share equally.
+    `marks` holds each part's marks, or is a total to share equally. `labels` are the parts', if not
+    those of a question that stands alone.
     """
     from qbank.questions.variant.prose import question_text, solution_text
 
     parts, template = variant.parts, variant.template
     shares = marks if isinstance(marks, Sequence) else [Fraction(marks, len(parts))] * len(parts)
     text = question_text(variant)
-    labelled = tuple(
-        LabelledPart(part_label(number, position), part, share, _named_labels(part, text))
-        for position, (part, share) in enumerate(zip(parts, shares, strict=True))
-    )
+    labels = labels or [part_label(number, position) for position in range(len(parts))]
+    labelled = [
+        LabelledPart(label, part, share, _named_labels(part, text))
+        for label, part, share in zip(labels, parts, shares, strict=True)
+    ]
     solution = solution_text(variant) if solved else ""
     working = template.minutes if template.kind == "numerical" else 0
-    problem = Problem(number, template.title, text, labelled, solution, section, working)
-    return problem if variant.setting.wider_credit else replace(problem, wider_credit=False)
+    return Problem(
+        number,
+        template.title,
+        text,
+        tuple(labelled),
+        solution,
+        section,
+        working,
+        sub,
+        outcome,
+        bloom,
+        variant.setting.wider_credit,
+    )
 
 
 def _named_labels(part: Part, question: str) -> tuple[str, ...]:
