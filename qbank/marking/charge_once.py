@@ -5,6 +5,7 @@ The slips that no author listed are named here, and each slip is charged in full
 
 import math
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -39,9 +40,15 @@ def reconsidered(
         if variant.setting.wider_credit:
             look.follow_same_quantities()
             look.credit_repeats()
-    if look.traced:
-        look.traced.release()
     return look.marks
+
+
+@cache
+def _evidence_class() -> "type[Evidence]":
+    """The class, imported on first use so that the quiz starts without it."""
+    from qbank.marking.slips.evidence import Evidence
+
+    return Evidence
 
 
 class _SecondLook:
@@ -54,6 +61,7 @@ class _SecondLook:
     ) -> None:
         self.variant, self.marks, self.typed = variant, dict(marks), typed
         self.rightly_worked = set(rightly_worked)
+        self.numeric = [p for p in variant.parts if p.kind.numeric and isinstance(p.value, NUMBER)]
         self.traced: Evidence | None = None
         self.slips: dict[str, object] = {name: mark.mistake for name, mark in marks.items()}
         """By part, what stands for its slip: a named mistake's id, or a derived slip's identity."""
@@ -65,22 +73,14 @@ class _SecondLook:
 
     @property
     def evidence(self) -> "Evidence":
-        """The traced working, which is made and loaded only if a wrong answer needs it."""
+        """The traced working, which is made only if a wrong answer needs it."""
         if self.traced is None:
-            from qbank.marking.slips.evidence import Evidence
-
-            self.traced = Evidence(self.variant, self.answered, self.typed)
+            self.traced = _evidence_class()(self.variant, self.answered, self.typed)
         return self.traced
 
     def wrong(self) -> list[Part]:
         """The numeric parts that are wrong so far, in the sheet's order."""
-        return [
-            part
-            for part in self.variant.parts
-            if self.marks[part.name].status == "wrong"
-            and part.kind.numeric
-            and isinstance(part.value, NUMBER)
-        ]
+        return [part for part in self.numeric if self.marks[part.name].status == "wrong"]
 
     def raise_to(self, part: Part, status: Status, why: str) -> None:
         """Give the part this status, unless its own earns more or its sheet has older rules."""
@@ -93,6 +93,8 @@ class _SecondLook:
 
     def follow_hidden_digits(self) -> None:
         """Follow through from a wrong answer that the calculator held to more digits."""
+        if sum(mark.status != "correct" for mark in self.marks.values()) < 2:
+            return
         for part in self.wrong():
             if part.name in self.rightly_worked or not part.kind.decimal:
                 continue
@@ -115,10 +117,10 @@ class _SecondLook:
         ]
         if not parts:
             return
-        from qbank.marking.slips.words import reason
-
         for finding in self.evidence.findings(parts):
-            kind, why = finding.slip[0], reason(finding)
+            from qbank.marking.slips.words import reason
+
+            kind, why = finding.slip.kind, reason(self.variant, finding)
             for part in finding.parts:
                 named = replace(self.marks[part.name], mistake=DERIVED + kind.id, did=kind.did)
                 self.marks[part.name] = replace(named, why=why)

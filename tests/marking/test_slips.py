@@ -9,7 +9,7 @@ import pytest
 
 import qbank
 from qbank.marking.mark import mark_question
-from qbank.marking.slips.trace import Trace
+from qbank.marking.slips import search, tracer
 from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.variant import Setting
@@ -272,7 +272,49 @@ def test_working_by_hand_reaches_the_solvers_keys(id):
     for seed in range(3):
         variant = qbank.draw(id, seed)
         parts = [part for part in variant.parts if part.kind.numeric]
-        assert Trace(variant, parts).roots.keys() == {part.name for part in parts}
+        trace, values = tracer.traced(variant, tuple(part.step for part in parts))
+        for part in parts:
+            key = pytest.approx(float(part.number), abs=1e-12)
+            assert values[part.pick(trace.named).index] == key
+
+
+BRANCHING = """
+ask = ["z"]
+given.x = "[integer(11, 99), integer(11, 99), integer(11, 99)]"
+given.k = "integer(0, 1)"
+step.top = "sorted(x)[2]"
+step.z = "top / 7 if k == 1 else sum([v for v in x if v > 40]) + top / 3"
+"""
+
+
+def test_a_trace_is_shared_only_by_variants_that_make_the_same_choices(written):
+    template, traces = written(BRANCHING), set()
+    for seed in range(60):
+        variant = draw_variant(template, str(seed))
+        x, k = variant.givens["x"], variant.givens["k"]
+        trace, values = tracer.traced(variant, ("z",))
+        key = max(x) / 7 if k else sum(v for v in x if v > 40) + max(x) / 3
+        assert values[trace.named["z"].index] == pytest.approx(key)
+        traces.add(trace)
+    assert 6 < len(traces) < 45
+
+
+def test_a_compiled_search_gives_the_same_marks(bank, monkeypatch):
+    luck, cases = random.Random(2), []
+    numericals = [entry for entry in bank.entries() if entry.kind == "numerical"]
+    for entry in luck.sample(numericals, 20):
+        variant = draw_variant(bank.get(entry.id), "1")
+        parts = [part for part in variant.parts if part.kind.numeric]
+        for part in parts[:3]:
+            for factor in (0.5, -1, 1.01):
+                cases.append((variant, {part.name: three(float(part.number) * factor)}))
+    found = []
+    for after in (math.inf, 0):
+        search.search_in.cache_clear()
+        monkeypatch.setattr(search, "COMPILE_AFTER", after)
+        found.append([mark_question(*case, with_accepted=False) for case in cases])
+    assert found[0] == found[1]
+    assert sum("derived" in (mark.mistake or "") for marks in found[0] for mark in marks) > 30
 
 
 def test_a_short_answer_earns_nothing_from_a_rounded_step_that_gives_it_too(written):

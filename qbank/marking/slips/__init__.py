@@ -1,6 +1,9 @@
 """Mistakes that no author listed, derived from a question's formulas.
 
-`trace` lays the working out as single operations, and `by_hand` does so inside solver functions.
-`catalogue` lists the slips that are one edit away from it, `evidence` weighs those that give a
-student's answers, and `words` describes them.
+`tracer` lays the working out as a `trace` of single operations, with `by_hand` for those inside
+solver functions, and `working` picks out one part's. `catalogue` has the kinds of slip, and
+`trials` and `rounding` list where each could be made. `search` finds the slips that land near an
+answer, `evidence` weighs them, and `words` describes them.
+
+The trace, the working and the trials hold no student's numbers, so a class shares them.
 """

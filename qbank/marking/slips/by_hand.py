@@ -1,14 +1,20 @@
 """Solver functions as a student works them, so that slips inside them can be derived too.
 
-Each takes `work`, which traces a formula on the values that it is given by name. A formula here
-has no conditions or subscripts. A case that is not covered raises `LookupError`, and the solver's
-own result then enters the trace as bare numbers.
+A case that is not covered raises `LookupError`, and the solver's own result then enters the trace
+as bare numbers.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Protocol
 
-Work: TypeAlias = Callable[..., Any]
+
+class Work(Protocol):
+    def __call__(self, formula: str, /, **values: Any) -> Any:
+        """The traced value of a formula, which must have no conditions or subscripts."""
+
+    def choice(self, function: Callable[[Any], Any], of: Any) -> Any:
+        """What a function gives for the numbers in a traced value, which holds none itself."""
+
 
 _ACTIVATIONS = {
     "sigmoid": "1 / (1 + exp(-z))",
@@ -57,7 +63,7 @@ def distance_table(work: Work, points: Any, others: Any, metric: str = "euclidea
 
 
 def _shares(work: Work, counts: Any) -> Any:
-    return work("counts / sum(counts)", counts=tuple(count for count in counts if count))
+    return work("counts / sum(counts)", counts=tuple(x for x in counts if work.choice(bool, x)))
 
 
 def entropy_bits(work: Work, counts: Any) -> Any:
@@ -65,14 +71,16 @@ def entropy_bits(work: Work, counts: Any) -> Any:
 
 
 def gini_impurity(work: Work, counts: Any) -> Any:
-    return work("1 - sum(share**2)", share=_shares(work, counts)) if any(counts) else 0
+    shares = _shares(work, counts)
+    return work("1 - sum(share**2)", share=shares) if shares else 0
 
 
 def kernel_height(work: Work, u: Any, kernel: str) -> Any:
     if type(u) is tuple:
         return tuple(kernel_height(work, item, kernel) for item in u)
     formula = _KERNELS[kernel]
-    return work(formula, u=u) if kernel == "gaussian" or abs(u) < 1 else 0
+    reached = kernel == "gaussian" or work.choice(lambda x: abs(x) < 1, u)
+    return work(formula, u=u) if reached else 0
 
 
 def matrix_product(work: Work, a: Any, b: Any) -> Any:
@@ -92,30 +100,33 @@ def inverse(work: Work, matrix: Any) -> Any:
     return work("x / determinant", x=swapped, determinant=determinant)
 
 
-def chain_path(work: Work, start: Any, transitions: Any, steps: float) -> Any:
+def chain_path(work: Work, start: Any, transitions: Any, steps: Any) -> Any:
     path = [start]
-    for _ in range(int(steps)):
+    for _ in range(work.choice(int, steps)):
         path.append(matrix_product(work, path[-1], transitions))
     return tuple(path)
 
 
-def q_updates(work: Work, start: Any, moves: Any, rate: float, discount: float) -> Any:
+def q_updates(work: Work, start: Any, moves: Any, rate: Any, discount: Any) -> Any:
     table, updates = [list(row) for row in start], []
     for state, action, reward, after in moves:
-        row = table[int(state)]
-        old = row[int(action)]
-        best = work("max(x)", x=tuple(table[int(after)])) if after >= 0 else 0
+        state, action, after = (work.choice(int, x) for x in (state, action, after))
+        row = table[state]
+        old = row[action]
+        best = work("max(x)", x=tuple(table[after])) if after >= 0 else 0
         target = work("reward + discount * x", reward=reward, discount=discount, x=best)
-        row[int(action)] = work("old + rate * (target - old)", old=old, rate=rate, target=target)
-        updates.append((old, best, row[int(action)]))
+        row[action] = work("old + rate * (target - old)", old=old, rate=rate, target=target)
+        updates.append((old, best, row[action]))
     return tuple(map(tuple, table)), tuple(updates)
 
 
-def value_sweeps(work: Work, outcomes: Any, values: Any, discount: float, sweeps: float) -> Any:
+def value_sweeps(work: Work, outcomes: Any, values: Any, discount: Any, sweeps: Any) -> Any:
+    # States and actions may be numbered, and the trace needs to know which is which.
+    outcomes = [(*work.choice(tuple, outcome[:3]), *outcome[3:]) for outcome in outcomes]
     known = dict(zip(dict.fromkeys(outcome[0] for outcome in outcomes), values, strict=True))
     history = []
-    for _ in range(int(sweeps)):
-        terms: dict[tuple[Any, Any], list[float]] = {}
+    for _ in range(work.choice(int, sweeps)):
+        terms: dict[tuple[Any, Any], list[Any]] = {}
         for state, action, after, chance, reward in outcomes:
             gain = work(
                 "reward + discount * x", reward=reward, discount=discount, x=known.get(after, 0)

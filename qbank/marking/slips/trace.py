@@ -1,33 +1,33 @@
-"""One variant's working as single operations on floats, so that many slips can be tried at once.
+"""A question's working as single operations on floats, which any variant's numbers can be put in.
 
-Choices, such as which branch is taken or how a list is sorted, stay as the right working made
-them. What is not plain arithmetic is worked exactly, and enters the trace as a bare number.
+Each number has a register, which is its position in a flat list of values. Choices, such as which
+branch is taken or how a list is sorted, stay as the right working made them, so a trace serves
+the variants that make the same choices and whose lists have the same lengths.
 """
 
 import ast
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, TypeAlias
 
-from qbank.marking.slips.by_hand import BY_HAND, matrix_product
-from qbank.questions.language.formula import Comprehension, Formula, truth
-from qbank.questions.language.values import Names, Value, exactly
-from qbank.questions.part import Part
-from qbank.questions.variant.variant import Variant
-from qbank.solver.limits import LimitError, metered
-from qbank.solver.numbers import NUMBER, within
-from qbank.solver.registry import built_in
+from msgspec import Struct
 
-MOST_NODES = 3000
-_LARGEST = 10**300 - 1
-"""A larger number may not fit in a float."""
+from qbank.questions.language.values import Names
+from qbank.questions.template.graph import Graph
 
 Operation: TypeAlias = Callable[..., float]
 Traced: TypeAlias = Any
 """A `Node`, a constant, a word, or a tuple of them."""
+Values: TypeAlias = list[Any]
+"""The number in each register."""
+Instruction: TypeAlias = tuple[int, Operation, Callable[[Values], Sequence[Any]], tuple[int, ...]]
+"""A register to fill, an operation, a function that fetches its operands, and their registers."""
+
+DETAIL = 0
+"""The register for the detail of the slip that is being tried."""
+UNDEFINED = (ArithmeticError, ValueError)
 
 
 def total(*terms: float) -> float:
@@ -50,43 +50,19 @@ def ceil(x: float) -> float:
     return math.ceil(round(x, 9))
 
 
-def answered(x: float) -> float:
-    """Marks a part's value, which later parts may take from the student's answer."""
-    return x
+answered: Operation = operator.pos
+"""Marks a part's value, which later parts may take from the student's answer."""
 
 
-_BINARY: dict[type[ast.AST], Operation] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Pow: math.pow,
-}
-_OF_ONE_NUMBER: dict[str, Operation] = {
-    "sqrt": math.sqrt,
-    "exp": math.exp,
-    "ln": math.log,
-    "log2": math.log2,
-    "log10": math.log10,
-    "tanh": math.tanh,
-    "sigmoid": sigmoid,
-    "abs": abs,
-    "floor": floor,
-    "ceil": ceil,
-}
-_OF_A_LIST: dict[str, Operation] = {"sum": total, "product": product, "max": max, "min": min}
-_REARRANGING = {"diagonal", "flatten", "join", "len", "middle", "reversed", "sorted"}
-_REARRANGING |= {"transpose", "with_ones", "zip"}
+def fetcher(registers: Sequence[int]) -> Callable[[Values], Sequence[Any]]:
+    """A function that gives the values in these registers."""
+    if len(registers) > 1:
+        return operator.itemgetter(*registers)
+    return operator.itemgetter(slice(registers[0], registers[0] + 1) if registers else slice(0))
 
 
-class Node(float):
-    """A number in the right working, with how it was reached."""
-
-    __slots__ = ("index", "operands", "site")
-    index: int
-    operands: tuple[float, ...]
-    site: "Site"
+def instruction(target: int, operation: Operation, *registers: int) -> Instruction:
+    return target, operation, fetcher(registers), registers
 
 
 @dataclass(eq=False, slots=True)
@@ -96,7 +72,80 @@ class Site:
     quantity: str
     tree: ast.expr | None
     operation: Operation | None
+    nodes: list["Node"] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A number in the working, and how it is reached."""
+
+    index: int
+    """Its register."""
+    site: Site
+    operands: tuple["Node | float", ...] = ()
+    inputs: tuple[int, ...] = ()
+    """The registers of the operands."""
+    usual: Instruction | None = None
+    """The instruction that works it out, unless it is a given or another bare number."""
+
+
+class Reading(Struct):
+    """A look at a variant's exact values, to take in some numbers or to make a choice."""
+
+    observe: Callable[[Names, Values], object]
+    """Appends any numbers to the values, and gives their shape or else the choice."""
+    outcome: object
+    then: list[Instruction]
+    """What is worked out before the next reading."""
+    forks: list["Trace"]
+    """Other traces that are the same up to here, and have another outcome."""
+
+
+@dataclass(eq=False)
+class Trace:
+    """The working of some numeric parts."""
+
+    graph: Graph
     nodes: list[Node] = field(default_factory=list)
+    named: dict[str, Traced] = field(default_factory=dict)
+    """The value of each given and step that the student had to hand."""
+    quantities: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """The registers of those that hold only numbers."""
+    readings: list[Reading] = field(default_factory=list)
+
+    def nodes_of(self, name: str) -> list[Node]:
+        return [item for item in flat(self.named[name]) if type(item) is Node]
+
+    def replayed(self, names: Names) -> tuple["Trace", Values] | None:
+        """This trace or the fork that fits a variant, with the right working's values in it."""
+        trace, at = self, 0
+        values: Values = [None]
+        while at < len(trace.readings):
+            reading = trace.readings[at]
+            outcome = reading.observe(names, values)
+            if outcome != reading.outcome:
+                for trace in reading.forks:
+                    if trace.readings[at].outcome == outcome:
+                        break
+                else:
+                    return None
+                reading = trace.readings[at]
+            for _, operation, operands, _ in reading.then:
+                values.append(operation(*operands(values)))
+            at += 1
+        return trace, values
+
+    def add_fork(self, other: "Trace") -> None:
+        """Make another trace of the same parts reachable by `replayed`."""
+        trace = self
+        for at, new in enumerate(other.readings):
+            reading = trace.readings[at]
+            if reading.outcome != new.outcome:
+                same = [fork for fork in reading.forks if fork.readings[at].outcome == new.outcome]
+                if not same:
+                    reading.forks.append(other)
+                    return
+                trace = same[0]
 
 
 def flat(value: Traced) -> Sequence[Any]:
@@ -105,211 +154,3 @@ def flat(value: Traced) -> Sequence[Any]:
     if tuple not in map(type, value):
         return value
     return [x for item in value for x in flat(item)]
-
-
-class Trace:
-    """The working of some numeric parts."""
-
-    def __init__(self, variant: Variant, parts: Sequence[Part]) -> None:
-        self.variant = variant
-        self.graph = graph = variant.template.graph
-        self.nodes: list[Node] = []
-        self.values: dict[str, Traced] = {}
-        self._sites: dict[tuple[str, ast.expr | None, Operation | None], Site] = {}
-        self._quantity = ""
-        self._formula: Formula
-        asked = {part.step for part in parts}
-        needed = graph.leading_to(asked)
-        with metered():
-            for name in (*graph.givens, *graph.steps):
-                if name in needed:
-                    self._quantity = name
-                    value = self._traced(name)
-                    self.values[name] = (
-                        self._each(None, answered, value) if name in asked else value
-                    )
-        self.roots: dict[str, Node] = {}
-        """The node of each part whose working could be traced to its key."""
-        for part in parts:
-            root: Traced = part.pick(self.values)
-            if type(root) is Node and math.isclose(root, float(part.number), abs_tol=1e-12):
-                self.roots[part.name] = root
-
-    def release(self) -> None:
-        """Part the sites from their nodes, so that freeing them needs no garbage collection."""
-        for site in self._sites.values():
-            site.nodes.clear()
-
-    def _traced(self, name: str) -> Traced:
-        step = self.graph.steps.get(name)
-        if step and len(self.nodes) < MOST_NODES:
-            self._formula = step.formula
-            try:
-                return self._value(step.formula.tree, {})
-            except (ArithmeticError, TypeError, ValueError, LookupError, LimitError):
-                pass  # the exact value below serves, though no slip inside the step is tried
-        return self._bare(None, self.variant.values[name])
-
-    def _node(
-        self, tree: ast.expr | None, operation: Operation | None, value: float, *operands: float
-    ) -> Node:
-        key = (self._quantity, tree, operation)
-        site = self._sites.get(key) or self._sites.setdefault(key, Site(*key))
-        node = Node(value)
-        node.index, node.operands, node.site = len(self.nodes), operands, site
-        self.nodes.append(node)
-        site.nodes.append(node)
-        return node
-
-    def _bare(self, tree: ast.expr | None, value: Value) -> Traced:
-        if type(value) is tuple:
-            return tuple([self._bare(tree, item) for item in value])
-        if isinstance(value, NUMBER) and type(value) is not bool and within(value, 0, _LARGEST):
-            return self._node(tree, None, float(value))
-        return value
-
-    def _apply(self, tree: ast.expr, operation: Operation, *operands: float) -> Node:
-        return self._node(tree, operation, operation(*operands), *operands)
-
-    def _each(self, tree: ast.expr | None, operation: Operation, x: Traced) -> Traced:
-        if type(x) is tuple:
-            return tuple([self._each(tree, operation, item) for item in x])
-        return self._node(tree, operation, operation(x), x) if isinstance(x, float | int) else x
-
-    def _paired(self, tree: ast.expr, operation: Operation, a: Traced, b: Traced) -> Traced:
-        if type(a) is not tuple and type(b) is not tuple:
-            return self._node(tree, operation, operation(a, b), a, b)
-        left = a if type(a) is tuple else (a,) * len(b)
-        right = b if type(b) is tuple else (b,) * len(a)
-        pairs = zip(left, right, strict=True)
-        return tuple([self._paired(tree, operation, x, y) for x, y in pairs])
-
-    def _exact(self, tree: ast.expr, local: Mapping[str, Traced]) -> Any:
-        names: Names = self.variant.values
-        if tree is self._formula.tree:
-            return names[self._quantity]
-        if local:
-            names = names | {name: _as_exact(value) for name, value in local.items()}
-        return self._formula.runners[tree](names)
-
-    def _value(self, tree: ast.expr, local: dict[str, Traced]) -> Traced:
-        # Nearly every piece is one of these three, and `match` is several times slower to find it.
-        if type(tree) is ast.Name:
-            return local[tree.id] if tree.id in local else self.values[tree.id]
-        if type(tree) is ast.BinOp and (operation := _BINARY.get(type(tree.op))):
-            a, b = self._value(tree.left, local), self._value(tree.right, local)
-            return self._paired(tree, operation, a, b)
-        if type(tree) is ast.Constant:
-            return tree.value
-        match tree:
-            case ast.BinOp(left, ast.MatMult(), right):
-                return self._by_hand(tree, matrix_product, [left, right], local)
-            case ast.Call(ast.Name(id=name), arguments, []):
-                return self._call(tree, name, arguments, local)
-            case ast.Call(ast.Name(id="sorted"), [listed], [ast.keyword("reverse", falling)]):
-                values = self._value(listed, local)
-                return tuple(sorted(values, reverse=self._exact(falling, local)))
-            case ast.UnaryOp(ast.USub(), operand):
-                return self._each(tree, operator.neg, self._value(operand, local))
-            case ast.IfExp(test, body, orelse):
-                return self._value(body if truth(self._exact(test, local)) else orelse, local)
-            case ast.List(items) | ast.Tuple(items):
-                return tuple([self._value(item, local) for item in items])
-            case ast.Subscript(listed, position):
-                return _picked(self._value(listed, local), self._exact(position, local))
-            case ast.ListComp() | ast.GeneratorExp():
-                return tuple([self._value(tree.elt, inner) for inner in self._loop(tree, local)])
-        return self._bare(tree, self._exact(tree, local))
-
-    def _loop(
-        self, tree: Comprehension, local: dict[str, Traced], depth: int = 0
-    ) -> Iterator[dict[str, Traced]]:
-        if depth == len(tree.generators):
-            yield local
-            return
-        loop = tree.generators[depth]
-        for item in self._value(loop.iter, local):
-            inner = local | _bound(loop.target, item)
-            if all(truth(self._exact(test, inner)) for test in loop.ifs):
-                yield from self._loop(tree, inner, depth + 1)
-
-    def _call(
-        self, tree: ast.expr, name: str, arguments: list[ast.expr], local: dict[str, Traced]
-    ) -> Traced:
-        def values() -> tuple[Traced, ...]:
-            return tuple([self._value(argument, local) for argument in arguments])
-
-        if name in _OF_ONE_NUMBER:
-            return self._each(tree, _OF_ONE_NUMBER[name], *values())
-        if name in _OF_A_LIST:
-            return self._apply(tree, _OF_A_LIST[name], *flat(values()))
-        if name in _REARRANGING:
-            return built_in()[name](*values())
-        if name in BY_HAND:
-            return self._by_hand(tree, BY_HAND[name], arguments, local)
-        match name:
-            case "mean":
-                terms = flat(values())
-                added = self._apply(tree, total, *terms)
-                return self._apply(tree, operator.truediv, added, len(terms))
-            case "dot":
-                return self._apply(tree, total, *flat(self._paired(tree, operator.mul, *values())))
-            case "row_sums" | "column_sums":
-                (table,) = values()
-                lines = table if name == "row_sums" else zip(*table, strict=True)
-                return tuple([self._apply(tree, total, *line) for line in lines])
-            case "column" | "repeat" | "rows_of" | "equal_groups":
-                listed, whole = self._value(arguments[0], local), self._exact(arguments[1], local)
-                return built_in()[name](listed, whole)
-            case "range":
-                return self._exact(tree, local)
-            case "pi":
-                return math.pi
-        return self._bare(tree, self._exact(tree, local))
-
-    def _by_hand(
-        self,
-        tree: ast.expr,
-        function: Callable[..., Traced],
-        arguments: list[ast.expr],
-        local: dict[str, Traced],
-    ) -> Traced:
-        """A solver function's working, or its bare result where that is too long or not known."""
-        values = [self._value(argument, local) for argument in arguments]
-        try:
-            return function(self._work, *values)
-        except (ArithmeticError, TypeError, ValueError, LookupError):
-            return self._bare(tree, self._exact(tree, local))
-
-    def _work(self, formula: str, /, **values: Traced) -> Traced:
-        if len(self.nodes) > MOST_NODES:
-            raise OverflowError("the working is too long to trace")
-        return self._value(_parsed(formula), values)
-
-
-@cache
-def _parsed(formula: str) -> ast.expr:
-    return ast.parse(formula, mode="eval").body
-
-
-def _as_exact(value: Traced) -> Any:
-    if type(value) is tuple:
-        return tuple(map(_as_exact, value))
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else exactly(f"{value:.14g}")
-    return value
-
-
-def _picked(values: Traced, where: Any) -> Traced:
-    if type(where) is not tuple:
-        return values[where]
-    if where and all(isinstance(flag, bool) for flag in where):
-        return tuple([value for value, flag in zip(values, where, strict=True) if flag])
-    return tuple([values[position] for position in where])
-
-
-def _bound(target: ast.expr, value: Traced) -> dict[str, Traced]:
-    if isinstance(target, ast.Tuple):
-        pairs = zip(target.elts, value, strict=True)
-        return {name: x for inner, item in pairs for name, x in _bound(inner, item).items()}
-    return {target.id: value} if isinstance(target, ast.Name) else {}

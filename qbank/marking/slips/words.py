@@ -11,6 +11,7 @@ from qbank.marking.slips.trace import Node, Operation, Site, flat
 from qbank.questions.display import escape
 from qbank.questions.language.formula import MissingError
 from qbank.questions.text.formula_latex import InSymbols, Unwritable, default_symbol, symbol_at
+from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import Undefined
 from qbank.words import plural
 
@@ -68,18 +69,18 @@ _OF_THE_ANSWER = {
 }
 
 
-def reason(finding: Finding) -> str:
+def reason(variant: Variant, finding: Finding) -> str:
     """Markdown that says how the answer may have come about, without giving the key."""
-    kind = finding.slip[0]
+    kind = finding.slip.kind
     if kind is catalogue.FEW_DIGITS:
         return f"Too few digits: give {finding.parts[0].how}, in your working too."
     if kind in _OF_THE_ANSWER:
         return _OF_THE_ANSWER[kind]
-    words = _Words(finding)
+    words = _Words(variant, finding)
     if kind is catalogue.IN_WORKING:
-        ((index, typed),) = finding.slip[2].values.items()
-        right = words.value(finding.working.trace.nodes[index])
-        return f"Your working has {_number(typed)} where it needs {right}."
+        (register,) = finding.slip.trial.about.registers
+        right = words.value(next(node for node in words.working.nodes if node.index == register))
+        return f"Your working has {_number(finding.slip.detail)} where it needs {right}."
     if kind.family == "rounding":
         return (
             f"Rounded too early: you would get this if you {words.rounding()}. "
@@ -94,11 +95,13 @@ def _number(x: float) -> str:
 
 
 class _Words:
-    def __init__(self, finding: Finding) -> None:
-        self.kind, nodes, self.detail, _ = finding.slip
-        self.certain, self.working = finding.certain, finding.working
-        self.variant, self.graph = self.working.trace.variant, self.working.trace.graph
-        self.nodes = [node for node in nodes if node.index in self.working.values]
+    def __init__(self, variant: Variant, finding: Finding) -> None:
+        self.slip = slip = finding.slip
+        self.kind, self.detail, self.about = slip.kind, slip.detail, slip.trial.about
+        self.certain, self.working = finding.certain, finding.answer.working
+        self.variant, self.graph = variant, self.working.trace.graph
+        self.values = finding.answer.attempt.values
+        self.nodes = [node for node in slip.trial.nodes if node in self.working.nodes]
         self.site = self.nodes[0].site
 
     def quantity(self, name: str) -> str:
@@ -120,6 +123,11 @@ class _Words:
         step = self.graph.steps.get(self.site.quantity)
         name = step.id if step and step.entry.name else self.working.root.site.quantity
         return f"when working out {self.quantity(name)}"
+
+    @property
+    def used(self) -> str:
+        """The quantity that was used in place of another."""
+        return self.quantity(self.about.used[self.slip.position])
 
     def expression(self, site: Site, tree: ast.expr | None) -> str:
         """A piece of a step's formula, or nothing if it has no usual notation."""
@@ -151,7 +159,7 @@ class _Words:
     def value(self, node: Node) -> str:
         """What a node holds: a named quantity, or else a piece of a formula."""
         name = node.site.quantity
-        items = flat(self.working.trace.values[name])
+        items = flat(self.working.trace.named[name])
         if any(item is node for item in items):
             several = self.kind.family == "rounding"
             if len(items) == 1:
@@ -171,7 +179,7 @@ class _Words:
             return f"rounded the shares to {to} {self.where}"
         if precision.factor != 1:
             return f"rounded a product to {to} {self.where}"
-        held = self.working.values
+        held = self.values
         moved = [
             x for x in self.nodes if not math.isclose(precision.of(held[x.index]), held[x.index])
         ]
@@ -182,12 +190,12 @@ class _Words:
     def method(self) -> str:
         kind, detail, operation, where = self.kind, self.detail, self.site.operation, self.where
         if kind is catalogue.LEFT_OUT:
-            lost = self.operand(1 - detail)
+            lost = self.operand(1 - self.about)
             if operation is truediv:
                 return f"did not divide by {lost or 'the number of values'} {where}"
             if operation is mul:
                 return f"did not multiply by {lost or 'one of the factors'} {where}"
-            if lost and operation is sub and detail == 0:
+            if lost and operation is sub and self.about == 0:
                 return f"did not subtract {lost} {where}"
             return f"left out {lost or 'one of the terms'} {where}"
         if kind is catalogue.SKIPPED:
@@ -204,33 +212,33 @@ class _Words:
         if kind is catalogue.EXTRA:
             return f"{_EXTRAS[detail]} {self.quantity(self.site.quantity)}"
         if kind is catalogue.STOPPED:
-            return f"stopped at {self.quantity(detail.name)}"
+            return f"stopped at {self.quantity(self.about[self.slip.position])}"
         if kind is catalogue.DIVISOR:
             return f"divided by one too {'many' if detail > 0 else 'few'} {where}"
         if kind is catalogue.DENOMINATOR:
-            return f"divided by {self.quantity(detail.used)} {where}"
+            return f"divided by {self.used} {where}"
         if kind is catalogue.SWAPPED:
-            return f"swapped {self.quantity(detail.used)} and {self.quantity(detail.right)} {where}"
+            return f"swapped {self.used} and {self.quantity(self.about.right)} {where}"
         if kind is catalogue.ELEMENT:
-            return f"took the wrong value of {self.quantity(detail.right)} {where}"
+            return f"took the wrong value of {self.quantity(self.about.right)} {where}"
         if kind is catalogue.NEIGHBOUR:
-            used, right = self.quantity(detail.used), self.quantity(detail.right)
+            used, right = self.used, self.quantity(self.about.right)
             return f"used {used} in place of {right} {where}"
         return f"{kind.did} {where}"
 
     def _error_in_sum(self, node: Node) -> str:
         """The slip in a sum that would look just like miscopying this number, if there is one."""
         uses = [x for x in self.working.nodes if any(operand is node for operand in x.operands)]
-        error = _number(round(abs(self.detail - self.working.values[node.index]), 6))
+        error = _number(round(abs(self.detail - self.values[node.index]), 6))
         only_added = len(uses) == 1 and uses[0].site.operation in (add, sub, trace.total)
         return error if only_added and error.strip("0.") == "1" else ""
 
     def clerical(self) -> str:
         kind, node = self.kind, self.nodes[0]
-        right = self.working.values[node.index]
+        right = self.values[node.index]
         if kind.in_carrying:
             # An earlier answer is named and not shown, since the quiz may ask for it again.
-            what = self.value(node) if node.index in self.working.carried else _number(right)
+            what = self.value(node) if node in self.working.carried else _number(right)
             if kind is catalogue.MINUS_LOST:
                 return f"dropped the minus sign of {what}"
             example = f"{what} as {_number(self.detail)}"
@@ -240,7 +248,7 @@ class _Words:
                 f"miscopied {example}" if self.certain else f"miscopied a number, such as {example}"
             )
         if kind is catalogue.MISADDED:
-            error = _number(round(abs(self.detail - right), 6))
+            error = _number(abs(self.detail))
             return f"were out by {error} in a {_CALLED[self.site.operation]} {self.where}"
         if kind is catalogue.TERM and self.certain:
             return f"left term {self.detail + 1} out of the sum {self.where}"

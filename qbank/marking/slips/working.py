@@ -1,18 +1,17 @@
-"""One part's working from the student's own answers, and what it gives under each of many slips."""
+"""One part's working from the student's own answers, and what it gives under a slip."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
-from operator import add, mul, sub, truediv
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
-from qbank.marking.slips.trace import Node, Operation, Trace, answered, total
+from msgspec import Struct
+
+from qbank.marking.slips.trace import DETAIL, UNDEFINED, Instruction, Node, Trace, Values
 
 Family: TypeAlias = Literal["method", "rounding", "copying", "arithmetic", "answer"]
 """Slips of one family that give the same number tell much the same story, so they are no rivals."""
-Change: TypeAlias = Callable[[Node, float, list[float], Any], float]
-"""A node's value under a slip, from its usual value, its operands and the slip's detail."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,149 +22,171 @@ class SlipKind:
     """Roughly what share of wrong answers come from slips of this kind."""
     did: str
     """The phrase for reports, which is the same for every student."""
-    change: Change | None = None
-    """Without one, the slip's detail is the node's new value."""
+    edit: Callable[[Node, Any], Instruction]
+    """A node's instruction under the slip, given what the trial is `about`.
+
+    One that reads the node's own register finds the usual result there.
+    """
     in_carrying: bool = False
     """Whether it befalls a value that is carried on, such as an earlier answer."""
 
 
-Slip: TypeAlias = tuple[SlipKind, Sequence[Node], Any, float]
-"""A kind, the nodes that it changes, its detail, and its weight among slips of that kind.
+class Attempt(Struct, gc=False):
+    """One student's numbers for one part."""
 
-Hundreds are made for each wrong answer, and a plain tuple is by far the quickest to make.
-"""
-
-_UNCHANGED: dict[int, float] = {}
-_UNDEFINED = (ArithmeticError, ValueError)
-
-
-def _or_nan(operation: Callable[..., float], *operands: Any) -> float:
-    try:
-        return operation(*operands)
-    except _UNDEFINED:
-        return math.nan
+    values: Values
+    """The trace's values, when worked from the student's own answers."""
+    right: Values
+    result: float
+    """What those answers lead to in this part."""
+    numerals: Sequence[float] = ()
+    """The numbers in the arithmetic that was typed, if any was."""
+    other_keys: Sequence[float] = ()
+    misread: Container[str] = ()
+    """The givens in which misread digits are worth trying."""
 
 
-class TracedWorking:
+class From(Struct, frozen=True):
+    """Details that a function makes from the values in some registers, or else those values."""
+
+    registers: Sequence[int]
+    function: Callable[..., Sequence[Any]] | None = None
+
+
+class Trial(Struct, eq=False):
+    """The slips of one kind at some nodes, which differ only in a detail."""
+
+    kind: SlipKind
+    nodes: Sequence[Node]
+    details: tuple[Any, ...] | From | Callable[[Attempt], Sequence[Any]] = (None,)
+    weight: float | Callable[[Attempt, Any], float] = 1
+    """A detail's weight among slips of its kind: 0 if it is no slip with these numbers.
+
+    It is asked for only when a slip of the kind lands near an answer, so slow tests belong here.
+    """
+    about: Any = None
+
+    def details_in(self, attempt: Attempt) -> Sequence[Any]:
+        details = self.details
+        if isinstance(details, From):
+            values = [attempt.values[register] for register in details.registers]
+            return details.function(*values) if details.function else values
+        return details(attempt) if callable(details) else details
+
+    def weight_of(self, attempt: Attempt, detail: Any) -> float:
+        return self.weight(attempt, detail) if callable(self.weight) else self.weight
+
+
+class Slip(Struct, frozen=True):
+    trial: Trial
+    position: int
+    """Its place among the trial's details."""
+    detail: Any
+
+    @property
+    def kind(self) -> SlipKind:
+        return self.trial.kind
+
+
+class Working:
     """The nodes that lead to one part, stopping at the parts that the student answered."""
 
-    def __init__(self, trace: Trace, root: Node, answers: Mapping[int, float]) -> None:
-        """`answers` has the student's numbers, by the index of each part's node."""
+    def __init__(self, trace: Trace, root: Node, answered: Container[Node]) -> None:
         self.trace, self.root = trace, root
-        self.carried: dict[int, float] = {}
-        found, waiting = {root.index}, [root]
+        self.carried: set[Node] = set()
+        found, waiting = {root}, [root]
         while waiting:
             for node in waiting.pop().operands:
-                if type(node) is Node and node.index not in found:
-                    found.add(node.index)
-                    if node.index in answers:
-                        self.carried[node.index] = answers[node.index]
+                if type(node) is Node and node not in found:
+                    found.add(node)
+                    if node in answered:
+                        self.carried.add(node)
                     else:
                         waiting.append(node)
-        self.nodes = [trace.nodes[index] for index in sorted(found)]
-        self.values: dict[int, float] = {}
-        self.operands: dict[int, list[float]] = {}
-        """The values that each worked node takes in. Givens and carried answers have none."""
-        values = self.values
-        for node in self.nodes:
-            index, operation = node.index, node.site.operation
-            if operation is None or index in self.carried:
-                values[index] = self.carried.get(index, node.real)
-            else:
-                operands = [values[x.index] if type(x) is Node else x for x in node.operands]
-                self.operands[index] = operands
-                values[index] = _or_nan(operation, *operands)
-        self.result = values[root.index]
+        self.nodes = dict.fromkeys(sorted(found, key=lambda node: node.index))
+        """In the order of the working."""
+        self.worked = {
+            node: node.usual for node in self.nodes if node.usual and node not in self.carried
+        }
+        """The instruction of each node that is neither a bare number nor a carried answer."""
+        self._usual = {node.index: usual for node, usual in self.worked.items()}
+        self._users: dict[int, list[int]] = {node.index: [] for node in self.nodes}
+        for node in self.worked:
+            for register in node.inputs:
+                self._users.setdefault(register, []).append(node.index)
+        self._reached: dict[tuple[int, ...], list[int]] = {}
+        self._programs: dict[Trial, list[Instruction]] = {}
 
-    def under(self, slips: Sequence[Slip]) -> dict[int, float]:
-        """The result under each slip that reaches it, by the slip's position."""
-        made_at: dict[int, list[tuple[int, Change, Any]]] = defaultdict(list)
-        given_at: dict[int, dict[int, float]] = defaultdict(dict)
-        root, carried = self.root.index, self.carried
-        for at, (kind, nodes, detail, _) in enumerate(slips):
-            change, in_carrying = kind.change, kind.in_carrying
-            for node in nodes:
-                index = node.index
-                if index == root if in_carrying else index in carried:
-                    continue
-                if change is None:
-                    given_at[index][at] = detail
-                else:
-                    made_at[index].append((at, change, detail))
-        # Each node holds a value only for the slips that are made at it or before it.
-        changed: dict[int, dict[int, float]] = {}
-        for node in self.nodes:
-            index, operation = node.index, node.site.operation
-            usual, operands = self.values[index], self.operands.get(index, [])
-            inputs, results = [], {}
-            if operands and operation:
-                inputs = [
-                    changed[x.index] if type(x) is Node else _UNCHANGED for x in node.operands
-                ]
-                if any(inputs):
-                    results = _results(operation, usual, operands, inputs)
-            if index in given_at:
-                results.update(given_at[index])
-            for at, change, detail in made_at.get(index, ()):
-                value, own = usual, operands
-                if at in results:
-                    value = results[at]
-                    own = [x.get(at, y) for x, y in zip(inputs, operands, strict=True)]
-                try:
-                    results[at] = change(node, value, own, detail)
-                except _UNDEFINED:
-                    results[at] = math.nan
-            changed[index] = results
-        return changed[self.root.index]
+    def program(self, trial: Trial) -> list[Instruction]:
+        """The instructions that a trial changes, and all that follow from them."""
+        if trial not in self._programs:
+            spared = (self.root,) if trial.kind.in_carrying else self.carried
+            edit, usual = trial.kind.edit, self._usual
+            edits = {
+                node.index: edit(node, trial.about)
+                for node in trial.nodes
+                if node in self.nodes and node not in spared
+            }
+            program = []
+            for index in self._downstream(tuple(edits)):
+                edited = edits.get(index)
+                if index in usual and (not edited or index in edited[3]):
+                    program.append(usual[index])
+                if edited:
+                    program.append(edited)
+            self._programs[trial] = program
+        return self._programs[trial]
+
+    def _downstream(self, registers: tuple[int, ...]) -> list[int]:
+        if registers not in self._reached:
+            found, waiting = set(registers), list(registers)
+            while waiting:
+                for user in self._users[waiting.pop()]:
+                    if user not in found:
+                        found.add(user)
+                        waiting.append(user)
+            self._reached[registers] = sorted(found)
+        return self._reached[registers]
+
+    def results(self, trial: Trial, details: Iterable[Any], values: Values) -> list[float]:
+        """The result with each detail, or NaN. There are none if the trial misses this part."""
+        program, root, found = self.program(trial), self.root.index, []
+        for detail in details if program else ():
+            slipped = values.copy()
+            slipped[DETAIL] = detail
+            try:
+                for target, operation, operands, _ in program:
+                    slipped[target] = operation(*operands(slipped))
+                found.append(slipped[root])
+            except UNDEFINED:
+                found.append(math.nan)
+        return found
 
 
-def _results(
-    operation: Operation, usual: float, operands: list[float], inputs: list[dict[int, float]]
-) -> dict[int, float]:
-    """An operation's result under each slip that has changed one of its operands."""
-    if operation is total:
-        sums: dict[int, float] = {}
-        for term, changes in zip(operands, inputs, strict=True):
-            for at, value in changes.items():
-                sums[at] = sums.get(at, usual) + value - term
-        return sums
-    if operation is answered:
-        return dict(inputs[0])
-    if len(inputs) == 2:
-        (a, b), (x, y) = inputs, operands
-        # Python works the usual operators far quicker inline than through a call. Each is worked
-        # for the slips in the first operand, then for those in the second, which may be in both.
+@lru_cache(maxsize=512)
+def working_of(trace: Trace, root: Node, answered: tuple[Node, ...]) -> Working:
+    return Working(trace, root, set(answered))
+
+
+def own_values(trace: Trace, right: Values, answers: dict[Node, float]) -> Values:
+    """The trace's values when each part's answer is carried on in place of its key."""
+    values = right.copy()
+    for node, answer in answers.items():
+        values[node.index] = answer
+    for target, operation, operands, _ in _following(trace, tuple(answers)):
         try:
-            if operation is sub:
-                results = {at: value - y for at, value in a.items()}
-                for at, value in b.items():
-                    results[at] = a.get(at, x) - value
-                return results
-            if operation is mul:
-                results = {at: value * y for at, value in a.items()}
-                for at, value in b.items():
-                    results[at] = a.get(at, x) * value
-                return results
-            if operation is add:
-                results = {at: value + y for at, value in a.items()}
-                for at, value in b.items():
-                    results[at] = a.get(at, x) + value
-                return results
-            if operation is truediv:
-                divisor = y or math.nan
-                results = {at: value / divisor for at, value in a.items()}
-                for at, value in b.items():
-                    results[at] = a.get(at, x) / (value or math.nan)
-                return results
-            return {at: operation(a.get(at, x), b.get(at, y)) for at in a | b}
-        except _UNDEFINED:
-            pass  # some slip has no result, so each is worked alone
-    elif len(inputs) == 1:
-        if operation in (max, min):
-            return dict(inputs[0])
-        return {at: _or_nan(operation, value) for at, value in inputs[0].items()}
-    pairs = list(zip(inputs, operands, strict=True))
-    return {
-        at: _or_nan(operation, *[changes.get(at, operand) for changes, operand in pairs])
-        for at in set().union(*inputs)
-    }
+            values[target] = operation(*operands(values))
+        except UNDEFINED:
+            values[target] = math.nan
+    return values
+
+
+@lru_cache(maxsize=256)
+def _following(trace: Trace, answered: tuple[Node, ...]) -> list[Instruction]:
+    """The instructions whose results depend on an answer."""
+    changed, program = {node.index for node in answered}, []
+    for node in trace.nodes:
+        if node.usual and node.index not in changed and not changed.isdisjoint(node.inputs):
+            changed.add(node.index)
+            program.append(node.usual)
+    return program

@@ -1,0 +1,101 @@
+"""Finding the few slips, among hundreds, that land near an answer."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from operator import add, call, mul, sub, truediv
+from typing import Any, TypeAlias
+
+from qbank.marking.slips.trace import DETAIL, UNDEFINED, Operation, answered, total
+from qbank.marking.slips.trials import trials_in
+from qbank.marking.slips.working import Attempt, From, Slip, SlipKind, Trial, Working
+
+COMPILE_AFTER = 30
+"""Compiling costs about as much as this many searches, so it waits until a working has had them."""
+
+Screen: TypeAlias = Callable[[Attempt, float, float], list[Trial]]
+_INFIX: dict[Operation, str] = {add: " + ", sub: " - ", mul: " * ", truediv: " / "}
+
+
+class Search:
+    """The trials in one part's working, for every student who has that working."""
+
+    def __init__(self, working: Working, trials: list[Trial]) -> None:
+        self.working, self.trials = working, trials
+        self._of_kind: dict[SlipKind, list[Trial]] = defaultdict(list)
+        for trial in trials:
+            self._of_kind[trial.kind].append(trial)
+        self._searches = 0
+        self._screen: Screen | None = None
+
+    def between(self, attempt: Attempt, low: float, high: float) -> Iterator[tuple[Slip, float]]:
+        """Each slip whose result is in this range, with that result."""
+        self._searches += 1
+        if self._searches > COMPILE_AFTER and not self._screen:
+            self._screen = _compiled(self.working, self.trials)
+        trials = dict.fromkeys(self._screen(attempt, low, high)) if self._screen else self.trials
+        for trial in trials:
+            if details := trial.details_in(attempt):
+                for at, result in enumerate(self.working.results(trial, details, attempt.values)):
+                    if low <= result <= high:
+                        yield Slip(trial, at, details[at]), result
+
+    def weight_of_kind(self, kind: SlipKind, attempt: Attempt) -> float:
+        trials = self._of_kind[kind]
+        return sum(
+            [t.weight_of(attempt, detail) for t in trials for detail in t.details_in(attempt)]
+        )
+
+
+@lru_cache(maxsize=512)
+def search_in(working: Working, places: int | None, with_numerals: bool) -> Search:
+    return Search(working, trials_in(working, places, with_numerals))
+
+
+def _compiled(working: Working, trials: list[Trial]) -> Screen:
+    """One Python function that runs every trial's program, and lists those that land in range.
+
+    Its source holds only names that are made here, and nothing from a template or a student.
+    """
+    objects: dict[str, Any] = {"UNDEFINED": UNDEFINED}
+    loaded: set[int] = set()
+
+    def name_of(thing: object) -> str:
+        objects[f"o{id(thing)}"] = thing
+        return f"o{id(thing)}"
+
+    def expression(operation: Operation, operands: list[str]) -> str:
+        if operation in _INFIX:
+            return _INFIX[operation].join(operands)
+        if operation is answered:
+            return operands[0]
+        if operation is total:
+            return f"sum(({', '.join(operands)},))"
+        function = operands.pop(0) if operation is call else name_of(operation)
+        return f"{function}({', '.join(operands)})"
+
+    def details(trial: Trial) -> str:
+        if not isinstance(trial.details, From):
+            return name_of(trial.details) + ("(attempt)" if callable(trial.details) else "")
+        registers, function = trial.details.registers, trial.details.function
+        loaded.update(registers)
+        return f"{name_of(function) if function else ''}({''.join(f'v{at}, ' for at in registers)})"
+
+    body = []
+    for trial in trials:
+        changed, steps = {DETAIL}, []
+        for target, operation, _, registers in working.program(trial):
+            loaded.update(at for at in registers if at not in changed)
+            operands = [f"x{at}" if at in changed else f"v{at}" for at in registers]
+            steps.append(f"x{target} = {expression(operation, operands)}")
+            changed.add(target)
+        test = f"if low <= x{working.root.index} <= high: near.append({name_of(trial)})"
+        once = [f"try: {'; '.join(steps)}", "except UNDEFINED: pass", "else:", f"  {test}"]
+        if steps and trial.details == (None,):
+            body += once
+        elif steps:
+            body += [f"for x{DETAIL} in {details(trial)}:", *(f"  {line}" for line in once)]
+    lines = ["values, near = attempt.values, []", *(f"v{at} = values[{at}]" for at in loaded)]
+    exec("\n  ".join(["def screen(attempt, low, high):", *lines, *body, "return near"]), objects)
+    screen: Screen = objects["screen"]
+    return screen
