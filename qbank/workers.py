@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from importlib import import_module
 from multiprocessing import get_context, parent_process
 from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
@@ -43,6 +44,21 @@ class Workers(ExitStack):
         self.callback(delattr, self, "_pool")
         return pool
 
+    def launch(self, modules: Iterable[str] = ()) -> None:
+        """Start the processes now, and have them import these modules while they wait for work.
+
+        A forked process starts with all that its parent holds, so this is for a caller that is
+        about to load something large.
+        """
+        for _ in range(_cores() if _cores() > 1 else 0):
+            self._submit(_import, list(modules))
+
+    def aside(self, work: Callable[[Item], Result], item: Item) -> Callable[[], Result]:
+        """A function that gives `work(item)`. If the workers are running, one begins on it now."""
+        if "_pool" not in vars(self):
+            return partial(work, item)
+        return partial(next, _results([self._submit(work, [item])]))
+
     def map(
         self,
         work: Callable[[Item], Result],
@@ -64,18 +80,6 @@ class Workers(ExitStack):
             if len(waiting) > 2 * _cores():
                 yield from _results([waiting.popleft()])
         yield from _results(waiting)
-
-    def start(
-        self, work: Callable[[Item], Result], items: Sequence[Item], chunk: int, serial_below: int
-    ) -> Iterator[Result]:
-        """Like `map`, but the workers begin now, and go on while the caller does something else.
-
-        The results pile up until they are taken, so they should be small.
-        """
-        if _is_serial(items, chunk, serial_below):
-            return map(work, items)
-        starts = range(0, len(items), chunk)
-        return _results([self._submit(work, items[start : start + chunk]) for start in starts])
 
     def _submit(
         self, work: Callable[[Item], Result], items: Sequence[Item]
@@ -140,6 +144,10 @@ def _main_module_hidden() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
+
+
+def _import(module: str) -> None:
+    import_module(module)
 
 
 def _work_through(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

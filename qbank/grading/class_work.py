@@ -317,7 +317,7 @@ def _issued(record: Record) -> Issued:
 def numerical_keys(sheet: IssuedSheet) -> Iterator[tuple[str, float, str]]:
     """The label, value and printed form of each key that is a number."""
     for part in sheet.parts:
-        if isinstance(part.value, int | float):
+        if isinstance(part.value, (int, float)):
             yield part.label, part.value, part.answer
 
 

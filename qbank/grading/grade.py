@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record, load_record
+from qbank.exams.sheet import SetQuestion
 from qbank.grading.amendments import Amend, revised, unapplied
 from qbank.grading.class_work import ClassWork, nothing_marked, open_class_work
 from qbank.grading.decisions.decisions_file import (
@@ -69,18 +70,20 @@ class Request:
 
 
 @dataclass(frozen=True)
-class MarkedClass:
-    """A class's results, which count only once they are saved."""
+class Marking:
+    """One run's marking of a class. Nothing that it was given counts until it is saved."""
 
     folder: Path
     draft: Path
     work: ClassWork
-    result: ClassResult
     entry: JournalEntry
     """What this run adds to the journal."""
     decisions_as_read: DecisionsFile
+    exam: str
     inputs: str
-    """The `inputs_digest` of what was marked."""
+    """The `exam_digest` and `inputs_digest` of what is marked."""
+    amendments: tuple[str, ...]
+    """In words."""
     faulty_edits: Sequence[str]
     """Why edits of the gradebook were not taken."""
 
@@ -89,31 +92,46 @@ class MarkedClass:
         """The exam as amended."""
         return self.work.record
 
-    def stage_results(self) -> None:
-        """Write the results into the scratch folder, ready for `save`."""
-        write_results(self.draft / RESULTS.name, self.result, self.inputs)
+    def result(self, marked: Sequence[MarkedScript]) -> ClassResult:
+        """The class's results, given each of `work.scripts` marked."""
+        work = self.work
+        if len({script.result.max for script in marked}) > 1:
+            raise QbankError(
+                "A void part is worth more on some sheets than on others, since its question was "
+                "drawn from a pool. Void the whole question, so that everyone has the same maximum."
+            )
+        return ClassResult(
+            title=work.record.exam.title,
+            students=tuple(script.result for script in marked),
+            missing=tuple(who for who in work.matching.absent if who not in work.scripts),
+            held=work.matching.waiting,
+            review=(*work.submission_cases(), *(case for each in marked for case in each.cases)),
+            roster=work.roster,
+            labels=work.labels,
+            amendments=self.amendments,
+            reading_log=work.reading_log(),
+        )
 
-    def save(self) -> list[str]:
+    def stage_results(self, result: ClassResult) -> None:
+        """Write the results into the scratch folder, ready for `save`."""
+        write_results(self.draft / RESULTS.name, result, self.inputs)
+
+    def save(self, result: ClassResult) -> list[str]:
         """Save the journal, staged results and open cases. Returns notes for the summary."""
         add_entry(self.folder, self.entry)
         (self.draft / RESULTS.name).replace(self.folder / RESULTS)
         return [
-            *_update_decisions(self.folder, self.work, self.decisions_as_read, self.result),
+            *_update_decisions(self.folder, self.work, self.decisions_as_read, result),
             *(f"An edit of the gradebook was not taken. {why}" for why in self.faulty_edits),
             *_merge_notes(self.entry.revisions),
             *unapplied(self.folder, self.record),
         ]
 
 
-def mark_class(
-    folder: Path,
-    draft: Path,
-    request: Request,
-    last_run: LastRun,
-    workers: Workers,
-    progress: Progress,
-) -> MarkedClass:
-    """Mark everyone. The folder must be locked, and `draft` is a scratch folder inside it."""
+def begin_marking(
+    folder: Path, draft: Path, request: Request, last_run: LastRun, progress: Progress
+) -> Marking:
+    """Read all that is to be marked. `draft` is a scratch folder inside the locked `folder`."""
     issued, journal = load_record(folder), load_journal(folder)
     amendments = revised(journal.amendments, request.amend, issued)
     files = keep(folder, request.files, draft)
@@ -129,47 +147,50 @@ def mark_class(
     journal = journal.plus(entry)
     _check_something_was_read(folder, work, len(journal.batches), bool(files))
     _check_totals(work, request.amend)
-
-    stored = stored_scripts(folder) if request.reuse else {}
-    scripts, exam = work.scripts.values(), exam_digest(folder, journal)
-    marked = mark_scripts(work.scheme, scripts, exam, stored, workers, progress)
-    if len({script.result.max for script in marked}) > 1:
-        raise QbankError(
-            "A void part is worth more on some sheets than on others, since its question was drawn "
-            "from a pool. Void the whole question, so that everyone has the same maximum."
-        )
-    result = ClassResult(
-        title=work.record.exam.title,
-        students=tuple(script.result for script in marked),
-        missing=tuple(who for who in work.matching.absent if who not in work.scripts),
-        held=work.matching.waiting,
-        review=(*work.submission_cases(), *(case for script in marked for case in script.cases)),
-        roster=work.roster,
-        labels=work.labels,
-        amendments=tuple(amendments.in_words(issued)),
-        reading_log=work.reading_log(),
+    exam, inputs = exam_digest(folder, journal), inputs_digest(folder, journal)
+    in_words = tuple(amendments.in_words(issued))
+    return Marking(
+        folder, draft, work, entry, decisions_files[0], exam, inputs, in_words, faulty_edits
     )
-    inputs = inputs_digest(folder, journal)
-    return MarkedClass(folder, draft, work, result, entry, decisions_files[0], inputs, faulty_edits)
 
 
 def mark_scripts(
     scheme: MarkScheme,
-    scripts: Iterable[AnswerScript],
+    scripts: Sequence[AnswerScript],
     exam: str,
     stored: Mapping[str, MarkedScript],
     workers: Workers,
     progress: Progress,
 ) -> list[MarkedScript]:
     """Every script marked, or taken from `stored`, in order. `exam` is the `exam_digest`."""
-    keyed = {_fingerprint(exam, script): script for script in scripts}
-    marked = dict(stored)
-    wanted = {key: script for key, script in keyed.items() if key not in stored}
-    found = workers.map(partial(mark_script, scheme), [*wanted.values()], CHUNK, SERIAL_BELOW)
-    for done, (key, (result, cases)) in enumerate(zip(wanted, found, strict=True), 1):
-        marked[key] = MarkedScript(replace(result.compacted(), fingerprint=key), cases)
+    marked = reused(exam, scripts, stored)
+    wanted = [script for script in scripts if script.student.id not in marked]
+    found = workers.map(partial(mark_to_store, scheme, exam), wanted, CHUNK, SERIAL_BELOW)
+    for done, each in enumerate(found, 1):
+        marked[each.result.student] = each
         progress("Marking", done, len(wanted))
-    return [marked[key] for key in keyed]
+    return [marked[script.student.id] for script in scripts]
+
+
+def mark_to_store(
+    scheme: MarkScheme,
+    exam: str,
+    script: AnswerScript,
+    questions: Sequence[SetQuestion] | None = None,
+) -> MarkedScript:
+    """`mark_script`, with the fingerprint by which a later run can reuse the result."""
+    result, cases = mark_script(scheme, script, questions)
+    return MarkedScript(replace(result, fingerprint=_fingerprint(exam, script)), cases)
+
+
+def reused(
+    exam: str, scripts: Iterable[AnswerScript], stored: Mapping[str, MarkedScript]
+) -> dict[str, MarkedScript]:
+    """By student, those of the `stored_scripts` for which nothing has changed."""
+    if not stored:
+        return {}
+    found = (stored.get(_fingerprint(exam, script)) for script in scripts)
+    return {marked.result.student: marked for marked in found if marked}
 
 
 def stored_scripts(folder: Path) -> dict[str, MarkedScript]:

@@ -1,6 +1,7 @@
 """Marking one student's script. No I/O."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from sys import intern
@@ -126,10 +127,12 @@ class MarkedScript(NamedTuple):
     """One for each answer that awaits review."""
 
 
-def mark_script(scheme: MarkScheme, script: AnswerScript) -> MarkedScript:
-    frozen = script.sheet.questions
-    questions = (scheme.question(at, frozen) for at in range(len(frozen)))
-    parts = scheme.counted([mark_answers(question, script) for question in questions])
+def mark_script(
+    scheme: MarkScheme, script: AnswerScript, questions: Sequence[SetQuestion] | None = None
+) -> MarkedScript:
+    """`questions` are the sheet's as they were set, if the caller has already rebuilt them."""
+    questions = questions or scheme.blueprint.questions(script.sheet.questions)
+    parts = scheme.counted([mark_answers(each, script) for each in scheme.as_now_worth(questions)])
     counting = [part for part in parts if part.counts]
     score, most = total(part.score for part in counting), total(part.max for part in counting)
     student = script.student

@@ -132,7 +132,7 @@ class StudentResult(Struct, frozen=True, gc=False):
 
     @property
     def awaiting(self) -> int:
-        return sum(part.awaits_review for part in self.parts)
+        return len([part for part in self.parts if part.awaits_review])
 
     def compacted(self) -> "StudentResult":
         """An equal result that shares its texts with the others, in under half the memory."""

@@ -21,7 +21,7 @@ from qbank.exams.printing.fragments import qbank_version
 from qbank.exams.record import INSTRUCTOR, RECORD
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.store import Journal, load_journal
-from qbank.sealed import fraction_as_text
+from qbank.sealed import encoded, fraction_as_text
 from qbank.words import shell_quoted
 
 FORMAT = 1
@@ -58,7 +58,10 @@ def write_results(path: Path, result: ClassResult, inputs: str) -> None:
     # With no name or clock in the gzip header, the same results give the same bytes.
     with path.open("wb") as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as zipped:
         for line in lines:
-            zipped.write(_as_json(line) + b"\n")
+            try:
+                zipped.write(encoded(line) + b"\n")
+            except UnicodeEncodeError:
+                zipped.write(_as_json(line) + b"\n")
 
 
 def load_results(folder: Path) -> ClassResult:

@@ -1,7 +1,7 @@
 """What each part is worth, and which parts count, once some are void or optional."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
@@ -30,6 +30,12 @@ def total(marks: Iterable[Fraction]) -> Fraction:
     return Fraction(top, bottom)
 
 
+def as_float(number: Fraction) -> float:
+    """`float(number)`, in a third of the time."""
+    top, bottom = number.as_integer_ratio()
+    return top / bottom
+
+
 @dataclass(frozen=True)
 class MarkScheme:
     blueprint: Blueprint
@@ -41,20 +47,27 @@ class MarkScheme:
 
     def question(self, at: int, sheet: Sequence[FrozenQuestion]) -> SetQuestion:
         """The question at a position from 0, with its parts' marks as they now stand."""
-        question, parts = self.blueprint.question(at, sheet[at]), self.worth(at, sheet)
-        return question if parts is question.issued else replace(question, issued=parts)
+        return replace(self.blueprint.question(at, sheet[at]), issued=self.worth(at, sheet))
+
+    def as_now_worth(self, questions: Sequence[SetQuestion]) -> Iterator[SetQuestion]:
+        """A whole sheet's questions, with their parts' marks as they now stand."""
+        sheet = [question.issued for question in questions]
+        for at, question in enumerate(questions):
+            parts = self._worth(at, sheet)
+            yield question if parts is question.issued else replace(question, issued=parts)
 
     def worth(self, at: int, sheet: Sequence[FrozenQuestion]) -> tuple[IssuedPart, ...]:
-        """The parts at a position of the sheet, with the voids applied.
+        """The parts at a position of the sheet, with the voids applied."""
+        return self._worth(at, [question.parts for question in sheet])
 
-        Optional questions must stay equal, so in those the other parts take a void part's marks,
-        whichever sub-question they are in.
-        """
-        parts = self._voided(sheet[at].parts)
+    def _worth(self, at: int, sheet: Sequence[tuple[IssuedPart, ...]]) -> tuple[IssuedPart, ...]:
+        parts = self._voided(sheet[at])
         if not self.answer_any(at):
             return parts
+        # Optional questions must stay equal, so in those the other parts take a void part's marks,
+        # whichever sub-question they are in.
         slots = self.blueprint.whole_question(at)
-        whole = [part for other in slots for part in self._voided(sheet[other].parts)]
+        whole = [part for other in slots for part in self._voided(sheet[other])]
         left = total(part.marks for part in whole if not part.void)
         if not left or not any(part.void for part in whole):
             return parts

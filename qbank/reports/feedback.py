@@ -76,11 +76,16 @@ def _shown(question: SetQuestion, results: Sequence[PartResult], fragment: Fragm
     options = [_printed_options(part) for part in parts]
     shared = options[0] if len(parts) > 1 and len(set(options)) == 1 else ()
     rows = [
-        (each, _colour(each), _verdict(each), _facts(each), part.prompt, () if shared else own)
+        (each, _opening(each, part.prompt, () if shared else own), _facts(each))
         for each, part, own in zip(results, parts, options, strict=True)
     ]
     title = question.variant.template.title
     return question.name, title, marks_of(results), shared, rows, bool(fragment.solution)
+
+
+def _opening(part: PartResult, prompt: str, options: Options) -> tuple[str, str, str, str, Options]:
+    """All that stands above a part's answer, which many students' pages share."""
+    return part.label, _colour(part), prompt, _verdict(part), options
 
 
 def _printed_options(part: Part) -> Options:
@@ -126,7 +131,7 @@ def marks_of(parts: Sequence[PartResult]) -> str:
     live = [part for part in parts if not part.void]
     if not live:
         return "void"
-    score, most = total(part.score for part in live), total(part.max for part in live)
+    score, most = total([part.score for part in live]), total([part.max for part in live])
     return _out_of(score, most, live[0].counts)
 
 
@@ -185,7 +190,9 @@ def _notes(student: StudentResult) -> Iterator[str]:
 def _colour(part: PartResult) -> str:
     if not part.counts or part.awaits_review or part.status == "blank":
         return "soft"
-    return "good" if part.score == part.max else "warn" if part.score > 0 else "bad"
+    if part.score is part.max or part.score == part.max:
+        return "good"
+    return "warn" if part.score.numerator > 0 else "bad"
 
 
 def _verdict(part: PartResult) -> str:

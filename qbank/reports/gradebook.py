@@ -2,14 +2,15 @@
 
 import io
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from fractions import Fraction
-from itertools import chain
+from functools import cached_property
+from typing import NamedTuple
 
 from qbank.errors import printable
 from qbank.exams.roster import Student
 from qbank.grading.results import AWAITING, ClassResult, PartResult, StudentResult
+from qbank.grading.scheme import as_float
 from qbank.tables.csv_out import Cell, to_csv
 
 TOTALS = ("sheet", "status", "score", "max", "awaiting review")
@@ -38,6 +39,18 @@ def _lateness(graded: StudentResult) -> list[Cell]:
 def _adjustment(graded: StudentResult) -> list[Cell]:
     adjustment = graded.adjustment
     return [adjustment.marks, adjustment.reason] if adjustment else ["", ""]
+
+
+class Table(NamedTuple):
+    """One sheet of the workbook."""
+
+    name: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    labels: Sequence[str]
+    """The headings that are parts' labels."""
+    waiting: Mapping[int, Collection[str]]
+    """By a row's position, the labels of its parts that await review."""
 
 
 class Gradebook:
@@ -74,61 +87,25 @@ class Gradebook:
             cells += ["", "in review" if student.id in self.held else "absent", "", "", awaiting]
         return cells + [""] * (len(self.header) - len(cells))
 
+    @cached_property
+    def rows(self) -> list[list[Cell]]:
+        return [self.row(student) for student in self.roster]
+
     def csv(self) -> bytes:
-        return to_csv(chain([self.header], map(self.row, self.roster)))
+        return to_csv([self.header, *self.rows])
 
-    def xlsx(self) -> bytes:
-        import xlsxwriter
-
-        file = io.BytesIO()
-        book = xlsxwriter.Workbook(file, {"in_memory": True})
-        # With no clock in it, the same marks give the same bytes.
-        book.set_properties({"created": datetime(2000, 1, 1)})
-        heading, over_marks = (
-            book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1, "align": side})
-            for side in ("left", "center")
+    def tables(self) -> tuple[Table, Table]:
+        """The workbook's sheets, which are small enough to hand to another process."""
+        waiting = {
+            line: labels
+            for line, student in enumerate(self.roster)
+            if (graded := self.graded.get(student.id))
+            and (labels := {part.label for part in graded.parts if part.awaits_review})
+        }
+        return (
+            Table("Marks", self.header, self.rows, self.labels, waiting),
+            Table("Parts", ("label", "question", "part", "max", "note"), self._parts(), (), {}),
         )
-        text, whole = book.add_format({"num_format": "@"}), book.add_format({"align": "center"})
-        grey = book.add_format({"font_color": "gray", "align": "center"})
-        numeric = {*TOTALS[2:], *LATENESS[2:], ADJUSTMENT[0], *self.labels}
-        marks, amber, bold = (
-            book.add_format({"num_format": "0.00", "align": "center", **more})
-            for more in ({}, {"bg_color": AMBER}, {"bold": True})
-        )
-
-        def table(name: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-            sheet = book.add_worksheet(name)
-            for column, title in enumerate(header):
-                top = over_marks if title in numeric else heading
-                sheet.write_string(0, column, printable(title), top)
-                words = (len(cell) for row in rows if isinstance(cell := row[column], str))
-                sheet.set_column(column, column, min(max(len(title) + 2, *words, 5), 36) + 2)
-            for line, row in enumerate(rows, 1):
-                graded = self.graded.get(str(row[0])) if header is self.header else None
-                waiting = (
-                    {part.label for part in graded.parts if part.awaits_review} if graded else ()
-                )
-                for column, (title, cell) in enumerate(zip(header, row, strict=True)):
-                    if isinstance(cell, Fraction):
-                        style = bold if title == "score" else amber if title in waiting else marks
-                        sheet.write_number(line, column, float(cell), style)
-                    elif isinstance(cell, int):
-                        sheet.write_number(line, column, cell, whole)
-                    elif not cell and title in waiting:
-                        sheet.write_blank(line, column, None, amber)
-                    elif cell:
-                        style = grey if title in self.labels else text
-                        sheet.write_string(line, column, printable(cell), style)
-            sheet.freeze_panes(1, 2)
-            sheet.autofilter(0, 0, len(rows), len(header) - 1)
-            sheet.set_landscape()
-            sheet.fit_to_pages(1, 0)
-            sheet.repeat_rows(0)
-
-        table("Marks", self.header, [self.row(student) for student in self.roster])
-        table("Parts", ("label", "question", "part", "max", "note"), self._parts())
-        book.close()
-        return file.getvalue()
 
     def _parts(self) -> list[tuple[Cell, ...]]:
         """What stands under each label: more than one thing, if it was drawn from a pool."""
@@ -138,3 +115,50 @@ class Gradebook:
                 found.setdefault((part.label, part.question, part.name), part)
         order = sorted(found, key=lambda key: (self.labels.index(key[0]), key))
         return [(*key, found[key].max, "void" if found[key].void else "") for key in order]
+
+
+def xlsx(tables: Sequence[Table]) -> bytes:
+    import xlsxwriter
+
+    file = io.BytesIO()
+    book = xlsxwriter.Workbook(file, {"in_memory": True})
+    # With no clock in it, the same marks give the same bytes.
+    book.set_properties({"created": datetime(2000, 1, 1)})
+    heading, over_marks = (
+        book.add_format({"bold": True, "bg_color": "#E8ECF1", "bottom": 1, "align": side})
+        for side in ("left", "center")
+    )
+    text, whole = book.add_format({"num_format": "@"}), book.add_format({"align": "center"})
+    grey = book.add_format({"font_color": "gray", "align": "center"})
+    marks, amber, bold = (
+        book.add_format({"num_format": "0.00", "align": "center", **more})
+        for more in ({}, {"bg_color": AMBER}, {"bold": True})
+    )
+    for name, header, rows, labels, waiting_by_row in tables:
+        sheet = book.add_worksheet(name)
+        numeric = {*TOTALS[2:], *LATENESS[2:], ADJUSTMENT[0], *labels}
+        for column, title in enumerate(header):
+            top = over_marks if title in numeric else heading
+            sheet.write_string(0, column, printable(title), top)
+            words = (len(cell) for row in rows if isinstance(cell := row[column], str))
+            sheet.set_column(column, column, min(max(len(title) + 2, *words, 5), 36) + 2)
+        for line, row in enumerate(rows, 1):
+            waiting = waiting_by_row.get(line - 1, ())
+            for column, (title, cell) in enumerate(zip(header, row, strict=True)):
+                if isinstance(cell, int):
+                    sheet.write_number(line, column, cell, whole)
+                elif not isinstance(cell, str):
+                    style = bold if title == "score" else amber if title in waiting else marks
+                    sheet.write_number(line, column, as_float(cell), style)
+                elif cell:
+                    style = grey if title in labels else text
+                    sheet.write_string(line, column, printable(cell), style)
+                elif title in waiting:
+                    sheet.write_blank(line, column, None, amber)
+        sheet.freeze_panes(1, 2)
+        sheet.autofilter(0, 0, len(rows), len(header) - 1)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.repeat_rows(0)
+    book.close()
+    return file.getvalue()

@@ -45,7 +45,6 @@ def scratch(folder: Path) -> Iterator[Path]:
 def stage(draft: Path, name: str, content: bytes | str) -> tuple[str, str]:
     """Write an output into the scratch folder. Returns its name and checksum."""
     raw = content.encode(errors="replace") if isinstance(content, str) else content
-    (draft / name).parent.mkdir(exist_ok=True)
     (draft / name).write_bytes(raw)
     return name, checksum(raw)
 

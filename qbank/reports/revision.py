@@ -3,9 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 
 from qbank.grading.results import PartResult
+from qbank.grading.scheme import total
 from qbank.questions.template.bank import Bank, entry_of
 from qbank.questions.template.source import Source
 from qbank.questions.template.subjects import SUBJECTS
@@ -39,11 +39,16 @@ def revision(
 
     The command stops short of `width` characters, where a broken line could not be copied.
     """
-    lost: dict[str, Fraction] = defaultdict(Fraction)
+    short: dict[str, list[PartResult]] = defaultdict(list)
     for part in parts:
-        if part.counts and part.score < part.max and not part.awaits_review:
-            lost[part.question] += part.max - part.score
-    ids = sorted(lost, key=lambda id: -lost[id])
+        is_short = part.score is not part.max and part.score < part.max
+        if is_short and part.counts and not part.awaits_review:
+            short[part.question].append(part)
+    lost = {
+        id: total([part.max for part in own]) - total([part.score for part in own])
+        for id, own in short.items()
+    }
+    ids = sorted(lost, key=lost.__getitem__, reverse=True)
     words = list(dict.fromkeys(word for id in ids for word in names[id]))
     if not words:
         return "", ""

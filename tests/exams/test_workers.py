@@ -2,8 +2,6 @@ import operator
 import os
 import subprocess
 import sys
-from functools import partial
-from multiprocessing import get_context
 
 import pytest
 
@@ -27,26 +25,32 @@ def test_the_same_two_processes_serve_every_map():
     assert len(ids) <= 2 and os.getpid() not in ids
 
 
-def test_started_work_is_all_done_before_any_result_is_taken(tmp_path):
-    folders = [tmp_path / str(number) for number in range(60)]
+def test_work_set_aside_goes_to_a_worker_only_if_they_are_running():
     with Workers() as workers:
-        results = workers.start(os.mkdir, folders, chunk=2, serial_below=0)
-        # Chunks are taken in order, so once both workers have met here, all the others are done.
-        with get_context("spawn").Manager() as manager:
-            meet = partial(manager.Barrier(2).wait, 120)
-            list(workers.map(operator.call, [meet] * 2, chunk=1, serial_below=0))
-        assert all(folder.is_dir() for folder in folders)
-        assert list(results) == [None] * 60
+        assert workers.aside(operator.call, os.getpid)() == os.getpid()
+        workers.launch()
+        assert workers.aside(operator.call, os.getpid)() != os.getpid()
 
 
-def test_started_work_gives_its_results_in_order():
-    with Workers() as workers:
-        assert list(workers.start(abs, range(-99, 0), 10, 0)) == list(range(99, 0, -1))
+def test_launched_workers_do_not_inherit_what_is_loaded_later(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os, sys\n"
+        "from qbank.workers import Workers\n"
+        "os.cpu_count = lambda: 2\n"
+        "with Workers() as workers:\n"
+        "    workers.launch(['colorsys'])\n"
+        "    import wave\n"
+        '    asked = [\'"wave" in __import__("sys").modules\'] * 4\n'
+        "    print(any(workers.map(eval, asked, chunk=1, serial_below=0)))\n"
+    )
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (run.stdout, run.stderr) == ("False\n", "")
 
 
-def test_a_worker_that_dies_in_started_work_is_explained():
+def test_a_worker_that_dies_is_explained():
     with Workers() as workers, pytest.raises(QbankError, match="worker process was stopped"):
-        list(workers.start(os._exit, [1] * 4, chunk=1, serial_below=0))
+        list(workers.map(os._exit, [1] * 4, chunk=1, serial_below=0))
 
 
 def test_a_script_without_a_main_guard_runs_once_and_gets_results_in_order(tmp_path):

@@ -24,9 +24,9 @@ def graded(course):
 def marked_again(graded, monkeypatch):
     students, mark_script = [], grading.mark_script
 
-    def spy(scheme, script):
+    def spy(scheme, script, questions):
         students.append(script.student.id)
-        return mark_script(scheme, script)
+        return mark_script(scheme, script, questions)
 
     monkeypatch.setattr(grading, "mark_script", spy)
     return students

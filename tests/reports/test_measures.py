@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import pearsonr
 
 from qbank.reports.class_report.measures import (
+    ClassMarks,
     common_mistakes,
     items,
     question_scores,
@@ -30,7 +31,7 @@ def marked(part, student):
 
 
 def test_difficulty_and_discrimination_agree_with_scipy(marked, scores):
-    found = items(marked(scores))
+    found = items(ClassMarks(marked(scores)))
     assert [item.labels for item in found] == [(label,) for label in LABELS]
     for item, column in zip(found, scores.T, strict=True):
         assert item.share == pytest.approx(column.mean())
@@ -42,7 +43,11 @@ def test_alpha_is_over_questions(marked, scores):
     covariance = np.cov(questions)
     # The other usual form: k² times the mean covariance between questions, over the total variance.
     between = covariance[np.triu_indices(3, 1)].mean()
-    assert reliability(marked(scores)) == (pytest.approx(9 * between / covariance.sum()), 3, 40)
+    assert reliability(ClassMarks(marked(scores))) == (
+        pytest.approx(9 * between / covariance.sum()),
+        3,
+        40,
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,16 +59,20 @@ def test_alpha_is_over_questions(marked, scores):
     ],
 )
 def test_what_cannot_be_measured_is_said_in_words(marked, rows, discrimination, alpha):
-    assert items(marked(rows))[0].discrimination == discrimination
-    assert reliability(marked(rows)).startswith(alpha)
+    assert items(ClassMarks(marked(rows)))[0].discrimination == discrimination
+    assert reliability(ClassMarks(marked(rows))).startswith(alpha)
 
 
 def test_pooled_questions_are_grouped_by_id_not_by_label(part, student):
     found = items(
-        [
-            student(1, [part("1a", 1, question="kappa"), part("2a", 0, question="knn")]),
-            student(2, [part("1a", Fraction(1, 2), question="knn"), part("2a", 1, question="roc")]),
-        ]
+        ClassMarks(
+            [
+                student(1, [part("1a", 1, question="kappa"), part("2a", 0, question="knn")]),
+                student(
+                    2, [part("1a", Fraction(1, 2), question="knn"), part("2a", 1, question="roc")]
+                ),
+            ]
+        )
     )
     assert {item.question: (item.labels, item.students, item.share) for item in found} == {
         "kappa": (("1a",), 1, 1),
@@ -77,7 +86,7 @@ def test_only_parts_that_say_something_are_counted(part, student):
     tried_but_dropped = part("1a", 0, counts=False)
     void, unmarked = part("1a", 0, void=True, counts=False), part("1a", 0, status="unreadable")
     each = [passed_over, tried_but_dropped, void, unmarked, part("1a", 1)]
-    (item,) = items([student(at, [score]) for at, score in enumerate(each)])
+    (item,) = items(ClassMarks([student(at, [score]) for at, score in enumerate(each)]))
     assert (item.students, item.share) == (2, 0.5)
 
 
@@ -87,8 +96,12 @@ def test_an_essay_awaiting_marks_is_not_judged_by_its_blanks(part, student):
         student(at, [part("1a", at % 2), part("2a", at % 2), essay])
         for at, essay in enumerate(essays)
     ]
-    assert [item.labels for item in items(students)] == [("1a",), ("2a",)]
-    assert reliability(students) == (pytest.approx(1), 2, 6)  # two questions that always agree
+    assert [item.labels for item in items(ClassMarks(students))] == [("1a",), ("2a",)]
+    assert reliability(ClassMarks(students)) == (
+        pytest.approx(1),
+        2,
+        6,
+    )  # two questions that always agree
 
 
 def test_an_answer_awaiting_review_changes_no_measure_as_a_zero_would(part, student):
@@ -96,24 +109,28 @@ def test_an_answer_awaiting_review_changes_no_measure_as_a_zero_would(part, stud
     rows[1][2] = part("3a", 0, status="unreadable")
     students = [student(at, row) for at, row in enumerate(rows)]
     # Each student has all or none of the marks decided, so everything agrees perfectly.
-    assert student_shares(students) == [0, 1] * 4
-    assert [item.discrimination for item in items(students)] == pytest.approx([1, 1, 1])
-    assert reliability(students) == (pytest.approx(1), 3, 7)
-    assert question_scores(students)[0].share == Fraction(3, 7)
+    assert student_shares(ClassMarks(students)) == [0, 1] * 4
+    assert [item.discrimination for item in items(ClassMarks(students))] == pytest.approx([1, 1, 1])
+    assert reliability(ClassMarks(students)) == (pytest.approx(1), 3, 7)
+    assert question_scores(ClassMarks(students))[0].share == Fraction(3, 7)
 
 
 def test_a_questions_parts_weigh_as_their_marks_do(part, student):
-    (score,) = question_scores([student(1, [part("1a", 1), part("1b", 0, max=Fraction(4))])])
+    (score,) = question_scores(
+        ClassMarks([student(1, [part("1a", 1), part("1b", 0, max=Fraction(4))])])
+    )
     assert score.share == Fraction(1, 5)
 
 
 def test_a_mistake_counts_once_a_student_among_those_who_had_the_question(part, student):
     swapped = {"mistake": "axes", "did": "swapped the axes"}
     (found,) = common_mistakes(
-        [
-            student(1, [part("1a", 0, **swapped), part("1b", 0, **swapped)]),
-            student(2, [part("1a", 1), part("1b", 1)]),
-            student(3, [part("1a", 1, question="another")]),
-        ]
+        ClassMarks(
+            [
+                student(1, [part("1a", 0, **swapped), part("1b", 0, **swapped)]),
+                student(2, [part("1a", 1), part("1b", 1)]),
+                student(3, [part("1a", 1, question="another")]),
+            ]
+        )
     )
     assert (found.did, found.students, found.out_of) == ("swapped the axes", 1, 2)

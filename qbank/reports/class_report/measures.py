@@ -5,14 +5,15 @@ Void parts and skipped optional questions are left out too, as is a part that mo
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import correlation, fmean, pvariance
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from qbank.grading.results import PartResult, StudentResult
-from qbank.grading.scheme import total
+from qbank.grading.scheme import as_float, total
 from qbank.questions.part import KINDS
 from qbank.questions.variant.concept import ANSWER
 
@@ -66,12 +67,19 @@ class CommonMistake:
         return self.students / self.out_of
 
 
-class _Place(NamedTuple):
-    """Where a part stood. Places sort in the paper's order, with 1z before 1aa."""
+_Place = tuple[int, int, str]
+"""Where a part stood: its number, and its label's length and text. So 1z sorts before 1aa."""
 
-    number: int
-    length: int
-    label: str
+
+class _Sums(Struct, gc=False):
+    """One student's totals over some parts. The counted ones are over those that count."""
+
+    parts: int = 0
+    blanks: int = 0
+    score: float = 0
+    most: float = 0
+    counted_score: float = 0
+    counted_most: float = 0
 
 
 @dataclass
@@ -89,10 +97,25 @@ def _part_id(part: PartResult) -> PartId:
     return part.question, part.name
 
 
-def unmarked_parts(students: Sequence[StudentResult]) -> set[PartId]:
-    """Parts whose answers mostly await review. Their blanks alone would make them look hard."""
-    if not any(student.awaiting for student in students):
-        return set()
+class ClassMarks:
+    """The parts of a class's results that the measures are taken over."""
+
+    def __init__(self, students: Sequence[StudentResult]) -> None:
+        self.students = students
+        self.awaiting = sum(student.awaiting for student in students)
+        self.unmarked = _unmarked_parts(students) if self.awaiting else set()
+        """Parts whose answers mostly await review. Their blanks alone would make them look hard."""
+        self.by_student = [self._telling(student.parts) for student in students]
+
+    def _telling(self, parts: Sequence[PartResult]) -> list[PartResult]:
+        """The parts that say something: not void, unmarked, or an option passed over."""
+        tried = {part.number for part in parts if not part.counts and part.status != "blank"}
+        if self.awaiting:
+            parts = [p for p in parts if not (p.awaits_review or _part_id(p) in self.unmarked)]
+        return [p for p in parts if p.max and not p.void and (p.counts or p.number in tried)]
+
+
+def _unmarked_parts(students: Sequence[StudentResult]) -> set[PartId]:
     balance = Counter[PartId]()
     for student in students:
         for part in student.parts:
@@ -101,73 +124,62 @@ def unmarked_parts(students: Sequence[StudentResult]) -> set[PartId]:
     return set(+balance)
 
 
-def _marked(students: Sequence[StudentResult]) -> Iterator[list[PartResult]]:
-    """Each student's parts that say something: not void, unmarked, or an option passed over."""
-    unmarked = unmarked_parts(students)
-    for student in students:
-        tried = {p.number for p in student.parts if not p.counts and p.status != "blank"}
-        yield [
-            part
-            for part in student.parts
-            if part.max
-            and not (part.void or part.awaits_review or _part_id(part) in unmarked)
-            and (part.counts or part.number in tried)
-        ]
-
-
 def _share(parts: Sequence[PartResult]) -> Fraction:
-    if len(parts) == 1:
-        return parts[0].score / parts[0].max
-    return total(part.score for part in parts) / total(part.max for part in parts)
+    return total([part.score for part in parts]) / total([part.max for part in parts])
 
 
-def _counted(parts: Iterable[PartResult]) -> tuple[float, float]:
-    """The marks earned and on offer in the parts that count towards the total."""
-    counting = [part for part in parts if part.counts]
-    return sum(float(p.score) for p in counting), sum(float(p.max) for p in counting)
-
-
-def student_shares(students: Sequence[StudentResult]) -> list[Fraction]:
+def student_shares(marks: ClassMarks) -> list[Fraction]:
     """The share that each student earned of the marks decided so far, if any have been."""
-    counting = ([part for part in parts if part.counts] for parts in _marked(students))
+    counting = ([part for part in parts if part.counts] for parts in marks.by_student)
     return [_share(parts) for parts in counting if parts]
 
 
-def question_scores(students: Sequence[StudentResult]) -> list[QuestionScore]:
+def question_scores(marks: ClassMarks) -> list[QuestionScore]:
     """Every question that has marks, the hardest first."""
-    attempts: dict[str, dict[int, list[PartResult]]] = defaultdict(lambda: defaultdict(list))
-    for at, parts in enumerate(_marked(students)):
+    every: dict[str, list[PartResult]] = defaultdict(list)
+    sat, tried = Counter[str](), Counter[str]()
+    for parts in marks.by_student:
         for part in parts:
-            attempts[part.question][at].append(part)
+            every[part.question].append(part)
+        sat.update({part.question for part in parts})
+        tried.update({part.question for part in parts if part.status != "blank"})
     scores = []
-    for question, by_student in attempts.items():
-        every = [part for parts in by_student.values() for part in parts]
-        numbers = tuple(sorted({part.number for part in every}))
-        blank = fmean(all(p.status == "blank" for p in parts) for parts in by_student.values())
-        scores.append(QuestionScore(question, numbers, len(by_student), _share(every), blank))
+    for question, parts in every.items():
+        numbers, students = tuple(sorted({part.number for part in parts})), sat[question]
+        blank = (students - tried[question]) / students
+        scores.append(QuestionScore(question, numbers, students, _share(parts), blank))
     return sorted(scores, key=lambda score: (score.share, score.numbers, score.question))
 
 
-def items(students: Sequence[StudentResult]) -> list[ItemStatistics]:
+def items(marks: ClassMarks) -> list[ItemStatistics]:
     """Every part that has marks, in the paper's order."""
     tallies: dict[PartId, _Tally] = defaultdict(_Tally)
-    for marked in _marked(students):
-        grouped: dict[PartId, list[PartResult]] = defaultdict(list)
-        for part in marked:
-            grouped[_part_id(part)].append(part)
-        score, most = _counted(marked)
-        for key, parts in grouped.items():
-            own_score, own_most = _counted(parts)
-            rest, rest_most = score - own_score, most - own_most
+    for parts in marks.by_student:
+        paper = _Sums()
+        by_part: dict[PartId, _Sums] = defaultdict(_Sums)
+        for part in parts:
+            key = _part_id(part)
+            own, score, most = by_part[key], as_float(part.score), as_float(part.max)
+            own.parts += 1
+            own.blanks += part.status == "blank"
+            own.score += score
+            own.most += most
+            if part.counts:
+                own.counted_score += score
+                own.counted_most += most
+                paper.score += score
+                paper.most += most
+            tallies[key].places.add((part.number, len(part.label), part.label))
+        for key, own in by_part.items():
+            rest, rest_most = paper.score - own.counted_score, paper.most - own.counted_most
             tally = tallies[key]
-            tally.places.update(_Place(p.number, len(p.label), p.label) for p in parts)
-            tally.shares.append(float(_share(parts)))
-            tally.blanks.append(sum(part.status == "blank" for part in parts) / len(parts))
+            tally.shares.append(own.score / own.most)
+            tally.blanks.append(own.blanks / own.parts)
             tally.rests.append(rest / rest_most if rest_most > 1e-9 else 0.0)
 
     def place(key: PartId) -> tuple[int, str, _Place]:
         first = min(tallies[key].places)
-        return first.number, key[0], first
+        return first[0], key[0], first
 
     return [_item(key, tallies[key]) for key in sorted(tallies, key=place)]
 
@@ -175,7 +187,7 @@ def items(students: Sequence[StudentResult]) -> list[ItemStatistics]:
 def _item(key: PartId, tally: _Tally) -> ItemStatistics:
     return ItemStatistics(
         *key,
-        labels=tuple(place.label for place in sorted(tally.places)),
+        labels=tuple(label for _, _, label in sorted(tally.places)),
         students=len(tally.shares),
         share=fmean(tally.shares),
         blank=fmean(tally.blanks),
@@ -193,19 +205,20 @@ def _discrimination(tally: _Tally) -> float | str:
     return correlation(tally.shares, tally.rests)
 
 
-def reliability(students: Sequence[StudentResult]) -> tuple[float, int, int] | str:
+def reliability(marks: ClassMarks) -> tuple[float, int, int] | str:
     """Cronbach's alpha with the numbers of questions and students behind it, or why there is none.
 
     Alpha is taken over questions, as the parts of one share their slips and would flatter it.
     """
-    unmarked = unmarked_parts(students)
     rows: list[dict[int, float]] = []
-    for student in students:
-        parts = [p for p in student.parts if p.counts and p.max and _part_id(p) not in unmarked]
-        if not any(part.awaits_review for part in parts):
+    for student in marks.students:
+        parts = [part for part in student.parts if part.counts and part.max]
+        if marks.unmarked:
+            parts = [part for part in parts if _part_id(part) not in marks.unmarked]
+        if not (marks.awaiting and any(part.awaits_review for part in parts)):
             rows.append(defaultdict(float))
             for part in parts:
-                rows[-1][part.number] += float(part.score)
+                rows[-1][part.number] += as_float(part.score)
     if len(rows) < FEWEST:
         return f"it needs at least {FEWEST} students whose work is marked"
     common = [[row[n] for row in rows] for n in rows[0] if all(n in row for row in rows)]
@@ -218,11 +231,11 @@ def reliability(students: Sequence[StudentResult]) -> tuple[float, int, int] | s
     return k / (k - 1) * (1 - sum(map(pvariance, common)) / spread), k, len(rows)
 
 
-def common_mistakes(students: Sequence[StudentResult]) -> list[CommonMistake]:
+def common_mistakes(marks: ClassMarks) -> list[CommonMistake]:
     """Named mistakes, the commonest first. A student counts once, however many parts it spoilt."""
     sat, made = Counter[str](), Counter[tuple[str, str]]()
     phrases: dict[tuple[str, str], str] = {}
-    for parts in _marked(students):
+    for parts in marks.by_student:
         sat.update({part.question for part in parts})
         own = {(p.question, p.mistake): p.did or p.mistake for p in parts if p.mistake}
         made.update(own.keys())

@@ -38,17 +38,18 @@ class Lesson(NamedTuple):
 
 def class_report(record: Record, result: ClassResult) -> str:
     students, title = result.students, f"{result.title}: class report"
-    shares, parts = measures.student_shares(students), measures.items(students)
-    mistakes, names = measures.common_mistakes(students), names_in(record)
-    scores = measures.question_scores(students)
-    unmarked = {question for question, _ in measures.unmarked_parts(students)}
+    marks = measures.ClassMarks(students)
+    shares, parts = measures.student_shares(marks), measures.items(marks)
+    mistakes, names = measures.common_mistakes(marks), names_in(record)
+    scores = measures.question_scores(marks)
+    unmarked = {question for question, _ in marks.unmarked}
     return render_page(
         "reports/class_report/report.html.jinja",
         title=printable(title),
         result=result,
         names=names,
         student_names={student.student: student.name for student in students},
-        awaiting=sum(student.awaiting for student in students),
+        awaiting=marks.awaiting,
         most=plain(max((student.max for student in students), default=0), 2),
         statistics=_statistics(shares),
         histogram=_histogram(shares),
@@ -58,7 +59,7 @@ def class_report(record: Record, result: ClassResult) -> str:
         mistakes=mistakes,
         parts=parts,
         scatter=_scatter(parts),
-        reliability=measures.reliability(students),
+        reliability=measures.reliability(marks),
         other_sheets=len(record.sheets) - 1,
         any_numbers=any(part.value is not None for student in students for part in student.parts),
         comparable=comparable(record, students),

@@ -96,11 +96,12 @@ class WrongAnswers:
         setups, sheets = _setups(record, students), {sheet.code: sheet for sheet in record.sheets}
         self.sitters = Counter(setup for student in students for setup in setups[student.sheet])
         for at, student in enumerate(students):
-            parts = {part.label: part for part in student.parts}
             answers = {}
-            dealt_questions = sheets[student.sheet].questions
-            for setup, dealt in zip(setups[student.sheet], dealt_questions, strict=True):
-                if self.sitters[setup] > 1 and (answer := _wrong_answer(dealt, parts)):
+            shared = [setup for setup in setups[student.sheet] if self.sitters[setup] > 1]
+            parts = {part.label: part for part in student.parts} if shared else {}
+            dealt = sheets[student.sheet].questions if shared else ()
+            for setup in shared:
+                if answer := _wrong_answer(dealt[setup.number - 1], parts):
                     answers[setup] = answer
                     self.givers[setup, answer].append(at)
                     self.wrong[setup] += 1
@@ -195,7 +196,7 @@ def _setup(number: int, dealt: FrozenQuestion) -> Setup:
 
 
 def _is_number(key: IssuedPart) -> bool:
-    return isinstance(key.value, int | float)
+    return isinstance(key.value, (int, float))
 
 
 def _wrong_answer(dealt: FrozenQuestion, parts: dict[str, PartResult]) -> WrongAnswer | None:

@@ -2,8 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from itertools import islice
 from math import sqrt
 from operator import mul
@@ -11,6 +11,7 @@ from operator import mul
 from qbank.exams.sheet import IssuedSheet
 from qbank.grading.class_work import numerical_keys
 from qbank.grading.results import PartResult, StudentResult
+from qbank.grading.scheme import as_float
 
 NEIGHBOURS = 20
 """How many sheets around a value show how crowded its region is."""
@@ -23,11 +24,18 @@ RAREST = 1e-6
 class LabelValues:
     """The values that sheets have under one label. A sheet is known by its position."""
 
-    def __init__(self, values: Mapping[int, Collection[float]]) -> None:
-        self._by_sheet = {sheet: tuple(sorted(own)) for sheet, own in values.items()}
-        entries = sorted((value, sheet) for sheet, own in values.items() for value in own)
+    def __init__(self, entries: Sequence[tuple[float, int]], sheets: int) -> None:
+        """`entries` are each value with its sheet, sorted, and come from so many `sheets`."""
+        self._total = sheets
         self._values = [value for value, _ in entries]
         self._sheets = [sheet for _, sheet in entries]
+
+    @cached_property
+    def _by_sheet(self) -> dict[int, tuple[float, ...]]:
+        found: dict[int, tuple[float, ...]] = defaultdict(tuple)
+        for sheet, value in zip(self._sheets, self._values, strict=True):
+            found[sheet] += (value,)
+        return found
 
     def span(self, value: float, reach: float) -> range:
         """The positions, in sorted order, of the values within `reach` of this one."""
@@ -43,7 +51,7 @@ class LabelValues:
 
     def chance(self, value: float, reach: float) -> float:
         """The chance that one more sheet would fit, judged from the sheets around the value."""
-        total = len(self._by_sheet)
+        total = self._total
         span = self.span(value, reach)
         seen = self.sheets(span)
         wanted = min(NEIGHBOURS, max(2, total // 2))
@@ -71,27 +79,29 @@ class KeyIndex:
         self.position = {sheet.code: at for at, sheet in enumerate(sheets)}
         self.keys: dict[str, dict[int, float]] = defaultdict(dict)
         self.places: dict[str, int] = defaultdict(int)
+        decimals = set()
         for at, sheet in enumerate(sheets):
             for label, value, printed in numerical_keys(sheet):
                 self.keys[label][at] = value
-                self.places[label] = max(self.places[label], len(printed.partition(".")[2]))
+                decimals.add((label, len(printed.partition(".")[2])))
+        self.places.update(sorted(decimals))  # A label's largest number of places comes last.
         answers = defaultdict(list)
         for student in students:
+            at = self.position[student.sheet]
             for part in student.parts:
-                if part.value is not None:
-                    answers[part.label].append((self.position[student.sheet], part))
+                answers[part.label].append((at, part))
         self.worked: dict[str, LabelValues] = {}
         self.written: dict[str, LabelValues] = {}
         # Sets are large, so only one label's are held at a time.
         for label, keys in self.keys.items():
-            worked = {at: {key} for at, key in keys.items()}
-            written = {at: {key} for at, key in keys.items()}
+            worked = {(key, at) for at, key in keys.items()}
+            others: set[tuple[float, int]] = set()
             for at, part in answers.pop(label, ()):
-                if at in keys and part.value is not None:
-                    value = float(part.value)
-                    for values in (worked, written) if is_own_work(part) else (written,):
-                        values[at].add(value)
-            self.worked[label], self.written[label] = LabelValues(worked), LabelValues(written)
+                if part.value is not None and at in keys:
+                    (worked if is_own_work(part) else others).add((as_float(part.value), at))
+            entries = sorted(worked)
+            self.worked[label] = LabelValues(entries, len(keys))
+            self.written[label] = LabelValues(sorted([*entries, *others - worked]), len(keys))
         self.shared_keys = {label: _shared(keys) for label, keys in self.keys.items()}
         self.freedom = cache(self._freedom)
 
