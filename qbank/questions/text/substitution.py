@@ -79,8 +79,8 @@ class Substitution:
         return "", True
 
     def number(self, value: Value) -> Tex:
-        if type(value) is int and value.bit_length() < 64:
-            return Tex(str(value), SUM if value < 0 else ATOM)
+        if type(value) is int:
+            return _whole(value)
         if not isinstance(value, NUMBER):
             if isinstance(value, Symbolic):
                 return Tex(value.latex(), ATOM if str(value).isalnum() else SUM)
@@ -130,6 +130,12 @@ class Substitution:
 
 
 @lru_cache(maxsize=4096)
+def _whole(number: int) -> Tex:
+    """A whole number. Most numbers in a class's working are a few hundred small ones."""
+    return Tex(display.show(number, 0), SUM if number < 0 else ATOM)
+
+
+@lru_cache(maxsize=4096)
 def _compiled(formula: Formula) -> Writer:
     return _writer(formula.tree)
 
@@ -176,13 +182,15 @@ def _combined(combine: Callable[..., Tex], operands: Sequence[Writer]) -> Writer
 def _as_number(node: ast.expr) -> Writer:
     """Writes the node's value, and not how it is worked."""
     if isinstance(node, ast.Constant) and type(node.value) is int:
-        digits = Tex(str(node.value))
+        digits = _whole(node.value)
         return lambda sub, names, at: digits
     name = node.id if isinstance(node, ast.Name) else ""
 
     def write(sub: Substitution, names: Names, at: int | None) -> Tex:
         value = names[name] if name else sub.value(node, names)
-        return sub.number(value[at] if at is not None and type(value) is tuple else value)
+        if at is not None and type(value) is tuple:
+            value = value[at]
+        return _whole(value) if type(value) is int else sub.number(value)
 
     return write
 
