@@ -3,16 +3,15 @@
 import ast
 import operator
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import lru_cache, partial, reduce
 from typing import Any, TypeAlias
 
 from qbank.errors import did_you_mean
+from qbank.questions.language.arithmetic import OPERATORS, at_once, operation_of
 from qbank.questions.language.random import RANDOM
 from qbank.questions.language.values import (
     Missing,
     Names,
-    Stated,
     Value,
     cell_count,
     checked,
@@ -21,7 +20,7 @@ from qbank.questions.language.values import (
     written_down,
 )
 from qbank.solver import numbers
-from qbank.solver.algebra import Symbolic, raised
+from qbank.solver.algebra import Symbolic
 from qbank.solver.arrays import matrix_product
 from qbank.solver.elementary import each
 from qbank.solver.limits import LimitError, spend
@@ -31,14 +30,12 @@ Runner: TypeAlias = Callable[[Names], Any]
 """Evaluates one node. Operands are `Any` here because an author may combine any values: Python's
 own `TypeError` reports a misfit, and `Formula.value` turns that into a `FormulaError`."""
 Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
-Operation: TypeAlias = Callable[[Any, Any], Any]
 
 STREAM = "<stream>"
 """The name under which a draw finds its random stream. No formula can spell it."""
 TERMS = "<terms>"
 """The name for the decimal places to which a sum's terms are rounded, as they would be by hand."""
 LONGEST_FORMULA = 2000
-_RATIONAL = frozenset({int, Fraction, Stated})
 _OTHER_LANGUAGES_NAMES = {"log": "ln", "average": "mean", "randint": "integer", "uniform": "number"}
 
 _VARIABLE_MISUSED = (
@@ -59,68 +56,6 @@ class MissingError(numbers.Undefined):
         self.missing = missing
 
 
-def _numeric(operation: Operation) -> Operation:
-    def apply(a: Any, b: Any) -> Any:
-        if isinstance(a, str) or isinstance(b, str):
-            raise TypeError("arithmetic needs numbers, not text")
-        return operation(a, b)
-
-    return apply
-
-
-def _across(operation: Operation, general: Operation, *, compares: bool = False) -> Operation:
-    """A sum, difference or comparison that puts two rationals over a common denominator.
-
-    `Fraction`'s own operators take twice as long. Any other operands go to `general`.
-    """
-
-    def apply(a: Any, b: Any) -> Any:
-        if type(a) is int is type(b):
-            return operation(a, b)
-        if type(a) not in _RATIONAL or type(b) not in _RATIONAL:
-            return general(a, b)
-        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
-        result = operation(p * s, r * q)
-        return result if compares else numbers.quotient(result, q * s)
-
-    return apply
-
-
-def _comparison(operation: Operation) -> Operation:
-    return _across(operation, operation, compares=True)
-
-
-_multiply_any = _numeric(operator.mul)
-
-
-def _multiply(a: Any, b: Any) -> Any:
-    if type(a) is int is type(b):
-        return a * b
-    if type(a) not in _RATIONAL or type(b) not in _RATIONAL:
-        return _multiply_any(a, b)
-    (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
-    return numbers.quotient(p * r, q * s)
-
-
-ARITHMETIC: dict[type[ast.AST], Operation] = {
-    ast.Add: _across(operator.add, _numeric(operator.add)),
-    ast.Sub: _across(operator.sub, operator.sub),
-    ast.Mult: _multiply,
-    ast.Div: numbers.divide,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: _numeric(operator.mod),
-    ast.Pow: raised,
-}
-_COMPARISONS: dict[type[ast.AST], Operation] = {
-    ast.Eq: _comparison(operator.eq),
-    ast.NotEq: _comparison(operator.ne),
-    ast.Lt: _comparison(operator.lt),
-    ast.LtE: _comparison(operator.le),
-    ast.Gt: _comparison(operator.gt),
-    ast.GtE: _comparison(operator.ge),
-}
-
-
 def truth(value: Any) -> bool:
     if isinstance(value, tuple):
         raise TypeError("a list is neither true nor false: use all(...) or any(...)")
@@ -131,7 +66,7 @@ def _compare(comparison: ast.cmpop, a: Any, b: Any) -> Any:
     if isinstance(comparison, ast.In | ast.NotIn):
         spend(len(b))
         return (a in b) == isinstance(comparison, ast.In)
-    return elementwise(_COMPARISONS[type(comparison)], a, b)
+    return operation_of(type(comparison))(a, b)
 
 
 def _subscript(values: Any, where: Any) -> Any:
@@ -213,7 +148,10 @@ class Formula:
                 yield from self.bindings(node, inner, depth + 1)
 
     def _compile(self, node: ast.expr, bound: frozenset[str]) -> Runner:
-        self.runners[node] = runner = self._runner(node, bound)
+        runner = self._runner(node, bound)
+        if isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare | ast.Call):
+            runner = at_once(node, runner)
+        self.runners[node] = runner
         return runner
 
     def _runner(self, node: ast.expr, bound: frozenset[str]) -> Runner:
@@ -233,9 +171,8 @@ class Formula:
             case ast.BinOp(left, ast.MatMult(), right):
                 a, b = inner(left, right)
                 return lambda names: checked(matrix_product(a(names), b(names)))
-            case ast.BinOp(left, op, right) if type(op) in ARITHMETIC:
-                (a, b), operation = inner(left, right), ARITHMETIC[type(op)]
-                return lambda names: elementwise(operation, a(names), b(names))
+            case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+                return _binary(op, *inner(left, right))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self._compile(operand, bound)
             case ast.UnaryOp(ast.USub() | ast.Not() as sign, operand):
@@ -309,29 +246,38 @@ class Formula:
         self.sums |= sums
 
         def call(names: Names) -> Any:
-            values = [argument(names) for argument in arguments]
+            values, work = [], 1
+            for argument in arguments:
+                values.append(value := argument(names))
+                if type(value) is tuple:
+                    work += cell_count(value)
             if sums and TERMS in names:
                 values = _with_rounded_terms(values, names[TERMS])
-            spend(1 + sum(map(cell_count, values)))
-            keywords = {key: run(names) for key, run in named.items()} if named else named
-            return checked(function(*values, **keywords))
+            spend(work)
+            if named:
+                return checked(function(*values, **{key: run(names) for key, run in named.items()}))
+            return checked(function(*values))
 
         return call
 
 
 def _with_rounded_terms(arguments: list[Any], places: Any) -> list[Any]:
     """Arguments for `sum`, `mean` or `dot` that make it add rounded terms."""
-    terms = reduce(partial(elementwise, operator.mul), arguments)
+    terms = reduce(operation_of(ast.Mult), arguments)
     if len(arguments) == 1:
         return [written_down(terms, places)]
     # A dot product's terms are already multiplied, so its second list becomes all ones.
     return [written_down(terms, places), (1,) * len(terms)]
 
 
+def _binary(op: ast.operator | ast.cmpop, a: Runner, b: Runner) -> Runner:
+    kind = type(op)
+    return lambda names: operation_of(kind)(a(names), b(names))
+
+
 def _comparison_chain(comparisons: list[ast.cmpop], sides: list[Runner]) -> Runner:
-    if len(comparisons) == 1 and type(comparisons[0]) in _COMPARISONS:
-        (a, b), operation = sides, _COMPARISONS[type(comparisons[0])]
-        return lambda names: elementwise(operation, a(names), b(names))
+    if len(comparisons) == 1 and type(comparisons[0]) in OPERATORS:
+        return _binary(comparisons[0], *sides)
 
     def compare(names: Names) -> Any:
         values = [side(names) for side in sides]
