@@ -180,7 +180,10 @@ class Part:
 
     def pick(self, values: Names) -> Value:
         """The part's own value, picked from the values of all the steps."""
-        value = values[self.step]
+        return self.element(values[self.step])
+
+    def element(self, value: Value) -> Value:
+        """The part's own value, given that of its whole step."""
         if self.index is None or isinstance(value, Missing):
             return value
         if isinstance(value, tuple) and self.index < len(value):

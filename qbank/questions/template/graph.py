@@ -135,6 +135,11 @@ class Graph:
         return {name: step.entry.places for name, step in self.steps.items()}
 
     @cached_property
+    def summing(self) -> tuple[str, ...]:
+        """The steps that add terms which a student might round one by one."""
+        return tuple(name for name, step in self.steps.items() if step.formula.sums)
+
+    @cached_property
     def good_after(self) -> dict[str | None, list[Formula]]:
         """The `good` conditions, under the last drawn name that each needs.
 

@@ -4,7 +4,6 @@ Keys, rounded routes, follow-through and mistakes all come from this.
 """
 
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import lru_cache
 
 from qbank.questions.language.formula import TERMS, Formula, FormulaError, MissingError
@@ -49,44 +48,6 @@ def steps_in_common(template: Template, method: Template) -> tuple[str, ...]:
     return tuple(name for name in steps if name not in reached)
 
 
-class Memo:
-    """Results that several reworkings of one variant share, since most repeat each other's steps.
-
-    Inputs are compared by identity, which is far quicker than hashing a table of fractions.
-    They are kept beside each result, so that no other object can take their identity.
-    """
-
-    def __init__(self) -> None:
-        self._shared: dict[tuple[str, object], Value] = {}
-        self._rounded: dict[tuple[int, int, int], tuple[Value, object]] = {}
-        self._worked: dict[tuple[object, ...], tuple[Value, object]] = {}
-
-    def rounded(self, name: str, value: Value, places: int, digits: int) -> Value:
-        """`_rounded`, with one object for all of a step's equal results."""
-        key = (id(value), places, digits)
-        if (known := self._rounded.get(key)) is None:
-            short = _rounded(name, value, places, digits)
-            if short is not value:
-                # A pair of integers is far quicker to hash than a fraction.
-                same = short.as_integer_ratio() if type(short) is Fraction else (short,)
-                short = self._shared.setdefault((name, same), short)
-            known = self._rounded[key] = short, value
-        return known[0]
-
-    def work(self, step: Step, values: Names) -> Value:
-        inputs = [*map(values.get, step.formula.uses)]
-        terms = values.get(TERMS) if step.formula.sums else None
-        key = (step.id, step.formula, terms, *map(id, inputs))
-        if (known := self._worked.get(key)) is None:
-            known = self._worked[key] = _work(step, values), inputs
-        return known[0]
-
-
-def _rounded(name: str, value: Value, places: int, digits: int) -> Value:
-    """A step's value as it is written down, which is the same object if that loses nothing."""
-    return written_down(value, places, digits) if needs_rounding(value, places) else value
-
-
 def rework(
     template: Template,
     right: Names,
@@ -94,7 +55,6 @@ def rework(
     rounding: Mapping[str, int] | None = None,
     only: frozenset[str] | None = None,
     digits: int = 0,
-    memo: Memo | None = None,
 ) -> Names:
     """The values when some are replaced, redoing just the steps that this changes.
 
@@ -107,7 +67,6 @@ def rework(
     changed = {name for name, value in overrides.items() if value != right[name]}
     rounding = rounding or {}
     terms = rounding.get(TERMS)
-    work, write = (memo.work, memo.rounded) if memo else (_work, _rounded)
     with metered():
         for name, step in _reachable(template, (*overrides, *rounding), only):
             if name in overrides:
@@ -117,17 +76,21 @@ def rework(
                 carried[TERMS] = max(terms, step.entry.places)
                 by_terms = type(right[name]) is not int
             if by_terms or not changed.isdisjoint(step.formula.uses):
-                try:
-                    carried[name] = reported[name] = work(step, carried)
-                except FormulaError as error:
-                    # Wrong numbers can break a sound formula, as when one is used as a position.
-                    carried[name] = reported[name] = Missing(str(error))
+                carried[name] = reported[name] = reworked_step(step, carried)
                 changed.add(name)
-            if name in rounding and type(value := carried[name]) is not int:
-                carried[name] = write(name, value, rounding[name], digits)
-                if carried[name] is not value:
-                    changed.add(name)
+            if name in rounding and needs_rounding(carried[name], rounding[name]):
+                carried[name] = written_down(carried[name], rounding[name], digits)
+                changed.add(name)
     return reported
+
+
+def reworked_step(step: Step, values: Names) -> Value:
+    """A step's value from numbers that may be wrong."""
+    try:
+        return _work(step, values)
+    except FormulaError as error:
+        # Wrong numbers can break a sound formula, as when one is used as a position.
+        return Missing(str(error))
 
 
 @lru_cache(maxsize=8192)
@@ -185,6 +148,6 @@ def _work(step: Step, values: Names) -> Value:
 def needs_rounding(value: Value, places: int) -> bool:
     if type(value) is int:
         return False
-    if isinstance(value, tuple):
-        return any(needs_rounding(item, places) for item in value)
+    if type(value) is tuple:
+        return any(needs_rounding(item, places) for item in value if type(item) is not int)
     return isinstance(value, NUMBER) and not ends_within(value, places)

@@ -1,26 +1,29 @@
 """The other values that one set of givens leads to: by honest rounding, and by mistakes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from qbank.errors import TemplateError
-from qbank.questions.language.formula import TERMS
 from qbank.questions.language.values import Missing, Names, Value, as_number, distinct
 from qbank.questions.part import Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
-from qbank.questions.variant.evaluation import Memo, apply, holds, needs_rounding, rework
+from qbank.questions.variant.evaluation import apply, holds, rework
+from qbank.questions.variant.rounding import (
+    RoundedValues,
+    Way,
+    decimals_of,
+    places_kept,
+    ways_to_round,
+)
 from qbank.solver.algebra import Symbolic
+from qbank.solver.limits import metered
 from qbank.solver.lists import flatten
 from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
 
-EXTRA_PLACES = 3
-"""Rounding to more places than this beyond those asked moves no answer visibly."""
-MOST_MIXED = 8
-"""If more inexact steps lead to the parts asked, only routes that round them all are tried."""
 # A value is near a key if it is within so many margins, or within this share of it.
 MOST_DRIFT = 10
 MOST_RELATIVE_DRIFT = Fraction(2, 100)
@@ -35,80 +38,49 @@ class Routes:
     """
 
     def __init__(
-        self, template: Template, values: Names, needed: frozenset[str], memo: Memo | None = None
+        self,
+        template: Template,
+        values: Names,
+        needed: frozenset[str],
+        rounded_values: RoundedValues | None = None,
     ) -> None:
         """`needed` names the steps that lead to the parts asked. Others are rounded on demand."""
         self.template = template
         self.values = values
         self.needed = needed
-        self._rounded: dict[tuple[int, bool, frozenset[str]], list[Names]] = {}
+        self.rounded_values = rounded_values or RoundedValues()
+        self._ways: dict[tuple[int, bool, frozenset[str]], Mapping[str, Sequence[Way]]] = {}
         self._accepted: dict[tuple[str, int], tuple[Value, ...]] = {}
         self._mistake_values: dict[str, dict[str, Value]] = {}
-        self.memo = memo or Memo()
         self._vanishing: dict[int, set[str]] = {}
-        self._tried: list[tuple[frozenset[str], dict[str, int], Names]] = []
-        """Each reworking so far: the steps that it covered, their places, and the values."""
 
     def asking(self, needed: frozenset[str]) -> "Routes":
         """The routes when other parts are asked. Mistakes and reworkings are not worked again."""
         if needed == self.needed:
             return self
         other = copy(self)
-        other.needed, other._rounded, other._accepted = needed, {}, {}
+        other.needed, other._accepted = needed, {}
         return other
 
     def rounding(self, places: int) -> Mapping[str, int]:
         """The places to which each step is rounded by a student who rounds them all."""
-        return _rounding(self.template, places)
-
-    def _plans(self, places: int, finer: bool, only: frozenset[str]) -> Iterator[dict[str, int]]:
-        """Ways to round `only` these steps, as places by step. `finer` mixes in more places."""
-        steps, every = self.template.graph.steps, self.rounding(places)
-        if not finer and any(
-            name in only and step.formula.sums and type(self.values[name]) is not int
-            for name, step in steps.items()
-        ):
-            yield {TERMS: places}
-            yield {TERMS: places, **every}
-        inexact = used = _feeding(self.template, only)
-        for extra in range(finer, EXTRA_PLACES + 1):
-            plan = {name: every[name] + extra for name in used}
-            inexact = [name for name in inexact if needs_rounding(self.values[name], plan[name])]
-            if inexact and not finer:
-                yield plan
-            if (extra > 0) == finer and 1 < len(inexact) <= MOST_MIXED:
-                # People round what they write down and keep the rest in the calculator.
-                for name in inexact:
-                    yield {name: plan[name]}
-                    if len(inexact) > 2:
-                        yield {other: to for other, to in plan.items() if other != name}
-
-    def _reworked(self, plans: Iterable[dict[str, int]], only: frozenset[str]) -> Iterator[Names]:
-        """The values of `only` these steps under each plan. Plans that round them alike agree."""
-        relevant = (TERMS, *_feeding(self.template, only))
-        known = {
-            tuple(map(plan.get, relevant)): values
-            for covered, plan, values in self._tried
-            if only <= covered
-        }
-        for plan in plans:
-            if (key := tuple(map(plan.get, relevant))) not in known:
-                known[key] = rework(self.template, self.values, {}, plan, only, memo=self.memo)
-                self._tried.append((only, plan, known[key]))
-            yield known[key]
+        return places_kept(self.template, places)
 
     def _reached(self, part: Part, places: int, *, finer: bool = False) -> list[Value]:
         """The part's value under each way of rounding that touches it."""
-        only = self.needed
+        template, only = self.template, self.needed
         if part.step not in only:
-            only = self.template.graph.leading_to([part.step])
-        if (key := (places, finer, only)) not in self._rounded:
-            self._rounded[key] = list(self._reworked(self._plans(places, finer, only), only))
-        # Many ways reach the very same object, and comparing fractions is slow.
-        step, exact = part.step, self.values[part.step]
-        moved = {id(x): values for values in self._rounded[key] if (x := values[step]) is not exact}
-        right, reached = part.pick(self.values), map(part.pick, moved.values())
-        return [value for value in reached if value is not right and not isinstance(value, Missing)]
+            only = template.graph.leading_to([part.step])
+        if (key := (places, finer, only)) not in self._ways:
+            decimals = decimals_of(template, self.values, only, places)
+            self._ways[key] = ways_to_round(template, only, places, decimals, finer)
+        reached = []
+        for way in self._ways[key][part.step]:
+            with metered():
+                value = part.element(self.rounded_values.of(way, self.values))
+            if type(value) is not Missing:
+                reached.append(value)
+        return reached
 
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
         """The key, then each other value that rounding the earlier steps to `places` reaches."""
@@ -185,19 +157,6 @@ class Routes:
                 id: x for id, x in picked if x is not part.value and x != part.value
             }
         return self._mistake_values[part.name]
-
-
-@lru_cache(maxsize=4096)
-def _rounding(template: Template, places: int) -> Mapping[str, int]:
-    return {name: max(places, least) for name, least in template.graph.least_places.items()}
-
-
-@lru_cache(maxsize=4096)
-def _feeding(template: Template, only: frozenset[str]) -> Sequence[str]:
-    """The steps that any of these use, in order. Rounding any other moves none of them."""
-    graph = template.graph
-    used = frozenset().union(*(graph.ancestors.get(name, ()) for name in only))
-    return [name for name in graph.steps if name in only and name in used]
 
 
 def is_near(part: Part, value: Number, target: Number) -> bool:

@@ -14,8 +14,9 @@ from qbank.questions.rules import Rules
 from qbank.questions.template.template import Template
 from qbank.questions.text.filler import Filler
 from qbank.questions.variant.concept import ANSWER, concept_parts
-from qbank.questions.variant.evaluation import Memo, evaluate, steps_in_common
+from qbank.questions.variant.evaluation import evaluate, steps_in_common
 from qbank.questions.variant.numerical import as_choice, step_parts
+from qbank.questions.variant.rounding import RoundedValues
 from qbank.questions.variant.routes import Routes
 
 
@@ -60,7 +61,7 @@ class MainMethod(NamedTuple):
     parts: tuple[Part, ...]
     values: Names
     """The givens, and the steps that both methods work alike."""
-    memo: Memo
+    rounded_values: RoundedValues
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +94,8 @@ class Variant:
         # A draw is judged with its spare parts asked too, and routes depend on what is asked.
         if self.same_numbers:
             return self.same_numbers.routes.asking(self.filler.needed)
-        memo = self.main.memo if self.main else None
-        return Routes(self.template, self.values, self.filler.needed, memo)
+        shared = self.main.rounded_values if self.main else None
+        return Routes(self.template, self.values, self.filler.needed, shared)
 
     @cached_property
     def filler(self) -> Filler:
@@ -147,7 +148,7 @@ class Variant:
 
     def _worked_by(self, method: Template) -> "Variant":
         common = {name: self.values[name] for name in steps_in_common(self.template, method)}
-        main = MainMethod(self.parts, self.givens | common, self.routes.memo)
+        main = MainMethod(self.parts, self.givens | common, self.routes.rounded_values)
         return Variant(method, self.draw, self.setting, main=main)
 
     def with_setting(
