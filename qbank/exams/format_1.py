@@ -6,13 +6,13 @@ old sheets never gain frozen keys, so their questions are evaluated whenever the
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from qbank.errors import QbankError
 from qbank.exams.sheet import SIGNIFICANT, FrozenQuestion, IssuedPart, IssuedSheet, PrintedKey, pack
@@ -78,16 +78,16 @@ def _with_printed_key(part: Part, key: IssuedPart) -> Part:
     if part.kind.numeric:
         ratio = re.fullmatch(r"-?\d+(/\d+)?", key.exact)
         value = Fraction(key.exact) if ratio else exactly(key.value)
-        return replace(part, value=value.numerator if value.denominator == 1 else value)
+        return structs.replace(part, value=value.numerator if value.denominator == 1 else value)
     if part.kind.picks_one:
         options = tuple(
-            replace(option, right=key.value in (option.text, str(option.value)))
+            structs.replace(option, right=key.value in (option.text, str(option.value)))
             for option in part.options
         )
         right = next((option.value for option in options if option.right), Label(key.answer))
-        return replace(part, value=right, options=options)
+        return structs.replace(part, value=right, options=options)
     if part.kind.symbolic:
         from qbank.marking.formulas import key_formula
 
-        return replace(part, value=key_formula(key.answer))
+        return structs.replace(part, value=key_formula(key.answer))
     return part

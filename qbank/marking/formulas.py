@@ -147,7 +147,8 @@ def _each_coefficient(
     except (Undefined, LimitError):
         return False
     return bool(pairs) and all(
-        passes(replace(part, kind=KINDS["number"], value=right), typed) for typed, right in pairs
+        passes(structs.replace(part, kind=KINDS["number"], value=right), typed)
+        for typed, right in pairs
     )
 
 

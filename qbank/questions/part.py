@@ -9,6 +9,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import ClassVar, Literal, TypeAlias
 
+from msgspec import Struct
+
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.display import escape
 from qbank.questions.language.values import Missing, Names, Value, as_list, as_number
@@ -135,8 +137,7 @@ class Kind(str):
         return "essay"
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Struct, frozen=True):
     letter: str
     text: str
     why: str = ""
@@ -162,8 +163,7 @@ class Point:
     marks: Fraction
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     name: str
     kind: Kind
     prompt: str

@@ -9,6 +9,8 @@ MOST_BITS = 20_000
 """The size of a numerator or denominator: about 6,000 digits."""
 
 _left: ContextVar[list[int] | None] = ContextVar("work_left", default=None)
+is_metered = _left.get
+"""A function whose result is true inside a `metered` block."""
 
 
 class LimitError(Exception):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import decimal
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, total_ordering
@@ -287,6 +287,11 @@ def ratio(x: Number) -> tuple[int, int]:
     return x.as_integer_ratio()
 
 
+def at_most(a: Number, b: Number) -> bool:
+    (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+    return p * s <= r * q
+
+
 def within(a: Number, b: Number, distance: Number, times: int = 1) -> bool:
     """Whether |a − b| ≤ times × distance."""
     (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
@@ -294,7 +299,17 @@ def within(a: Number, b: Number, distance: Number, times: int = 1) -> bool:
     return abs(p * s - r * q) * bottom <= times * top * q * s
 
 
-def _units(x: Number, places: int) -> int:
+def each_within(numbers: Iterable[Any], centre: Number, distance: Number, times: int) -> list[bool]:
+    """`within` for many numbers about one centre."""
+    (p, q), (top, bottom) = centre.as_integer_ratio(), distance.as_integer_ratio()
+    reach, found = times * top * q, []
+    for number in numbers:
+        r, s = number.as_integer_ratio()
+        found.append(abs(p * s - r * q) * bottom <= reach * s)
+    return found
+
+
+def in_units(x: Number, places: int) -> int:
     """The number in units of its last place, rounded half away from zero."""
     top, bottom = x.as_integer_ratio()
     units: int = (2 * abs(top) * 10**places + bottom) // (2 * bottom)
@@ -303,12 +318,12 @@ def _units(x: Number, places: int) -> int:
 
 def rounded(x: Number, places: int) -> Fraction:
     """The number rounded half away from zero, as by hand."""
-    return _fraction(_units(x, places), 10**places)
+    return _fraction(in_units(x, places), 10**places)
 
 
 def rounded_tidily(x: Number, places: int) -> int | Fraction:
     """`rounded`, as an `int` if it is whole."""
-    return quotient(_units(x, places), 10**places)
+    return quotient(in_units(x, places), 10**places)
 
 
 def ends_within(x: Number, places: int) -> bool:
@@ -318,7 +333,7 @@ def ends_within(x: Number, places: int) -> bool:
 
 def fixed(x: Number, places: int) -> str:
     """The number with exactly so many decimals, and never `-0.000`."""
-    return from_units(_units(x, places), places)
+    return from_units(in_units(x, places), places)
 
 
 def from_units(units: int, places: int) -> str:

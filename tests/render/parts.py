@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from markupsafe import Markup
+from msgspec import structs
 
 from qbank.questions.language.values import Missing
 from qbank.questions.part import KINDS, Option, Part
@@ -22,7 +23,7 @@ def labelled(
 
 
 def with_part(item, **changes):
-    return replace(item, part=replace(item.part, **changes))
+    return replace(item, part=structs.replace(item.part, **changes))
 
 
 def page_around(title, body):

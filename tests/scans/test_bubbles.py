@@ -1,6 +1,5 @@
 """Orders and labels, which are answered in bubbles as choices are."""
 
-from dataclasses import replace
 from itertools import combinations
 from random import Random
 
@@ -89,7 +88,7 @@ def test_labels_are_printed_only_if_the_question_names_them_all():
     first, second = (option.text for option in part.options)
     assert set(_named_labels(part, f"Is it *{first}* or {second.title()}?")) == {first, second}
     assert not _named_labels(part, f"Is it {first}, or un{second}?")
-    backwards = replace(part, options=part.options[::-1])
+    backwards = structs.replace(part, options=part.options[::-1])
     assert _named_labels(backwards, f"{first} {second}") == _named_labels(part, f"{first} {second}")
 
 

@@ -9,7 +9,7 @@ import ast
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 from types import NoneType
 from typing import Any, TypeAlias
 
@@ -86,10 +86,8 @@ class _KernelSource:
                     self.names.append(name)
                 return f"p{self.names.index(name)}", f"q{self.names.index(name)}"
             case ast.Constant(value=int() | float() as number):
-                top, bottom = (
-                    exactly(number) if type(number) is float else number
-                ).as_integer_ratio()
-                return hex(top), hex(bottom)
+                exact = exactly(number) if isinstance(number, float) else number
+                return hex(exact.numerator), hex(exact.denominator)
             case ast.BinOp(left, op, right) if type(op) in _RULES:
                 return self._combined(type(op), self._ratio(left), self._ratio(right))
             case ast.BinOp(left, ast.Pow(), ast.Constant(value=int(2))):
@@ -189,23 +187,25 @@ _ON_ANY_VALUES: dict[type[ast.AST], Operation] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
-OPERATORS = frozenset(_ON_ANY_VALUES)
 
 
-@cache
-def operation_of(op: type[Any]) -> Operation:
-    """One of the `OPERATORS`. Lists pair up by element; a single value goes with each."""
-    general = _ON_ANY_VALUES[op]
+def _operation(op: Any, general: Operation) -> Operation:
     if op not in _RULES and op not in _SIGNS:
-        return lambda a, b: elementwise(general, a, b)
+        return partial(elementwise, general)
     left, right = ast.Name("a"), ast.Name("b")
     tree = ast.BinOp(left, op(), right) if op in _RULES else ast.Compare(left, [op()], [right])
-    kernel = _compiled(_KernelSource(tree).text)
+    kernel = None
 
     def operate(a: Any, b: Any) -> Any:
+        nonlocal kernel
+        kernel = kernel or _compiled(_KernelSource(tree).text)
         result = kernel(a, b)
         if result is None and (type(a) is tuple or type(b) is tuple):
             result = _on_lists(kernel, 1, (a, b))
         return elementwise(general, a, b) if result is None else result
 
     return operate
+
+
+OPERATIONS = {op: _operation(op, general) for op, general in _ON_ANY_VALUES.items()}
+"""Each operator and comparison. Lists pair up by element; a single value goes with each."""

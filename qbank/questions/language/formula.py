@@ -7,7 +7,7 @@ from functools import lru_cache, partial, reduce
 from typing import Any, TypeAlias
 
 from qbank.errors import did_you_mean
-from qbank.questions.language.arithmetic import OPERATORS, at_once, operation_of
+from qbank.questions.language.arithmetic import OPERATIONS, at_once
 from qbank.questions.language.random import RANDOM
 from qbank.questions.language.values import (
     Missing,
@@ -23,7 +23,7 @@ from qbank.solver import numbers
 from qbank.solver.algebra import Symbolic
 from qbank.solver.arrays import matrix_product
 from qbank.solver.elementary import each
-from qbank.solver.limits import LimitError, spend
+from qbank.solver.limits import LimitError, is_metered, metered, spend
 from qbank.solver.registry import built_in, find_function
 
 Runner: TypeAlias = Callable[[Names], Any]
@@ -66,7 +66,7 @@ def _compare(comparison: ast.cmpop, a: Any, b: Any) -> Any:
     if isinstance(comparison, ast.In | ast.NotIn):
         spend(len(b))
         return (a in b) == isinstance(comparison, ast.In)
-    return operation_of(type(comparison))(a, b)
+    return OPERATIONS[type(comparison)](a, b)
 
 
 def _subscript(values: Any, where: Any) -> Any:
@@ -107,7 +107,7 @@ class Formula:
             raise FormulaError(f"it is longer than {LONGEST_FORMULA} characters")
         try:
             self.tree = ast.parse(f"({text}\n)", mode="eval").body
-            self._compile(self.tree, frozenset())
+            self._run = self._compile(self.tree, frozenset())
         except SyntaxError as error:
             raise FormulaError(f"it is not a Python expression ({error.msg})") from None
         except (RecursionError, MemoryError):
@@ -120,8 +120,11 @@ class Formula:
 
     def value(self, names: Names) -> Value:
         """The formula's value. Raises `Undefined` where these numbers give none."""
+        if not is_metered():
+            with metered():
+                return self.value(names)
         try:
-            result: Value = self.runners[self.tree](names)
+            result: Value = self._run(names)
             return result
         except ZeroDivisionError:
             raise numbers.Undefined("it divides by zero") from None
@@ -171,7 +174,7 @@ class Formula:
             case ast.BinOp(left, ast.MatMult(), right):
                 a, b = inner(left, right)
                 return lambda names: checked(matrix_product(a(names), b(names)))
-            case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+            case ast.BinOp(left, op, right) if type(op) in OPERATIONS:
                 return _binary(op, *inner(left, right))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self._compile(operand, bound)
@@ -263,7 +266,7 @@ class Formula:
 
 def _with_rounded_terms(arguments: list[Any], places: Any) -> list[Any]:
     """Arguments for `sum`, `mean` or `dot` that make it add rounded terms."""
-    terms = reduce(operation_of(ast.Mult), arguments)
+    terms = reduce(OPERATIONS[ast.Mult], arguments)
     if len(arguments) == 1:
         return [written_down(terms, places)]
     # A dot product's terms are already multiplied, so its second list becomes all ones.
@@ -271,12 +274,12 @@ def _with_rounded_terms(arguments: list[Any], places: Any) -> list[Any]:
 
 
 def _binary(op: ast.operator | ast.cmpop, a: Runner, b: Runner) -> Runner:
-    kind = type(op)
-    return lambda names: operation_of(kind)(a(names), b(names))
+    operation = OPERATIONS[type(op)]
+    return lambda names: operation(a(names), b(names))
 
 
 def _comparison_chain(comparisons: list[ast.cmpop], sides: list[Runner]) -> Runner:
-    if len(comparisons) == 1 and type(comparisons[0]) in OPERATORS:
+    if len(comparisons) == 1 and type(comparisons[0]) in OPERATIONS:
         return _binary(comparisons[0], *sides)
 
     def compare(names: Names) -> Any:

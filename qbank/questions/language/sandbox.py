@@ -18,7 +18,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from qbank.errors import did_you_mean
-from qbank.questions.language.arithmetic import operation_of
+from qbank.questions.language.arithmetic import OPERATIONS
 from qbank.questions.language.formula import FormulaError, MissingError
 from qbank.questions.language.values import (
     Label,
@@ -272,7 +272,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "+" and isinstance(left, (tuple, list, str)):
             return _charge_size(left) + _charge_size(right)
-        return operation_of(_OPERATORS[operator])(usable(left), usable(right))
+        return OPERATIONS[_OPERATORS[operator]](usable(left), usable(right))
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if type(obj) is dict and attribute in obj:

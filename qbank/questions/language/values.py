@@ -48,11 +48,23 @@ class Label(str):
     __slots__ = ()
 
 
+def is_too_large(number: Number) -> bool:
+    top, bottom = number.as_integer_ratio()
+    return abs(top) >= TOO_LARGE and abs(top) >= TOO_LARGE * bottom
+
+
 def as_number(value: "Value | None") -> Number:
     """A value that the caller knows to be a number, as the key of a numeric part is."""
     if not isinstance(value, NUMBER):
         raise TypeError(f"{value!r} is not a number")
     return value
+
+
+def same(a: Value, b: Value) -> bool:
+    """`a == b`, which is slow for two fractions."""
+    if type(a) is Fraction and type(b) is Fraction:
+        return a is b or a.as_integer_ratio() == b.as_integer_ratio()
+    return a is b or a == b
 
 
 def distinct(values: Sequence[Value]) -> "tuple[Value, ...]":
@@ -86,7 +98,9 @@ def checked(value: Any, depth: int = 0) -> Value:
         if depth == DEEPEST_LIST:
             raise LimitError("lists are nested too deeply")
         spend(len(value))
-        return tuple([checked(item, depth + 1) for item in value])
+        return tuple(
+            [x if type(x) is int and x.bit_length() < 64 else checked(x, depth + 1) for x in value]
+        )
     if isinstance(value, (int, str, Fraction, Irrational, Symbolic)):
         result: Value = sized(value)
         return result
@@ -145,13 +159,15 @@ def from_json(data: object, word: Callable[[str], str] = Label) -> Value:
 
 def to_json(value: Value, *, exact: bool = True) -> Any:
     """The reverse of `from_json`. A fraction that no float spells is tagged, if `exact`."""
+    if type(value) is int and value.bit_length() < 64:
+        return value
     if isinstance(value, tuple):
         return [to_json(item, exact=exact) for item in value]
     if isinstance(value, str):
         return str(value)
     if not isinstance(value, int | Fraction):
         raise ValueError("a given must be a number that can be printed exactly: round it")
-    if abs(value.numerator) >= TOO_LARGE * value.denominator:
+    if is_too_large(value):
         raise ValueError("a given is too large")
     if isinstance(value, int):
         return value

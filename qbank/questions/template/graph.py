@@ -24,6 +24,7 @@ from qbank.questions.template.schema import (
     read_entry,
 )
 from qbank.questions.template.source import Source
+from qbank.solver.numbers import at_most
 from qbank.toml_check import T
 
 MOST_QUANTITIES = 200
@@ -89,7 +90,7 @@ class Step:
         low, high = self.bounds
         if self.kind.whole and value.denominator != 1:
             return False
-        return (low is None or value >= low) and (high is None or value <= high)
+        return (low is None or at_most(low, value)) and (high is None or at_most(value, high))
 
 
 @dataclass(frozen=True)

@@ -7,45 +7,51 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from qbank.questions.language.formula import TERMS, Formula, FormulaError, MissingError
-from qbank.questions.language.values import Missing, Names, Value, written_down
+from qbank.questions.language.values import Missing, Names, Value, same, written_down
 from qbank.questions.template.graph import Step
 from qbank.questions.template.template import Template
 from qbank.solver.limits import metered
 from qbank.solver.numbers import NUMBER, Undefined, ends_within
 
 
-def evaluate(template: Template, givens: Names, known: Names | None = None) -> Names:
-    """Every given and step, exactly. One with no value is a `Missing`.
-
-    The steps in `known` take their values from it, and are not worked again.
-    """
+def evaluate(template: Template, givens: Names) -> Names:
+    """Every given and step, exactly. One with no value is a `Missing`."""
+    graph = template.graph
+    complete = graph.givens.keys() <= givens.keys()
     values = {
-        name: givens.get(name, Missing(f"{name} was not given", frozenset({name})))
-        for name in template.graph.givens
+        name: givens[name]
+        if name in givens
+        else Missing(f"{name} was not given", frozenset({name}))
+        for name in graph.givens
     }
-    complete = all(name in givens for name in values)
     with metered():
-        for name, step in template.graph.steps.items():
-            if known and name in known:
-                values[name] = known[name]
-                continue
-            lacks = frozenset() if complete else _lacks(step, values)
-            try:
-                values[name] = (
-                    Missing("a given is missing", lacks) if lacks else _work(step, values)
-                )
-            except FormulaError as error:
-                raise template.source.fault(f"step.{name}", str(error)) from None
+        for name, step in graph.steps.items():
+            if not complete and (lacks := _lacks(step, values)):
+                values[name] = Missing("a given is missing", lacks)
+            else:
+                values[name] = _exact(template, step, values)
     return values
 
 
-@lru_cache(maxsize=1024)
-def steps_in_common(template: Template, method: Template) -> tuple[str, ...]:
-    """The steps that one of a template's other methods works just as the template does."""
-    steps = template.graph.steps
-    altered = (n for n, step in method.graph.steps.items() if step.formula is not steps[n].formula)
-    reached = dict(_reachable(method, tuple(altered), None))
-    return tuple(name for name in steps if name not in reached)
+def by_other_method(template: Template, method: Template, right: Names) -> Names:
+    """The values by one of the template's other methods, which should be the same."""
+    values, changed = dict(right), set[str]()
+    with metered():
+        for name, step in method.graph.steps.items():
+            altered = step.formula is not template.graph.steps[name].formula
+            if altered or not changed.isdisjoint(step.formula.uses):
+                value = _exact(method, step, values)
+                if not same(value, right[name]):
+                    values[name] = value
+                    changed.add(name)
+    return values
+
+
+def _exact(template: Template, step: Step, values: Names) -> Value:
+    try:
+        return _work(step, values)
+    except FormulaError as error:
+        raise template.source.fault(f"step.{step.id}", str(error)) from None
 
 
 def rework(
@@ -63,8 +69,8 @@ def rework(
     at least.
     """
     carried = right | overrides
-    reported = dict(carried)
-    changed = {name for name, value in overrides.items() if value != right[name]}
+    reported = dict(carried) if rounding else carried
+    changed = {name for name, value in overrides.items() if not same(value, right[name])}
     rounding = rounding or {}
     terms = rounding.get(TERMS)
     with metered():
@@ -110,8 +116,7 @@ def _reachable(
 def apply(template: Template, key: str, formula: Formula, names: Names) -> Value:
     """One formula's value, or a `Missing`; `key` places it in the declaration."""
     try:
-        with metered():
-            return formula.value(names)
+        return formula.value(names)
     except Undefined as error:
         return Missing(str(error))
     except FormulaError as error:
@@ -120,7 +125,8 @@ def apply(template: Template, key: str, formula: Formula, names: Names) -> Value
 
 def holds(template: Template, key: str, condition: Formula, names: Names) -> bool:
     """Whether a condition is true; of every element, if it is about a list."""
-    return _all_true(apply(template, key, condition, names))
+    value = apply(template, key, condition, names)
+    return value is True or _all_true(value)
 
 
 def _all_true(value: Value) -> bool:

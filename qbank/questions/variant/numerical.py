@@ -1,32 +1,34 @@
 """The parts of a numerical question, made from its steps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from msgspec import structs
+
+from qbank.errors import TemplateError
 from qbank.questions.display import MOST_PLACES
 from qbank.questions.language.stream import Stream
-from qbank.questions.language.values import TOO_LARGE, Missing, Value, as_number, exactly
+from qbank.questions.language.values import Missing, Value, as_number, exactly, is_too_large
 from qbank.questions.part import KINDS, LETTERS, Option, Part
 from qbank.questions.rules import SIGNIFICANT_DIGITS, Rules, is_small
 from qbank.questions.template.graph import Step
 from qbank.questions.text.filler import Filler
 from qbank.questions.variant.evaluation import apply
 from qbank.questions.variant.routes import Routes, earns_nothing, told_apart
-from qbank.solver.numbers import NUMBER, leading_place, places_for_digits, rational, rounded, within
+from qbank.solver.numbers import NUMBER, leading_place, places_for_digits, rational, rounded
 
 CHOICES = 4
 
 
 def step_parts(
-    filler: Filler,
-    step: Step,
-    rules_for: Callable[[str], Rules],
-    orders: Mapping[str, tuple[str, ...]],
-    significant: bool,
+    filler: Filler, step: Step, rules_for: Callable[[str], Rules], significant: bool
 ) -> list[Part]:
-    """A step's part, or one for each item of its list. `significant` is as in `Setting`."""
+    """A step's part, or one for each item of its list, as yet with no prompt or options.
+
+    `significant` is as in `Setting`.
+    """
     whole = filler.values[step.id]
     if step.columns and isinstance(whole, tuple):
         columns = apply(filler.template, f"step.{step.id}", step.columns, filler.values)
@@ -35,29 +37,35 @@ def step_parts(
     parts = []
     for index, value in enumerate(whole) if isinstance(whole, tuple) else [(None, whole)]:
         name = step.id if index is None else f"{step.id}[{index}]"
-        _check_kind(filler, step, value)
-        if isinstance(value, NUMBER) and not within(value, 0, TOO_LARGE - 1):
+        if not step.kind.fits(value) and not isinstance(value, Missing):
+            raise _wrong_kind(filler, step, value)
+        if isinstance(value, NUMBER) and is_too_large(value):
             value = Missing("it is too large")
         rules = part_rules(rules_for(name), step, value, significant)
-        options = _options(filler, step, value, orders.get(step.id))
-        prompt = filler.prompt(step, index, isinstance(value, Missing))
-        kind = step.kind.narrowed((value, *(option.value for option in options)))
-        parts.append(Part(name, kind, prompt, value, rules, options, step.id, index))
+        parts.append(Part(name, step.kind, "", value, rules, (), step.id, index))
     return parts
 
 
-def _check_kind(filler: Filler, step: Step, value: Value) -> None:
-    if not step.kind.fits(value) and not isinstance(value, Missing):
-        given = filler.option_text(step, value)
-        cause = f"its kind is '{step.kind}', but it gives {given}."
-        if isinstance(filler.values[step.id], tuple):
-            cause = (
-                f"its kind is '{step.kind}', but its list holds {given}. "
-                "A list becomes one part for each element, and each must be of that kind."
-            )
-        if isinstance(value, str):
-            cause += ' For words, set kind = "label".'
-        raise filler.template.source.fault(f"step.{step.id}", cause)
+def worded(filler: Filler, part: Part, order: tuple[str, ...] | None) -> Part:
+    """One of `step_parts`, with its prompt and with any options in this order."""
+    step = filler.template.graph.steps[part.step]
+    options = _options(filler, step, part.value, order)
+    prompt = filler.prompt(step, part.index, isinstance(part.value, Missing))
+    kind = step.kind.narrowed((part.value, *[option.value for option in options]))
+    return structs.replace(part, kind=kind, prompt=prompt, options=options)
+
+
+def _wrong_kind(filler: Filler, step: Step, value: Value) -> TemplateError:
+    given = filler.option_text(step, value)
+    cause = f"its kind is '{step.kind}', but it gives {given}."
+    if isinstance(filler.values[step.id], tuple):
+        cause = (
+            f"its kind is '{step.kind}', but its list holds {given}. "
+            "A list becomes one part for each element, and each must be of that kind."
+        )
+    if isinstance(value, str):
+        cause += ' For words, set kind = "label".'
+    return filler.template.source.fault(f"step.{step.id}", cause)
 
 
 def part_rules(rules: Rules, step: Step, value: Value, significant: bool) -> Rules:
@@ -139,7 +147,7 @@ def as_choice(routes: Routes, part: Part, texts: tuple[str, ...]) -> Part:
     options = []
     for letter, text in zip(LETTERS, texts, strict=False):
         value = exactly(text)
-        same = replace(part, rules=Rules(len(text.partition(".")[2])))
+        same = structs.replace(part, rules=Rules(len(text.partition(".")[2])))
         causes = (
             id
             for id, values in routes.mistaken.items()
@@ -152,4 +160,4 @@ def as_choice(routes: Routes, part: Part, texts: tuple[str, ...]) -> Part:
         raise routes.template.source.fault(
             f"step.{part.step}", "the key is none of the options that were issued: void this part"
         )
-    return replace(part, kind=KINDS["choice"], options=tuple(options))
+    return structs.replace(part, kind=KINDS["choice"], options=tuple(options))

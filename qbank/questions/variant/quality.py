@@ -70,7 +70,7 @@ def _results_on_paper(variant: Variant, step: Step) -> Iterator[Value]:
 
 def flaw(variant: Variant) -> Rejection | None:
     """The first fault in the variant's keys or mistakes, under its own rules."""
-    for part in variant.parts:
+    for part in variant.unworded_parts:
         if reason := _flaw_in_key(variant, part):
             return Rejection(reason, f"step.{part.step}")
     return _flaw_in_mistakes(variant)
@@ -91,34 +91,38 @@ def _flaw_in_key(variant: Variant, part: Part) -> str | None:
         return f"rounding the steps changes {part.name}" if moved else None
     if part.rules.small and variant.template.graph.steps[part.step].entry.tolerance is None:
         return f"{part.name} shows under two significant digits"
-    for route in rounded_to_places(variant, part)[1:]:
-        if not is_near(part, as_number(route), part.number):
-            return f"rounding the steps moves {part.name} far"
+    routes = rounded_to_places(variant, part)[1:]
+    if routes and not all(is_near(part, as_number(route), part.number) for route in routes):
+        return f"rounding the steps moves {part.name} far"
     return None
 
 
 def _flaw_in_mistakes(variant: Variant) -> Rejection | None:
     """A mistake that could not be told from the key, or from another mistake."""
-    parts, ancestors = variant.parts, variant.template.graph.ancestors
-    wrong = {part.name: mistaken(variant, part) for part in parts}
-    changed = [(part.step, mistake_values(variant, part)) for part in parts]
+    parts, ancestors = variant.unworded_parts, variant.template.graph.ancestors
+    # For each mistake: the steps that it moves, and those of them on which that can be told.
+    moved: dict[str, set[str]] = {id: set() for id in variant.routes.mistaken}
+    shown: dict[str, set[str]] = {id: set() for id in moved}
+    seen: dict[str, dict[str, Value]] = {id: {} for id in moved}
+    for part in parts:
+        for id in mistake_values(variant, part):
+            moved[id].add(part.step)
+        for id, value in mistaken(variant, part).items():
+            shown[id].add(part.step)
+            seen[id][part.name] = value
     steps = {part.step for part in parts}
-    seen: dict[str, dict[str, Value]] = {}
-    for id in variant.routes.mistaken:
+    for id, changed in moved.items():
         mistake = variant.template.mistakes[id]
-        seen[id] = {part.name: wrong[part.name][id] for part in parts if id in wrong[part.name]}
-        shown = {part.step for part in parts if part.name in seen[id]}
-        if mistake.sometimes and not shown:
+        if mistake.sometimes and not shown[id]:
             del seen[id]
             continue
-        moved = {step for step, values in changed if id in values}
-        # A later part may come out right by chance, but not the first that the mistake changes.
-        first = {step for step in moved if moved.isdisjoint(ancestors[step])}
-        named = steps & {*mistake.formulas, *mistake.shows}
-        if hidden := sorted((first | named) - shown):
-            reason = f"the mistake '{id}' cannot be told from the key on {hidden[0]}"
-            return Rejection(reason, f"mistake.{id}")
-        if not shown:
+        for step in sorted(steps - shown[id]):
+            # A later part may come out right by chance, but not the first that the mistake changes.
+            first = step in changed and changed.isdisjoint(ancestors[step])
+            if first or step in mistake.formulas or step in mistake.shows:
+                reason = f"the mistake '{id}' cannot be told from the key on {step}"
+                return Rejection(reason, f"mistake.{id}")
+        if not shown[id]:
             return Rejection(f"the mistake '{id}' changes no part", f"mistake.{id}")
     for a, b in combinations(seen, 2):
         if seen[a].keys() == seen[b].keys() and not any(

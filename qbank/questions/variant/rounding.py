@@ -141,7 +141,8 @@ class RoundedValues:
     def of(self, way: Way, right: Names) -> Value:
         """The step's value, where `right` has every exact value."""
         if (value := self._by_way.get(way)) is None:
-            names, same = dict(right), [way.step.formula, way.terms]
+            names = dict(right)
+            same: list[object] = [way.step.formula, way.terms]
             for earlier in way.inputs:
                 names[earlier.name] = x = self._carried(earlier, right)
                 # A pair of integers is far quicker to hash than a fraction.

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from qbank.errors import TemplateError
-from qbank.questions.language.values import Missing, Names, Value, as_number, distinct
+from qbank.questions.language.values import Missing, Names, Value, as_number, distinct, same
 from qbank.questions.part import Part
-from qbank.questions.rules import SIGNIFICANT_DIGITS, is_small
+from qbank.questions.rules import SIGNIFICANT_DIGITS
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import apply, holds, rework
@@ -20,9 +20,8 @@ from qbank.questions.variant.rounding import (
     ways_to_round,
 )
 from qbank.solver.algebra import Symbolic
-from qbank.solver.limits import metered
-from qbank.solver.lists import flatten
-from qbank.solver.numbers import NUMBER, Number, leading_place, ratio, rounded, within
+from qbank.solver.limits import MOST_WORK, metered
+from qbank.solver.numbers import NUMBER, Number, each_within, in_units, leading_place, within
 
 # A value is near a key if it is within so many margins, or within this share of it.
 MOST_DRIFT = 10
@@ -74,29 +73,25 @@ class Routes:
         if (key := (places, finer, only)) not in self._ways:
             decimals = decimals_of(template, self.values, only, places)
             self._ways[key] = ways_to_round(template, only, places, decimals, finer)
-        reached = []
-        for way in self._ways[key][part.step]:
-            with metered():
-                value = part.element(self.rounded_values.of(way, self.values))
-            if type(value) is not Missing:
-                reached.append(value)
-        return reached
+        if not (ways := self._ways[key][part.step]):
+            return []
+        with metered(len(ways) * MOST_WORK):
+            reached = [self.rounded_values.of(way, self.values) for way in ways]
+        return [value for value in map(part.element, reached) if type(value) is not Missing]
 
     def accepted(self, part: Part, places: int) -> tuple[Value, ...]:
         """The key, then each other value that rounding the earlier steps to `places` reaches."""
-        if (part.name, places) not in self._accepted:
-            # A key frozen at issue stands even if the formulas now give another.
-            key = part.pick(self.values)
-            found = self._reached(part, places) if key is part.value or key == part.value else []
+        if values := self._accepted.get((part.name, places)):
+            return values
+        values = (part.value,)
+        # A key frozen at issue stands even if the formulas now give another.
+        if same(part.pick(self.values), part.value) and (found := self._reached(part, places)):
             values = distinct([part.value, *found])
             # Mixtures with more places move an answer a tenth as far, so they seldom matter.
-            if part.kind.decimal and values[1:]:
-                number = part.number
-                margin = part.rules.margin(number)
-                if not all(within(as_number(value), number, margin, 5) for value in values[1:]):
-                    values = distinct([*values, *self._reached(part, places, finer=True)])
-            self._accepted[part.name, places] = values
-        return self._accepted[part.name, places]
+            if part.kind.decimal and not stays_close(part, values[1:]):
+                values = distinct([*values, *self._reached(part, places, finer=True)])
+        self._accepted[part.name, places] = values
+        return values
 
     def forget_accepted(self) -> None:
         """Have `accepted` choose again. A draw is judged under other tolerances than an exam's."""
@@ -110,9 +105,7 @@ class Routes:
             self._vanishing[places] = {
                 name
                 for name, to in self.rounding(places).items()
-                if type(self.values[name]) is not int
-                for x in flatten((self.values[name],))
-                if isinstance(x, NUMBER) and is_small(x, to) and rounded(x, to) == 0
+                if _vanishes(self.values[name], to)
             }
         earlier = self.template.graph.ancestors[part.step]
         return part.rules.small or not earlier.isdisjoint(self._vanishing[places])
@@ -151,12 +144,29 @@ class Routes:
 
     def mistake_values(self, part: Part) -> dict[str, Value]:
         """The part's value under each mistake that changes it."""
-        if part.name not in self._mistake_values:
-            picked = zip(self.mistaken, map(part.pick, self.mistaken.values()), strict=True)
-            self._mistake_values[part.name] = {
-                id: x for id, x in picked if x is not part.value and x != part.value
-            }
-        return self._mistake_values[part.name]
+        if (found := self._mistake_values.get(part.name)) is None:
+            found = self._mistake_values[part.name] = {}
+            for id, values in self.mistaken.items():
+                value = values[part.step] if part.index is None else part.pick(values)
+                if value is not part.value and not same(value, part.value):
+                    found[id] = value
+        return found
+
+
+def _vanishes(value: Value, places: int) -> bool:
+    """Whether rounding would make 0 of this number, or of one in this list."""
+    if type(value) is tuple:
+        return any(_vanishes(item, places) for item in value if type(item) is not int)
+    if type(value) is int or not isinstance(value, NUMBER):
+        return False
+    top, bottom = value.as_integer_ratio()
+    return bool(0 < 2 * abs(top) * 10**places < bottom)
+
+
+def stays_close(part: Part, values: Sequence[Value]) -> bool:
+    """Whether all of these numbers are within five margins of the key."""
+    key = part.number
+    return all(each_within(values, key, part.rules.margin(key), 5))
 
 
 def is_near(part: Part, value: Number, target: Number) -> bool:
@@ -169,9 +179,11 @@ def is_near(part: Part, value: Number, target: Number) -> bool:
 
 def is_imprecise(part: Part, typed: Number) -> bool:
     """Whether this is the key rounded to a place fewer, or to three significant digits."""
-    if not part.kind.decimal:
-        return False
-    (top, bottom), (key_top, key_bottom) = ratio(typed), ratio(part.number)
+    return part.kind.decimal and _is_key_rounded(part, *typed.as_integer_ratio())
+
+
+def _is_key_rounded(part: Part, top: int, bottom: int) -> bool:
+    key_top, key_bottom = part.number.as_integer_ratio()
     if not top or not key_top:
         return False
     # Most answers miss by over half the coarser unit and a hundredth of the key, so stop early.
@@ -189,26 +201,24 @@ def is_imprecise(part: Part, typed: Number) -> bool:
 
 def told_apart(part: Part, value: Value, others: tuple[Value, ...]) -> bool:
     """Whether no answer could be taken both for this value and for one of the others."""
-    if isinstance(value, (Missing, tuple)):
+    kind, rules = part.kind, part.rules
+    if not kind.decimal:
+        if isinstance(value, Missing | tuple) or (kind.numeric and not isinstance(value, NUMBER)):
+            return False
+        return (not kind.symbolic or isinstance(value, Symbolic)) and value not in others
+    if not isinstance(value, NUMBER):
         return False
-    if part.kind.numeric and not isinstance(value, NUMBER):
-        return False
-    if part.kind.symbolic:
-        return isinstance(value, Symbolic) and value not in others
-    if not part.kind.decimal:
-        return value not in others
-    margin = part.rules.margin
-    number, rivals = as_number(value), map(as_number, others)
-    if part.rules.relative_tolerance is None and not part.rules.small:
-        same_for_all = margin(0)
-        return not any(within(number, rival, same_for_all, times=2) for rival in rivals)
-    return not any(within(number, rival, margin(number) + margin(rival)) for rival in rivals)
+    if rules.relative_tolerance is None and not rules.small:
+        return True not in each_within(others, value, rules.margin(0), 2)
+    own, rivals = rules.margin(value), map(as_number, others)
+    return not any(within(value, rival, own + rules.margin(rival)) for rival in rivals)
 
 
 def earns_nothing(part: Part, value: Value, accepted: tuple[Value, ...]) -> bool:
     """Whether the value, written to the places asked, would be neither right nor imprecise."""
     if value is part.value or not told_apart(part, value, accepted):
         return False
-    return not part.kind.decimal or not is_imprecise(
-        part, rounded(as_number(value), part.rules.places)
+    places = part.rules.places
+    return not part.kind.decimal or not _is_key_rounded(
+        part, in_units(as_number(value), places), 10**places
     )

@@ -14,8 +14,8 @@ from qbank.questions.rules import Rules
 from qbank.questions.template.template import Template
 from qbank.questions.text.filler import Filler
 from qbank.questions.variant.concept import ANSWER, concept_parts
-from qbank.questions.variant.evaluation import evaluate, steps_in_common
-from qbank.questions.variant.numerical import as_choice, step_parts
+from qbank.questions.variant.evaluation import by_other_method, evaluate
+from qbank.questions.variant.numerical import as_choice, step_parts, worded
 from qbank.questions.variant.rounding import RoundedValues
 from qbank.questions.variant.routes import Routes
 
@@ -43,6 +43,8 @@ class Setting:
     """The instructor's wording, in place of the template's text."""
 
     def rules_for(self, name: str) -> Rules:
+        if not self.part_rules:
+            return self.rules
         step = name.partition("[")[0]
         return self.part_rules.get(name) or self.part_rules.get(step) or self.rules
 
@@ -58,9 +60,9 @@ class Draw(msgspec.Struct, frozen=True, omit_defaults=True):
 class MainMethod(NamedTuple):
     """What a variant shares with its other methods. Holding the variant would make a cycle."""
 
+    template: Template
     parts: tuple[Part, ...]
     values: Names
-    """The givens, and the steps that both methods work alike."""
     rounded_values: RoundedValues
 
 
@@ -86,7 +88,7 @@ class Variant:
         if self.same_numbers:
             return self.same_numbers.values
         if self.main:
-            return evaluate(self.template, self.main.values, known=self.main.values)
+            return by_other_method(self.main.template, self.template, self.main.values)
         return evaluate(self.template, self.givens)
 
     @cached_property
@@ -109,11 +111,7 @@ class Variant:
             return self.main.parts
         template, rules = self.template, self.setting.rules_for(ANSWER)
         if template.kind == "numerical":
-            names = self.setting.parts or template.ask
-            parts = tuple(part for name in names for part in self._parts_named(name))
-            if len({part.name for part in parts}) < len(parts):
-                raise QbankError(f"{template.id}: a part is asked for twice. List each once.")
-            return parts
+            return tuple(map(self._worded, self.unworded_parts))
         if set(self.setting.parts) - {ANSWER}:
             raise QbankError(f"{template.id}: only a numerical's parts can be chosen.")
         if template.kind == "concept":
@@ -121,35 +119,42 @@ class Variant:
         rubric = tuple(Point(self.filler.fill(p.point), p.marks) for p in template.rubric)
         return (Part(ANSWER, KINDS["written"], "", "", rules, lines=template.lines, rubric=rubric),)
 
-    def _parts_named(self, name: str) -> list[Part]:
-        steps = self.template.graph.steps
-        step = steps.get(name.partition("[")[0])
-        setting, offered = self.setting, self.draw.options
+    def _worded(self, part: Part) -> Part:
+        offered = self.draw.options
+        part = worded(self.filler, part, offered.get(part.step))
+        if part.kind.numeric and part.name in offered:
+            return as_choice(self.routes, part, offered[part.name])
+        return part
+
+    @cached_property
+    def unworded_parts(self) -> tuple[Part, ...]:
+        """A numerical's parts without their prompts and options, which judging a draw can spare."""
         parts = []
-        if step:
-            parts = step_parts(self.filler, step, setting.rules_for, offered, setting.significant)
-        chosen = [part for part in parts if name in (part.name, part.step)]
+        for name in self.setting.parts or self.template.ask:
+            parts += self._parts_named(name)
+        if len({part.name for part in parts}) < len(parts):
+            raise QbankError(f"{self.template.id}: a part is asked for twice. List each once.")
+        return tuple(parts)
+
+    def _parts_named(self, name: str) -> list[Part]:
+        step, setting = self.template.graph.steps.get(name.partition("[")[0]), self.setting
+        parts = (
+            step_parts(self.filler, step, setting.rules_for, setting.significant) if step else []
+        )
+        chosen = [part for part in parts if part.name == name] if "[" in name else parts
         # A spare list may be empty, as the new biases are of a network that has none.
         if not chosen and not (name in self.template.spare and len(setting.parts) > 1):
             known = [part.name for part in parts] or [*self.template.ask, *self.template.spare]
             hint = did_you_mean(name, known) or f" It has {', '.join(known)}."
             raise QbankError(f"{self.template.id} has no part '{name}'.{hint}")
-        return [
-            as_choice(self.routes, part, offered[part.name])
-            if part.kind.numeric and part.name in offered
-            else part
-            for part in chosen
-        ]
+        return chosen
 
     @cached_property
     def other_methods(self) -> tuple["Variant", ...]:
         """The same parts and keys, worked by the steps' other formulas."""
-        return tuple(map(self._worked_by, self.template.other_methods))
-
-    def _worked_by(self, method: Template) -> "Variant":
-        common = {name: self.values[name] for name in steps_in_common(self.template, method)}
-        main = MainMethod(self.parts, self.givens | common, self.routes.rounded_values)
-        return Variant(method, self.draw, self.setting, main=main)
+        main = MainMethod(self.template, self.parts, self.values, self.routes.rounded_values)
+        methods = self.template.other_methods
+        return tuple([Variant(method, self.draw, self.setting, main=main) for method in methods])
 
     def with_setting(
         self, setting: Setting, options: dict[str, tuple[str, ...]] | None = None

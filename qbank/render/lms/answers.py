@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from msgspec import structs
+
 from qbank.marking.diagnose import remark
 from qbank.marking.mark import mark_question
 from qbank.questions.language.values import Value, as_number
@@ -125,7 +127,7 @@ def _spans(part: Part, targets: tuple[Value, ...]) -> list[Span]:
     rules, grain = part.rules, _grain(part)
     # However tight the tolerance, a value rounded as asked is right; what lies between is not.
     if rules.tolerance is not None or rules.relative_tolerance is not None:
-        part = replace(part, rules=replace(rules, places=rules.places + FINER))
+        part = structs.replace(part, rules=replace(rules, places=rules.places + FINER))
     found = [
         (math.ceil(low / grain) * grain, math.floor(high / grain) * grain)
         for low, high in _stretches(part, targets)
