@@ -135,12 +135,21 @@ class Blueprint:
 
     def issued_parts(self, at: int, keys: Sequence[PrintedKey]) -> tuple[IssuedPart, ...]:
         """The keys of the question in a slot, with their labels and the exam file's marks."""
-        entry, names = self.entries[at], [key[0] for key in keys]
-        marks = share_marks(entry, names, Fraction(self.slots[at].usual_marks))
-        return tuple(
-            IssuedPart(self.label(at, position), *key, marks[position], entry.about(key[0]).void)
-            for position, key in enumerate(keys)
-        )
+        names = tuple([key[0] for key in keys])
+        if (at, names) not in self._places:
+            entry = self.entries[at]
+            marks = share_marks(entry, names, Fraction(self.slots[at].usual_marks))
+            self._places[at, names] = [
+                (self.label(at, position), marks[position], entry.about(name).void)
+                for position, name in enumerate(names)
+            ]
+        places = zip(keys, self._places[at, names], strict=True)
+        return tuple([IssuedPart(label, *key, marks, void) for key, (label, marks, void) in places])
+
+    @cached_property
+    def _places(self) -> dict[tuple[int, tuple[str, ...]], list[tuple[str, Fraction, bool]]]:
+        """Each part's label, marks and whether it is void, which most sheets have in common."""
+        return {}
 
     def freeze(self, at: int, variant: Variant) -> FrozenQuestion:
         printed = [(part.name, part.answer, part.json_value, part.exact) for part in variant.parts]

@@ -25,7 +25,7 @@ from qbank.marking.outcome import Mark, marked
 from qbank.marking.read import Unreadable
 from qbank.questions.answer_forms import AnswerForms
 from qbank.questions.display import MOST_PLACES, decimal, escape, show
-from qbank.questions.language.values import Missing, Value, as_number
+from qbank.questions.language.values import Missing, Value, as_number, is_too_large
 from qbank.questions.part import Kind, LmsForm, Option, Part
 from qbank.questions.rules import Rules
 from qbank.solver import numbers
@@ -156,7 +156,7 @@ def _as_proportion(reading: NumberReading) -> NumberReading:
 
 
 def _json_number(value: numbers.Number) -> float | int:
-    if isinstance(value, int) or abs(value) > 10**300:
+    if isinstance(value, int) or is_too_large(value):
         return int(numbers.rational(value))
     return float(value)
 

@@ -3,10 +3,11 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from qbank.solver.limits import spend
-from qbank.solver.numbers import Number, Undefined, divide, sized
+from qbank.solver.numbers import LONG, Number, Undefined, divide, multiply, quotient, sized
 
 __all__ = [
     "all_",
@@ -53,8 +54,18 @@ def len_(values: Values) -> int:
 def sum_(values: Values) -> Any:
     """The total of a list, or of a whole table. True counts as 1."""
     terms = flatten(values)
-    if {int, bool}.issuperset(map(type, terms)):
+    types = set(map(type, terms))
+    if types <= {int, bool}:
         return sized(sum(terms))
+    if all(issubclass(each, int | Fraction) for each in types):
+        # Cancelling after each term is slow, so it waits while the denominator is short.
+        top, bottom = 0, 1
+        for term in terms:
+            p, q = term.as_integer_ratio()
+            top, bottom = (top + p, q) if q == bottom else (top * q + p * bottom, bottom * q)
+            if bottom >= LONG:
+                top, bottom = sized(quotient(top, bottom)).as_integer_ratio()
+        return sized(quotient(top, bottom))
     total: Any = 0
     for value in terms:
         total = sized(total + value)
@@ -76,7 +87,7 @@ def mean(values: Values) -> Any:
 
 def dot(a: Values, b: Values) -> Any:
     """The sum of the products of corresponding elements."""
-    return sum_(tuple(x * y for x, y in zip(a, b, strict=True)))
+    return sum_(tuple(itertools.starmap(multiply, zip(a, b, strict=True))))
 
 
 def cumulative(values: Values) -> Values:

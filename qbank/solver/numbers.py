@@ -17,6 +17,8 @@ WORKING_DIGITS = 70
 """Twenty more than comparisons trust, so that rounding errors never reach the trusted digits."""
 _WORKING = decimal.Context(prec=WORKING_DIGITS)
 _TRUSTED = decimal.Context(prec=50, Emax=MOST_BITS // 3, Emin=-MOST_BITS // 3)
+LONG = 2**128
+"""Arithmetic on a numerator or denominator from this size up counts as further work."""
 _LONGEST_RECIPE = 300
 _EXACT = frozenset({int, Fraction})
 
@@ -201,6 +203,14 @@ def rational(x: Number) -> Fraction:
     return Fraction(x) if isinstance(x, int) else x
 
 
+def multiply(a: Number, b: Number) -> Number:
+    """`a * b`, which is slow for fractions."""
+    if (type(a) is Fraction and type(b) in _EXACT) or (type(b) is Fraction and type(a) is int):
+        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+        return _fraction(p * r, q * s)
+    return a * b
+
+
 def divide(a: Number, b: Number) -> Number:
     """`a / b`, which Python would make a float for two integers."""
     if isinstance(a, int) and isinstance(b, int) and b:
@@ -277,9 +287,13 @@ def exact_text(x: Number) -> str:
     """The exact form, such as `18/23` or `2*sqrt(5)`, in the notation that the marker reads."""
     if isinstance(x, Irrational):
         return str(to_sympy(x)).replace("log(", "ln(").replace("E", "exp(1)")
-    # Decimal, unlike `str`, prints an integer of any length.
-    top = f"{Decimal(x.numerator)}"
-    return top if x.denominator == 1 else f"{top}/{Decimal(x.denominator)}"
+    top, bottom = x.as_integer_ratio()
+    return numeral(top) if bottom == 1 else f"{numeral(top)}/{numeral(bottom)}"
+
+
+def numeral(whole: int) -> str:
+    """A whole number's digits. `str` is the quicker, but refuses thousands of them."""
+    return str(whole if whole.bit_length() < 1000 else Decimal(whole))
 
 
 def ratio(x: Number) -> tuple[int, int]:
@@ -338,9 +352,7 @@ def fixed(x: Number, places: int) -> str:
 
 def from_units(units: int, places: int) -> str:
     """The decimal that is so many units of its last place."""
-    # Python prints an integer the quicker, but refuses one with thousands of digits.
-    size = abs(units) if units.bit_length() < 64 else Decimal(abs(units))
-    digits = str(size).rjust(places + 1, "0")
+    digits = numeral(abs(units)).rjust(places + 1, "0")
     sign = "-" if units < 0 else ""
     return f"{sign}{digits[:-places]}.{digits[-places:]}" if places else sign + digits
 

@@ -27,7 +27,7 @@ MOST_OPERATIONS = 12
 """The most in one kernel, which bounds the time lost when it gives None."""
 _GLOBALS = {
     "RATIONAL": frozenset({int, bool, Fraction, Stated}),
-    "LONG": 2**128,
+    "LONG": numbers.LONG,
     "quotient": numbers.quotient,
 }
 # The numerator and denominator of p/q combined with r/s. Denominators stay above zero.

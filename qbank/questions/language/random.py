@@ -13,6 +13,8 @@ from qbank.solver.numbers import Number, Undefined, divide, ratio
 def _positions(low: Number, high: Number, step: Number) -> range:
     if high < low:
         raise Undefined("a range to draw from is empty")
+    if type(low) is type(high) is type(step) is int and step > 0:
+        return range((high - low) // step + 1)
     top, bottom = ratio(divide(high - low, step) if step != 1 else high - low)
     return range(top // bottom + 1)
 
@@ -31,7 +33,7 @@ def numbers(stream: Stream, low: Number, high: Number, step: Number, n: int) -> 
     """A list of n draws of `number`."""
     spend(max(n, 0))
     positions = _positions(low, high, step)
-    return tuple(low + step * stream.choice(positions) for _ in range(n))
+    return tuple([low + step * stream.choice(positions) for _ in range(n)])
 
 
 def integer(stream: Stream, low: int, high: int) -> Number:

@@ -4,25 +4,31 @@ A hash stream gives the same draws on every version of Python and NumPy, which t
 generators do not promise.
 """
 
-import hashlib
 from collections.abc import Sequence
+from functools import lru_cache
+from hashlib import sha256
 from json.encoder import encode_basestring_ascii
 from typing import TypeVar
 
 T = TypeVar("T")
 
 
+@lru_cache(maxsize=1024)
+def _quoted(text: str) -> bytes:
+    return encode_basestring_ascii(text).encode()
+
+
 class Stream:
     """Random choices that depend only on a key, such as a seed, a student and a question."""
 
     def __init__(self, *key: object) -> None:
-        self._key = f"[{', '.join([encode_basestring_ascii(str(part)) for part in key])}]".encode()
+        self._key = b"[%b]" % b", ".join(map(_quoted, map(str, key)))
         self._drawn = 0
 
     def below(self, n: int) -> int:
         """A whole number from 0 to n − 1. With 256 bits to reduce, the bias is negligible."""
         self._drawn += 1
-        return int.from_bytes(hashlib.sha256(b"%b%d" % (self._key, self._drawn)).digest()) % n
+        return int.from_bytes(sha256(b"%b%d" % (self._key, self._drawn)).digest()) % n
 
     def choice(self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]

@@ -64,8 +64,7 @@ class _Sampler:
                 self.fixed[name] = apply(template, name, formula, self.fixed | whole_class)
         # A story's words may not suit someone else's data, though they suit a pinned setting.
         self.story = self._story(story or (PLAIN if data and PLAIN in template.stories else None))
-        fields = template.stories.get(self.story or "", {})
-        self.fixed |= {f"story.{name}": value for name, value in fields.items()}
+        self.fixed |= _story_fields(template, self.story)
 
     def stream(self, *purpose: object) -> Stream:
         return Stream(*self.key, *purpose)
@@ -122,8 +121,8 @@ class _Sampler:
                     names[name] = Missing("it does not fit the pinned numbers, so pin it as well")
             if name in self.graph.givens and (reason := self._unusable(name, names[name])):
                 return Rejection(reason, f"given.{name}")
-            conditions = self.graph.good_after.get(name, ()) if good else ()
-            if unmet := unmet_condition(self.template, conditions, names):
+            conditions = self.graph.good_after.get(name) if good else None
+            if conditions and (unmet := unmet_condition(self.template, conditions, names)):
                 return unmet
         message = invalid(self.template, names)
         return Rejection(message, "valid", message) if message else None
@@ -156,6 +155,12 @@ class _Sampler:
         return tuple(ids[position] for position in in_place(shuffled, texts))
 
 
+@lru_cache(maxsize=4096)
+def _story_fields(template: Template, story: str | None) -> Names:
+    fields = template.stories.get(story or "", {})
+    return {f"story.{name}": value for name, value in fields.items()}
+
+
 @lru_cache(maxsize=1024)
 def example_givens(template: Template) -> Names:
     """One draw's givens and class-wide values, to show what shape each has."""
@@ -176,7 +181,7 @@ def draw_variant(
     pinned = (
         read_givens(template, setting.pinned, example_givens(template)) if setting.pinned else {}
     )
-    if message := invalid(template, pinned):
+    if pinned and (message := invalid(template, pinned)):
         raise QbankError(f"{template.id}: {message}.")
     story = setting.story
     # The parts' prompts must not tell a story that the instructor's own wording leaves out.

@@ -14,7 +14,7 @@ from qbank.questions.part import KINDS, Option, Part
 from qbank.questions.variant.numerical import part_rules
 from qbank.questions.variant.variant import Variant
 from qbank.solver.algebra import Symbolic
-from qbank.solver.numbers import NUMBER, Irrational, from_digits, quotient, to_sympy
+from qbank.solver.numbers import NUMBER, Irrational, from_digits, numeral, quotient, to_sympy
 
 Stored: TypeAlias = str | bool | list[Any]
 """A value as JSON holds it exactly: `"7"`, `"18/23"`, `"~1.414…"`, or a tag and its contents."""
@@ -108,9 +108,10 @@ def stored(value: Value) -> Stored:
         case bool():
             return value
         case int():
-            return str(Decimal(value))  # Unlike `str`, Decimal prints an integer of any length.
+            return numeral(value)
         case Fraction():
-            return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"
+            top, bottom = value.as_integer_ratio()
+            return f"{numeral(top)}/{numeral(bottom)}"
         case Irrational():
             return f"~{value.digits}"
         case Label():

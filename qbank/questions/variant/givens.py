@@ -1,7 +1,6 @@
 """A user's own givens, pinned in an exam or typed into `solve`: checked for shape and kind."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 
 from qbank.errors import QbankError, did_you_mean
@@ -186,7 +185,7 @@ def _wrong_size(template: Template, givens: Names) -> str | None:
         if not (entry.shape and value and isinstance(value, tuple)):
             continue
         lengths = [len(row) if isinstance(row, tuple) else 1 for row in value]
-        usual = max(lengths, key=Counter(lengths).__getitem__)
+        usual = max(dict.fromkeys(lengths), key=lengths.count)
         for row, length in enumerate(lengths, 1):
             if length != usual:
                 return f"row {row} of {name} has {counted(length, 'value')}, not {usual}"

@@ -86,9 +86,9 @@ def mistake_values(variant: Variant, part: Part) -> dict[str, Value]:
 
 def mistaken(variant: Variant, part: Part) -> dict[str, Value]:
     """Each mistake's value for the part, where it can be told from the key."""
-    if not part.step:
+    if not (values := mistake_values(variant, part)):
         return {}
-    right, values = accepted(variant, part), mistake_values(variant, part)
+    right = accepted(variant, part)
     return {id: value for id, value in values.items() if earns_nothing(part, value, right)}
 
 

@@ -34,6 +34,11 @@ def _letters_named(text: str) -> frozenset[int]:
     return frozenset(map(LETTERS.index, rest))
 
 
+@lru_cache(maxsize=4096)
+def _is_about_others(text: str) -> bool:
+    return bool(_ABOUT_OTHERS.search(_words(text)))
+
+
 def names_letters(texts: Sequence[str]) -> bool:
     """Whether an option names others by letter, so that all must be shown as they were declared."""
     named = [_letters_named(text) for text in texts]
@@ -49,7 +54,9 @@ def in_place(
 
     Options whose positions are in `fixed` are not crossed either.
     """
-    anchors = [at for at in shuffled if at in fixed or _ABOUT_OTHERS.search(_words(texts[at]))]
+    anchors = [at for at in shuffled if at in fixed or _is_about_others(texts[at])]
+    if not anchors:
+        return tuple(shuffled)
 
     def place(position: int) -> tuple[int, bool]:
         return sum(anchor < position for anchor in anchors), position in anchors
