@@ -36,10 +36,11 @@ class Irrational:
     SymPy's import and arithmetic are too slow for every draw.
     """
 
-    __slots__ = ("digits", "operands", "operation", "size")
+    __slots__ = ("_ratio", "digits", "operands", "operation", "size")
 
     def __init__(self, digits: Decimal, operation: str, operands: tuple[Number, ...]) -> None:
         self.digits = digits
+        self._ratio: tuple[int, int] | None = None
         self.operation = operation
         self.size: int = 1 + sum(x.size if isinstance(x, Irrational) else 1 for x in operands)
         self.operands = operands if self.size <= _LONGEST_RECIPE else ()
@@ -90,7 +91,8 @@ class Irrational:
 
     def as_integer_ratio(self) -> tuple[int, int]:
         """The trusted digits as a numerator and denominator, as `int` and `Fraction` give them."""
-        return _TRUSTED.plus(self.digits).as_integer_ratio()
+        self._ratio = self._ratio or _TRUSTED.plus(self.digits).as_integer_ratio()
+        return self._ratio
 
     def __float__(self) -> float:
         return float(self.digits)

@@ -48,6 +48,9 @@ class Label(str):
     __slots__ = ()
 
 
+_NEVER_TOO_LONG = frozenset({bool, str, Label, Stated, Irrational})
+
+
 def is_too_large(number: Number) -> bool:
     top, bottom = number.as_integer_ratio()
     return abs(top) >= TOO_LARGE and abs(top) >= TOO_LARGE * bottom
@@ -94,6 +97,9 @@ def checked(value: Any, depth: int = 0) -> Value:
     """A new result as a `Value`, counted as work. Inexact or oversized results are refused."""
     if type(value) is int and value.bit_length() < 64:
         return value
+    if type(value) in _NEVER_TOO_LONG:
+        unchanged: Value = value
+        return unchanged
     if isinstance(value, (tuple, list)):
         if depth == DEEPEST_LIST:
             raise LimitError("lists are nested too deeply")
