@@ -154,7 +154,7 @@ def _each_coefficient(
 
 def _is_correct(coefficient: Part, typed: Number) -> bool:
     key, rules = coefficient.number, coefficient.rules
-    sized = replace(coefficient, rules=replace(rules, small=is_small(key, rules.places)))
+    sized = structs.replace(coefficient, rules=replace(rules, small=is_small(key, rules.places)))
     return agrees(sized, typed, key)
 
 
