@@ -145,13 +145,15 @@ def test_each_sheet_of_the_print_file_starts_a_new_leaf(heading, sheet):
     assert print_pdf(sheets) == print_pdf(sheets)
 
 
-def test_a_resaved_sheet_is_printed_and_a_damaged_one_is_not(heading, sheet):
+def test_a_resaved_sheet_is_printed_and_a_damaged_one_is_not(heading, sheet, tmp_path):
     pdf, resaved = sheet_pdf(heading, sheet), BytesIO()
     PdfWriter(clone_from=read(pdf)).write(resaved)
     assert pages(print_pdf([resaved.getvalue()])) == pages(pdf)
     for bad in (pdf[:-200], pdf[:900] + pdf[1000:], b""):
-        with pytest.raises(QbankError, match="damaged"):
-            print_pdf([bad])
+        (file := tmp_path / "sheet.pdf").write_bytes(bad)
+        for source in (bad, file):
+            with pytest.raises(QbankError, match="damaged"):
+                print_pdf([source])
 
 
 def test_the_key_holds_many_sheets_a_page_numbered_throughout(heading):

@@ -169,9 +169,7 @@ class Handouts:
         owners = (sheet.code if self.record.by_set else sheet.owner for sheet in sheets)
         paths = (Path(STUDENTS, f"{self.stems[owner]}.pdf") for owner in owners)
         return print_pdf(
-            (
-                self.drafts / path if (self.drafts / path).exists() else self.folder / path
-            ).read_bytes()
+            self.drafts / path if (self.drafts / path).exists() else self.folder / path
             for path in paths
         )
 

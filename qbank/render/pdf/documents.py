@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from qbank.questions.text.figure import Figure
@@ -67,7 +68,7 @@ def _fitted(heading: Heading, sheet: Sheet) -> Sheet:
     return on_one_page(sheet, heading.paper) if heading.layout == "answer-sheet" else sheet
 
 
-def print_pdf(sheets: Iterable[bytes]) -> bytes:
+def print_pdf(sheets: Iterable[bytes | Path]) -> bytes:
     """Finished sheets in one file, each starting on a new leaf when printed on both sides."""
     return joined(sheets, duplex=True)
 
