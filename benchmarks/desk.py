@@ -3,12 +3,14 @@
     python benchmarks/scans.py --students 10 --devices copier --keep DIR
     python benchmarks/desk.py keys DIR        the keystrokes that its scanned midterms need
     python benchmarks/desk.py waits 1000      how soon a key is answered in a typed class
+    python benchmarks/desk.py scanned 1000    the same in a scanned class, with simulated readings
 
 docs/accuracy.md gives the results.
 """
 
 import argparse
 import csv
+import random
 import shutil
 import statistics
 import subprocess
@@ -18,8 +20,12 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 from fractions import Fraction
+from hashlib import sha256
 from pathlib import Path
 
+import msgspec
+import pikepdf
+from PIL import Image
 from playwright.sync_api import sync_playwright
 from scans import parts_of, same
 
@@ -27,9 +33,14 @@ import qbank
 from qbank.demo.students import simulate_class
 from qbank.exams.record import load_record
 from qbank.grading.review import reviewing
+from qbank.scans.pages import ReadFrame, ReadPage
+from qbank.scans.store import KEPT
 from qbank.tables.csv_out import to_csv
 
+_PICTURE = KEPT / "box.jpg"
+_STRAY_PAGES = 3
 _CURRENT = "import('desk/queue').then(({ current }) => current())"
+_MOVED_ON = "before => document.querySelector('#view header').innerText !== before"
 # The wait runs from the key's going down to the end of the frame that shows its effect.
 _TIME_KEYS = """() => {
   window.waits = [];
@@ -93,13 +104,18 @@ def keys(kept, home):
         print(f"{what}: {count}, or {count * 60 / len(written):,.0f} for 60 students")
 
 
-def waits(students, home):
+def issue(students, home, format):
     roster = [(f"S{number:04}",) for number in range(students)]
     (home / "roster.csv").write_bytes(to_csv([("student",), *roster]))
     paper = (Path(qbank.__file__).parent / "papers" / "midterm.toml").read_text()
     (home / "exam.toml").write_text(f"seed = 1\n{paper}")
     issued = home / "issued"
-    qbank.generate(home / "exam.toml", issued, roster=home / "roster.csv", formats=["html"])
+    qbank.generate(home / "exam.toml", issued, roster=home / "roster.csv", formats=[format])
+    return issued
+
+
+def waits(students, home):
+    issued = issue(students, home, "html")
     record = load_record(issued)
     labels, essays = record.labels(), record.written_labels()
     rows = [
@@ -123,24 +139,106 @@ def waits(students, home):
             for key in ("1", "2", "Enter"):
                 page.keyboard.press(key)
                 page.wait_for_timeout(150)
-        saved(page)
-        shown = page.evaluate("waits")
-        saves = page.evaluate(
-            "performance.getEntries().filter(e => e.name.endsWith('decide')).map(e => e.duration)"
-        )
+        report(page)
+
+
+def report(page):
+    """Print the waits since the last report."""
+    saved(page)
+    shown = page.evaluate("waits.splice(0)")
+    saves = page.evaluate(
+        "performance.getEntries().filter(e => e.name.endsWith('decide')).map(e => e.duration)"
+    )
+    page.evaluate("performance.clearResourceTimings()")
     for what, times in (("a key is shown", shown), ("a decision is on disk", saves)):
-        middle, most = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        middle = statistics.median(times)
+        most = statistics.quantiles(times, n=20, method="inclusive")[-1]
         print(f"{what} in {middle:.0f} ms; 95% in {most:.0f} ms; all in {max(times):.0f} ms")
+
+
+def as_if_read(issued, path, sheet, typed, *, stray):
+    """Save a file of blank pages, and store the readings that its scans would have had."""
+    count = sheet.pages.count + stray
+    with pikepdf.new() as pdf:
+        pdf.docinfo["/Title"] = sheet.owner
+        for _ in range(count):
+            pdf.add_blank_page()
+        pdf.save(path)
+    digest, chance = sha256(path.read_bytes()).hexdigest()[:12], random.Random(sheet.owner)
+    (issued / KEPT / digest).mkdir()
+    picture, essays = _PICTURE.as_posix(), {p.label for p in sheet.parts if not p.answer}
+
+    def frame(label):
+        if label in essays:
+            return ReadFrame(picture, "essay", essay=True)
+        text = typed.get(label, "").rpartition(" = ")[2].partition(" (")[0]
+        if not text:
+            return ReadFrame(picture, "empty", "-", 1)
+        return ReadFrame(picture, "unclear" if chance.random() < 0.04 else "read", text, 0.999)
+
+    for number in range(1, count + 1):
+        frames = {label: (frame(label),) for label, b in sheet.boxes.items() if b.page == number}
+        page = ReadPage(f"{digest}-{number}", picture, number)
+        if number <= sheet.pages.count:
+            page = msgspec.structs.replace(page, sheet=sheet.code, number=number, frames=frames)
+        (issued / KEPT / digest / f"{number}.json").write_bytes(msgspec.json.encode([page]))
+
+
+def scanned_class(students, home):
+    """Issue and grade a scanned midterm. Reading ten thousand real scans would take an hour."""
+    issued, pile = issue(students, home, "pdf"), home / "pile"
+    pile.mkdir()
+    (issued / KEPT).mkdir()
+    Image.effect_noise((300, 90), 20).save(issued / _PICTURE)
+    record = load_record(issued)
+    answers = simulate_class(record, "desk")
+    for at, sheet in enumerate(record.sheets):
+        path = pile / f"scan-{at}.pdf"
+        as_if_read(issued, path, sheet, answers[sheet.owner], stray=at < _STRAY_PAGES)
+    qbank.grade(issued, pile)
+
+
+def scanned(students, home):
+    if not (home / "pile").exists():
+        scanned_class(students, home)
+    issued = shutil.copytree(home / "issued", Path(tempfile.mkdtemp(dir=home), "issued"))
+    with at_desk(issued) as page:
+        print(page.inner_text("#left"))
+        page.evaluate(_TIME_KEYS)
+        for _ in range(_STRAY_PAGES):
+            page.keyboard.press("ArrowDown")
+            before, start = page.inner_text("#view header"), time.perf_counter()
+            page.keyboard.press("Enter")
+            page.wait_for_function(_MOVED_ON, arg=before, timeout=120_000)
+            print(f"a stray page is placed in {time.perf_counter() - start:.2f} s")
+        page.evaluate("waits.splice(0)")
+        for pile, presses in (
+            ("boxes", ["Enter", "-", "Enter"] * 30 + ["Shift+Enter"] * 5),
+            ("essay", ["1", "2", "Enter"] * 30),
+        ):
+            while not page.evaluate(_CURRENT)["pile"].startswith(pile):
+                page.keyboard.press("PageDown")
+            for key in presses:
+                page.wait_for_selector(".point" if pile == "essay" else ".box")
+                page.keyboard.press(key)
+                page.wait_for_timeout(150)
+            print(f"{pile}:")
+            report(page)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=("keys", "waits"))
+    parser.add_argument("measure", choices=("keys", "waits", "scanned"))
     parser.add_argument("of", help="the folder, or the number of students")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep a scanned class here")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         if options.measure == "keys":
             keys(Path(options.of), Path(home))
+        elif options.measure == "scanned":
+            folder = options.keep or Path(home)
+            folder.mkdir(exist_ok=True)
+            scanned(int(options.of), folder.resolve())
         else:
             waits(int(options.of), Path(home))
 

@@ -10,7 +10,6 @@ takes over eleven times as long, or over 1 GB.
 import argparse
 import gc
 import html
-import json
 import os
 import random
 import shutil
@@ -177,7 +176,7 @@ def review(students):
 
         def settle(case):
             desk.match("match", case.fingerprint, f"S{case_number(case)}")
-            json.dumps(msgspec.to_builtins(desk.queue()))
+            msgspec.json.encode(desk.queue())
 
         matches = [call(settle, case) for case in session.submissions()]
         yield "desk: whose it is, and the new queue", median(matches)

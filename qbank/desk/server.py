@@ -79,4 +79,9 @@ class DeskServer(LocalServer):
 
 
 def _reply(value: object, status: HTTPStatus = HTTPStatus.OK) -> Response:
-    return Response(json.dumps(msgspec.to_builtins(value)), status, mimetype="application/json")
+    try:
+        content = msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        # A file's name need not be valid Unicode, which only the far slower encoder can write.
+        content = json.dumps(msgspec.to_builtins(value)).encode()
+    return Response(content, status, mimetype="application/json")

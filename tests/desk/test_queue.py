@@ -1,9 +1,13 @@
 """A desk reuses its earlier work after a decision, and must still show what a new desk would."""
 
+import json
 from fractions import Fraction
 from unittest.mock import patch
 
+import pytest
+
 from qbank.desk.desk import Desk
+from qbank.desk.server import _reply
 from qbank.grading.review import Review, reviewing
 from qbank.grading.store import load_journal
 from qbank.submissions.match.identify import ByRoster
@@ -32,3 +36,8 @@ def test_the_queue_after_each_decision_is_that_of_a_desk_opened_afresh(tmp_path)
         assert who_has_cards() == {"S1"}
         desk.match("second", case.fingerprint, "007")
         assert who_has_cards() == {"S1", "007"}
+
+
+@pytest.mark.parametrize("text", ["θ and ✓", "caf\udce9.pdf"])
+def test_a_reply_holds_any_text_even_a_file_name_that_is_not_unicode(text):
+    assert json.loads(_reply([text]).data) == [text]
