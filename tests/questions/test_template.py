@@ -41,6 +41,8 @@ LONG = "<% set r = range(9999) %>"
         ("One.\n<< widht >>", r"own.md:8: there is no name 'widht'. Did you mean 'width'"),
         ("<< width | fixd(2) >>", r"own.md:7: .*Did you mean 'fixed'"),
         ("<< tabel([], []) >>", "Did you mean 'table'"),
+        ("<< work >>", r"'work' is a function, and needs brackets: work\(...\)"),
+        ("<< width(2) >>", "'width' is a value, and takes no brackets"),
         ("<% if width %>", "own.md:7: .*endif"),
         ("<< width.__class__ >>", "no field"),
         ("<< ''.join(['a']) >>", "no field"),

@@ -375,6 +375,10 @@ def _unknown(message: str, known: Collection[str]) -> str:
     if not message.endswith("' is undefined"):
         return message
     name = message.split("'")[1].removeprefix(_CALL)
+    if name in known and _CALL not in message:
+        return f"'{name}' is a function, and needs brackets: {name}(...)"
+    if name in known:
+        return f"'{name}' is a value, and takes no brackets"
     return f"there is no name '{name}'.{did_you_mean(name, known)}"
 
 
