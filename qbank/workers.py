@@ -37,9 +37,13 @@ def no_progress(doing: str, done: int, total: int) -> None:
 class Workers(ExitStack):
     """Processes that start when first needed, and serve every map until they are closed."""
 
+    def __init__(self, most: int = MOST_WORKERS) -> None:
+        super().__init__()
+        self._count = min(_cores(), most)
+
     @cached_property
     def _pool(self) -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(_cores(), get_context(_start_method()), _start_worker)
+        pool = ProcessPoolExecutor(self._count, get_context(_start_method()), _start_worker)
         self.callback(pool.shutdown, cancel_futures=True)
         self.callback(delattr, self, "_pool")
         return pool
@@ -50,7 +54,7 @@ class Workers(ExitStack):
         A forked process starts with all that its parent holds, so this is for a caller that is
         about to load something large.
         """
-        for _ in range(_cores() if _cores() > 1 else 0):
+        for _ in range(self._count if self._count > 1 else 0):
             self._submit(_import, list(modules))
 
     def aside(self, work: Callable[[Item], Result], item: Item) -> Callable[[], Result]:
@@ -77,7 +81,7 @@ class Workers(ExitStack):
         waiting: deque[Future[list[Result]]] = deque()
         for start in range(0, len(items), chunk):
             waiting.append(self._submit(work, items[start : start + chunk]))
-            if len(waiting) > 2 * _cores():
+            if len(waiting) > 2 * self._count:
                 yield from _results([waiting.popleft()])
         yield from _results(waiting)
 

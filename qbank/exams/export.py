@@ -32,6 +32,8 @@ from qbank.workers import Progress, Workers, no_progress
 
 MOST_VARIANTS = 10_000
 """Of all the questions together."""
+_MOST_WORKERS = 4
+"""A worker that draws Canvas's figures holds 150 MB, so eight would pass 1 GB."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def export(
         )
     _check_free(out)
     blueprint = plan_exam(file, bank)
-    with Workers() as workers, spooling() as spool:
+    with Workers(_MOST_WORKERS) as workers, spooling() as spool:
         quiz = draw_quiz(file, blueprint, variants, workers, progress)
         if to == "moodle":
             pieces, quizzes = _save(out, *to_moodle(quiz, spool, workers, progress)), 0
