@@ -25,6 +25,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 def printable(text: str) -> str:
     """Users' text with its control characters spelt out, so that a terminal only shows it."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -31,9 +31,9 @@ from qbank.grading.mark_sheet import AnswerScript, MarkedScript, mark_script
 from qbank.grading.results import ClassResult, ReviewCase
 from qbank.grading.results_file import (
     RESULTS,
-    digest,
     exam_digest,
     inputs_digest,
+    quick_digest,
     read_results,
     write_results,
 )
@@ -211,7 +211,7 @@ def stored_scripts(folder: Path) -> dict[str, MarkedScript]:
 
 def _fingerprint(exam: str, script: AnswerScript) -> str:
     # Every field is taken, so that a new one cannot be forgotten. `exam` covers the sheet's text.
-    return digest(exam, vars(script) | {"sheet": script.sheet.code})
+    return quick_digest(exam, vars(script) | {"sheet": script.sheet.code})
 
 
 def _with_marks(work: ClassWork, folder: Path, paths: Sequence[Path], before: LastRun) -> ClassWork:

@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import lru_cache
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
@@ -21,11 +20,12 @@ from qbank.exams.printing.fragments import qbank_version
 from qbank.exams.record import INSTRUCTOR, RECORD
 from qbank.grading.results import ClassResult, StudentResult
 from qbank.grading.store import Journal, load_journal
-from qbank.sealed import encoded, fraction_as_text
+from qbank.sealed import fraction_as_text
 from qbank.words import shell_quoted
 
 FORMAT = 1
 RESULTS = Path(INSTRUCTOR, "results.jsonl.gz")
+_ENCODER = msgspec.json.Encoder(enc_hook=fraction_as_text, order="deterministic")
 
 
 class _Header(Struct, frozen=True):
@@ -35,7 +35,13 @@ class _Header(Struct, frozen=True):
 
 
 def digest(*values: object) -> str:
-    return sha256(_as_json(values, order="deterministic")).hexdigest()[:32]
+    """A hash that later versions must repeat, or stored results would seem out of date."""
+    return sha256(_as_plain_json(values)).hexdigest()[:32]
+
+
+def quick_digest(*values: object) -> str:
+    """A hash that is compared only with those made by the same version of qbank."""
+    return sha256(_as_json(values)).hexdigest()[:32]
 
 
 def exam_digest(folder: Path, journal: Journal) -> str:
@@ -58,10 +64,7 @@ def write_results(path: Path, result: ClassResult, inputs: str) -> None:
     # With no name or clock in the gzip header, the same results give the same bytes.
     with path.open("wb") as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as zipped:
         for line in lines:
-            try:
-                zipped.write(encoded(line) + b"\n")
-            except UnicodeEncodeError:
-                zipped.write(_as_json(line) + b"\n")
+            zipped.write(_as_json(line) + b"\n")
 
 
 def load_results(folder: Path) -> ClassResult:
@@ -93,9 +96,16 @@ def read_results(folder: Path) -> tuple[str, ClassResult] | None:
     return header.inputs, structs.replace(result, students=students)
 
 
-def _as_json(value: object, order: Literal["deterministic"] | None = None) -> bytes:
+def _as_json(value: object) -> bytes:
+    try:
+        return _ENCODER.encode(value)
+    except UnicodeEncodeError:
+        return _as_plain_json(value)
+
+
+def _as_plain_json(value: object) -> bytes:
     # Unlike msgspec's encoder, `json` takes the broken characters that a file's name may hold.
-    plain = msgspec.to_builtins(value, enc_hook=fraction_as_text, order=order)
+    plain = msgspec.to_builtins(value, enc_hook=fraction_as_text, order="deterministic")
     return json.dumps(plain, check_circular=False).encode()
 
 

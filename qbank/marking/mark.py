@@ -204,13 +204,15 @@ def _ranges(part: Part, targets: Iterable[Value]) -> list[tuple[int, int]]:
     # Whole numbers are far quicker to work with than fractions.
     for target in map(as_number, targets):
         top, bottom = target.as_integer_ratio()
+        if rules.usual_margin:
+            below, rest = divmod(top * scale, bottom)
+            found.add((below if rest else below - 1, below + 1))
+            continue
         reach, over = rules.margin(target).as_integer_ratio()
         first = -((reach * bottom - top * over) * scale // (bottom * over))
         last = (top * over + reach * bottom) * scale // (bottom * over)
-        if not rules.usual_margin:
-            printed = int(rounded(target, rules.places) * scale)
-            first, last = min(first, printed), max(last, printed)
-        found.add((first, last))
+        printed = int(rounded(target, rules.places) * scale)
+        found.add((min(first, printed), max(last, printed)))
     merged: list[tuple[int, int]] = []
     for first, last in sorted(found):
         if merged and first <= merged[-1][1] + 1:

@@ -60,9 +60,7 @@ def feedback_html(
         total_lines=_total_lines(student),
         notes=_notes(student),
         revision=revision(student.parts, names),
-        questions=list(map(_shown, questions, split, fragments)),
-        pictures=partial(_data_urls, folder),
-        explanation=_explanation,
+        questions=list(map(partial(_shown, folder), questions, split, fragments)),
     )
     # The fragments are most of the page, so they are put in last, and never decoded.
     around = page.encode(errors="replace").split(CUT)
@@ -70,13 +68,20 @@ def feedback_html(
     return b"".join(chain.from_iterable(zip_longest(around, inside, fillvalue=b"")))
 
 
-def _shown(question: SetQuestion, results: Sequence[PartResult], fragment: Fragment) -> object:
+def _shown(
+    folder: Path, question: SetQuestion, results: Sequence[PartResult], fragment: Fragment
+) -> object:
     """What the page shows of one question. Working it out there would take several times longer."""
     parts = question.variant.parts
     options = [_printed_options(part) for part in parts]
     shared = options[0] if len(parts) > 1 and len(set(options)) == 1 else ()
     rows = [
-        (each, _opening(each, part.prompt, () if shared else own), _facts(each))
+        (
+            _opening(each, part.prompt, () if shared else own),
+            (each, _data_urls(folder, each)) if each.pictures else None,
+            _facts(each),
+            _explanation(each),
+        )
         for each, part, own in zip(results, parts, options, strict=True)
     ]
     title = question.variant.template.title

@@ -3,6 +3,7 @@
 A page's file extends `render/html/assets/page.html.jinja`, and may live in any package.
 """
 
+import html
 import re
 from base64 import b64encode
 from collections.abc import Callable, Hashable, MutableMapping
@@ -67,6 +68,7 @@ _ENVIRONMENT.globals["asset"] = _asset
 _ENVIRONMENT.filters.update(
     counted=counted,
     data_url=_data_url,
+    escaped=html.escape,
     once=_once,
     printable=printable,
     # These three writers escape the text that they are given, so their output is safe.
