@@ -24,8 +24,9 @@ class AnswerForms:
     how_written: str = "in your own words"
 
     def places_of(self, places: int) -> str:
-        several = self.places.replace("{places}", str(places))
-        return {0: self.no_places, 1: self.place}.get(places, several)
+        if places in (0, 1):
+            return self.place if places else self.no_places
+        return self.places.replace("{places}", str(places))
 
     def precision(self, rules: Rules) -> str:
         if rules.digits:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -240,12 +240,14 @@ def answer_file(heading: Heading, sheet: Sheet) -> str:
         number = fill(words.question, number=problem.name)
         lines += ["", _comment(f"{number}. {problem.title}")]
         for item in problem.parts:
-            prompt, how = (
-                to_plain(item.part.prompt) or words.answer,
-                item.part.kind.how_typed(words, item.part.rules),
-            )
-            lines += [_comment(f"{prompt} ({how})" if how else prompt), f"{item.label}: "]
+            how = item.part.kind.how_typed(words, item.part.rules)
+            lines.append(_answer_line(item.label, to_plain(item.part.prompt) or words.answer, how))
     return "\n".join(lines) + "\n"
+
+
+@lru_cache(maxsize=1024)
+def _answer_line(label: str, prompt: str, how: str) -> str:
+    return _comment(f"{prompt} ({how})" if how else prompt) + f"\n{label}: "
 
 
 def _comment(text: str) -> str:

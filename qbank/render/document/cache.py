@@ -140,7 +140,8 @@ def _chunks(markdown: str) -> Iterator[str]:
             part = chunk + parts[position - 1] + part
         elif chunk:
             yield chunk
-        if ("```" in part or "~~~" in part) and not _FIGURE.fullmatch(part):
+        may_be_fenced = "`" in part or "~" in part  # One character is far quicker to look for.
+        if may_be_fenced and ("```" in part or "~~~" in part) and not _FIGURE.fullmatch(part):
             yield part + "".join(parts[position + 1 :])
             return
         chunk = part
@@ -165,14 +166,15 @@ def _cached_without_numbers(
         order = [*map(int, pieces[1::2])]
         return (pieces, order) if sorted(order) == list(slots) else None
 
-    @lru_cache(maxsize=8192)
+    @lru_cache(maxsize=2048)
     def converted(text: str) -> str:
         parts = _NUMBER.split(text)
         shape = form(*parts[::2])
         if shape is None:
             return convert(text)
         pieces = shape[0].copy()
-        pieces[1::2] = [parts[2 * slot + 1].replace("-", "−") for slot in shape[1]]
+        numbers = " ".join(parts[1::2]).replace("-", "−").split()
+        pieces[1::2] = map(numbers.__getitem__, shape[1])
         return "".join(pieces)
 
     return converted

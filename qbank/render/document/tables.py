@@ -78,7 +78,8 @@ def table_of(
     return Table(tuple(map(read, sources)), columns, headed)
 
 
-def folded(widths: Sequence[float], room: float, *, firsts_repeat: bool) -> list[list[int]]:
+@lru_cache(maxsize=1024)
+def folded(widths: tuple[float, ...], room: float, *, firsts_repeat: bool) -> list[list[int]]:
     """The columns of each of the fewest tables that fit, to stand one above another.
 
     Each repeats the columns that tell the rows apart. With `firsts_repeat`, one is too few.

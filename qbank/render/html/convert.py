@@ -140,6 +140,7 @@ def _plain_table(columns: Sequence[list[str]], headed: bool) -> str:
 
 
 @lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)
 def _column(column: Column, position: int, count: int) -> tuple[list[str], float]:
     """The cells of one of a table's `count` columns, and its least width."""
     cells = [

@@ -71,7 +71,9 @@ _ENVIRONMENT.filters.update(
     escaped=html.escape,
     once=_once,
     printable=printable,
-    # These three writers escape the text that they are given, so their output is safe.
+    # These writers escape the text that they are given, so their output is safe.
+    # `long_markdown` is for use inside `autoescape false`, and saves copying a long text thrice.
+    long_markdown=to_html,
     markdown=lambda text: Markup(to_html(text)),
     inline_markdown=lambda text: Markup(inline_html(text)),
     svg=lambda figure: Markup(to_svg(figure)),
