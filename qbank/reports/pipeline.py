@@ -49,7 +49,12 @@ Staged = dict[str, str]
 """Outputs' checksums, by their names inside `instructor/`."""
 _LARGE_RECORD = 2_000_000
 """The bytes of a few hundred sheets. Beyond this, workers start before the record is loaded."""
-_NEEDED_FOR_MARKING = ("qbank.marking.read.number", "qbank.marking.slips.evidence", "markdown_it")
+_NEEDED_FOR_MARKING = (
+    __name__,
+    "qbank.marking.read.number",
+    "qbank.marking.slips.evidence",
+    "markdown_it",
+)
 
 
 def grade(
