@@ -1,6 +1,6 @@
-"""One run of `grade`: the marking stage, then the reports on its results.
+"""One run of `grade`: each student's marks and feedback, then the reports on the class.
 
-Both stages write into a scratch folder, so a run that fails changes nothing. Once the marking is
+All of it is written into a scratch folder, so a run that fails changes nothing. Once the marking is
 saved, a run that is cut short is finished by `qbank grade DIR` alone.
 """
 
@@ -55,6 +55,7 @@ _NEEDED_FOR_MARKING = (
     "qbank.marking.slips.evidence",
     "markdown_it",
 )
+"""The modules that those workers load while they wait."""
 
 
 def grade(

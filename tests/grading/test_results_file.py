@@ -3,11 +3,12 @@
 from fractions import Fraction
 
 import pytest
+from msgspec.structs import replace
 
 import qbank
 from qbank.errors import QbankError
 from qbank.grading import grade as grading
-from qbank.grading.results_file import RESULTS, load_results
+from qbank.grading.results_file import RESULTS, load_results, read_results, write_results
 from qbank.grading.review import reviewing
 from tests.grading.marked_course import RIGHT
 
@@ -80,3 +81,22 @@ def test_a_review_restores_feedback_that_was_deleted_or_exchanged(graded):
     (pages / "007.html").replace(pages / "S1.html")
     graded.review(options=ONE_MARK)
     assert {name: (pages / name).read_bytes() for name in before} == before
+
+
+def test_a_name_taken_from_a_file_with_broken_characters_is_stored(graded):
+    result = load_results(graded.out)
+    students = (replace(result.students[0], name="Chlo\udce9"), *result.students[1:])
+    write_results(graded.out / RESULTS, replace(result, students=students), "inputs")
+    assert read_results(graded.out) == ("inputs", replace(result, students=students))
+
+
+def test_workers_write_what_one_process_does(graded, monkeypatch):
+    graded.say()
+    alone = graded.outputs()
+    for path in (*graded.instructor.glob("feedback/*"), graded.instructor / "gradebook.xlsx"):
+        path.unlink()
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    for name, value in {"_LARGE_RECORD": 0, "CHUNK": 1, "SERIAL_BELOW": 0}.items():
+        monkeypatch.setattr(f"qbank.reports.pipeline.{name}", value)
+    graded.say()
+    assert graded.outputs() == alone

@@ -5,9 +5,10 @@ This is a quick, rough comparison that gives no marks. It only raises questions 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from math import ceil
 
 from qbank.submissions.submission import Submission
@@ -32,13 +33,14 @@ class SheetKeys:
             for label, key in by_label.items():
                 columns[label].append((key, code))
         # A key that is the same on every sheet says nothing about which was sat.
-        self._columns = {
+        varying = {
             label: sorted(column)
             for label, column in columns.items()
             if any(key != column[0][0] for key, _ in column)
         }
-        self._sorted_keys = {
-            label: [key for key, _ in column] for label, column in self._columns.items()
+        self._sorted_keys = {label: [key for key, _ in column] for label, column in varying.items()}
+        self._sorted_codes = {
+            label: [code for _, code in column] for label, column in varying.items()
         }
 
     def fit(self, submission: Submission, code: str) -> int:
@@ -69,14 +71,15 @@ class SheetKeys:
         needed = max(2, ceil(share * len(ranges)), self._count(ranges, own) + 1)
         if needed > len(ranges):
             return None
-        # A sheet that fits `needed` numbers fits one of any `len - needed + 1`, so the rarest do.
+        # A sheet that fits `needed` numbers fits two of any `len - needed + 2`, so the rarest do.
         spans = sorted((self._span(label, *ends), label) for label, ends in ranges.items())
-        candidates = {
-            code
-            for (count, start), label in spans[: len(ranges) - needed + 1]
-            for _, code in self._columns[label][start : start + count]
-        }
-        fits = {code: self._count(ranges, code) for code in candidates}
+        hits = Counter(
+            chain.from_iterable(
+                self._sorted_codes[label][start : start + count]
+                for (count, start), label in spans[: len(ranges) - needed + 2]
+            )
+        )
+        fits = {code: self._count(ranges, code) for code, count in hits.items() if count > 1}
         most = max(fits.values(), default=0)
         best = [code for code, fit in fits.items() if fit == most]
         return best[0] if most >= needed and len(best) == 1 else None
@@ -121,10 +124,10 @@ class SheetKeys:
         """For each plainly typed number, the keys that it could be a rounding of."""
         ranges = {}
         for label, text in submission.answers.items():
-            if label in self._columns and len(text) < 80 and (found := _NUMBER.fullmatch(text)):
+            if label in self._sorted_keys and len(text) < 80 and (found := _NUMBER.fullmatch(text)):
                 whole, decimals, per_cent = found.groups("")
                 value, places = float(f"{whole}.{decimals}0"), len(decimals)
-                if per_cent and self._columns[label][-1][0] <= 1:
+                if per_cent and self._sorted_keys[label][-1] <= 1:
                     value, places = value / 100, places + 2
                 margin = 0.0051 if places == 2 else 0.0011
                 ranges[label] = value - margin, value + margin
