@@ -104,7 +104,7 @@ def could_round_to(part: Part, answer: Value | None, value: Value) -> bool:
     return 9 * abs(top * right_bottom - right_top * bottom) <= abs(right_top) * bottom
 
 
-class _Way(NamedTuple):
+class _Path(NamedTuple):
     """The steps between some answers and a later part, whatever the numbers."""
 
     needed: frozenset[str]
@@ -118,7 +118,7 @@ class _Way(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _way(template: Template, step: str, answered: tuple[str, ...], asked: frozenset[str]) -> _Way:
+def _path(template: Template, step: str, answered: tuple[str, ...], asked: frozenset[str]) -> _Path:
     graph = template.graph
     needed = graph.leading_to([step])
     earlier = needed.intersection(graph.steps) - {step}
@@ -126,7 +126,7 @@ def _way(template: Template, step: str, answered: tuple[str, ...], asked: frozen
     is_between = any(not graph.ancestors[name].isdisjoint(answered) for name in skipped)
     unanswered = earlier - graph.leading_to(answered)
     on_the_way = earlier.difference(answered) if unanswered else frozenset()
-    return _Way(needed, skipped, is_between, on_the_way)
+    return _Path(needed, skipped, is_between, on_the_way)
 
 
 def results(
@@ -136,14 +136,14 @@ def results(
     template, right, usual = variant.template, variant.values, variant.setting.rules.places
     own = [overrides(variant, used), overrides(variant, used, unrounded=True)]
     asked = frozenset([each.step for each in variant.parts])
-    way = _way(template, part.step, tuple(own[0]), asked)
-    if way.skipped:
+    path = _path(template, part.step, tuple(own[0]), asked)
+    if path.skipped:
         # A part left blank may have been worked from the student's answers or the right ones.
-        own += [{name: right[name] for name in way.skipped} | names for names in own]
+        own += [{name: right[name] for name in path.skipped} | names for names in own]
     needs_digits = variant.routes.needs_digits(part, usual)
     distinct = [names for at, names in enumerate(own) if names not in own[:at]]
-    for names in distinct if way.is_between else distinct[:2]:
-        values = _worked_from(variant, part, way, names, None if needs_digits else answer)
+    for names in distinct if path.is_between else distinct[:2]:
+        values = _worked_from(variant, part, path, names, None if needs_digits else answer)
         if not needs_digits:
             yield from (value for value in values if not isinstance(value, Missing))
         elif isinstance(exact := next(values), NUMBER):
@@ -154,24 +154,24 @@ def results(
 
 
 def _worked_from(
-    variant: Variant, part: Part, way: _Way, carried: Names, answer: Value | None
+    variant: Variant, part: Part, path: _Path, carried: Names, answer: Value | None
 ) -> Iterator[Value]:
     """The part's exact value from these values, and then its value under each way of rounding."""
     template, right = variant.template, variant.values
-    steps = rework(template, right, carried, None, way.needed)
+    steps = rework(template, right, carried, None, path.needed)
     exact = part.pick(steps)
     yield exact
 
     def rounding_steps(plan: Mapping[str, int]) -> Iterator[Value]:
-        if any(needs_rounding(steps[name], plan[name]) for name in way.on_the_way):
-            yield part.pick(rework(template, right, carried, plan, way.needed))
+        if any(needs_rounding(steps[name], plan[name]) for name in path.on_the_way):
+            yield part.pick(rework(template, right, carried, plan, path.needed))
 
     def rounding_answers(plan: Mapping[str, int]) -> Iterator[Value]:
         # An answer given exactly, or to more places than asked, may be carried on rounded.
         if any(needs_rounding(value, plan[name]) for name, value in carried.items()):
             shorter = {name: written_down(value, plan[name]) for name, value in carried.items()}
-            for rounding in (None, plan) if way.on_the_way else (None,):
-                yield part.pick(rework(template, right, shorter, rounding, way.needed))
+            for rounding in (None, plan) if path.on_the_way else (None,):
+                yield part.pick(rework(template, right, shorter, rounding, path.needed))
 
     def is_close(value: Value | None) -> bool:
         return isinstance(value, NUMBER) and is_near(part, value, as_number(exact))
@@ -179,7 +179,7 @@ def _worked_from(
     # More places move a result about a tenth as far. So they cannot reach a distant answer,
     # unless the question is so touchy that the usual places have moved the result far too.
     is_distant = not (could_round_to(part, answer, exact) or is_close(answer))
-    for attempt in (rounding_steps, rounding_answers) if way.on_the_way else (rounding_answers,):
+    for attempt in (rounding_steps, rounding_answers) if path.on_the_way else (rounding_answers,):
         for places in sorted({part.rules.places, variant.setting.rules.places}):
             coarsest = list(attempt(variant.routes.rounding(places)))
             yield from coarsest
