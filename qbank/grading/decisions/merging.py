@@ -58,7 +58,7 @@ def with_marks(work: ClassWork, file: MarksFile, source: str, *, current: bool) 
     """The work with a file's marks. `current` says that a gradebook is the last run's own."""
     work = with_sheets_sat(work, file.marks, source)
     rows, stale = [], []
-    for mark, row in _decisions(work, file.marks):
+    for mark, row in _decisions(work, file.marks, source):
         # A copy of a gradebook differs from the marks wherever they have changed since.
         if mark.in_gradebook and not current and not _awaited(work, row):
             stale.append(row)
@@ -212,7 +212,9 @@ def _subject(work: ClassWork, student: str, part: str) -> tuple[AnswerScript, st
     return script, label
 
 
-def _decisions(work: ClassWork, marks: Sequence[GivenMark]) -> list[tuple[GivenMark, Decision]]:
+def _decisions(
+    work: ClassWork, marks: Sequence[GivenMark], source: str
+) -> list[tuple[GivenMark, Decision]]:
     """A decision for each part that the marks speak of, with the mark that it came from."""
     found, wholes = [], []
     for given in marks:
@@ -223,48 +225,124 @@ def _decisions(work: ClassWork, marks: Sequence[GivenMark]) -> list[tuple[GivenM
         else:
             wholes.append((given, labels))
     by_case = {row.case: row for _, row in found}
+    totals = _Totals(work, source)
     # Sub-questions come before questions, so that a total is checked against what it adds up.
     for given, labels in sorted(wholes, key=lambda pair: len(pair[1])):
         with _at(given.place):
-            rows = _shared_out(work, given, labels, by_case)
+            rows = totals.shared_out(given, labels, by_case)
         by_case |= {row.case: row for row in rows}
         found += [(given, row) for row in rows]
+    totals.check_one_scale()
     return found
 
 
-def _shared_out(
-    work: ClassWork, given: GivenMark, labels: Sequence[str], by_case: Mapping[str, Decision]
-) -> list[Decision]:
-    """One mark for several parts, shared by their worth among those with no mark in `by_case`."""
-    script = work.script_of(given.student, waiting=True)
-    frozen, slots = script.sheet.questions, dict.fromkeys(map(work.record.slot_of, labels))
-    parts = [part for at in slots for part in work.scheme.worth(at, frozen) if part.label in labels]
-    parts = [part for part in parts if not part.void] or parts
-    out_of = total(part.marks for part in parts)
-    mark = min(read_mark(given.mark, out_of), out_of)
-    cases = {part.label: script.case(part.label) for part in parts}
-    own = total(by_case[case].mark or Fraction(0) for case in cases.values() if case in by_case)
-    rest = [part for part in parts if cases[part.label] not in by_case]
-    left, room = mark - own, total(part.marks for part in rest)
-    if not 0 <= rounded(left, 2) <= rounded(room, 2):
-        raise QbankError(
-            f"{given.part} is given {printed(mark)}, but other marks in the file give its parts "
-            f"{printed(own)}. Correct one of them, or leave out the total."
-        )
-    share = min(max(left, Fraction(0)) / room, Fraction(1)) if room else Fraction(0)
-    note = f"A share of the {printed(mark)} out of {printed(out_of)} given for {given.part}."
-    note = note if len(parts) > 1 and mark else ""
-    return [
-        Decision(
-            *(cases[part.label], script.student.id, part.label, script.typed(part.label)),
-            reading=_reading(given, script, part.label),
-            mark=part.marks * share,
-            out_of=part.marks,
-            comment=f"{given.comment} {note}".strip() if part is rest[0] else note,
-            place=given.place,
-        )
-        for part in rest
-    ]
+class _Totals:
+    """Reads a file's marks for whole questions.
+
+    A total that the file gave before stays out of what the question was worth then, even if a part
+    has since been voided. A new total is out of what the question is worth now.
+    """
+
+    def __init__(self, work: ClassWork, source: str) -> None:
+        self._work = work
+        own = (r.decision for r in work.ledger.revisions if r.source == source and not r.proposed)
+        self._earlier = {(decision.whose, decision.label): decision for decision in own}
+        self._with_new_totals: set[tuple[str, ...]] = set()
+        self._on_an_old_scale: dict[tuple[str, ...], tuple[GivenMark, Fraction, Fraction]] = {}
+
+    def shared_out(
+        self, given: GivenMark, labels: Sequence[str], by_case: Mapping[str, Decision]
+    ) -> list[Decision]:
+        """One mark for several parts, shared by their worth among those not in `by_case`."""
+        script = self._work.script_of(given.student, waiting=True)
+        cases = {label: script.case(label) for label in labels}
+        rows = {label: by_case[case] for label, case in cases.items() if case in by_case}
+        marked = {label: row.mark or Fraction(0) for label, row in rows.items()}
+        worth = self._scale(given, script, labels, marked)
+        out_of = total(worth.values())
+        mark = min(read_mark(given.mark, out_of), out_of)
+        own = total(marked[label] for label in worth if label in marked)
+        rest = [label for label in worth if label not in marked]
+        left, room = mark - own, total(worth[label] for label in rest)
+        if not 0 <= rounded(left, 2) <= rounded(room, 2):
+            raise QbankError(
+                f"{given.part} is given {printed(mark)}, but other marks in the file give its "
+                f"parts {printed(own)}. Correct one of them, or leave out the total."
+            )
+        share = min(max(left, Fraction(0)) / room, Fraction(1)) if room else Fraction(0)
+        note = f"A share of the {printed(mark)} out of {printed(out_of)} given for {given.part}."
+        note = note if len(worth) > 1 and mark else ""
+        return [
+            Decision(
+                *(cases[label], script.student.id, label, script.typed(label)),
+                reading=_reading(given, script, label),
+                mark=worth[label] * share,
+                out_of=worth[label],
+                comment=f"{given.comment} {note}".strip() if label == rest[0] else note,
+                place=given.place,
+            )
+            for label in rest
+        ]
+
+    def check_one_scale(self) -> None:
+        """Refuse a new total beside those on an old scale, since it could be out of either."""
+        for labels, (given, was, now) in self._on_an_old_scale.items():
+            if labels in self._with_new_totals:
+                raise QbankError(
+                    f"{given.place}: This mark was given when {given.part} was out of "
+                    f"{printed(was)}, and it is now out of {printed(now)}, so the file's new or "
+                    f"changed marks for {given.part} could be out of either. Give those out of "
+                    f"{printed(now)}, and leave out the rows that were given before, which keep "
+                    "their share. Or give that question's marks part by part."
+                )
+
+    def _scale(
+        self,
+        given: GivenMark,
+        script: AnswerScript,
+        labels: Sequence[str],
+        marked: Mapping[str, Fraction],
+    ) -> dict[str, Fraction]:
+        """The worth of each part that the total covers. `marked` have marks of their own."""
+        work, mark = self._work, read_mark(given.mark)
+        slots, frozen = dict.fromkeys(map(work.record.slot_of, labels)), script.sheet.questions
+        parts = [p for at in slots for p in work.scheme.worth(at, frozen) if p.label in labels]
+        live = [part for part in parts if not part.void] or parts
+        today = {part.label: part.marks for part in live}
+        whose = student_code(script.student.id)
+        earlier = {
+            part.label: (old.mark, old.out_of)
+            for part in parts
+            if (old := self._earlier.get((whose, part.label)))
+            if old.mark is not None and old.out_of is not None
+        }
+        without_void = {label: each for label, each in earlier.items() if label in today}
+        repeated = next((e for e in (earlier, without_void) if _adds_up(mark, e, marked)), None)
+        if repeated is None:
+            if mark:
+                self._with_new_totals.add(tuple(labels))
+            return today
+        then = {label: out_of for label, (_, out_of) in repeated.items()}
+        if not any(score for label, (score, _) in repeated.items() if label not in marked):
+            # Nothing is shared out, which reads the same on any scale.
+            return then if then.keys() >= today.keys() else today
+        was, now = total(then.values()), total(today.values())
+        if was != now:
+            self._on_an_old_scale.setdefault(tuple(labels), (given, was, now))
+        return then
+
+
+def _adds_up(
+    mark: Fraction, earlier: Mapping[str, tuple[Fraction, Fraction]], marked: Mapping[str, Fraction]
+) -> bool:
+    """Whether this total gave the `earlier` marks, each of which is paired with its maximum."""
+    scores = {label: score for label, (score, _) in earlier.items()}
+    shared = (pair for label, pair in earlier.items() if label not in marked)
+    return (
+        all(marked.get(label, score) == score for label, score in scores.items())
+        and len({score / out_of for score, out_of in shared if out_of}) <= 1
+        and rounded(total(scores.values()), 2) == rounded(mark, 2)
+    )
 
 
 def _decision(work: ClassWork, given: GivenMark) -> Decision:
