@@ -16,11 +16,12 @@ from qbank.marking.kinds import agrees
 from qbank.marking.outcome import DERIVED, Mark, Status, credit
 from qbank.questions.language.values import as_number
 from qbank.questions.part import Part
+from qbank.questions.variant.keys import other_methods
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, rational
 
 if TYPE_CHECKING:
-    from qbank.marking.slips.evidence import Evidence
+    from qbank.marking.slips.evidence import Evidence, Finding
 
 
 def reconsidered(
@@ -118,16 +119,29 @@ class _SecondLook:
         if not parts:
             return
         for finding in self.evidence.findings(parts):
-            from qbank.marking.slips.words import reason
+            self._record(self.variant, finding)
+        # Rounding comes out differently in a step's other formulas, such as Σx² − n x̄².
+        for part in parts:
+            answer = None if self.marks[part.name].mistake else self.evidence.answer(part)
+            for at in other_methods(self.variant, part) if answer and answer.nearly_right else ():
+                method = self.variant.other_methods[at]
+                left = [x for x in parts if not self.marks[x.name].mistake]
+                for finding in _evidence_class()(method, self.answered, self.typed).findings(left):
+                    if finding.slip.kind.family == "rounding":
+                        self._record(method, finding)
 
-            kind, why = finding.slip.kind, reason(self.variant, finding)
-            for part in finding.parts:
-                named = replace(self.marks[part.name], mistake=DERIVED + kind.id, did=kind.did)
-                self.marks[part.name] = replace(named, why=why)
-                if kind.family == "rounding":
-                    self.raise_to(part, "imprecise", why)
-                if kind.family != "answer":
-                    self.slips[part.name] = finding.identity
+    def _record(self, method: Variant, finding: "Finding") -> None:
+        from qbank.marking.slips.words import for_reports, reason
+
+        family, why = finding.slip.kind.family, reason(method, finding)
+        id, did = for_reports(finding.slip)
+        for part in finding.parts:
+            mark = self.marks[part.name]
+            self.marks[part.name] = replace(mark, mistake=DERIVED + id, did=did, why=why)
+            if family == "rounding":
+                self.raise_to(part, "imprecise", why)
+            if family != "answer":
+                self.slips[part.name] = finding.identity
 
     def follow_same_quantities(self) -> None:
         """Follow through to a part that is another's quantity, or one minus it."""

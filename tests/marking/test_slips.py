@@ -47,9 +47,9 @@ def short(written):
         ("spread", three(math.sqrt(SQUARES - 63**2)), "term", "term 4"),
         ("spread", three(math.sqrt(SQUARES - 2 * 19**2)), "squares", "negative"),
         ("spread", three(math.sqrt(SQUARES + 100)), "misadded", "out by 100"),
-        ("spread", str(SQUARES), "skipped", "square root"),
+        ("spread", str(SQUARES), "skipped-square-root", "square root"),
         ("spread", three(-math.sqrt(SQUARES)), "sign", "sign"),
-        ("ratio", three((731 + 58) / 58), "reversed", "wrong way round"),
+        ("ratio", three((731 + 58) / 58), "reversed-quotient", "wrong way round"),
         ("ratio", three(58 / 731 + 58), "brackets", "brackets"),
         ("ratio", "58/(731+161)", "wrong-number", "has 161 where it needs the extra"),
         ("score", three(math.sqrt(SQUARES) * math.log10(731 / 7)), "log-base", "base 10"),
@@ -333,3 +333,39 @@ def test_early_rounding_in_q_learning_is_told_in_ordinary_words():
     typed = {"updated[0]": "9.08", "updated[1]": three(second), "updated[2]": three(third)}
     why = qbank.mark(variant, typed)["updated[1]"].why
     assert "rounded the values of the updates to 1 decimal place" in why
+
+
+def test_working_for_another_quantity_is_not_taken_for_a_slip():
+    variant = qbank.solve("summary-statistics", x=[50, 46, 40, 31, 25, 46, 35])
+    assert qbank.mark(variant, {"median": "50-25 = 25"})["median"].why == ""  # it is the range
+
+
+@pytest.mark.parametrize(
+    ("steps", "typed", "says"),
+    [
+        (
+            'step.z = "dot([2, 3, 4, a], [8, 16, 22, b])"',
+            "16+48+88+441",
+            "has 441 where it needs a product",
+        ),
+        ('step.z = "(a + 4) / (a + b - 2)"', "13/(55-1)", "subtracted 1 in place of 2"),
+    ],
+)
+def test_typed_working_settles_which_slip_it_was(written, steps, typed, says):
+    variant = draw_variant(written(f'ask = ["z"]\ngiven.a = "9"\ngiven.b = "46"\n{steps}'), "1")
+    assert says in qbank.mark(variant, {"z": typed})["z"].why
+
+
+def test_miscopies_that_fit_equally_are_all_given():
+    rows = [[20, 11], [18, 11], [20, 15], [8, 6], [5, 16], [17, 6]]
+    variant = qbank.solve("knn-classify", X=rows, labels=[*"ababab"], query=[13, 10], k=3)
+    why = qbank.mark(variant, {"distance[5]": three(math.sqrt(4**2 + 1**2))})["distance[5]"].why
+    assert "17 as 12" in why and "6 as 9" in why
+
+
+def test_the_phrase_for_reports_names_the_operation(short):
+    spread = math.sqrt(SQUARES)
+    marks = [qbank.mark(short, {"spread": three(x)})["spread"] for x in (spread**0.5, spread * 2)]
+    assert marks[0].did == "took the square root of the right answer"
+    assert marks[1].did == "doubled the right answer"
+    assert marks[0].mistake != marks[1].mistake

@@ -1,7 +1,7 @@
 """The kinds of slip, and the edit that each makes to an operation in the working."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import add, call, mul, truediv
 from statistics import median
 
@@ -25,6 +25,8 @@ class Precision(Struct, frozen=True):
     """Whether those are significant digits, and not decimal places."""
     factor: float = 1
     """A constant that is multiplied in only after the rounding, as the 2 of 2PR may be."""
+    cut: bool = False
+    """Whether the further digits are dropped, with no rounding up."""
 
     def of(self, x: float) -> float:
         """The number rounded half away from zero. One that would vanish has no rounded value."""
@@ -34,8 +36,38 @@ class Precision(Struct, frozen=True):
         if self.significant:
             places -= 1 + math.floor(math.log10(size))
         scale = 10.0**places
-        kept = (size * scale * (1 + 1e-12) + 0.5) // 1 / scale * self.factor
+        kept = (size * scale * (1 + 1e-12) + (0 if self.cut else 0.5)) // 1 / scale * self.factor
         return (kept if x > 0 else -kept) or math.nan
+
+    def of_unseen(self, typed: float, worked: float) -> float:
+        """An earlier answer, rounded from the calculator's digits if it was rightly worked.
+
+        The two can differ: 0.5547 is answered as 0.555, yet carried on as 0.55.
+        """
+        return self.of(worked if abs(typed - worked) < 0.1 ** (self.digits + 1) else typed)
+
+
+class Uneven(Struct, frozen=True):
+    """The precisions of two sets of values."""
+
+    first: Precision
+    second: Precision
+
+    def of_first(self, x: float) -> float:
+        return self.first.of(x)
+
+    def of_second(self, x: float) -> float:
+        return self.second.of(x)
+
+
+class Route(Struct, frozen=True):
+    """Another right way to work an operation, in which something is rounded."""
+
+    rounds: str
+    """What is rounded, in words."""
+    function: Callable[..., float]
+    """The result, from a precision and the values in the registers."""
+    registers: tuple[int, ...]
 
 
 class Substitute(Struct, frozen=True):
@@ -87,6 +119,21 @@ def _only(node: Node, position: int) -> Instruction:
 
 def _rounded(node: Node, _: None) -> Instruction:
     return instruction(node.index, Precision.of, DETAIL, node.index)
+
+
+def _rounded_unseen(node: Node, _: None) -> Instruction:
+    if node.site.operation is not answered:
+        return _rounded(node, None)
+    return instruction(node.index, Precision.of_unseen, DETAIL, node.index, node.inputs[0])
+
+
+def _rounded_unevenly(node: Node, first: frozenset[Node]) -> Instruction:
+    rounding = Uneven.of_first if node in first else Uneven.of_second
+    return instruction(node.index, rounding, DETAIL, node.index)
+
+
+def _rerouted(node: Node, routes: Mapping[Node, Route]) -> Instruction:
+    return instruction(node.index, routes[node].function, DETAIL, *routes[node].registers)
 
 
 def _scaled(node: Node, _: None) -> Instruction:
@@ -172,6 +219,9 @@ SQUARES = SlipKind("squares", "method", 0.02, "squared negative numbers as negat
 REVERSED = SlipKind("reversed", "method", 0.04, "subtracted or divided backwards", _reversed)
 EXTRA = SlipKind("extra", "method", 0.05, "added an operation", _afterwards)
 DIVISOR = SlipKind("divisor", "method", 0.04, "divided by one too many or too few", _off_by)
+CONSTANT = SlipKind(
+    "constant", "method", 0.02, "added or subtracted the wrong constant", substituted
+)
 NEIGHBOUR = SlipKind("neighbour", "method", 0.08, "used one quantity for another", substituted)
 DENOMINATOR = SlipKind("denominator", "method", 0.06, "divided by the wrong total", divided_by)
 NO_SQUARES = SlipKind("no-squares", "method", 0.02, "added sizes without squaring them", _size)
@@ -183,6 +233,12 @@ STOPPED = SlipKind("stopped", "method", 0.03, "gave an earlier step as the answe
 UNWEIGHTED = SlipKind("unweighted", "method", 0.04, "left the weights out of an average", replaced)
 ROUNDED = SlipKind("rounded-early", "rounding", 0.3, "rounded too early", _rounded, True)
 ROUNDED_SHARES = SlipKind(ROUNDED.id, "rounding", 0.05, ROUNDED.did, replaced)
+ROUNDED_ELSEWHERE = SlipKind(ROUNDED.id, "rounding", 0.05, ROUNDED.did, _rounded, True)
+ROUNDED_UNSEEN = SlipKind(ROUNDED.id, "rounding", 0.1, ROUNDED.did, _rounded_unseen, True)
+ROUNDED_UNEVENLY = SlipKind(ROUNDED.id, "rounding", 0.03, ROUNDED.did, _rounded_unevenly, True)
+INPUTS_CUT = SlipKind(ROUNDED.id, "rounding", 0.02, ROUNDED.did, _rounded, True)
+TRUNCATED = SlipKind(ROUNDED.id, "rounding", 0.04, ROUNDED.did, _rounded, True)
+REARRANGED = SlipKind(ROUNDED.id, "rounding", 0.05, ROUNDED.did, _rerouted)
 TRANSPOSED = SlipKind("miscopied", "copying", 0.08, "miscopied a number", replaced, True)
 MISREAD = SlipKind(TRANSPOSED.id, "copying", 0.04, TRANSPOSED.did, replaced, True)
 MINUS_LOST = SlipKind("minus-lost", "copying", 0.05, "dropped a minus sign", replaced, True)

@@ -17,9 +17,11 @@ from qbank.marking.follow_through import Answered
 from qbank.marking.outcome import Mark
 from qbank.marking.slips import catalogue
 from qbank.marking.slips.catalogue import Precision
-from qbank.marking.slips.search import search_in
-from qbank.marking.slips.trace import DETAIL, Instruction, Node, Traced, instruction
+from qbank.marking.slips.rounding import rarer_roundings
+from qbank.marking.slips.search import Search, search_in
+from qbank.marking.slips.trace import DETAIL, Instruction, Node, Traced, Values, instruction
 from qbank.marking.slips.tracer import traced
+from qbank.marking.slips.trials import trials_in, trials_in_numerals
 from qbank.marking.slips.working import (
     Attempt,
     Slip,
@@ -52,7 +54,7 @@ _NUMERAL = re.compile(r"(?<![\w.])(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})")
 _ARITHMETIC = re.compile(r"[\d)] ?[-+*/×÷−^(]|\\frac")
 _HUGE = 1e100
 _JUST_OVER_ONE = re.compile(r"[1-4]\.[0-9]{3,9}")
-_MOST_NUMERALS = 24
+_MOST_NUMERALS = 40
 _PUT_IN_A_NUMBER = (
     catalogue.replaced,
     catalogue.substituted,
@@ -88,6 +90,8 @@ class Finding:
     """The wrong parts that it gives."""
     certain: bool
     """False if other slips of its family fit about as well."""
+    rivals: list[Slip]
+    """The likeliest of those."""
     named: str | None
     """The author's id for it, if that explains another part which this slip gives too."""
 
@@ -99,7 +103,8 @@ class Finding:
             return self.named
         if kind.edit in _PUT_IN_A_NUMBER:
             return kind, nodes[0]
-        return kind, nodes[0].site.operation, self.slip.detail, self.slip.trial.about
+        about = None if kind.family == "rounding" else self.slip.trial.about
+        return kind, nodes[0].site.operation, self.slip.detail, about
 
 
 class TypedNumber:
@@ -144,6 +149,18 @@ class WorkedAnswer:
         self.grid: float = 10.0**-shown
         """The place of the last digit. A round number is far easier to hit by chance."""
 
+    @property
+    def nearly_right(self) -> bool:
+        """Whether the answer is as near as the rarer ways of rounding usually leave one."""
+        miss, size = abs(self.number - self.result), abs(self.result)
+        near = miss <= size / 25 or (miss <= 20 * self.unit and miss <= size / 5)
+        return near and self.places is not None
+
+    @property
+    def has_long_working(self) -> bool:
+        """Whether arithmetic was typed whose result runs on, so that no value meets it by luck."""
+        return bool(self.numerals) and abs(math.remainder(self.number, self.unit)) > 1e-9
+
     def _moved_by(self, earlier: TypedNumber) -> float:
         unrounded = earlier.mark.unrounded
         held = float(unrounded) if isinstance(unrounded, NUMBER) else earlier.number
@@ -174,7 +191,7 @@ class WorkedAnswer:
         # An answer near the right one is mostly some unlisted rounding, so other slips need more.
         nearest = abs(result) / (8 if kind.family in ("rounding", "answer") else 100)
         spread = 3 * max(abs(self.number - result), nearest)
-        if self.numerals and miss <= 1e-9 * abs(value):
+        if miss <= 1e-9 * abs(value) and self.has_long_working:
             return SHOWN_IN_WORKING * spread / max(self.grid, self.unit)
         if miss <= min(self.unit * 0.501, self.slack):
             if miss > 1e-9:
@@ -194,7 +211,7 @@ def _numerals(typed: str) -> list[float]:
     if not _ARITHMETIC.search(typed):
         return []
     longest = max((_NUMERAL.findall(side) for side in typed.split("=")), key=len)
-    return list(dict.fromkeys(map(float, longest)))[:_MOST_NUMERALS] if len(longest) > 1 else []
+    return list(map(float, longest[:_MOST_NUMERALS])) if len(longest) > 1 else []
 
 
 def _as_float(number: object) -> float:
@@ -284,22 +301,21 @@ class Evidence:
         attempt, part = answer.attempt, answer.part
         attempt.other_keys = [key for name, key in self._keys.items() if name != part.name]
         attempt.misread = self._open_to_misreading(answer, alone=alone)
-        places = None if answer.places is None else part.rules.places
-        search = search_in(answer.working, places, bool(answer.numerals))
         weights: dict[SlipKind, float] = {}
         fitting, odds = [], []
-        for slip, value in search.between(attempt, *answer.range_of_fit()):
-            kind = slip.kind
-            must_be_exact = kind is catalogue.IN_WORKING or kind is catalogue.FEW_DIGITS
-            if must_be_exact and not math.isclose(value, answer.number):
-                continue
-            fit = answer.odds(value, kind)
-            if fit and (weight := slip.trial.weight_of(attempt, slip.detail)):
-                if kind not in weights:
-                    weights[kind] = search.weight_of_kind(kind, attempt)
-                prior = kind.share * weight / max(weights[kind], 2)
-                fitting.append(slip)
-                odds.append(prior * fit * (SHOWN_IN_WORKING if _is_shown(slip, answer) else 1))
+        for search in _searches(answer):
+            for slip, value in search.between(attempt, *answer.range_of_fit()):
+                kind = slip.kind
+                must_be_exact = kind is catalogue.IN_WORKING or kind is catalogue.FEW_DIGITS
+                if must_be_exact and not math.isclose(value, answer.number):
+                    continue
+                fit = answer.odds(value, kind)
+                if fit and (weight := slip.trial.weight_of(attempt, slip.detail)):
+                    if kind not in weights:
+                        weights[kind] = search.weight_of_kind(kind, attempt)
+                    prior = kind.share * weight / max(weights[kind], 2)
+                    fitting.append(slip)
+                    odds.append(prior * fit * _support_in_working(slip, answer))
         return fitting, odds
 
     def _explain(self, answer: WorkedAnswer, unexplained: list[WorkedAnswer]) -> Finding | None:
@@ -347,10 +363,26 @@ class Evidence:
         likeliest = families[family]
         if likeliest < max(LEAST_ODDS[family], LEAD * (sum(odds) - likeliest)):
             return None
-        members = (at for at, slip in enumerate(slips) if slip.kind.family == family)
-        best = max(members, key=odds.__getitem__)
-        parts = [given.part for given in gives[best]]
-        return Finding(slips[best], answer, parts, odds[best] > 0.6 * likeliest, named.get(best))
+        members = [at for at, slip in enumerate(slips) if slip.kind.family == family]
+        members.sort(key=odds.__getitem__, reverse=True)
+        best = members[0]
+        if not _is_shown(slips[best], answer):
+            # A wrong number that can be seen in the working is better told than guessed at.
+            seen = (at for at in members if slips[at].kind is catalogue.IN_WORKING)
+            best = next((at for at in seen if gives[at] == gives[best]), best)
+        rivals = [slips[at] for at in members[:3] if at != best and odds[at] > odds[best] / 2]
+        parts, certain = [given.part for given in gives[best]], odds[best] > 0.6 * likeliest
+        return Finding(slips[best], answer, parts, certain, rivals, named.get(best))
+
+
+def _searches(answer: WorkedAnswer) -> list[Search]:
+    working, places = answer.working, None if answer.places is None else answer.part.rules.places
+    searches = [search_in(working, trials_in, places)]
+    if answer.numerals:
+        searches.append(search_in(working, trials_in_numerals))
+    if answer.nearly_right:
+        searches.append(search_in(working, rarer_roundings, places))
+    return searches
 
 
 def _tells_nothing_new(answer: WorkedAnswer, known: WorkedAnswer) -> bool:
@@ -360,12 +392,36 @@ def _tells_nothing_new(answer: WorkedAnswer, known: WorkedAnswer) -> bool:
     )
 
 
+def _support_in_working(slip: Slip, answer: WorkedAnswer) -> float:
+    """How much the arithmetic that was typed adds to a slip's odds."""
+    if not answer.numerals:
+        return 1
+    shown = SHOWN_IN_WORKING if _is_shown(slip, answer) else 1
+    if answer.has_long_working:
+        return shown
+    # A round result may be met by luck, so the slip must account for every number that was typed.
+    values = answer.working.slipped(slip.trial, slip.detail, answer.attempt.values)
+    if not math.isclose(values[answer.working.root.index], answer.number):
+        return 1
+    had = _sizes_in(answer.working, values) + _sizes_in(answer.working, answer.attempt.values)
+    had += [abs(slip.detail)] if isinstance(slip.detail, float) else []
+    accounted = all(any(abs(x - numeral) < 0.001 for x in had) for numeral in answer.numerals)
+    if slip.kind is catalogue.IN_WORKING:
+        shown = max(len(set(answer.numerals)) - 1, 1)  # each of the others is in its right place
+    return SHOWN_IN_WORKING * shown if accounted else 1
+
+
+def _sizes_in(working: Working, values: Values) -> list[float]:
+    """The size of each number that the working takes in."""
+    return [abs(values[register]) for node in working.worked for register in node.inputs]
+
+
 def _is_shown(slip: Slip, answer: WorkedAnswer) -> bool:
     """Whether the typed working holds the very numbers that the slip would put there."""
     kind, trial, detail, values = slip.kind, slip.trial, slip.detail, answer.attempt.values
     if not answer.numerals or kind is catalogue.IN_WORKING or kind.family == "answer":
         return False
-    if isinstance(detail, Precision):
+    if isinstance(detail, Precision) and kind is not catalogue.REARRANGED:
         rounded = [values[node.index] for node in trial.nodes if node in answer.working.nodes]
         numbers = [detail.of(value) for value in rounded if value % 1 > 1e-9]
     elif isinstance(trial.about, catalogue.Substitute):
@@ -374,6 +430,11 @@ def _is_shown(slip: Slip, answer: WorkedAnswer) -> bool:
         numbers = [values[trial.nodes[0].index] + detail]
     else:
         numbers = [detail] if kind.edit is catalogue.replaced else []
+    # A number that the right working has too would be typed once in any case.
+    usual = _sizes_in(answer.working, values)
+    expected = all(abs(x) in usual and answer.numerals.count(abs(x)) < 2 for x in numbers)
+    if expected and kind is not catalogue.MINUS_LOST:
+        return False
     return bool(numbers) and all(
         any(math.isclose(abs(x), numeral) for numeral in answer.numerals) for x in numbers
     )

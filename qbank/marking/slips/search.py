@@ -1,13 +1,12 @@
 """Finding the few slips, among hundreds, that land near an answer."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from operator import add, call, mul, sub, truediv
 from typing import Any, TypeAlias
 
 from qbank.marking.slips.trace import DETAIL, UNDEFINED, Operation, answered, total
-from qbank.marking.slips.trials import trials_in
 from qbank.marking.slips.working import Attempt, From, Slip, SlipKind, Trial, Working
 
 COMPILE_AFTER = 30
@@ -48,8 +47,9 @@ class Search:
 
 
 @lru_cache(maxsize=512)
-def search_in(working: Working, places: int | None, with_numerals: bool) -> Search:
-    return Search(working, trials_in(working, places, with_numerals))
+def search_in(working: Working, trials: Callable[..., Iterable[Trial]], *options: object) -> Search:
+    """The search among the trials that a function lists, given the working and the options."""
+    return Search(working, list(trials(working, *options)))
 
 
 def _compiled(working: Working, trials: list[Trial]) -> Screen:

@@ -61,9 +61,9 @@ _LOOK_ALIKE = ("168", "027", "137", "2458", "359", "3468", "05789", "1268", "036
 """For each digit, its neighbours and the digits that it is mistaken for."""
 
 
-def trials_in(working: Working, places: int | None, with_numerals: bool) -> list[Trial]:
-    """Every trial. `places` are those asked, or None for a whole number."""
-    sites = list(dict.fromkeys(node.site for node in working.worked))
+def trials_in(working: Working, places: int | None) -> list[Trial]:
+    """The trials for any wrong answer. `places` are those asked, or None for a whole number."""
+    sites = working.sites
     trials = [trial for site in sites for trial in _in_formula(site, working)]
     trials += _throughout(working, sites)
     trials += _stopped(working)
@@ -77,10 +77,8 @@ def trials_in(working: Working, places: int | None, with_numerals: bool) -> list
         else:
             trials.append(_miscount(node))
     if places is not None:
-        trials += roundings(working, sites, places)
+        trials += roundings(working, places)
     trials += _in_answer(working.root, places)
-    if with_numerals:
-        trials += _in_numerals(working)
     return trials
 
 
@@ -100,6 +98,11 @@ def _in_formula(site: Site, working: Working) -> Iterator[Trial]:
     if operation in (add, sub, mul):
         yield Trial(catalogue.LEFT_OUT, nodes, about=0)
         yield Trial(catalogue.LEFT_OUT, nodes, about=1)
+        if operation is not mul and (constant := nodes[0].operands[1]) in (1, 2, 3):
+            # One less than 1 is the same as leaving it out.
+            others = tuple(x for x in (1, 2, 3, 4) if constant in (x - 1, x + 1))
+            swap = Substitute({nodes[0].inputs[1]: DETAIL})
+            yield Trial(catalogue.CONSTANT, nodes, others, about=swap)
         if operation is not mul and all(_is_from(node.operands[1], mul) for node in nodes):
             terms: list[Any] = [node.operands[1] for node in nodes]
             factors = fetcher([term.inputs[0] for term in terms])
@@ -408,7 +411,7 @@ def _in_answer(root: Node, places: int | None) -> Iterator[Trial]:
     yield Trial(catalogue.OTHER_PART, nodes, lambda attempt: attempt.other_keys)
 
 
-def _in_numerals(working: Working) -> Iterator[Trial]:
+def trials_in_numerals(working: Working) -> Iterator[Trial]:
     """Each number that the student typed, in place of each that the working uses."""
     users: dict[Node, list[Node]] = defaultdict(list)
     for node in working.worked:
@@ -419,7 +422,11 @@ def _in_numerals(working: Working) -> Iterator[Trial]:
 
     def numerals(register: int, attempt: Attempt) -> Sequence[float]:
         right = attempt.values[register]
-        others = (x for x in attempt.numerals if not math.isclose(x, abs(right), abs_tol=0.001))
+        others = (
+            x
+            for x in dict.fromkeys(attempt.numerals)
+            if not math.isclose(x, abs(right), abs_tol=0.001)
+        )
         return [math.copysign(numeral, right) for numeral in others]
 
     for operand, nodes in users.items():

@@ -5,9 +5,10 @@ import math
 from operator import add, floordiv, mul, neg, sub, truediv
 
 from qbank.marking.slips import catalogue, trace
-from qbank.marking.slips.catalogue import Precision
+from qbank.marking.slips.catalogue import Precision, Uneven
 from qbank.marking.slips.evidence import Finding
 from qbank.marking.slips.trace import Node, Operation, Site, flat
+from qbank.marking.slips.working import Slip
 from qbank.questions.display import escape
 from qbank.questions.language.formula import MissingError
 from qbank.questions.text.formula_latex import InSymbols, Unwritable, default_symbol, symbol_at
@@ -53,20 +54,44 @@ _CALLED: dict[Operation | None, str] = {
     trace.product: "product",
     truediv: "quotient",
 }
-_EXTRAS: dict[Operation, str] = {
-    math.sqrt: "took the square root of",
-    catalogue.square: "squared",
-    catalogue.half: "halved",
-    catalogue.double: "doubled",
-    catalogue.complement: "gave one minus",
-    catalogue.reciprocal: "gave one over",
+_EXTRAS: dict[Operation, tuple[str, str]] = {
+    math.sqrt: ("root", "took the square root of"),
+    catalogue.square: ("square", "squared"),
+    catalogue.half: ("half", "halved"),
+    catalogue.double: ("double", "doubled"),
+    catalogue.complement: ("complement", "gave one minus"),
+    catalogue.reciprocal: ("reciprocal", "gave one over"),
 }
+_LOST: dict[Operation | None, str] = {add: "term", sub: "term", mul: "factor", truediv: "divisor"}
 _OF_THE_ANSWER = {
     catalogue.SIGN: "The size is right, but check the sign.",
     catalogue.POINT: "The digits are right, but check the decimal point.",
     catalogue.OTHER_PART: "This is the answer to another part: check what is asked.",
     catalogue.JUMBLED: "You would get this if you swapped two digits in writing the answer down.",
 }
+
+
+def for_reports(slip: Slip) -> tuple[str, str]:
+    """A slip's id and its phrase, which name the operation but nothing of one student's numbers."""
+    kind, detail, operation = slip.kind, slip.detail, slip.trial.nodes[0].site.operation
+    if kind is catalogue.EXTRA:
+        which, done = _EXTRAS[detail]
+        did = f"{done} the right answer"
+    elif kind is catalogue.SKIPPED:
+        which, did = _CALLED[operation], f"left out the {_CALLED[operation]}"
+    elif kind is catalogue.LEFT_OUT:
+        which, did = _LOST[operation], f"left a {_LOST[operation]} out of a formula"
+    elif kind is catalogue.REVERSED:
+        which = _CALLED[operation]
+        did = f"{'subtracted' if operation is sub else 'divided'} the wrong way round"
+    elif detail is catalogue.total_for_median:
+        which, did = "median", "took the median in place of the mean"
+    elif kind is catalogue.OPERATION:
+        which = f"{_DOING[detail]} for {_DOING[operation]}"
+        did = f"were {_DOING[detail]} instead of {_DOING[operation]}"
+    else:
+        return kind.id, kind.did
+    return f"{kind.id}-{which.replace(' ', '-')}", did
 
 
 def reason(variant: Variant, finding: Finding) -> str:
@@ -94,11 +119,18 @@ def _number(x: float) -> str:
     return f"{x:.10g}"
 
 
+def _digits(precision: Precision) -> str:
+    unit = "significant digit" if precision.significant else "decimal place"
+    digits = precision.digits
+    return f"{digits} {plural(unit, digits)}" if digits else "a whole number"
+
+
 class _Words:
     def __init__(self, variant: Variant, finding: Finding) -> None:
         self.slip = slip = finding.slip
         self.kind, self.detail, self.about = slip.kind, slip.detail, slip.trial.about
-        self.certain, self.working = finding.certain, finding.answer.working
+        self.certain, self.rivals = finding.certain, finding.rivals
+        self.working = finding.answer.working
         self.variant, self.graph = variant, self.working.trace.graph
         self.values = finding.answer.attempt.values
         self.nodes = [node for node in slip.trial.nodes if node in self.working.nodes]
@@ -166,26 +198,33 @@ class _Words:
                 return self.quantity(name)
             return f"{'the values' if several else 'a value'} of {self.quantity(name)}"
         called = _CALLED.get(node.site.operation, "value")
-        return self.expression(node.site, node.site.tree) or f"a {called} {self.where}"
+        # The products in a `dot` have no piece of the formula to themselves.
+        is_term = node.site.operation is mul and isinstance(node.site.tree, ast.Call)
+        written = "" if is_term else self.expression(node.site, node.site.tree)
+        return written or f"a {called} {self.where}"
 
     def rounding(self) -> str:
-        is_shares = self.kind is catalogue.ROUNDED_SHARES
-        precision: Precision = self.detail.precision if is_shares else self.detail
-        unit = "significant digit" if precision.significant else "decimal place"
-        to = f"{precision.digits} {plural(unit, precision.digits)}"
-        if not precision.digits:
-            to = "a whole number"
-        if is_shares:
-            return f"rounded the shares to {to} {self.where}"
-        if precision.factor != 1:
-            return f"rounded a product to {to} {self.where}"
+        kind, detail = self.kind, self.detail
+        if kind is catalogue.ROUNDED_SHARES:
+            return f"rounded the shares to {_digits(detail.precision)} {self.where}"
+        if kind is catalogue.REARRANGED:
+            return f"rounded {self.about[self.nodes[0]].rounds} to {_digits(detail)} {self.where}"
+        if isinstance(detail, Uneven):
+            first = self._rounded([x for x in self.nodes if x in self.about], detail.first)
+            second = self._rounded([x for x in self.nodes if x not in self.about], detail.second)
+            return f"rounded {first}, and {second}"
+        if detail.factor != 1:
+            return f"rounded a product to {_digits(detail)} {self.where}"
+        return f"{'cut' if detail.cut else 'rounded'} {self._rounded(self.nodes, detail)}"
+
+    def _rounded(self, nodes: list[Node], precision: Precision) -> str:
+        """What was rounded, and to how many digits."""
         held = self.values
-        moved = [
-            x for x in self.nodes if not math.isclose(precision.of(held[x.index]), held[x.index])
-        ]
-        values = [self.value(node) for node in {x.site: x for x in moved or self.nodes}.values()]
+        moved = [x for x in nodes if not math.isclose(precision.of(held[x.index]), held[x.index])]
+        sites = {node.site: node for node in moved or nodes}
+        values = list(dict.fromkeys(map(self.value, sites.values())))
         what = " and ".join(values) if len(values) <= 2 else "the values on the way"
-        return f"rounded {what} to {to}"
+        return f"{what} {'short at' if precision.cut else 'to'} {_digits(precision)}"
 
     def method(self) -> str:
         kind, detail, operation, where = self.kind, self.detail, self.site.operation, self.where
@@ -210,11 +249,14 @@ class _Words:
             done = "subtracted" if operation is sub else "divided"
             return f"{done} the wrong way round {where}"
         if kind is catalogue.EXTRA:
-            return f"{_EXTRAS[detail]} {self.quantity(self.site.quantity)}"
+            return f"{_EXTRAS[detail][1]} {self.quantity(self.site.quantity)}"
         if kind is catalogue.STOPPED:
             return f"stopped at {self.quantity(self.about[self.slip.position])}"
         if kind is catalogue.DIVISOR:
             return f"divided by one too {'many' if detail > 0 else 'few'} {where}"
+        if kind is catalogue.CONSTANT:
+            done = "subtracted" if operation is sub else "added"
+            return f"{done} {detail} in place of {self.nodes[0].operands[1]} {where}"
         if kind is catalogue.DENOMINATOR:
             return f"divided by {self.used} {where}"
         if kind is catalogue.SWAPPED:
@@ -233,16 +275,20 @@ class _Words:
         only_added = len(uses) == 1 and uses[0].site.operation in (add, sub, trace.total)
         return error if only_added and error.strip("0.") == "1" else ""
 
+    def _copied(self, node: Node) -> str:
+        # An earlier answer is named and not shown, since the quiz may ask for it again.
+        carried = node in self.working.carried
+        return self.value(node) if carried else _number(self.values[node.index])
+
     def clerical(self) -> str:
         kind, node = self.kind, self.nodes[0]
-        right = self.values[node.index]
+        if kind is catalogue.MINUS_LOST:
+            return f"dropped the minus sign of {self._copied(node)}"
         if kind.in_carrying:
-            # An earlier answer is named and not shown, since the quiz may ask for it again.
-            what = self.value(node) if node in self.working.carried else _number(right)
-            if kind is catalogue.MINUS_LOST:
-                return f"dropped the minus sign of {what}"
-            example = f"{what} as {_number(self.detail)}"
-            if error := self._error_in_sum(node):
+            slips = [self.slip, *(x for x in self.rivals if x.kind.id == kind.id)]
+            examples = (f"{self._copied(x.trial.nodes[0])} as {_number(x.detail)}" for x in slips)
+            example = ", or ".join(dict.fromkeys(examples))
+            if len(slips) == 1 and (error := self._error_in_sum(node)):
                 example += f", or were out by {error} in adding or subtracting it"
             return (
                 f"miscopied {example}" if self.certain else f"miscopied a number, such as {example}"

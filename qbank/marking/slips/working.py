@@ -44,6 +44,8 @@ class Attempt(Struct, gc=False):
     other_keys: Sequence[float] = ()
     misread: Container[str] = ()
     """The givens in which misread digits are worth trying."""
+    memo: dict[object, Any] = {}
+    """What a trial's functions have worked out for these numbers, and will need again."""
 
 
 class From(Struct, frozen=True):
@@ -109,6 +111,7 @@ class Working:
             node: node.usual for node in self.nodes if node.usual and node not in self.carried
         }
         """The instruction of each node that is neither a bare number nor a carried answer."""
+        self.sites = list(dict.fromkeys(node.site for node in self.worked))
         self._usual = {node.index: usual for node, usual in self.worked.items()}
         self._users: dict[int, list[int]] = {node.index: [] for node in self.nodes}
         for node in self.worked:
@@ -148,19 +151,22 @@ class Working:
             self._reached[registers] = sorted(found)
         return self._reached[registers]
 
+    def slipped(self, trial: Trial, detail: Any, values: Values) -> Values:
+        """The values under one slip. The result is NaN if some operation has none."""
+        values = values.copy()
+        values[DETAIL] = detail
+        try:
+            for target, operation, operands, _ in self.program(trial):
+                values[target] = operation(*operands(values))
+        except UNDEFINED:
+            values[self.root.index] = math.nan
+        return values
+
     def results(self, trial: Trial, details: Iterable[Any], values: Values) -> list[float]:
-        """The result with each detail, or NaN. There are none if the trial misses this part."""
-        program, root, found = self.program(trial), self.root.index, []
-        for detail in details if program else ():
-            slipped = values.copy()
-            slipped[DETAIL] = detail
-            try:
-                for target, operation, operands, _ in program:
-                    slipped[target] = operation(*operands(slipped))
-                found.append(slipped[root])
-            except UNDEFINED:
-                found.append(math.nan)
-        return found
+        """The result with each detail. There are none if the trial misses this part."""
+        if not self.program(trial):
+            return []
+        return [self.slipped(trial, detail, values)[self.root.index] for detail in details]
 
 
 @lru_cache(maxsize=512)
