@@ -38,14 +38,17 @@ from qbank.scans.store import KEPT
 from qbank.tables.csv_out import to_csv
 
 _PICTURE = KEPT / "box.jpg"
-_STRAY_PAGES = 3
+_STRAY_PAGES = 10
 _CURRENT = "import('desk/queue').then(({ current }) => current())"
-_MOVED_ON = "before => document.querySelector('#view header').innerText !== before"
+_IS_UP_TO_DATE = "import('desk/queue').then(({ isBehind }) => !isBehind())"
 # The wait runs from the key's going down to the end of the frame that shows its effect.
 _TIME_KEYS = """() => {
   window.waits = [];
   addEventListener("keydown", event => requestAnimationFrame(
     () => setTimeout(() => waits.push(performance.now() - event.timeStamp))));
+  window.stalls = [];
+  new PerformanceObserver(found => stalls.push(...found.getEntries().map(task => task.duration)))
+    .observe({ type: "longtask" });
 }"""
 
 
@@ -142,18 +145,23 @@ def waits(students, home):
         report(page)
 
 
-def report(page):
+def report(page, action="decide"):
     """Print the waits since the last report."""
     saved(page)
     shown = page.evaluate("waits.splice(0)")
     saves = page.evaluate(
-        "performance.getEntries().filter(e => e.name.endsWith('decide')).map(e => e.duration)"
+        "action => performance.getEntries()"
+        ".filter(entry => entry.name.endsWith(action)).map(entry => entry.duration)",
+        action,
     )
     page.evaluate("performance.clearResourceTimings()")
     for what, times in (("a key is shown", shown), ("a decision is on disk", saves)):
         middle = statistics.median(times)
         most = statistics.quantiles(times, n=20, method="inclusive")[-1]
         print(f"{what} in {middle:.0f} ms; 95% in {most:.0f} ms; all in {max(times):.0f} ms")
+    # A key may also come while the page is taking in a new queue.
+    stalls = page.evaluate("stalls.splice(0)")
+    print("the page's longest task:", f"{max(stalls):.0f} ms" if stalls else "under 50 ms")
 
 
 def as_if_read(issued, path, sheet, typed, *, stray):
@@ -205,13 +213,16 @@ def scanned(students, home):
     with at_desk(issued) as page:
         print(page.inner_text("#left"))
         page.evaluate(_TIME_KEYS)
-        for _ in range(_STRAY_PAGES):
-            page.keyboard.press("ArrowDown")
-            before, start = page.inner_text("#view header"), time.perf_counter()
-            page.keyboard.press("Enter")
-            page.wait_for_function(_MOVED_ON, arg=before, timeout=120_000)
-            print(f"a stray page is placed in {time.perf_counter() - start:.2f} s")
-        page.evaluate("waits.splice(0)")
+        for _ in range(min(students, _STRAY_PAGES)):
+            for key in ("ArrowDown", "Enter"):
+                page.wait_for_timeout(500)
+                page.keyboard.press(key)
+        start = time.perf_counter()
+        while not page.evaluate(_IS_UP_TO_DATE):
+            page.wait_for_timeout(20)
+        behind = time.perf_counter() - start
+        print(f"stray pages, one a second; the queue is up to date {behind:.2f} s after the last:")
+        report(page, "match")
         for pile, presses in (
             ("boxes", ["Enter", "-", "Enter"] * 30 + ["Shift+Enter"] * 5),
             ("essay", ["1", "2", "Enter"] * 30),

@@ -30,6 +30,8 @@ class CaseCard(Struct, frozen=True):
     """Whether the first choice is likely enough for Enter to take it."""
     typed_reply: str
     """What else may be typed, if anything."""
+    found_by: str
+    """For a missing page, the reply to a stray one after which this case no longer arises."""
     pile: str = "cases"
     open: bool = True
 
@@ -52,4 +54,5 @@ def case_card(case: Case, names: Mapping[str, str], extras: int) -> CaseCard:
         choices=[(choice, printable(words)) for choice, words in choices.items()],
         suggested=case.kind == "unknown-id" and bool(case.students),
         typed_reply=TYPED_REPLIES.get(case.kind, ""),
+        found_by=case.found_by,
     )

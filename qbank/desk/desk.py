@@ -1,8 +1,9 @@
 """A review as the desk works it: by the card, with undo. One request is served at a time."""
 
+import secrets
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from qbank.desk.cases import ALL_EXTRAS, CaseCard, case_card
 from qbank.desk.piles import Card, Pile, Question, cards_of, piles_of, question_of
@@ -13,7 +14,7 @@ from qbank.grading.mark_sheet import mark_script
 from qbank.grading.review import Earlier, Review, ReviewItem
 from qbank.grading.store import load_journal
 from qbank.reports.pipeline import grade
-from qbank.submissions.submission import IGNORE
+from qbank.submissions.submission import IGNORE, Case
 from qbank.words import counted
 from qbank.workers import Progress, no_progress
 
@@ -21,10 +22,12 @@ from qbank.workers import Progress, no_progress
 class Queue(Struct, frozen=True):
     title: str
     piles: list[Pile]
-    cards: Sequence[Card | CaseCard]
+    cards: Sequence[Card | CaseCard | int]
+    """A number stands for the card at that place in the queue that the page already has."""
     roster: list[tuple[str, str]]
     last: str = ""
     """The case that was decided last, after which the marking resumes."""
+    version: str = ""
 
 
 class Desk:
@@ -36,6 +39,7 @@ class Desk:
         self._steps: dict[str, Earlier] = {}
         self._cards: dict[str, list[tuple[Card, ReviewItem]]] = {}
         """Each script's cards in the last queue, by the fingerprint of its result."""
+        self._sent = Queue("", [], [], [])
 
     def queue(self, progress: Progress = no_progress) -> Queue:
         marked = self.review.marked_scripts(progress)
@@ -64,6 +68,15 @@ class Desk:
             revisions[-1].decision.case if revisions else "",
         )
 
+    def queue_since(self, version: str) -> Queue:
+        """The queue for a page that has this version of it. A large class's is 10 MB in full."""
+        known = self._sent.cards if version == self._sent.version else ()
+        place = {id(card): at for at, card in enumerate(known)}
+        queue = structs.replace(self.queue(), version=secrets.token_hex(8))
+        changes = structs.replace(queue, cards=[place.get(id(card), card) for card in queue.cards])
+        self._sent = queue
+        return changes
+
     def question(self, id: str) -> Question:
         return question_of(self.review.work, self._item(id))
 
@@ -82,9 +95,7 @@ class Desk:
         return self._cards_beside(items)
 
     def match(self, step: str, id: str, choice: str) -> None:
-        cases = [case for case in self.review.submissions() if case.fingerprint == id]
-        if not cases:
-            raise QbankError("This has been settled meanwhile. Reload the page.")
+        cases = [self._case(id)]
         if choice == ALL_EXTRAS:
             cases, choice = self.review.extras(), IGNORE
         earlier = self.review.earlier(case.fingerprint for case in cases)
@@ -93,8 +104,7 @@ class Desk:
 
     def read_part(self, step: str, id: str, part: str, reading: str) -> None:
         """Put text that no label took, which case `id` is about, in its place."""
-        cases = (case for case in self.review.submissions() if case.fingerprint == id)
-        students = next((case.students for case in cases), ())
+        students = self._case(id).students
         items = self.review.answers(students[0], part) if students and reading.strip() else []
         if len(items) != 1:
             raise QbankError("Name one part and its value, as in '1a 0.783'.")
@@ -119,9 +129,17 @@ class Desk:
         grades = counted(len(run.result.students) + len(run.result.held), "grade")
         return f"The gradebook and feedback are up to date. Final: {final:,} of {grades}."
 
+    def _case(self, id: str) -> Case:
+        if not any(case.fingerprint == id for case in self.review.submissions()):
+            self.review.catch_up()  # An undo since the last queue may have opened it again.
+        for case in self.review.submissions():
+            if case.fingerprint == id:
+                return case
+        raise QbankError("Another decision has settled this meanwhile.")
+
     def _item(self, id: str) -> ReviewItem:
         if id not in self._items:
-            raise QbankError("This answer has changed meanwhile. Reload the page.")
+            raise QbankError("Another decision has changed this answer meanwhile.")
         return self._items[id]
 
     def _cards_beside(self, items: Sequence[ReviewItem]) -> list[Card]:

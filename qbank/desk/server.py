@@ -27,6 +27,7 @@ class _Sent(Struct, frozen=True):
     given: Given = Given()
     choice: str = ""
     part: str = ""
+    version: str = ""
 
 
 class DeskServer(LocalServer):
@@ -42,7 +43,7 @@ class DeskServer(LocalServer):
     def _app(self, desk: Desk, root: str) -> Flask:
         app = local_app(__name__)
         actions: dict[str, Callable[[_Sent], object]] = {
-            "queue": lambda _: desk.queue(),
+            "queue": lambda sent: desk.queue_since(sent.version),
             "question": lambda sent: desk.question(sent.ids[0]),
             "decide": lambda sent: desk.decide(sent.step, sent.ids, sent.given),
             "match": lambda sent: desk.match(sent.step, sent.ids[0], sent.choice),

@@ -24,8 +24,7 @@ from qbank.grading.timing.after_solutions import AfterSolutions, releases
 from qbank.grading.timing.late_resubmissions import LateResubmissions
 from qbank.grading.timing.sent import read_dispatches
 from qbank.grading.timing.totals import Deadlines
-from qbank.scans.pages import Scan
-from qbank.scans.pile import SortedScans
+from qbank.scans.pile import ScannedPile, SortedScans
 from qbank.submissions import submission as intake
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.directory import Directory
@@ -48,7 +47,7 @@ class ClassWork:
     matching: intake.Matching
     deadlines: Deadlines
     adjustments: Mapping[str, Adjustment]
-    scans: tuple[Scan, ...]
+    pile: ScannedPile
     """The scanned files, which `handed_in` only accounts for."""
     after_solutions: AfterSolutions
 
@@ -62,7 +61,7 @@ class ClassWork:
                 self.record,
                 self.scheme,
                 self.handed_in,
-                self.scans,
+                self.pile,
                 self.issued,
                 ledger,
                 self.deadlines,
@@ -287,9 +286,8 @@ def open_class_work(
     deadlines = Deadlines(record.exam, amendments.extensions)
     zone = record.exam.due.tzinfo if record.exam.due else None
     after_solutions = AfterSolutions(releases(read_dispatches(folder), journal), zone)
-    matching = _matched(
-        record, scheme, handed_in, scans, issued, ledger, deadlines, after_solutions
-    )
+    pile = ScannedPile(scans, record.sheets)
+    matching = _matched(record, scheme, handed_in, pile, issued, ledger, deadlines, after_solutions)
     return ClassWork(
         record,
         scheme,
@@ -299,7 +297,7 @@ def open_class_work(
         matching,
         deadlines,
         amendments.adjustments,
-        scans,
+        pile,
         after_solutions,
     )
 
@@ -329,14 +327,14 @@ def _matched(
     record: Record,
     scheme: MarkScheme,
     handed_in: intake.Intake,
-    scans: Sequence[Scan],
+    pile: ScannedPile,
     issued: Issued,
     ledger: Ledger,
     deadlines: Deadlines,
     after_solutions: AfterSolutions,
 ) -> intake.Matching:
     cases = Cases(_matches(ledger))
-    sorted_scans = SortedScans(scans, record.sheets if scans else (), cases)
+    sorted_scans = SortedScans(pile, cases)
     submissions = (*handed_in.submissions, *sorted_scans.submissions)
     matching = sorted_scans.still_missing(
         match_class(submissions, issued, cases, after_solutions.admitted)

@@ -254,7 +254,7 @@ def _check_something_was_read(folder: Path, work: ClassWork, batch: int, named: 
     if submissions and any(row.batch == batch for row in work.handed_in.participants):
         return  # A worksheet has no answers, but dates those that were graded before.
     new = [each for each in submissions if each.batch == batch]
-    scans = [scan for scan in work.scans if scan.file.batch == batch]
+    scans = [scan for scan in work.pile.scans if scan.file.batch == batch]
     if work.scripts and any(not page.sheet for scan in scans for page in scan.pages):
         return  # A page whose codes cannot be read may be the one that a student lacks.
     new += (dataclasses.replace(scan.file, problem=why_unplaced(scan)) for scan in scans)

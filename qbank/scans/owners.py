@@ -40,12 +40,12 @@ class PilePage:
 
 
 class Owners:
-    def __init__(self, sheets: Sequence[IssuedSheet], cases: Cases) -> None:
+    def __init__(self, sheets: Sequence[IssuedSheet]) -> None:
         self.sheets = dict(printing for sheet in sheets for printing in sheet.printings.items())
-        self.cases = cases
         given = [(s, sheet) for sheet in sheets for s in (sheet.student, *sheet.shared_by) if s]
         self.sheet_of = {student.id: sheet.code for student, sheet in given}
         self.people = Directory([student for student, _ in given])
+        self._ranked: dict[tuple[str, ...], list[str]] = {}
 
     def student(self, text: str) -> Student | None:
         """The student that a person means. Without a roster, any ID is taken at its word."""
@@ -65,7 +65,7 @@ class Owners:
         found = self.people.exactly(file.login) or named
         return self.people.students[min(found)] if len(found) == 1 else None
 
-    def of(self, pages: Sequence[PilePage]) -> Iterator[tuple[Student, PilePage]]:
+    def of(self, pages: Sequence[PilePage], cases: Cases) -> Iterator[tuple[Student, PilePage]]:
         """Each page whose owner is known. The others are asked about."""
         # Only pages that came together are grouped, so a later file undoes no decision.
         together: dict[tuple[object, ...], list[PilePage]] = defaultdict(list)
@@ -76,25 +76,25 @@ class Owners:
             sheet, uploader = self.sheets[group[0].read.sheet], self.uploader(group[0].file)
             owner = sheet.student or uploader
             if sheet.student and uploader and uploader != sheet.student:
-                yield from self._from_another(group, sheet.student, uploader)
+                yield from self._from_another(group, sheet.student, uploader, cases)
             elif owner:
                 yield from ((owner, page) for page in group)
             else:
                 for booklet in self._booklets(group, sheet):
-                    yield from self._by_written_id(booklet, sheet)
+                    yield from self._by_written_id(booklet, sheet, cases)
 
     def _from_another(
-        self, pages: Sequence[PilePage], owner: Student, uploader: Student
+        self, pages: Sequence[PilePage], owner: Student, uploader: Student, cases: Cases
     ) -> Iterator[tuple[Student, PilePage]]:
         why = f"{uploader.id} handed in pages of the sheet of {owner.id}. Whose work are they?"
         case = _whose(pages, why, (uploader.id, owner.id), (uploader.id, owner.id))
-        return self._as_decided(replace(case, uploader=uploader.id), pages)
+        return self._as_decided(replace(case, uploader=uploader.id), pages, cases)
 
     def _by_written_id(
-        self, pages: Sequence[PilePage], sheet: IssuedSheet
+        self, pages: Sequence[PilePage], sheet: IssuedSheet, cases: Cases
     ) -> Iterator[tuple[Student, PilePage]]:
         if not any(page.read.frames for page in pages):
-            self.cases.note("", f"{pages[0].source} has no answer boxes", routine=True)
+            cases.note("", f"{pages[0].source} has no answer boxes", routine=True)
             return
         likely = self._likely(pages, sheet)[:SUGGESTIONS]
         written = max((page.written_id for page in pages), key=len)
@@ -110,23 +110,23 @@ class Owners:
             choices.append(EACH)
         named = tuple(likely[:1]) if self.people.students else ()
         case = replace(_whose(pages, why, named, tuple(choices)), guessed=True)
-        if len(pages) > 1 and self.cases.choice(case).lower() == EACH:
-            self.cases.applied(case, "", f"{len(pages)} pages of {sheet.code} are placed singly")
+        if len(pages) > 1 and cases.choice(case).lower() == EACH:
+            cases.applied(case, "", f"{len(pages)} pages of {sheet.code} are placed singly")
             for page in pages:
-                yield from self._by_written_id([page], sheet)
+                yield from self._by_written_id([page], sheet, cases)
         else:
-            yield from self._as_decided(case, pages)
+            yield from self._as_decided(case, pages, cases)
 
     def _as_decided(
-        self, case: Case, pages: Sequence[PilePage]
+        self, case: Case, pages: Sequence[PilePage], cases: Cases
     ) -> Iterator[tuple[Student, PilePage]]:
-        if student := self.student(self.cases.choice(case)):
-            self.cases.decided.add(case.fingerprint)
+        if student := self.student(cases.choice(case)):
+            cases.decided.add(case.fingerprint)
             text = f"as decided, wrote {counted(len(pages), 'page')} from {pages[0].source}"
-            self.cases.note(student.id, text, routine=True)
+            cases.note(student.id, text, routine=True)
             yield from ((student, page) for page in pages)
         else:
-            self.cases.ask(case)
+            cases.ask(case)
 
     def _booklets(self, pages: Sequence[PilePage], sheet: IssuedSheet) -> list[list[PilePage]]:
         """The pages of a version or set, grouped by who seems to have written them."""
@@ -153,6 +153,12 @@ class Owners:
 
     def _likely(self, pages: Sequence[PilePage], sheet: IssuedSheet) -> list[str]:
         """The IDs that the pages' writing resembles, likeliest first."""
+        key = sheet.code, *(page.read.id for page in pages)
+        if key not in self._ranked:
+            self._ranked[key] = self._rank(pages, sheet)
+        return self._ranked[key]
+
+    def _rank(self, pages: Sequence[PilePage], sheet: IssuedSheet) -> list[str]:
         written = Counter(page.written_id for page in pages if page.written_id)
         if not self.people.students:
             return [text for text, _ in written.most_common()]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -19,6 +20,7 @@ from qbank.submissions.submission import (
     AS_BLANK,
     Case,
     Matching,
+    Note,
     Origin,
     Submission,
     fingerprint_of,
@@ -31,18 +33,95 @@ Paper = tuple[str, str]
 """A student's ID, and the name of a sheet's printing that they wrote on."""
 
 
+class _Layout(NamedTuple):
+    labels: frozenset[str]
+    by_page: Mapping[int, list[str]]
+    """The labels of the boxes on each page that has any."""
+
+
+class _Gathered(NamedTuple):
+    """All that a scanned submission is made from."""
+
+    student: Student
+    printing: str
+    pages: tuple[PilePage, ...]
+    extra: tuple[PilePage, ...]
+    blank: frozenset[str]
+    """The labels on missing pages that count as blank."""
+
+
+class ScannedPile:
+    """Every page that was scanned. It is sorted afresh after each decision.
+
+    A decision changes few papers, so the sheets' layouts and the submissions are kept meanwhile.
+    """
+
+    def __init__(self, scans: Sequence[Scan], sheets: Sequence[IssuedSheet]) -> None:
+        self.scans, self.owners = scans, Owners(sheets if scans else ())
+        self.notes: list[Note] = []
+        self.pages = self._each_once()
+        self._layouts: dict[str, _Layout] = {}
+        self._submissions: dict[Paper, tuple[_Gathered, Submission]] = {}
+
+    def layout(self, printing: str) -> _Layout:
+        if printing not in self._layouts:
+            self._layouts[printing] = _layout_of(self.owners.sheets[printing])
+        return self._layouts[printing]
+
+    def submission(self, gathered: _Gathered) -> Submission:
+        paper = gathered.student.id, gathered.printing
+        if paper not in self._submissions or self._submissions[paper][0] != gathered:
+            self._submissions[paper] = gathered, self._put_together(gathered)
+        return self._submissions[paper][1]
+
+    def _put_together(self, gathered: _Gathered) -> Submission:
+        student, printing, pages, extra, blank = gathered
+        boxes = dict(_boxes(pages, extra))
+        files = [page.file for page in pages]
+        places = listed(list(dict.fromkeys(file.origin.file for file in files)), 3)
+        newest = max(files, key=lambda file: file.batch)
+        return replace(
+            last_arrival(newest, [page.file for page in pages if page.read.frames] or files),
+            origin=Origin(places),
+            ids=(student.id,),
+            sheet=self.owners.sheets[printing].code,
+            student=student,
+            checksum="",
+            scan="",
+            first_batch=min(file.first_batch for file in files),
+            answers={label: box.answer for label, box in boxes.items() if box.answer},
+            unseen=self.layout(printing).labels.difference(boxes, blank),
+            boxes=boxes,
+            pages=tuple(page.shown for page in (*pages, *extra)),
+        )
+
+    def _each_once(self) -> list[PilePage]:
+        pages: dict[str, PilePage] = {}
+        for scan in self.scans:
+            place = scan.file.origin.file
+            if first := pages.get(scan.pages[0].id):
+                copy = f"{place} is a copy of {first.file.origin}"
+                self.notes.append(Note("", copy, routine=True))
+            for read in scan.pages:
+                source = f"{place}, page {read.position}" if len(scan.pages) > 1 else place
+                page = PilePage(read, scan.file, source)
+                pages[read.id] = _dated(pages[read.id], page) if read.id in pages else page
+        return [page for page in pages.values() if not page.read.blank]
+
+
 class SortedScans:
     """The scanned submissions as the decisions so far leave them. Its questions go to `cases`."""
 
-    def __init__(self, scans: Sequence[Scan], sheets: Sequence[IssuedSheet], cases: Cases) -> None:
-        self._cases, self._owners = cases, Owners(sheets, cases)
+    def __init__(self, pile: ScannedPile, cases: Cases) -> None:
+        self._pile, self._cases, self._owners = pile, cases, pile.owners
         self._students: dict[str, Student] = {}
         self._copies: dict[Paper, dict[int, list[PilePage]]] = defaultdict(dict)
         self._extra: dict[str, list[PilePage]] = defaultdict(list)
         self._missing: dict[str, set[str]] = {}
-        pages = self._each_once(scans)
+        cases.notes.update(pile.notes)
+        pages = pile.pages
         coded = [page for page in pages if page.read.sheet and not page.read.foreign]
-        for student, page in self._owners.of(coded):
+        for student, page in self._owners.of(coded, cases):
             self._place(student, page)
         self._ask_about_foreign([page for page in pages if page.read.foreign])
         self._place_strays(pages)
@@ -68,18 +147,6 @@ class SortedScans:
 
         cases = sorted(filter(matters, matching.cases), key=lambda c: c.kind == "missing-page")
         return replace(matching, cases=tuple(cases))
-
-    def _each_once(self, scans: Sequence[Scan]) -> list[PilePage]:
-        pages: dict[str, PilePage] = {}
-        for scan in scans:
-            place = scan.file.origin.file
-            if first := pages.get(scan.pages[0].id):
-                self._cases.note("", f"{place} is a copy of {first.file.origin}", routine=True)
-            for read in scan.pages:
-                source = f"{place}, page {read.position}" if len(scan.pages) > 1 else place
-                page = PilePage(read, scan.file, source)
-                pages[read.id] = _dated(pages[read.id], page) if read.id in pages else page
-        return [page for page in pages.values() if not page.read.blank]
 
     def _place(self, student: Student, page: PilePage) -> None:
         self._students[student.id] = student
@@ -123,7 +190,7 @@ class SortedScans:
             near = named or list(dict.fromkeys(paper[0] for paper in beside if paper))
             likeliest = sorted(gaps, key=lambda gap: gap[0][0] not in near)[:SUGGESTIONS]
             scanned = (who for who in near if who in self._students)
-            choices = (*(f"{who} page {number}" for (who, _), number in likeliest), *scanned)
+            choices = (*(_page_of(who, number) for (who, _), number in likeliest), *scanned)
             self._cases.ask(replace(case, students=tuple(near), choices=choices, guessed=not named))
 
     def _named_by(self, file: Submission) -> list[str]:
@@ -153,7 +220,7 @@ class SortedScans:
         if not 1 <= (number := int(numbered[2])) <= sheet.pages.count:
             return False
         unread = (ReadFrame(page.read.picture, "unclear"),)
-        frames = dict.fromkeys(_labels_by_page(sheet).get(number, ()), unread)
+        frames = dict.fromkeys(self._pile.layout(code).by_page.get(number, ()), unread)
         read = structs.replace(page.read, sheet=code, number=number, frames=frames)
         self._place(student, replace(page, read=read))
         self._cases.applied(case, student.id, f"{page.source} is page {number}")
@@ -161,7 +228,7 @@ class SortedScans:
 
     def _gaps(self, paper: Paper) -> list[int]:
         """The pages with boxes of which there is no scan."""
-        numbers = _labels_by_page(self._owners.sheets[paper[1]])
+        numbers = self._pile.layout(paper[1]).by_page
         return [number for number in numbers if number not in self._copies[paper]]
 
     def _counting(self) -> dict[Paper, dict[int, PilePage | None]]:
@@ -172,7 +239,11 @@ class SortedScans:
         ]
         while waiting:
             paper, number = waiting.pop()
-            copies = self._distinct(paper[0], self._copies[paper][number])
+            copies = self._copies[paper][number]
+            if len(copies) == 1:
+                counting[paper][number] = copies[0]
+                continue
+            copies = self._distinct(paper[0], copies)
             counting[paper][number], moved = self._chosen(paper[0], copies)
             self._copies[paper][number] = [
                 page for page in copies if all(page is not other for _, other in moved)
@@ -223,36 +294,19 @@ class SortedScans:
         return next(iter(by_id.values())), moved
 
     def _submission(self, paper: Paper, counting: Mapping[int, PilePage | None]) -> Submission:
-        who, sheet = paper[0], self._owners.sheets[paper[1]]
-        pages = [page for _, page in sorted(counting.items()) if page]
-        boxes = dict(_boxes(pages, self._extra[who]))
-        blank = {label for n in self._gaps(paper) for label in self._counted_blank(paper, n)}
-        files = [page.file for page in pages]
-        places = listed(list(dict.fromkeys(file.origin.file for file in files)), 3)
-        newest = max(files, key=lambda file: file.batch)
-        return replace(
-            last_arrival(newest, [page.file for page in pages if page.read.frames] or files),
-            origin=Origin(places),
-            ids=(who,),
-            sheet=sheet.code,
-            student=self._students[who],
-            checksum="",
-            scan="",
-            first_batch=min(file.first_batch for file in files),
-            answers={label: box.answer for label, box in boxes.items() if box.answer},
-            unseen=frozenset(part.label for part in sheet.parts).difference(boxes, blank),
-            boxes=boxes,
-            pages=tuple(page.shown for page in (*pages, *self._extra[who])),
-        )
+        who, printing = paper
+        pages = tuple(page for _, page in sorted(counting.items()) if page)
+        blank = frozenset(a for n in self._gaps(paper) for a in self._counted_blank(paper, n))
+        extra = tuple(self._extra[who])
+        return self._pile.submission(_Gathered(self._students[who], printing, pages, extra, blank))
 
     def _counted_blank(self, paper: Paper, number: int) -> list[str]:
         """The labels of a missing page, if a person has said that it is blank. Else it is asked."""
-        who, labels = paper[0], _labels_by_page(self._owners.sheets[paper[1]])[number]
+        who, labels = paper[0], self._pile.layout(paper[1]).by_page[number]
         why = f"page {number} of {who}'s sheet, with {listed(labels, 12)}, is in no scan."
         key = fingerprint_of("missing-page", *paper, number)
-        case = Case(
-            "missing-page", key, f"{why} Scan it and grade that file.", (), (who,), (AS_BLANK,)
-        )
+        why, found_by = f"{why} Scan it and grade that file.", _page_of(who, number)
+        case = Case("missing-page", key, why, (), (who,), (AS_BLANK,), found_by=found_by)
         self._missing[key] = set(labels)
         if self._cases.choice(case).lower() == AS_BLANK:
             self._cases.applied(case, who, f"the missing page {number} counts as blank")
@@ -265,12 +319,18 @@ def _dated(first: PilePage, again: PilePage) -> PilePage:
     return replace(first, file=first_arrival(first.file, again.file))
 
 
-def _labels_by_page(sheet: IssuedSheet) -> dict[int, list[str]]:
-    labels = defaultdict(list)
-    for label, box in sheet.boxes.items():
-        for number in sorted({frame.page for frame in (box, *box.continued)}):
-            labels[number].append(label)
-    return labels
+def _page_of(who: str, number: int) -> str:
+    """The reply that makes a stray page this page of a student's sheet."""
+    return f"{who} page {number}"
+
+
+def _layout_of(sheet: IssuedSheet) -> _Layout:
+    parts, by_page = sheet.parts, defaultdict(list)
+    for part in parts:
+        frames = (part.box, *part.box.continued) if part.box else ()
+        for number in sorted({frame.page for frame in frames}):
+            by_page[number].append(part.label)
+    return _Layout(frozenset(part.label for part in parts), dict(by_page))
 
 
 def _clarity(page: ReadPage) -> float:

@@ -229,6 +229,7 @@ class Case:
     uploader: str = ""  # who handed it in, where it claims to be another's
     guessed: bool = False  # nothing in it names `students`
     pages: tuple[ScannedPage, ...] = ()
+    found_by: str = ""  # of a missing page: the reply to a stray-page case that would supply it
 
     @property
     def sources(self) -> list[str]:

@@ -23,6 +23,13 @@ class OpenDesk(ExitStack):
         page.wait_for_selector("#view h2")
 
 
+def without_codes(scan):
+    for x in (0, scan.width - 260):
+        for y in (0, scan.height - 260):
+            scan.paste(255, (x, y, x + 260, y + 260))
+    return scan
+
+
 def settle(page):
     page.locator("#saved").filter(has_not_text="Saving").wait_for()
 

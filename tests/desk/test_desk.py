@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from qbank.demo.paper import written_pages
+from tests.desk.conftest import without_codes
 from tests.grading.marked_course import ESSAY, RIGHT, Course
 from tests.scans.paper_course import ASHA, BEN, CHLOE, PaperCourse, issue
 
@@ -30,10 +31,7 @@ def issued(tmp_path_factory):
 def test_boxes_are_read_blind_and_a_stray_page_is_placed(tmp_path, issued, page, desk, press):
     course = PaperCourse(tmp_path, issued)
     first, second = course.pages(ASHA, {"1a": "", "1b": "0.625"})
-    for corner in ((0, 0), (second.width - 260, 0), (0, second.height - 260)):
-        for x in (corner[0], second.width - 260):
-            second.paste(255, (x, corner[1], x + 260, corner[1] + 260))
-    course.say(course.pile(first, second))
+    course.say(course.pile(first, without_codes(second)))
     replies = []
     page.on("response", lambda reply: reply.url.endswith("queue") and replies.append(reply))
     with desk(course):
@@ -152,8 +150,10 @@ def test_typed_cases_are_settled_and_outputs_follow(tmp_path, page, desk, press)
         press("Enter")
         expect(page.locator("#message")).to_contain_text("Choose")
         press("'nobody'", "Enter")
+        expect(page.locator("#message")).to_contain_text("Not saved: number 1 of Pages")
+        press("PageUp")
         expect(page.locator("aside")).to_contain_text("does not settle")
-        press("Control+a", "'007'", "Enter")
+        press("'007'", "Enter")
         expect(page.locator(".paper")).to_contain_text("2 students typed this")
         press("r", "'3/8'", "Enter", "Control+s")
         expect(page.locator("#message")).to_contain_text("Final: 3 of 3")

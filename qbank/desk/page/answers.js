@@ -22,14 +22,14 @@ function fetchQuestions() {
   const later = desk.pile.cards.slice(desk.at + 1).filter(card => card.open).slice(0, AHEAD);
   for (const card of [current(), ...later]) {
     card.pictures?.forEach(path => picture(store.address(path)));
-    if (requested.has(card.id)) continue;
+    if (requested.has(card.id) || card.moot) continue;
     requested.add(card.id);
     store.question(card.id).then(question => {
       questions.set(card.id, question);
       if (card.id === current()?.id) desk.draw();
     }, error => {
       requested.delete(card.id);
-      say(error.message, "bad");
+      if (card === current()) say(error.message, "bad");
     });
   }
 }

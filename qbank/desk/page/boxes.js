@@ -15,6 +15,7 @@ const isTyping = () => document.activeElement === input()
 const pageOf = card => card.page ? [store.address(card.page)] : [];
 
 function note(card) {
+  if (card.moot) return h("span.note.soft", { title: card.fault }, "not needed");
   if (card.fault) return h("span.note.bad", { title: card.fault }, "not saved");
   if (card.given && !card.open) return h("span.note.good", {}, card.given.reading ? "✓" : "✓ marked");
   return h("span.note.warn", {}, card.open && NOTES[card.state]);

@@ -22,6 +22,8 @@ export function say(text, tone = "") {
   Object.assign(byId("message"), { textContent: text, className: tone });
 }
 
+export const isSaying = () => Boolean(byId("message").textContent);
+
 const MOST_KEPT = 120;
 const kept = new Map();
 

@@ -3,7 +3,7 @@ import { answers } from "desk/answers";
 import { boxes } from "desk/boxes";
 import { cases } from "desk/cases";
 import { byId, h, kbd, say } from "desk/dom";
-import { STOOD, current, desk, left, load, open, turnPile, undo } from "desk/queue";
+import { STOOD, advance, current, desk, isBehind, left, open, start, turnPile, undo } from "desk/queue";
 import { store } from "desk/stores";
 
 let closed = false, drawn = null;
@@ -20,8 +20,11 @@ const done = {
   focus() {},
 };
 
+const updating = { ...done, draw: () => [h("div.finished", {}, h("p.soft", {}, "Updating the queue…"))] };
+
 function view() {
-  if (closed || !current()) return done;
+  if (closed) return done;
+  if (!current()) return isBehind() ? updating : done;
   return current().byHand ? answers : { answers, boxes, cases }[desk.pile.view];
 }
 
@@ -31,7 +34,7 @@ function pileButton(pile) {
     : waiting ? h("span.count", {}, String(waiting)) : h("span.good", {}, "✓");
   return h(
     `button.pile.${pile === desk.pile ? "current" : ""}`,
-    { tabIndex: -1, title: pile.title, onclick: () => closed || desk.busy || open(pile.id) },
+    { tabIndex: -1, title: pile.title, onclick: () => closed || open(pile.id) },
     h("span", {}, pile.labels && h("span.soft", {}, `${pile.labels} `), pile.title), count,
   );
 }
@@ -53,16 +56,13 @@ desk.draw = () => {
   const typing = same && place.contains(document.activeElement) && document.activeElement;
   const scrolled = [".paper", "aside"].map(part => [part, place.querySelector(part)?.scrollTop]);
   place.replaceChildren();
-  place.append(...shown.draw());
+  place.append(...shown.draw(same));
   for (const input of place.querySelectorAll("input")) input.dataset.drawn = input.value;
   shown.focus();
   const again = typing?.name && place.querySelector(`[name=${typing.name}]`);
-  if (again && shown !== answers && typing.value !== typing.dataset.drawn) {
-    again.value = typing.value;
-    again.focus();
-    again.setSelectionRange(typing.selectionStart, typing.selectionEnd);
-    if (shown === cases) again.dispatchEvent(new Event("input"));
-  } else if (again && shown === answers) {
+  // The other views keep what is typed themselves.
+  if (again && (shown !== boxes || typing.value !== typing.dataset.drawn)) {
+    if (shown === boxes) again.value = typing.value;
     again.focus();
     again.setSelectionRange(typing.selectionStart, typing.selectionEnd);
   }
@@ -82,12 +82,14 @@ async function save() {
 
 async function finish() {
   if (store.packed) return save();
+  desk.closing = true;
   try {
     await store.close();
     closed = true;
     document.querySelectorAll("nav > button").forEach(button => button.disabled = true);
     desk.draw();
   } catch (error) {
+    desk.closing = false;
     say(error.message, "bad");
   }
 }
@@ -100,9 +102,8 @@ function onKey(event) {
     if (closes && !event.repeat) whole.close();
     return closes;
   }
-  // A key held down, or pressed while the queue is changing, would decide something unseen.
+  // A key held down would decide something unseen.
   if (event.repeat && key === "Enter") return true;
-  if (desk.busy) return key.length === 1 && !event.ctrlKey && !event.metaKey || key === "Enter";
   if (key === "Enter" && event.target.matches("nav > button")) return false;
   // A quick typist would otherwise never see that a decision was refused.
   if (key === "Escape" || !byId("message").matches(".stays")) say("");
@@ -117,6 +118,10 @@ function onKey(event) {
     turnPile(key === "PageDown" ? 1 : -1);
     return true;
   }
+  if (key === "Enter" && current()?.moot) {
+    advance();
+    return true;
+  }
   return !event.altKey && view().onKey(event);
 }
 
@@ -126,4 +131,4 @@ byId("whole").onclick = () => byId("whole").close();
 byId("message").onclick = () => say("");
 byId("save").onclick = ({ currentTarget }) => { currentTarget.blur(); save(); };
 byId("finish")?.addEventListener("click", finish);
-load();
+start();

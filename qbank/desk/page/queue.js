@@ -1,49 +1,110 @@
 /* The piles, the marker's place in them, and the actions that change either.
 
-   An action shows at once and is saved behind. If saving fails, the card goes back as it was. */
-import { say } from "desk/dom";
+   An action shows at once and is saved behind. If saving fails, the card goes back as it was.
+   Settling a case can change any card, so the queue is then fetched again, also behind. */
+import { isSaying, say } from "desk/dom";
 import { store } from "desk/stores";
 
 export const STOOD = "stood";
+const ALL_EXTRAS = "ignore all";
+const MOOT = "Another decision has settled or changed this, so it needs none. Enter goes on.";
 export const desk = {
-  title: "", piles: [], roster: [], pile: null, at: 0, saving: 0, busy: false, names: false,
+  title: "", piles: [], roster: [], pile: null, at: 0, saving: 0, closing: false, names: false,
   draw() {}, drawProgress() {},
 };
-const cards = new Map();
 const steps = [];
-let stale = false;
+let cards = new Map(), stale = false, fetching = false;
 
 export const current = () => desk.pile?.cards[desk.at];
 export const left = pile => pile.id === STOOD ? 0 : pile.cards.filter(card => card.open).length;
+export const isBehind = () => stale || fetching;
 const pileOf = id => desk.piles.find(pile => pile.id === id);
 
-/* Fetch the queue, and go to the first open card after `id`, or with `stay` to that card itself. */
-export async function load(id, stay = false) {
-  desk.busy = true;
+/* Open the desk at the first open card after the one that was decided last. */
+export async function start() {
   try {
     const queue = await store.queue();
-    // The cases keep their order, and those settled here stay, so that progress shows.
-    const fresh = new Map(queue.cards.map(card => [card.id, card]));
-    const earlier = (pileOf("cases")?.cards ?? [])
-      .filter(card => card.given || fresh.has(card.id))
-      .map(card => fresh.get(card.id) ?? card);
-    Object.assign(desk, { title: queue.title, roster: queue.roster, pile: null });
-    desk.piles = queue.piles.map(pile => ({ ...pile, cards: [] }));
-    cards.clear();
-    new Set([...earlier, ...queue.cards]).forEach(add);
-    stale = false;
-    const found = find(id ?? queue.last);
-    if (found && stay) return;
+    takeIn(queue);
+    find(queue.last);
     // Whose a paper is comes first, since its answers wait on that.
     const cases = pileOf("cases");
     if (cases && left(cases) && desk.pile !== cases) enter(cases);
     if (!current()?.open) moveOn();
   } catch (error) {
     say(error.message, "bad");
-  } finally {
-    desk.busy = false;
-    desk.draw();
   }
+  desk.draw();
+}
+
+/* Fetch a stale queue again. Saving comes first, so a run of quick decisions costs one fetch. */
+async function catchUp() {
+  if (!stale || fetching || desk.saving || desk.closing) return;
+  stale = false;
+  fetching = true;
+  try {
+    const queue = await store.queue(), waiting = left(pileOf("cases"));
+    takeIn(queue);
+    if (!desk.pile) moveOn();
+    else if (desk.pile.id !== "cases" && left(pileOf("cases")) > waiting && !isSaying()) {
+      say(`There is more to settle under ${pileOf("cases").title}.`);
+    }
+  } catch (error) {
+    say(error.message, "bad stays");
+  }
+  fetching = false;
+  desk.draw();
+  catchUp();
+}
+
+/* Take in the server's queue. The pile on the screen keeps its order, and only grows at its end. */
+function takeIn(queue) {
+  const shown = desk.pile, earlierCases = pileOf("cases")?.cards ?? [], fresh = new Map();
+  for (const sent of queue.cards) fresh.set(sent.id, renewed(cards.get(sent.id), sent));
+  // The cases keep their order too, and those settled here stay, so that progress shows.
+  const kept = {
+    cases: earlierCases.filter(card => card.given || card.saving || fresh.has(card.id)),
+    ...shown && { [shown.id]: shown.cards },
+  };
+  const piles = new Map(queue.piles.map(pile => [pile.id, { ...pile, cards: kept[pile.id] ?? [] }]));
+  if (shown && !piles.has(shown.id)) piles.set(shown.id, shown);
+  const placed = new Map(Object.entries(kept).map(([id, theirs]) => [id, new Set(theirs)]));
+  for (const card of fresh.values()) {
+    if (!placed.get(card.pile)?.has(card)) piles.get(card.pile).cards.push(card);
+  }
+  for (const card of Object.values(kept).flat().filter(card => !fresh.has(card.id))) {
+    const settledHere = card.pile === "cases" && card.given;
+    if (card.saving) stale = true;
+    else if (!settledHere) Object.assign(card, { open: false, moot: true, fault: MOOT, sent: null });
+    fresh.set(card.id, card);
+  }
+  cards = fresh;
+  Object.assign(desk, { title: queue.title, roster: queue.roster, piles: [...piles.values()] });
+  desk.pile = piles.get(shown?.id) ?? null;
+}
+
+/* The page's card, brought up to date with the one that was sent. One that is being saved must wait. */
+function renewed(card, sent) {
+  if (!card) return { ...sent, sent };
+  if (card.sent === sent) return card;
+  if (card.saving) {
+    stale = true;
+    return card;
+  }
+  const steady = {};
+  if (card === current() && card.given && sent.given) steady.given = card.given;
+  if (card === current() && card.choices) steady.choices = withoutMoving(card.choices, sent.choices);
+  // The server leaves out what is empty.
+  const empty = { open: false, reason: "", disputed: false, given: null, automatic: "", same: "" };
+  return Object.assign(card, empty, sent, steady, { sent, moot: false, fault: card.moot ? "" : card.fault });
+}
+
+/* A case's new choices, with those on the screen in their places, as keys may be on their way. */
+function withoutMoving(shown, offered) {
+  const before = new Map(shown), now = new Map(offered);
+  return [
+    ...shown.map(([reply, words]) => [reply, now.get(reply) ?? words, !now.has(reply)]),
+    ...offered.filter(([reply]) => !before.has(reply)),
+  ];
 }
 
 function add(card) {
@@ -72,8 +133,7 @@ function enter(pile) {
 export function advance() {
   if (desk.pile.id === STOOD && desk.at + 1 < desk.pile.cards.length) desk.at += 1;
   else moveOn();
-  if (stale && desk.pile?.view !== "cases") load();
-  else desk.draw();
+  desk.draw();
 }
 
 export function goTo(at) {
@@ -81,8 +141,7 @@ export function goTo(at) {
   desk.draw();
 }
 
-export async function open(id) {
-  if (stale) await load();
+export function open(id) {
   enter(pileOf(id) ?? null);
   desk.draw();
 }
@@ -110,10 +169,12 @@ async function saved(request, affected) {
   try {
     const fresh = await request.finally(() => affected.forEach(card => card.saving -= 1));
     absorb(fresh);
-    if (!desk.pile && !desk.busy && desk.piles.some(left)) open(desk.piles.find(left).id);
+    if (!desk.pile && desk.piles.some(left)) open(desk.piles.find(left).id);
   } finally {
     desk.saving -= 1;
     desk.drawProgress();
+    // The caller deals with a refusal first.
+    setTimeout(catchUp);
   }
 }
 
@@ -127,67 +188,77 @@ function begin(affected, given) {
 }
 
 function putBack(step) {
-  for (const was of step.before) Object.assign(cards.get(was.id) ?? {}, was);
+  for (const was of step.before) {
+    const card = cards.get(was.id);
+    if (card && !card.moot) Object.assign(card, was);
+  }
 }
 
 function refused(step, error) {
-  if (steps.includes(step)) steps.splice(steps.indexOf(step), 1);
+  step.refused = true;
+  // A step that has been undone meanwhile is put back already, and may have been decided anew.
+  if (!steps.includes(step)) return;
+  steps.splice(steps.indexOf(step), 1);
   putBack(step);
   const card = cards.get(step.before[0].id);
   if (card) card.fault = error.message;
-  say(`Not saved. ${error.message}`, "bad stays");
-  if (desk.pile) desk.draw();
-  else if (find(card?.id)) desk.draw();
+  const cases = pileOf("cases"), number = cases ? cases.cards.indexOf(card) + 1 : 0;
+  const which = number ? `: number ${number} of ${cases.title}` : "";
+  say(`Not saved${which}. ${error.message}`, "bad stays");
+  if (!desk.pile) find(card?.id);
+  desk.draw();
 }
 
 export function decide(affected, given) {
+  if (affected[0].moot) return say("Not saved. Another decision has changed this answer.", "bad stays");
   const step = begin(affected, given);
   const request = store.decide(step.id, affected.map(card => card.id), given);
-  saved(request, affected).catch(error => refused(step, error));
+  saved(request, affected).catch(error => {
+    // The answer may have changed, here or in another tab.
+    stale = !store.packed;
+    refused(step, error);
+  });
 }
 
-/* Settle a case about a submission. That can change the whole queue, which is fetched again. */
-export async function settle(card, choice) {
-  const step = Object.assign(begin([card], { choice }), { reloads: true });
-  const request = saved(store.match(step.id, card.id, choice), [card]);
-  stale = true;
-  if (card.kind === "unknown-id" && card.suggested && choice === card.choices[0][0]) {
-    request.catch(error => refused(step, error));
-    return advance();
-  }
-  desk.busy = true;
-  desk.drawProgress();
-  await request.then(() => load(card.id), error => refused(step, error));
-  desk.busy = false;
+/* Save a step that is about a whole submission, after which the queue is stale. */
+function saveCase(step, request, affected) {
+  step.isCase = stale = true;
+  return saved(request, affected).then(() => true, error => refused(step, error));
+}
+
+/* Settle a case. The others that this is sure to settle are passed over without waiting. */
+export function settle(card, choice) {
+  const others = desk.pile.cards.filter(other => other !== card && other.open);
+  const extras = choice === ALL_EXTRAS ? others.filter(other => new Map(other.choices).has(choice)) : [];
+  const found = card.kind === "stray-page" ? others.filter(other => other.found_by === choice) : [];
+  const affected = [card, ...extras, ...found], step = begin(affected, { choice });
+  for (const missing of found) missing.given = { choice: "the page was found" };
+  saveCase(step, store.match(step.id, card.id, choice), affected);
+  advance();
 }
 
 export async function place(card, part, reading) {
-  const step = { id: String(Math.random()), before: [{ id: card.id }], reloads: true };
-  try {
-    await saved(store.place(step.id, card.id, part, reading), []);
-    steps.push(step);
-    await load(card.id, true);
+  const step = begin([card], card.given);
+  card.open = true;
+  if (await saveCase(step, store.place(step.id, card.id, part, reading), [card]) && steps.includes(step)) {
     say(`${part} is read as ${reading}. Place any more, then ignore the rest.`, "good");
-  } catch (error) {
-    say(error.message, "bad");
   }
 }
 
 export async function undo() {
   const step = steps.pop();
   if (!step) return say("There is nothing to undo.");
-  const { id } = step.before[0];
-  const undone = step.before.map(was => cards.get(was.id)).filter(Boolean).map(card => {
-    return { id: card.id, given: card.given, open: card.open };
-  });
+  const affected = step.before.map(was => cards.get(was.id)).filter(Boolean);
+  const undone = affected.map(({ id, given, open }) => ({ id, given, open }));
+  if (step.isCase || affected.filter(card => !card.moot).length < step.before.length) stale = true;
   putBack(step);
-  find(id);
+  find(step.before[0].id);
   desk.draw();
   say("Undone.");
   try {
-    await saved(store.undo(step.id), []);
-    if (step.reloads) await load(id, true);
+    await saved(store.undo(step.id), affected);
   } catch (error) {
+    if (step.refused) return;
     steps.push(step);
     putBack({ before: undone });
     desk.draw();

@@ -4,7 +4,7 @@ import { byId, h } from "desk/dom";
 const GONE = "The desk has stopped, so that was not saved. Run qbank review --web again.";
 
 function localStore() {
-  let last = Promise.resolve();
+  let last = Promise.resolve(), known = { cards: [] };
 
   async function post(action, sent = {}) {
     const reply = await fetch(action, { method: "POST", body: JSON.stringify(sent) }).catch(() => {
@@ -21,10 +21,17 @@ function localStore() {
     return reply;
   }
 
+  // A card that has not changed comes as its place in the queue that was fetched before.
+  async function queue() {
+    const sent = await inTurn("queue", { version: known.version });
+    known = { ...sent, cards: sent.cards.map(card => typeof card === "number" ? known.cards[card] : card) };
+    return known;
+  }
+
   return {
     packed: false,
     address: path => path,
-    queue: () => inTurn("queue"),
+    queue,
     question: id => post("question", { ids: [id] }),
     decide: (step, ids, given) => inTurn("decide", { step, ids, given }),
     match: (step, id, choice) => inTurn("match", { step, ids: [id], choice }),

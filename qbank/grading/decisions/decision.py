@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -94,6 +95,7 @@ class Decision(Struct, frozen=True, omit_defaults=True):
         return " and ".join(said) or self.dispute or "left to the marking rules"
 
 
+@lru_cache(maxsize=4096)
 def student_code(student: str) -> str:
     return fingerprint_of(fold(student))
 
