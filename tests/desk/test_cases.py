@@ -173,6 +173,18 @@ def test_a_stray_pages_choices_keep_their_places(tmp_path, issued, page, desk, p
         expect(page.locator(".pile.current .count")).to_have_text("4")
 
 
+def test_each_box_of_a_placed_page_shows_that_page(tmp_path, issued, page, desk, press):
+    course = PaperCourse(tmp_path, issued)
+    first, second = course.pages(ASHA)
+    course.say(course.pile(without_codes(first), second))
+    with desk(course):
+        press("'asha page 1'", "Enter")
+        up_to_date(page)
+        page.get_by_role("button", name="Doubtful boxes").click()
+        expect(page.locator(".box")).to_have_count(3)
+        expect(page.locator(".box img")).to_have_count(3)
+
+
 def test_a_case_that_another_has_made_moot_is_passed_with_enter(tmp_path, page, desk, press):
     course = Course(tmp_path)
     course.say(course.answers(("XXA", *RIGHT), ("XXB", *RIGHT[:2], "41")))

@@ -21,6 +21,13 @@ function note(card) {
   return h("span.note.warn", {}, card.open && NOTES[card.state]);
 }
 
+/* The boxes of a page that was placed by hand all show that page, and each needs its own copy. */
+function ink(card, at) {
+  const [path] = card.pictures, image = picture(store.address(path));
+  const isRepeated = desk.pile.cards.slice(start(), at).some(other => other.pictures[0] === path);
+  return Object.assign(isRepeated ? image.cloneNode() : image, { alt: `Box ${card.label}` });
+}
+
 function row(card, at) {
   const here = at === desk.at;
   const className = reading(card).length > LONG ? "long" : "";
@@ -31,7 +38,7 @@ function row(card, at) {
     `div.box.${here ? "current" : ""}.${card.given && !card.open ? "done" : ""}`,
     { onclick: () => here || goTo(at) },
     h("span.label", {}, card.label),
-    h("div.ink", {}, picture(store.address(card.pictures[0]), `Box ${card.label}`)),
+    h("div.ink", {}, ink(card, at)),
     h("div.read", {}, shown, note(card)),
   );
 }
