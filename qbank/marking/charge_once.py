@@ -121,9 +121,8 @@ class _SecondLook:
         for finding in self.evidence.findings(parts):
             self._record(self.variant, finding)
         # Rounding comes out differently in a step's other formulas, such as Σx² − n x̄².
-        for part in parts:
-            answer = None if self.marks[part.name].mistake else self.evidence.answer(part)
-            for at in other_methods(self.variant, part) if answer and answer.nearly_right else ():
+        for part in self.evidence.nearly_right:
+            for at in () if self.marks[part.name].mistake else other_methods(self.variant, part):
                 method = self.variant.other_methods[at]
                 left = [x for x in parts if not self.marks[x.name].mistake]
                 for finding in _evidence_class()(method, self.answered, self.typed).findings(left):
@@ -151,22 +150,21 @@ class _SecondLook:
             taken_from_one = self.typed[part.name].replace(" ", "").startswith(("1-", "1−"))
             return taken_from_one, self.marks[part.name].mistake is None
 
-        graph = self.variant.template.graph
-        wrong = sorted(self.wrong(), key=charged_first)
+        graph, wrong = self.variant.template.graph, self.wrong()
         # A part that follows through is no source, as it may itself come from the wrong one.
-        sources = [p for p, mark in self.answered if p.kind.numeric and mark.status == "imprecise"]
-        for part in wrong:
+        sources = [part for part in self.numeric if self.marks[part.name].status == "imprecise"]
+        if len(wrong) + len(sources) < 2:
+            return
+        for part in sorted(wrong, key=charged_first):
             earlier = (s for s in sources if part.step not in graph.ancestors[s.step])
             if any(self._follows_from(part, source) for source in earlier):
                 self.raise_to(part, "follow-through", remark(part, "follow-through"))
             sources.append(part)
 
     def _follows_from(self, part: Part, source: Part) -> bool:
-        if not isinstance(source.value, NUMBER):
-            return False
         typed, own = (as_number(self.marks[p.name].answer) for p in (part, source))
         same = part.value == source.value and agrees(part, typed, own)
-        if not (same or (part.value == 1 - source.value and agrees(part, typed, 1 - own))):
+        if not (same or (part.number == 1 - source.number and agrees(part, typed, 1 - own))):
             return False
         if own in (0, 1) or not self.variant.template.graph.steps[source.step].allows(
             rational(own)

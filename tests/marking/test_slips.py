@@ -309,7 +309,7 @@ def test_a_compiled_search_gives_the_same_marks(bank, monkeypatch):
             for factor in (0.5, -1, 1.01):
                 cases.append((variant, {part.name: three(float(part.number) * factor)}))
     found = []
-    for after in (math.inf, 0):
+    for after in (math.inf, 1):
         search.search_in.cache_clear()
         monkeypatch.setattr(search, "COMPILE_AFTER", after)
         found.append([mark_question(*case, with_accepted=False) for case in cases])

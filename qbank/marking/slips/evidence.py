@@ -19,7 +19,15 @@ from qbank.marking.slips import catalogue
 from qbank.marking.slips.catalogue import Precision
 from qbank.marking.slips.rounding import rarer_roundings
 from qbank.marking.slips.search import Search, search_in
-from qbank.marking.slips.trace import DETAIL, Instruction, Node, Traced, Values, instruction
+from qbank.marking.slips.trace import (
+    DETAIL,
+    Instruction,
+    Node,
+    Traced,
+    Values,
+    as_float,
+    instruction,
+)
 from qbank.marking.slips.tracer import traced
 from qbank.marking.slips.trials import trials_in, trials_in_numerals
 from qbank.marking.slips.working import (
@@ -52,7 +60,6 @@ MOST_NODES = 500
 
 _NUMERAL = re.compile(r"(?<![\w.])(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})")
 _ARITHMETIC = re.compile(r"[\d)] ?[-+*/×÷−^(]|\\frac")
-_HUGE = 1e100
 _JUST_OVER_ONE = re.compile(r"[1-4]\.[0-9]{3,9}")
 _MOST_NUMERALS = 40
 _PUT_IN_A_NUMBER = (
@@ -134,7 +141,9 @@ class WorkedAnswer:
         self.working = working = working_of(evidence.trace, typed.root, evidence.roots)
         self.result: float = evidence.values[typed.root.inputs[0]]
         self.numerals = _numerals(typed.typed)
-        self.attempt = Attempt(evidence.values, evidence.right, self.result, self.numerals)
+        self.attempt = Attempt(
+            evidence.values, evidence.right, self.result, self.number, self.numerals
+        )
         self.inputs = [
             x for x in evidence.typed if x.root in working.carried and x.places is not None
         ]
@@ -143,18 +152,15 @@ class WorkedAnswer:
         """How far the result moves if those were carried on with more digits."""
         self.slack = 1e-9 if self.places is None else self.unit * 1.01 + self.hidden_digits
         """How far from the answer a value may lie, for all the honest rounding on the way."""
+        miss, size = abs(self.number - self.result), abs(self.result)
+        near = miss <= size / 25 or (miss <= 20 * self.unit and miss <= size / 5)
+        self.nearly_right = near and self.places is not None
+        """Whether the answer is as near as the rarer ways of rounding usually leave one."""
         units, shown = round(self.number / self.unit), self.places or 0
         while shown > 0 and units % 10 == 0:
             units, shown = units // 10, shown - 1
         self.grid: float = 10.0**-shown
         """The place of the last digit. A round number is far easier to hit by chance."""
-
-    @property
-    def nearly_right(self) -> bool:
-        """Whether the answer is as near as the rarer ways of rounding usually leave one."""
-        miss, size = abs(self.number - self.result), abs(self.result)
-        near = miss <= size / 25 or (miss <= 20 * self.unit and miss <= size / 5)
-        return near and self.places is not None
 
     @property
     def has_long_working(self) -> bool:
@@ -163,7 +169,7 @@ class WorkedAnswer:
 
     def _moved_by(self, earlier: TypedNumber) -> float:
         unrounded = earlier.mark.unrounded
-        held = float(unrounded) if isinstance(unrounded, NUMBER) else earlier.number
+        held = as_float(unrounded) if isinstance(unrounded, NUMBER) else earlier.number
         if earlier.hides_digits:
             held += earlier.unit / 2
         (moved,) = self.working.results(_nudge(earlier.root), (held,), self.attempt.values)
@@ -214,26 +220,17 @@ def _numerals(typed: str) -> list[float]:
     return list(map(float, longest[:_MOST_NUMERALS])) if len(longest) > 1 else []
 
 
-def _as_float(number: object) -> float:
-    """The number, or NaN if it is none or is too large to work with."""
-    try:
-        value = float(number) if isinstance(number, NUMBER) else math.nan
-    except OverflowError:
-        return math.nan
-    return value if abs(value) <= _HUGE else math.nan
-
-
 class Evidence:
     """A student's numeric answers to one question, beside its traced working."""
 
     def __init__(self, variant: Variant, answered: Answered, typed: Mapping[str, str]) -> None:
         self.variant = variant
-        keys = {part.name: _as_float(part.value) for part in variant.parts if part.kind.numeric}
+        keys = {part.name: as_float(part.value) for part in variant.parts if part.kind.numeric}
         self._keys = {p.name: keys[p.name] for p in variant.parts if p.kind.decimal}
         numeric = [
             (part, mark, number)
             for part, mark in answered
-            if part.name in keys and not math.isnan(number := _as_float(mark.answer))
+            if part.name in keys and not math.isnan(number := as_float(mark.answer))
         ]
         self.trace, self.right = traced(variant, tuple([part.step for part, _, _ in numeric]))
         self.typed: list[TypedNumber] = []
@@ -248,6 +245,8 @@ class Evidence:
         self.roots = tuple(numbers)
         self.values = own_values(self.trace, self.right, numbers)
         self._worked: dict[TypedNumber, WorkedAnswer] = {}
+        self.nearly_right: list[Part] = []
+        """The parts that were searched in vain, though their answers are near the right ones."""
 
     def _typed_for(self, part: Part) -> TypedNumber | None:
         for typed in self.typed:
@@ -281,12 +280,13 @@ class Evidence:
             if answer in left and (finding := self._explain(answer, left)):
                 left = [other for other in left if all(other.part is not p for p in finding.parts)]
                 yield finding
+        self.nearly_right = [answer.part for answer in left if answer.nearly_right]
 
     def _open_to_misreading(self, answer: WorkedAnswer, *, alone: bool) -> Set[str]:
         """The givens in which the evidence could single out one of the many misread digits."""
         graph, fit = self.trace.graph, answer.odds(answer.number, catalogue.MISREAD)
         if alone and fit < STRONG_FIT:
-            return set()
+            return frozenset()
         if fit * SPOILS_A_RIGHT_PART > STRONG_FIT:
             return graph.givens.keys()
         # One element of a list may be right without using the number that was misread.

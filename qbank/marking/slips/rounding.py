@@ -142,6 +142,17 @@ def _if_inexact(details: Sequence[Any], *values: float) -> Sequence[Any]:
     return ()
 
 
+def _by_size(details: Sequence[Any], in_tenths: Sequence[Any], *values: float) -> Sequence[Any]:
+    for value in values:
+        if value % 1 > 1e-9:
+            return in_tenths if 0.1 <= value < 1 and _all_in_tenths(values) else details
+    return ()
+
+
+def _all_in_tenths(values: Sequence[float]) -> bool:
+    return len(values) == 1 or (min(values) >= 0.1 and max(values) < 1)
+
+
 class _Group:
     """Some nodes that a student might round alike."""
 
@@ -160,7 +171,10 @@ class _Group:
 
     def if_inexact(self, precisions: Sequence[Precision]) -> From:
         """The precisions as a trial's details, unless there is nothing to round."""
-        return From([node.index for node in self._here], partial(_if_inexact, precisions))
+        # Most rounded values are from 0.1 to 1, where several precisions would have no weight.
+        in_tenths = [x for x in precisions if 0 < x.digits < self._places and not x.significant]
+        registers = [node.index for node in self._here]
+        return From(registers, partial(_by_size, precisions, in_tenths))
 
     def _inexact(self, attempt: Attempt) -> set[Node]:
         return {node for node in self.nodes if attempt.values[node.index] % 1 > 1e-9}

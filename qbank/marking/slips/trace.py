@@ -10,12 +10,14 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, TypeAlias
 
 from msgspec import Struct
 
 from qbank.questions.language.values import Names
 from qbank.questions.template.graph import Graph
+from qbank.solver.numbers import NUMBER
 
 Operation: TypeAlias = Callable[..., float]
 Traced: TypeAlias = Any
@@ -28,10 +30,12 @@ Instruction: TypeAlias = tuple[int, Operation, Callable[[Values], Sequence[Any]]
 DETAIL = 0
 """The register for the detail of the slip that is being tried."""
 UNDEFINED = (ArithmeticError, ValueError)
+_LARGEST = 10**100
 
 
 def total(*terms: float) -> float:
-    return sum(terms)
+    # Unlike `sum`, this adds just as `a + b + c` does in every version of Python.
+    return reduce(operator.add, terms) if terms else 0.0
 
 
 def product(*factors: float) -> float:
@@ -52,6 +56,14 @@ def ceil(x: float) -> float:
 
 answered: Operation = operator.pos
 """Marks a part's value, which later parts may take from the student's answer."""
+
+
+def as_float(number: object) -> float:
+    """The number as a float, or NaN if it is none or is too large to work with."""
+    if not isinstance(number, NUMBER):
+        return math.nan
+    top, bottom = number.as_integer_ratio()
+    return top / bottom if abs(top) <= bottom * _LARGEST else math.nan
 
 
 def fetcher(registers: Sequence[int]) -> Callable[[Values], Sequence[Any]]:

@@ -8,7 +8,6 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -23,6 +22,7 @@ from qbank.marking.slips.trace import (
     Traced,
     Values,
     answered,
+    as_float,
     ceil,
     flat,
     floor,
@@ -37,13 +37,11 @@ from qbank.questions.template.template import Template
 from qbank.questions.variant.variant import Variant
 from qbank.solver.limits import LimitError, metered
 from qbank.solver.lists import argsort
-from qbank.solver.numbers import NUMBER
 from qbank.solver.registry import built_in
 
 MOST_NODES = 3000
 MOST_TRACES = 24
 """How many are kept for one question. Some questions make other choices for nearly everyone."""
-_LARGEST = 1e300
 _UNTRACEABLE = (*UNDEFINED, TypeError, LookupError, LimitError)
 _A_NUMBER = object()
 """Stands for each number in a value's shape."""
@@ -79,9 +77,12 @@ def traced(variant: Variant, asked: tuple[str, ...]) -> tuple[Trace, Values]:
     """The trace of some steps, and the values that the variant's right working has in it."""
     on_sheet = tuple([part.step for part in variant.parts])
     known, names = _known(variant.template, asked, on_sheet), variant.values
-    with metered(), suppress(*_UNTRACEABLE):
-        if known and (replayed := known[0].replayed(names)):
-            return replayed
+    try:
+        with metered():
+            if known and (replayed := known[0].replayed(names)):
+                return replayed
+    except _UNTRACEABLE:
+        pass  # these numbers need a trace of their own, with the step that fails left bare
     with metered():
         tracer = _Tracer(variant, asked, on_sheet)
     if tracer.reusable and len(known) < MOST_TRACES:
@@ -333,13 +334,7 @@ def _taken_in(value: Value, values: Values) -> object:
     """A value's shape. Its numbers are appended to the values as floats."""
     if type(value) is tuple:
         return tuple([_taken_in(item, values) for item in value])
-    if type(value) is bool or not isinstance(value, NUMBER):
-        return value
-    try:
-        number = float(value)
-    except OverflowError:
-        return value
-    if abs(number) >= _LARGEST:
+    if type(value) is bool or math.isnan(number := as_float(value)):
         return value
     values.append(number)
     return _A_NUMBER

@@ -291,7 +291,7 @@ def _in_arithmetic(node: Node) -> Iterator[Trial]:
 def _errors_in_adding(right: float) -> Sequence[float]:
     size = abs(right)
     if size > 2:
-        return (1, -1, 10, -10, 100, -100)[: 6 if size > 100 else 4 if size > 10 else 2]
+        return (1.0, -1.0, 10.0, -10.0, 100.0, -100.0)[: 6 if size > 100 else 4 if size > 10 else 2]
     return (0.01, -0.01, 0.1, -0.1)[: 4 if size > 0.1 else 2 if size > 0.01 else 0]
 
 
@@ -394,20 +394,30 @@ def _misread(value: float, every_digit: bool) -> Sequence[float]:
 
 def _in_answer(root: Node, places: int | None) -> Iterator[Trial]:
     """Slips in writing down a result that was rightly worked."""
-    nodes, form = (root,), f".{places or 0}f"
-    yield Trial(catalogue.SIGN, nodes, (-1,))
-    yield Trial(
-        catalogue.JUMBLED, nodes, lambda attempt: _swapped_digits(format(attempt.result, form))
-    )
+    nodes, scale = (root,), 10.0 ** (places or 0)
+
+    def jumbled(attempt: Attempt) -> Sequence[float]:
+        # Swapping two digits changes a number by a multiple of 9 in its last place.
+        if 0.51 < abs(attempt.answer - attempt.result) * scale % 9 < 8.49:
+            return ()
+        return _swapped_digits(f"{attempt.result:.{places or 0}f}")
+
+    yield Trial(catalogue.SIGN, nodes, (-1.0,))
+    yield Trial(catalogue.JUMBLED, nodes, jumbled)
     if places is None:
         return
+
+    fewer = tuple(map(Precision, range(places)))
+
+    def if_short(attempt: Attempt) -> Sequence[Precision]:
+        return () if 0.5 < attempt.answer * scale % 10 < 9.5 else fewer
 
     def weight(attempt: Attempt, precision: Precision) -> float:
         # A whole number of one or two digits is as likely to be the exact result of a slip.
         return 1 if precision.digits or abs(attempt.result) >= 100 else 0.05
 
-    yield Trial(catalogue.POINT, nodes, (10, 100, 1000, 0.1, 0.01))
-    yield Trial(catalogue.FEW_DIGITS, nodes, tuple(map(Precision, range(places))), weight)
+    yield Trial(catalogue.POINT, nodes, (10.0, 100.0, 1000.0, 0.1, 0.01))
+    yield Trial(catalogue.FEW_DIGITS, nodes, if_short, weight)
     yield Trial(catalogue.OTHER_PART, nodes, lambda attempt: attempt.other_keys)
 
 

@@ -39,6 +39,7 @@ class Attempt(Struct, gc=False):
     right: Values
     result: float
     """What those answers lead to in this part."""
+    answer: float
     numerals: Sequence[float] = ()
     """The numbers in the arithmetic that was typed, if any was."""
     other_keys: Sequence[float] = ()
