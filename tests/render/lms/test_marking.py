@@ -90,7 +90,10 @@ def test_bands_agree_with_marking(written, key, kind, places, tolerance, off, sc
         credit = next(
             (band.credit for band in found if band.low <= Fraction(typed) <= band.high), 0
         )
-        assert credit == mark_question(variant, {"y": typed})[0].credit, typed
+        (mark,) = mark_question(variant, {"y": typed})
+        # An LMS gives nothing for a step that was rounded early, such as 2/3 worked as 2 × 0.3.
+        rounded_early = (mark.mistake or "").startswith("derived:rounded")
+        assert credit == (0 if rounded_early else mark.credit), typed
 
 
 @pytest.mark.parametrize(
