@@ -1,4 +1,4 @@
-"""A second look at a question's wrong numbers, once all are marked.
+"""A second look at a question's wrong and imprecise numbers, once all are marked.
 
 The slips that no author listed are named here, and each slip is charged in full only once.
 """
@@ -41,6 +41,7 @@ def reconsidered(
         if variant.setting.wider_credit:
             look.follow_same_quantities()
             look.credit_repeats()
+    look.name_rounded_steps()
     return look.marks
 
 
@@ -129,6 +130,16 @@ class _SecondLook:
                     if finding.slip.kind.family == "rounding":
                         self._record(method, finding)
 
+    def name_rounded_steps(self) -> None:
+        """Say which step was rounded, where a short answer was not simply written short."""
+        for part in self.numeric:
+            mark = self.marks[part.name]
+            if mark.status == "imprecise" and not mark.mistake:
+                answer = self.evidence.answer(part)
+                for finding in self.evidence.findings([part]) if answer and answer.in_full else ():
+                    if finding.slip.kind.family == "rounding":
+                        self._record(self.variant, finding)
+
     def _record(self, method: Variant, finding: "Finding") -> None:
         from qbank.marking.slips.words import for_reports, reason
 
@@ -183,7 +194,6 @@ class _SecondLook:
             mark, slip = self.marks[part.name], self.slips[part.name]
             if slip is None or not part.kind.numeric or mark.status not in ("wrong", "imprecise"):
                 continue
-            again = slip in charged and part.name not in self.rightly_worked
-            if again and credit(part, "repeated") > mark.credit:
+            if slip in charged and mark.answer != 0 and credit(part, "repeated") > mark.credit:
                 self.raise_to(part, "repeated", f"{remark(part, 'repeated')} {mark.why}")
             charged.add(slip)

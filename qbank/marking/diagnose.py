@@ -43,8 +43,16 @@ def suspects(
         # This step was worked rightly, so only a mistake in the answers before it is to blame.
         return {id: value for id, value in found.items() if _explains(variant, id, used)}
     if part.kind.decimal:
-        return found
+        return {id: value for id, value in found.items() if not _ruled_out(variant, part, id, used)}
     return {id: value for id, value in found.items() if _borne_out(variant, part, id, used)}
+
+
+def _ruled_out(variant: Variant, part: Part, id: str, used: Answered) -> bool:
+    """Whether the mistake belongs to earlier parts, several of which were answered without it."""
+    if part.step in variant.template.mistakes[id].formulas:
+        return False
+    right = [(source, mark) for source, mark in used if mark.status == "correct"]
+    return sum(not _explains(variant, id, [answer]) for answer in right) > 1
 
 
 def _borne_out(variant: Variant, part: Part, id: str, used: Answered) -> bool:

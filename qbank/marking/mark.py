@@ -25,6 +25,8 @@ from qbank.solver.numbers import NUMBER, from_units, rational, rounded
 
 __all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question"]
 
+_COSTLY = ("wrong", "imprecise")
+
 
 def mark_question(
     variant: Variant, typed: Mapping[str, str], *, with_accepted: bool = True
@@ -45,7 +47,7 @@ def mark_question(
             id = likeliest(variant, ids, marker.answered)
             did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
             marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
-    if any(mark.status == "wrong" and part.kind.numeric for part, mark in marker.answered):
+    if any(mark.status in _COSTLY and part.kind.numeric for part, mark in marker.answered):
         marks = reconsidered(variant, marks, typed, marker.rightly_worked)
     finished = []
     for part in variant.parts:

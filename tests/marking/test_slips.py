@@ -369,3 +369,69 @@ def test_the_phrase_for_reports_names_the_operation(short):
     assert marks[0].did == "took the square root of the right answer"
     assert marks[1].did == "doubled the right answer"
     assert marks[0].mistake != marks[1].mistake
+
+
+LINE = """
+ask = ["intercept", "prediction"]
+given.sxy = "240"
+given.sxx = "112"
+step.slope = "sxy / sxx"
+step.intercept = "63 - 10 * slope"
+step.prediction = "63 + 2 * slope"
+"""
+
+
+@pytest.mark.parametrize(
+    ("intercept", "prediction", "status", "mistake"),
+    [
+        # The slope is 2.1429, so the keys are 41.571 and 67.286.
+        ("42", "67.2", "imprecise", "derived:rounded-early"),  # both from a slope of 2.1
+        ("42", "67.286", "wrong", "derived:few-digits"),
+        ("41.6", "67.28", "imprecise", "derived:rounded-early"),  # both from a slope of 2.14
+        ("41.600", "67.286", "imprecise", "derived:rounded-early"),
+        ("63-21.4", "67.286", "imprecise", "derived:rounded-early"),
+        ("41.6", "67.3", "imprecise", None),
+    ],
+)
+def test_a_short_answer_is_blamed_on_a_step_only_with_more_evidence(
+    written, intercept, prediction, status, mistake
+):
+    typed = {"intercept": intercept, "prediction": prediction}
+    mark = qbank.mark(draw_variant(written(LINE), "1"), typed)["intercept"]
+    assert (mark.status, mark.mistake) == (status, mistake)
+
+
+MEAN_OF_SHARES = """
+ask = ["share", "average"]
+given.x = "[88, 50, 12]"
+given.whole = "140"
+step.share = { is = "x / whole", kind = "proportion" }
+step.average = "mean(share)"
+mistake.per-cent = { share = "x / 100", did = "divided by 100", say = "Divide by the whole." }
+"""
+
+
+@pytest.mark.parametrize(
+    ("shares", "status", "mistake"),
+    [
+        # The mean is a copy of the second share, and so does not follow through.
+        (("0.88", "0.5", "0.12"), "repeated", "per-cent"),
+        (("88/140", "50/140", "12/140"), "wrong", None),
+    ],
+)
+def test_a_mistake_in_earlier_parts_is_judged_by_their_answers(written, shares, status, mistake):
+    typed = {f"share[{at}]": share for at, share in enumerate(shares)} | {"average": "0.5"}
+    mark = qbank.mark(draw_variant(written(MEAN_OF_SHARES), "1"), typed)["average"]
+    assert (mark.status, mark.mistake) == (status, mistake)
+
+
+def test_a_stationary_distribution_found_by_multiplying_again_and_again_is_correct():
+    table = [[0.6, 0.3, 0.1], [0.2, 0.1, 0.7], [0.1, 0.8, 0.1]]
+    row = [0, 1, 0]
+    for _ in range(30):
+        terms = [[p * move for move in moves] for p, moves in zip(row, table, strict=True)]
+        row = [sum(round(x + 1e-9, 3) for x in column) for column in zip(*terms, strict=True)]
+    assert row[1] - 7 / 18 > 0.003  # the rounding has drifted from (5, 7, 6) / 18
+    variant = qbank.solve("markov-chain", transitions=table, start=[0, 1, 0])
+    typed = {f"stationary[{at}]": three(p) for at, p in enumerate(row)}
+    assert statuses(qbank.mark(variant, typed), *typed) == "correct correct correct"

@@ -140,7 +140,7 @@ class WorkedAnswer:
         self.places, self.unit = typed.places, typed.unit
         self.working = working = working_of(evidence.trace, typed.root, evidence.roots)
         self.result: float = evidence.values[typed.root.inputs[0]]
-        self.numerals = _numerals(typed.typed)
+        self.typed, self.numerals = typed.typed, _numerals(typed.typed)
         self.attempt = Attempt(
             evidence.values, evidence.right, self.result, self.number, self.numerals
         )
@@ -161,6 +161,16 @@ class WorkedAnswer:
             units, shown = units // 10, shown - 1
         self.grid: float = 10.0**-shown
         """The place of the last digit. A round number is far easier to hit by chance."""
+
+    @property
+    def is_just_short(self) -> bool:
+        """Whether the answer is the right result, written to fewer places."""
+        return self.grid > self.unit and abs(self.number - self.result) <= self.grid * 0.501
+
+    @property
+    def in_full(self) -> bool:
+        """Whether arithmetic or all the places were typed, as in 0.350, so none was left off."""
+        return bool(self.numerals or re.search(rf"[.,]\d{{{self.places or 0}}}", self.typed))
 
     @property
     def has_long_working(self) -> bool:
@@ -325,7 +335,7 @@ class Evidence:
         if not slips or (len(unexplained) == 1 and sum(odds) < min(LEAST_ODDS.values())):
             return None
         gives = [[answer] for _ in slips]
-        spoils, named = set(), {}
+        spoils, named, explains_too = set(), {}, defaultdict(list)
         for other in map(self._beside_working, self.typed):
             if other is answer:
                 continue
@@ -339,6 +349,8 @@ class Evidence:
                         spoils.add(at)
                     elif fit and other.mark.mistake:
                         named[at] = other.mark.mistake
+                    elif fit and other.mark.status == "imprecise":
+                        explains_too[at].append(other)
                 elif fit:
                     if not any(_tells_nothing_new(other, known) for known in gives[at]):
                         odds[at] *= max(fit / 2, 1)
@@ -346,14 +358,7 @@ class Evidence:
                 else:
                     odds[at] *= MISSES_A_WRONG_PART
         families: dict[str, float] = defaultdict(float)
-        short = next(
-            (at for at, slip in enumerate(slips) if slip.kind is catalogue.FEW_DIGITS), None
-        )
-        if short is not None:
-            # Rounding a step is no rival to rounding the answer, and must not earn it more credit.
-            for at, slip in enumerate(slips):
-                if slip.kind.family == "rounding":
-                    odds[short], odds[at] = odds[short] + odds[at], 0
+        _weigh_short_answer(answer, slips, odds, gives)
         for at, slip in enumerate(slips):
             # Someone may well round in one part and not in the next.
             if at in spoils and slip.kind.family != "rounding":
@@ -371,8 +376,25 @@ class Evidence:
             seen = (at for at in members if slips[at].kind is catalogue.IN_WORKING)
             best = next((at for at in seen if gives[at] == gives[best]), best)
         rivals = [slips[at] for at in members[:3] if at != best and odds[at] > odds[best] / 2]
-        parts, certain = [given.part for given in gives[best]], odds[best] > 0.6 * likeliest
+        explained = gives[best] + (explains_too[best] if family == "rounding" else [])
+        parts, certain = [given.part for given in explained], odds[best] > 0.6 * likeliest
         return Finding(slips[best], answer, parts, certain, rivals, named.get(best))
+
+
+def _weigh_short_answer(
+    answer: WorkedAnswer, slips: list[Slip], odds: list[float], gives: list[list[WorkedAnswer]]
+) -> None:
+    """Share the odds between rounding a step and simply writing the answer to too few places."""
+    short = next((at for at, slip in enumerate(slips) if slip.kind is catalogue.FEW_DIGITS), None)
+    if short is None:
+        return
+    if answer.mark.status == "imprecise" and answer.in_full:
+        odds[short] = 0
+        return
+    # A rounded step earns more credit, so it needs an answer that nothing else would explain.
+    for at, slip in enumerate(slips):
+        if slip.kind.family == "rounding" and all(given.is_just_short for given in gives[at]):
+            odds[short], odds[at] = odds[short] + odds[at], 0
 
 
 def _searches(answer: WorkedAnswer) -> list[Search]:

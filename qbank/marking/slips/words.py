@@ -98,7 +98,7 @@ def reason(variant: Variant, finding: Finding) -> str:
     """Markdown that says how the answer may have come about, without giving the key."""
     kind = finding.slip.kind
     if kind is catalogue.FEW_DIGITS:
-        return f"Too few digits: give {finding.parts[0].how}, in your working too."
+        return f"Too few digits were kept: use {finding.parts[0].how}, in your working too."
     if kind in _OF_THE_ANSWER:
         return _OF_THE_ANSWER[kind]
     words = _Words(variant, finding)
@@ -176,9 +176,11 @@ class _Words:
             return ""  # it is inside a solver function
         symbols = {n: (steps[n].entry if n in steps else givens[n]).symbol for n in formula.uses}
         try:
-            return f"${InSymbols(formula, symbols).write(tree, self.variant.values, None).text}$"
+            latex = InSymbols(formula, symbols).write(tree, self.variant.values, None).text
         except (Unwritable, Undefined, LookupError, TypeError):
             return ""
+        # A solver function that is written by its name means nothing to a student.
+        return "" if r"\operatorname" in latex else f"${latex}$"
 
     def operand(self, position: int) -> str:
         match self.site.tree:

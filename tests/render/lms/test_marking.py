@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from qbank.marking.mark import mark_question
 from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
+from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Setting
 from qbank.render.lms.answers import bands
 from qbank.solver.numbers import fixed
@@ -92,7 +93,8 @@ def test_bands_agree_with_marking(written, key, kind, places, tolerance, off, sc
         )
         (mark,) = mark_question(variant, {"y": typed})
         # An LMS gives nothing for a step that was rounded early, such as 2/3 worked as 2 × 0.3.
-        rounded_early = (mark.mistake or "").startswith("derived:rounded")
+        is_short = is_imprecise(variant.parts[0], mark.value)
+        rounded_early = mark.mistake == "derived:rounded-early" and not is_short
         assert credit == (0 if rounded_early else mark.credit), typed
 
 

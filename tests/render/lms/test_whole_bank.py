@@ -8,6 +8,7 @@ import pytest
 
 from qbank.marking.mark import mark_question
 from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.routes import is_imprecise
 from qbank.solver.numbers import fixed, rational, rounded
 
 
@@ -65,7 +66,7 @@ def test_typed_numbers_earn_what_qbank_gives(whole_bank):
             credit = mark.credit
             # Neither system can recognise a slip, so these two earn nothing there.
             rounded_early = (mark.status, mark.mistake) == ("imprecise", "derived:rounded-early")
-            if rounded_early or mark.status == "repeated":
+            if (rounded_early and not is_imprecise(part, mark.value)) or mark.status == "repeated":
                 credit = 0
             credits.add(credit)
             assert not gap or gap.match(typed).credit == credit, where
