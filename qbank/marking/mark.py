@@ -35,20 +35,10 @@ def mark_question(
 
     The `accepted` text needs every rounding route, so leave it out where nobody will read it.
     """
-    marker, order = Marker(variant), _order_of_steps(variant.template)
     as_typed, typed = typed, spread_vectors(variant, typed)
-    # Parts are marked in the order of the working, which is not always the order on the sheet.
-    marks = {
-        part.name: marker.mark(part, typed.get(part.name, ""))
-        for part in sorted(variant.parts, key=lambda part: order.get(part.step, 0))
-    }
-    for part, suspected in marker.suspects.values():
-        if ids := [id for id in suspected if not is_chance(variant, part, id, marker.answered)]:
-            id = likeliest(variant, ids, marker.answered)
-            did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
-            marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
-    if any(mark.status in _COSTLY and part.kind.numeric for part, mark in marker.answered):
-        marks = reconsidered(variant, marks, typed, marker.rightly_worked)
+    marks = _marks(variant, typed)
+    if variant.setting.wider_credit:
+        marks = _following_short_sides(variant, typed, marks)
     finished = []
     for part in variant.parts:
         name, mark = part.name, marks[part.name]
@@ -68,6 +58,47 @@ def mark_question(
             )
         )
     return tuple(finished)
+
+
+def _marks(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
+    """Each part's mark by its name, in the order of the working."""
+    marker, order = Marker(variant), _order_of_steps(variant.template)
+    # Parts are marked in the order of the working, which is not always the order on the sheet.
+    marks = {
+        part.name: marker.mark(part, typed.get(part.name, ""))
+        for part in sorted(variant.parts, key=lambda part: order.get(part.step, 0))
+    }
+    for part, suspected in marker.suspects.values():
+        if ids := [id for id in suspected if not is_chance(variant, part, id, marker.answered)]:
+            id = likeliest(variant, ids, marker.answered)
+            did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
+            marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
+    if any(mark.status in _COSTLY and part.kind.numeric for part, mark in marker.answered):
+        marks = reconsidered(variant, marks, typed, marker.rightly_worked)
+    return marks
+
+
+def _following_short_sides(
+    variant: Variant, typed: Mapping[str, str], marks: dict[str, Mark]
+) -> dict[str, Mark]:
+    """The marks, with one charge for going on from the 1.68 of a correct `248/148 = 1.68`.
+
+    Otherwise showing the working would cost more than writing 1.68 alone.
+    """
+    short = {
+        name: text.rpartition("=")[2]
+        for name, text in typed.items()
+        if "=" in text and name in marks and marks[name].status == "correct"
+    }
+    if not short or not any(mark.status in _COSTLY for mark in marks.values()):
+        return marks
+    other = _marks(variant, {**typed, **short})
+    following = [
+        name
+        for name, mark in marks.items()
+        if mark.status in _COSTLY and other[name].status == "follow-through"
+    ]
+    return marks | {name: other[name] for name in following[1:]}
 
 
 @lru_cache(maxsize=1024)

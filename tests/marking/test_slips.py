@@ -435,3 +435,18 @@ def test_a_stationary_distribution_found_by_multiplying_again_and_again_is_corre
     variant = qbank.solve("markov-chain", transitions=table, start=[0, 1, 0])
     typed = {f"stationary[{at}]": three(p) for at, p in enumerate(row)}
     assert statuses(qbank.mark(variant, typed), *typed) == "correct correct correct"
+
+
+@pytest.mark.parametrize(("slope", "first"), [("2.14", "imprecise"), ("2.1", "wrong")])
+def test_showing_the_working_of_a_short_answer_costs_no_more(written, slope, first):
+    source = LINE.replace('["intercept"', '["slope", "intercept"')
+    source = source.replace('"63 + 2 * slope"', '"intercept + 23 * slope"')
+    variant, later = draw_variant(written(source), "1"), ("intercept", "prediction")
+    typed = {
+        "intercept": three(63 - 10 * float(slope)),
+        "prediction": three(63 + 13 * float(slope)),
+    }
+    bare = qbank.mark(variant, typed | {"slope": slope})
+    assert statuses(bare, "slope", *later) == f"{first} follow-through follow-through"
+    shown = qbank.mark(variant, typed | {"slope": f"240/112 = {slope}"})
+    assert statuses(shown, "slope", *later) == "correct imprecise follow-through"
