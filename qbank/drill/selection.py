@@ -63,7 +63,7 @@ def choose(
 ) -> Pick:
     """The next question. `can_expose` tells whether a question has a mistake.
 
-    Before an exam the day's share of new questions comes first, so that reviews never crowd it out.
+    Before an exam, due questions and the day's new ones take turns, so neither is crowded out.
     """
     known, turns, lately = review_states(attempts), session.turns, session.asked[-APART:]
     skipped = turns.keys() - {
@@ -83,9 +83,12 @@ def choose(
 
     unasked = [entry for entry in entries if entry.id not in turns]
     new = [entry for entry in unasked if entry.id not in known]
-    if exam and new and new_for_today(exam, entries, attempts, now):
+    due = [entry for entry in ready if entry.id in known and known[entry.id].due <= now]
+    just_reviewed = any(pick.reason == "due" for pick in session.asked[-1:])
+    turn_for_new = just_reviewed or all(entry.id in turns for entry in due)
+    if exam and new and turn_for_new and new_for_today(exam, entries, attempts, now):
         return Pick(_gentlest(new, entries, known, session), "new")
-    if due := [entry for entry in ready if entry.id in known and known[entry.id].due <= now]:
+    if due:
         entry = min(due, key=urgency)
         return Pick(entry, "due", next((h for h in live if can_expose(entry, h)), None))
     for tally in live:

@@ -207,7 +207,9 @@ class Tutor:
             slipped = True
             self._reveal(variant, step)
         if not slipped and part.name in self.typed:
-            self.terminal.say("Every step is right, so the slip is in the last one.", lead="  ")
+            self.terminal.say(
+                "Every step is right. Work the last one from these values.", lead="  "
+            )
 
     def _reveal(self, variant: Variant, part: Part) -> None:
         self.settled.add(part.name)

@@ -37,6 +37,15 @@ def test_a_simulated_learner_meets_every_question_in_time(days, missed):
     assert len(goes) == len(ENTRIES)
 
 
+def test_a_short_quiz_before_an_exam_has_both_due_and_new_questions():
+    exam, at = ExamDate(START.date() + timedelta(days=3), START.date()), START + timedelta(days=1)
+    attempts, session = [attempt(f"q{n}", 0, n) for n in range(2)], Session(at, "1")
+    for _ in range(5):
+        pick = choose(ENTRIES, attempts, session, at, lambda *_: False, exam)
+        session = replace(session, asked=(*session.asked, pick))
+    assert [pick.reason for pick in session.asked] == ["due", "new", "due", "new", "new"]
+
+
 def test_the_date_is_what_covers_them_and_readiness_rises():
     assert len(revise(6, paced=False)[0]) < len(ENTRIES)
     scores = revise(6)[1]

@@ -103,7 +103,7 @@ def test_steps_find_the_first_slip_and_carry_no_marks():
     output = run("quiz share", "0.25", "steps", "12", "0.273", "0.545")
     assert "This is the first slip.\n  The answer is 11." in output
     assert "Score: 1 of 2" in output
-    assert "slip is in the last one" in run("quiz share", "0.25", "steps", "11")
+    assert "Every step is right" in run("quiz share", "0.25", "steps", "11")
 
 
 def test_skip_records_nothing_but_solution_counts_as_not_knowing():
