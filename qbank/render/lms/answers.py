@@ -161,9 +161,14 @@ def options(variant: Variant, part: Part) -> list[ListedAnswer]:
             sorted(listed, key=lambda option: (isinstance(option.value, str), option.value))
         )
     named = bool(part.step) and (not part.kind.lettered or not isinstance(part.value, NUMBER))
-    right, wrong = (
-        (accepted_any_way(variant, part), mistake_values(variant, part)) if named else ((), [])
-    )
+    right = accepted_any_way(variant, part) if named else ()
+    # Any slip on the way can lead to a wrong label, so only a mistake in choosing it is named.
+    mistakes = variant.template.mistakes
+    wrong = [
+        (value, mistake_text(variant, id, part.step))
+        for id, value in (mistaken(variant, part) if named else {}).items()
+        if part.step in mistakes[id].formulas or part.step in mistakes[id].shows
+    ]
     replies = []
     for option in listed:
         why = next((why for value, why in wrong if value == option.value), option.why)

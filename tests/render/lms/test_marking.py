@@ -11,7 +11,7 @@ from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Setting
-from qbank.render.lms.answers import bands
+from qbank.render.lms.answers import bands, options
 from qbank.solver.numbers import fixed
 
 MATRIX = """
@@ -170,3 +170,16 @@ def test_a_formula_is_left_to_a_person_with_the_rest_of_its_cloze(own):
     assert kinds == ["essay_question", "multiple_choice_question"]
     for notes in (done.moodle_notes, done.canvas_notes):
         assert sum("formula" in note and "by hand" in note for note in notes) == 1
+
+
+@pytest.mark.parametrize(("formula", "told"), [('y = "x"', False), ("side = \"'high'\"", True)])
+def test_a_wrong_label_is_blamed_only_on_a_mistake_in_choosing_it(written, formula, told):
+    template = written(
+        'ask = ["y", "side"]\ngiven.x = "integer(1, 9)"\nstep.y = "x - 20"\n'
+        "step.side = { is = \"'high' if y > 0 else 'low'\", kind = \"label\", "
+        'options = ["high", "low"] }\n'
+        f'mistake.slip = {{ {formula}, did = "slipped", say = "Look again." }}'
+    )
+    variant = draw_variant(template, "1")
+    whys = {answer.text: answer.why for answer in options(variant, variant.parts[1])}
+    assert whys == {"high": "Look again." if told else "", "low": ""}
