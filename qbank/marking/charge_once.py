@@ -14,7 +14,7 @@ from qbank.marking.diagnose import remark
 from qbank.marking.follow_through import Answered, inputs, needs_no_work
 from qbank.marking.kinds import agrees
 from qbank.marking.outcome import DERIVED, Mark, Status, credit
-from qbank.questions.language.values import as_number
+from qbank.questions.language.values import as_list, as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.keys import other_methods
 from qbank.questions.variant.variant import Variant
@@ -35,13 +35,12 @@ def reconsidered(
     `rightly_worked` names the wrong parts whose step was right, but which earn no follow-through.
     """
     look = _SecondLook(variant, marks, typed, rightly_worked)
-    if look.wrong():
-        look.follow_hidden_digits()
-        look.derive_mistakes()
-        if variant.setting.wider_credit:
-            look.follow_same_quantities()
-            look.credit_repeats()
+    look.follow_hidden_digits()
+    look.derive_mistakes()
     look.name_rounded_steps()
+    if variant.setting.wider_credit:
+        look.follow_same_quantities()
+        look.credit_repeats()
     return look.marks
 
 
@@ -161,16 +160,17 @@ class _SecondLook:
             taken_from_one = self.typed[part.name].replace(" ", "").startswith(("1-", "1−"))
             return taken_from_one, self.marks[part.name].mistake is None
 
-        graph, wrong = self.variant.template.graph, self.wrong()
-        # A part that follows through is no source, as it may itself come from the wrong one.
-        sources = [part for part in self.numeric if self.marks[part.name].status == "imprecise"]
-        if len(wrong) + len(sources) < 2:
-            return
-        for part in sorted(wrong, key=charged_first):
+        def with_status(status: Status) -> list[Part]:
+            return [part for part in self.numeric if self.marks[part.name].status == status]
+
+        graph, followed = self.variant.template.graph, with_status("follow-through")
+        costly = [*with_status("imprecise"), *sorted(self.wrong(), key=charged_first)]
+        for at, part in enumerate(costly):
+            # Another step that follows through is no source, as it may come from this very part.
+            sources = [*costly[:at], *(each for each in followed if each.step == part.step)]
             earlier = (s for s in sources if part.step not in graph.ancestors[s.step])
             if any(self._follows_from(part, source) for source in earlier):
                 self.raise_to(part, "follow-through", remark(part, "follow-through"))
-            sources.append(part)
 
     def _follows_from(self, part: Part, source: Part) -> bool:
         typed, own = (as_number(self.marks[p.name].answer) for p in (part, source))
@@ -184,6 +184,9 @@ class _SecondLook:
         # One number written in every box is no working.
         if any(m.answer == own and p.value != source.value for p, m in self.answered):
             return False
+        in_one_list = part.step == source.step and part.kind.percent
+        if not same and in_one_list and len(as_list(self.variant.values[part.step])) == 2:
+            return True  # the two shares of a distribution
         # Keys can be equal by chance, so the tie must hold for other givens too.
         a, b = self.evidence.jittered(part), self.evidence.jittered(source)
         return math.isclose(a, b if same else 1 - b)

@@ -450,3 +450,26 @@ def test_showing_the_working_of_a_short_answer_costs_no_more(written, slope, fir
     assert statuses(bare, "slope", *later) == f"{first} follow-through follow-through"
     shown = qbank.mark(variant, typed | {"slope": f"240/112 = {slope}"})
     assert statuses(shown, "slope", *later) == "correct imprecise follow-through"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        # The two shares are 0.42 × 0.6 + 0.58 × 0.3 = 0.426, and 0.574.
+        ("0.452", "1-0.452", "wrong follow-through"),
+        ("0.43", "0.57", "imprecise follow-through"),
+        ("0.452", "0.648", "wrong wrong"),
+        ("0.5", "0.5", "wrong wrong"),
+    ],
+)
+def test_the_two_shares_of_a_distribution_are_charged_once(first, second, expected):
+    variant = qbank.solve("markov-chain", transitions=[[0.6, 0.4], [0.3, 0.7]], start=[0.42, 0.58])
+    typed = {"distribution[0]": first, "distribution[1]": second}
+    assert statuses(qbank.mark(variant, typed), *typed) == expected
+
+
+def test_one_minus_an_answer_that_follows_through_follows_through():
+    variant = qbank.solve("bayes-rule", priors=[0.12, 0.88], likelihoods=[0.83, 0.04])
+    first = 0.12 * 0.83 / 0.871
+    typed = {"evidence": "0.871", "posterior[0]": three(first), "posterior[1]": three(1 - first)}
+    assert statuses(qbank.mark(variant, typed), *typed) == "wrong follow-through follow-through"

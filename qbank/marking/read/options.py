@@ -136,14 +136,14 @@ def _loose(text: str) -> str:
     text = unicodedata.normalize("NFD", _tidy(text)).replace("‖", "\\|")
     text = re.sub("(.)\u0302", r"hat\1", re.sub("(.)\u0304", r"bar\1", text))
     text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{2})|(?<=\bk)-|\^(?=t)", "", text)
-    text = re.sub(r"(?<=\d)[*·,() ]+(?=\d)", ";", text)
+    text = re.sub(r"(?<=\d)(?:[*·,() ]+| ?x ?)(?=\d)", ";", text)
     return re.sub(r"[*·_'\",()\[\] ]", "", text)
 
 
 @lru_cache(maxsize=4096)
 def _gist(text: str) -> str:
     """The loose text without an opening "It" or "The", and with -ize spelt -ise."""
-    text = re.sub(r"^(?:it|they|the) (?=[a-z]{3})", "", _tidy(text))
+    text = re.sub(r"^(?:it is|it|they are|they|the) (?=[a-z]{3})", "", _tidy(text))
     return _loose(re.sub(r"(?<=[a-z]{2}[iy])z(?=[aei])", "s", text))
 
 

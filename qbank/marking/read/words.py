@@ -33,7 +33,7 @@ _ARITHMETIC = re.compile(
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:third|quarter|fifth|tenth|hundredth)s?"
 )
 _REMARK = re.compile(
-    r"(.+?)(?: ?\(([^()]+)\)|,? ((?:because|since|as) .+)|(?:[,;.]| --?) ([^\W\d].+))\.?", re.I
+    r"(.+?)(?: ?\(([^()]+)\)|,? ((?:because|since|as|so) .+)|(?:[,;.]| --?) ([^\W\d].+))\.?", re.I
 )
 _HOW_OFTEN = re.compile(r"(?i)\b(?:appears|occurs|seen|repeated) \w+ times\b")
 _PLACE_IN_ORDER = re.compile(r"(?i)\b\d+(?:st|nd|rd|th) (?:value|item|row|point|place)\b")
@@ -41,6 +41,7 @@ _FIGURES = re.compile(r"\d+(?: times\b)?|[=<>≤≥%+*/]")
 _TRAILING = re.compile(r"(.*[\d)%]) ?([^\W\d_](?:[^\W\d_]|[ /-])*)\.?")
 _NAME = r"[A-Z]{1,5}\d{0,2}"
 _MEMBERS = re.compile(rf"(.*\d)(?: ?\(|: )({_NAME}(?:(?:,? and |, ?| ?[-+&] ?){_NAME})+)\)?\.?")
+_ONLY_MEMBER = re.compile(rf"(1) \(({_NAME})\)\.?")
 _NAMED_CLASS = re.compile(r"([^\W\d]+) ([^\W\d]+) \((?:class|label) ?([-+]?) ?(\d+) ?\)")
 
 
@@ -73,7 +74,7 @@ def split_remark(typed: str, among: Sequence[str] = ()) -> tuple[str, str]:
 
 def without_members(typed: str) -> str:
     """A number without the list of what it counts or joins, as in `3 (F, G, H)` or `6 (AB + D)`."""
-    found = _MEMBERS.fullmatch(standard(typed))
+    found = _MEMBERS.fullmatch(standard(typed)) or _ONLY_MEMBER.fullmatch(standard(typed))
     if not found:
         return typed
     words = [word for word in words_in(found[2]) if len(word) > 1]
@@ -123,6 +124,8 @@ def _words_after(text: str, wording: str) -> list[str]:
     text = re.sub(r"(?i)\b(?:square|sq) (?=met|feet|ft|kilo|[ck]?m\b)", "", text)
     for symbol in re.findall(r"\(([A-Z])\)", wording):  # as in mA/V, given "Voltage (V)"
         text = text.removesuffix(f"/{symbol}")
+    for joined in re.findall(r"\b[A-Za-z]-[a-z]+", wording):  # the X of X-rays is no variable
+        text = re.sub(rf"(?i)\b{joined.rstrip('s')}s?\b", "", text)
     words = words_in(text)
     if words == ["times"] and "how many times" in wording.lower():
         return []

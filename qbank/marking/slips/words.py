@@ -179,8 +179,10 @@ class _Words:
             latex = InSymbols(formula, symbols).write(tree, self.variant.values, None).text
         except (Unwritable, Undefined, LookupError, TypeError):
             return ""
-        # A solver function that is written by its name means nothing to a student.
-        return "" if r"\operatorname" in latex else f"${latex}$"
+        # Nor do the names of solver functions, or of loop variables inside a formula.
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        private = r"\operatorname" in latex or any(len(x) > 1 for x in names & formula.loop_names)
+        return "" if private else f"${latex}$"
 
     def operand(self, position: int) -> str:
         match self.site.tree:
@@ -286,6 +288,8 @@ class _Words:
         kind, node = self.kind, self.nodes[0]
         if kind is catalogue.MINUS_LOST:
             return f"dropped the minus sign of {self._copied(node)}"
+        if kind.in_carrying and math.isclose(self.detail, 1 - self.values[node.index]):
+            return f"used one minus {self._copied(node)} in its place"
         if kind.in_carrying:
             slips = [self.slip, *(x for x in self.rivals if x.kind.id == kind.id)]
             examples = (f"{self._copied(x.trial.nodes[0])} as {_number(x.detail)}" for x in slips)

@@ -100,7 +100,7 @@ class Working:
             if self.step.kind.percent and value not in (0, 1):
                 full = display.decimal(value, places)
             return f"{text}{sign} {full}"
-        if exact and (precise := full or display.fraction(value)):
+        if exact and (precise := full or display.fraction(value)) and precise != substituted:
             text += f"= {precise} "
         digits = SIGNIFICANT_DIGITS if is_small(value, places) else 2
         return rf"{text}\approx {display.decimal(value, places, digits)}"

@@ -241,3 +241,14 @@ def test_letters_are_letters_even_where_an_option_is_a_set_of_them():
     options = ["{A, B}", "{A, C}", "{B, C}"]
     assert read_choices("A, C", options) == (0, 2)
     assert read_choices("{A, C}", options) == (1,)
+
+
+@pytest.mark.parametrize(
+    ("typed", "texts"),
+    [
+        ("overfitting", ["It is underfitting", "It is overfitting"]),
+        ("200x7", [r"$7 \times 200$", r"$200 \times 7$"]),
+    ],
+)
+def test_an_option_is_known_without_its_opening_words_or_its_exact_signs(typed, texts):
+    assert read_choice(typed, texts) == 1

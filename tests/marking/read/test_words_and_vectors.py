@@ -31,7 +31,7 @@ def statuses(written):
     "typed",
     ["24 m", "24m", "24 metres", "24 flats", "24 Flats.", "24 (m)", "2*12 m", "depth = 24 m",
      "24 (appears twice)", "24 (appears 3 times)", "24 m (twice the gap)", "24, the gap twice",
-     "24 because it is twice the gap", "24 thousand"],
+     "24 because it is twice the gap", "24 thousand", "24 so it is deep"],
 )  # fmt: skip
 def test_the_questions_own_words_and_remarks_are_passed_over(statuses, typed):
     assert statuses({"depth": typed})["depth"] == R
@@ -46,6 +46,14 @@ def test_the_questions_own_words_and_remarks_are_passed_over(statuses, typed):
 )  # fmt: skip
 def test_words_that_could_change_the_value_go_to_a_person(statuses, typed):
     assert statuses({"depth": typed})["depth"] == U
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"), [("24 X-rays", R), ("24 x-ray", R), ("1 (G)", W), ("24 X", U)]
+)
+def test_a_capital_letter_may_be_part_of_a_word_or_name_a_point(written, typed, status):
+    variant = draw_variant(written(SURVEY, "There are << x >> X-rays."), "1")
+    assert mark_question(variant, {"depth": typed})[0].status == status
 
 
 def test_m_is_no_unit_where_the_question_has_no_metres(written):
