@@ -9,9 +9,10 @@ from pathlib import Path
 from textwrap import indent
 
 import click
+from msgspec import structs
 
 from qbank.cli.progress_bar import progress_bar
-from qbank.delivery.channel import Channel
+from qbank.delivery.channel import AddressBook, Channel
 from qbank.delivery.moodle import Worksheet
 from qbank.delivery.outbox import Outbox
 from qbank.delivery.parcels import Consignment, Parcel
@@ -103,16 +104,19 @@ class Sending:
         if not parcels:
             raise QbankError("There is nothing to upload, so nothing was written.")
         result = parcels[0].result
-        filled = worksheet.with_marks(parcels, book) if result else b""
+        outbox = Outbox(self.folder, "feedback", "moodle")
+        grades = {p.student.id: worksheet.scaled(p.result) for p in parcels if p.result}
+        filled = _filled_in(worksheet, book, grades, outbox) if result else b""
         # Nothing reaches a student before the upload, so a script is not held up here.
         self._check_release(ask=not self.yes and sys.stdin.isatty())
         write_atomically(out, worksheet.feedback_zip(parcels, book))
         if result:
             # The upload may follow at any moment, so the solutions count as out from now on.
-            outbox = Outbox(self.folder, "feedback", "moodle")
             for parcel in parcels:
-                if not outbox.latest(parcel.student.id):
-                    outbox.record(outbox.opening(parcel, book.found[parcel.student.id]), "sent")
+                who = parcel.student.id
+                if outbox.receipts(who)[-1:] != [grades[who]]:
+                    dispatch = outbox.opening(parcel, book.found[who])
+                    outbox.record(structs.replace(dispatch, receipt=grades[who]), "sent")
         _say("", "In the assignment that the worksheet came from, and no other:")
         if result:
             write_atomically(marks, filled)
@@ -163,6 +167,23 @@ class Sending:
                 "Nothing was sent, as their deadline has not passed. To release the solutions "
                 "all the same, add --early."
             )
+
+
+def _filled_in(
+    worksheet: Worksheet, book: AddressBook, grades: Mapping[str, str], outbox: Outbox
+) -> bytes:
+    """The worksheet with these grades, except where only Moodle's has changed since the last."""
+    kept, replaced = dict[str, str](), dict[str, str]()
+    for who, grade in grades.items():
+        theirs, sent = worksheet.grade(book.found[who]), outbox.receipts(who)
+        if theirs not in ("", grade, *sent):
+            both = f"Moodle has {theirs}, and qbank {grade}"
+            (kept if sent[-1:] == [grade] else replaced)[who] = both
+    _section("Changed in Moodle since they were sent, and left as they are", kept)
+    _section("Graded in Moodle too, which the upload will replace", replaced)
+    return worksheet.with_grades(
+        {book.found[who]: grades[who] for who in grades if who not in kept}
+    )
 
 
 def _mark(parcel: Parcel) -> str:

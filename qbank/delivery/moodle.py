@@ -4,7 +4,7 @@ import csv
 import io
 import zipfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from qbank.delivery.channel import AddressBook
 from qbank.delivery.parcels import Parcel
 from qbank.errors import QbankError
 from qbank.exams.roster import Student
+from qbank.grading.results import StudentResult
 from qbank.submissions.lms.moodle_worksheet import read_worksheet
 from qbank.submissions.match.directory import Directory
 from qbank.tables.archive import read_bytes, require
@@ -97,15 +98,21 @@ class Worksheet:
                     archive.writestr(member, path.read_bytes(), zipfile.ZIP_DEFLATED)
         return content.getvalue()
 
-    def with_marks(self, parcels: Sequence[Parcel], book: AddressBook) -> bytes:
-        """The worksheet, with these students' marks scaled to the assignment's maximum."""
-        (at, written), maximum = self._maximum_as_written(), self.maximum
+    def scaled(self, result: StudentResult) -> str:
+        """The student's grade out of the assignment's maximum."""
+        return printed(max(result.score, Fraction(0)) / (result.max or 1) * self.maximum)
+
+    def grade(self, number: str) -> str:
+        """The grade that Moodle has, written as `scaled` writes one. Empty if it has none."""
+        cell = self._rows[number].cell(self._maximum_as_written()[0] - 1)
+        return printed(Fraction(cell.replace(",", "."))) if cell else ""
+
+    def with_grades(self, grades: Mapping[str, str]) -> bytes:
+        """The worksheet, with these grades by participant number."""
+        at, written = self._maximum_as_written()
         rows = {number: list(row.cells) for number, row in self._rows.items()}
-        for parcel in parcels:
-            if (result := parcel.result) and result.max:
-                grade = printed(max(result.score, Fraction(0)) / result.max * maximum)
-                local = grade.replace(".", ",") if "," in written else grade
-                rows[book.found[parcel.student.id]][at - 1] = local
+        for number, grade in grades.items():
+            rows[number][at - 1] = grade.replace(".", ",") if "," in written else grade
         text = io.StringIO()
         # Moodle takes the last column back as the teacher's comments, so it must stay as it is.
         csv.writer(text).writerows(

@@ -44,6 +44,9 @@ class Outbox:
         dispatches = reversed(self._lines.get(student, ()))
         return next((dispatch for dispatch in dispatches if dispatch.state != "failed"), None)
 
+    def receipts(self, student: str) -> list[str]:
+        return [each.receipt for each in self._lines.get(student, ()) if each.receipt]
+
     def failed_last(self, student: str) -> bool:
         return any(dispatch.state == "failed" for dispatch in self._lines.get(student, ())[-1:])
 

@@ -74,3 +74,19 @@ def test_a_grade_that_is_not_final_stays_out(tmp_path):
 def test_faulty_files_are_refused(course, worksheet, out, message):
     assert message in send(course, worksheet, exit_code=1, out=out)
     assert not [*course.home.glob("*.zip")]
+
+
+@pytest.mark.parametrize(
+    ("in_moodle", "appeal", "grade", "says"),
+    [
+        ("11.00", False, "11.00", "left as they are"),
+        ("11.00", True, "12", "the upload will replace"),
+        ("8.00", True, "12", "Upload grading worksheet"),
+    ],
+)
+def test_a_grade_that_was_changed_only_in_moodle_stays(course, in_moodle, appeal, grade, says):
+    send(course, ENGLISH)  # S2 has 4 of 7
+    if appeal:
+        course.run("grade", "--adjust", "S2", "+2", "Appeal")
+    assert says in send(course, ENGLISH.replace("2.00", in_moodle))
+    assert table((course.home / "back-marks.csv").read_bytes())[2]["Grade"] == grade

@@ -34,7 +34,7 @@ class Dispatch(Struct, frozen=True, rename={"channel": "route"}):
     state: State = "sending"
     """A dispatch whose last line is `sending` may or may not have arrived."""
     receipt: str = ""
-    """What the channel needs to find out whether it did."""
+    """What the channel needs to find out whether it did. For Moodle, that is the grade."""
     time: str = ""
     format: int = 1
     basis: Basis | None = None
