@@ -22,6 +22,7 @@ from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import Journal
 from qbank.grading.timing.after_solutions import AfterSolutions, releases
 from qbank.grading.timing.late_resubmissions import LateResubmissions
+from qbank.grading.timing.not_downloaded import awaiting_download
 from qbank.grading.timing.sent import read_dispatches
 from qbank.grading.timing.totals import Deadlines
 from qbank.scans.pile import ScannedPile, SortedScans
@@ -265,8 +266,8 @@ def _with_choices(shown: ReviewCase, case: intake.Case) -> str:
         choices.insert(-1, "any ID")
     elif case.kind == "unknown":
         choices.insert(-1, "an ID or sheet code")
-    where = shown.source or shown.student
-    return f"{where}: {shown.reason} Under match, put: {' or '.join(choices)}."
+    asked = f"{shown.reason} Under match, put: {' or '.join(choices)}."
+    return f"{where}: {asked}" if (where := shown.source or shown.student) else asked
 
 
 def nothing_marked(folder: Path) -> QbankError:
@@ -339,6 +340,8 @@ def _matched(
     matching = sorted_scans.still_missing(
         match_class(submissions, issued, cases, after_solutions.admitted)
     )
+    if rows := handed_in.not_downloaded:
+        matching = awaiting_download(matching, rows, Directory(issued.roster), _matches(ledger))
     matching = deadlines.with_cases(matching, _matches(ledger))
     sheets = {sheet.code: sheet for sheet in record.sheets}
     late = LateResubmissions(scheme, sheets, deadlines, by_student(ledger.decisions))

@@ -15,7 +15,7 @@ from qbank.errors import QbankError
 from qbank.exams.record import INSTRUCTOR, Record
 from qbank.scans.pages import Scan
 from qbank.scans.store import ScanReader
-from qbank.submissions.lms.moodle_worksheet import with_participants
+from qbank.submissions.lms.moodle_downloads import Downloads
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.read.files import TakeScan, read_submissions
 from qbank.submissions.submission import Intake, Participant, Submission
@@ -158,10 +158,12 @@ def _read_copies(
         for batch, named, found in read
         for each in found.submissions
     ]
+    downloads = Downloads(submissions, participants)
     return Intake(
-        tuple(with_participants(submissions, participants, known)),
+        tuple(downloads.dated(known)),
         tuple(each for *_, found in read for each in found.accounts),
         tuple(participants),
+        tuple(downloads.not_downloaded()),
     )
 
 

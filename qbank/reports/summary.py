@@ -32,6 +32,7 @@ _KINDS = {
     "unreadable-file": "a file that could not be read",
     "late": "how late it is",
     "undated": "Moodle's grading worksheet",
+    "not-downloaded": "a newer download from Moodle",
     "stray": "text that no part takes",
     "stray-page": "a page without codes",
     "foreign-page": "a page of another exam",
@@ -246,7 +247,7 @@ def _case(case: ReviewCase) -> str:
     if case.label:
         typed = f"'{one_line(case.typed, 40)}'. " if case.typed else ""
         return f"{case.student}, {case.label}: {typed}{case.reason}"
-    return f"{case.source or case.student}: {case.reason}"
+    return f"{where}: {case.reason}" if (where := case.source or case.student) else case.reason
 
 
 def _change(change: Change) -> str:

@@ -76,6 +76,7 @@ class Submission:
     marked_late: bool = False  # the LMS says so, in the name that it gives the file
     participant: str = ""  # Moodle's number for its uploader, by which a worksheet dates it
     unfinished: bool = False  # an LMS attempt that was never handed in
+    extension: str = ""  # an LMS's own words for an extension that it has granted
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
     repeated: tuple[str, ...] = ()  # labels answered twice, differently: a person must choose
     strays: Mapping[str, str] = field(default_factory=dict)  # under labels the exam lacks
@@ -137,6 +138,7 @@ class Participant:
     email: str
     handed_in: Timestamp | None
     unfinished: bool = False  # it is a draft, or has been reopened
+    extension: str = ""  # the remark that one has been granted
     batch: int = 0  # the last run of `grade` that brought the worksheet
     first_batch: int = 0
 
@@ -148,6 +150,7 @@ class Intake:
     submissions: tuple[Submission, ...]
     accounts: tuple[Account, ...]
     participants: tuple[Participant, ...] = ()
+    not_downloaded: tuple[Participant, ...] = ()  # the rows whose uploads no zip may hold
 
 
 @dataclass(frozen=True)
@@ -182,6 +185,7 @@ CaseKind = Literal[
     "stray",
     "late",
     "undated",
+    "not-downloaded",
     "stray-page",
     "foreign-page",
     "unknown-id",
@@ -207,6 +211,7 @@ class Case:
     stray: answers under labels the sheet lacks. The rest is marked; `IGNORE` closes the case.
     late: how late is it? Any number of days settles it, and `IGNORE` is none.
     undated: Moodle's uploads came without their worksheet. `on time` or `IGNORE` settles it.
+    not-downloaded: Moodle's worksheet lists uploads that no zip holds. Only `IGNORE` settles it.
 
     The cases about scans have `pages` to look at, in place of `submissions`.
     stray-page: no code on it could be read. `S001 page 2` makes it that page of their sheet, whose

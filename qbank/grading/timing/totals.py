@@ -112,10 +112,16 @@ class Deadlines:
                 moment = readings[0]
                 shown = on_the_clock_of(due, moment) if due.tzinfo else moment
                 timing = structs.replace(timing, received=shown)
-            if len(days) == 1:
+            granted = "" if match.student.id in self.extensions else match.submission.extension
+            if granted and timing.rate and any(days):
+                doubt = f"it was handed in at '{stamp.text}', and the LMS says '{granted}'"
+            elif len(days) == 1:
                 return structs.replace(timing, days_late=days.pop())
-            cause = "which of its numbers is the month" if len(readings) > 1 else "the zone of due"
-            doubt = f"it was handed in at '{stamp.text}', and how late that is depends on {cause}"
+            else:
+                cause = "which number is the month" if len(readings) > 1 else "the zone of due"
+                doubt = (
+                    f"it was handed in at '{stamp.text}', and how late that is depends on {cause}"
+                )
         elif match.submission.marked_late:
             doubt = "the LMS marks it late, and gives no time"
         elif match.originals and all(self._may_be_late(each, due) for each in match.originals):

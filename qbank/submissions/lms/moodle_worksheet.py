@@ -4,16 +4,13 @@ The worksheet is in its teacher's language, so its columns are known by their or
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
-from qbank.submissions.submission import Participant, Submission, Timestamp
+from qbank.submissions.submission import Participant, Timestamp
 from qbank.submissions.times import read_times
-from qbank.tables.contents import Known
 from qbank.tables.grid import Row, read_grids
-from qbank.tables.headers import words
 
 _PARTICIPANT = re.compile(r"[^\d@]+?(\d{1,12})")
 _MAXIMUM = re.compile(r"\d{1,6}([.,]\d{1,5})?")
@@ -64,12 +61,14 @@ class GradingWorksheet:
 
     def _participant(self, number: str, row: Row, time: Timestamp | None) -> Participant:
         # Remarks on lateness, grading and extensions follow the status, each after a dash.
-        status = row.cell(self._status_column).partition(" -")[0]
+        status, *remarks = row.cell(self._status_column).split(" -")
+        # Of those, only an extension gives a date.
+        extension = next(filter(_YEAR.search, remarks), "").strip()
         reopened = bool(_REOPENED.fullmatch(status))
         unfinished = reopened or bool(_DRAFT.fullmatch(status))
         # A reopened row has the time at which it was reopened, and not that of any upload.
         handed_in = None if reopened else time
-        return Participant(number, row.cell(1), self._email(row), handed_in, unfinished)
+        return Participant(number, row.cell(1), self._email(row), handed_in, unfinished, extension)
 
     @cached_property
     def _status_column(self) -> int:
@@ -103,54 +102,3 @@ def read_worksheet(raw: bytes) -> GradingWorksheet | None:
 def _is_a_word(label: str) -> bool:
     """Whether the label is a word for `Participant`, and not the `S` or `ME-` of students' IDs."""
     return not re.fullmatch(r"[A-Z\W_]+|[a-z]{1,3}", label)
-
-
-def with_participants(
-    submissions: Sequence[Submission], participants: Sequence[Participant], known: Known
-) -> Iterator[Submission]:
-    """The submissions, with each Moodle upload's time, email and status from a worksheet.
-
-    A row has only the time of the last upload. So it dates neither a file that was first graded
-    after the worksheet, nor one that another had replaced by then. And a time that
-    has dated one upload does not date the next, as when an old worksheet is given again.
-    """
-    rows = defaultdict(list)
-    for row in sorted(participants, key=lambda row: row.first_batch):
-        rows[row.number, _letters(row.name)].append(row)
-    runs = defaultdict(set)
-    first_run: dict[str, int] = {}
-    last_run: dict[str, int] = defaultdict(int)
-    for each in sorted(submissions, key=lambda each: each.first_batch):
-        runs[each.participant].add(each.first_batch)
-        if each.participant:
-            first_run.setdefault(each.fingerprint, each.first_batch)
-            last_run[each.fingerprint] = max(last_run[each.fingerprint], each.batch)
-    for each in submissions:
-        arrived = first_run[each.fingerprint] if each.participant else 0
-        theirs = rows.get((each.participant, _letters("".join(each.lms_names))), [])
-        if email := next(filter(known.is_id, (row.email for row in theirs)), ""):
-            each = replace(each.with_inferred(email), login=email)
-        if theirs and _row_for(last_run[each.fingerprint], theirs).unfinished:
-            each = replace(each, unfinished=True)
-        for row in theirs:
-            replaced = any(each.first_batch < run <= row.first_batch for run in runs[row.number])
-            known_since = next(r.first_batch for r in theirs if r.handed_in == row.handed_in)
-            stale = min(runs[row.number]) <= known_since < arrived
-            if row.handed_in and row.batch >= each.first_batch and not (replaced or stale):
-                each = replace(each, received=row.handed_in)
-                break
-        yield each
-
-
-def _row_for(run: int, rows: Sequence[Participant]) -> Participant:
-    """The row that has the status of a download: the first given with or after it, or the last.
-
-    So a draft stays one until it is downloaded again, as it may have changed before submission.
-    """
-    in_order = sorted(rows, key=lambda row: row.batch)
-    return next((row for row in in_order if row.batch >= run), in_order[-1])
-
-
-def _letters(name: str) -> str:
-    """Moodle drops some punctuation from a name to make a folder's."""
-    return "".join(words(name))

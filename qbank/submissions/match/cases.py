@@ -44,7 +44,8 @@ class Cases:
         choice = self.choice(case)
         if choice.lower() == IGNORE:
             what = "the text that no part takes in " if case.kind == "stray" else ""
-            student = "".join(case.students[:1]) if case.kind != "other-exam" else ""
+            whose = case.uploader or "".join(case.students[:1])
+            student = "" if case.kind == "other-exam" else whose
             for source in case.sources:
                 self.applied(case, student, f"ignored {what}{source}")
             return False

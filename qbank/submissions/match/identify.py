@@ -1,9 +1,9 @@
 """Whose is one submission, and which sheet does it answer?"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, starmap
 
 from qbank.exams.roster import Student
 from qbank.submissions.match.directory import Directory
@@ -40,8 +40,10 @@ def _points_to(what: str, who: set[str]) -> str:
 
 def _in_words(evidence: Mapping[str, set[str]]) -> str:
     """What each sign points to, with "but" only between signs that differ."""
-    groups = groupby(evidence.items(), key=lambda sign: sign[1])
-    return ", but ".join(" and ".join(starmap(_points_to, signs)) for _, signs in groups)
+    groups: dict[frozenset[str], list[str]] = defaultdict(list)
+    for what, who in evidence.items():
+        groups[frozenset(who)].append(_points_to(what, who))
+    return ", but ".join(map(" and ".join, groups.values()))
 
 
 class ByRoster:
@@ -77,6 +79,8 @@ class ByRoster:
         if named := self.people.named(submission.name):
             evidence[f"the name '{submission.name}'"] = named
         if packed := self._by_lms_names(submission):
+            # The login tells namesakes apart.
+            packed = packed & claims.get(submission.login, set()) or packed
             evidence[f"the LMS's {_quoted(submission.lms_names)}"] = packed
         if filed := self._by_path_words(submission, needed=not evidence):
             evidence["the file's name"] = filed

@@ -1,0 +1,89 @@
+"""A zip and a worksheet that were downloaded at different times. The paper is out of 7."""
+
+import pytest
+
+from qbank.exams.roster import Student
+from tests.grading.marked_course import Course
+from tests.grading.test_deadlines import DUE, TYPED
+
+SLIP = TYPED.replace("0.375", "0.9")  # loses 2
+NAMES = {5: "Asha Rao", 6: "Ben Okafor"}
+
+
+@pytest.fixture
+def course(tmp_path):
+    """Work is due on 12 March, and each day late costs 0.7."""
+    return Course(tmp_path, top=DUE)
+
+
+def worksheet(course, asha, ben, status="Submitted for grading -  - "):
+    """Each student's time is a day of March, or None."""
+    header = ("Identifier", "Full name", "Status", "Grade", "Maximum Grade")
+    header += ("Grade can be changed", "Last modified (submission)")
+    rows = [
+        (f"Participant {number}", name, status, "", "100.00", "Yes", time)
+        for (number, name), day in zip(NAMES.items(), (asha, ben), strict=True)
+        for time in [f"{day} March 2027, 6:00 PM" if day else "-"]
+    ]
+    return course.answers(*rows, name="worksheet.csv", header=header)
+
+
+def download(course, name, *texts):
+    for (number, student), text in zip(NAMES.items(), texts, strict=False):
+        path = course.file(f"{name}/{student}_{number}_assignsubmission_file/a.txt", text)
+    return path.parents[1]
+
+
+def cases(graded):
+    return [(case["kind"], case["concerns"]) for case in graded["review"]]
+
+
+def test_work_that_came_after_the_zip_is_not_absent(course):
+    graded = course.grade(download(course, "old", TYPED), worksheet(course, 11, 12))
+    assert cases(graded) == [("not-downloaded", ["S2"])] and "S2" not in graded["missing"]
+    assert course.exported() == {"S1": 7}
+    course.grade(download(course, "new", TYPED, SLIP), worksheet(course, 11, 12))
+    assert course.exported() == {"S1": 7, "S2": 5}
+
+
+@pytest.mark.parametrize("again", ["old", "new"])
+def test_an_old_upload_does_not_take_the_time_of_a_resubmission(course, again):
+    graded = course.grade(download(course, "old", SLIP), worksheet(course, 13, 12))
+    assert cases(graded) == [("not-downloaded", ["S1", "S2"])] and not course.exported()
+    course.grade(download(course, again, TYPED, TYPED), worksheet(course, 13, 12))
+    assert course.exported() == {"S1": 6.3, "S2": 7}
+
+
+def test_a_newer_worksheet_alone_shows_a_resubmission(course):
+    course.grade(download(course, "old", SLIP, TYPED), worksheet(course, 11, 11))
+    assert cases(course.grade(worksheet(course, 12, 11))) == [("not-downloaded", ["S1"])]
+    course.grade(download(course, "new", TYPED, TYPED), worksheet(course, 12, 11))
+    assert course.exported() == {"S1": 7, "S2": 7}
+
+
+def test_a_submission_with_no_file_can_be_ignored(course):
+    course.grade(download(course, "all", TYPED), worksheet(course, 13, 12))
+    course.review("i")
+    assert course.exported() == {"S1": 6.3} and "S2" in course.grade()["missing"]
+
+
+def test_an_extension_that_moodle_granted_is_not_charged_unasked(course):
+    status = "Submitted for grading - Extension granted until: Monday, 15 March 2027, 11:59 PM"
+    files = download(course, "all", TYPED, TYPED), worksheet(course, 14, 12, status)
+    assert cases(course.grade(*files)) == [("late", ["S1"])]
+    course.grade("--extend", "S1", "3d")
+    assert course.exported() == {"S1": 7, "S2": 7}
+
+
+def test_a_friends_file_does_not_hold_the_uploaders_namesake(tmp_path):
+    names = {"S1": "Wei Li", "S2": "Wei Li", "S3": "Chloé Roy"}
+    students = [Student(id, name, {"email": f"{id}@uni.test"}) for id, name in names.items()]
+    course = Course(tmp_path, students=students)
+    header = ("Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade")
+    header += ("Grade can be changed", "Last modified (submission)")
+    rest = "Submitted", "", "100.00", "Yes", "12 March 2027, 6:00 PM"
+    rows = [(f"Participant {n}", "Wei Li", f"S{n}@uni.test", *rest) for n in (1, 2)]
+    course.file("all/Wei Li_1_assignsubmission_file/a.txt", TYPED)
+    friends = course.file("all/Wei Li_2_assignsubmission_file/a.txt", f"student: S3\n{TYPED}")
+    graded = course.grade(friends.parents[1], course.answers(*rows, name="w.csv", header=header))
+    assert cases(graded) == [("disagreement", ["S2", "S3"])] and course.exported() == {"S1": 7}
