@@ -76,7 +76,7 @@ class Converter:
         self.convert = lru_cache(maxsize=256)(self._convert)
 
     def _convert(self, markdown: str) -> str:
-        chunks = list(_chunks(markdown))
+        chunks = list(chunks_of(markdown))
         return "".join(map(self._chunk, chunks, [*chunks[1:], ""]))
 
     def _chunk(self, text: str, following: str) -> str:
@@ -130,7 +130,7 @@ def _opens_with_display(text: str) -> bool:
         return False  # Converting this text raises it again.
 
 
-def _chunks(markdown: str) -> Iterator[str]:
+def chunks_of(markdown: str) -> Iterator[str]:
     """The text cut at each blank line that no list or code block continues past."""
     parts = _GAP.split(markdown)
     chunk = ""

@@ -7,19 +7,27 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
-from msgspec import structs
-
 from qbank.marking.diagnose import remark
 from qbank.marking.mark import mark_question
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import LmsForm, Part
+from qbank.questions.rules import Rules
 from qbank.questions.variant.keys import accepted_any_way, mistaken
 from qbank.questions.variant.prose import mistake_text
 from qbank.questions.variant.routes import is_imprecise
 from qbank.questions.variant.variant import Variant
 from qbank.render.lms.markup import inline, literal
 from qbank.render.terminal.plain import to_plain
-from qbank.solver.numbers import NUMBER, leading_place, plain, ratio, rational, rounded
+from qbank.solver.numbers import (
+    NUMBER,
+    Number,
+    in_units,
+    leading_place,
+    plain,
+    ratio,
+    rational,
+    rounded,
+)
 
 Span: TypeAlias = tuple[Fraction, Fraction]
 
@@ -70,10 +78,8 @@ def form_of(part: Part) -> LmsForm:
 
 def digits(number: Fraction) -> str:
     """A bound in full, never with an exponent."""
-    places = 0
-    while (number * 10**places).denominator > 1:
-        places += 1
-    return plain(number, places)
+    # The denominator is made of twos and fives, and has no more of either than it has bits.
+    return plain(number, number.denominator.bit_length())
 
 
 def bands(variant: Variant, part: Part, *, percentages: bool = True) -> list[Band]:
@@ -124,23 +130,22 @@ def _spans(part: Part, targets: tuple[Value, ...]) -> list[Span]:
     if not part.kind.decimal:
         numbers = (rounded(target, 6) for target in targets if isinstance(target, NUMBER))
         return [(number, number) for number in dict.fromkeys(numbers)]
-    rules, grain = part.rules, _grain(part)
+    rules = part.rules
+    places = rules.places + FINER
     # However tight the tolerance, a value rounded as asked is right; what lies between is not.
-    if rules.tolerance is not None or rules.relative_tolerance is not None:
-        part = structs.replace(part, rules=replace(rules, places=rules.places + FINER))
-    found = [
-        (math.ceil(low / grain) * grain, math.floor(high / grain) * grain)
-        for low, high in _stretches(part, targets)
-    ]
-    for printed in dict.fromkeys(rounded(as_number(target), rules.places) for target in targets):
+    has_tolerance = rules.tolerance is not None or rules.relative_tolerance is not None
+    centres = list(map(as_number, targets))
+    found = _stretches(centres, replace(rules, places=places) if has_tolerance else rules, places)
+    for printed in dict.fromkeys(in_units(x, rules.places) * 10**FINER for x in centres):
         if not any(low <= printed <= high for low, high in found):
             found.append((printed, printed))
-    return found if targets[0] == 0 else [side for span in found for side in _nonzero(span, grain)]
+    if targets[0] != 0:
+        found = [side for span in found for side in _nonzero(*span)]
+    return [(Fraction(low, 10**places), Fraction(high, 10**places)) for low, high in found]
 
 
-def _nonzero(span: Span, grain: Fraction) -> list[Span]:
-    low, high = span
-    sides = ((low, min(high, -grain)), (max(low, grain), high))
+def _nonzero(low: int, high: int) -> list[tuple[int, int]]:
+    sides = ((low, min(high, -1)), (max(low, 1), high))
     return [(start, end) for start, end in sides if start <= end]
 
 
@@ -212,18 +217,16 @@ def _spelt(name: str) -> list[str]:
     return list(dict.fromkeys(forms))
 
 
-def _stretches(part: Part, targets: Iterable[Value]) -> list[tuple[Fraction, Fraction]]:
-    """The stretches of numbers that agree with any of the targets, in order."""
-    rules = part.rules
-    centres = map(as_number, targets)
+def _stretches(centres: Iterable[Number], rules: Rules, places: int) -> list[tuple[int, int]]:
+    """The stretches that agree with any of the centres, in order, in units of this place."""
     found = [[*map(ratio, (x, rules.margin(x), rounded(x, rules.places)))] for x in centres]
     # Whole numbers of one small unit are far quicker to compare than fractions.
     scale = math.lcm(*[bottom for three in found for _, bottom in three])
-    in_units = ([top * scale // bottom for top, bottom in three] for three in found)
+    scaled = ([top * scale // bottom for top, bottom in three] for three in found)
     merged: list[tuple[int, int]] = []
-    for centre, margin, printed in sorted(in_units):
+    for centre, margin, printed in sorted(scaled):
         low, high = min(centre - margin, printed), max(centre + margin, printed)
         if merged and low <= merged[-1][1]:
             low = merged.pop()[0]
         merged.append((low, high))
-    return [(Fraction(low, scale), Fraction(high, scale)) for low, high in merged]
+    return [(-(-low * 10**places // scale), high * 10**places // scale) for low, high in merged]

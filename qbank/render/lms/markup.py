@@ -12,10 +12,11 @@ from xml.etree.ElementTree import fromstring
 from qbank.questions.part import Part
 from qbank.questions.text.figure import Figure
 from qbank.render.document import model as doc
-from qbank.render.document.markdown import parse, parse_inline
+from qbank.render.document.cache import Converter, chunks_of
+from qbank.render.document.markdown import parse
 from qbank.render.document.tables import Cell, Table
 from qbank.render.figures.svg import to_svg
-from qbank.render.lms.tex import to_tex
+from qbank.render.lms.tex import draft_tex, with_signs
 from qbank.render.maths.tree import Row, kind_of, pieces, width
 from qbank.render.paper.instructions import how_to_answer
 from qbank.render.paper.paper import LabelledPart
@@ -25,8 +26,9 @@ from qbank.render.pdf.documents import figure_png
 # What would open a formula in MathJax or a blank in Canvas. Neither looks across a tag.
 _OPENER = re.compile(r"\\(?=[(\[$]|begin|ref|eqref)|\$(?=\$)|\[(?=[\w-]+\])")
 _CELL = "border:1px solid #999;padding:0.2em 0.7em;text-align:"
-_SHARPNESS = 3
-"""Pixels of a figure's PNG to each on the page."""
+_MAY_HOLD_A_FIGURE = re.compile(r"```|~~~|!\[")
+_CSS_PPI, _SHARPNESS = 96, 2
+"""A figure's PNG has two pixels to each on the page, which suits a high-density screen."""
 
 
 class EmbeddedPicture(NamedTuple):
@@ -38,7 +40,7 @@ class EmbeddedPicture(NamedTuple):
 
 @lru_cache(maxsize=64)
 def png_picture(figure: Figure) -> EmbeddedPicture:
-    png = figure_png(figure)
+    png = figure_png(figure, _CSS_PPI * _SHARPNESS)
     return EmbeddedPicture(png, "png", int.from_bytes(png[16:20]) // _SHARPNESS)
 
 
@@ -59,9 +61,8 @@ def literal(text: str) -> str:
     return _OPENER.sub(r"<span>\g<0></span>", escape(text, quote=False))
 
 
-@lru_cache(maxsize=1024)
 def inline(markdown: str) -> str:
-    return _inlines(parse_inline(markdown))
+    return with_signs(_CONVERTER.inline(markdown))
 
 
 def lettered(part: Part) -> str:
@@ -100,37 +101,13 @@ class Markup:
     """Each file that the HTML so far needs, by name."""
 
     def html(self, markdown: str) -> str:
-        return self._blocks(parse(markdown))
+        return with_signs("".join(map(self._chunk, chunks_of(markdown))))
 
-    def _blocks(self, blocks: doc.Blocks) -> str:
-        return "".join(map(self._block, blocks))
-
-    def _block(self, block: doc.Block) -> str:
-        match block:
-            case Figure():
-                return self._figure(block)
-            case Table():
-                rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
-                return f'<table style="border-collapse:collapse;margin:1em 0">{rows}</table>'
-            case doc.Equation(row, lead, centred):
-                style = ' style="text-align:center"' if centred else ""
-                maths = _maths(pieces(row), r"\displaystyle ")
-                start = f"{_inlines(lead)} " if lead else ""
-                return f"<p{style}>{start}{maths}</p>"
-            case doc.Paragraph(content):
-                return f"<p>{_inlines(content)}</p>"
-            case doc.Title(_, content):
-                return f"<h4>{_inlines(content)}</h4>"
-            case doc.Listing(text):
-                return f"<pre>{literal(text)}</pre>"
-            case doc.Items(items, start):
-                tag, first = ("ul", "") if start is None else ("ol", f' start="{start}"')
-                listed = "".join(f"<li>{self._blocks(item)}</li>" for item in items)
-                return f"<{tag}{first}>{listed}</{tag}>"
-            case doc.Quote(blocks):
-                return f"<blockquote>{self._blocks(blocks)}</blockquote>"
-            case doc.Divider():
-                return "<hr>"
+    def _chunk(self, markdown: str) -> str:
+        # A figure's file must be noted each time, so text that may hold one is not cached.
+        if _MAY_HOLD_A_FIGURE.search(markdown):
+            return _blocks(parse(markdown), self._figure)
+        return _CONVERTER.convert(markdown)
 
     def _figure(self, figure: Figure) -> str:
         if own := figure.picture:
@@ -147,9 +124,49 @@ class Markup:
         )
 
 
-def _cell(cell: Cell[doc.Inlines]) -> str:
+def _no_figure(figure: Figure) -> str:
+    raise AssertionError("Only `Markup` can write a figure, as it keeps the file.")
+
+
+def _blocks(blocks: doc.Blocks, figure: Callable[[Figure], str] = _no_figure) -> str:
+    return "".join(_block(block, figure) for block in blocks)
+
+
+def _block(block: doc.Block, figure: Callable[[Figure], str]) -> str:
+    match block:
+        case Figure():
+            return figure(block)
+        case Table():
+            return _table(block.written(_inlines))
+        case doc.Equation(row, lead, centred):
+            style = ' style="text-align:center"' if centred else ""
+            maths = _maths(pieces(row), r"\displaystyle ")
+            start = f"{_inlines(lead)} " if lead else ""
+            return f"<p{style}>{start}{maths}</p>"
+        case doc.Paragraph(content):
+            return f"<p>{_inlines(content)}</p>"
+        case doc.Title(_, content):
+            return f"<h4>{_inlines(content)}</h4>"
+        case doc.Listing(text):
+            return f"<pre>{literal(text)}</pre>"
+        case doc.Items(items, start):
+            tag, first = ("ul", "") if start is None else ("ol", f' start="{start}"')
+            listed = "".join(f"<li>{_blocks(item, figure)}</li>" for item in items)
+            return f"<{tag}{first}>{listed}</{tag}>"
+        case doc.Quote(blocks):
+            return f"<blockquote>{_blocks(blocks, figure)}</blockquote>"
+        case doc.Divider():
+            return "<hr>"
+
+
+def _table(table: Table[str]) -> str:
+    rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows)
+    return f'<table style="border-collapse:collapse;margin:1em 0">{rows}</table>'
+
+
+def _cell(cell: Cell[str]) -> str:
     tag = "th" if cell.heading else "td"
-    return f'<{tag} style="{_CELL}{cell.align}">{_inlines(cell.content)}</{tag}>'
+    return f'<{tag} style="{_CELL}{cell.align}">{cell.content}</{tag}>'
 
 
 def _inlines(content: doc.Inlines) -> str:
@@ -175,8 +192,11 @@ def _maths(rows: list[Row], style: str = "") -> str:
     written = (
         style
         + ("{}" if at > 0 and kind_of(row[0]) == "binary" else "")
-        + escape(to_tex(row), quote=False)
+        + escape(draft_tex(row), quote=False)
         for at, row in enumerate(rows)
         if row
     )
     return " ".join(rf"\({tex}\)" for tex in written)
+
+
+_CONVERTER = Converter(_blocks, _inlines, _table)

@@ -39,14 +39,26 @@ _FONTS = {
 }
 _RATIOS = {"": r"\frac", "display": r"\dfrac", "inline": r"\tfrac"}
 _SPECIAL = re.compile(r"([\\{}\[\]<>$%#&_^~])")
+_NUMBER_START = "\0"
+"""Markdown has no such character, so it cannot come from an author."""
 
 
 def to_tex(row: Row) -> str:
+    return with_signs(draft_tex(row))
+
+
+def with_signs(draft: str) -> str:
+    """Text that holds `draft_tex`, with the minus of each negative number written as LaTeX."""
+    return draft.replace(f"{_NUMBER_START}−", "{-}").replace(_NUMBER_START, "")
+
+
+def draft_tex(row: Row) -> str:
+    """LaTeX in which any number can still be swapped for another, of either sign."""
     return " ".join(map(_node, row))
 
 
 def _braced(row: Row) -> str:
-    return "{" + to_tex(row) + "}"
+    return "{" + draft_tex(row) + "}"
 
 
 def _node(node: Node) -> str:
@@ -59,9 +71,9 @@ def _node(node: Node) -> str:
         case Ratio(top, bottom, size, rule):
             if rule:
                 return _RATIOS[size] + _braced(top) + _braced(bottom)
-            return rf"{{{to_tex(top)} \atop {to_tex(bottom)}}}"
+            return rf"{{{draft_tex(top)} \atop {draft_tex(bottom)}}}"
         case Root(body, index):
-            return (rf"\root {to_tex(index)} \of " if index else r"\sqrt") + _braced(body)
+            return (rf"\root {draft_tex(index)} \of " if index else r"\sqrt") + _braced(body)
         case Scripts(base, below, above):
             written = _node(base) if isinstance(base, Atom) else _braced((base,))
             subscript = f"_{_braced(below)}" if below else ""
@@ -71,10 +83,10 @@ def _node(node: Node) -> str:
             return f"\\{name}{_braced(body)}"
         case Group(body, left, right):
             if (left or right) and is_tall(body):
-                return rf"\left{_sign(left) or '.'} {to_tex(body)} \right{_sign(right) or '.'}"
-            return f"{{{_sign(left)} {to_tex(body)} {_sign(right)}}}"
+                return rf"\left{_sign(left) or '.'} {draft_tex(body)} \right{_sign(right) or '.'}"
+            return f"{{{_sign(left)} {draft_tex(body)} {_sign(right)}}}"
         case Array(rows, layout):
-            lines = r" \\ ".join(" & ".join(map(to_tex, row)) for row in rows)
+            lines = r" \\ ".join(" & ".join(map(draft_tex, row)) for row in rows)
             shape, columns = ("array", "{ll}") if layout == "cases" else (layout, "")
             return rf"\begin{{{shape}}}{columns} {lines} \end{{{shape}}}"
 
@@ -86,7 +98,7 @@ def _sign(text: str) -> str:
 def _atom(atom: Atom) -> str:
     text = atom.text
     if atom.kind == "number":
-        return text.replace("−", "{-}").replace(",", "{,}")
+        return _NUMBER_START + text.replace(",", "{,}")
     if atom.kind == "sign":
         return f"{{{_sign(text)}}}"
     if atom.kind == "text":
