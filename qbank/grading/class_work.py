@@ -335,7 +335,11 @@ def _matched(
     after_solutions: AfterSolutions,
 ) -> intake.Matching:
     cases = Cases(_matches(ledger))
-    sorted_scans = SortedScans(pile, cases)
+    sorted_scans, asked = SortedScans(pile, cases), cases.trial()
+    if held_back := after_solutions.held_back(sorted_scans.submissions, asked):
+        # A scanned paper is one submission, so it is put together again without its new pages.
+        asked.decided |= cases.decided
+        sorted_scans, cases = SortedScans(pile, asked, held_back), asked
     submissions = (*handed_in.submissions, *sorted_scans.submissions)
     matching = sorted_scans.still_missing(
         match_class(submissions, issued, cases, after_solutions.admitted)

@@ -19,7 +19,7 @@ from qbank.grading.decisions.ledger import Ledger, Revision, revision
 from qbank.grading.decisions.merging import with_files
 from qbank.grading.grade import mark_scripts, stored_scripts
 from qbank.grading.mark_sheet import ON_PAPER, READING_NEEDED, AnswerScript, MarkedScript
-from qbank.grading.results import PartResult
+from qbank.grading.results import AWAITING, PartResult
 from qbank.grading.results_file import exam_digest
 from qbank.grading.store import Journal, JournalEntry, add_entry, load_journal
 from qbank.submissions import submission as intake
@@ -200,17 +200,19 @@ class Review:
             worth = self.work.worth(script, label)
             if mark is not None:
                 check_mark(mark, worth)
+            # A reading stays when a mark is given or taken back, as later parts follow from it.
+            keeps = mark is not None or self._has_a_reading_under_its_mark(answer)
+            read_as = reading.strip() or (old.reading if keeps else "")
             decision = Decision(
                 case=old.case or script.case(label),
                 student=script.student.id,
                 part=label,
                 typed=script.typed(label),
                 why=answer.reason,
-                # Later parts may follow through from an earlier reading.
-                reading=reading.strip() or ("" if mark is None else old.reading),
+                reading=read_as,
                 mark=mark,
                 out_of=worth,
-                automatic=mark is None and not reading.strip(),
+                automatic=mark is None and not read_as,
                 comment=comment.strip() or ("" if old.settles else old.comment),
                 ticks=ticks,
             )
@@ -222,6 +224,12 @@ class Review:
             decisions.append(decision)
         self._save(decisions)
         return outcomes
+
+    def _has_a_reading_under_its_mark(self, answer: ReviewItem) -> bool:
+        old = self.decision(answer)
+        if old.mark is None or not old.reading or old.marked_blank:
+            return False
+        return self.marked(answer).automatic_status not in AWAITING
 
     def earlier(self, cases: Iterable[str]) -> Earlier:
         return {case: self._ledger(case).latest(case) for case in cases}

@@ -56,6 +56,8 @@ def ignored(case: Case) -> str:
     whole = "them all" if len(case.sources) > 1 else "it"
     if case.kind in ("late", "undated"):
         return "the lateness"
+    if case.kind == "missing-page":
+        return "it, and decide its parts one by one"
     if case.kind == "not-downloaded":
         return "what was not downloaded"
     return "the rest of that text" if case.kind == "stray" else whole

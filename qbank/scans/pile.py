@@ -112,8 +112,12 @@ class ScannedPile:
 class SortedScans:
     """The scanned submissions as the decisions so far leave them. Its questions go to `cases`."""
 
-    def __init__(self, pile: ScannedPile, cases: Cases) -> None:
+    def __init__(
+        self, pile: ScannedPile, cases: Cases, last_batch: Mapping[str, int] | None = None
+    ) -> None:
+        """`last_batch` has, for some students, the last run of `grade` whose pages count."""
         self._pile, self._cases, self._owners = pile, cases, pile.owners
+        self._last_batch = last_batch or {}
         self._students: dict[str, Student] = {}
         self._copies: dict[Paper, dict[int, list[PilePage]]] = defaultdict(dict)
         self._extra: dict[str, list[PilePage]] = defaultdict(list)
@@ -148,9 +152,13 @@ class SortedScans:
         cases = sorted(filter(matters, matching.cases), key=lambda c: c.kind == "missing-page")
         return replace(matching, cases=tuple(cases))
 
+    def _is_in_time(self, student: Student, page: PilePage) -> bool:
+        return page.file.first_batch <= self._last_batch.get(student.id, page.file.first_batch)
+
     def _place(self, student: Student, page: PilePage) -> None:
-        self._students[student.id] = student
-        self._copies[student.id, page.read.sheet].setdefault(page.read.number, []).append(page)
+        if self._is_in_time(student, page):
+            self._students[student.id] = student
+            self._copies[student.id, page.read.sheet].setdefault(page.read.number, []).append(page)
 
     def _ask_about_foreign(self, pages: Sequence[PilePage]) -> None:
         by_file: dict[Origin, list[PilePage]] = defaultdict(list)
@@ -211,6 +219,8 @@ class SortedScans:
         sheet = self._owners.sheets.get(code)
         if not (sheet and sheet.pages):
             return False
+        if not self._is_in_time(student, page):
+            return True
         if numbered is None:
             if (student.id, code) not in self._copies:
                 return False  # Extra writing needs a paper to go with.
@@ -287,8 +297,10 @@ class SortedScans:
                 self._cases.applied(case, who, f"{by_id[id].source} counts")
                 return by_id[id], moved
             if id not in by_id or student is None or student.id == who:
-                self._cases.ask(case)
-                return None, moved
+                # The earlier run's scan stays until then, so that its marks and decisions do too.
+                first, second, *_ = sorted(by_id.values(), key=lambda page: page.file.first_batch)
+                stays = self._cases.ask(case) and first.file.first_batch < second.file.first_batch
+                return first if stays else None, moved
             self._cases.applied(case, who, f"{by_id[id].source} is {student.id}'s")
             moved.append((student, by_id.pop(id)))
         return next(iter(by_id.values())), moved

@@ -10,6 +10,7 @@ from qbank.grading.store import Journal
 from qbank.grading.timing.sent import Basis, Dispatch, add_dispatch
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.submission import ACCEPT, Case, Match, Submission, Timestamp, fingerprint_of
+from qbank.words import listed
 
 _WESTMOST = timezone(timedelta(hours=-12))
 
@@ -69,6 +70,13 @@ class AfterSolutions:
             or self._admits(claim, cases)
         ]
 
+    def held_back(self, scans: Iterable[Submission], cases: Cases) -> dict[str, int]:
+        """For each student whose new pages may not count, the last batch whose pages do."""
+        claims = [Match(scan.student, scan.sheet, scan) for scan in scans if scan.student]
+        admitted = {id(claim) for claim in self.admitted(claims, cases)}
+        held = (claim.student.id for claim in claims if id(claim) not in admitted)
+        return {who: self.releases[who].last_batch for who in held}
+
     def _admits(self, claim: Match, cases: Cases) -> bool:
         who, submission = claim.student.id, claim.submission
         release = self.releases[who]
@@ -85,9 +93,16 @@ class AfterSolutions:
             f"to {', '.join(changed)}. {came}."
         )
         key = fingerprint_of("after-solutions", who, submission.fingerprint)
-        case = Case("after-solutions", key, why, (submission,), (who,), (ACCEPT,))
+        inked = {
+            id for a in changed if a in submission.boxes for id in submission.boxes[a].id.split()
+        }
+        pages = tuple(page for page in submission.pages if page.id in inked)
+        about = () if pages else (submission,)
+        case = Case("after-solutions", key, why, about, (who,), (ACCEPT,), pages=pages)
         if cases.choice(case).lower() == ACCEPT:
-            cases.applied(case, who, f"{submission.origin} is taken, though the solutions were out")
+            cases.applied(
+                case, who, f"{listed(case.sources)} is taken, though the solutions were out"
+            )
             return True
         cases.ask(case)
         return False
