@@ -45,6 +45,8 @@ _PAGE_SCALE, _BOX_SCALE = 6, 8
 # Millimetres around a frame in its picture, so that a person sees writing that spills out of it.
 _MARGIN, _ESSAY_MARGIN, _LOST_MARGIN = 3.0, 8.0, 20.0
 _INSET = 0.5
+# Between these millimetres to the side of a frame, neither its own line nor any print lies.
+_BESIDE = (0.75, 1.75)
 _LONGEST_SIDE = 1800
 _STATES: dict[Content, BoxState] = {
     Content.NUMBER: "read",
@@ -286,6 +288,8 @@ def _read_frame(
             suggestion, confidence = reading.text, reading.confidence
         elif state != "empty":
             state = "unclear"
+        if state == "read" and _has_ink_beside(darkness[inside(1)[0]], scale):
+            state = "unclear"
     if texts and (state == "empty" or not box.bubbles):
         suggestion = " ".join(text.text.strip() for text in texts)
         if state == "empty":
@@ -294,6 +298,15 @@ def _read_frame(
     return _brightened(picture), ReadFrame(
         "", state, BLANK if state == "empty" else suggestion, confidence, _ink_map(ink)
     )
+
+
+def _has_ink_beside(darkness: Darkness, scale: int) -> bool:
+    """Whether anything, such as a minus sign, is written just left or right of the frame."""
+    near, far = (round((_MARGIN - distance) * scale) for distance in _BESIDE)
+    strips = darkness[:, far:near], darkness[:, -near:-far]
+    # A stroke runs right across a strip or along it, as a speck of dust does not.
+    inked = (strip > max(0.15, float(darkness.max()) / 3) for strip in strips)
+    return any(ink.any(axis=0).all() or ink.any(axis=1).sum() > 2 * scale for ink in inked)
 
 
 def _brightened(picture: Image.Image) -> Image.Image:

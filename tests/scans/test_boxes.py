@@ -169,3 +169,15 @@ def test_typed_answers_join_a_scan_without_confirming_it(course):
     course.grade(course.pile(*course.pages(ASHA, {"1a": "", "1b": "0.315"})))
     graded = course.grade(course.answers((ASHA, "Typed."), header=("student", "3a")))
     assert suggestions(graded) == {"1a": "-", "1b": "0.315", "3a": "Typed."}
+
+
+@pytest.mark.parametrize("device", ["copier", "phone"])
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_ink_just_beside_a_box_sends_it_to_a_person(course, device, side):
+    box, (page, _) = course.sheet(ASHA).boxes["1a"], course.pages(ASHA)
+    y, right = box.y + box.height / 2, box.x + box.width + 1.2
+    minus, one = (box.x - 2.8, y, box.x - 0.4, y), (right, y - 2.5, right, y + 2.5)
+    stroke = [SCALE * at for at in (minus if side == "left" else one)]
+    ImageDraw.Draw(page).line(stroke, 40, 3)
+    found = statuses(course.grade(course.pile(scanned(page, device, "1"))), ASHA)
+    assert (found["1a"], found["1b"]) == ("unreadable", "correct")
