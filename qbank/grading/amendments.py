@@ -15,6 +15,7 @@ from qbank.exams.record import Record
 from qbank.exams.spec.exam import ExamFile
 from qbank.exams.spec.exam_file import parse_exam, read_exam
 from qbank.grading.results import Adjustment
+from qbank.grading.scheme import VOID_IN_A_CHOICE, MarkScheme
 from qbank.grading.timing.totals import Extension, read_adjustment, read_extension
 from qbank.questions.template.bank import Bank
 from qbank.questions.template.source import Source
@@ -69,7 +70,9 @@ class Amendments(Struct, frozen=True):
                 f"{file.place}: {found.words}" for found in differences(issued.exam, file.exam)
             )
         if self.void:
-            yield f"void: {', '.join(self.void)}"
+            scheme = MarkScheme(issued.blueprint)
+            optional = any(scheme.answer_any(issued.slot_of(label)) for label in self.void)
+            yield f"void: {', '.join(self.void)}" + (f". {VOID_IN_A_CHOICE}" if optional else "")
         yield from (f"{source.id} is corrected by {source.place}" for source in self.corrected)
         for student, extension in self.extensions.items():
             yield f"{student} has an extension {extension.in_words()}"

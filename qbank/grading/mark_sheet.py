@@ -240,7 +240,7 @@ def _decided(result: PartResult, script: AnswerScript, decision: Decision) -> Pa
         result = structs.replace(result, reading="")  # It was found after all, and given a mark.
     if given == result.max:
         result = structs.replace(result, mistake=None, did="")
-    return structs.replace(result, status=MANUAL, score=given)
+    return structs.replace(result, status=MANUAL, score=given, ticks=decision.ticks)
 
 
 def _plain(markdown: str) -> str:

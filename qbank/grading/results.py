@@ -63,6 +63,8 @@ class PartResult(Struct, frozen=True, gc=False, omit_defaults=True):
     """A scanned box's frames, from the exam's folder. `typed` is then how it was read."""
     reading_needed: bool = False
     """Whether a later part could follow through from this box, which nobody has yet read."""
+    ticks: tuple[float, ...] = ()
+    """What each point of the rubric was given, if that is how the mark was reached."""
 
     @property
     def by_hand(self) -> bool:

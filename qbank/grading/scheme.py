@@ -36,6 +36,12 @@ def as_float(number: Fraction) -> float:
     return top / bottom
 
 
+VOID_IN_A_CHOICE = (
+    "Among optional questions, a void part's marks go to the rest of its question, and a void "
+    "question means that one fewer counts."
+)
+
+
 @dataclass(frozen=True)
 class MarkScheme:
     blueprint: Blueprint

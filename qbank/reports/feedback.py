@@ -16,7 +16,7 @@ from qbank.exams.printing.paper import set_out
 from qbank.exams.sheet import SetQuestion
 from qbank.exams.spec.deadline import in_words
 from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
-from qbank.grading.scheme import total
+from qbank.grading.scheme import VOID_IN_A_CHOICE, total
 from qbank.questions.part import Part
 from qbank.render.html.pages import render_page
 from qbank.render.paper.paper import Heading, Options
@@ -80,7 +80,7 @@ def _shown(
             _opening(each, part.prompt, () if shared else own),
             (each, _data_urls(folder, each)) if each.pictures else None,
             _facts(each),
-            _explanation(each),
+            _explanation(each, part),
         )
         for each, part, own in zip(results, parts, options, strict=True)
     ]
@@ -122,7 +122,7 @@ def feedback_pdf(
             for path in (folder / picture for picture in part.pictures):
                 blocks.append(Scanned(path.read_bytes(), *_printed_size(path)))
             facts = "  ·  ".join(f"{label}: {text}" for label, text in _facts(part))
-            blocks += [Plain(facts), _explanation(part)]
+            blocks += [Plain(facts), _explanation(part, item.part)]
         if problem.solution:
             blocks += ["## Worked solution", problem.solution]
     return document_pdf(heading, blocks, _whose(student))
@@ -190,6 +190,8 @@ def _notes(student: StudentResult) -> Iterator[str]:
         yield f"Void, and left out of everyone's mark: {', '.join(void)}."
     if any(not part.counts and not part.void for part in parts):
         yield "Where there was a choice of questions, your best are the ones that count."
+        if void:
+            yield VOID_IN_A_CHOICE
 
 
 def _colour(part: PartResult) -> str:
@@ -250,6 +252,12 @@ def _same_digits(read_as: str, typed: str) -> bool:
     return read_as.lower() in (typed.lower(), typed.rstrip("0") if "." in read_as else "")
 
 
-def _explanation(part: PartResult) -> str:
+def _explanation(result: PartResult, part: Part) -> str:
     """The reason for the mark, in Markdown. A mark set by hand keeps only a named mistake."""
-    return part.why if part.status != MANUAL or part.mistake else ""
+    if result.ticks:
+        return "\n".join(
+            f"- **{'Partly made' if tick else 'Missing'}:** {point.point}"
+            for point, tick in zip(part.rubric, result.ticks, strict=False)
+            if tick < float(point.marks)
+        )
+    return result.why if result.status != MANUAL or result.mistake else ""

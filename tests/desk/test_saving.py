@@ -134,3 +134,10 @@ def test_pooled_essays_come_together_whatever_their_label(tmp_path):
     questions = [question for question, _ in asked]
     assert len(set(asked)) > len(set(questions)) == len(piles)
     assert questions == sorted(questions, key=questions.index)
+
+
+def test_feedback_names_the_points_of_the_rubric_that_lost_marks(course):
+    case = cases(course)["2a"]["fingerprint"]
+    course.say("--marks", saved(course, "a.json", "sam", case, {"ticks": [2, 0]}))
+    page = (course.instructor / "feedback/S1.html").read_text("utf-8")
+    assert "<strong>Missing:</strong> Says how." in page and "</strong> Says why." not in page
