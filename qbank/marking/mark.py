@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
+from itertools import chain
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from qbank.marking.charge_once import reconsidered
 from qbank.marking.diagnose import is_chance, likeliest, remark, suspects
-from qbank.marking.follow_through import Answered, followed, is_fed, steps_left
+from qbank.marking.follow_through import Answered, followed, inputs, is_fed, steps_left
 from qbank.marking.kinds import agrees, kind_of
 from qbank.marking.outcome import Mark, Status, marked
 from qbank.marking.read import Unreadable
@@ -19,9 +20,9 @@ from qbank.questions.part import Part
 from qbank.questions.template.template import Template
 from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods, routes_by_method
 from qbank.questions.variant.prose import mistake_text, question_text
-from qbank.questions.variant.routes import is_imprecise
+from qbank.questions.variant.routes import is_imprecise, is_near
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, from_units, rational, rounded
+from qbank.solver.numbers import NUMBER, ends_within, from_units, rational, rounded
 
 __all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question"]
 
@@ -157,7 +158,28 @@ class Marker:
                 other = self._by_method(method, part, answer)
                 if other and other.credit > best.credit:
                     best = other
+        if best.status in _COSTLY and self._is_fairly_rounded(part, wrong):
+            return marked(part, "correct", answer=answer)
         return best
+
+    def _is_fairly_rounded(self, part: Part, mark: Mark) -> bool:
+        """Whether a near miss comes of rounding inside a step, such as a square root's value."""
+        variant = self.variant
+        if not (variant.setting.wider_credit and part.kind.decimal):
+            return False
+        answer = as_number(mark.answer)
+        if not (is_near(part, answer, part.number) and ends_within(answer, part.rules.places)):
+            return False
+        if any(used.status != "correct" for _, used in inputs(variant, part, self.answered)):
+            return False
+        from qbank.marking.slips.evidence import Evidence
+
+        methods = (variant.other_methods[at] for at in other_methods(variant, part))
+        answered = [*self.answered, (part, mark)]
+        return any(
+            Evidence(method, answered, {}).is_fairly_rounded(part)
+            for method in chain([variant], methods)
+        )
 
     def _by_method(self, method: int | None, part: Part, answer: Value) -> Mark | None:
         """The mark if rounding or earlier answers lead to this answer.

@@ -31,7 +31,7 @@ def mark_of(written, steps, value):
         ('step.z = "log2(b)"', round(log(83), 2) / 0.69, "each logarithm to 2"),
         ('step.z = "log2(c)"', round(log10(29), 2) / 0.30, "each logarithm to 2"),
         ('step.z = "exp(a / 10)"', 2.72**4.7, "$e$ to 2"),
-        ('step.z = "b / c"', 83 * round(1 / 29, 3), "one over the divisor to 3"),
+        ('step.z = "b / (c - 22)"', 83 * round(1 / 7, 2), "one over the divisor to 2"),
         ('step.z = "a * c / b"', round(U, 2) * 29, "a quotient to 2"),
         ('step.z = "(a + b) / c * 7"', (1.62 + 2.86) * 7, "2 decimal places"),
         ('step.z = "b * ln(a) / ln(c)"', 83 * round(log(47), 2) / round(log(29), 2), "2 decimal"),
@@ -91,3 +91,30 @@ MEAN = sum(X) / 7
 def test_routes_that_a_template_does_not_take(id, givens, part, value):
     mark = qbank.mark(qbank.solve(id, **givens), {part: f"{value:.3f}"})[part]
     assert (mark.status, mark.mistake) == ("imprecise", "derived:rounded-early")
+
+
+@pytest.mark.parametrize(
+    ("id", "givens", "part", "value"),
+    [
+        # The equations are 4a + 24b = 60 and 24a + 190b = 431, so b is 71/46.
+        (
+            "least-squares-basis",
+            {"x": [2, 4, 7, 11], "y": [9, 12, 16, 23], "basis": [1, "x"]},
+            "weights[0]",
+            (431 - 190 * 1.543) / 24,
+        ),
+        ("log-loss", {"labels": [1], "probabilities": [0.77]}, "losses[0]", 2.303 * 0.114),
+        # The mean is 31/3, and the squares add up to 339.
+        (
+            "regression-tree",
+            {"X": [[1], [2], [3]], "y": [7, 11, 13]},
+            "before",
+            339 - 3 * 10.333**2,
+        ),
+    ],
+)
+def test_a_textbooks_other_method_may_be_rounded_to_the_places_asked(id, givens, part, value):
+    variant = qbank.solve(id, **givens)
+    (key,) = (float(each.number) for each in variant.parts if each.name == part)
+    assert abs(round(value, 3) - key) > 0.001
+    assert qbank.mark(variant, {part: f"{value:.3f}"})[part].status == "correct"

@@ -128,7 +128,7 @@ def test_the_other_class_taken_as_positive(marks):
     [
         ([[4, 8], [6, 72]], "- - 0.276", "blank blank correct"),
         ([[4, 8], [6, 72]], "- - 0.274", "blank blank correct"),  # (.844 − .785) / .215
-        ([[4, 8], [6, 72]], "- - 0.272", "blank blank wrong"),
+        ([[4, 8], [6, 72]], "- - 0.269", "blank blank wrong"),
         ([[4, 8], [6, 72]], "0.84 0.79 0.238", "imprecise imprecise follow-through"),
         ([[4, 8], [6, 72]], "0.844 1 0.5", "correct wrong wrong"),
         ([[4, 8], [6, 72]], "0.845 0.785 0.279", "correct correct correct"),

@@ -73,6 +73,15 @@ def test_rounding_too_early_is_imprecise(short):
     assert "Rounded too early" in mark.why and "2 decimal places" in mark.why
 
 
+@pytest.mark.parametrize(
+    ("root", "status"), [(0.447, "correct"), (0.45, "imprecise"), (0.4466, "wrong")]
+)
+def test_a_value_inside_a_step_may_be_rounded_to_the_places_asked(written, root, status):
+    source = 'ask = ["width"]\ngiven.x = "0.2"\nstep.width = "7 / sqrt(x)"'  # the root is 0.44721
+    marks = qbank.mark(draw_variant(written(source), "1"), {"width": three(7 / root)})
+    assert marks["width"].status == status
+
+
 def test_a_step_rounded_to_zero_is_not_rounding_too_early(written):
     steps = 'ask = ["z"]\ngiven.a = "3"\nstep.b = "a / 700"\nstep.z = "2.345 + 100 * b"'
     assert qbank.mark(draw_variant(written(steps), "1"), {"z": "2.345"})["z"].credit == 0
@@ -473,3 +482,9 @@ def test_one_minus_an_answer_that_follows_through_follows_through():
     first = 0.12 * 0.83 / 0.871
     typed = {"evidence": "0.871", "posterior[0]": three(first), "posterior[1]": three(1 - first)}
     assert statuses(qbank.mark(variant, typed), *typed) == "wrong follow-through follow-through"
+
+
+def test_a_lost_sign_is_pointed_out_though_many_slips_would_lose_it():
+    variant = qbank.solve("linear-regression", x=[2, 5, 8, 11, 14], y=[70, 61, 49, 42, 30])
+    # The deviations of x are -6, -3, 0, 3 and 6, so Sxy is 6 × -40 + 3 × -19 = -297.
+    assert "sign" in qbank.mark(variant, {"sxy": "297"})["sxy"].why

@@ -76,12 +76,11 @@ def test_right_answers_blanks_and_one_shared_question_are_no_flag(record):
 def test_the_same_named_mistake_in_every_question_is_no_flag(record):
     typed = key_of(record, record.sheets[0])
     for question in record.questions(record.sheets[0]):
-        for keyed, part in reversed(question.parts):
-            if isinstance(keyed.value, float) and (wrong := mistaken(question.variant, part)):
-                typed[keyed.label] = part.printed(next(iter(wrong.values())))
-                break
+        id = next(id for _, part in question.parts for id in mistaken(question.variant, part))
+        for keyed, part in question.parts:
+            typed[keyed.label] = part.as_typed(mistaken(question.variant, part).get(id, part.value))
     students = sat(record, {3: typed, 9: typed})
-    assert sum(part.mistake is not None for part in students[3].parts) == 5
+    assert len({part.number for part in students[3].parts if part.mistake}) == 5
     assert find_flags(record, students) == ()
 
 

@@ -17,7 +17,7 @@ from qbank.marking.follow_through import Answered
 from qbank.marking.outcome import Mark
 from qbank.marking.slips import catalogue
 from qbank.marking.slips.catalogue import Precision
-from qbank.marking.slips.rounding import rarer_roundings
+from qbank.marking.slips.rounding import fair_roundings, rarer_roundings
 from qbank.marking.slips.search import Search, search_in
 from qbank.marking.slips.trace import (
     DETAIL,
@@ -250,7 +250,7 @@ class Evidence:
             if type(root) is Node and math.isclose(
                 self.right[root.index], keys[part.name], abs_tol=1e-12
             ):
-                self.typed.append(TypedNumber(part, mark, typed[part.name], number, root))
+                self.typed.append(TypedNumber(part, mark, typed.get(part.name, ""), number, root))
         numbers = {answer.root: answer.number for answer in self.typed}
         self.roots = tuple(numbers)
         self.values = own_values(self.trace, self.right, numbers)
@@ -281,6 +281,17 @@ class Evidence:
         working, key = working_of(self.trace, typed.root, ()), self.right[typed.root.index]
         (value,) = working.results(_jitter_in(working), (None,), self.right) or (key,)
         return math.nan if math.isclose(value, key) else value
+
+    def is_fairly_rounded(self, part: Part) -> bool:
+        """Whether writing down values on the way, to the places asked, gives just this answer."""
+        answer = self.answer(part)
+        if not answer or len(answer.working.nodes) > MOST_NODES:
+            return False
+        search, reach = (
+            search_in(answer.working, fair_roundings, answer.places),
+            answer.unit * 0.501,
+        )
+        return bool(search.between(answer.attempt, answer.number - reach, answer.number + reach))
 
     def findings(self, parts: list[Part]) -> Iterator[Finding]:
         """The slips that explain these parts, each of which is explained once at most."""
@@ -367,6 +378,10 @@ class Evidence:
         family = max(families, key=families.__getitem__)
         likeliest = families[family]
         if likeliest < max(LEAST_ODDS[family], LEAD * (sum(odds) - likeliest)):
+            # Many slips turn a sign, and whichever it was, the sign can be pointed out.
+            sign = next((slip for slip in slips if slip.kind is catalogue.SIGN), None)
+            if sign and sum(odds) >= LEAST_ODDS["answer"]:
+                return Finding(sign, answer, [answer.part], True, [], None)
             return None
         members = [at for at, slip in enumerate(slips) if slip.kind.family == family]
         members.sort(key=odds.__getitem__, reverse=True)

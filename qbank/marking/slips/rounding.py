@@ -57,12 +57,26 @@ def rarer_roundings(working: Working, places: int) -> Iterator[Trial]:
             details = group.if_inexact([*coarse, *cut, _SIGNIFICANT[1]])
             yield Trial(catalogue.ROUNDED_UNSEEN, nodes, details, group.weight_unseen)
     yield from _uneven(working)
+    weight = partial(_if_coarser, places)
+    for alike in _rearrangements(working):
+        yield Trial(catalogue.REARRANGED, [*alike], _FEW_PLACES, weight, alike)
+
+
+def fair_roundings(working: Working, places: int) -> Iterator[Trial]:
+    """All the same ways, but to the places asked or one more, which is no slip."""
+    precisions = Precision(places), Precision(places + 1)
+    for group in _distinct(working, _usual_groups(working) + _rarer_groups(working), places):
+        yield Trial(catalogue.ROUNDED, group.nodes, precisions)
+    for alike in _rearrangements(working):
+        yield Trial(catalogue.REARRANGED, [*alike], precisions, about=alike)
+
+
+def _rearrangements(working: Working) -> Iterator[dict[Node, Route]]:
+    """Each other way of working one operation, for all the nodes in which it is worked."""
     for site in working.sites:
         routes = {node: [*_routes(node)] for node in site.nodes if node.operands}
         for at in range(max(map(len, routes.values()), default=0)):
-            alike = {node: found[at] for node, found in routes.items() if at < len(found)}
-            weight = partial(_if_coarser, places)
-            yield Trial(catalogue.REARRANGED, [*alike], _FEW_PLACES, weight, alike)
+            yield {node: found[at] for node, found in routes.items() if at < len(found)}
 
 
 def _if_coarser(places: int, attempt: Attempt, precision: Precision) -> float:
@@ -261,6 +275,8 @@ def _routes(node: Node) -> Iterator[Route]:
         if operation is math.log2:
             for logarithm in (math.log, math.log10):
                 yield Route("each logarithm", partial(_base_two, logarithm), inputs)
+        if operation is math.log:
+            yield Route("each logarithm", lambda by, x: 2.303 * by.of(math.log10(x)), inputs)
         if inner and within is truediv:
             yield Route("each logarithm", partial(_each_of, operation, sub), inner.inputs)
     if operation is truediv:

@@ -205,7 +205,7 @@ class _Words:
         # The products in a `dot` have no piece of the formula to themselves.
         is_term = node.site.operation is mul and isinstance(node.site.tree, ast.Call)
         written = "" if is_term else self.expression(node.site, node.site.tree)
-        return written or f"a {called} {self.where}"
+        return written or f"{'an' if called[0] in 'aeiou' else 'a'} {called} {self.where}"
 
     def rounding(self) -> str:
         kind, detail = self.kind, self.detail

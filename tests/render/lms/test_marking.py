@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qbank.marking.kinds import agrees
 from qbank.marking.mark import mark_question
 from qbank.questions.rules import Rules
 from qbank.questions.variant.draw import draw_variant
@@ -92,7 +93,9 @@ def test_bands_agree_with_marking(written, key, kind, places, tolerance, off, sc
             (band.credit for band in found if band.low <= Fraction(typed) <= band.high), 0
         )
         (mark,) = mark_question(variant, {"y": typed})
-        # An LMS gives nothing for a step that was rounded early, such as 2/3 worked as 2 × 0.3.
+        # An LMS gives nothing for rounding inside a step, such as 2/3 worked as 2 × 0.3.
+        if mark.status == "correct" and not agrees(variant.parts[0], mark.value, key):
+            continue
         is_short = is_imprecise(variant.parts[0], mark.value)
         rounded_early = mark.mistake == "derived:rounded-early" and not is_short
         assert credit == (0 if rounded_early else mark.credit), typed

@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from qbank.marking.kinds import agrees
 from qbank.marking.mark import mark_question
-from qbank.questions.variant.keys import mistaken
+from qbank.questions.variant.keys import accepted_any_way, mistaken
 from qbank.questions.variant.routes import is_imprecise
 from qbank.solver.numbers import fixed, rational, rounded
 
@@ -63,7 +64,9 @@ def test_typed_numbers_earn_what_qbank_gives(whole_bank):
         for typed in {fixed(value, 4) for value in near}:
             marks = {mark.part: mark for mark in mark_question(variant, {part.name: typed})}
             mark, where = marks[part.name], (variant.template.id, part.name, typed)
-            credit = mark.credit
+            credit, routes = mark.credit, accepted_any_way(variant, part)
+            if credit == 1 and not any(agrees(part, mark.value, route) for route in routes):
+                continue  # it is reached only by rounding inside a step
             # Neither system can recognise a slip, so these two earn nothing there.
             rounded_early = (mark.status, mark.mistake) == ("imprecise", "derived:rounded-early")
             if (rounded_early and not is_imprecise(part, mark.value)) or mark.status == "repeated":
