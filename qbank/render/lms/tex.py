@@ -43,10 +43,6 @@ _NUMBER_START = "\0"
 """Markdown has no such character, so it cannot come from an author."""
 
 
-def to_tex(row: Row) -> str:
-    return with_signs(draft_tex(row))
-
-
 def with_signs(draft: str) -> str:
     """Text that holds `draft_tex`, with the minus of each negative number written as LaTeX."""
     return draft.replace(f"{_NUMBER_START}−", "{-}").replace(_NUMBER_START, "")

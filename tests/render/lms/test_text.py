@@ -5,7 +5,7 @@ import html
 
 import pytest
 
-from qbank.render.lms.tex import to_tex
+from qbank.render.lms.tex import draft_tex, with_signs
 from qbank.render.maths.latex import parse_latex
 
 AWKWARD = r"a & b ]]> } # ~ \} \# <i> &amp; {1:NUMERICAL:=5} {#1} [qbank1] \(x\) end\ "
@@ -89,4 +89,4 @@ def test_a_figure_shows_at_its_size(own, page):
     ],
 )
 def test_maths_needs_no_extension(latex, written):
-    assert to_tex(parse_latex(latex)) == written
+    assert with_signs(draft_tex(parse_latex(latex))) == written
