@@ -40,18 +40,26 @@ def cases(graded):
 
 def test_work_that_came_after_the_zip_is_not_absent(course):
     graded = course.grade(download(course, "old", TYPED), worksheet(course, 11, 12))
-    assert cases(graded) == [("not-downloaded", ["S2"])] and "S2" not in graded["missing"]
-    assert course.exported() == {"S1": 7}
+    assert cases(graded) == [("not-downloaded", ["S1", "S2"])] and "S2" not in graded["missing"]
+    assert "upload by S2 that" in graded["review"][0]["reason"]
     course.grade(download(course, "new", TYPED, SLIP), worksheet(course, 11, 12))
     assert course.exported() == {"S1": 7, "S2": 5}
 
 
-@pytest.mark.parametrize("again", ["old", "new"])
-def test_an_old_upload_does_not_take_the_time_of_a_resubmission(course, again):
-    graded = course.grade(download(course, "old", SLIP), worksheet(course, 13, 12))
+@pytest.mark.parametrize(("again", "ben", "his"), [("old", 12, 7), ("new", 14, 5.6)])
+def test_an_old_upload_does_not_take_the_time_of_a_resubmission(course, again, ben, his):
+    graded = course.grade(download(course, "old", SLIP), worksheet(course, 13, ben))
     assert cases(graded) == [("not-downloaded", ["S1", "S2"])] and not course.exported()
-    course.grade(download(course, again, TYPED, TYPED), worksheet(course, 13, 12))
-    assert course.exported() == {"S1": 6.3, "S2": 7}
+    course.grade(download(course, again, TYPED, TYPED), worksheet(course, 13, ben))
+    assert course.exported() == {"S1": 6.3, "S2": his}
+
+
+def test_a_better_upload_that_no_worksheet_dated_is_not_dropped_unasked(course):
+    course.grade(download(course, "old", TYPED), worksheet(course, 13, 12))
+    graded = course.grade(download(course, "new", SLIP, TYPED), worksheet(course, 13, 12))
+    assert cases(graded) == [("conflict", ["S1"])]
+    assert "has no time has 7" in course.review("b")
+    assert course.exported() == {"S1": 7, "S2": 7}
 
 
 def test_a_newer_worksheet_alone_shows_a_resubmission(course):

@@ -67,7 +67,8 @@ class _Version:
     def in_words(self) -> str:
         days = self.timing.days_late
         lateness = f"{counted(days, 'day')} late" if days else "on time"
-        return f"the version that was {lateness}"
+        unknown = self.match.submission.participant and not self.match.submission.received
+        return "the version that has no time" if unknown else f"the version that was {lateness}"
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,8 @@ class LateResubmissions:
         dated = [
             (claim, own.days_late)
             for claim in match.claims
-            if not _is_undated(claim)
+            # An upload that Moodle's worksheet did not date may well have been on time.
+            if (claim.submission.participant or not _is_undated(claim))
             and (own := self.deadlines.timing(claim, trial))
             and (own.received or own.days_late or not claim.submission.marked_late)
         ]

@@ -14,13 +14,14 @@ def awaiting_download(
 ) -> Matching:
     """The matching, with one case for these rows of the worksheet."""
     whose = [(row, people.exactly(row.email) or people.named(row.name)) for row in rows]
-    names = [row.name for row, found in whose if found]
-    if not names:
-        return matching
     students = tuple(sorted({who for _, found in whose for who in found}))
+    if not students:
+        return matching
+    lacking = [who for who in matching.absent if who in students]
     why = (
-        "Moodle's worksheet is newer than the zip, which may lack the last upload of "
-        f"{listed(names, 12)}. Download all submissions again, and grade them with the worksheet."
+        f"Moodle's worksheet lists an upload by {listed(lacking or students, 12)} that may be in "
+        "no zip, so the zip seems older. Download all submissions again, and grade them with the "
+        "worksheet."
     )
     times = sorted((row.number, row.handed_in.text) for row in rows if row.handed_in)
     case = Case("not-downloaded", fingerprint_of("not-downloaded", times), why, (), students)
@@ -31,6 +32,6 @@ def awaiting_download(
     return replace(
         matching,
         cases=(*matching.cases, *cases.open()),
-        waiting=(*matching.waiting, *(who for who in matching.absent if who in students)),
+        waiting=(*matching.waiting, *lacking),
         absent=tuple(who for who in matching.absent if who not in students),
     )

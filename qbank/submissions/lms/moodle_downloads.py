@@ -1,27 +1,12 @@
 """Joining Moodle's zips to its worksheets, which may each have been downloaded at another time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from qbank.submissions.submission import Participant, Submission
-from qbank.submissions.times import on_one_clock
 from qbank.tables.contents import Known
 from qbank.tables.headers import words
-
-
-class _Gaps:
-    """The times between a zip's download and that of a newer worksheet."""
-
-    def __init__(self, lacking: Iterable[Participant]) -> None:
-        """`lacking` are rows whose uploads had come in no zip by the run of their worksheet."""
-        self._starts: dict[int, timedelta] = defaultdict(lambda: timedelta.max)
-        for row in lacking:
-            self._starts[row.first_batch] = min(self._starts[row.first_batch], _time(row))
-
-    def covers(self, row: Participant) -> bool:
-        return _is_handed_in(row) and _time(row) >= self._starts[row.first_batch]
 
 
 class Downloads:
@@ -41,9 +26,10 @@ class Downloads:
             for row in filter(_is_handed_in, rows)
             if all(each.first_batch > row.first_batch for each in self._uploads[row.number])
         ]
-        # A student may have submitted nothing, so only the upload's arrival proves a zip old.
-        self._suspected = _Gaps(lacking)
-        self._proved = _Gaps(row for row in lacking if self._uploads[row.number])
+        self._maybe_newer = {row.first_batch for row in lacking}
+        """The runs whose worksheet lists work that no zip had brought. Anyone's may be missing."""
+        self._newer = {row.first_batch for row in lacking if self._uploads[row.number]}
+        """Those for which such work came later, and so was not just an empty submission."""
 
     def not_downloaded(self) -> Iterator[Participant]:
         """The latest row of each student whose last upload may be in none of the zips."""
@@ -53,7 +39,7 @@ class Downloads:
             runs = [each.batch for each in self._uploads[latest.number]]
             if not _is_handed_in(latest) or any(run > first.first_batch for run in runs):
                 continue
-            if self._suspected.covers(first) or self._came_without_a_zip(first, rows):
+            if first.first_batch in self._maybe_newer or self._came_without_a_zip(first, rows):
                 yield latest
 
     def _came_without_a_zip(self, row: Participant, rows: Sequence[Participant]) -> bool:
@@ -99,7 +85,7 @@ class Downloads:
             return False
         uploads, first = self._uploads[row.number], _first_with_its_time(row, rows)
         runs = [each.first_batch for each in uploads]
-        if self._proved.covers(first) or self._came_without_a_zip(first, rows):
+        if first.first_batch in self._newer or self._came_without_a_zip(first, rows):
             next_zip = next((run for run in runs if run > first.first_batch), runs[-1])
             return upload.fingerprint in {
                 x.fingerprint for x in uploads if x.first_batch == next_zip
@@ -110,11 +96,6 @@ class Downloads:
 
 def _is_handed_in(row: Participant) -> bool:
     return bool(row.handed_in) and not row.unfinished
-
-
-def _time(row: Participant) -> timedelta:
-    assert row.handed_in
-    return on_one_clock(row.handed_in.day_first)
 
 
 def _first_with_its_time(row: Participant, rows: Sequence[Participant]) -> Participant:
