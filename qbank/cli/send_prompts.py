@@ -94,12 +94,19 @@ class Sending:
             raise QbankError(f"{out}: --out is the zip to write, so end its name with .zip.")
         if marks.resolve() == path.resolve():
             raise QbankError(f"{path}: the marks would be written over it. Choose another --out.")
-        worksheet, everyone = Worksheet(path), self.consignment.parcels
-        book = worksheet.addresses(self.consignment.roster)
+        worksheet, consignment = Worksheet(path), self.consignment
+        book = worksheet.addresses(consignment.roster)
+        if consignment.graded_rows:
+            numbers = worksheet.newer_than(consignment.graded_rows)
+            newer = [who for who, number in book.found.items() if number in numbers]
+            consignment = consignment.without(newer, "Moodle has a newer upload to grade")
+        everyone = consignment.parcels
         parcels = [parcel for parcel in everyone if parcel.student.id in book.found]
         wanted = {p.student.id for p in everyone}
         problems = {who: why for who, why in book.problems.items() if who in wanted}
-        self._list([(p, worksheet.participant(book.found[p.student.id]), "") for p in parcels])
+        _list(
+            consignment, [(p, worksheet.participant(book.found[p.student.id]), "") for p in parcels]
+        )
         _section("Left out", problems)
         if not parcels:
             raise QbankError("There is nothing to upload, so nothing was written.")
@@ -127,8 +134,9 @@ class Sending:
         return not problems
 
     def _preview(self, planned: Plan, *, with_subject: bool) -> None:
-        self._list(
-            [(d.parcel, d.address, "changed" if d.replaces else "") for d in planned.deliveries]
+        _list(
+            self.consignment,
+            [(d.parcel, d.address, "changed" if d.replaces else "") for d in planned.deliveries],
         )
         if planned.done:
             _say(f"Already sent ({len(planned.done):,}): {listed(planned.done, MOST_NAMES)}")
@@ -138,21 +146,6 @@ class Sending:
             subject = f"Subject: {first.letter.subject}\n\n" if with_subject else ""
             text = f"{subject}{first.letter.text}\n\nAttached: {', '.join(first.parcel.files)}"
             _say("", f"The first, to {first.parcel.student.id}:", indent(text, "  "), "")
-
-    def _list(self, rows: Sequence[tuple[Parcel, str, str]]) -> None:
-        """Print each parcel with its address and a remark, and then who gets nothing yet."""
-        consignment, students = self.consignment, counted(len(rows), "student")
-        _say(f"{single_line(consignment.title)}: {consignment.what} for {students}")
-        table = [
-            [single_line(cell) for cell in (p.student.id, p.student.name, to, _mark(p), remark)]
-            for p, to, remark in rows
-        ]
-        widths = [min(max(map(len, column)), 40) for column in zip(*table, strict=True)]
-        _say(*(f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in table))
-        for why in dict.fromkeys(consignment.withheld.values()):
-            whose = [who for who, reason in consignment.withheld.items() if reason == why]
-            _say(f"Withheld, as {why} ({len(whose):,}): {listed(whose, MOST_NAMES)}")
-        _say(*(f"Note: {note}" for note in consignment.notes))
 
     def _check_release(self, *, ask: bool) -> None:
         absentees = sorted(self.consignment.absentees, key=lambda each: each.until is None)
@@ -167,6 +160,22 @@ class Sending:
                 "Nothing was sent, as their deadline has not passed. To release the solutions "
                 "all the same, add --early."
             )
+
+
+def _list(consignment: Consignment, rows: Sequence[tuple[Parcel, str, str]]) -> None:
+    """Print each parcel with its address and a remark, and then who gets nothing yet."""
+    students = counted(len(rows), "student")
+    _say(f"{single_line(consignment.title)}: {consignment.what} for {students}")
+    table = [
+        [single_line(cell) for cell in (p.student.id, p.student.name, to, _mark(p), remark)]
+        for p, to, remark in rows
+    ]
+    widths = [min(max(map(len, column)), 40) for column in zip(*table, strict=True)]
+    _say(*(f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in table))
+    for why in dict.fromkeys(consignment.withheld.values()):
+        whose = [who for who, reason in consignment.withheld.items() if reason == why]
+        _say(f"Withheld, as {why} ({len(whose):,}): {listed(whose, MOST_NAMES)}")
+    _say(*(f"Note: {note}" for note in consignment.notes))
 
 
 def _filled_in(

@@ -15,6 +15,7 @@ from qbank.exams.roster import Student
 from qbank.grading.results import StudentResult
 from qbank.submissions.lms.moodle_worksheet import read_worksheet
 from qbank.submissions.match.directory import Directory
+from qbank.submissions.submission import Participant
 from qbank.tables.archive import read_bytes, require
 from qbank.tables.csv_out import guarded, printed
 from qbank.tables.grid import Row
@@ -37,7 +38,17 @@ class Worksheet:
         if worksheet is None:
             raise QbankError(f"{path}: this is not a Moodle grading worksheet. {_DOWNLOAD}")
         self._path, self._header, self._rows = path, worksheet.header, worksheet.rows
-        self._maximum_column = worksheet.maximum_column
+        self._maximum_column, self._participants = worksheet.maximum_column, worksheet.participants
+
+    def newer_than(self, graded: Sequence[Participant]) -> set[str]:
+        """The participants whose last upload has a time that no graded worksheet had."""
+        seen = {(row.number, row.handed_in.day_first) for row in graded if row.handed_in}
+        return {
+            row.number
+            for row in self._participants()
+            if row.handed_in and not row.unfinished
+            if (row.number, row.handed_in.day_first) not in seen
+        }
 
     def addresses(self, roster: Sequence[Student]) -> AddressBook:
         people, claims = Directory(roster), dict[str, list[str]]()

@@ -1,6 +1,6 @@
 """What each student is to get, whichever way it travels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +21,7 @@ from qbank.grading.store import GRADEBOOKS, LastRun, checksum, load_journal, loa
 from qbank.grading.timing.after_solutions import basis_of
 from qbank.grading.timing.sent import Basis
 from qbank.submissions.match.directory import Directory
+from qbank.submissions.submission import Participant
 from qbank.words import shell_quoted
 
 What = Literal["sheets", "feedback"]
@@ -63,10 +64,19 @@ class Consignment:
     """Why there is nothing yet for each of the other students."""
     absentees: tuple[Absentee, ...] = ()
     notes: tuple[str, ...] = ()
+    graded_rows: tuple[Participant, ...] = ()
+    """The rows of the Moodle worksheets that the marks are based on."""
 
     def ids(self, typed: Sequence[str]) -> set[str]:
         """The students meant by these IDs, emails or names."""
         return set(map(Directory(self.roster).only, typed)) if typed else set()
+
+    def without(self, students: Collection[str], why: str) -> "Consignment":
+        """The consignment with these students' parcels withheld."""
+        parcels = tuple(each for each in self.parcels if each.student.id not in students)
+        listed = {*self.withheld, *(each.student.id for each in self.parcels)}
+        withheld = {**self.withheld, **{who: why for who in students if who in listed}}
+        return replace(self, parcels=parcels, withheld=withheld)
 
     def only(self, students: set[str]) -> "Consignment":
         return replace(
@@ -132,7 +142,10 @@ def _feedback(folder: Path, record: Record, now: datetime) -> Consignment:
     withheld = dict.fromkeys((*provisional, *result.held), "the grade awaits review")
     withheld |= dict.fromkeys(result.missing, "nothing was handed in")
     absentees, notes = tuple(_absentees(work, result, now)), tuple(unapplied(folder, work.record))
-    return Consignment("feedback", result.title, result.roster, parcels, withheld, absentees, notes)
+    rows = work.handed_in.participants
+    return Consignment(
+        "feedback", result.title, result.roster, parcels, withheld, absentees, notes, rows
+    )
 
 
 def _stale(folder: Path, cause: str) -> QbankError:

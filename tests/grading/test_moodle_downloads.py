@@ -3,7 +3,7 @@
 import pytest
 
 from qbank.exams.roster import Student
-from tests.grading.marked_course import Course
+from tests.grading.marked_course import Course, table
 from tests.grading.test_deadlines import DUE, TYPED
 
 SLIP = TYPED.replace("0.375", "0.9")  # loses 2
@@ -95,3 +95,55 @@ def test_a_friends_file_does_not_hold_the_uploaders_namesake(tmp_path):
     friends = course.file("all/Wei Li_2_assignsubmission_file/a.txt", f"student: S3\n{TYPED}")
     graded = course.grade(friends.parents[1], course.answers(*rows, name="w.csv", header=header))
     assert cases(graded) == [("disagreement", ["S2", "S3"])] and course.exported() == {"S1": 7}
+
+
+def test_a_worksheet_that_is_older_than_the_zip_dates_nothing(course):
+    graded = course.grade(download(course, "new", TYPED, TYPED), worksheet(course, 11, None))
+    assert cases(graded) == [("undated", ["S1", "S2"])]
+    course.grade(worksheet(course, 13, 12))
+    assert course.exported() == {"S1": 6.3, "S2": 7}
+
+
+@pytest.mark.parametrize(("reply", "score"), [("a", 7), ("b", 6.3)])
+def test_two_times_for_the_same_answers_go_to_review(course, reply, score):
+    course.grade(download(course, "one", TYPED, TYPED), worksheet(course, 11, 11))
+    graded = course.grade(download(course, "two", TYPED, TYPED), worksheet(course, 13, 11))
+    assert cases(graded) == [("late", ["S1"])]
+    course.review(reply)
+    assert course.exported() == {"S1": score, "S2": 7}
+
+
+def test_a_draft_is_as_late_as_its_submission(course):
+    draft = worksheet(course, 11, 11, "Draft (not submitted)")
+    course.grade(download(course, "one", TYPED, TYPED), draft)
+    course.grade(download(course, "two", TYPED, TYPED), worksheet(course, 13, 11))
+    assert course.exported() == {"S1": 6.3, "S2": 7}
+
+
+def test_an_old_zip_does_not_replace_a_newer_upload_unasked(course):
+    course.grade(download(course, "old", SLIP, TYPED), worksheet(course, 10, 11))
+    course.grade(download(course, "new", TYPED, TYPED), worksheet(course, 12, 11))
+    graded = course.grade(download(course, "copy", SLIP, TYPED), worksheet(course, 12, 11))
+    assert cases(graded) == [("replacement", ["S1"])]
+    course.review("i")
+    assert course.exported() == {"S1": 7, "S2": 7}
+
+
+def test_the_same_files_keep_their_time_in_a_zip_with_no_worksheet(course):
+    course.grade(download(course, "one", TYPED, TYPED), worksheet(course, 13, 11))
+    course.grade(download(course, "two", TYPED, TYPED))
+    assert course.exported() == {"S1": 6.3, "S2": 7}
+
+
+def test_marks_are_not_sent_for_work_that_has_since_been_replaced(course):
+    course.grade(download(course, "all", SLIP, TYPED), worksheet(course, 10, 11))
+    files = "--worksheet", worksheet(course, 12, 11), "--out", course.home / "back.zip"
+    said = course.run("send", "feedback", "--to", "moodle", "--early", *files).output
+    assert "Moodle has a newer upload to grade (1): S1" in said
+    grades = table((course.home / "back-marks.csv").read_bytes())
+    assert [row["Grade"] for row in grades] == ["", "100"]
+
+
+def test_a_students_own_name_is_no_stray_text(course):
+    files = download(course, "all", f"Asha Rao, S1\n{TYPED}", f"Asha Rao\n{TYPED}")
+    assert cases(course.grade(files, worksheet(course, 11, 11))) == [("stray", ["S2"])]

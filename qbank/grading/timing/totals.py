@@ -112,9 +112,9 @@ class Deadlines:
                 moment = readings[0]
                 shown = on_the_clock_of(due, moment) if due.tzinfo else moment
                 timing = structs.replace(timing, received=shown)
-            granted = "" if match.student.id in self.extensions else match.submission.extension
-            if granted and timing.rate and any(days):
-                doubt = f"it was handed in at '{stamp.text}', and the LMS says '{granted}'"
+            excuse = "" if match.student.id in self.extensions else match.submission.excuse
+            if excuse and timing.rate and any(days):
+                doubt = f"it was handed in at '{stamp.text}', but {excuse}"
             elif len(days) == 1:
                 return structs.replace(timing, days_late=days.pop())
             else:
@@ -148,7 +148,8 @@ def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:
         return
     why = (
         "Moodle's zip does not say when work was handed in. Download the assignment's grading "
-        "worksheet and give it to `qbank grade`, or say that all of this is on time."
+        "worksheet afresh and give it to `qbank grade`, or say that all of this is on time. If "
+        "that does not date it, grade the newest zip and worksheet with --only."
     )
     submissions = tuple(match.submission for match in undated)
     students = tuple(match.student.id for match in undated)

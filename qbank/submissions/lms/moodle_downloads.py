@@ -1,4 +1,8 @@
-"""Joining Moodle's zips to its worksheets, which may each have been downloaded at another time."""
+"""Joining Moodle's zips to its worksheets, which may each have been downloaded at another time.
+
+A worksheet has only the time of each student's last upload. So each time is given to the files of
+one zip: the last that `grade` had been given by then, or the next if that one is seen to be older.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,42 +18,63 @@ class Downloads:
 
     def __init__(self, submissions: Sequence[Submission], rows: Sequence[Participant]) -> None:
         self._submissions = submissions
+        self._zips: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+        """By participant and run, the fingerprints of the files that the run brought."""
+        for each in submissions:
+            for run in (each.first_batch, each.batch) if each.participant else ():
+                self._zips[each.participant][run].add(each.fingerprint)
         self._rows: dict[tuple[str, str], list[Participant]] = defaultdict(list)
         for row in sorted(rows, key=lambda row: row.first_batch):
             self._rows[row.number, _letters(row.name)].append(row)
-        self._uploads: dict[str, list[Submission]] = defaultdict(list)
-        for each in sorted(submissions, key=lambda each: each.first_batch):
-            if each.participant:
-                self._uploads[each.participant].append(each)
-        lacking = [
-            row
-            for row in filter(_is_handed_in, rows)
-            if all(each.first_batch > row.first_batch for each in self._uploads[row.number])
-        ]
+        lacking = [row for row in filter(_is_handed_in, rows) if not self._zips_until(row)]
         self._maybe_newer = {row.first_batch for row in lacking}
         """The runs whose worksheet lists work that no zip had brought. Anyone's may be missing."""
-        self._newer = {row.first_batch for row in lacking if self._uploads[row.number]}
+        self._newer = {row.first_batch for row in lacking if self._zips[row.number]}
         """Those for which such work came later, and so was not just an empty submission."""
+        self._older = {run for theirs in self._rows.values() for run in self._unaware(theirs)}
+        """The runs whose worksheet is older than a zip, and so dates nothing."""
+
+    def _zips_until(self, row: Participant) -> list[int]:
+        return [run for run in self._zips[row.number] if run <= row.first_batch]
+
+    def _unaware(self, rows: Sequence[Participant]) -> Iterator[int]:
+        """The runs in which a student had files in a zip, yet no worksheet knew of any."""
+        known = [row.first_batch for row in rows if row.handed_in or row.unfinished]
+        for row in rows:
+            if self._zips_until(row) and all(run > row.first_batch for run in known):
+                yield row.first_batch
+
+    def _times(self, rows: Sequence[Participant]) -> list[Participant]:
+        """A student's first row with each time, whose `batch` is the last to bring that time."""
+        found: dict[object, Participant] = {}
+        for row in rows:
+            if row.handed_in and row.first_batch not in self._older:
+                first = found.setdefault((row.handed_in.day_first, row.unfinished), row)
+                if row.batch > first.batch:
+                    found[row.handed_in.day_first, row.unfinished] = replace(first, batch=row.batch)
+        return list(found.values())
+
+    def _came_without_a_zip(self, row: Participant, times: Sequence[Participant]) -> bool:
+        """Whether no zip came between a student's last time and this new one."""
+        at = times.index(row)
+        return at > 0 and all(run <= times[at - 1].first_batch for run in self._zips_until(row))
+
+    def _files_dated_by(self, row: Participant, times: Sequence[Participant]) -> set[str]:
+        zips = self._zips[row.number]
+        run = max(self._zips_until(row), default=0)
+        if row.first_batch in self._newer or self._came_without_a_zip(row, times):
+            run = min((later for later in zips if later > row.first_batch), default=run)
+        # Files that came after the worksheet was last given may be newer than it.
+        return zips[run] & _brought_by(zips, row.batch) if run else set()
 
     def not_downloaded(self) -> Iterator[Participant]:
         """The latest row of each student whose last upload may be in none of the zips."""
-        for rows in self._rows.values():
-            latest = max(rows, key=lambda row: row.batch)
-            first = _first_with_its_time(latest, rows)
-            runs = [each.batch for each in self._uploads[latest.number]]
-            if not _is_handed_in(latest) or any(run > first.first_batch for run in runs):
+        for times in filter(None, map(self._times, self._rows.values())):
+            row = times[-1]
+            if row.unfinished or any(run > row.first_batch for run in self._zips[row.number]):
                 continue
-            if first.first_batch in self._maybe_newer or self._came_without_a_zip(first, rows):
-                yield latest
-
-    def _came_without_a_zip(self, row: Participant, rows: Sequence[Participant]) -> bool:
-        """Whether the row has a new time, and no zip has come since the student's last."""
-        earlier = [each for each in rows[: rows.index(row)] if _is_handed_in(each)]
-        return bool(earlier) and not any(
-            earlier[-1].first_batch < run <= row.first_batch
-            for each in self._uploads[row.number]
-            for run in (each.first_batch, each.batch)
-        )
+            if row.first_batch in self._maybe_newer or self._came_without_a_zip(row, times):
+                yield row
 
     def dated(self, known: Known) -> Iterator[Submission]:
         """The submissions, with each upload's time, email and status from a worksheet."""
@@ -58,48 +83,35 @@ class Downloads:
             if not rows:
                 yield each
                 continue
-            copies = [
-                x for x in self._uploads[each.participant] if x.fingerprint == each.fingerprint
-            ]
-            dating = (row for row in rows if self._dates(row, rows, each, copies[0].first_batch))
+            zips = self._zips[each.participant]
+            last_run = max(run for run, files in zips.items() if each.fingerprint in files)
+            dated = self._with_time(each, rows)
             if email := next(filter(known.is_id, (row.email for row in rows)), ""):
-                each = replace(each.with_inferred(email), login=email)
-            status = _row_for(max(copy.batch for copy in copies), rows)
-            yield replace(
-                each,
-                received=next((row.handed_in for row in dating), each.received),
-                unfinished=each.unfinished or status.unfinished,
-                extension=max(rows, key=lambda row: row.batch).extension,
-            )
+                dated = replace(dated.with_inferred(email), login=email)
+            yield replace(dated, unfinished=each.unfinished or _row_for(last_run, rows).unfinished)
 
-    def _dates(
-        self, row: Participant, rows: Sequence[Participant], upload: Submission, arrived: int
-    ) -> bool:
-        """Whether the row's time is this upload's, whose answers first came in the run `arrived`.
+    def _with_time(self, upload: Submission, rows: Sequence[Participant]) -> Submission:
+        times = self._times(rows)
+        own = [row for row in times if upload.fingerprint in self._files_dated_by(row, times)]
+        # A draft's time counts only until it is submitted.
+        stamps = [row.handed_in for row in [*filter(_is_handed_in, own)] or own if row.handed_in]
+        if not stamps:
+            return upload
+        excuse = ""
+        if extension := max(rows, key=lambda row: row.batch).extension:
+            excuse = f"Moodle says '{extension}'"
+        elif len(stamps) > 1:
+            # They were handed in twice, or else the earlier worksheet was older than its zip.
+            excuse = f"an earlier worksheet has '{stamps[0].text}' for the same answers"
+        return replace(upload, received=stamps[-1], excuse=excuse)
 
-        A row has only the time of the last upload. So it dates neither a file that was first graded
-        after the worksheet, nor one that another had replaced by then. And a time that has dated
-        one upload does not date the next, as when an old worksheet is given again.
-        """
-        if not row.handed_in or row.batch < upload.first_batch:
-            return False
-        uploads, first = self._uploads[row.number], _first_with_its_time(row, rows)
-        runs = [each.first_batch for each in uploads]
-        if first.first_batch in self._newer or self._came_without_a_zip(first, rows):
-            next_zip = next((run for run in runs if run > first.first_batch), runs[-1])
-            return upload.fingerprint in {
-                x.fingerprint for x in uploads if x.first_batch == next_zip
-            }
-        replaced = any(upload.first_batch < run <= row.first_batch for run in runs)
-        return not (replaced or runs[0] <= first.first_batch < arrived)
+
+def _brought_by(zips: dict[int, set[str]], last_run: int) -> set[str]:
+    return {file for run, files in zips.items() if run <= last_run for file in files}
 
 
 def _is_handed_in(row: Participant) -> bool:
     return bool(row.handed_in) and not row.unfinished
-
-
-def _first_with_its_time(row: Participant, rows: Sequence[Participant]) -> Participant:
-    return next(each for each in rows if each.handed_in == row.handed_in)
 
 
 def _row_for(run: int, rows: Sequence[Participant]) -> Participant:

@@ -61,7 +61,7 @@ def last_arrival(paper: Submission, files: Sequence[Submission]) -> Submission:
         marked_late=any(file.marked_late for file in files),
         participant=uploads[0].participant if uploads else "",
         unfinished=any(file.unfinished for file in files),
-        extension=max(file.extension for file in files),
+        excuse=max(file.excuse for file in files),
     )
 
 

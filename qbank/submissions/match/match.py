@@ -414,11 +414,18 @@ def check_strays(match: Match, lacking: Collection[str], cases: Cases) -> None:
             label: text for label, text in elsewhere.items() if "".join(words(text)) not in _NOTHING
         },
     }
-    if strays or submission.unplaced:
-        listed = "; ".join([*(f"{a}: {b}" for a, b in strays.items()), *submission.unplaced])
+    own = set(words(f"{who} {match.student.name}"))
+    # Students head a file with their own name, and that is no answer.
+    unplaced = [x for x in submission.unplaced if not _is_among(x.partition(": ")[2], own)]
+    if strays or unplaced:
+        listed = "; ".join([*(f"{a}: {b}" for a, b in strays.items()), *unplaced])
         why = f"it has text that no part of its sheet takes ({listed})."
         key = fingerprint_of("stray", who, strays, *submission.unplaced)
         cases.ask(Case("stray", key, why, (submission,), (who,)))
+
+
+def _is_among(text: str, own: set[str]) -> bool:
+    return len(found := words(text)) > 1 and own.issuperset(found)
 
 
 def _blanks_beside_unread_files(

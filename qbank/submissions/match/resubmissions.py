@@ -152,7 +152,8 @@ def _why_not_replace(new: Submission, old: Submission, lost: Collection[str]) ->
         return f"but leaves out {', '.join(sorted(lost))}"
     if not (changed or lost):
         return ""
-    if new.first_batch < old.batch or surely_later(old, new):
+    by_arrival = (replace(each, time=each.received) for each in (old, new))
+    if new.first_batch < old.batch or surely_later(old, new) or surely_later(*by_arrival):
         return "but is older"
     as_marks = all(map(_LIKE_A_MARK.fullmatch, new.answers.values()))
     were_not = not any(_LIKE_A_MARK.fullmatch(old.answers[label]) for label in changed)
