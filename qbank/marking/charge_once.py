@@ -182,7 +182,8 @@ class _SecondLook:
         ):
             return False
         # One number written in every box is no working.
-        if any(m.answer == own and p.value != source.value for p, m in self.answered):
+        copies = (p for p, mark in self.answered if mark.answer == own and mark.status != "correct")
+        if any(copy.value != source.value for copy in copies):
             return False
         in_one_list = part.step == source.step and part.kind.percent
         if not same and in_one_list and len(as_list(self.variant.values[part.step])) == 2:
@@ -193,10 +194,12 @@ class _SecondLook:
 
     def credit_repeats(self) -> None:
         charged = set()
+        # Zero is everyone's guess, so it shows a slip only if another answer does too.
+        shown = {self.slips[part.name] for part, mark in self.answered if mark.answer != 0}
         for part in self.variant.parts:
             mark, slip = self.marks[part.name], self.slips[part.name]
             if slip is None or not part.kind.numeric or mark.status not in ("wrong", "imprecise"):
                 continue
-            if slip in charged and mark.answer != 0 and credit(part, "repeated") > mark.credit:
+            if slip in charged and slip in shown and credit(part, "repeated") > mark.credit:
                 self.raise_to(part, "repeated", f"{remark(part, 'repeated')} {mark.why}")
             charged.add(slip)

@@ -18,15 +18,22 @@ from qbank.marking.vectors import spread_vectors
 from qbank.questions.language.values import Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.template.template import Template
-from qbank.questions.variant.keys import accepted, accepted_any_way, other_methods, routes_by_method
+from qbank.questions.variant.keys import (
+    accepted,
+    accepted_any_way,
+    mistaken,
+    other_methods,
+    routes_by_method,
+)
 from qbank.questions.variant.prose import mistake_text, question_text
-from qbank.questions.variant.routes import is_imprecise, is_near
+from qbank.questions.variant.routes import MOST_DRIFT, is_imprecise
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, ends_within, from_units, rational, rounded
+from qbank.solver.numbers import NUMBER, Number, ends_within, from_units, rational, rounded, within
 
 __all__ = ["Mark", "Marker", "Status", "accepted_text", "mark_question"]
 
 _COSTLY = ("wrong", "imprecise")
+_FAIRLY_ROUNDED = "Rounding on the way has moved this a little, which is allowed."
 
 
 def mark_question(
@@ -118,8 +125,11 @@ class Marker:
         """By part, the mistakes that give its wrong answer. One is chosen when all are marked."""
         self.rightly_worked: set[str] = set()
         """The parts that were rightly worked from wrong answers, yet earn no follow-through."""
+        self._typed = ""
+        """The text of the answer that is being marked."""
 
     def mark(self, part: Part, typed: str) -> Mark:
+        self._typed = typed
         if is_blank(typed):
             return marked(part, "blank")
         try:
@@ -158,28 +168,42 @@ class Marker:
                 other = self._by_method(method, part, answer)
                 if other and other.credit > best.credit:
                     best = other
-        if best.status in _COSTLY and self._is_fairly_rounded(part, wrong):
-            return marked(part, "correct", answer=answer)
+        if best.status in _COSTLY and part.kind.decimal and self.variant.setting.wider_credit:
+            if self._is_fairly_rounded(part, wrong):
+                return marked(part, "correct", answer=answer, why=_FAIRLY_ROUNDED)
+            if best.status == "wrong" and self._follows_imprecisely(part, as_number(answer)):
+                return marked(part, "imprecise", answer=answer)
         return best
 
     def _is_fairly_rounded(self, part: Part, mark: Mark) -> bool:
         """Whether a near miss comes of rounding inside a step, such as a square root's value."""
-        variant = self.variant
-        if not (variant.setting.wider_credit and part.kind.decimal):
-            return False
-        answer = as_number(mark.answer)
-        if not (is_near(part, answer, part.number) and ends_within(answer, part.rules.places)):
+        variant, answer, key = self.variant, as_number(mark.answer), part.number
+        reach = max(MOST_DRIFT * part.rules.unit, abs(rational(key)) / 1000)
+        if not (within(answer, key, reach) and ends_within(answer, part.rules.places)):
             return False
         if any(used.status != "correct" for _, used in inputs(variant, part, self.answered)):
+            return False
+        if any(agrees(part, answer, value) for value in mistaken(variant, part).values()):
             return False
         from qbank.marking.slips.evidence import Evidence
 
         methods = (variant.other_methods[at] for at in other_methods(variant, part))
-        answered = [*self.answered, (part, mark)]
+        answered, typed = [*self.answered, (part, mark)], {part.name: self._typed}
         return any(
-            Evidence(method, answered, {}).is_fairly_rounded(part)
+            Evidence(method, answered, typed).is_fairly_rounded(part)
             for method in chain([variant], methods)
         )
+
+    def _follows_imprecisely(self, part: Part, answer: Number) -> bool:
+        """Whether the answer would follow through, had it been written to enough places."""
+
+        def fits(value: Value) -> bool:
+            return isinstance(value, NUMBER) and is_imprecise(replace(part, value=value), answer)
+
+        if not ends_within(answer, part.rules.places - 1):
+            return False
+        found = followed(self.variant, part, self.answered, fits, answer)
+        return bool(found and found[0] == "follow-through")
 
     def _by_method(self, method: int | None, part: Part, answer: Value) -> Mark | None:
         """The mark if rounding or earlier answers lead to this answer.
@@ -218,7 +242,7 @@ class Marker:
         """A judged mark, with how its answer was read and why it earns what it does."""
         answer, unrounded, why = mark.carried(), mark.unrounded, ""
         if mark.status != "wrong":
-            why = remark(part, mark.status)
+            why = mark.why or remark(part, mark.status)
         elif found := suspects(
             self.variant,
             part,

@@ -30,6 +30,7 @@ def mark_of(written, steps, value):
         ('step.z = "sqrt(a**2 / c)"', 47 / round(sqrt(29), 1), "a square root to 1"),
         ('step.z = "log2(b)"', round(log(83), 2) / 0.69, "each logarithm to 2"),
         ('step.z = "log2(c)"', round(log10(29), 2) / 0.30, "each logarithm to 2"),
+        ('step.z = "tanh(a / 47)"', (2.7 - 0.4) / (2.7 + 0.4), "each exponential to 1"),
         ('step.z = "exp(a / 10)"', 2.72**4.7, "$e$ to 2"),
         ('step.z = "b / (c - 22)"', 83 * round(1 / 7, 2), "one over the divisor to 2"),
         ('step.z = "a * c / b"', round(U, 2) * 29, "a quotient to 2"),
@@ -101,7 +102,7 @@ def test_routes_that_a_template_does_not_take(id, givens, part, value):
             "least-squares-basis",
             {"x": [2, 4, 7, 11], "y": [9, 12, 16, 23], "basis": [1, "x"]},
             "weights[0]",
-            (431 - 190 * 1.543) / 24,
+            (60 - 24 * 1.543) / 4,
         ),
         ("log-loss", {"labels": [1], "probabilities": [0.77]}, "losses[0]", 2.303 * 0.114),
         # The mean is 31/3, and the squares add up to 339.

@@ -396,6 +396,7 @@ step.prediction = "63 + 2 * slope"
         # The slope is 2.1429, so the keys are 41.571 and 67.286.
         ("42", "67.2", "imprecise", "derived:rounded-early"),  # both from a slope of 2.1
         ("42", "67.286", "wrong", "derived:few-digits"),
+        ("42.000", "67.286", "imprecise", "derived:rounded-early"),
         ("41.6", "67.28", "imprecise", "derived:rounded-early"),  # both from a slope of 2.14
         ("41.600", "67.286", "imprecise", "derived:rounded-early"),
         ("63-21.4", "67.286", "imprecise", "derived:rounded-early"),
@@ -488,3 +489,35 @@ def test_a_lost_sign_is_pointed_out_though_many_slips_would_lose_it():
     variant = qbank.solve("linear-regression", x=[2, 5, 8, 11, 14], y=[70, 61, 49, 42, 30])
     # The deviations of x are -6, -3, 0, 3 and 6, so Sxy is 6 × -40 + 3 × -19 = -297.
     assert "sign" in qbank.mark(variant, {"sxy": "297"})["sxy"].why
+
+
+def test_a_number_that_is_miscopied_in_two_workings_is_one_slip():
+    variant = qbank.solve("confusion-matrix", tp=64, fp=48, fn=6, tn=382)
+    typed = {"accuracy": "(64+328)/500", "fpr": "48/(48+328)"}
+    assert statuses(qbank.mark(variant, typed), *typed) == "wrong repeated"
+
+
+@pytest.mark.parametrize(
+    ("places", "status"), [(3, "follow-through"), (2, "imprecise"), (1, "wrong")]
+)
+def test_an_answer_that_follows_through_may_be_imprecise(short, places, status):
+    typed = {"spread": "1.234", "score": f"{1.234 * math.log(731 / 7):.{places}f}"}
+    assert qbank.mark(short, typed)["score"].status == status
+
+
+def test_a_prediction_follows_from_the_students_own_root():
+    x, y = [[1], [2], [3], [4], [5], [6]], [10, 12, 30, 33, 37, 34]
+    variant = qbank.solve("regression-tree", X=x, y=y, depth=1, query=[3])
+    # The best root is at 2.5. One at 3.5 leaves the query with 10, 12 and 30.
+    marks = qbank.mark(variant, {"threshold": "3.5", "prediction": three(52 / 3)})
+    assert statuses(marks, "threshold", "prediction") == "wrong follow-through"
+
+
+@pytest.mark.parametrize(("third", "status"), [("0.25", "repeated"), ("", "wrong")])
+def test_a_zero_is_a_repeated_slip_only_if_another_answer_shows_the_slip(written, third, status):
+    source = 'ask = ["p"]\ngiven.x = "[1, 1, 2]"\nstep.p = "x / 4"\n'
+    source += 'mistake.short = { p = "(x - 1) / 4", did = "counted short", say = "Count again." }'
+    marks = qbank.mark(
+        draw_variant(written(source), "1"), {"p[0]": "0", "p[1]": "0", "p[2]": third}
+    )
+    assert marks["p[1]"].status == status

@@ -90,7 +90,7 @@ _TIMES_TEN = re.compile(r"([-+]?[\d.,]+) ?[*x·X] ?10 ?(?:\^|\*\*) ?(?:([-+]?\d+
 _MIXED = re.compile(r"([-+]?) ?(\d+) (\d+) ?/ ?(\d+)")
 _RANGE = re.compile(r"([\d.,]+%?) ?- ?([\d.,]+%?)")
 _RESTATED = re.compile(r"(.*[\d%)])( ?)\(~? ?([^()]+)\)")
-_DISAGREE = "The sides of the equals sign differ. Give the one value that you mean."
+_DISAGREE = "This has values that differ. Give the one that you mean."
 
 # Lines of working differ a little when their terms were rounded on the way.
 _WORKING_DRIFT = Fraction(1, 100)

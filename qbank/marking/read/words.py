@@ -65,7 +65,7 @@ def split_remark(typed: str, among: Sequence[str] = ()) -> tuple[str, str]:
     if re.search(r"[^\w ,.'-]|\d", checked) or "n't" in remark:
         return typed, ""
     words = words_in(checked)
-    if found[1].startswith("-"):
+    if found[1].rpartition("=")[2].lstrip().startswith("-"):
         words = [word for word in words if word != "negative"]
     if any(_DOUBT.fullmatch(word) or _ARITHMETIC.fullmatch(word) for word in words):
         return typed, ""
@@ -122,8 +122,9 @@ def without_words(typed: str, wording: str, *, scaled: bool) -> str:
 def _words_after(text: str, wording: str) -> list[str]:
     """The words after a number, less those that only join or qualify the question's units."""
     text = re.sub(r"(?i)\b(?:square|sq) (?=met|feet|ft|kilo|[ck]?m\b)", "", text)
-    for symbol in re.findall(r"\(([A-Z])\)", wording):  # as in mA/V, given "Voltage (V)"
-        text = text.removesuffix(f"/{symbol}")
+    for symbol in re.findall(r"\(([A-Z])\)", wording):  # as in V or mA/V, given "Voltage (V)"
+        text = re.sub(rf"(?:^|/){symbol}$", "", text)
+    text = re.sub(r"(?<=[a-z]) an? (?=[a-z]{2})", " ", text)  # beats a minute
     for joined in re.findall(r"\b[A-Za-z]-[a-z]+", wording):  # the X of X-rays is no variable
         text = re.sub(rf"(?i)\b{joined.rstrip('s')}s?\b", "", text)
     words = words_in(text)
@@ -160,7 +161,7 @@ def _units_named(words: Iterable[str]) -> set[str]:
 
 def _measures_in(text: str, unit: str) -> bool:
     """Whether the text uses the word as a unit, unlike "the second fold" or "$m$ examples"."""
-    before = r"(?:\d\$?[ ~-]?|\b(?:in|per|of|many|square) |[(/]|, |\\text\{ ?)"
+    before = r"(?:\d\$?[ ~-]?|\b(?:in|per|of|many|square) |s an? |[(/]|, |\\text\{ ?)"
     plurals = rf"\b(?:{unit})(?<=[a-z]{{3}})s\b"
     return bool(re.search(rf"{before}(?:{unit})(?:(?<=[a-z]{{2}})s)?(?![a-z_])|{plurals}", text))
 

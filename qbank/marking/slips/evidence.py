@@ -108,6 +108,10 @@ class Finding:
         kind, nodes = self.slip.kind, self.slip.trial.nodes
         if self.named:
             return self.named
+        if kind is catalogue.IN_WORKING:
+            return *self.slip.trial.about.registers, self.slip.detail
+        if kind.in_carrying and kind.edit is catalogue.replaced:
+            return nodes[0].index, self.slip.detail
         if kind.edit in _PUT_IN_A_NUMBER:
             return kind, nodes[0]
         about = None if kind.family == "rounding" else self.slip.trial.about
@@ -287,6 +291,8 @@ class Evidence:
         answer = self.answer(part)
         if not answer or len(answer.working.nodes) > MOST_NODES:
             return False
+        if answer.is_just_short and not answer.in_full:
+            return False
         search, reach = (
             search_in(answer.working, fair_roundings, answer.places),
             answer.unit * 0.501,
@@ -403,7 +409,7 @@ def _weigh_short_answer(
     short = next((at for at, slip in enumerate(slips) if slip.kind is catalogue.FEW_DIGITS), None)
     if short is None:
         return
-    if answer.mark.status == "imprecise" and answer.in_full:
+    if answer.in_full:
         odds[short] = 0
         return
     # A rounded step earns more credit, so it needs an answer that nothing else would explain.

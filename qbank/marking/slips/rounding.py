@@ -16,7 +16,7 @@ from qbank.marking.slips.working import Attempt, From, Trial, Working
 Likely: TypeAlias = tuple[Sequence[Node], float]
 """Some nodes that a student might round alike, and how likely that is beside other such groups."""
 
-_FEW_PLACES = (Precision(1), Precision(2), Precision(3))
+_FEW_PLACES = tuple(map(Precision, range(4)))
 _SIGNIFICANT = tuple(Precision(digits, significant=True) for digits in (1, 2, 3))
 _UNEVEN = tuple(
     Uneven(Precision(a), Precision(b)) for a, b in ((1, 2), (2, 1), (2, 3), (3, 2), (1, 1), (2, 2))
@@ -80,7 +80,7 @@ def _rearrangements(working: Working) -> Iterator[dict[Node, Route]]:
 
 
 def _if_coarser(places: int, attempt: Attempt, precision: Precision) -> float:
-    return 1 if precision.digits < places else 0.3
+    return 1 if 0 < precision.digits < places else 0.3
 
 
 def _steps(working: Working) -> dict[str, list[Node]]:
@@ -271,6 +271,8 @@ def _routes(node: Node) -> Iterator[Route]:
         yield Route("each square root", partial(_each_of, math.sqrt, within), inner.inputs)
     elif operation is math.exp:
         yield Route("$e$", lambda by, x: math.pow(by.of(math.e), x), inputs)
+    elif operation is math.tanh:
+        yield Route("each exponential", _tanh_from_exponentials, inputs)
     elif operation in (math.log, math.log2, math.log10):
         if operation is math.log2:
             for logarithm in (math.log, math.log10):
@@ -295,6 +297,11 @@ def _each_of(
     b: float,
 ) -> float:
     return join(by.of(function(a)), by.of(function(b)))
+
+
+def _tanh_from_exponentials(by: Precision, x: float) -> float:
+    up, down = by.of(math.exp(x)), by.of(math.exp(-x))
+    return (up - down) / (up + down)
 
 
 def _base_two(logarithm: Callable[[float], float], by: Precision, x: float) -> float:

@@ -31,7 +31,7 @@ def statuses(written):
     "typed",
     ["24 m", "24m", "24 metres", "24 flats", "24 Flats.", "24 (m)", "2*12 m", "depth = 24 m",
      "24 (appears twice)", "24 (appears 3 times)", "24 m (twice the gap)", "24, the gap twice",
-     "24 because it is twice the gap", "24 thousand", "24 so it is deep"],
+     "24 because it is twice the gap", "24 thousand", "24 so it is deep", "24 flats a room"],
 )  # fmt: skip
 def test_the_questions_own_words_and_remarks_are_passed_over(statuses, typed):
     assert statuses({"depth": typed})["depth"] == R
