@@ -14,9 +14,11 @@ from qbank.submissions.match.directory import Directory
 from qbank.submissions.match.identify import SUGGESTIONS
 from qbank.submissions.scanned import ScannedPage
 from qbank.submissions.submission import EACH, IGNORE, Case, Submission, fingerprint_of
-from qbank.words import counted
+from qbank.words import counted, listed
 
 _SURE = 0.9
+_SHUFFLED = 0.2
+"""A pile counts as shuffled if its booklets are broken up this many times each."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class PilePage:
     def written_id(self) -> str:
         """The digits that were read in its ID box."""
         return digits_of(self.read.id_frame.suggestion) if self.read.id_frame else ""
+
+    @property
+    def lacks_id(self) -> bool:
+        return self.read.id_frame is not None and self.read.id_frame.state == "empty"
 
 
 class Owners:
@@ -103,6 +109,8 @@ class Owners:
         )
         numbers = ", ".join(str(page.read.number) for page in pages)
         why = f"whose are these pages of {sheet.code} ({numbers})? {said[0].upper()}{said[1:]}."
+        if written and (unnamed := [page.read.number for page in pages if page.lacks_id]):
+            why += f" Only the pile's order joins page {listed(unnamed)}, whose ID box is empty."
         choices = [*likely]
         if not self.people.students:
             choices.append(sheet.code)
@@ -132,15 +140,19 @@ class Owners:
         """The pages of a version or set, grouped by who seems to have written them."""
         if len(sheet.shared_by) < 2 and len({page.read.number for page in pages}) == len(pages):
             return [list(pages)]
-        runs: list[list[PilePage]] = []
-        for page in pages:
-            if runs and _continues(runs[-1], page):
-                runs[-1].append(page)
-            else:
-                runs.append([page])
+        runs = _runs(pages)
+        booklets = self._joined(runs, sheet)
+        if len(runs) - len(booklets) >= _SHUFFLED * len(booklets):
+            # In a shuffled pile, a page's neighbours say nothing of whose it is.
+            unnamed = [[page] for page in pages if page.lacks_id]
+            return self._joined(_runs([p for p in pages if not p.lacks_id]), sheet) + unnamed
+        return booklets
+
+    def _joined(self, runs: Sequence[list[PilePage]], sheet: IssuedSheet) -> list[list[PilePage]]:
+        """The runs, with those put together that bear one ID and have no page in common."""
         booklets: list[list[PilePage]] = []
         by_id: dict[str, list[PilePage]] = {}
-        for run in runs:
+        for run in map(list, runs):
             who = "".join(self._likely(run, sheet)[:1])
             earlier = by_id.get(who, [])
             if earlier and {p.read.number for p in earlier}.isdisjoint(p.read.number for p in run):
@@ -180,6 +192,16 @@ def _whose(
     key = fingerprint_of("unknown-id", sorted(page.read.id for page in pages))
     shown = tuple(page.shown for page in pages)
     return Case("unknown-id", key, why, (), students, choices, pages=shown)
+
+
+def _runs(pages: Sequence[PilePage]) -> list[list[PilePage]]:
+    runs: list[list[PilePage]] = []
+    for page in pages:
+        if runs and _continues(runs[-1], page):
+            runs[-1].append(page)
+        else:
+            runs.append([page])
+    return runs
 
 
 def _continues(run: Sequence[PilePage], page: PilePage) -> bool:

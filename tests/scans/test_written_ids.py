@@ -4,7 +4,7 @@ from qbank.demo.paper import written_pages
 from qbank.demo.scanner import scanned
 from qbank.scans.written_ids import WrittenIds, distance
 from tests.scans import paper_course
-from tests.scans.paper_course import PaperCourse, issue, page_cases
+from tests.scans.paper_course import ASHA, BEN, CHLOE, PaperCourse, issue, page_cases
 
 
 @pytest.mark.parametrize(
@@ -70,3 +70,18 @@ def test_marks_given_before_a_scan_was_placed_apply_when_given_again(
     graded = course.grade("--marks", marks)
     assert graded["students"][0]["parts"][0]["score"] == 0.5
     assert [case["label"] for case in graded["review"] if case["kind"] == "changed"] == ["1b"]
+
+
+@pytest.mark.parametrize(("shuffled", "sizes"), [(False, [2, 2, 2]), (True, [1, 1, 2, 2])])
+def test_a_page_with_no_id_goes_with_its_neighbour_only_in_an_orderly_pile(
+    tmp_path, tmp_path_factory, shuffled, sizes
+):
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("sets"), sets=1))
+    a1, a2, b1, b2, c1, _ = (
+        p for id in (ASHA, BEN, CHLOE) for p in course.pages("A", seed=id, student=id)
+    )
+    unnamed = course.pages("A", seed="none")[1]
+    order = (a1, unnamed, b2, c1, a2, b1) if shuffled else (a1, a2, b1, b2, c1, unnamed)
+    found = page_cases(course.grade(course.pile(*order)))
+    assert sorted(len(case["pictures"]) for case in found) == sizes
+    assert sum("ID box is empty" in case["reason"] for case in found) == (not shuffled)
