@@ -11,6 +11,10 @@ from qbank.words import counted
 if TYPE_CHECKING:
     from qbank.exams.issue import Issue
 
+_SOLUTIONS_ARE_OUT = (
+    "Classmates have been sent the solutions to every set. For fresh numbers, issue the exam to "
+    "the late students in a new folder, with another seed."
+)
 _HOLDS = {
     "students": "to hand out: a sheet and a blank answer file each",
     "print": "the sheets in one file, to print on one side or both",
@@ -103,8 +107,16 @@ def command(
     for note in issue.notes:
         click.echo(printable(f"Note: {note}"), err=True)
     is_new = issue.added == len(issue.record.copies)
+    if issue.added and issue.record.by_set and not is_new and _feedback_has_gone(out):
+        click.echo(f"Note: {_SOLUTIONS_ARE_OUT}", err=True)
     marks = ["", *coverage(issue.record)] if is_new else []
     click.echo(printable("\n".join([_headline(issue), *_files(issue, out), *marks])))
+
+
+def _feedback_has_gone(folder: Path) -> bool:
+    from qbank.grading.timing.sent import read_dispatches
+
+    return any(dispatch.what == "feedback" for dispatch in read_dispatches(folder))
 
 
 def _headline(issue: "Issue") -> str:

@@ -258,7 +258,9 @@ def _case(script: AnswerScript, result: PartResult) -> ReviewCase:
     elif old := script.overtaken(result.label):
         kind = "changed"
         reason = f"The answer has changed since '{old.typed[:200]}' was {old.in_words()}."
-        if box and old.mark and not old.typed:
+        if box and (old.typed or old.reading == BLANK):
+            reason = f"This is a new scan of the box. In the last, it was {old.in_words()}."
+        elif box and old.mark:
             reason = (
                 f"It was {old.in_words()} before this scan was placed. Give its mark, or give "
                 "the file of marks again."

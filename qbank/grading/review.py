@@ -216,6 +216,8 @@ class Review:
                 comment=comment.strip() or ("" if old.settles else old.comment),
                 ticks=ticks,
             )
+            if mark is not None and not (ticks or comment.strip()):
+                decision = self._as_first_given(decision)
             if answer.reason == READING_NEEDED and decision.reading and mark is None:
                 # The reading is wanted for later parts, so this part keeps the mark it was given.
                 kept = decision.comment or old.comment
@@ -224,6 +226,15 @@ class Review:
             decisions.append(decision)
         self._save(decisions)
         return outcomes
+
+    def _as_first_given(self, decision: Decision) -> Decision:
+        """A return to an earlier mark, as when an appeal is withdrawn, brings back its reasons."""
+        history = [each.decision for each in self._ledger(decision.case).history(decision.case)]
+        earlier = next((old for old in history[::-1] if old.verdict == decision.verdict), None)
+        # Giving the standing mark again is how its comment is taken off.
+        if earlier is None or earlier is history[-1]:
+            return decision
+        return structs.replace(decision, comment=earlier.comment, ticks=earlier.ticks)
 
     def _has_a_reading_under_its_mark(self, answer: ReviewItem) -> bool:
         old = self.decision(answer)

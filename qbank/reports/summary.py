@@ -173,7 +173,8 @@ def _accounting(log: ReadingLog) -> str:
     rest = found - log.marked - log.held
     fates = {"marked": log.marked, "held for review": log.held, "explained in the notes": rest}
     told = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if count > 0)
-    return f"Read {counted(files, 'file')} with {counted(found, 'submission')}: {told}."
+    read = f"Read {counted(files, 'file')} with {counted(found, 'submission')}"
+    return f"{read}: {told}." if told else f"{read}."
 
 
 def _accounts(accounts: Sequence[Account], whole: bool) -> Iterator[str]:

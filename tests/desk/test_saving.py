@@ -141,3 +141,13 @@ def test_feedback_names_the_points_of_the_rubric_that_lost_marks(course):
     course.say("--marks", saved(course, "a.json", "sam", case, {"ticks": [2, 0]}))
     page = (course.instructor / "feedback/S1.html").read_text("utf-8")
     assert "<strong>Missing:</strong> Says how." in page and "</strong> Says why." not in page
+
+
+def test_going_back_to_an_earlier_mark_brings_back_its_reasons(course):
+    case = cases(course)["2a"]["fingerprint"]
+    given = {"ticks": [0, 1.4], "comment": "Say more."}  # 1.4 of 3.5 is 2 of 5
+    course.say("--marks", saved(course, "a.json", "sam", case, given))
+    for mark, has_reasons in (("5", False), ("2", True)):
+        course.run("review", "--student", "S1", "--part", "2a", "--mark", mark)
+        page = (course.instructor / "feedback/S1.html").read_text("utf-8")
+        assert ("Say more." in page, "Missing:" in page) == (has_reasons, has_reasons)

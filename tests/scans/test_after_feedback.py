@@ -1,8 +1,10 @@
 """Pages that turn up once a grade is final. 1a and 1b are worth 2 each, 2a 1 and the essay 5."""
 
 import pytest
+from click.testing import CliRunner
 
-from tests.scans.paper_course import ASHA, page_cases, statuses
+from qbank.cli import cli
+from tests.scans.paper_course import ASHA, ROSTER, PaperCourse, issue, page_cases, statuses
 
 WORKSHEET = """Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Last modified
 Participant 1,Asha Rao,No submission,,10.00,Yes,-
@@ -60,3 +62,13 @@ def test_taking_back_a_mark_keeps_the_confirmed_reading(course):
     for mark, total in (("1", 8), ("auto", 7)):
         course.run("review", "--student", ASHA, "--part", "1b", "--mark", mark)
         assert course.exported() == {ASHA: total}
+
+
+def test_a_late_student_is_not_dealt_a_solved_set_unremarked(tmp_path, tmp_path_factory):
+    course = PaperCourse(tmp_path, issue(tmp_path_factory.mktemp("sets"), sets=2))
+    course.grade(course.answers((ASHA, "800", "0.375", "A", "-")))
+    hand_back(course)
+    roster = course.file("late.csv", f"{ROSTER}4000,Dev Shah\n")
+    words = "generate", course.issued.parent / "exam.toml", "--roster", roster, "--out", course.out
+    said = CliRunner().invoke(cli, [*map(str, words), "--sets", "2"])
+    assert "have been sent the solutions" in said.stderr
