@@ -99,7 +99,7 @@ class Sending:
         if consignment.graded_rows:
             numbers = worksheet.newer_than(consignment.graded_rows)
             newer = [who for who, number in book.found.items() if number in numbers]
-            consignment = consignment.without(newer, "Moodle has a newer upload to grade")
+            consignment = consignment.without(newer, "Moodle has a newer upload or extension")
         everyone = consignment.parcels
         parcels = [parcel for parcel in everyone if parcel.student.id in book.found]
         wanted = {p.student.id for p in everyone}

@@ -41,14 +41,14 @@ class Worksheet:
         self._maximum_column, self._participants = worksheet.maximum_column, worksheet.participants
 
     def newer_than(self, graded: Sequence[Participant]) -> set[str]:
-        """The participants whose last upload has a time that no graded worksheet had."""
-        seen = {(row.number, row.handed_in.day_first) for row in graded if row.handed_in}
-        return {
-            row.number
-            for row in self._participants()
-            if row.handed_in and not row.unfinished
-            if (row.number, row.handed_in.day_first) not in seen
-        }
+        """The participants who have an upload, or an extension, that no graded worksheet had."""
+
+        def facts(row: Participant) -> tuple[object, ...]:
+            return row.number, row.handed_in and row.handed_in.day_first, row.extension
+
+        submitted = (row for row in self._participants() if row.handed_in and not row.unfinished)
+        seen = set(map(facts, graded))
+        return {row.number for row in submitted if facts(row) not in seen}
 
     def addresses(self, roster: Sequence[Student]) -> AddressBook:
         people, claims = Directory(roster), dict[str, list[str]]()

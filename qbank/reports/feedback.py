@@ -14,7 +14,7 @@ from qbank.errors import printable
 from qbank.exams.printing.fragments import CUT, Fragment
 from qbank.exams.printing.paper import set_out
 from qbank.exams.sheet import SetQuestion
-from qbank.exams.spec.deadline import in_words
+from qbank.exams.spec.deadline import days_late, in_words
 from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import VOID_IN_A_CHOICE, total
 from qbank.questions.part import Part
@@ -169,6 +169,8 @@ def _total_lines(student: StudentResult) -> Iterator[str]:
         when = f" {in_words(timing.received)}" if timing.received else ""
         late = f", {counted(timing.days_late, 'day')} late" if timing.days_late else ""
         yield f"Handed in{when}{late}. It was due {in_words(timing.due)}."
+        if not timing.days_late and timing.received and days_late(timing.due, timing.received):
+            yield "Your instructor has counted it as on time."
     if timing and timing.beats_a_later_one:
         yield "This counts in place of your later submission, which had a larger late penalty."
     if timing and student.penalty:

@@ -76,7 +76,7 @@ class Submission:
     marked_late: bool = False  # the LMS says so, in the name that it gives the file
     participant: str = ""  # Moodle's number for its uploader, by which a worksheet dates it
     unfinished: bool = False  # an LMS attempt that was never handed in
-    excuse: str = ""  # why it may be less late than `received` says, as when an LMS gave longer
+    time_doubt: str = ""  # why a person must say how late it is, as when an LMS gave longer
     answers: Mapping[str, str] = field(default_factory=dict)  # by label; blanks are left out
     repeated: tuple[str, ...] = ()  # labels answered twice, differently: a person must choose
     strays: Mapping[str, str] = field(default_factory=dict)  # under labels the exam lacks

@@ -86,4 +86,4 @@ def test_an_old_worksheet_does_not_date_a_new_upload(tmp_path):
     first = MENDED.replace("42", "1")
     assert kinds(course.grade(download("1.zip", first), worksheet)) == []
     assert kinds(course.grade(download("2.zip", first), worksheet)) == []
-    assert kinds(course.grade(download("3.zip", MENDED), worksheet)) == [("undated", "S2")]
+    assert kinds(course.grade(download("3.zip", MENDED), worksheet)) == [("late", "S2")]

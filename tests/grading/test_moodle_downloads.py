@@ -1,5 +1,7 @@
 """A zip and a worksheet that were downloaded at different times. The paper is out of 7."""
 
+import random
+
 import pytest
 
 from qbank.exams.roster import Student
@@ -110,13 +112,34 @@ def test_two_times_for_the_same_answers_go_to_review(course, reply, score):
     graded = course.grade(download(course, "two", TYPED, TYPED), worksheet(course, 13, 11))
     assert cases(graded) == [("late", ["S1"])]
     course.review(reply)
+    page = (course.instructor / "feedback/S1.html").read_text("utf-8")
+    assert ("counted it as on time" in page) == (score == 7)
     assert course.exported() == {"S1": score, "S2": 7}
 
 
-def test_a_draft_is_as_late_as_its_submission(course):
+def test_a_draft_that_is_submitted_late_goes_to_review(course):
     draft = worksheet(course, 11, 11, "Draft (not submitted)")
     course.grade(download(course, "one", TYPED, TYPED), draft)
-    course.grade(download(course, "two", TYPED, TYPED), worksheet(course, 13, 11))
+    graded = course.grade(download(course, "two", TYPED, TYPED), worksheet(course, 13, 11))
+    assert cases(graded) == [("late", ["S1"])]
+
+
+@pytest.mark.parametrize("again", ["one", "two"])
+def test_an_on_time_version_in_two_files_beats_a_late_change_to_one(course, again):
+    for name, day, first in (("one", 11, "1b: 0.375"), (again, 15, "1b: 3/8")):
+        course.file(f"{name}/Asha Rao_5_assignsubmission_file/b.txt", "2a: 42\n")
+        course.grade(
+            download(course, name, f"1a: 800\n{first}\n", TYPED), worksheet(course, day, 11)
+        )
+    assert course.exported() == {"S1": 7, "S2": 7}
+    assert "Handed in 11 March" in (course.instructor / "feedback/S1.html").read_text("utf-8")
+
+
+def test_new_files_under_an_old_time_can_be_given_any_lateness(course):
+    course.grade(download(course, "old", SLIP, TYPED), worksheet(course, 13, 11))
+    graded = course.grade(download(course, "new", TYPED, TYPED), worksheet(course, 13, 11))
+    assert cases(graded) == [("late", ["S1"])]
+    course.review("1")
     assert course.exported() == {"S1": 6.3, "S2": 7}
 
 
@@ -139,7 +162,7 @@ def test_marks_are_not_sent_for_work_that_has_since_been_replaced(course):
     course.grade(download(course, "all", SLIP, TYPED), worksheet(course, 10, 11))
     files = "--worksheet", worksheet(course, 12, 11), "--out", course.home / "back.zip"
     said = course.run("send", "feedback", "--to", "moodle", "--early", *files).output
-    assert "Moodle has a newer upload to grade (1): S1" in said
+    assert "Moodle has a newer upload or extension (1): S1" in said
     grades = table((course.home / "back-marks.csv").read_bytes())
     assert [row["Grade"] for row in grades] == ["", "100"]
 
@@ -147,3 +170,27 @@ def test_marks_are_not_sent_for_work_that_has_since_been_replaced(course):
 def test_a_students_own_name_is_no_stray_text(course):
     files = download(course, "all", f"Asha Rao, S1\n{TYPED}", f"Asha Rao\n{TYPED}")
     assert cases(course.grade(files, worksheet(course, 11, 11))) == [("stray", ["S2"])]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_week_of_resubmissions_ends_in_the_best_version(course, seed):
+    """Asha has two files, and each day changes one to something new, or does nothing."""
+    luck, worth, versions = random.Random(seed), {"1b": 2, "2a": 3}, {}
+    right = {"1b": "0.375", "2a": "42"}
+    typed, handed_in = {"1b": "0.9", "2a": "7"}, 10
+    for day in range(10, 17):
+        if luck.random() < 0.6:
+            label, handed_in = luck.choice([*worth]), day
+            typed[label] = f"{right[label]} * {day}/{day}" if luck.random() < 0.6 else f"{day}"
+        if day < 16 and luck.random() < 0.3:
+            continue  # nothing is downloaded today
+        name = luck.choice(("all", f"day {day}"))
+        course.file(f"{name}/Asha Rao_5_assignsubmission_file/b.txt", f"2a: {typed['2a']}\n")
+        files = download(course, name, f"1a: 800\n1b: {typed['1b']}\n", TYPED)
+        graded = course.grade(files, worksheet(course, handed_in, 10))
+        score = 2 + sum(worth[label] for label in worth if typed[label].startswith(right[label]))
+        # Of the versions with one penalty, only the last is the student's answer.
+        versions[max(handed_in - 12, 0)] = score
+    best = max(max(score - 0.7 * late, 0) for late, score in versions.items())
+    assert cases(graded) == []
+    assert course.exported() == {"S1": pytest.approx(best), "S2": 7}

@@ -150,8 +150,8 @@ class LateResubmissions:
         ]
         versions = [self._marked(match, timing)]
         for day in sorted({days for _, days in dated if days < timing.days_late}, reverse=True):
-            by_then = [claim for claim, days in dated if days <= day]
-            for paper in counting(by_then, cases.trial()):
+            by_then = _handed_in_by(day, dated)
+            for paper in counting(by_then, cases.trial()) if by_then else ():
                 paper = replace(with_arrival(paper, by_then), beats_a_later_one=True)
                 new = all(paper.submission.work != v.match.submission.work for v in versions)
                 if (
@@ -186,6 +186,16 @@ class LateResubmissions:
         )
         key = fingerprint_of("late-resubmission", who, keys)
         return Case("conflict", key, why, submissions, (who,), keys)
+
+
+def _handed_in_by(day: int, dated: Sequence[tuple[Match, int]]) -> list[Match]:
+    """The claims that were at most so many days late. A Moodle download counts only as a whole."""
+    later = {c.submission.batch for c, days in dated if days > day and c.submission.participant}
+    return [
+        claim
+        for claim, days in dated
+        if days <= day and not (claim.submission.participant and claim.submission.batch in later)
+    ]
 
 
 def _is_undated(claim: Match) -> bool:

@@ -112,7 +112,7 @@ class Deadlines:
                 moment = readings[0]
                 shown = on_the_clock_of(due, moment) if due.tzinfo else moment
                 timing = structs.replace(timing, received=shown)
-            excuse = "" if match.student.id in self.extensions else match.submission.excuse
+            excuse = "" if match.student.id in self.extensions else match.submission.time_doubt
             if excuse and timing.rate and any(days):
                 doubt = f"it was handed in at '{stamp.text}', but {excuse}"
             elif len(days) == 1:
@@ -122,6 +122,8 @@ class Deadlines:
                 doubt = (
                     f"it was handed in at '{stamp.text}', and how late that is depends on {cause}"
                 )
+        elif match.submission.time_doubt:
+            doubt = f"it has no time, as {match.submission.time_doubt}"
         elif match.submission.marked_late:
             doubt = "the LMS marks it late, and gives no time"
         elif match.originals and all(self._may_be_late(each, due) for each in match.originals):
@@ -143,13 +145,13 @@ class Deadlines:
 
 def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:
     """Moodle's zip has no times, so without its worksheet late work would pass as on time."""
-    undated = [m for m in matches if m.submission.participant and not m.submission.received]
+    uploads = (match for match in matches if match.submission.participant)
+    undated = [m for m in uploads if not (m.submission.received or m.submission.time_doubt)]
     if not undated:
         return
     why = (
         "Moodle's zip does not say when work was handed in. Download the assignment's grading "
-        "worksheet afresh and give it to `qbank grade`, or say that all of this is on time. If "
-        "that does not date it, grade the newest zip and worksheet with --only."
+        "worksheet afresh and give it to `qbank grade`, or say that all of this is on time."
     )
     submissions = tuple(match.submission for match in undated)
     students = tuple(match.student.id for match in undated)

@@ -85,25 +85,29 @@ class Downloads:
                 continue
             zips = self._zips[each.participant]
             last_run = max(run for run, files in zips.items() if each.fingerprint in files)
-            dated = self._with_time(each, rows)
+            dated = self._with_time(each, rows, last_run)
             if email := next(filter(known.is_id, (row.email for row in rows)), ""):
                 dated = replace(dated.with_inferred(email), login=email)
             yield replace(dated, unfinished=each.unfinished or _row_for(last_run, rows).unfinished)
 
-    def _with_time(self, upload: Submission, rows: Sequence[Participant]) -> Submission:
+    def _with_time(self, upload: Submission, rows: Sequence[Participant], run: int) -> Submission:
+        """The upload, which last came in this run, with its time and any doubt about that."""
         times = self._times(rows)
-        own = [row for row in times if upload.fingerprint in self._files_dated_by(row, times)]
-        # A draft's time counts only until it is submitted.
-        stamps = [row.handed_in for row in [*filter(_is_handed_in, own)] or own if row.handed_in]
-        if not stamps:
-            return upload
-        excuse = ""
+        dated = [(row.handed_in, self._files_dated_by(row, times)) for row in times]
+        own = [(stamp, files) for stamp, files in dated if stamp and upload.fingerprint in files]
+        if not own:
+            stamp = times[-1].handed_in if times and times[-1].batch >= run else None
+            doubt = f"Moodle's last time, '{stamp.text}', was given to other files" if stamp else ""
+            return replace(upload, time_doubt=doubt)
+        # A file keeps its time while others change around it.
+        stamps = [stamp for stamp, files in own if files == own[0][1]]
+        doubt = ""
         if extension := max(rows, key=lambda row: row.batch).extension:
-            excuse = f"Moodle says '{extension}'"
+            doubt = f"Moodle says '{extension}'"
         elif len(stamps) > 1:
-            # They were handed in twice, or else the earlier worksheet was older than its zip.
-            excuse = f"an earlier worksheet has '{stamps[0].text}' for the same answers"
-        return replace(upload, received=stamps[-1], excuse=excuse)
+            # They were a draft, or were handed in twice, or that worksheet was older than its zip.
+            doubt = f"an earlier worksheet has '{stamps[0].text}' for the same answers"
+        return replace(upload, received=stamps[-1], time_doubt=doubt)
 
 
 def _brought_by(zips: dict[int, set[str]], last_run: int) -> set[str]:

@@ -52,17 +52,21 @@ def first_arrival(first: Submission, again: Submission) -> Submission:
 def last_arrival(paper: Submission, files: Sequence[Submission]) -> Submission:
     """A scanned paper, dated by the last of the files that its pages came in."""
     uploads = [file for file in files if file.participant]
-    times = [file.received for file in files if file.received]
-    # An upload of unknown time must not borrow the time of an earlier one.
-    all_dated = all(file.received for file in uploads)
     return replace(
         paper,
-        received=max(times, key=_order) if times and all_dated else None,
+        received=last_received(files),
         marked_late=any(file.marked_late for file in files),
         participant=uploads[0].participant if uploads else "",
         unfinished=any(file.unfinished for file in files),
-        excuse=max(file.excuse for file in files),
+        time_doubt=max(file.time_doubt for file in files),
     )
+
+
+def last_received(files: Sequence[Submission]) -> Timestamp | None:
+    # An upload of unknown time must not borrow the time of an earlier one.
+    if not all(file.received for file in files if file.participant):
+        return None
+    return max((file.received for file in files if file.received), key=_order, default=None)
 
 
 def _is_from_an_lms(submission: Submission) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from qbank.exams.roster import Student
+from qbank.submissions.match.arrival import last_received
 from qbank.submissions.match.cases import Cases
 from qbank.submissions.submission import (
     ACCEPT,
@@ -263,6 +264,8 @@ def _joined(pieces: Sequence[Match], cases: Cases) -> Match:
     columns = {label: None for each in submissions for label in each.columns}
     whole = replace(
         pieces[0].submission,
+        first_batch=max(each.first_batch for each in submissions),
+        received=last_received(submissions),
         answers={label: each.answers[label] for label, each in source.items()},
         repeated=tuple(label for label, each in source.items() if label in each.repeated),
         strays={label: text for each in submissions for label, text in each.strays.items()},
