@@ -172,7 +172,8 @@ class Marker:
             if self._is_fairly_rounded(part, wrong):
                 return marked(part, "correct", answer=answer, why=_FAIRLY_ROUNDED)
             if best.status == "wrong" and self._follows_imprecisely(part, as_number(answer)):
-                return marked(part, "imprecise", answer=answer)
+                why = f"This follows from your earlier answer, but is too short: give {part.how}."
+                return marked(part, "imprecise", answer=answer, why=why)
         return best
 
     def _is_fairly_rounded(self, part: Part, mark: Mark) -> bool:

@@ -502,7 +502,15 @@ def test_a_number_that_is_miscopied_in_two_workings_is_one_slip():
 )
 def test_an_answer_that_follows_through_may_be_imprecise(short, places, status):
     typed = {"spread": "1.234", "score": f"{1.234 * math.log(731 / 7):.{places}f}"}
-    assert qbank.mark(short, typed)["score"].status == status
+    mark = qbank.mark(short, typed)["score"]
+    assert mark.status == status and "value is right" not in mark.why
+
+
+def test_a_later_result_is_never_blamed_as_a_divisor(written):
+    source = 'ask = ["p", "m"]\ngiven.a = "41"\ngiven.n = "47"\nstep.p = "a / n"\n'
+    source += 'step.m = "round(101 * p)"'  # which is 88
+    typed = {"p": three(41 / 88), "m": "47"}
+    assert "divided by $m$" not in qbank.mark(draw_variant(written(source), "1"), typed)["p"].why
 
 
 def test_a_prediction_follows_from_the_students_own_root():

@@ -251,7 +251,10 @@ def _one_place_or_both(users: list[Node]) -> list[list[Node]]:
 
 def _denominators(working: Working, sites: list[Site]) -> Iterator[Trial]:
     """A count's share of some total, taken as its share of another."""
-    scalars = {name: at[0] for name, at in working.trace.quantities.items() if len(at) == 1}
+    quantities, ancestors = working.trace.quantities, working.trace.graph.ancestors
+    # A result that comes of this part cannot have been divided by in working it.
+    later = {name for name in ancestors if working.root.site.quantity in ancestors[name]}
+    scalars = {name: at[0] for name, at in quantities.items() if len(at) == 1 and name not in later}
     registers = [*scalars.values()]
 
     def details(top: float, bottom: float, *totals: float) -> Sequence[float]:
