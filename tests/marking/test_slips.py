@@ -506,11 +506,12 @@ def test_an_answer_that_follows_through_may_be_imprecise(short, places, status):
     assert mark.status == status and "value is right" not in mark.why
 
 
-def test_a_later_result_is_never_blamed_as_a_divisor(written):
-    source = 'ask = ["p", "m"]\ngiven.a = "41"\ngiven.n = "47"\nstep.p = "a / n"\n'
-    source += 'step.m = "round(101 * p)"'  # which is 88
-    typed = {"p": three(41 / 88), "m": "47"}
-    assert "divided by $m$" not in qbank.mark(draw_variant(written(source), "1"), typed)["p"].why
+def test_a_later_result_is_never_blamed_as_a_divisor():
+    variant = qbank.draw("bootstrap", 31)
+    keys = {part.name: part.answer for part in variant.parts}
+    later = int(keys["expected"])
+    typed = keys | {"chance": three((1 - 1 / later) ** variant.values["n"])}
+    assert "expected number" not in qbank.mark(variant, typed)["chance"].why
 
 
 def test_a_prediction_follows_from_the_students_own_root():
