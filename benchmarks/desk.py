@@ -5,7 +5,7 @@
     python benchmarks/desk.py waits 1000      how soon a key is answered in a typed class
     python benchmarks/desk.py scanned 1000    the same in a scanned class, with simulated readings
 
-docs/accuracy.md gives the results.
+docs/accuracy.md gives the keystrokes, and docs/speed.md the waits.
 """
 
 import argparse

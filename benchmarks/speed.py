@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -135,7 +135,9 @@ def whole_exam(paper: str, students: int) -> tuple[float, float]:
 def scale(paper: str, sizes: list[int]) -> None:
     times = [whole_exam(paper, students) for students in sizes]
     if len(sizes) > 1:
-        issuing, marking = (last / first for first, last in zip(times[0], times[-1], strict=True))
+        # The machine's speed drifts during the long run, so the short one is timed on both sides.
+        small = map(mean, zip(times[0], whole_exam(paper, sizes[0]), strict=True))
+        issuing, marking = (last / first for first, last in zip(small, times[-1], strict=True))
         about = f"{paper}, from {sizes[0]:,} to {sizes[-1]:,} students"
         print(f"{about}: generate {issuing:.1f}x, grade {marking:.1f}x")
 
