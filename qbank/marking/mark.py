@@ -46,7 +46,8 @@ def mark_question(
     as_typed, typed = typed, spread_vectors(variant, typed)
     marks = _marks(variant, typed)
     if variant.setting.wider_credit:
-        marks = _following_short_sides(variant, typed, marks)
+        marks = _following_last_sides(variant, typed, marks, "correct")
+        marks = _following_last_sides(variant, typed, marks, "unreadable")
     finished = []
     for part in variant.parts:
         name, mark = part.name, marks[part.name]
@@ -86,27 +87,31 @@ def _marks(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
     return marks
 
 
-def _following_short_sides(
-    variant: Variant, typed: Mapping[str, str], marks: dict[str, Mark]
+def _following_last_sides(
+    variant: Variant, typed: Mapping[str, str], marks: dict[str, Mark], status: Status
 ) -> dict[str, Mark]:
-    """The marks, with one charge for going on from the 1.68 of a correct `248/148 = 1.68`.
+    """The marks that follow through from the last side of each equation that has this status.
 
-    Otherwise showing the working would cost more than writing 1.68 alone.
+    Otherwise showing the working, as in `248/148 = 1.68` or `6+4+15 = 26`, would cost more than
+    writing only the result.
     """
-    short = {
+    last_sides = {
         name: text.rpartition("=")[2]
         for name, text in typed.items()
-        if "=" in text and name in marks and marks[name].status == "correct"
+        if "=" in text and name in marks and marks[name].status == status
     }
-    if not short or not any(mark.status in _COSTLY for mark in marks.values()):
+    if not last_sides or not any(mark.status in _COSTLY for mark in marks.values()):
         return marks
-    other = _marks(variant, {**typed, **short})
+    other = _marks(variant, {**typed, **last_sides})
     following = [
         name
         for name, mark in marks.items()
         if mark.status in _COSTLY and other[name].status == "follow-through"
     ]
-    return marks | {name: other[name] for name in following[1:]}
+    # If the equation lost nothing, its rounding is charged in the first part that it moved.
+    return marks | {
+        name: other[name] for name in (following[1:] if status == "correct" else following)
+    }
 
 
 @lru_cache(maxsize=1024)

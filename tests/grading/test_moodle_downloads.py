@@ -194,3 +194,10 @@ def test_any_week_of_resubmissions_ends_in_the_best_version(course, seed):
     best = max(max(score - 0.7 * late, 0) for late, score in versions.items())
     assert cases(graded) == []
     assert course.exported() == {"S1": pytest.approx(best), "S2": 7}
+
+
+def test_an_unchanged_upload_does_not_undo_a_correction_that_was_typed_in(course):
+    course.grade(download(course, "one", SLIP, TYPED), worksheet(course, 11, 11))
+    course.grade(course.file("S1.txt", TYPED))
+    course.grade(download(course, "two", SLIP, TYPED), worksheet(course, 11, 11))
+    assert course.exported() == {"S1": 7, "S2": 7}

@@ -530,3 +530,8 @@ def test_a_zero_is_a_repeated_slip_only_if_another_answer_shows_the_slip(written
         draw_variant(written(source), "1"), {"p[0]": "0", "p[1]": "0", "p[2]": third}
     )
     assert marks["p[1]"].status == status
+
+
+def test_a_part_follows_from_the_last_side_of_an_equation_that_does_not_add_up(short):
+    typed = {"spread": "90 + 7 = 98", "score": three(98 * math.log(731 / 7))}
+    assert statuses(qbank.mark(short, typed), *typed) == "unreadable follow-through"

@@ -55,6 +55,18 @@ def test_an_unindented_essay_stays_whole(read):
     assert (found.answers, found.strays) == ({"2a": "7", "3a": essay}, {})
 
 
+@pytest.mark.parametrize(("gap", "last"), [(" ", "It overfits."), ("\t", "A, C")])
+def test_a_question_of_one_part_may_have_just_its_number(read, gap, last):
+    lines = (f"1a{gap}0.5", f"1b{gap}0.25", f"2{gap}C", f"3{gap}{last}")
+    found = one(read("\n".join(("student: S1", *lines)), "a.txt"))
+    assert (found.answers, found.strays) == ({"1a": "0.5", "1b": "0.25", "2a": "C", "3a": last}, {})
+
+
+def test_a_numbered_sentence_under_a_short_answer_is_shown(read):
+    found = one(read("student: S1\n1a: 0.5\n3 It overfits.\n", "a.txt"))
+    assert found.strays == {"3a inside 1a": "It overfits."}
+
+
 def test_repeated_and_unknown_labels_do_not_vanish(read):
     intake = read("My answers\nstudent: S1\n1a: 0.7\n1a: 0.8\n1c: 5\nQ1: 6\n2a:\n2a: 3\n", "a.txt")
     found = one(intake)

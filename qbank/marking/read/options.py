@@ -22,7 +22,7 @@ _LETTER = re.compile(
     rf"(?i){_LEAD}[(\[]?([a-z])(?:[)\]]?\.?$|(?:[)\].:]| ?[-=] | (?=\S)|(?=\())(.+))"
 )
 _SEPARATOR = re.compile(r"(?i)(,? (?:and|then) |[=-]*>|[,;|&\n→⇒，；、])")
-_BETWEEN_LETTERS = re.compile(r"(?i)\b(?:and|then|options?)\b|[-,;>&+/|.()\[\]'\" ]")
+_BETWEEN_LETTERS = re.compile(r"(?i)\b(?:and|then|only|options?)\b|[-,;>&+/|.()\[\]'\" ]")
 
 
 def read_choice(typed: str, texts: Sequence[str]) -> int:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from qbank.exams.roster import Student
 from qbank.submissions.match.arrival import last_received
@@ -29,7 +29,7 @@ def counting(claims: Sequence[Match], cases: Cases) -> list[Match]:
     """The paper to mark, or none while a conflict is open. Nameless sittings may give several."""
     if len(claims) == 1 and not claims[0].submission.unfinished:
         return list(claims)
-    *earlier, newest = _rounds(_finished(_submitted(claims, cases), cases))
+    *earlier, newest = _rounds(_with_news(_finished(_submitted(claims, cases), cases)))
     papers = _one_round(newest, cases)
     for older in reversed(earlier):
         if len(papers) == 1:
@@ -85,6 +85,20 @@ def _finished(claims: Sequence[Match], cases: Cases) -> list[Match]:
             return [claim]
         cases.ask(case)
     return finished
+
+
+def _with_news(claims: Sequence[Match]) -> list[Match]:
+    """The claims, less any unchanged Moodle download that would undo a file typed in since."""
+    uploads: dict[int, set[str]] = defaultdict(set)
+    for each in (claim.submission for claim in claims if claim.submission.participant):
+        uploads[each.batch].add(each.fingerprint)
+    typed_in = [claim.submission.batch for claim in claims if not claim.submission.participant]
+    repeats = {
+        later
+        for earlier, later in pairwise(sorted(uploads))
+        if uploads[earlier] == uploads[later] and any(batch < later for batch in typed_in)
+    }
+    return [c for c in claims if not (c.submission.participant and c.submission.batch in repeats)]
 
 
 def _rounds(claims: Sequence[Match]) -> list[list[Match]]:

@@ -67,6 +67,9 @@ def label_line(line: str, labels: Labels) -> LabelLine | None:
         if choice.lower() == "(a)":
             return LabelLine(parts[0], written + choice, ")", "", decorated, choice if gap else "")
         return LabelLine(parts[0], written + "()", ")", choice, decorated)
+    cells = re.fullmatch(r"(\d{1,3})\t+(.*)", bare)
+    if cells and len(parts := labels.by_question.get(cells[1], [])) == 1:
+        return LabelLine(parts[0], cells[1], "\t", cells[2])  # in a table, `5 | A, C` is not 5a
     bare = re.sub(r"^(\d+[.)])([A-Z])$", r"\1 \2", bare)  # `3.B` is a choice, not part 3b
     opening = labels.opening(bare)
     if not opening:

@@ -261,12 +261,25 @@ class _TypedFile:
         mark = opening.mark
         if opening.is_number:
             is_new = known and opening.label not in self.papers[-1].labelled
-            is_marked = bool(mark) and not mark.endswith(("-", "–", "—"))
+            is_marked = not mark.endswith(("-", "–", "—")) if mark else self._is_next(opening)
             return ":" in mark or (is_new and is_marked and bool(opening.text.strip()))
         if known:
             return bool(mark) or opening.text[:1] in ("", " ")
         is_closed = ":" in mark or (opening.written + mark).endswith((")", "."))
         return is_closed or not opening.written[0].isdigit()
+
+    def _is_next(self, opening: LabelLine) -> bool:
+        """Whether `4 C` follows `3c 0.28`, in a paper that puts only a space after its labels."""
+        above, order = self.current, self.labels.all
+        if not above or above.opening.mark or not above.has_begun or opening.text[:1] != " ":
+            return False
+        if above.opening.label in self.labels.written or above.opening.label not in order:
+            return False
+        at = order.index(above.opening.label) + 1
+        return (
+            list(order[at : at + 1]) == [opening.label]
+            and opening.label not in self.plainly_labelled
+        )
 
     def _label_ends_essay(self, line: _Line, opening: LabelLine, essay: _Answer) -> bool:
         if line.is_point or line.label_recurs or not self._may_be_label(opening):
@@ -399,7 +412,10 @@ class _TypedFile:
             opening = line.opening
             if opening and self._lacks_a_line(opening.label, paper):
                 spaced = not self.lines[line.number - 2].text
-                if _may_answer_its_part(line, opening, answer, spaced):
+                # Under a short answer, `6 It overfits` is likelier another answer than more of it.
+                is_short = answer.opening.label not in self.labels.written and not line.is_indented
+                is_apart = is_short and not opening.mark and opening.text[:1] == " "
+                if is_apart or _may_answer_its_part(line, opening, answer, spaced):
                     place = f"{opening.label} inside {answer.opening.label}"
                     reader.add_answer(place, opening.text.strip() or line.text)
             elif not line.is_indented and self._is_doubtful(line, answer, paper):

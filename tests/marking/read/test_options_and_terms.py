@@ -252,3 +252,7 @@ def test_letters_are_letters_even_where_an_option_is_a_set_of_them():
 )
 def test_an_option_is_known_without_its_opening_words_or_its_exact_signs(typed, texts):
     assert read_choice(typed, texts) == 1
+
+
+def test_only_is_no_option():
+    assert read_choices("A only", ["one", "two", "three"]) == (0,)
