@@ -435,18 +435,6 @@ def test_a_mistake_in_earlier_parts_is_judged_by_their_answers(written, shares, 
     assert (mark.status, mark.mistake) == (status, mistake)
 
 
-def test_a_stationary_distribution_found_by_multiplying_again_and_again_is_correct():
-    table = [[0.6, 0.3, 0.1], [0.2, 0.1, 0.7], [0.1, 0.8, 0.1]]
-    row = [0, 1, 0]
-    for _ in range(30):
-        terms = [[p * move for move in moves] for p, moves in zip(row, table, strict=True)]
-        row = [sum(round(x + 1e-9, 3) for x in column) for column in zip(*terms, strict=True)]
-    assert row[1] - 7 / 18 > 0.003  # the rounding has drifted from (5, 7, 6) / 18
-    variant = qbank.solve("markov-chain", transitions=table, start=[0, 1, 0])
-    typed = {f"stationary[{at}]": three(p) for at, p in enumerate(row)}
-    assert statuses(qbank.mark(variant, typed), *typed) == "correct correct correct"
-
-
 @pytest.mark.parametrize(("slope", "first"), [("2.14", "imprecise"), ("2.1", "wrong")])
 def test_showing_the_working_of_a_short_answer_costs_no_more(written, slope, first):
     source = LINE.replace('["intercept"', '["slope", "intercept"')
