@@ -85,6 +85,18 @@ def test_an_extension_that_moodle_granted_is_not_charged_unasked(course):
     assert course.exported() == {"S1": 7, "S2": 7}
 
 
+def test_a_decision_on_lateness_lapses_when_moodle_grants_longer(course):
+    status = "Submitted for grading - Extension granted until: {} March 2027, 11:59 PM"
+    course.grade(
+        download(course, "all", TYPED, TYPED), worksheet(course, 15, 12, status.format(14))
+    )
+    course.review("1")
+    assert course.exported() == {"S1": 6.3, "S2": 7}
+    page = (course.instructor / "feedback/S1.html").read_text("utf-8")
+    assert "counted it as 1 day late" in page
+    assert cases(course.grade(worksheet(course, 15, 12, status.format(15)))) == [("late", ["S1"])]
+
+
 def test_a_friends_file_does_not_hold_the_uploaders_namesake(tmp_path):
     names = {"S1": "Wei Li", "S2": "Wei Li", "S3": "Chloé Roy"}
     students = [Student(id, name, {"email": f"{id}@uni.test"}) for id, name in names.items()]

@@ -181,7 +181,9 @@ def _decided_days(match: Match, due: datetime, doubt: str, cases: Cases) -> int:
     """The days late that the instructor gave. Until they have, the case is open and this is 0."""
     who, submission = match.student.id, match.submission
     why = f"{doubt}. {who}'s deadline was {in_words(due)}. Say how many days late it is."
-    key = fingerprint_of("late", who, submission.fingerprint, due.isoformat())
+    # A decision lapses when the LMS has something new to say, such as a longer extension.
+    news = [submission.time_doubt] if submission.time_doubt else []
+    key = fingerprint_of("late", who, submission.fingerprint, due.isoformat(), *news)
     case = Case("late", key, why, (submission,), (who,), _CHOICES)
     choice = cases.choice(case).lower()
     if choice in (ON_TIME, IGNORE):
