@@ -62,6 +62,29 @@ def test_a_question_of_one_part_may_have_just_its_number(read, gap, last):
     assert (found.answers, found.strays) == ({"1a": "0.5", "1b": "0.25", "2a": "C", "3a": last}, {})
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1a) 73/140   1b) .802",
+        "1a) 73/140, 1b) .802",
+        "Q1 a) 73/140  b) .802",
+        "1(a) 73/140; (b) .802",
+    ],
+)
+def test_answers_with_bracketed_labels_may_share_a_line(read, line):
+    found = one(read(f"student: S1\n{line}\n", "a.txt"))
+    assert (found.answers, found.strays) == ({"1a": "73/140", "1b": ".802"}, {})
+
+
+@pytest.mark.parametrize(
+    ("line", "strays"),
+    [("1a 0.5 1b 0.8", {"1b inside 1a": "0.8"}), ("1a) 3 * (w + 1b)", {}), ("1a) a) b)", {})],
+)
+def test_a_label_that_is_left_inside_an_answer_is_shown(read, line, strays):
+    found = one(read(f"student: S1\n{line}\n", "a.txt"))
+    assert (list(found.answers), found.strays) == (["1a"], strays)
+
+
 def test_a_numbered_sentence_under_a_short_answer_is_shown(read):
     found = one(read("student: S1\n1a: 0.5\n3 It overfits.\n", "a.txt"))
     assert found.strays == {"3a inside 1a": "It overfits."}

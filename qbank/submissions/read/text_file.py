@@ -52,6 +52,7 @@ _SAVED_DETAILS = ("student", "sheet", "name", "saved")
 _LATE_DETAILS = (*IDS, Role.NAME, Role.SHEET, Role.TIME)  # `First: ...` may be part of an answer
 _SHORT_LABEL = re.compile(r"\(?(?:[a-z]\)? ?\(?)?(?:[a-z]|[ivx]+)[).:]")
 _LETTER = re.compile(r"(\(?([a-z]))([).:]) *(.*)")
+_LABEL_IN_A_LINE = re.compile(r"(?<=[,;\s])\(?(\d{1,3}[a-zA-Z])[).:=]*(?=\s+[-.\dA-Z])")
 _POINT = re.compile(r"\s*(\d{1,3})([.):])\s")
 _NAMED_VALUE = re.compile(r"[^\W\d][^:]{0,40}:(.*)")
 _AFTER_A_PROMPT = re.compile(r"#.*?\([^()]*\)[\s:=]*(\S.*(?<!\)))")
@@ -356,17 +357,29 @@ class _TypedFile:
     def _side_by_side(self, opening: LabelLine) -> Iterator[LabelLine]:
         """`1a: 0.74, 1b: 0.78` as two answers, but `1a: see 1b: 0.78` as one."""
         labels = self.labels
-        if ":" in opening.text and opening.label in labels.known:
+        if re.search("[:)]", opening.text) and opening.label in labels.known:
             for label in labels.all[labels.all.index(opening.label) + 1 :]:
-                found = re.match(rf"(?i)(.{{0,30}}?)([,;\s])\s*{label} ?:", opening.text)
+                found = self._next_on_the_line(opening, label)
                 if not found or label in self.plainly_labelled:
                     break
                 is_listed = found[2] in ",;\t" and opening.label not in labels.written
                 if found[1].strip() and not is_value(found[1]) and not is_listed:
                     break
                 yield replace(opening, text=found[1].rstrip(",; "))
-                opening = LabelLine(label, label, ":", opening.text[found.end() :])
+                opening = LabelLine(label, label, found[0][-1], opening.text[found.end() :])
         yield opening
+
+    def _next_on_the_line(self, opening: LabelLine, label: str) -> re.Match[str] | None:
+        """An answer, a separator and this label. After `1a)`, that may be `1b)` or just `b)`."""
+        forms = [f"{label} ?:"]
+        is_bracketed = (opening.written + opening.mark).endswith(")")
+        if is_bracketed and opening.label not in self.labels.written:
+            forms.append(rf"\(?{label}\)")
+            # Among letters, `b)` may be an option.
+            if _question(label) == _question(opening.label) and re.match(r"[^)]*\d", opening.text):
+                forms.append(rf"\(?{label.removeprefix(_question(label))}\)")
+        found = re.match(rf"(?i)(.{{0,30}}?)([,;\s])\s*(?:{'|'.join(forms)})", opening.text)
+        return found if found and found[1].count("(") <= found[1].count(")") else None
 
     # Handing over what was found, with the doubts.
 
@@ -408,6 +421,12 @@ class _TypedFile:
             yield label, text
 
     def _report_doubts(self, answer: _Answer, paper: _Paper, reader: Reader) -> None:
+        own = answer.opening
+        for found in (
+            () if own.label in self.labels.written else _LABEL_IN_A_LINE.finditer(own.text)
+        ):
+            if self._lacks_a_line(label := found[1].lower(), paper):
+                reader.add_answer(f"{label} inside {own.label}", own.text[found.end() :].strip())
         for line in answer.more:
             opening = line.opening
             if opening and self._lacks_a_line(opening.label, paper):
