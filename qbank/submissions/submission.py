@@ -163,7 +163,7 @@ class Match:
     decided: bool = False  # a person has said whose it is
     claims: tuple["Match", ...] = field(default=(), compare=False)  # all theirs, if several
     beats_a_later_one: bool = False  # it counts in place of a late resubmission
-    originals: tuple[Submission, ...] = ()  # their uploads, of which it may be a typed copy
+    originals: tuple[Submission, ...] = ()  # their uploads that a person may have copied from
 
     @property
     def has_rivals(self) -> bool:

@@ -213,3 +213,24 @@ def test_an_unchanged_upload_does_not_undo_a_correction_that_was_typed_in(course
     course.grade(course.file("S1.txt", TYPED))
     course.grade(download(course, "two", SLIP, TYPED), worksheet(course, 11, 11))
     assert course.exported() == {"S1": 7, "S2": 7}
+
+
+@pytest.mark.parametrize("typed_in", [True, False])
+@pytest.mark.parametrize(("day", "score"), [(12, 7), (14, 5.6)])
+def test_an_unreadable_file_that_is_added_late_is_not_marked_as_on_time(
+    course, day, score, typed_in
+):
+    course.grade(download(course, "one", "1a: 800\n1b: 0.375\n", TYPED), worksheet(course, 11, 11))
+    course.file("two/Asha Rao_5_assignsubmission_file/rest.txt", "Twice that is forty-two.")
+    course.grade(download(course, "two", "1a: 800\n1b: 0.375\n", TYPED), worksheet(course, day, 11))
+    if typed_in:
+        course.grade("--add", course.file("S1.txt", "2a: 42\n"))
+    else:
+        course.review(options=("--student", "S1", "--part", "2a", "--mark", "3"))
+    assert "forty-two" in course.review("i", "c")
+    assert course.exported() == {"S1": score, "S2": 7}
+
+
+def test_a_typed_copy_of_an_upload_waits_for_the_worksheet(course):
+    files = download(course, "all", "I got eight hundred."), course.file("S1.txt", TYPED)
+    assert ("undated", ["S1"]) in cases(course.grade(*files))

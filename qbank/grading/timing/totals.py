@@ -105,6 +105,7 @@ class Deadlines:
             return None
         rate = Fraction(self.exam.late_penalty or 0)
         timing = Timing(due, rate, beats_a_later_one=match.beats_a_later_one)
+        doubt = ""
         if stamp:
             readings = _readings(stamp, self.exam.due)
             days = {days_late(due, reading) for reading in _in_any_zone(readings, due)}
@@ -116,7 +117,7 @@ class Deadlines:
             if excuse and timing.rate and any(days):
                 doubt = f"it was handed in at '{stamp.text}', but {excuse}"
             elif len(days) == 1:
-                return structs.replace(timing, days_late=days.pop())
+                timing = structs.replace(timing, days_late=days.pop())
             else:
                 cause = "which number is the month" if len(readings) > 1 else "the zone of due"
                 doubt = (
@@ -126,27 +127,29 @@ class Deadlines:
             doubt = f"it has no time, as {match.submission.time_doubt}"
         elif match.submission.marked_late:
             doubt = "the LMS marks it late, and gives no time"
-        elif match.originals and all(self._may_be_late(each, due) for each in match.originals):
-            original = match.originals[0]
-            when = f"at '{original.received.text}'" if original.received else "late"
-            doubt = f"it has no time, and may be typed from {original.origin}, which came {when}"
-        else:
-            return timing
-        if not timing.rate:
+        doubt = doubt or self._later_original(match, timing)
+        if not (doubt and timing.rate):
             return timing
         return structs.replace(timing, days_late=_decided_days(match, due, doubt, cases))
 
-    def _may_be_late(self, upload: Submission, due: datetime) -> bool:
-        if upload.received is None:
-            return upload.marked_late
-        readings = _in_any_zone(_readings(upload.received, self.exam.due or due), due)
-        return any(days_late(due, reading) for reading in readings)
+    def _later_original(self, match: Match, timing: Timing) -> str:
+        """The doubt, if answers or marks may have been taken from an upload that came later."""
+        due = timing.due
+        for upload in match.originals:
+            if stamp := upload.received:
+                readings = _in_any_zone(_readings(stamp, self.exam.due or due), due)
+                is_later = any(days_late(due, reading) > timing.days_late for reading in readings)
+            else:
+                is_later = upload.marked_late or bool(upload.time_doubt)
+            if is_later:
+                when = f"came at '{stamp.text}'" if stamp else "may be late"
+                return f"it may include work from {upload.origin}, which {when}"
+        return ""
 
 
 def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:
     """Moodle's zip has no times, so without its worksheet late work would pass as on time."""
-    uploads = (match for match in matches if match.submission.participant)
-    undated = [m for m in uploads if not (m.submission.received or m.submission.time_doubt)]
+    undated = list(filter(_lacks_a_worksheet, matches))
     if not undated:
         return
     why = (
@@ -161,6 +164,11 @@ def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:
         cases.applied(case, "", f"{counted(len(undated), 'upload')} with no time are not late")
     else:
         cases.ask(case)
+
+
+def _lacks_a_worksheet(match: Match) -> bool:
+    files = (match.submission, *match.originals)
+    return any(each.participant and not (each.received or each.time_doubt) for each in files)
 
 
 def _readings(stamp: Timestamp, due: datetime) -> list[datetime]:

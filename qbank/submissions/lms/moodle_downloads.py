@@ -105,8 +105,10 @@ class Downloads:
         if extension := max(rows, key=lambda row: row.batch).extension:
             doubt = f"Moodle says '{extension}'"
         elif len(stamps) > 1:
-            # They were a draft, or were handed in twice, or that worksheet was older than its zip.
-            doubt = f"an earlier worksheet has '{stamps[0].text}' for the same answers"
+            # They may have been handed in twice, or that worksheet may be older than its zip.
+            first = next(row for row in times if row.handed_in == stamps[0])
+            what = "a draft of the same answers" if first.unfinished else "the same answers"
+            doubt = f"an earlier worksheet has '{stamps[0].text}' for {what}"
         return replace(upload, received=stamps[-1], time_doubt=doubt)
 
 

@@ -35,11 +35,12 @@ def with_arrival(paper: Match, claims: Sequence[Match]) -> Match:
 
 
 def with_originals(paper: Match, handed_in: Sequence[Submission]) -> Match:
-    """The paper, with the student's uploads that it may have been typed from, if it is none."""
-    if _is_from_an_lms(paper.submission):
-        return paper
-    originals = tuple(filter(_is_from_an_lms, handed_in))
-    return replace(paper, originals=originals) if originals else paper
+    """The paper, with the student's uploads from which a person may have typed or marked it."""
+    uploads = [each for each in handed_in if _is_from_an_lms(each)]
+    uploaded = {answer for each in uploads for answer in each.answers.items()}
+    if uploaded.issuperset(paper.submission.answers.items()):
+        uploads = [each for each in uploads if each.problem]
+    return replace(paper, originals=tuple(uploads)) if uploads else paper
 
 
 def first_arrival(first: Submission, again: Submission) -> Submission:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 
 from qbank.submissions.read.entries import DETAILS, Entries, detail_in, detail_of, looks_genuine
 from qbank.submissions.read.label_line import is_value, label_line
@@ -75,7 +76,10 @@ class Reader:
             has_text = any(student.typed or student.unplaced for student in self.students)
             # A file that says whose it is, and holds nothing else at all, is a blank paper.
             if has_text or not (first.ids or first.sheet):
-                raise NoAnswers(replace(first, strays={}, unplaced=()))
+                # A file of one line is most often a note to the teacher, who should see it.
+                lines = [text.partition(": ")[2] for text in first.unplaced]
+                says = f" It says: {shorten(lines[0], 200)}" if len(lines) == 1 else ""
+                raise NoAnswers(replace(first, strays={}, unplaced=()), NO_ANSWERS + says)
         stamps = [student.value(Role.TIME) for student in self.students]
         times = read_times(stamps)
         submissions = [
