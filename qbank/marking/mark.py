@@ -237,7 +237,8 @@ class Marker:
         status, result = found
         if status == "wrong":
             self.rightly_worked.add(part.name)
-        return marked(part, status, answer=answer, unrounded=result)
+        why = _FAIRLY_ROUNDED if status == "correct" and part.kind.decimal else ""
+        return marked(part, status, answer=answer, unrounded=result, why=why)
 
     def _has_other_method(self, part: Part) -> bool:
         """Whether the way from the earlier answers to the part can be worked by other formulas."""

@@ -19,7 +19,6 @@ from qbank.submissions.submission import (
     Case,
     Match,
     Matching,
-    Submission,
     Timestamp,
     fingerprint_of,
 )

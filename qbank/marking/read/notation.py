@@ -56,12 +56,15 @@ _COMMANDS = {
     "ne": "≠",
     "neq": "≠",
 }
+_GIVEN_UP = re.compile(r"(?i)(?:(?:i )?do(?:n['’]?t| not) know|no idea|idk|not attempted)[.!]?")
 
 
 def is_blank(typed: str) -> bool:
-    """Whether the answer is empty, or only dashes."""
+    """Whether the answer is empty, only dashes, or says no more than "I don't know"."""
     if typed[-1:].isdigit():
         return False
+    if _GIVEN_UP.fullmatch(typed):
+        return True
     return all(char in _DASHES or char.isspace() or _invisible(char) for char in typed)
 
 

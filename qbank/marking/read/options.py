@@ -33,10 +33,7 @@ def read_choice(typed: str, texts: Sequence[str]) -> int:
     if choice is None:
         choice = _by_initials(typed, options)
     if choice is None:
-        # Only a reason is dropped, and one that names no letter: an aside may quote an option.
-        answer, remark = split_remark(typed, among=texts)
-        if re.match(r"(?i)(?:because|since) ", remark) and not re.search(r"\b[A-Hb-h]\b", remark):
-            choice = _single(answer, options)
+        choice = _before_remark(typed, options)
     if choice is None:
         raise Unreadable(f"Give one letter from {_letters(texts)}, and no other option's text.")
     return choice
@@ -60,6 +57,24 @@ def read_choices(typed: str, texts: Sequence[str]) -> tuple[int, ...]:
 
 def _letters(texts: Sequence[str]) -> str:
     return f"A to {ascii_uppercase[len(texts) - 1]}"
+
+
+def _before_remark(typed: str, texts: tuple[str, ...]) -> int | None:
+    """The option that is followed by a reason, or by its own sense in other words."""
+    answer, remark = split_remark(typed, among=texts)
+    choice = _single(answer, texts)
+    if choice is None or re.search(r"\b[A-Hb-h]\b", remark):
+        return None
+    if re.match(r"(?i)(?:because|since) ", remark):
+        return choice
+    # An aside may quote another option, so every word that it shares with one must be in this one.
+    shared = [_stems(remark) & _stems(text) for text in texts]
+    own = shared.pop(choice)
+    return choice if all(other < own for other in shared) else None
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:6] for word in words_in(text) if len(word) > 3}
 
 
 def _by_initials(typed: str, texts: tuple[str, ...]) -> int | None:

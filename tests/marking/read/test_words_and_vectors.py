@@ -117,6 +117,28 @@ def test_initials_pick_an_option_and_a_wrong_ones_reason_names_it(written):
     assert mark("fn").why == f"Not {letter[False]} (False negative). It is a miss."
 
 
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        ("{} (independent given class)", R),
+        ("{} - independence", R),
+        ("{} (features correlated)", U),
+        ("{} (about features)", U),
+        ("{} (a guess)", U),
+        ("{} (not independent)", U),
+        ("I don’t know.", B),
+        ("don't know, maybe {}", U),
+    ],
+)
+def test_a_letter_may_be_followed_by_its_own_sense_only(written, typed, status):
+    options = """kind = "concept"
+    option = [{ text = "The features are independent given the class", right = true, why = "So." },
+              { text = "The features are correlated", why = "They are assumed not to be." }]"""
+    variant = draw_variant(written(options), "1")
+    (letter,) = (option.letter for option in variant.parts[0].options if option.right)
+    assert mark_question(variant, {"answer": typed.format(letter)})[0].status == status
+
+
 def test_each_centre_of_a_plain_list_may_be_typed_as_a_point(bank):
     variant = draw_variant(bank.get("kmeans-step"), "21")
     # The homes at (9, 8) and (10, 7) form one cluster; (5, 4), (3, 1) and (3, 3) the other.
