@@ -101,6 +101,10 @@ class Submission:
             return ({label: box.id for label, box in self.boxes.items()},)
         return dict(self.answers), dict(self.strays), self.checksum
 
+    @property
+    def is_from_an_lms(self) -> bool:
+        return bool(self.received or self.lms_names or self.marked_late)
+
     def with_inferred(self, id: str) -> "Submission":
         """The submission with one more sign of whose it is, and the same fingerprint."""
         if id in self.ids:

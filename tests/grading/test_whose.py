@@ -187,3 +187,14 @@ def test_a_weak_paper_is_not_taken_for_another_issues(issues, sign):
     header = ("student", "sheet", *course.record.labels())
     course.say(*options, course.answers(*rows, header=header, name="late.csv"))
     assert course.exported()["S003"] == score
+
+
+@pytest.mark.parametrize(("reply", "grades"), [("a", {"S003": 0}), ("i", {})])
+def test_an_upload_for_another_course_is_no_final_zero(issues, reply, grades):
+    course, _ = issues
+    text = "Stats homework 2\n1a) 0.25\n1b) 42\n2a) 3.1\n"
+    upload = course.file("Test_S003_attempt_2027-03-12-09-00-00_a.txt", text)
+    (case,) = course.grade(upload)["review"]
+    assert (case["kind"], case["student"]) == ("other-exam", "S003")
+    course.review(reply)
+    assert course.exported() == {"S001": 30, "S002": 30, **grades}

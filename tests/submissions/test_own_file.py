@@ -224,6 +224,13 @@ def test_a_letter_in_brackets_after_a_one_part_question_is_a_choice(read, lines,
         ("1a:-0.89\n1b:0.3", "-0.89", "0.3"),
         ("1a:-0.89\n1b:-0.3", "-0.89", "-0.3"),
         ("1a: - 0.89\n1b:-", "- 0.89", "-"),
+        ("1a: - 0.89\n1b: - 0.3\n2a: - 5", "0.89 or - 0.89", "0.3 or - 0.3"),
+        ("1a)-0.89\n1b)-0.3\n2a)-5", "0.89 or -0.89", "0.3 or -0.3"),
+        ("1a) 58\n1b) – 425", "58", "425 or -425"),
+        ("1a. 58\n1b. - 425", "58", "425 or -425"),
+        ("1(a) 58\n1(b) - 425", "58", "425 or -425"),
+        ("1a 58\n1b - 2.564\n3a - B", "58", "2.564 or -2.564"),
+        ("1a) - 58\n1b) - -425\n3a) - B", "58", "-425"),
     ],
 )
 def test_a_dash_after_every_label_is_not_taken_for_a_minus_sign(read, lines, first, second):

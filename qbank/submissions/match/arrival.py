@@ -36,7 +36,7 @@ def with_arrival(paper: Match, claims: Sequence[Match]) -> Match:
 
 def with_originals(paper: Match, handed_in: Sequence[Submission]) -> Match:
     """The paper, with the student's uploads from which a person may have typed or marked it."""
-    uploads = [each for each in handed_in if _is_from_an_lms(each)]
+    uploads = [each for each in handed_in if each.is_from_an_lms]
     uploaded = {answer for each in uploads for answer in each.answers.items()}
     if uploaded.issuperset(paper.submission.answers.items()):
         uploads = [each for each in uploads if each.problem]
@@ -68,10 +68,6 @@ def last_received(files: Sequence[Submission]) -> Timestamp | None:
     if not all(file.received for file in files if file.participant):
         return None
     return max((file.received for file in files if file.received), key=_order, default=None)
-
-
-def _is_from_an_lms(submission: Submission) -> bool:
-    return bool(submission.received or submission.lms_names or submission.marked_late)
 
 
 def _only_late_uploads(submissions: Sequence[Submission]) -> bool:

@@ -110,6 +110,12 @@ class SheetKeys:
         on_all_sheets = sum(self._span(label, *ends)[0] for label, ends in ranges.items())
         return own < (on_all_sheets - own) / (len(self._keys) - 1) + 1
 
+    def has_nothing_right(self, submission: Submission, code: str) -> bool:
+        """Whether a paper is mostly numbers, none of them right, and is no other sheet's."""
+        fit, typed = self._tally(submission, code)
+        is_mostly_numbers = typed > max(2, len(submission.answers) / 2)
+        return not fit and is_mostly_numbers and not self.best_sheet(submission, code)
+
     def _share(self, papers: Sequence[tuple[Mapping[str, Range], str]]) -> float:
         """The share of these numbers that are their sheets' keys."""
         typed = sum(len(ranges) for ranges, _ in papers)

@@ -256,9 +256,10 @@ class _Matcher:
         """Each group that may be another exam's, the fingerprints that name it, and why.
 
         One paper alone cannot be told from a student who got nothing right. So it is doubted only
-        if it came after the class, and has no sheet code to say which issue it answers.
+        if it has no sheet code, and either came after the class or is all that a student uploaded.
         """
         latecomers = _latecomers(everything)
+        claimed = Counter(claim.student.id for theirs in piles.values() for claim in theirs)
         for pile, theirs in piles.items():
             if self.keys.fits_only_by_chance([(c.submission, c.sheet) for c in theirs]):
                 why = (
@@ -269,13 +270,21 @@ class _Matcher:
                 continue
             for claim in theirs:
                 paper = claim.submission
-                if paper.fingerprint not in latecomers or (self.owners and paper.sheet):
+                if self.owners and paper.sheet:
                     continue
-                if self.keys.fits_no_sheet(paper, claim.sheet):
+                is_upload = paper.is_from_an_lms and not paper.table
+                is_only_upload = is_upload and claimed[claim.student.id] == 1
+                if paper.fingerprint in latecomers and self.keys.fits_no_sheet(paper, claim.sheet):
                     why = (
                         f"it came after the others, and its numbers fit {claim.student.id}'s sheet "
                         "no better than chance. It may answer another issue of the exam, or be a "
                         "very weak paper."
+                    )
+                    yield [claim], {paper.fingerprint}, why
+                elif is_only_upload and self.keys.has_nothing_right(paper, claim.sheet):
+                    why = (
+                        f"it has no sheet code, and none of its numbers fits {claim.student.id}'s "
+                        "sheet. It may be the wrong file, or a very weak paper."
                     )
                     yield [claim], {paper.fingerprint}, why
 

@@ -50,12 +50,6 @@ class LabelLine:
         shape = re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "1", self.written))
         return self.decorated, shape.replace(" ", ""), self.mark
 
-    @property
-    def touches_a_dash(self) -> bool:
-        """In `1a:-0.74` and `1a -0.74`, the dash may be punctuation or a minus sign."""
-        opening = {":": r"-\S", "": r" -\S"}.get(self.mark)
-        return bool(opening and re.match(opening, self.text))
-
 
 def label_line(line: str, labels: Labels) -> LabelLine | None:
     bare = undecorated(line, labels)

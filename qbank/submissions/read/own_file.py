@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from textwrap import shorten
 
+from qbank.submissions.read.dashes import with_signs
 from qbank.submissions.read.entries import DETAILS, Entries, detail_in, detail_of, looks_genuine
 from qbank.submissions.read.label_line import is_value, label_line
 from qbank.submissions.read.titles import is_greeting, is_title
@@ -159,7 +160,8 @@ def _add_row(reader: Reader, row: Row, header: Row | None) -> bool:
         return False
     if not values and not labels.exactly(key):
         # The label's own cell holds more, which is an answer or else a prompt.
-        return bool(opening.mark) and is_value(opening.text) and reader.add(key, tidy(opening.text))
+        (text,) = with_signs([(opening, tidy(opening.text))])
+        return bool(opening.mark) and is_value(opening.text) and reader.add(key, text)
     if header:
         column = [role_of(cell) for cell in header.cells].index(Role.ANSWER)
         if column == row.cells.index(key):

@@ -39,6 +39,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from string import ascii_lowercase
 
+from qbank.submissions.read.dashes import with_signs
 from qbank.submissions.read.entries import DETAILS, Detail, detail_of, looks_genuine
 from qbank.submissions.read.label_line import LabelLine, is_value, label_line, undecorated
 from qbank.submissions.read.own_file import Reader, Result
@@ -405,20 +406,11 @@ class _TypedFile:
             self._report_comments(paper, reader)
 
     def _answers(self, paper: _Paper) -> Iterator[tuple[str, str]]:
-        """Where the student puts dashes after labels, a person must say which are minus signs."""
-        openings = [answer.opening for answer in paper.answers if answer.text]
-        dashes = sum(opening.touches_a_dash for opening in openings)
-        uses_dashes = (
-            2 < dashes == len(openings)
-            or any(opening.mark == ":-" for opening in openings)
-            or any(opening.mark == "-" and opening.text.isalpha() for opening in openings)
-            or any(detail.dashed for detail in paper.details)
-        )
-        for answer in paper.answers:
-            label, text = answer.opening.label, answer.text
-            if uses_dashes and answer.opening.touches_a_dash and label not in self.labels.written:
-                text = f"{text[1:]} or {text}"
-            yield label, text
+        answers = [(answer.opening, answer.text) for answer in paper.answers]
+        short = [each for each in answers if each[0].label not in self.labels.written]
+        signed = with_signs(short, dashed_details=any(detail.dashed for detail in paper.details))
+        for opening, text in answers:
+            yield opening.label, text if opening.label in self.labels.written else next(signed)
 
     def _report_doubts(self, answer: _Answer, paper: _Paper, reader: Reader) -> None:
         own = answer.opening
