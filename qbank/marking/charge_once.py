@@ -16,9 +16,9 @@ from qbank.marking.kinds import agrees
 from qbank.marking.outcome import DERIVED, Mark, Status, credit
 from qbank.questions.language.values import as_list, as_number
 from qbank.questions.part import Part
-from qbank.questions.variant.keys import other_methods
+from qbank.questions.variant.keys import mistaken, other_methods
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, rational
+from qbank.solver.numbers import NUMBER, ends_within, rational
 
 if TYPE_CHECKING:
     from qbank.marking.slips.evidence import Evidence, Finding
@@ -39,6 +39,7 @@ def reconsidered(
     look.derive_mistakes()
     look.name_rounded_steps()
     if variant.setting.wider_credit:
+        look.credit_short_working()
         look.follow_same_quantities()
         look.credit_repeats()
     return look.marks
@@ -138,6 +139,20 @@ class _SecondLook:
                 for finding in self.evidence.findings([part]) if answer and answer.in_full else ():
                     if finding.slip.kind.family == "rounding":
                         self._record(self.variant, finding)
+
+    def credit_short_working(self) -> None:
+        """Give part credit where the steps and the answer were all written a place short."""
+        for part in self.wrong():
+            if not part.kind.decimal or part.rules.small or part.name in self.rightly_worked:
+                continue
+            typed = as_number(self.marks[part.name].answer)
+            if not (typed and ends_within(typed, part.rules.places - 1)):
+                continue
+            # An author's mistake stands if it gives the answer to all of the places asked.
+            if any(agrees(part, typed, value) for value in mistaken(self.variant, part).values()):
+                continue
+            if finding := self.evidence.short_throughout(part):
+                self._record(self.variant, finding)
 
     def _record(self, method: Variant, finding: "Finding") -> None:
         from qbank.marking.slips.words import for_reports, reason

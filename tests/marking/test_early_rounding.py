@@ -95,6 +95,20 @@ def test_routes_that_a_template_does_not_take(id, givens, part, value):
 
 
 @pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        (f"{0.37 + 0.18 + 0.21:.2f}", "imprecise"),
+        ("0.73", "wrong"),
+        ("0.8", "wrong"),
+    ],
+)
+def test_working_to_two_places_throughout_earns_part_credit(typed, status):
+    """The branches' shares are 24, 10 and 14 of 48, and their entropies 0.738, 0.881 and 0.750."""
+    variant = qbank.solve("information-gain", counts=[[19, 5], [3, 7], [3, 11]])
+    assert qbank.mark(variant, {"entropy_after": typed})["entropy_after"].status == status
+
+
+@pytest.mark.parametrize(
     ("id", "givens", "part", "value"),
     [
         # The equations are 4a + 24b = 60 and 24a + 190b = 431, so b is 71/46.

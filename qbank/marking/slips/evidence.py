@@ -17,7 +17,7 @@ from qbank.marking.follow_through import Answered
 from qbank.marking.outcome import Mark
 from qbank.marking.slips import catalogue
 from qbank.marking.slips.catalogue import Precision
-from qbank.marking.slips.rounding import fair_roundings, rarer_roundings
+from qbank.marking.slips.rounding import Shares, fair_roundings, rarer_roundings, roundings
 from qbank.marking.slips.search import Search, search_in
 from qbank.marking.slips.trace import (
     DETAIL,
@@ -177,6 +177,14 @@ class WorkedAnswer:
         return bool(self.numerals or re.search(rf"[.,]\d{{{self.places or 0}}}", self.typed))
 
     @property
+    def is_one_place_short(self) -> bool:
+        """Whether just one place was left off, as in 0.76 or 0.30 where three are asked."""
+        if not self.places or self.places < 2 or self.in_full or self.grid == self.unit:
+            return False
+        written = re.search(rf"[.,]\d{{{self.places - 1}}}", self.typed)
+        return bool(written) or self.grid < 11 * self.unit
+
+    @property
     def has_long_working(self) -> bool:
         """Whether arithmetic was typed whose result runs on, so that no value meets it by luck."""
         return bool(self.numerals) and abs(math.remainder(self.number, self.unit)) > 1e-9
@@ -299,6 +307,24 @@ class Evidence:
         )
         return bool(search.between(answer.attempt, answer.number - reach, answer.number + reach))
 
+    def short_throughout(self, part: Part) -> Finding | None:
+        """A way of rounding early that gives an answer which is itself written a place short.
+
+        So few digits prove little, but the two go together, and either alone earns part credit.
+        """
+        answer = self.answer(part)
+        if not (answer and answer.nearly_right and answer.is_one_place_short):
+            return None
+        if len(answer.working.nodes) > MOST_NODES:
+            return None
+        attempt, reach = answer.attempt, answer.unit * 5.001
+        for trials in (roundings, rarer_roundings):
+            search = search_in(answer.working, trials, part.rules.places)
+            found = search.between(attempt, answer.number - reach, answer.number + reach)
+            if slips := [slip for slip, _ in found if _keeps_two_digits(slip, attempt)]:
+                return Finding(slips[0], answer, [part], len(slips) == 1, slips[1:3], None)
+        return None
+
     def findings(self, parts: list[Part]) -> Iterator[Finding]:
         """The slips that explain these parts, each of which is explained once at most."""
         unexplained = [answer for part in parts if (answer := self.answer(part))]
@@ -400,6 +426,13 @@ class Evidence:
         explained = gives[best] + (explains_too[best] if family == "rounding" else [])
         parts, certain = [given.part for given in explained], odds[best] > 0.6 * likeliest
         return Finding(slips[best], answer, parts, certain, rivals, named.get(best))
+
+
+def _keeps_two_digits(slip: Slip, attempt: Attempt) -> bool:
+    """Whether this is a likely rounding, to two digits or more."""
+    kept = slip.detail.precision if isinstance(slip.detail, Shares) else slip.detail
+    is_rounding = isinstance(kept, Precision) and kept.digits >= 2
+    return is_rounding and bool(slip.trial.weight_of(attempt, slip.detail))
 
 
 def _weigh_short_answer(
