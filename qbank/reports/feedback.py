@@ -169,7 +169,8 @@ def _total_lines(student: StudentResult) -> Iterator[str]:
         when = f" {in_words(timing.received)}" if timing.received else ""
         late = f", {counted(timing.days_late, 'day')} late" if timing.days_late else ""
         yield f"Handed in{when}{late}. It was due {in_words(timing.due)}."
-        if timing.received and timing.days_late < days_late(timing.due, timing.received):
+        forgiven = timing.received and timing.days_late < days_late(timing.due, timing.received)
+        if forgiven and not student.held:
             yield f"Your instructor has counted it as {late.removeprefix(', ') or 'on time'}."
     if timing and timing.beats_a_later_one:
         yield "This counts in place of your later submission, which had a larger late penalty."
