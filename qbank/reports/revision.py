@@ -57,7 +57,7 @@ def revision(
     marks = "marks" if command == commands[0] else "most marks"
     sentence = f"To practise what you lost {marks} on, with fresh numbers, run this in a terminal."
     if any(not names[id] for id in ids):
-        sentence += " It leaves out your instructor's own questions that it has nothing like."
+        sentence += " The quiz has no match for some of your instructor's own questions."
     elif any(names[id] != (id,) for id in ids):
         sentence += " Questions on the same subjects stand in for your instructor's own."
     return sentence, command

@@ -28,7 +28,7 @@ def test_the_feedbacks_command_runs_without_the_instructors_questions(tmp_path, 
     page = (tmp_path / "course/out/instructor/feedback/S1.html").read_text(encoding="utf-8")
     command = re.search(r'class="command"[^>]*>qbank (.*?)<', page)[1]
     # Six marks were lost on svm and two on kappa, none on knn, and `odd` has no stand-in.
-    assert command == "quiz svm kappa" and "leaves out your instructor" in page
+    assert command == "quiz svm kappa" and "no match for some" in page
     monkeypatch.chdir(tmp_path)
     assert "Question 1 of 10" in run(command, "quit")
 

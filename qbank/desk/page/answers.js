@@ -167,6 +167,7 @@ function draw() {
         h("div.asked", { innerHTML: question?.asked ?? "<p>…</p>" }),
         (card.fault || card.reason) && h(`p.${card.fault ? "bad" : "warn"}`, {}, card.fault || card.reason),
         looksBlank(card) && h("p.warn", {}, "This looks blank. Enter confirms that."),
+        card.pictures?.length > 1 && h("p.warn", {}, `This has ${card.pictures.length} pages. Scroll down for the rest.`),
         h("div.answer", {}, answerOf(card)),
         others.length && h("p.warn", {}, `${others.length + 1} students typed this, and one decision goes to all. `,
           kbd("e"), " takes this one alone."),

@@ -51,7 +51,9 @@ function draw() {
   const screen = cards.slice(first, first + SCREENFUL), card = current();
   const lead = id === STOOD
     ? "These earned their marks as they were read. Type over any that is misread."
-    : "Type what is written, right or wrong. The key is hidden.";
+    : card.state === "empty" && card.page
+      ? "This looks blank. Space shows the whole page, where the answer may be."
+      : "Type what is written, right or wrong. The key is hidden.";
   return [
     h("header", {}, h("h2", {}, title),
       h("span.soft", {}, `${first + 1}–${first + screen.length} of ${cards.length}`)),
