@@ -16,7 +16,8 @@ from qbank.marking.kinds import agrees
 from qbank.marking.outcome import DERIVED, Mark, Status, credit
 from qbank.questions.language.values import as_list, as_number
 from qbank.questions.part import Part
-from qbank.questions.variant.keys import mistaken, other_methods
+from qbank.questions.variant.keys import mistake_values, mistaken, other_methods
+from qbank.questions.variant.prose import mistake_text
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, ends_within, rational
 
@@ -134,11 +135,21 @@ class _SecondLook:
         """Say which step was rounded, where a short answer was not simply written short."""
         for part in self.numeric:
             mark = self.marks[part.name]
-            if mark.status == "imprecise" and not mark.mistake:
+            if mark.status == "imprecise" and not mark.mistake and not self._names_as_before(part):
                 answer = self.evidence.answer(part)
                 for finding in self.evidence.findings([part]) if answer and answer.in_full else ():
                     if finding.slip.kind.family == "rounding":
                         self._record(self.variant, finding)
+
+    def _names_as_before(self, part: Part) -> bool:
+        """Give the part an author's mistake that another part has shown, if that gives it too."""
+        mark, values = self.marks[part.name], mistake_values(self.variant, part)
+        for other in self.marks.values():
+            if (id := other.mistake) in values and agrees(part, as_number(mark.answer), values[id]):
+                why = mistake_text(self.variant, id, part.step)
+                self.marks[part.name] = replace(mark, mistake=id, did=other.did, why=why)
+                return True
+        return False
 
     def credit_short_working(self) -> None:
         """Give part credit where the steps and the answer were all written a place short."""

@@ -523,3 +523,12 @@ def test_a_zero_is_a_repeated_slip_only_if_another_answer_shows_the_slip(written
 def test_a_part_follows_from_the_last_side_of_an_equation_that_does_not_add_up(short):
     typed = {"spread": "90 + 7 = 98", "score": three(98 * math.log(731 / 7))}
     assert statuses(qbank.mark(short, typed), *typed) == "unreadable follow-through"
+
+
+def test_a_mistake_that_other_parts_show_is_not_called_rounding(written):
+    source = 'ask = ["p"]\ngiven.x = "[700, 1]"\nstep.third = "x / 3"\nstep.p = "third + 0.0153"\n'
+    source += 'mistake.over = { p = "third * 1.004 + 0.0153", did = "went over", say = "Over." }'
+    # The second key is 0.3486, so its slip, 0.350, is also the key to two places.
+    typed = {"p[0]": three(700 / 3 * 1.004 + 0.0153), "p[1]": three(1.004 / 3 + 0.0153)}
+    marks = qbank.mark(draw_variant(written(source), "1"), typed)
+    assert [mark.mistake for mark in marks.values()] == ["over", "over"]
