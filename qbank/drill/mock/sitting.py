@@ -81,7 +81,8 @@ class Mock:
         terminal = self.terminal
         try:
             if terminal.interactive:
-                terminal.ask("Press Enter to start the clock › ", {})
+                while terminal.ask("Press Enter to start the clock › ", {}).text:
+                    terminal.say("The clock has not started. Press Enter alone.")
         except (Quit, KeyboardInterrupt):
             terminal.say("\nThe clock was not started.")
             return
