@@ -90,6 +90,10 @@ _TIMES_TEN = re.compile(r"([-+]?[\d.,]+) ?[*x·X] ?10 ?(?:\^|\*\*) ?(?:([-+]?\d+
 _MIXED = re.compile(r"([-+]?) ?(\d+) (\d+) ?/ ?(\d+)")
 _RANGE = re.compile(r"([\d.,]+%?) ?- ?([\d.,]+%?)")
 _RESTATED = re.compile(r"(.*[\d%)])( ?)\(~? ?([^()]+)\)")
+# The left side of `0.744, (b) = 0.256` is one answer and the label of another.
+_BEFORE_A_LABEL = re.compile(
+    r"(?i)[-(. ]*\d[\d.,/]*%?\)?\.?[,; ]+\(?(?:q[a-z]* ?)?\d{0,3}[.) (]{0,3}[a-z]\)?"
+)
 _DISAGREE = "This has values that differ. Give the one that you mean."
 
 # Lines of working differ a little when their terms were rounded on the way.
@@ -200,7 +204,9 @@ def _is_name(side: str) -> bool:
     """Whether a side such as `F1` or `TP/(TP+FP)` can be passed over with no value lost."""
     outside = re.sub(r"[(\[][^()\[\]]*[)\]]", "", side)
     holds_value = re.search(r"(?<![\w.^@])[\d.]*\d%?[,; ]+\d*[^\W\d]", outside)
-    return not holds_value and any(char.isalpha() for char in side)
+    if holds_value or _BEFORE_A_LABEL.fullmatch(side):
+        return False
+    return any(char.isalpha() for char in side)
 
 
 def _without_units(side: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from qbank.tables.headers import Labels, role_of
 
 _BULLET = re.compile(r"[-*•–] +")
+_BRACKETED = re.compile(r"^\((\d{1,3})([a-zA-Z])\)(?![\^*/])")
 _BOLD = re.compile(r"\*\*([^*]{1,30})\*\*")
 _SEPARATOR = re.compile(
     r"""
@@ -14,12 +15,17 @@ _SEPARATOR = re.compile(
         (?:\.|\s*\))?
         (?: \s*:-(?=\s+\S)                       # 1a:- 0.74
           | \s*:?-(?=-[\d.]|[A-H](?:\W+[A-H])*$) # a dash that cannot be a minus sign
-          | \s*[:=：] | \s*[-–—]\s | \t
+          | \s*[:=：] | [ ]*[-–—]\s | \t
         )?
     )""",
     re.VERBOSE,
 )
-_CHOSEN = re.compile(r"(?i)((?:q[a-z]*[. ]*)?(\d{1,3})([.) ]*))(\([a-z]\)(?:[ ,&]+\([a-z]\))*)\.?")
+_NUMBER = r"(?P<written>(?:q[a-z]*[. ]*)?(?P<number>\d{1,3}))"
+_IN_CELLS = re.compile(rf"(?i){_NUMBER}\t+(?P<text>.*)")
+_CHOSEN = re.compile(
+    rf"(?i){_NUMBER}(?P<gap>[-–.) ]*)"
+    r"(?P<text>(?P<first>\(?[a-z]{1,2}\)?)(?P<rest>(?:(?:[-,&> ]| and )+\(?[a-z]\)?)*))\.?"
+)
 _WORD = re.compile(r"(?i)\b(?!(?:sqrt|log|ln|exp|pi)\b)[^\W\d_]{2,}\b")
 
 
@@ -54,25 +60,45 @@ class LabelLine:
 def label_line(line: str, labels: Labels) -> LabelLine | None:
     bare = undecorated(line, labels)
     decorated = bare != line
-    chosen = _CHOSEN.fullmatch(bare)
-    if chosen and len(parts := labels.by_question.get(chosen[2], [])) == 1:
-        # The brackets show that this is no point in a list, so `written` keeps its mark.
-        written, gap, choice = chosen[1], chosen[3], chosen[4]
-        if choice.lower() == "(a)":
-            return LabelLine(parts[0], written + choice, ")", "", decorated, choice if gap else "")
-        return LabelLine(parts[0], written + "()", ")", choice, decorated)
-    cells = re.fullmatch(r"(\d{1,3})\t+(.*)", bare)
-    if cells and len(parts := labels.by_question.get(cells[1], [])) == 1:
-        return LabelLine(parts[0], cells[1], "\t", cells[2])  # in a table, `5 | A, C` is not 5a
+    bare = _BRACKETED.sub(r"\1(\2)", bare)
+    cells = _IN_CELLS.fullmatch(bare)
+    if cells and len(parts := labels.by_question.get(cells["number"], [])) == 1:
+        return LabelLine(parts[0], cells["written"], "\t", cells["text"])  # `5 | A, C` is not 5a
     bare = re.sub(r"^(\d+[.)])([A-Z])$", r"\1 \2", bare)  # `3.B` is a choice, not part 3b
     opening = labels.opening(bare)
+    found = _CHOSEN.fullmatch(bare)
+    if opening and found and len(parts := labels.by_question.get(found["number"], [])) == 1:
+        took_a_letter = len(opening[1]) < len(bare) - found.start("text")
+        may_be_choice = took_a_letter or found["first"].startswith("(")
+        if may_be_choice and (chosen := _choice_line(found, parts[0], decorated)):
+            return chosen
     if not opening:
         return None
     label, rest = opening
+    return after_label(label, bare[: len(bare) - len(rest)], rest, decorated)
+
+
+def _choice_line(found: re.Match[str], label: str, decorated: bool) -> LabelLine | None:
+    """Letters after the number of a question with one part are its answer, as in `Q3.B`."""
+    written, gap, first, rest = found.group("written", "gap", "first", "rest")
+    # The letter shows that this is no point in a list, so `written` must not be a bare number.
+    written, mark = f"{written}{gap}()", "-" if "-" in gap else ")"
+    if first.strip("()").lower() == "a":
+        if not rest:  # This may instead head an answer on the next line.
+            otherwise = first if gap or first == "A" else ""
+            return LabelLine(label, written, mark, "", decorated, otherwise)
+        if not (re.match(r" *[,&>]| and ", rest) or (gap and first == "A")):
+            return None
+    return LabelLine(label, written, mark, found["text"], decorated)
+
+
+def after_label(label: str, written: str, rest: str, decorated: bool = False) -> LabelLine:
+    """The line that has this label, with the rest of it parted into a mark and a text."""
     separator = _SEPARATOR.match(rest)
     assert separator  # every piece of the pattern is optional
-    written, mark = bare[: len(bare) - len(rest)], separator["mark"].strip(" ")
-    return LabelLine(label, written, mark, rest[separator.end() :], decorated)
+    return LabelLine(
+        label, written, separator["mark"].strip(" "), rest[separator.end() :], decorated
+    )
 
 
 def undecorated(line: str, labels: Labels) -> str:

@@ -41,7 +41,13 @@ from string import ascii_lowercase
 
 from qbank.submissions.read.dashes import with_signs
 from qbank.submissions.read.entries import DETAILS, Detail, detail_of, looks_genuine
-from qbank.submissions.read.label_line import LabelLine, is_value, label_line, undecorated
+from qbank.submissions.read.label_line import (
+    LabelLine,
+    after_label,
+    is_value,
+    label_line,
+    undecorated,
+)
 from qbank.submissions.read.own_file import Reader, Result
 from qbank.submissions.read.titles import is_greeting
 from qbank.submissions.submission import Origin
@@ -52,8 +58,11 @@ _FORMAT = "format: qbank answers 2"
 _SAVED_DETAILS = ("student", "sheet", "name", "saved")
 _LATE_DETAILS = (*IDS, Role.NAME, Role.SHEET, Role.TIME)  # `First: ...` may be part of an answer
 _SHORT_LABEL = re.compile(r"\(?(?:[a-z]\)? ?\(?)?(?:[a-z]|[ivx]+)[).:]")
-_LETTER = re.compile(r"(\(?([a-z]))([).:]) *(.*)")
-_LABEL_IN_A_LINE = re.compile(r"(?<=[,;\s])\(?(\d{1,3}[a-zA-Z])[).:=]*(?=\s+[-.\dA-Z])")
+_LETTER = re.compile(r"(\(?([a-z]))[).:].*")
+_MARK_IN_A_LINE = re.compile(r"[:)=]")
+_OPENS_A_LABEL = re.compile(r"(?i)[(*]*(?:q[a-z]*[. ]*)?\d{1,3}[.) (]*[a-z](?![a-z])")
+_GAP = re.compile(r"[,;\s]\s*")
+_LONGEST_BESIDE = 30  # characters in an answer that another may follow on its line
 _POINT = re.compile(r"\s*(\d{1,3})([.):])\s")
 _NAMED_VALUE = re.compile(r"[^\W\d][^:]{0,40}:(.*)")
 _AFTER_A_PROMPT = re.compile(r"#.*?\([^()]*\)[\s:=]*(\S.*(?<!\)))")
@@ -238,7 +247,7 @@ class _TypedFile:
         at = parts.index(label) + 1 if label in parts else 0
         # Under a label with nothing after it, `b) slight` is that part's answer.
         if at < len(parts) and parts[at].endswith(letter[2]) and above.has_begun == bool(at):
-            return LabelLine(parts[at], letter[1], letter[3], letter[4])
+            return after_label(parts[at], letter[1], line.text[letter.end(1) :])
         return line.opening
 
     def _in_sub_question(self, line: _Line, above: _Answer) -> LabelLine | None:
@@ -358,29 +367,46 @@ class _TypedFile:
     def _side_by_side(self, opening: LabelLine) -> Iterator[LabelLine]:
         """`1a: 0.74, 1b: 0.78` as two answers, but `1a: see 1b: 0.78` as one."""
         labels = self.labels
-        if re.search("[:)]", opening.text) and opening.label in labels.known:
+        if _MARK_IN_A_LINE.search(opening.text) and opening.label in labels.known:
             for label in labels.all[labels.all.index(opening.label) + 1 :]:
                 found = self._next_on_the_line(opening, label)
                 if not found or label in self.plainly_labelled:
                     break
-                is_listed = found[2] in ",;\t" and opening.label not in labels.written
-                if found[1].strip() and not is_value(found[1]) and not is_listed:
+                text, separator, following = found
+                is_listed = separator in ",;\t" and opening.label not in labels.written
+                if text.strip() and not is_value(text) and not is_listed:
                     break
-                yield replace(opening, text=found[1].rstrip(",; "))
-                opening = LabelLine(label, label, found[0][-1], opening.text[found.end() :])
+                yield replace(opening, text=text.rstrip(",; "))
+                opening = following
         yield opening
 
-    def _next_on_the_line(self, opening: LabelLine, label: str) -> re.Match[str] | None:
+    def _next_on_the_line(
+        self, opening: LabelLine, label: str
+    ) -> tuple[str, str, LabelLine] | None:
         """An answer, a separator and this label. After `1a)`, that may be `1b)` or just `b)`."""
-        forms = [f"{label} ?:"]
-        is_bracketed = (opening.written + opening.mark).endswith(")")
-        if is_bracketed and opening.label not in self.labels.written:
-            forms.append(rf"\(?{label}\)")
+        is_essay = opening.label in self.labels.written
+        is_bracketed = (opening.written + opening.mark).endswith(")") and not is_essay
+        question = _question(label)
+        for gap in _GAP.finditer(opening.text):
+            text, rest = opening.text[: gap.start()], opening.text[gap.end() :]
+            if len(text) > _LONGEST_BESIDE:
+                break
             # Among letters, `b)` may be an option.
-            if _question(label) == _question(opening.label) and re.match(r"[^)]*\d", opening.text):
-                forms.append(rf"\(?{label.removeprefix(_question(label))}\)")
-        found = re.match(rf"(?i)(.{{0,30}}?)([,;\s])\s*(?:{'|'.join(forms)})", opening.text)
-        return found if found and found[1].count("(") <= found[1].count(")") else None
+            may_be_short = question == _question(opening.label) and not is_essay
+            if may_be_short and re.search(r"\d", text) and _LETTER.fullmatch(rest):
+                rest = question + rest
+            found = label_line(rest, self.labels)
+            if not found or found.label != label or found.is_number:
+                continue
+            if " " in found.written and " " not in opening.written:
+                continue  # In `(a) 2 (b) 5`, the 2 is an answer.
+            is_marked = found.mark == ":" or (
+                found.mark == opening.mark and found.mark and not is_essay
+            )
+            is_closed = is_bracketed and (found.written + found.mark).endswith(")")
+            if (is_marked or is_closed) and text.count("(") <= text.count(")"):
+                return text, gap[0][0], found
+        return None
 
     # Handing over what was found, with the doubts.
 
@@ -414,11 +440,9 @@ class _TypedFile:
 
     def _report_doubts(self, answer: _Answer, paper: _Paper, reader: Reader) -> None:
         own = answer.opening
-        for found in (
-            () if own.label in self.labels.written else _LABEL_IN_A_LINE.finditer(own.text)
-        ):
-            if self._lacks_a_line(label := found[1].lower(), paper):
-                reader.add_answer(f"{label} inside {own.label}", own.text[found.end() :].strip())
+        for found in () if own.label in self.labels.written else self._labels_inside(own.text):
+            if self._lacks_a_line(found.label, paper):
+                reader.add_answer(f"{found.label} inside {own.label}", found.text.strip())
         for line in answer.more:
             opening = line.opening
             if opening and self._lacks_a_line(opening.label, paper):
@@ -431,6 +455,17 @@ class _TypedFile:
                     reader.add_answer(place, opening.text.strip() or line.text)
             elif not line.is_indented and self._is_doubtful(line, answer, paper):
                 reader.show(f"line {line.number}: {line.text}")
+
+    def _labels_inside(self, text: str) -> Iterator[LabelLine]:
+        """Each label, other than a bare number, that a value follows in the middle of a line."""
+        for gap in _GAP.finditer(text):
+            rest = text[gap.end() : gap.end() + 3 * _LONGEST_BESIDE]
+            found = label_line(rest, self.labels) if _OPENS_A_LABEL.match(rest) else None
+            if not found or found.is_number:
+                continue
+            value = r"\s*[-–−(.\dA-Z]" if found.mark else r"\s+[-–−.\dA-Z]"
+            if re.match(value, found.text):
+                yield found
 
     def _is_doubtful(self, line: _Line, answer: _Answer, paper: _Paper) -> bool:
         """Whether the line may be a second answer to a part, a detail, or a value under a name."""
