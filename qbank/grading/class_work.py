@@ -342,7 +342,7 @@ def _matched(
         sorted_scans, cases = SortedScans(pile, asked, held_back), asked
     submissions = (*handed_in.submissions, *sorted_scans.submissions)
     matching = sorted_scans.still_missing(
-        match_class(submissions, issued, cases, after_solutions.admitted)
+        match_class(submissions, issued, cases, after_solutions.admitted, sorted_scans.unplaced)
     )
     if rows := handed_in.not_downloaded:
         matching = awaiting_download(matching, rows, Directory(issued.roster), _matches(ledger))

@@ -28,6 +28,7 @@ from qbank.submissions.submission import (
 from qbank.words import listed
 
 _PAGE_OF = re.compile(r"(?i)(.+?),? +(?:page|p\.?) *(\d{1,3})")
+_IF_OWN_PAPER = "If it is no page of their sheet, type its answers into a file, and ignore it."
 
 Paper = tuple[str, str]
 """A student's ID, and the name of a sheet's printing that they wrote on."""
@@ -122,6 +123,8 @@ class SortedScans:
         self._copies: dict[Paper, dict[int, list[PilePage]]] = defaultdict(dict)
         self._extra: dict[str, list[PilePage]] = defaultdict(list)
         self._missing: dict[str, set[str]] = {}
+        self.unplaced: dict[str, list[Submission]] = defaultdict(list)
+        """By student, the files of theirs that have a page which is part of no paper."""
         cases.notes.update(pile.notes)
         pages = pile.pages
         coded = [page for page in pages if page.read.sheet and not page.read.foreign]
@@ -176,7 +179,7 @@ class SortedScans:
         for at, page in enumerate(pages):
             if page.read.sheet:
                 continue
-            why = page.read.problem or "no page code could be read on it. Whose is it?"
+            why = page.read.problem or "no page code could be read on it."
             key = fingerprint_of("stray-page", page.read.id)
             case = Case("stray-page", key, why, (), pages=(page.shown,))
             if not self._placed_as_decided(case, page):
@@ -195,11 +198,15 @@ class SortedScans:
                 for side in (pages[at::-1], pages[at:])
             )
             named = self._named_by(pages[at].file)
+            if len(named) == 1:
+                self.unplaced[named[0]].append(replace(pages[at].file, problem=case.why))
             near = named or list(dict.fromkeys(paper[0] for paper in beside if paper))
             likeliest = sorted(gaps, key=lambda gap: gap[0][0] not in near)[:SUGGESTIONS]
             scanned = (who for who in near if who in self._students)
             choices = (*(_page_of(who, number) for (who, _), number in likeliest), *scanned)
-            self._cases.ask(replace(case, students=tuple(near), choices=choices, guessed=not named))
+            case = replace(case, students=tuple(near), choices=choices, guessed=not named)
+            advice = _IF_OWN_PAPER if named else "Whose is it?"
+            self._cases.ask(replace(case, why=f"{case.why} {advice}"))
 
     def _named_by(self, file: Submission) -> list[str]:
         if uploader := self._owners.uploader(file):

@@ -105,6 +105,10 @@ class Submission:
     def is_from_an_lms(self) -> bool:
         return bool(self.received or self.lms_names or self.marked_late)
 
+    def is_typed_before(self, upload: "Submission") -> bool:
+        """Whether the instructor gave this, with no LMS's word for it, before the upload came."""
+        return not self.is_from_an_lms and self.batch < upload.first_batch
+
     def with_inferred(self, id: str) -> "Submission":
         """The submission with one more sign of whose it is, and the same fingerprint."""
         if id in self.ids:

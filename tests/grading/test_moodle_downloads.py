@@ -234,3 +234,25 @@ def test_an_unreadable_file_that_is_added_late_is_not_marked_as_on_time(
 def test_a_typed_copy_of_an_upload_waits_for_the_worksheet(course):
     files = download(course, "all", "I got eight hundred."), course.file("S1.txt", TYPED)
     assert ("undated", ["S1"]) in cases(course.grade(*files))
+
+
+@pytest.mark.parametrize("first_upload", ["?", None])
+def test_work_that_was_typed_up_on_time_is_not_charged_unasked_when_sent_again(
+    course, first_upload
+):
+    if first_upload:
+        course.grade(download(course, "one", first_upload, TYPED), worksheet(course, 11, 11))
+        course.review("i")
+    course.grade(course.file("S1.txt", TYPED))
+    graded = course.grade(download(course, "two", TYPED, TYPED), worksheet(course, 15, 11))
+    assert cases(graded) == [("late", ["S1"])]
+    course.review("a")
+    assert course.exported() == {"S1": 7, "S2": 7}
+
+
+def test_a_late_upload_does_not_replace_better_typed_work_unasked(course):
+    course.grade(course.file("S1.txt", TYPED))
+    graded = course.grade(download(course, "all", SLIP, TYPED), worksheet(course, 15, 11))
+    assert cases(graded) == [("conflict", ["S1"])]
+    course.review("b")
+    assert course.exported() == {"S1": 7, "S2": 7}

@@ -1,6 +1,7 @@
 """A scanned paper is as late as the last of its pages. The deadline is the end of 12 March."""
 
 import pytest
+from PIL import Image, ImageDraw
 
 from qbank.demo.scanner import scanned
 from tests.grading.test_deadlines import DUE
@@ -42,3 +43,11 @@ def test_the_same_pages_are_dated_by_their_first_upload(course):
     assert days_late(course, upload(course, 15, *pages)) == 3
     earlier = upload(course, 12, *(scanned(page, "copier", "again") for page in pages))
     assert days_late(course, "--add", earlier) == 0
+
+
+def test_typing_up_a_late_photo_does_not_make_it_on_time(course):
+    photo = Image.new("L", (1200, 1600), 230)
+    ImageDraw.Draw(photo).text((100, 100), "1a 800\n1b 0.375", font_size=90)
+    typed = course.file(f"{ASHA}.txt", "1a: 800\n1b: 0.375\n")
+    graded = course.grade(upload(course, 15, photo), typed)
+    assert {"stray-page", "late"} <= {case["kind"] for case in graded["review"]}

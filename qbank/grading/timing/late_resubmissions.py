@@ -21,7 +21,7 @@ from qbank.submissions.match.cases import Cases
 from qbank.submissions.match.match import check_strays
 from qbank.submissions.match.resubmissions import counting
 from qbank.submissions.submission import Case, Match, Matching, fingerprint_of
-from qbank.words import counted
+from qbank.words import counted, listed
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ class _Version:
     def in_words(self) -> str:
         days = self.timing.days_late
         lateness = f"{counted(days, 'day')} late" if days else "on time"
-        unknown = self.match.submission.participant and not self.match.submission.received
+        paper = self.match.submission
+        unknown = not paper.received and (paper.participant or not paper.is_from_an_lms)
         return "the version that has no time" if unknown else f"the version that was {lateness}"
 
 
@@ -144,7 +145,11 @@ class LateResubmissions:
             (claim, own.days_late)
             for claim in match.claims
             # An upload that Moodle's worksheet did not date may well have been on time.
-            if (claim.submission.participant or not _is_undated(claim))
+            if (
+                claim.submission.participant
+                or not _is_undated(claim)
+                or claim.submission.is_typed_before(match.submission)
+            )
             and (own := self.deadlines.timing(claim, trial))
             and (own.received or own.days_late or not claim.submission.marked_late)
         ]
@@ -178,11 +183,15 @@ class LateResubmissions:
         keys = tuple(submission.fingerprint for submission in submissions)
         scores = "; ".join(
             f"{version.in_words()} has {float(version.net(self.scheme, set())):.4g}"
+            + (
+                f", with {listed(sorted(dict(version.unmarked)))} yet to mark"
+                if version.unmarked
+                else ""
+            )
             for version in versions
         )
         why = (
-            f"{who} resubmitted late, so choose the one that earns more. After the penalty, and "
-            f"without the answers that are yours to mark, {scores}."
+            f"{who} resubmitted late, so choose the one that earns more. After penalties, {scores}."
         )
         key = fingerprint_of("late-resubmission", who, keys)
         return Case("conflict", key, why, submissions, (who,), keys)

@@ -19,6 +19,7 @@ from qbank.submissions.submission import (
     Case,
     Match,
     Matching,
+    Submission,
     Timestamp,
     fingerprint_of,
 )
@@ -126,24 +127,32 @@ class Deadlines:
             doubt = f"it has no time, as {match.submission.time_doubt}"
         elif match.submission.marked_late:
             doubt = "the LMS marks it late, and gives no time"
-        doubt = doubt or self._later_original(match, timing)
+        doubt = doubt or self._other_arrival(match, timing)
         if not (doubt and timing.rate):
             return timing
         return structs.replace(timing, days_late=_decided_days(match, due, doubt, cases))
 
-    def _later_original(self, match: Match, timing: Timing) -> str:
-        """The doubt, if answers or marks may have been taken from an upload that came later."""
-        due = timing.due
+    def _other_arrival(self, match: Match, timing: Timing) -> str:
+        """The doubt, if the same work may have come in another file at another time."""
+        due, paper = timing.due, match.submission
         for upload in match.originals:
             if stamp := upload.received:
                 readings = _in_any_zone(_readings(stamp, self.exam.due or due), due)
-                is_later = any(days_late(due, reading) > timing.days_late for reading in readings)
-            else:
-                is_later = upload.marked_late or bool(upload.time_doubt)
-            if is_later:
-                when = f"came at '{stamp.text}'" if stamp else "may be late"
-                return f"it may include work from {upload.origin}, which {when}"
+                days = [days_late(due, reading) for reading in readings]
+                if max(days) > timing.days_late:
+                    return f"it may include work from {upload.origin}, which came at '{stamp.text}'"
+                if upload.problem and min(days) < timing.days_late:
+                    return f"{_came(paper)}, but may repeat {upload.origin}, from '{stamp.text}'"
+            elif upload.marked_late or upload.time_doubt:
+                return f"it may include work from {upload.origin}, which may be late"
+        for earlier in (claim.submission for claim in match.claims) if timing.days_late else ():
+            if earlier.is_typed_before(paper) and earlier.answers == paper.answers:
+                return f"{_came(paper)}, but its answers had been graded from {earlier.origin}"
         return ""
+
+
+def _came(paper: Submission) -> str:
+    return f"it was handed in at '{paper.received.text}'" if paper.received else "it is late"
 
 
 def _ask_for_worksheet(matches: Sequence[Match], cases: Cases) -> None:

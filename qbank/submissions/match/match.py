@@ -74,13 +74,17 @@ def match_class(
     issued: Issued,
     cases: Cases,
     admitted: Callable[[list[Match], Cases], list[Match]] = lambda claims, cases: claims,
+    unplaced: Mapping[str, Sequence[Submission]] | None = None,
 ) -> Matching:
     """`cases` holds the decisions, with any questions that scanned pages have raised.
 
     A decision is one of its case's choices, a student's ID, a sheet code or `IGNORE`.
     `admitted` may keep submissions from counting, once it is known whose they are.
+    `unplaced` has each student's scans that are part of no paper.
     """
     matcher = _Matcher(issued, cases)
+    for who, files in (unplaced or {}).items():
+        matcher.unread[who] += files
     in_order = sorted(submissions, key=lambda each: (each.fingerprint, each.origin))
     claims = matcher.of_this_exam(list(matcher.placed(in_order)), in_order)
     claims = _not_moved(list(matcher.on_the_right_sheet(claims)), cases)
