@@ -24,6 +24,9 @@ from qbank.solver.numbers import NUMBER, ends_within, rational
 if TYPE_CHECKING:
     from qbank.marking.slips.evidence import Evidence, Finding
 
+_FOLLOWS = "This follows from your earlier answer"
+_BARRED = "there is no follow-through from an impossible value, or to a result that needs no work."
+
 
 def reconsidered(
     variant: Variant,
@@ -43,6 +46,7 @@ def reconsidered(
         look.credit_short_working()
         look.follow_same_quantities()
         look.credit_repeats()
+        look.credit_right_steps()
     return look.marks
 
 
@@ -164,6 +168,10 @@ class _SecondLook:
                 continue
             if finding := self.evidence.short_throughout(part):
                 self._record(self.variant, finding)
+            elif (answer := self.evidence.answer(part)) and answer.is_cut_short:
+                self.marks[part.name] = replace(self.marks[part.name], mistake=None, did="")
+                why = f"The value is right, but cut short: give {part.how}, and round the last."
+                self.raise_to(part, "imprecise", why)
 
     def _record(self, method: Variant, finding: "Finding") -> None:
         from qbank.marking.slips.words import for_reports, reason
@@ -229,3 +237,24 @@ class _SecondLook:
             if slip in charged and slip in shown and credit(part, "repeated") > mark.credit:
                 self.raise_to(part, "repeated", f"{remark(part, 'repeated')} {mark.why}")
             charged.add(slip)
+
+    def credit_right_steps(self) -> None:
+        """Where a right step earns no follow-through, a recognised slip shows it was no guess."""
+        for part in self.wrong():
+            if part.name not in self.rightly_worked:
+                continue
+            mark = self.marks[part.name]
+            used = inputs(self.variant, part, self.answered)
+            sources = [source for source, each in used if each.status != "correct"]
+            is_copy = any(
+                agrees(part, as_number(mark.answer), each.carried())
+                for p, each in used
+                if p.kind.numeric
+            )
+            if sources and not is_copy and all(self.slips[source.name] for source in sources):
+                self.slips[part.name] = self.slips[sources[0].name]
+                self.raise_to(
+                    part, "repeated", f"{_FOLLOWS}. It earns only part credit, as {_BARRED}"
+                )
+            elif not mark.why:
+                self.marks[part.name] = replace(mark, why=f"{_FOLLOWS}, but {_BARRED}")

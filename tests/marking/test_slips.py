@@ -532,3 +532,18 @@ def test_a_mistake_that_other_parts_show_is_not_called_rounding(written):
     typed = {"p[0]": three(700 / 3 * 1.004 + 0.0153), "p[1]": three(1.004 / 3 + 0.0153)}
     marks = qbank.mark(draw_variant(written(source), "1"), typed)
     assert [mark.mistake for mark in marks.values()] == ["over", "over"]
+
+
+def test_a_right_step_from_an_impossible_answer_earns_part_credit_if_the_slip_is_known():
+    variant = qbank.solve("information-gain", counts=[[19, 5], [3, 7], [3, 11]])
+    # The entropies are 0.999 and 0.771, and here both have lost their minus sign.
+    known = {"entropy": "-0.999", "entropy_after": "-0.771", "gain": "-0.228"}
+    assert statuses(qbank.mark(variant, known), *known) == "wrong repeated repeated"
+    unknown = qbank.mark(variant, {"entropy": "-7.613", "entropy_after": "0.771", "gain": "-8.384"})
+    assert unknown["gain"].status == "wrong" and "impossible" in unknown["gain"].why
+
+
+@pytest.mark.parametrize(("typed", "status"), [("1.77", "imprecise"), ("1.75", "wrong")])
+def test_the_key_cut_a_place_short_is_imprecise(written, typed, status):
+    source = 'ask = ["z"]\ngiven.x = "choice([16])"\nstep.z = "x / 9"'
+    assert qbank.mark(draw_variant(written(source), "1"), {"z": typed})["z"].status == status

@@ -185,6 +185,12 @@ class WorkedAnswer:
         return bool(written) or self.grid < 11 * self.unit
 
     @property
+    def is_cut_short(self) -> bool:
+        """Whether the answer is the right result with its last place dropped, as 1.77 for 1.778."""
+        dropped = (self.result - self.number) * math.copysign(1, self.number)
+        return self.is_one_place_short and self.nearly_right and 0 < dropped < 10 * self.unit
+
+    @property
     def has_long_working(self) -> bool:
         """Whether arithmetic was typed whose result runs on, so that no value meets it by luck."""
         return bool(self.numerals) and abs(math.remainder(self.number, self.unit)) > 1e-9

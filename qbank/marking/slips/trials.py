@@ -235,7 +235,9 @@ def _for_a_number(
         # A quantity is seldom taken for one of quite another size.
         right = attempt.values[register]
         alike = not right or abs(right) / 20 <= abs(used) <= abs(right) * 20
-        return full if alike and used != right else 0
+        # To multiply or divide by 1 or −1 is rather to leave the operation out.
+        is_idle = abs(used) == 1 and all(x.site.operation in (mul, truediv) for x in nodes)
+        return full if alike and used != right and not is_idle else 0
 
     swap = Substitute({register: DETAIL}, name, tuple(others))
     details = From([at for (at,) in others.values()])

@@ -77,7 +77,7 @@ class Wording(AnswerForms):
     rule_margins: str = "{relative} or {absolute}, whichever is larger,"
     rule_follow_through: str = (
         "One slip costs marks once: an answer that follows correctly from your own earlier "
-        "answers earns {credit}."
+        "answers earns {credit}, unless they are impossible or make it trivial."
     )
     rule_no_follow_through: str = "An answer worked from an earlier wrong answer earns no marks."
     rule_imprecise: str = "A right answer given to one decimal place too few earns {credit}."
