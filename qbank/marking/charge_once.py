@@ -6,6 +6,7 @@ The slips that no author listed are named here, and each slip is charged in full
 import math
 from collections.abc import Collection, Mapping
 from functools import cache
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -26,6 +27,11 @@ if TYPE_CHECKING:
 
 _FOLLOWS = "This follows from your earlier answer"
 _BARRED = "there is no follow-through from an impossible value, or to a result that needs no work."
+_EXCHANGED = {
+    "mistake": DERIVED + "exchanged",
+    "did": "gave two answers in each other's places",
+    "why": "This answer and another are in each other's places: check what each part asks.",
+}
 
 
 def reconsidered(
@@ -40,6 +46,7 @@ def reconsidered(
     """
     look = _SecondLook(variant, marks, typed, rightly_worked)
     look.follow_hidden_digits()
+    look.name_exchanges()
     look.derive_mistakes()
     look.name_rounded_steps()
     if variant.setting.wider_credit:
@@ -113,6 +120,18 @@ class _SecondLook:
                 self.rightly_worked.add(part.name)
                 if not needs_no_work(self.variant, part, typed, used):
                     self.raise_to(part, "follow-through", remark(part, "follow-through"))
+
+    def name_exchanges(self) -> None:
+        """Count two right answers in each other's places as one slip."""
+        for pair in combinations(self.wrong(), 2):
+            first, second = (self.marks[part.name] for part in pair)
+            if first.mistake and first.mistake == second.mistake:
+                continue
+            crossed = zip(pair, (second.carried(), first.carried()), strict=True)
+            if all(answer != 0 and agrees(part, answer, part.value) for part, answer in crossed):
+                for part in pair:
+                    self.marks[part.name] = replace(self.marks[part.name], **_EXCHANGED)
+                    self.slips[part.name] = pair[0].name, pair[1].name
 
     def derive_mistakes(self) -> None:
         parts = [

@@ -208,7 +208,9 @@ def _colour(part: PartResult) -> str:
 def _verdict(part: PartResult) -> str:
     status = "pending" if part.unseen else part.status
     marks = "void" if part.void else _out_of(part.score, part.max, part.counts)
-    verdict = "Rounded too early" if status == "imprecise" and part.mistake else VERDICTS[status]
+    verdict = VERDICTS[status]
+    if status == "imprecise" and part.mistake:
+        verdict = "Nearly right" if part.named_mistake else "Rounded too early"
     return f"{verdict} · {marks}"
 
 

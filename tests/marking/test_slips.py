@@ -222,7 +222,7 @@ def test_an_exam_states_the_rule_and_reports_a_derived_mistake(tmp_path):
     qbank.generate(exam, out, roster=roster, formats=["html"])
     qbank.grade(out, answers)
     (sheet,) = (out / "students").rglob("*.html")
-    assert "The same slip made again in another part earns 25% of the marks." in sheet.read_text(
+    assert "The same slip made again in another part earns 25% of the marks, if" in sheet.read_text(
         "utf-8"
     )
     feedback = (out / "instructor/feedback/S1.html").read_text("utf-8")
@@ -547,3 +547,13 @@ def test_a_right_step_from_an_impossible_answer_earns_part_credit_if_the_slip_is
 def test_the_key_cut_a_place_short_is_imprecise(written, typed, status):
     source = 'ask = ["z"]\ngiven.x = "choice([16])"\nstep.z = "x / 9"'
     assert qbank.mark(draw_variant(written(source), "1"), {"z": typed})["z"].status == status
+
+
+def test_two_answers_in_each_others_places_are_one_slip():
+    variant = qbank.solve("error-interval", n=200, errors=54, confidence=0.9)
+    margin = 1.645 * math.sqrt(0.27 * 0.73 / 200)
+    marks = qbank.mark(variant, {"lower": three(0.27 + margin), "upper": three(0.27 - margin)})
+    assert statuses(marks, "lower", "upper") == "wrong repeated"
+    assert "each other's places" in marks["lower"].why
+    one_way = qbank.mark(variant, {"lower": three(0.27 + margin), "upper": "0.611"})
+    assert statuses(one_way, "lower", "upper") == "wrong wrong"

@@ -56,7 +56,10 @@ _COMMANDS = {
     "ne": "≠",
     "neq": "≠",
 }
-_GIVEN_UP = re.compile(r"(?i)(?:(?:i )?do(?:n['’]?t| not) know|no idea|idk|not attempted)[.!]?")
+_GIVEN_UP = re.compile(
+    r"(?i)(?:i )?(?:do(?:n['’]?t| not) know|did(?:n['’]?t| not) get (?:this far|that far|to this)"
+    r"|ran out of time|no idea|idk|not attempted)[.!]?"
+)
 
 
 def is_blank(typed: str) -> bool:

@@ -82,7 +82,9 @@ class Wording(AnswerForms):
     rule_no_follow_through: str = "An answer worked from an earlier wrong answer earns no marks."
     rule_imprecise: str = "A right answer given to one decimal place too few earns {credit}."
     rule_rounded_early: str = "So does one that is out only by rounding too early."
-    rule_repeated: str = "The same slip made again in another part earns {credit}."
+    rule_repeated: str = (
+        "The same slip made again in another part earns {credit}, if your answers show what it was."
+    )
     rule_penalty: str = "A wrong answer loses {credit}."
     rule_blank: str = "A blank answer earns {credit}."
     rule_general: str = "Unless stated below: {rule}"

@@ -73,7 +73,7 @@ def test_a_class_may_be_given_by_the_questions_name_for_it(statuses, typed, stat
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [("(9.5, 7.5)", [R, R, B, B]), ("9.5, 7.5", [R, R, B, B]), ("[9.5 7.5]", [R, R, B, B]),
-     ("c1 = (19/2,15/2)", [R, R, B, B]), ("(9,5; 7,5)", [R, R, B, B]), ("(7.5, 9.5)", [W, W, B, B]),
+     ("c1 = (19/2,15/2)", [R, R, B, B]), ("(9,5; 7,5)", [R, R, B, B]), ("(7.5, 8.5)", [W, W, B, B]),
      ("x = 9.5, y = 7.5", [R, R, B, B]), ("[[9.5, 7.5], [1, 2]]", [R] * 4),
      ("(9.5, 7.5), (1, 2)", [R] * 4), ("9,5", [R, B, B, B]), ("(9.5, 7.5, 1)", [U, B, B, B]),
      ("y = 7.5, x = 9.5", [U, B, B, B]), ("9.5 or 7.5", [U, B, B, B])],
@@ -127,6 +127,8 @@ def test_initials_pick_an_option_and_a_wrong_ones_reason_names_it(written):
         ("{} (a guess)", U),
         ("{} (not independent)", U),
         ("I don’t know.", B),
+        ("didn't get this far", B),
+        ("Ran out of time!", B),
         ("don't know, maybe {}", U),
     ],
 )
