@@ -155,7 +155,8 @@ class Labels:
             known = label in self.known or label in self.by_sub
             closed = rest.lstrip().startswith((")", ":", "=")) and known
             spaced = lettered["gap"] == " " and known and not self._only(bare)
-            if not (bare and loose) or closed or spaced:
+            dotted = rest.startswith(". ") and known and not self._only(bare)
+            if not (bare and loose) or closed or spaced or dotted:
                 return label, rest
         if bare:
             return self._only(bare) or bare["number"], text[bare.end() :]

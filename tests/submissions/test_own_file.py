@@ -435,6 +435,24 @@ def test_online_text_keeps_what_its_markup_shows(read):
 
 
 @pytest.mark.parametrize(
+    "page",
+    [
+        '<p><b>Q1</b></p><ol type="a"><li>0.6</li><li>-0.7</li></ol><p>Q3 B</p>',
+        '<p>Q1</p>\n<ol style="list-style-type: lower-alpha;">\n<li><p>0.6</p></li>\n'
+        '<li dir="ltr">-0.7</li>\n</ol>\n<ol start="3"><li>B</li></ol>',
+        "<ol><li><ol type=a><li>0.6</li><li>-0.7</li></ol></li></ol><ul><li>3a: B</li></ul>",
+        "<ul><li>1a: 0.6</li><li>1b: -0.7</li><li>3a: B</li></ul>",
+        "<ol><li>1a: 0.6</li><li>1b: -0.7</li><li>3a: B</li></ol>",
+        "<ol type=a><li>1a) 0.6</li><li>Q1(b): -0.7</li><li>3a: B</li></ol>",
+        "<ul><li>Q1<ol type=a><li>0.6</li><li>-0.7</li></ol></li><li>3a: B</li></ul>",
+    ],
+)
+def test_an_editors_list_gives_the_labels_that_it_shows(read, page):
+    found = one(read(page, "Asha Rao_7_assignsubmission_onlinetext_/onlinetext.html"))
+    assert (found.answers, found.unplaced) == ({"1a": "0.6", "1b": "-0.7", "3a": "B"}, ())
+
+
+@pytest.mark.parametrize(
     ("extra", "unplaced"),
     [
         ('"accuracy": 0.677', ("accuracy: 0.677",)),
@@ -512,3 +530,8 @@ def test_every_line_of_any_typed_file_ends_up_somewhere(written):
         assert found == {str(7000 + at) for at in range(len(typed))}, lines
         assert all(line.strip().startswith("#") for line in comments)
         assert all(re.fullmatch(r"Thank you|My answers (it is |w)\d+", line) for line in titles)
+
+
+def test_a_quartile_is_not_taken_for_a_label_in_a_list(read):
+    found = one(read("Q1\na) Q3: 47\nb) 12", "S1.txt"))
+    assert found.answers == {"1a": "Q3: 47", "1b": "12"}

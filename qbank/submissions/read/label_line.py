@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from qbank.tables.headers import Labels, role_of
 
 _BULLET = re.compile(r"[-*•–] +")
+_LIST_MARKER = re.compile(r"(?:\d{1,3}|[a-z])[.)]\s+(?=(Q?\d{1,3} ?(?:[a-z]|\([a-z]\)))[:)])")
 _BRACKETED = re.compile(r"^\((\d{1,3})([a-zA-Z])\)(?![\^*/])")
 _BOLD = re.compile(r"\*\*([^*]{1,30})\*\*")
 _SEPARATOR = re.compile(
@@ -103,6 +104,9 @@ def after_label(label: str, written: str, rest: str, decorated: bool = False) ->
 
 def undecorated(line: str, labels: Labels) -> str:
     """`- 1a: 0.74` and `**1a:** 0.74` without what Markdown and word processors add."""
+    listed = _LIST_MARKER.match(line)
+    if listed and labels.is_lettered(listed[1]):
+        return line[listed.end() :]  # In `2. 1b: 0.78`, the 2 only counts the lines.
     bullet = _BULLET.match(line)
     bare = line[bullet.end() :] if bullet else line
     if bare.startswith("**"):

@@ -240,7 +240,7 @@ class _TypedFile:
         above, letter = self.current, _LETTER.fullmatch(line.text)
         if above and (opening := self._in_sub_question(line, above)):
             return opening
-        if not above or not letter:
+        if not above or not letter or (line.opening and line.opening.decorated):
             return line.opening
         label = above.opening.label
         parts = self.labels.by_question.get(_question(label), [])
