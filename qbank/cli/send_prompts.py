@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from textwrap import indent
@@ -73,7 +74,7 @@ class Sending:
         outcomes: list[SendOutcome] = []
         try:
             if planned.deliveries:
-                self._check_release(ask=not self.yes)
+                self._check_release(self.consignment, ask=not self.yes)
                 if not (
                     self.yes or _agrees(f"Send {counted(len(planned.deliveries), 'message')}?")
                 ):
@@ -96,6 +97,8 @@ class Sending:
             raise QbankError(f"{path}: the marks would be written over it. Choose another --out.")
         worksheet, consignment = Worksheet(path), self.consignment
         book = worksheet.addresses(consignment.roster)
+        if consignment.what == "feedback":
+            consignment = consignment.with_extensions(worksheet.participants(), datetime.now(UTC))
         if consignment.graded_rows:
             numbers = worksheet.newer_than(consignment.graded_rows)
             newer = [who for who, number in book.found.items() if number in numbers]
@@ -115,7 +118,7 @@ class Sending:
         grades = {p.student.id: worksheet.scaled(p.result) for p in parcels if p.result}
         filled = _filled_in(worksheet, book, grades, outbox) if result else b""
         # Nothing reaches a student before the upload, so a script is not held up here.
-        self._check_release(ask=not self.yes and sys.stdin.isatty())
+        self._check_release(consignment, ask=not self.yes and sys.stdin.isatty())
         write_atomically(out, worksheet.feedback_zip(parcels, book))
         if result:
             # The upload may follow at any moment, so the solutions count as out from now on.
@@ -147,8 +150,8 @@ class Sending:
             text = f"{subject}{first.letter.text}\n\nAttached: {', '.join(first.parcel.files)}"
             _say("", f"The first, to {first.parcel.student.id}:", indent(text, "  "), "")
 
-    def _check_release(self, *, ask: bool) -> None:
-        absentees = sorted(self.consignment.absentees, key=lambda each: each.until is None)
+    def _check_release(self, consignment: Consignment, *, ask: bool) -> None:
+        absentees = sorted(consignment.absentees, key=lambda each: each.until is None)
         if not absentees or self.early:
             return
         who = listed(absentees, MOST_NAMES)

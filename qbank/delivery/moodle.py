@@ -38,7 +38,7 @@ class Worksheet:
         if worksheet is None:
             raise QbankError(f"{path}: this is not a Moodle grading worksheet. {_DOWNLOAD}")
         self._path, self._header, self._rows = path, worksheet.header, worksheet.rows
-        self._maximum_column, self._participants = worksheet.maximum_column, worksheet.participants
+        self._maximum_column, self.participants = worksheet.maximum_column, worksheet.participants
 
     def newer_than(self, graded: Sequence[Participant]) -> set[str]:
         """The participants who have an upload, or an extension, that no graded worksheet had."""
@@ -46,7 +46,7 @@ class Worksheet:
         def facts(row: Participant) -> tuple[object, ...]:
             return row.number, row.handed_in and row.handed_in.day_first, row.extension
 
-        submitted = (row for row in self._participants() if row.handed_in and not row.unfinished)
+        submitted = (row for row in self.participants() if row.handed_in and not row.unfinished)
         seen = set(map(facts, graded))
         return {row.number for row in submitted if facts(row) not in seen}
 

@@ -1,6 +1,7 @@
 """What each student is to get, whichever way it travels."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +23,7 @@ from qbank.grading.timing.after_solutions import basis_of
 from qbank.grading.timing.sent import Basis
 from qbank.submissions.match.directory import Directory
 from qbank.submissions.submission import Participant
+from qbank.submissions.times import read_times
 from qbank.words import shell_quoted
 
 What = Literal["sheets", "feedback"]
@@ -77,6 +79,15 @@ class Consignment:
         listed = {*self.withheld, *(each.student.id for each in self.parcels)}
         withheld = {**self.withheld, **{who: why for who in students if who in listed}}
         return replace(self, parcels=parcels, withheld=withheld)
+
+    def with_extensions(self, rows: Iterable[Participant], now: datetime) -> "Consignment":
+        """The consignment, counting as absentees those whose extension in Moodle still runs."""
+        people, absentees = Directory(self.roster), {each.student: each for each in self.absentees}
+        for row in rows:
+            if (until := _extended_until(row)) and until.astimezone() > now:
+                who = min(people.exactly(row.email) or people.named(row.name) or {row.name})
+                absentees[who] = Absentee(who, until)
+        return replace(self, absentees=tuple(absentees.values()))
 
     def only(self, students: set[str]) -> "Consignment":
         return replace(
@@ -143,9 +154,10 @@ def _feedback(folder: Path, record: Record, now: datetime) -> Consignment:
     withheld |= dict.fromkeys(result.missing, "nothing was handed in")
     absentees, notes = tuple(_absentees(work, result, now)), tuple(unapplied(folder, work.record))
     rows = work.handed_in.participants
+    last_run_with_rows = max((row.batch for row in rows), default=0)
     return Consignment(
         "feedback", result.title, result.roster, parcels, withheld, absentees, notes, rows
-    )
+    ).with_extensions((row for row in rows if row.batch == last_run_with_rows), now)
 
 
 def _stale(folder: Path, cause: str) -> QbankError:
@@ -194,3 +206,9 @@ def _absentees(work: ClassWork, result: ClassResult, now: datetime) -> Iterator[
         # Until their deadline, those who have handed work in may still replace it.
         if until or student.id in awaited:
             yield Absentee(student.id, until)
+
+
+def _extended_until(row: Participant) -> datetime | None:
+    """The date in a remark such as "Extension granted until: 15 March 2027, 11:59 PM"."""
+    (time,) = read_times([re.sub(r"^\D*[:：]\s*", "", row.extension)])
+    return max(time.day_first, time.month_first) if time else None

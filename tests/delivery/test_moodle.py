@@ -90,3 +90,19 @@ def test_a_grade_that_was_changed_only_in_moodle_stays(course, in_moodle, appeal
         course.run("grade", "--adjust", "S2", "+2", "Appeal")
     assert says in send(course, ENGLISH.replace("2.00", in_moodle))
     assert table((course.home / "back-marks.csv").read_bytes())[2]["Grade"] == grade
+
+
+@pytest.mark.parametrize(
+    ("remark", "runs"),
+    [
+        ("Extension granted until: Monday, 15 March 2094, 11:59 PM", True),
+        ("Verlängertes Abgabeende bis: Montag, 15. März 2094, 23:59", True),
+        ("Extension granted until: Friday, 15 March 2024, 11:59 PM", False),
+    ],
+)
+def test_solutions_wait_for_an_extension_that_only_moodle_has(tmp_path, remark, runs):
+    course = marked_class(tmp_path, answers=ANSWERS[:3])
+    worksheet = ENGLISH.replace("s4@uni.test,Submitted", f's4@uni.test,"No submission - {remark}"')
+    said = send(course, worksheet, exit_code=int(runs))
+    assert ("S4 (due" in said and "--early" in said) == runs
+    assert (course.home / "back.zip").exists() != runs
