@@ -15,12 +15,13 @@ from qbank.marking.diagnose import remark
 from qbank.marking.follow_through import Answered, inputs, needs_no_work
 from qbank.marking.kinds import agrees
 from qbank.marking.outcome import DERIVED, Mark, Status, credit
+from qbank.marking.slips.trace import as_float
 from qbank.questions.language.values import as_list, as_number
 from qbank.questions.part import Part
 from qbank.questions.variant.keys import mistake_values, mistaken, other_methods
 from qbank.questions.variant.prose import mistake_text
 from qbank.questions.variant.variant import Variant
-from qbank.solver.numbers import NUMBER, ends_within, rational
+from qbank.solver.numbers import NUMBER, Number, ends_within, rational
 
 if TYPE_CHECKING:
     from qbank.marking.slips.evidence import Evidence, Finding
@@ -31,6 +32,11 @@ _EXCHANGED = {
     "mistake": DERIVED + "exchanged",
     "did": "gave two answers in each other's places",
     "why": "This answer and another are in each other's places: check what each part asks.",
+}
+_SCALED = {
+    "mistake": DERIVED + "scaled",
+    "did": "were out by one factor in several parts",
+    "why": "This answer and another are out by the same factor: check what scales them both.",
 }
 
 
@@ -52,9 +58,22 @@ def reconsidered(
     if variant.setting.wider_credit:
         look.credit_short_working()
         look.follow_same_quantities()
+        look.join_scaled_answers()
         look.credit_repeats()
         look.credit_right_steps()
     return look.marks
+
+
+def _factors(part: Part, answer: Number) -> tuple[float, float]:
+    """The least and greatest multiples of the key that round to the answer.
+
+    They are NaN if the answer is so short, or so near the key, that another could match by chance.
+    """
+    typed, key, unit = as_float(answer), as_float(part.value), as_float(part.rules.unit)
+    if not key or min(abs(typed) / 100, abs(typed - key) / 30) <= unit:
+        return math.nan, math.nan
+    reach = unit / 2 / abs(key)
+    return typed / key - reach, typed / key + reach
 
 
 @cache
@@ -244,6 +263,21 @@ class _SecondLook:
         # Keys can be equal by chance, so the tie must hold for other givens too.
         a, b = self.evidence.jittered(part), self.evidence.jittered(source)
         return math.isclose(a, b if same else 1 - b)
+
+    def join_scaled_answers(self) -> None:
+        """Take answers that are all out by one factor to share a slip, named or not."""
+        parts = [p for p in self.wrong() if p.kind.decimal and p.name not in self.rightly_worked]
+        if len(parts) < 2:
+            return
+        answers = {part.name: self.marks[part.name].answer for part in parts}
+        factors = {part.name: _factors(part, as_number(answers[part.name])) for part in parts}
+        for name, (least, most) in factors.items():
+            alike = [x for x, (low, high) in factors.items() if low <= most and least <= high]
+            # One number written in every box is no working.
+            if len({answers[other] for other in alike}) > 1:
+                self.slips[name] = next(filter(None, map(self.slips.get, alike)), (name,))
+                if not self.marks[name].mistake:
+                    self.marks[name] = replace(self.marks[name], **_SCALED)
 
     def credit_repeats(self) -> None:
         charged = set()

@@ -134,11 +134,17 @@ class Amount(MarkedKind):
         return number
 
     def _best_reading(self, part: Part, typed: str, marker: Marker) -> Mark:
-        readings = read.read_number(typed)
+        readings = as_typed = read.read_number(typed)
         if self.percent:
             readings = tuple(map(_as_proportion, readings))
         if len(readings) == 1:
-            return marker.judge(part, sized(readings[0].value))
+            mark = marker.judge(part, sized(readings[0].value))
+            if mark.status != "wrong" or readings[0] is as_typed[0]:
+                return mark
+            # A number above 1 is no percentage if it is just what a known mistake gives.
+            literal = sized(as_typed[0].value)
+            is_literal = marker.is_named_mistake(part, literal)
+            return marked(part, "wrong", answer=literal) if is_literal else mark
         # `1,791` is the reading nearer the key; of `540/690 = 0.78`, the better side is marked.
         nearest = min(readings, key=lambda reading: abs(reading.value - part.number))
         sides = [sized(side.value) for side in readings if side is nearest or side.agrees(nearest)]

@@ -15,7 +15,7 @@ from qbank.marking.outcome import Mark, Status, marked
 from qbank.marking.read import Unreadable
 from qbank.marking.read.notation import is_blank
 from qbank.marking.vectors import spread_vectors
-from qbank.questions.language.values import Value, as_number
+from qbank.questions.language.values import Missing, Value, as_number
 from qbank.questions.part import Part
 from qbank.questions.template.template import Template
 from qbank.questions.variant.keys import (
@@ -137,6 +137,8 @@ class Marker:
         self._typed = typed
         if is_blank(typed):
             return marked(part, "blank")
+        if isinstance(part.value, Missing):
+            return marked(part, "unreadable", why="This part has no answer for these numbers.")
         try:
             mark = kind_of(part).mark(part, typed, self)
         except Unreadable as reason:
@@ -181,6 +183,10 @@ class Marker:
                 return marked(part, "imprecise", answer=answer, why=why)
         return best
 
+    def is_named_mistake(self, part: Part, answer: Value) -> bool:
+        """Whether one of the author's mistakes gives this answer."""
+        return any(agrees(part, answer, value) for value in mistaken(self.variant, part).values())
+
     def _is_fairly_rounded(self, part: Part, mark: Mark) -> bool:
         """Whether a near miss comes of rounding inside a step, such as a square root's value."""
         variant, answer, key = self.variant, as_number(mark.answer), part.number
@@ -189,7 +195,7 @@ class Marker:
             return False
         if any(used.status != "correct" for _, used in inputs(variant, part, self.answered)):
             return False
-        if any(agrees(part, answer, value) for value in mistaken(variant, part).values()):
+        if self.is_named_mistake(part, answer):
             return False
         from qbank.marking.slips.evidence import Evidence
 
@@ -265,7 +271,7 @@ class Marker:
 
 def accepted_text(variant: Variant, part: Part, *, has_key: bool) -> str:
     """The answers that earn full marks, among those written to the places asked."""
-    if not part.kind.decimal:
+    if not part.kind.decimal or isinstance(part.value, Missing):
         return part.answer
     # Other methods are slow to work, and are of no interest to someone who has the key.
     targets = (accepted if has_key else accepted_any_way)(variant, part)

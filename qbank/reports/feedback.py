@@ -211,6 +211,8 @@ def _verdict(part: PartResult) -> str:
     verdict = VERDICTS[status]
     if status == "imprecise" and part.mistake:
         verdict = "Nearly right" if part.named_mistake else "Rounded too early"
+    elif status == "repeated" and not part.mistake:
+        verdict = "Follows from an earlier slip"
     return f"{verdict} · {marks}"
 
 

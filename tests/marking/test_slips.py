@@ -557,3 +557,37 @@ def test_two_answers_in_each_others_places_are_one_slip():
     assert "each other's places" in marks["lower"].why
     one_way = qbank.mark(variant, {"lower": three(0.27 + margin), "upper": "0.611"})
     assert statuses(one_way, "lower", "upper") == "wrong wrong"
+
+
+@pytest.mark.parametrize(
+    ("factors", "expected"),
+    [((1.337, 1.337), "wrong repeated"), ((1.337, 1.371), "wrong wrong")],
+)
+def test_answers_that_are_out_by_one_factor_share_a_slip(written, factors, expected):
+    source, keys = SHORT.replace('"58"', '"580"'), (math.sqrt(SQUARES), 580 / 1311)
+    typed = {"spread": three(factors[0] * keys[0]), "ratio": three(factors[1] * keys[1])}
+    assert statuses(qbank.mark(draw_variant(written(source), "1"), typed), *typed) == expected
+
+
+def test_one_number_in_every_box_is_not_a_shared_factor(written):
+    source = 'ask = ["a", "b"]\ngiven = { x = "4", y = "6" }\nstep = { a = "x * 3", b = "y * 2" }'
+    marks = qbank.mark(draw_variant(written(source), "1"), {"a": "17.431", "b": "17.431"})
+    assert statuses(marks, "a", "b") == "wrong wrong"
+
+
+def test_a_proportion_above_one_is_no_percentage_if_a_named_mistake_gives_it(written):
+    source = 'ask = ["p"]\ngiven = { hits = "13", n = "9" }\n'
+    source += 'step.p = { is = "n / hits", kind = "proportion" }\n'
+    source += 'mistake.inverted = { p = "hits / n", did = "inverted it", say = "Inverted." }'
+    variant = draw_variant(written(source), "1")
+    assert qbank.mark(variant, {"p": three(13 / 9)})["p"].mistake == "inverted"
+    assert qbank.mark(variant, {"p": three(900 / 13)})["p"].status == "correct"
+
+
+def test_a_key_that_is_undefined_or_too_small_for_a_float_is_no_fault():
+    undefined = qbank.solve("knn-scaling", X=[[1], [1]], query=[3])
+    marks = qbank.mark(undefined, {part.name: "0.37" for part in undefined.parts})
+    assert {mark.status for mark in marks.values()} == {"unreadable"}
+    mixture = {"means": [1, 2, 3], "sds": [1, 2, 0.1], "priors": [0.2, 0.3, 0.5]}
+    tiny = qbank.solve("em-step", x=[1, 2, 90], **mixture)
+    assert qbank.mark(tiny, {"responsibility[2]": "0.37"})["responsibility[2]"].status == "wrong"

@@ -62,6 +62,7 @@ _NUMERAL = re.compile(r"(?<![\w.])(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})")
 _ARITHMETIC = re.compile(r"[\d)] ?[-+*/×÷−^(]|\\frac")
 _JUST_OVER_ONE = re.compile(r"[1-4]\.[0-9]{3,9}")
 _MOST_NUMERALS = 40
+_MOST_PLACES = 300  # Slips are sought in floats, which cannot hold a much smaller key.
 _PUT_IN_A_NUMBER = (
     catalogue.replaced,
     catalogue.substituted,
@@ -259,6 +260,7 @@ class Evidence:
             (part, mark, number)
             for part, mark in answered
             if part.name in keys and not math.isnan(number := as_float(mark.answer))
+            if part.rules.places <= _MOST_PLACES
         ]
         self.trace, self.right = traced(variant, tuple([part.step for part, _, _ in numeric]))
         self.typed: list[TypedNumber] = []
