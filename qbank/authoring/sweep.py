@@ -208,7 +208,8 @@ def _check_mistakes(variant: Variant) -> set[str]:
         }
         marked = mark_question(whole, answers, with_accepted=False)
         marks = [mark for mark in marked if id in wrong[mark.part]]
-        if id not in {mark.mistake for mark in marks}:
+        is_lucky = template.mistakes[id].sometimes and marks[0].status == "correct"
+        if id not in {mark.mistake for mark in marks} and not is_lucky:
             taken = marks[0].mistake or marks[0].status
             remedy = "Rule out such draws with a condition under `good`."
             if taken in ("wrong", "unreadable"):

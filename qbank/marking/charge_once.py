@@ -273,8 +273,8 @@ class _SecondLook:
         factors = {part.name: _factors(part, as_number(answers[part.name])) for part in parts}
         for name, (least, most) in factors.items():
             alike = [x for x, (low, high) in factors.items() if low <= most and least <= high]
-            # One number written in every box is no working.
-            if len({answers[other] for other in alike}) > 1:
+            # Among many wrong answers, two match by chance. Nor is one number in every box working.
+            if 2 * len(alike) > len(parts) and len({answers[other] for other in alike}) > 1:
                 self.slips[name] = next(filter(None, map(self.slips.get, alike)), (name,))
                 if not self.marks[name].mistake:
                     self.marks[name] = replace(self.marks[name], **_SCALED)
@@ -285,7 +285,9 @@ class _SecondLook:
         shown = {self.slips[part.name] for part, mark in self.answered if mark.answer != 0}
         for part in self.variant.parts:
             mark, slip = self.marks[part.name], self.slips[part.name]
-            if slip is None or not part.kind.numeric or mark.status not in ("wrong", "imprecise"):
+            # A wrong label or letter fits a mistake by chance too often.
+            is_worked = part.kind.numeric or part.kind.symbolic
+            if slip is None or not is_worked or mark.status not in ("wrong", "imprecise"):
                 continue
             if slip in charged and slip in shown and credit(part, "repeated") > mark.credit:
                 self.raise_to(part, "repeated", f"{remark(part, 'repeated')} {mark.why}")

@@ -82,7 +82,8 @@ def _marks(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
             id = likeliest(variant, ids, marker.answered)
             did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
             marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
-    if any(mark.status in _COSTLY and part.kind.numeric for part, mark in marker.answered):
+    costly = (part.kind for part, mark in marker.answered if mark.status in _COSTLY)
+    if any(kind.numeric or kind.symbolic for kind in costly):
         marks = reconsidered(variant, marks, typed, marker.rightly_worked)
     return marks
 

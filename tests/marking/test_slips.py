@@ -171,7 +171,7 @@ def test_follow_through_from_digits_that_stayed_in_the_calculator(short, held, s
             {"x": [1, 3, 6], "y": [6, 10, 14], "theta": [4, 2.5]},
             "gradient[1]",
             "2.333",
-            "did not multiply by the feature",
+            "multiply each error by the $x$",
         ),
     ],
 )

@@ -77,6 +77,16 @@ def test_a_mistake_may_be_right_by_luck(written, sometimes, drawn):
     assert sweep(written(declaration, "<< x >>").source, 20).fault == ""
 
 
+def test_a_mistake_may_be_right_by_luck_in_only_one_part(written):
+    template = written("""
+        ask = ["y", "z"]
+        given.x = "integer(2, 3)"
+        step = { y = "x**2", z = "x**3" }
+        mistake.multiplied = { y = "2 * x", z = "3 * x", say = "Raise it.", sometimes = true }
+    """)
+    assert {draw_variant(template, str(n)).values["x"] for n in range(20)} == {2, 3}
+
+
 @pytest.mark.parametrize(
     ("text", "printed"),
     [

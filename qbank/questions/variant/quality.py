@@ -113,8 +113,9 @@ def _flaw_in_mistakes(variant: Variant) -> Rejection | None:
     steps = {part.step for part in parts}
     for id, changed in moved.items():
         mistake = variant.template.mistakes[id]
-        if mistake.sometimes and not shown[id]:
-            del seen[id]
+        if mistake.sometimes:
+            if not shown[id]:
+                del seen[id]
             continue
         for step in sorted(steps - shown[id]):
             # A later part may come out right by chance, but not the first that the mistake changes.

@@ -46,7 +46,7 @@ def test_derivatives_of_a_cost_without_its_half(marked):
         for name, factor in (("d_intercept", x**0), ("d_slope", x))
     }
     found = marked("cost-derivative", {"x": x.tolist(), "y": y.tolist()}, answers)
-    assert [mistake for _, mistake in found] == 2 * ["half-left-out"]
+    assert found == [("wrong", "half-left-out"), ("repeated", "half-left-out")]
 
 
 @pytest.mark.parametrize("mistake", ["not-averaged", "input-left-out"])
