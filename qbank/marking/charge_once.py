@@ -282,7 +282,7 @@ class _SecondLook:
     def credit_repeats(self) -> None:
         charged = set()
         # Zero is everyone's guess, so it shows a slip only if another answer does too.
-        shown = {self.slips[part.name] for part, mark in self.answered if mark.answer != 0}
+        shown = {self.slips[name] for name, mark in self.marks.items() if mark.answer != 0}
         for part in self.variant.parts:
             mark, slip = self.marks[part.name], self.slips[part.name]
             # A wrong label or letter fits a mistake by chance too often.

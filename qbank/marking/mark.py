@@ -82,7 +82,7 @@ def _marks(variant: Variant, typed: Mapping[str, str]) -> dict[str, Mark]:
             id = likeliest(variant, ids, marker.answered)
             did, why = variant.template.mistakes[id].did, mistake_text(variant, id, part.step)
             marks[part.name] = replace(marks[part.name], mistake=id, did=did, why=why)
-    costly = (part.kind for part, mark in marker.answered if mark.status in _COSTLY)
+    costly = (part.kind for part in variant.parts if marks[part.name].status in _COSTLY)
     if any(kind.numeric or kind.symbolic for kind in costly):
         marks = reconsidered(variant, marks, typed, marker.rightly_worked)
     return marks
