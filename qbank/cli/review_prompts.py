@@ -146,7 +146,7 @@ class Prompts:
         for other in group[:MOST_SHOWN]:
             student, marked = other.script.student, self.review.marked(other)
             key = "" if written or other.box else f"   key {marked.answer}"
-            if key and marked.accepted != marked.answer:
+            if key and marked.accepted not in ("", marked.answer):
                 key += f" (accepted: {marked.accepted})"
             self.say(f"{one_line(student.id)}  {one_line(student.name)}{key}", "bold")
         if len(group) > MOST_SHOWN:

@@ -25,7 +25,7 @@ from qbank.grading.results import (
 from qbank.grading.scanned_boxes import unconfirmed, with_readings_needed
 from qbank.grading.scheme import MarkScheme, total
 from qbank.grading.timing.totals import with_total
-from qbank.marking.mark import Mark, mark_question
+from qbank.marking.mark import Mark, accepted_text, mark_question
 from qbank.questions.part import Part
 from qbank.submissions.scanned import BLANK, ScannedBox
 from qbank.submissions.submission import Submission
@@ -154,7 +154,7 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
         issued.name: decision.reading or script.to_mark(issued.label)
         for issued, decision in zip(question.issued, decisions, strict=True)
     }
-    marks = mark_question(question.variant, typed)
+    marks = mark_question(question.variant, typed, with_accepted=False)
     results = []
     for issued, part, mark, decision in zip(
         question.issued, question.variant.parts, marks, decisions, strict=True
@@ -170,6 +170,9 @@ def mark_answers(question: SetQuestion, script: AnswerScript) -> tuple[PartResul
             mark = structs.replace(mark, status="unreadable", credit=Fraction(0), why=_REPEATED)
         if label in boxes and not decision.reading:
             mark = unconfirmed(boxes[label], part, mark)
+        if mark.status != "correct":  # Only a student who missed needs to see by how much.
+            accepted = accepted_text(question.variant, part, has_key=False)
+            mark = structs.replace(mark, accepted=accepted)
         result = automatic_result(question, issued, part, mark)
         # An answer that was simply typed, and that nobody has ruled on, needs nothing more.
         if script.decisions or boxes or not typed[issued.name]:

@@ -26,7 +26,7 @@ def unconfirmed(box: ScannedBox, part: Part, mark: Mark) -> Mark:
     if box.state == "read" and mark.credit == 1 and _is_sure_enough(box, part, mark):
         return mark
     status: Status = "pending" if part.kind.by_hand else "unreadable"
-    return Mark(part.name, mark.typed, status, Fraction(0), "", mark.accepted, why=_WHY[box.state])
+    return Mark(part.name, mark.typed, status, Fraction(0), why=_WHY[box.state])
 
 
 def _is_sure_enough(box: ScannedBox, part: Part, mark: Mark) -> bool:
