@@ -144,13 +144,18 @@ class _SecondLook:
         """Count two right answers in each other's places as one slip."""
         for pair in combinations(self.wrong(), 2):
             first, second = (self.marks[part.name] for part in pair)
-            if first.mistake and first.mistake == second.mistake:
-                continue
             crossed = zip(pair, (second.carried(), first.carried()), strict=True)
-            if all(answer != 0 and agrees(part, answer, part.value) for part, answer in crossed):
+            if not all(typed != 0 and agrees(part, typed, part.value) for part, typed in crossed):
+                continue
+            if first.mistake != second.mistake or not self._is_borne_out(first.mistake):
                 for part in pair:
                     self.marks[part.name] = replace(self.marks[part.name], **_EXCHANGED)
                     self.slips[part.name] = pair[0].name, pair[1].name
+
+    def _is_borne_out(self, id: str | None) -> bool:
+        """Whether this is an author's mistake that would have spoilt no right answer."""
+        right = (part for part, mark in self.answered if mark.status == "correct")
+        return id is not None and not any(id in mistaken(self.variant, part) for part in right)
 
     def derive_mistakes(self) -> None:
         parts = [

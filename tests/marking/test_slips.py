@@ -591,3 +591,31 @@ def test_a_key_that_is_undefined_or_too_small_for_a_float_is_no_fault():
     mixture = {"means": [1, 2, 3], "sds": [1, 2, 0.1], "priors": [0.2, 0.3, 0.5]}
     tiny = qbank.solve("em-step", x=[1, 2, 90], **mixture)
     assert qbank.mark(tiny, {"responsibility[2]": "0.37"})["responsibility[2]"].status == "wrong"
+
+
+def test_a_swap_is_not_blamed_on_parts_that_are_right():
+    variant = qbank.solve("confusion-story", positives=140, negatives=810, tp=94, tn=595)
+    swapped = {"precision": three(94 / 140), "recall": three(94 / 309)}
+    right_counts = qbank.mark(variant, {"fn": "46", "fp": "215", **swapped})
+    assert right_counts["precision"].mistake == "derived:exchanged"
+    swapped_counts = qbank.mark(variant, {"fn": "215", "fp": "46", **swapped})
+    assert swapped_counts["fn"].mistake == "fp-fn-swapped"
+
+
+def test_a_slip_in_several_steps_is_not_put_down_to_the_first():
+    variant = qbank.solve("information-gain", counts=[[19, 5], [3, 7], [3, 11]])
+    marks = qbank.mark(variant, {"entropy": "-0.999", "entropy_after": "-0.771"})
+    assert marks["entropy_after"].why.endswith("left out the minus sign throughout.")
+
+
+@pytest.mark.parametrize(("first", "opening"), [(731 / 7, "The size"), (93.817, "Going by your")])
+def test_a_lost_sign_says_whose_size_is_right(written, first, opening):
+    source = 'ask = ["a", "b"]\ngiven.x = "731"\nstep = { a = "x / 7", b = "-3 * a" }'
+    typed = {"a": three(first), "b": three(3 * round(first, 3))}
+    assert qbank.mark(draw_variant(written(source), "1"), typed)["b"].why.startswith(opening)
+
+
+@pytest.mark.parametrize(("off", "says"), [(0, "get this if"), (0.001, "get about this if")])
+def test_a_slip_that_only_comes_near_the_answer_says_so(short, off, says):
+    typed = three(math.sqrt(SQUARES) * math.log2(731 / 7) + off)  # The slip gives 772.34007.
+    assert says in qbank.mark(short, {"score": typed})["score"].why

@@ -57,8 +57,8 @@ _COMMANDS = {
     "neq": "≠",
 }
 _GIVEN_UP = re.compile(
-    r"(?i)(?:i )?(?:do(?:n['’]?t| not) know|did(?:n['’]?t| not) get (?:this far|that far|to this)"
-    r"|ran out of time|no idea|idk|not attempted)[.!]?"
+    r"(?i)(?:i )?(?:do(?:n['’]?t| not) know|ran out of time|no idea|idk|not attempted"
+    r"|did(?:n['’]?t| not) get (?:to )?th(?:is|at)(?: far| one)?)[.!]?"
 )
 
 

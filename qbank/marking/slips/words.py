@@ -100,19 +100,28 @@ def reason(variant: Variant, finding: Finding) -> str:
     if kind is catalogue.FEW_DIGITS:
         return f"Too few digits were kept: use {finding.parts[0].how}, in your working too."
     if kind in _OF_THE_ANSWER:
-        return _OF_THE_ANSWER[kind]
+        answer, said = finding.answer, _OF_THE_ANSWER[kind]
+        is_carried = abs(answer.result - trace.as_float(answer.part.value)) > answer.slack
+        if is_carried and kind in (catalogue.SIGN, catalogue.POINT):
+            return f"Going by your earlier answers, {said[0].lower()}{said[1:]}"
+        return said
     words = _Words(variant, finding)
     if kind is catalogue.IN_WORKING:
         (register,) = finding.slip.trial.about.registers
         right = words.value(next(node for node in words.working.nodes if node.index == register))
         return f"Your working has {_number(finding.slip.detail)} where it needs {right}."
+    reached = finding.answer.under(finding.slip)
+    is_exact = (
+        reached is None or abs(reached - finding.answer.number) <= finding.answer.grid * 0.501
+    )
+    this = "this" if is_exact else "about this"
     if kind.family == "rounding":
         return (
-            f"Rounded too early: you would get this if you {words.rounding()}. "
+            f"Rounded too early: you would get {this} if you {words.rounding()}. "
             "Keep more digits until the last step."
         )
     phrase = words.method() if kind.family == "method" else words.clerical()
-    return f"You would get this if you {phrase}."
+    return f"You would get {this} if you {phrase}."
 
 
 def _number(x: float) -> str:
@@ -135,6 +144,10 @@ class _Words:
         self.values = finding.answer.attempt.values
         self.nodes = [node for node in slip.trial.nodes if node in self.working.nodes]
         self.site = self.nodes[0].site
+        steps = {node.site.quantity for node in slip.trial.nodes}
+        self.is_throughout = (
+            self.kind.family == "method" and min(len(steps), len(finding.parts)) > 1
+        )
 
     def quantity(self, name: str) -> str:
         entry = (
@@ -152,6 +165,8 @@ class _Words:
     @property
     def where(self) -> str:
         """The step of the slip or, if students know that by no name, the part's own."""
+        if self.is_throughout:
+            return "throughout"
         step = self.graph.steps.get(self.site.quantity)
         name = step.id if step and step.entry.name else self.working.root.site.quantity
         return f"when working out {self.quantity(name)}"

@@ -128,6 +128,7 @@ def test_initials_pick_an_option_and_a_wrong_ones_reason_names_it(written):
         ("{} (not independent)", U),
         ("I don’t know.", B),
         ("didn't get this far", B),
+        ("I did not get this one", B),
         ("Ran out of time!", B),
         ("don't know, maybe {}", U),
     ],
