@@ -4,6 +4,7 @@ The slips that no author listed are named here, and each slip is charged in full
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import combinations
@@ -58,6 +59,7 @@ def reconsidered(
     if variant.setting.wider_credit:
         look.credit_short_working()
         look.follow_same_quantities()
+        look.follow_last_shares()
         look.join_scaled_answers()
         look.credit_repeats()
         look.credit_right_steps()
@@ -234,8 +236,7 @@ class _SecondLook:
 
         def charged_first(part: Part) -> tuple[bool, bool]:
             # Of FPR and TNR, the slip is in the one that was worked out and not taken from 1.
-            taken_from_one = self.typed[part.name].replace(" ", "").startswith(("1-", "1−"))
-            return taken_from_one, self.marks[part.name].mistake is None
+            return self._is_taken_from_one(part), self.marks[part.name].mistake is None
 
         def with_status(status: Status) -> list[Part]:
             return [part for part in self.numeric if self.marks[part.name].status == status]
@@ -248,6 +249,31 @@ class _SecondLook:
             earlier = (s for s in sources if part.step not in graph.ancestors[s.step])
             if any(self._follows_from(part, source) for source in earlier):
                 self.raise_to(part, "follow-through", remark(part, "follow-through"))
+
+    def _is_taken_from_one(self, part: Part) -> bool:
+        return self.typed[part.name].replace(" ", "").startswith(("1-", "1−"))
+
+    def follow_last_shares(self) -> None:
+        """Follow through to a share of a distribution that is 1 minus the student's other ones."""
+        lists: dict[str, list[Part]] = defaultdict(list)
+        for part, mark in self.answered:
+            if part.index is not None and part.kind.percent and 0 < as_float(mark.answer) < 1:
+                lists[part.step].append(part)
+        for shares in (parts for parts in lists.values() if len(parts) > 2):
+            answers = [as_float(self.marks[part.name].answer) for part in shares]
+            # Equal shares are everyone's guess.
+            if len(set(answers)) == 1 or not math.isclose(
+                sum(as_float(p.value) for p in shares), 1
+            ):
+                continue
+            costly = [p for p in shares if self.marks[p.name].status in ("wrong", "imprecise")]
+            if len(costly) < 2:
+                continue
+            last = max(reversed(costly), key=self._is_taken_from_one)
+            # A share that a known mistake gives was worked out, unless its working says otherwise.
+            is_worked = self.marks[last.name].mistake and not self._is_taken_from_one(last)
+            if not is_worked and abs(sum(answers) - 1) <= 1.01 * as_float(last.rules.unit):
+                self.raise_to(last, "follow-through", remark(last, "follow-through"))
 
     def _follows_from(self, part: Part, source: Part) -> bool:
         typed, own = (as_number(self.marks[p.name].answer) for p in (part, source))
@@ -307,9 +333,9 @@ class _SecondLook:
             used = inputs(self.variant, part, self.answered)
             sources = [source for source, each in used if each.status != "correct"]
             is_copy = any(
-                agrees(part, as_number(mark.answer), each.carried())
-                for p, each in used
-                if p.kind.numeric
+                agrees(part, as_number(mark.answer), self.marks[source.name].carried())
+                for source in sources
+                if source.kind.numeric
             )
             if sources and not is_copy and all(self.slips[source.name] for source in sources):
                 self.slips[part.name] = self.slips[sources[0].name]

@@ -619,3 +619,31 @@ def test_a_lost_sign_says_whose_size_is_right(written, first, opening):
 def test_a_slip_that_only_comes_near_the_answer_says_so(short, off, says):
     typed = three(math.sqrt(SQUARES) * math.log2(731 / 7) + off)  # The slip gives 772.34007.
     assert says in qbank.mark(short, {"score": typed})["score"].why
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (("0.168", "0.279", "0.553"), "correct wrong follow-through"),
+        (("1 - 0.279 - 0.5", "0.279", "0.5"), "follow-through wrong correct"),
+        (("0.131", "0.279", "0.590"), "wrong wrong follow-through"),
+        (("0.168", "0.279", "0.571"), "correct wrong wrong"),
+        (("0.333", "0.333", "0.333"), "wrong correct wrong"),
+    ],
+)
+def test_a_share_follows_as_one_minus_the_rest(written, typed, expected):
+    source = 'ask = ["p"]\ngiven.x = "[168, 332, 500]"\n'
+    source += 'step.p = { is = "x / sum(x)", kind = "proportion" }'
+    marks = qbank.mark(
+        draw_variant(written(source), "1"), {f"p[{at}]": text for at, text in enumerate(typed)}
+    )
+    assert statuses(marks, *marks) == expected
+
+
+def test_a_recognised_slip_that_makes_a_factor_one_earns_part_credit(written):
+    source = 'ask = ["tf", "idf", "score"]\ngiven = { n = "500", df = "184", count = "7" }\n'
+    source += 'step = { tf = "count / 120", idf = "log10(n / df)", score = "tf * idf" }\n'
+    source += 'mistake.natural = { idf = "ln(n / df)", say = "Use base 10." }'
+    typed = {"tf": three(7 / 120), "idf": three(math.log(500 / 184)), "score": three(7 / 120)}
+    marks = qbank.mark(draw_variant(written(source), "1"), typed)
+    assert statuses(marks, *typed) == "correct wrong repeated"
