@@ -10,8 +10,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
-from importlib import import_module
 from multiprocessing import get_context, parent_process
+from operator import call
 from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 from types import ModuleType
@@ -48,14 +48,14 @@ class Workers(ExitStack):
         self.callback(delattr, self, "_pool")
         return pool
 
-    def launch(self, modules: Iterable[str] = ()) -> None:
-        """Start the processes now, and have them import these modules while they wait for work.
+    def launch(self, *preparations: Callable[[], object]) -> None:
+        """Start the processes now, and have them run these functions while they wait for work.
 
         A forked process starts with all that its parent holds, so this is for a caller that is
         about to load something large.
         """
         for _ in range(self._count if self._count > 1 else 0):
-            self._submit(_import, list(modules))
+            self._submit(call, preparations)
 
     def aside(self, work: Callable[[Item], Result], item: Item) -> Callable[[], Result]:
         """A function that gives `work(item)`. If the workers are running, one begins on it now."""
@@ -148,10 +148,6 @@ def _main_module_hidden() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
-
-
-def _import(module: str) -> None:
-    import_module(module)
 
 
 def _work_through(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

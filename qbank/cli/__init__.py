@@ -88,7 +88,7 @@ def main() -> None:
     # Exact arrays never use BLAS, whose threads would double the cost of loading NumPy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A command makes many small values and few cycles, so collecting often, or on exit, is waste.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

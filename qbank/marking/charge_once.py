@@ -52,12 +52,16 @@ def reconsidered(
     `rightly_worked` names the wrong parts whose step was right, but which earn no follow-through.
     """
     look = _SecondLook(variant, marks, typed, rightly_worked)
-    look.follow_hidden_digits()
-    look.name_exchanges()
+    # A slip can be charged twice only if two parts have missed.
+    several = sum(mark.status != "correct" for mark in marks.values()) > 1
+    if several:
+        look.follow_hidden_digits()
+        look.name_exchanges()
     look.derive_mistakes()
     look.name_rounded_steps()
     if variant.setting.wider_credit:
         look.credit_short_working()
+    if variant.setting.wider_credit and several:
         look.follow_same_quantities()
         look.follow_last_shares()
         look.join_scaled_answers()
@@ -128,8 +132,6 @@ class _SecondLook:
 
     def follow_hidden_digits(self) -> None:
         """Follow through from a wrong answer that the calculator held to more digits."""
-        if sum(mark.status != "correct" for mark in self.marks.values()) < 2:
-            return
         for part in self.wrong():
             if part.name in self.rightly_worked or not part.kind.decimal:
                 continue

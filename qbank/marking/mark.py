@@ -9,7 +9,14 @@ from msgspec.structs import replace
 
 from qbank.marking.charge_once import reconsidered
 from qbank.marking.diagnose import is_chance, likeliest, remark, suspects
-from qbank.marking.follow_through import Answered, followed, inputs, is_fed, steps_left
+from qbank.marking.follow_through import (
+    Answered,
+    could_round_to,
+    followed,
+    inputs,
+    is_fed,
+    steps_left,
+)
 from qbank.marking.kinds import agrees, kind_of
 from qbank.marking.outcome import Mark, Status, marked
 from qbank.marking.read import Unreadable
@@ -191,6 +198,8 @@ class Marker:
     def _is_fairly_rounded(self, part: Part, mark: Mark) -> bool:
         """Whether a near miss comes of rounding inside a step, such as a square root's value."""
         variant, answer, key = self.variant, as_number(mark.answer), part.number
+        if not could_round_to(part, answer, key):  # This is the quicker test, and most fail it.
+            return False
         reach = max(MOST_DRIFT * part.rules.unit, abs(rational(key)) / 1000)
         if not (within(answer, key, reach) and ends_within(answer, part.rules.places)):
             return False

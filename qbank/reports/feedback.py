@@ -18,7 +18,8 @@ from qbank.exams.spec.deadline import days_late, in_words
 from qbank.grading.results import AWAITING, MANUAL, PartResult, StudentResult
 from qbank.grading.scheme import VOID_IN_A_CHOICE, total
 from qbank.questions.part import Part
-from qbank.render.html.pages import render_page
+from qbank.render.html.convert import to_html
+from qbank.render.html.pages import compile_page, render_page
 from qbank.render.paper.paper import Heading, Options
 from qbank.reports.revision import QuizNames, revision
 from qbank.submissions.scanned import BLANK
@@ -36,9 +37,16 @@ VERDICTS = {
     "pending": "Awaiting review",
     MANUAL: "Marked by your instructor",
 }
+_PAGE = "reports/feedback.html.jinja"
 _PDF_LINE = 80
 """The characters of code that fit on a line."""
 _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
+
+
+def prepare_feedback() -> None:
+    """Do now what would otherwise slow the first page."""
+    compile_page(_PAGE)
+    to_html(_PROVISIONAL)
 
 
 def feedback_html(
@@ -52,7 +60,7 @@ def feedback_html(
     """`folder` is the exam's, which holds the pictures of scanned boxes."""
     split = _split(student, [len(question.issued) for question in questions])
     page = render_page(
-        "reports/feedback.html.jinja",
+        _PAGE,
         title=f"{heading.title}: {_whose(student)}",
         heading=heading,
         whose=_whose(student),

@@ -7,6 +7,7 @@ saved, a run that is cut short is finished by `qbank grade DIR` alone.
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ from qbank.grading.scheme import MarkScheme
 from qbank.grading.store import LastRun, checksum, load_last_run, save_last_run
 from qbank.render.paper.paper import Heading
 from qbank.reports.class_report.report import class_report
-from qbank.reports.feedback import feedback_html, feedback_pdf
+from qbank.reports.feedback import feedback_html, feedback_pdf, prepare_feedback
 from qbank.reports.flags.sheets import find_flags
 from qbank.reports.gradebook import Gradebook, xlsx
 from qbank.reports.lms import lms_files
@@ -50,12 +51,10 @@ Staged = dict[str, str]
 _LARGE_RECORD = 2_000_000
 """The bytes of a few hundred sheets. Beyond this, workers start before the record is loaded."""
 _NEEDED_FOR_MARKING = (
-    __name__,
     "qbank.marking.read.number",
     "qbank.marking.slips.evidence",
-    "markdown_it",
+    "qbank.marking.slips.words",
 )
-"""The modules that those workers load while they wait."""
 
 
 def grade(
@@ -76,7 +75,7 @@ def grade(
         pdf = before.pdf if pdf is None else pdf
         with Workers() as workers:
             if (folder / RECORD).stat().st_size > _LARGE_RECORD:
-                workers.launch(_NEEDED_FOR_MARKING)
+                workers.launch(_prepare_worker)
             marking = begin_marking(folder, draft, request, before, progress)
             record = marking.record
             stems = _stems(record, marking.work.scripts)
@@ -104,6 +103,13 @@ def grade(
         write_atomically(folder / SUMMARY, summary(run, whole=True))
         save_last_run(folder, LastRun(pdf, grades, tuple(staged.values()), feedback))
         return run
+
+
+def _prepare_worker() -> None:
+    """Load what every script needs, while the answer files are still being read."""
+    for module in _NEEDED_FOR_MARKING:
+        import_module(module)
+    prepare_feedback()
 
 
 def _stems(record: Record, students: Iterable[str]) -> dict[str, str]:

@@ -39,7 +39,7 @@ def test_launched_workers_do_not_inherit_what_is_loaded_later(tmp_path):
         "from qbank.workers import Workers\n"
         "os.cpu_count = lambda: 2\n"
         "with Workers() as workers:\n"
-        "    workers.launch(['colorsys'])\n"
+        "    workers.launch(os.getpid)\n"
         "    import wave\n"
         '    asked = [\'"wave" in __import__("sys").modules\'] * 4\n'
         "    print(any(workers.map(eval, asked, chunk=1, serial_below=0)))\n"

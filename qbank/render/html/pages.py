@@ -27,6 +27,13 @@ def render_page(template: str, /, **values: object) -> str:
     return _ENVIRONMENT.get_template(template).render(values)
 
 
+def compile_page(template: str) -> None:
+    """Compile a page's file ahead of its first use, with the files that it extends or imports."""
+    _ENVIRONMENT.get_template(template)
+    for other in re.findall(r'{% (?:extends|from) "([^"]+)"', _source(template)):
+        compile_page(other)
+
+
 def _source(path: str) -> str:
     return files("qbank").joinpath(path).read_text(encoding="utf-8")
 
