@@ -56,6 +56,7 @@ def reconsidered(
     several = sum(mark.status != "correct" for mark in marks.values()) > 1
     if several:
         look.follow_hidden_digits()
+        look.follow_earlier_elements()
         look.name_exchanges()
     look.derive_mistakes()
     look.name_rounded_steps()
@@ -140,6 +141,19 @@ class _SecondLook:
                 continue
             answer, typed = self.evidence.answer(part), as_number(self.marks[part.name].answer)
             if answer and typed != 0 and answer.follows(float(part.rules.margin(typed))):
+                self.rightly_worked.add(part.name)
+                if not needs_no_work(self.variant, part, typed, used):
+                    self.raise_to(part, "follow-through", remark(part, "follow-through"))
+
+    def follow_earlier_elements(self) -> None:
+        """Follow through within a list, where a later element is worked from an earlier one."""
+        for part in self.wrong():
+            if part.index in (None, 0) or not part.kind.decimal:
+                continue
+            result, used = self.evidence.from_earlier_elements(part)
+            typed = as_number(self.marks[part.name].answer)
+            follows = abs(result - as_float(typed)) <= as_float(part.rules.margin(typed))
+            if follows and any(mark.status != "correct" for _, mark in used):
                 self.rightly_worked.add(part.name)
                 if not needs_no_work(self.variant, part, typed, used):
                     self.raise_to(part, "follow-through", remark(part, "follow-through"))

@@ -647,3 +647,20 @@ def test_a_recognised_slip_that_makes_a_factor_one_earns_part_credit(written):
     typed = {"tf": three(7 / 120), "idf": three(math.log(500 / 184)), "score": three(7 / 120)}
     marks = qbank.mark(draw_variant(written(source), "1"), typed)
     assert statuses(marks, *typed) == "correct wrong repeated"
+
+
+@pytest.mark.parametrize(
+    ("first", "third_is_out_by", "expected"),
+    [
+        (6.137, 0, "wrong follow-through follow-through"),
+        (7.8, 0, "wrong follow-through follow-through"),
+        (6.137, 0.4, "wrong follow-through wrong"),
+    ],
+)
+def test_an_update_follows_from_the_ones_before_it(first, third_is_out_by, expected):
+    moves = [["A", "go", 5, "B"], ["B", "stay", -2, "A"], ["A", "go", 12, "End"]]
+    table = {"states": ["A", "B"], "actions": ["go", "stay"], "Q": [[7, 1], [1, 2]]}
+    variant = qbank.solve("q-learning", moves=moves, rate=0.4, discount=0.9, **table)
+    second, third = 2 + 0.4 * (-2 + 0.9 * first - 2), first + 0.4 * (12 - first) + third_is_out_by
+    typed = {f"updated[{at}]": three(x) for at, x in enumerate((first, second, third))}
+    assert statuses(qbank.mark(variant, typed), *typed) == expected

@@ -294,6 +294,26 @@ class Evidence:
         typed = self._typed_for(part)
         return self._beside_working(typed) if typed else None
 
+    def from_earlier_elements(self, part: Part) -> tuple[float, Answered]:
+        """The part's result from the answers that its own step works out on the way, and those.
+
+        In a list of updates, for example, each element starts from the ones before it.
+        """
+        if not (answer := self.answer(part)):
+            return math.nan, []
+        earlier = {
+            node: typed
+            for typed in self.typed
+            if typed.part is not part
+            and type(node := typed.root.operands[0]) is Node
+            and node in answer.working.worked
+        }
+        if not earlier:
+            return math.nan, []
+        carried = {typed.root: typed for typed in self.typed} | earlier
+        values = own_values(self.trace, self.right, {at: x.number for at, x in carried.items()})
+        return values[answer.working.root.inputs[0]], [(x.part, x.mark) for x in earlier.values()]
+
     def jittered(self, part: Part) -> float:
         """The part's key when every given is a little different, or NaN if that is not known."""
         if not (typed := self._typed_for(part)):
