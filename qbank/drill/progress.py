@@ -191,7 +191,8 @@ def _show_due(terminal: Terminal, progress: Progress, now: datetime) -> None:
     for due in progress.due[:MOST_LISTED]:
         terminal.say(f"{due.title} ({due.topic})", lead="• ")
     if progress.due:
-        terminal.say(f"{counted(len(progress.due), 'question')} due now: qbank quiz starts there.")
+        first = "follows your exam's plan" if progress.exam else "starts there"
+        terminal.say(f"{counted(len(progress.due), 'question')} due now: qbank quiz {first}.")
     else:
         terminal.say("Nothing is due now: qbank quiz goes on to what is weak or new.")
     if progress.upcoming:
