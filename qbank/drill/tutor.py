@@ -119,7 +119,7 @@ class Tutor:
             if self._builds_on_old_slip(variant, part, mark):
                 self.terminal.say(
                     "Your method is right, but this builds on your earlier slip. "
-                    "Use the right value, shown above; this try does not count.",
+                    "Use the right value, shown above; this try costs nothing.",
                     lead="~ ",
                 )
                 continue

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from qbank.marking.diagnose import remark
+from qbank.marking.diagnose import is_named_mistake, remark
 from qbank.marking.follow_through import Answered, inputs, needs_no_work
 from qbank.marking.kinds import agrees
 from qbank.marking.outcome import DERIVED, Mark, Status, credit
@@ -141,9 +141,7 @@ class _SecondLook:
                 continue
             answer, typed = self.evidence.answer(part), as_number(self.marks[part.name].answer)
             if answer and typed != 0 and answer.follows(float(part.rules.margin(typed))):
-                self.rightly_worked.add(part.name)
-                if not needs_no_work(self.variant, part, typed, used):
-                    self.raise_to(part, "follow-through", remark(part, "follow-through"))
+                self._follow(part, typed, used)
 
     def follow_earlier_elements(self) -> None:
         """Follow through within a list, where a later element is worked from an earlier one."""
@@ -154,9 +152,13 @@ class _SecondLook:
             typed = as_number(self.marks[part.name].answer)
             follows = abs(result - as_float(typed)) <= as_float(part.rules.margin(typed))
             if follows and any(mark.status != "correct" for _, mark in used):
-                self.rightly_worked.add(part.name)
-                if not needs_no_work(self.variant, part, typed, used):
-                    self.raise_to(part, "follow-through", remark(part, "follow-through"))
+                self._follow(part, typed, used)
+
+    def _follow(self, part: Part, typed: Number, used: Answered) -> None:
+        """Note that the part was rightly worked, and follow through unless that took no work."""
+        self.rightly_worked.add(part.name)
+        if not needs_no_work(self.variant, part, typed, used):
+            self.raise_to(part, "follow-through", remark(part, "follow-through"))
 
     def name_exchanges(self) -> None:
         """Count two right answers in each other's places as one slip."""
@@ -225,7 +227,7 @@ class _SecondLook:
             if not (typed and ends_within(typed, part.rules.places - 1)):
                 continue
             # An author's mistake stands if it gives the answer to all of the places asked.
-            if any(agrees(part, typed, value) for value in mistaken(self.variant, part).values()):
+            if is_named_mistake(self.variant, part, typed):
                 continue
             if finding := self.evidence.short_throughout(part):
                 self._record(self.variant, finding)
@@ -277,10 +279,8 @@ class _SecondLook:
                 lists[part.step].append(part)
         for shares in (parts for parts in lists.values() if len(parts) > 2):
             answers = [as_float(self.marks[part.name].answer) for part in shares]
-            # Equal shares are everyone's guess.
-            if len(set(answers)) == 1 or not math.isclose(
-                sum(as_float(p.value) for p in shares), 1
-            ):
+            is_whole = math.isclose(sum(as_float(p.value) for p in shares), 1)
+            if not is_whole or len(set(answers)) == 1:  # Equal shares are everyone's guess.
                 continue
             costly = [p for p in shares if self.marks[p.name].status in ("wrong", "imprecise")]
             if len(costly) < 2:
@@ -320,7 +320,8 @@ class _SecondLook:
         factors = {part.name: _factors(part, as_number(answers[part.name])) for part in parts}
         for name, (least, most) in factors.items():
             alike = [x for x, (low, high) in factors.items() if low <= most and least <= high]
-            # Among many wrong answers, two match by chance. Nor is one number in every box working.
+            # Two of many wrong answers may match by chance, so most of them must.
+            # The same number written in every box shows no working.
             if 2 * len(alike) > len(parts) and len({answers[other] for other in alike}) > 1:
                 self.slips[name] = next(filter(None, map(self.slips.get, alike)), (name,))
                 if not self.marks[name].mistake:

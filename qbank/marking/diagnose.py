@@ -10,7 +10,7 @@ from qbank.questions.part import Part
 from qbank.questions.template.graph import Mistake
 from qbank.questions.template.template import Template
 from qbank.questions.variant.evaluation import rework
-from qbank.questions.variant.keys import mistake_values
+from qbank.questions.variant.keys import mistake_values, mistaken
 from qbank.questions.variant.variant import Variant
 from qbank.solver.numbers import NUMBER, ends_within, rounded, within
 
@@ -26,6 +26,11 @@ def _gives(part: Part, answer: Value, value: Value) -> bool:
         return False
     # A single digit would fit by chance too often.
     return answer == rounded(value, fewer) and abs(value) * 10 ** max(fewer, 2) >= 10
+
+
+def is_named_mistake(variant: Variant, part: Part, answer: Value) -> bool:
+    """Whether one of the author's mistakes gives this answer, to all of the places asked."""
+    return any(agrees(part, answer, value) for value in mistaken(variant, part).values())
 
 
 def suspects(

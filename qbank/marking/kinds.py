@@ -141,9 +141,11 @@ class Amount(MarkedKind):
             mark = marker.judge(part, sized(readings[0].value))
             if mark.status != "wrong" or readings[0] is as_typed[0]:
                 return mark
+            from qbank.marking.diagnose import is_named_mistake
+
             # A number above 1 is no percentage if it is just what a known mistake gives.
             literal = sized(as_typed[0].value)
-            is_literal = marker.is_named_mistake(part, literal)
+            is_literal = is_named_mistake(marker.variant, part, literal)
             return marked(part, "wrong", answer=literal) if is_literal else mark
         # `1,791` is the reading nearer the key; of `540/690 = 0.78`, the better side is marked.
         nearest = min(readings, key=lambda reading: abs(reading.value - part.number))

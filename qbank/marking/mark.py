@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from qbank.marking.charge_once import reconsidered
-from qbank.marking.diagnose import is_chance, likeliest, remark, suspects
+from qbank.marking.diagnose import is_chance, is_named_mistake, likeliest, remark, suspects
 from qbank.marking.follow_through import (
     Answered,
     could_round_to,
@@ -28,7 +28,6 @@ from qbank.questions.template.template import Template
 from qbank.questions.variant.keys import (
     accepted,
     accepted_any_way,
-    mistaken,
     other_methods,
     routes_by_method,
 )
@@ -191,10 +190,6 @@ class Marker:
                 return marked(part, "imprecise", answer=answer, why=why)
         return best
 
-    def is_named_mistake(self, part: Part, answer: Value) -> bool:
-        """Whether one of the author's mistakes gives this answer."""
-        return any(agrees(part, answer, value) for value in mistaken(self.variant, part).values())
-
     def _is_fairly_rounded(self, part: Part, mark: Mark) -> bool:
         """Whether a near miss comes of rounding inside a step, such as a square root's value."""
         variant, answer, key = self.variant, as_number(mark.answer), part.number
@@ -205,7 +200,7 @@ class Marker:
             return False
         if any(used.status != "correct" for _, used in inputs(variant, part, self.answered)):
             return False
-        if self.is_named_mistake(part, answer):
+        if is_named_mistake(variant, part, answer):
             return False
         from qbank.marking.slips.evidence import Evidence
 

@@ -46,7 +46,7 @@ _PROVISIONAL = "These marks are provisional. Your instructor has yet to review"
 def prepare_feedback() -> None:
     """Do now what would otherwise slow the first page."""
     compile_page(_PAGE)
-    to_html(_PROVISIONAL)
+    to_html(_PROVISIONAL)  # Converting any text loads the Markdown parser.
 
 
 def feedback_html(

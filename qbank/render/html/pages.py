@@ -12,6 +12,7 @@ from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2.meta import find_referenced_templates
 from markupsafe import Markup
 
 from qbank.errors import printable
@@ -30,7 +31,7 @@ def render_page(template: str, /, **values: object) -> str:
 def compile_page(template: str) -> None:
     """Compile a page's file ahead of its first use, with the files that it extends or imports."""
     _ENVIRONMENT.get_template(template)
-    for other in re.findall(r'{% (?:extends|from) "([^"]+)"', _source(template)):
+    for other in filter(None, find_referenced_templates(_ENVIRONMENT.parse(_source(template)))):
         compile_page(other)
 
 
